@@ -1,0 +1,1 @@
+"""Runs a compiled rulebook. It knows no parser, no files and no game."""

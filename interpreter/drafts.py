@@ -1,0 +1,239 @@
+"""Building an action one choice at a time, offering only what can be completed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from random import Random
+from typing import NamedTuple
+
+from .evaluator import Evaluator
+from .expressions import Can, Expr
+from .operations import Number, exact
+from .position import Position
+from .program import Action, Ban, Parameter
+from .routes import Path, Request, explore, find_path, party_of, places_of, trip_args
+from .types import Env, Value
+
+SEARCH_LIMIT = 20_000
+"""Drafts that one search for a completion may visit before it gives up."""
+
+Arrange = Callable[[Iterable[Value]], Iterable[Value]]
+
+
+class Unproven(Exception):
+    """A search for a completion reached its limit."""
+
+
+class Draft(NamedTuple):
+    """A half-built action: `env` holds the parameters before `stage`, and `picked` the start of the next."""
+
+    stage: int
+    env: Env
+    picked: tuple[Value, ...] = ()
+    floor: int = 0
+    """Only pieces from here up may join a set, so that a search meets each set once."""
+
+
+class Drafting:
+    """The legal instances of one action in one position."""
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        position: Position,
+        action: Action,
+        actor: str | None,
+        bound: Sequence[Value] = (),
+        price: Expr | None = None,
+        balance: Number = 0,
+    ) -> None:
+        self.evaluator, self.position, self.action = evaluator, position, action
+        self.actor, self.bound, self.price, self.balance = actor, tuple(bound), price, balance
+        self.order: Callable[[frozenset[int]], list[int]] = sorted
+        """The order in which an allocation takes its pieces."""
+        self._effort = 0
+
+    def _value(self, expr: Expr, env: Env) -> Value:
+        return self.evaluator.value(expr, self.position, env)
+
+    def violations(self, ban: Ban, env: Env) -> Iterator[Env]:
+        """Each environment in which a ban applies."""
+        envs = [{**env, ban.member: member} for member in sorted(env[ban.of])] if ban.member else (env,)
+        return (inner for inner in envs if self._value(ban.guard, inner))
+
+    def _passes(self, stage: int, env: Env, timings: tuple[str, ...] = ("member", "growing", "closed")) -> bool:
+        for ban in self.action.bans:
+            if ban.stage == stage and ban.timing in timings:
+                if any(self.violations(ban, env)) if ban.member else self._value(ban.guard, env):
+                    return False
+        return True
+
+    def domain(self, parameter: Parameter, env: Env) -> Value:
+        assert parameter.domain is not None
+        return self._value(parameter.domain, env) or ()
+
+    @cached_property
+    def root(self) -> Draft | None:
+        """The empty draft, with any bound parameters filled in."""
+        env = {"actor": self.actor}
+        draft = Draft(0, env) if self._passes(-1, env) else None
+        for value in self.bound:
+            draft = draft and self.extended(draft, value)
+        return draft
+
+    def extended(self, draft: Draft, value: Value) -> Draft | None:
+        """The draft with a whole value for its next parameter, if no rule that can be tested yet forbids it."""
+        parameter = self.action.parameters[draft.stage]
+        if isinstance(value, Request):
+            value = find_path(self.evaluator, self.position, parameter.trips, draft.env, value)
+            if value is None:
+                return None
+        elif parameter.mode != "path":
+            domain = self.domain(parameter, draft.env)
+            chosen = {"one": (value,), "set": value}.get(parameter.mode) or [v for _, v in value]
+            if not chosen or any(member not in domain for member in chosen):
+                return None
+        return self._closed(draft, value)
+
+    def _closed(self, draft: Draft, value: Value, *timings: str) -> Draft | None:
+        env = {**draft.env, self.action.parameters[draft.stage].name: value}
+        passes = self._passes(draft.stage, env, timings) if timings else self._passes(draft.stage, env)
+        return Draft(draft.stage + 1, env) if passes else None
+
+    def grown(self, draft: Draft, member: Value) -> Draft | None:
+        """The draft with one more member of a set, or one more choice of an allocation."""
+        parameter, picked = self.action.parameters[draft.stage], (*draft.picked, member)
+        if parameter.mode == "each":
+            pieces = self.order(draft.env[parameter.over])
+            if len(picked) < len(pieces):
+                return Draft(draft.stage, draft.env, picked)
+            return self._closed(draft, tuple(sorted(zip(pieces, picked, strict=True))))
+        if not self._passes(draft.stage, {**draft.env, parameter.name: (member,)}, ("member",)):
+            return None
+        if not self._passes(draft.stage, {**draft.env, parameter.name: frozenset(picked)}, ("growing",)):
+            return None
+        return Draft(draft.stage, draft.env, picked)
+
+    def finished(self, draft: Draft) -> Draft | None:
+        """The draft with its growing set closed."""
+        return self._closed(draft, frozenset(draft.picked), "closed") if draft.picked else None
+
+    def _paths(self, parameter: Parameter, env: Env, arrange: Arrange | None) -> Iterator[Path]:
+        def found() -> Iterator[tuple[Value, ...]]:
+            ends: set[int] = set()
+            for trip in parameter.trips:
+                args = trip_args(self.evaluator, self.position, trip, env)
+                for end, cost, trail in explore(party_of(self.evaluator, self.position, trip.route, args, trip.party)):
+                    if end not in ends:
+                        ends.add(end)
+                        yield end, cost, trail, trip, args
+
+        for _, cost, trail, trip, args in arrange(found()) if arrange else found():
+            yield Path(trip.route, args, places_of(trail), exact(cost), trip.party)
+
+    def successors(self, draft: Draft, arrange: Arrange | None = None) -> Iterator[Draft]:
+        """The drafts one choice on. Without `arrange` they come in any order, and each set only once."""
+        parameter = self.action.parameters[draft.stage]
+        found: Iterable[Draft | None]
+        if parameter.mode == "path":
+            found = (self._closed(draft, path) for path in self._paths(parameter, draft.env, arrange))
+        elif parameter.mode == "one":
+            found = (self._closed(draft, v) for v in (arrange or sorted)(self.domain(parameter, draft.env)))
+        elif parameter.mode == "each":
+            found = (self.grown(draft, v) for v in (arrange or sorted)(self.domain(parameter, draft.env)))
+        else:
+            found = self._set_successors(draft, parameter, arrange)
+        return (successor for successor in found if successor)
+
+    def _set_successors(self, draft: Draft, parameter: Parameter, arrange: Arrange | None) -> Iterator[Draft | None]:
+        close = -1
+        options = [m for m in self.domain(parameter, draft.env) if m >= draft.floor and m not in draft.picked]
+        for member in (arrange or sorted)([close, *options]):
+            if member == close:
+                yield self.finished(draft)
+            elif grown := self.grown(draft, member):
+                yield grown if arrange else grown._replace(floor=member + 1)
+
+    def is_whole(self, draft: Draft) -> bool:
+        return draft.stage == len(self.action.parameters)
+
+    def cost(self, env: Env) -> Number:
+        cost: Number = self._value(self.price, env) if self.price else 0
+        return cost
+
+    def _otherwise_legal(self, draft: Draft, limited: bool) -> Iterator[Env]:
+        self._effort += 1
+        if limited and self._effort > SEARCH_LIMIT:
+            raise Unproven
+        if not self.is_whole(draft):
+            for successor in self.successors(draft):
+                yield from self._otherwise_legal(successor, limited)
+        elif self.cost(draft.env) <= self.balance:
+            yield draft.env
+
+    @cached_property
+    def best(self) -> list[tuple[Value, Env] | None]:
+        """For each preference, the best score and an instance with it, among those that earlier ones left."""
+        left = list(self._otherwise_legal(self.root, False)) if self.root and self.action.preferences else []
+        found: list[tuple[Value, Env] | None] = []
+        for preference in self.action.preferences:
+            ranked = [(self._value(preference.score, env), env) for env in left if self._value(preference.guard, env)]
+            found.append(max(ranked, key=lambda pair: pair[0], default=None))
+            beaten = {id(env) for score, env in ranked if found[-1] and score < found[-1][0]}
+            left = [env for env in left if id(env) not in beaten]
+        return found
+
+    def outranked(self, env: Env) -> int | None:
+        """The index of the first preference that puts some other instance above this one."""
+        for index, preference in enumerate(self.action.preferences):
+            best = self.best[index]
+            if best and self._value(preference.guard, env) and self._value(preference.score, env) < best[0]:
+                return index
+        return None
+
+    def instances(self, draft: Draft | None, *, limited: bool = False) -> Iterator[Env]:
+        if draft is not None:
+            yield from (env for env in self._otherwise_legal(draft, limited) if self.outranked(env) is None)
+
+    def completes(self, draft: Draft | None) -> bool | None:
+        """Whether a draft has a legal completion; None if the search reached its limit."""
+        self._effort = 0
+        try:
+            return next(self.instances(draft, limited=True), None) is not None
+        except Unproven:
+            return None
+
+    def drafted(self, values: Sequence[Value]) -> Draft | None:
+        """The draft with these leading values, which must agree with any that are bound."""
+        if tuple(values[: len(self.bound)]) != self.bound[: len(values)]:
+            return None
+        draft = self.root
+        for value in values[len(self.bound) :]:
+            draft = draft and self.extended(draft, value)
+        return draft
+
+    def admit(self, values: Sequence[Value]) -> Env | None:
+        """The instance with these values, if it is legal. This is exact: no search limit applies."""
+        return next(self.instances(self.drafted(values)), None)
+
+    def sample(self, random: Random) -> Env | None:
+        """Uniform at each stage among the choices that can be completed."""
+
+        def shuffled(options: Iterable[Value]) -> Iterator[Value]:
+            left = sorted(options, key=lambda option: option[0] if isinstance(option, tuple) else option)
+            while left:
+                index = random.randrange(len(left))
+                left[index], left[-1] = left[-1], left[index]
+                yield left.pop()
+
+        draft = self.root if self.completes(self.root) else None
+        while draft and not self.is_whole(draft):
+            draft = next((s for s in self.successors(draft, shuffled) if self.completes(s)), None)
+        return draft.env if draft else None
+
+
+def can(evaluator: Evaluator, position: Position, expr: Can, env: Env) -> bool:
+    bound = [evaluator.value(arg, position, env) for arg in expr.args]
+    drafting = Drafting(evaluator, position, evaluator.program.actions[expr.action], env.get("actor"), bound)
+    return next(drafting.instances(drafting.root), None) is not None

@@ -1,0 +1,76 @@
+"""What an action led to, in words, as one side may know it."""
+
+from collections.abc import Iterable, Iterator
+
+from .engine import Engine
+from .errors import Secret
+from .expressions import Field, Read
+from .instructions import Place, Store, Win
+from .machine import Happening
+from .models import Effect
+from .plain import Plain
+from .position import Position
+from .program import PLACES
+from .secrets import Veil
+from .types import PLACE, SIDE, Type, set_of
+from .words import Words, spaced
+
+_FIGURES = ("number", "column", "cell", "kind")
+_PIECES = set_of(Type("piece"))
+
+
+def words_across(engine: Engine, before: Position, after: Position, side: str | None) -> Words:
+    """Names for a change: a piece that showed before it or shows after it goes by its name."""
+    veil, later = Veil.of(engine.fast, before, side), Veil.of(engine.fast, after, side)
+    veil.handles = {piece: handle for piece, handle in veil.handles.items() if piece in later.handles}
+    veil.hidden = {piece: hidden for piece, hidden in veil.hidden.items() if piece in later.hidden}
+    return Words(engine.program, veil)
+
+
+def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -> Iterator[Effect]:
+    for step, before, after in happenings:
+        if not isinstance(step, Store | Place | Win) or (isinstance(step, Store) and step.quiet):
+            continue
+        words, rule = words_across(engine, before, after, side), engine.rules[step.rule].label
+        try:
+            if isinstance(step, Store):
+                text, minor = _stored(engine, words, step, before, after)
+            elif isinstance(step, Place):
+                text, minor = _placed(engine, words, step, before), False
+            else:
+                winner = after.ending and after.ending.winner
+                text, minor = f"{words.shown(winner, SIDE)} wins" if winner else "the game is drawn", False
+        except Secret:
+            continue
+        if text:
+            yield Effect(text=text, rule=rule, minor=minor)
+
+
+def _placed(engine: Engine, words: Words, step: Place, before: Position) -> str:
+    place = engine.fast.value(step.place, before, {})
+    pieces = engine.fast.value(step.pieces, before, {})
+    moved = frozenset(p for p in pieces if before.facts[PLACES][p] != place and not words.veil.hides(p, "place"))
+    where = "aside" if place is None else f"to {words.shown(place, PLACE)}"
+    return f"{words.shown(moved, _PIECES)} {'goes' if len(moved) == 1 else 'go'} {where}" if moved else ""
+
+
+def _stored(engine: Engine, words: Words, step: Store, before: Position, after: Position) -> tuple[str, bool]:
+    into: Field | Read = step.into
+    if isinstance(into, Field):
+        value = Plain(engine.program, words.veil).value(step.value, before, {}) if words.veil.hidden else None
+        shown = words.shown(engine.fast.value(into, after, {}) if value is None else value, into.type)
+        return f"{spaced(into.key)}: {shown}", into.type.form not in _FIGURES or into.type == SIDE
+    attribute = engine.program.attributes[into.attribute]
+    assert attribute.column is not None
+    old, new = before.facts[attribute.column], after.facts[attribute.column]
+    name = spaced(attribute.name)
+    if into.subject is None:
+        words.veil.check(None, attribute.name)
+        return f"{name}: {words.shown(old, into.type)} → {words.shown(new, into.type)}" * (old != new), False
+    changed = frozenset(index for index, value in enumerate(new) if value != old[index])
+    if attribute.owner != "hex":
+        changed = frozenset(piece for piece in changed if not words.veil.hides(piece, attribute.name))
+    if not changed:
+        return "", True
+    subjects = words.shown(changed, set_of(into.subject.type.member))
+    return f"{name} of {subjects}: {words.shown(new[min(changed)], into.type)}", attribute.owner == "hex"

@@ -1,0 +1,88 @@
+"""A program ready to run, and the reading of typed answers to its decisions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .decisions import Answer, Deed, Done, Luck, Prompt, awaited, chances
+from .fast import Fast
+from .instructions import Chance, Decide
+from .machine import Machine
+from .models import Rule
+from .notation import Malformed, Reader, Reading, tokens_of, written
+from .position import Position
+from .program import Program
+from .secrets import Veil
+from .words import Words
+
+
+class Engine:
+    """`rules` are the program's rules as they are shown, in the same order."""
+
+    def __init__(self, program: Program, rules: Sequence[Rule]) -> None:
+        self.program, self.rules = program, rules
+        self.fast = Fast(program)
+        self.machine = Machine(self.fast)
+
+    def pending(self, position: Position) -> Prompt | Chance | None:
+        if position.ending:
+            return None
+        asked = awaited(self.program, position)
+        assert isinstance(asked, Decide | Chance)
+        return Prompt(self.fast, position, asked) if isinstance(asked, Decide) else asked
+
+    def words(self, position: Position, side: str | None) -> Words:
+        return Words(self.program, Veil.of(self.fast, position, side))
+
+    def words_for(self, position: Position, side: str | None, deed: Deed) -> Words:
+        """Enough to name one deed's pieces, which is quicker than veiling them all."""
+        pieces: list[int] = []
+        for parameter in self.program.actions[deed.offer.action].parameters:
+            if parameter.type.member.form == "piece" and parameter.mode in ("one", "set"):
+                value = deed.env[parameter.name]
+                pieces += value if parameter.mode == "set" else (value,)
+        return Words(self.program, Veil.of(self.fast, position, side, pieces))
+
+    def words_in(self, position: Position, side: str | None, text: str) -> Words:
+        """Enough to read one text: the pieces that it names, or all of them if it may hold a handle."""
+        if "/" in text:
+            return self.words(position, side)
+        named = (self.program.piece_index.get(token) for token in tokens_of(text.casefold()))
+        return Words(self.program, Veil.of(self.fast, position, side, [piece for piece in named if piece is not None]))
+
+    def text(self, words: Words, pending: Prompt | Chance, answer: Answer) -> str:
+        if isinstance(answer, Deed):
+            return written(words, self.program.actions[answer.offer.action], answer.env)
+        if isinstance(answer, Done):
+            return "done"
+        assert isinstance(pending, Chance)
+        return f"{chance_verb(pending)} {words.token(answer.value, pending.into.type)}"
+
+    def read(self, words: Words, position: Position, text: str) -> Reading | Done | Luck:
+        """What a text says, legal or not. Raises `Malformed`, or `Secret` if it names a hidden piece."""
+        tokens, reader = tokens_of(text), Reader(words, position.facts)
+        verb = tokens[0].casefold() if tokens else ""
+        pending = self.pending(position)
+        if verb == "done" and len(tokens) == 1:
+            return Done()
+        if isinstance(pending, Chance) and verb == chance_verb(pending):
+            if len(tokens) != 2:
+                raise Malformed(f"The form is `{verb} RESULT`.")
+            return Luck(reader.single(tokens[1], pending.into.type))
+        if verb in ("roll", "draw") and not any(a.template[0] == verb for a in self.program.actions.values()):
+            return Luck(None)
+        return reader.read(text)
+
+    def admit(self, position: Position, pending: Prompt | Chance | None, said: Reading | Done | Luck) -> Answer | None:
+        """The answer, if it is legal."""
+        if isinstance(pending, Chance):
+            return said if isinstance(said, Luck) and said.value in chances(self.fast, position, pending) else None
+        if pending is None or isinstance(said, Luck):
+            return None
+        if isinstance(said, Done):
+            return None if pending.decide.must else said
+        return pending.admit(said.action.name, said.values)
+
+
+def chance_verb(chance: Chance) -> str:
+    return "draw" if chance.pool else "roll"

@@ -1,0 +1,67 @@
+"""What the two evaluators have in common. The rest of the interpreter works with either."""
+
+from abc import ABC, abstractmethod
+
+from .errors import Fault, NotYet
+from .expressions import Cell, Column, Expr, Field, Tally
+from .operations import operations
+from .position import Position
+from .program import Program
+from .reads import Reads
+from .types import TRUTH, Env, Value
+
+
+class Evaluator(ABC):
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.reads = Reads(program)
+        self.operations = operations(program.board, program.sides)
+
+    @abstractmethod
+    def value(self, expr: Expr, position: Position, env: Env) -> Value:
+        """Raises `Fault` if the rule cannot be evaluated; it never counts as false."""
+
+    def applied(self, rule: int) -> None:  # noqa: B027
+        """Told of each rule that takes effect outside an expression."""
+
+    def find_cell(self, expr: Cell, row: Value, column: Value) -> tuple[int, int]:
+        table = self.program.tables[expr.table]
+        at_row = table.rows.find(row)
+        at_column = column if expr.column.type.form == "column" else table.columns.find(column)
+        if at_row is None or at_column is None:
+            missing = f"row for {_shown(row)}" if at_row is None else f"column for {_shown(column)}"
+            raise Fault(f"The table {table.name} has no {missing}.", expr.span)
+        return at_row, at_column
+
+    def find_column(self, expr: Column, key: Value, shift: Value) -> int:
+        columns = self.program.tables[expr.table].columns
+        found = columns.find(key)
+        if found is None:
+            raise Fault(f"The table {expr.table} has no column for {_shown(key)}.", expr.span)
+        if not isinstance(shift, int):
+            raise Fault(f"A column shift must be a whole number, but this is {_shown(shift)}.", expr.span)
+        return columns.shifted(found, shift)
+
+
+def _shown(value: Value) -> str:
+    return "nothing" if value is None else str(value)
+
+
+def read_field(expr: Field, position: Position) -> Value:
+    if expr.owner:
+        frame = position.frame(expr.owner)
+    else:
+        frame = next((frame for frame in position.frames() if expr.key in frame.fields), None)
+    name = expr.key.partition("#")[0]
+    if frame is None:
+        raise NotYet(f"{name} has a value only during {expr.owner or 'a payment'}, which is not under way.", expr.span)
+    try:
+        return frame.fields[expr.key]
+    except KeyError:
+        raise NotYet(f"{name} has no value yet in this {expr.owner}.", expr.span) from None
+
+
+def read_tally(expr: Tally, position: Position, subject: Value) -> Value:
+    frame = position.frame(expr.occasion)
+    count = frame.tallies.get((expr.deed, expr.parameter, subject), 0) if frame and frame.tallies else 0
+    return count > 0 if expr.type == TRUTH else count

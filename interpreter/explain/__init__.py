@@ -1,0 +1,1 @@
+"""Explanations: the rules that applied and the facts that made them apply."""

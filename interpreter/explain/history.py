@@ -1,0 +1,70 @@
+"""Looking back through a game for the moment at which a value was fixed. The state keeps only the value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ..expressions import Call, Expr, Field
+from ..instructions import Chance, Store
+from ..machine import Happening
+from ..position import Position
+from ..program import Program
+from ..reads import Reads, within
+
+LOOK_BACK = 400
+"""The most actions that are replayed to find a moment."""
+
+
+@dataclass(frozen=True)
+class History:
+    """What happened in each action up to `action`, and in that one before its happening `cut`."""
+
+    happenings: Callable[[int], Sequence[Happening]]
+    action: int
+    cut: int | None = None
+
+    def backwards(self) -> Iterator[tuple[Happening, History]]:
+        """Each happening, latest first, with the history before it."""
+        for action in range(self.action, max(-1, self.action - LOOK_BACK), -1):
+            found = self.happenings(action)[: self.cut if action == self.action else None]
+            for index in reversed(range(len(found))):
+                yield found[index], History(self.happenings, action, index)
+
+    def fixing(self, field: Field) -> tuple[Happening, History] | None:
+        for happening, older in self.backwards():
+            step = happening.instruction
+            into = step.into if isinstance(step, Store | Chance) else None
+            if isinstance(into, Field) and into.key == field.key and field.owner in ("", into.owner):
+                return happening, older
+        return None
+
+    def moments(self, reads: Reads, expr: Expr, now: Position) -> Iterator[tuple[Position, History]]:
+        """Where to ask an expression that reads an occasion's fields, best first.
+
+        A value such as a battle's shifts is asked where play used it, since losses change it afterwards.
+        """
+        program: Program = reads.program
+        calls = (part for part in within(program, expr, enter=False) if isinstance(part, Call))
+        wanted = {call.formula for call in calls if reads.own(call).fields}
+        for happening, older in self.backwards() if wanted else ():
+            step = happening.instruction
+            if isinstance(step, Store) and any(
+                isinstance(p, Call) and p.formula in wanted for p in within(program, step.value)
+            ):
+                if older.action >= self._opening(program, wanted, now):
+                    yield happening.before, older
+                    yield happening.after, History(self.happenings, older.action, (older.cut or 0) + 1)
+                break
+        yield now, self
+        for happening, older in self.backwards() if reads.of(expr).fields else ():
+            yield happening.after, History(self.happenings, older.action, (older.cut or 0) + 1)
+
+    def _opening(self, program: Program, formulas: set[str], now: Position) -> int:
+        """The action in which the occasion now open for these formulas began; 0 if none is open."""
+        occasions = {name for formula in formulas for name in program.formulas[formula].occasions[-1:]}
+        depth = sum(1 for frame in now.frames() if occasions & set(frame.names))
+        for happening, older in self.backwards() if depth else ():
+            if sum(1 for frame in happening.before.frames() if occasions & set(frame.names)) < depth:
+                return older.action
+        return 0

@@ -1,0 +1,184 @@
+"""Explaining routes: what a path costs, and where the best one is cut and by what."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..evaluator import Evaluator
+from ..expressions import Guard, Reaches, Trip
+from ..operations import Number
+from ..position import Position
+from ..routes import (
+    Leg,
+    Path,
+    Request,
+    Steps,
+    drop_points,
+    explore,
+    lay_out,
+    least_blocked,
+    legs_of,
+    party_of,
+    places_of,
+    spent,
+    trip_args,
+)
+from ..types import PLACE, Env
+from ..words import number_text, spaced
+from .reasons import Reason
+
+if TYPE_CHECKING:
+    from .facts import Explainer
+
+
+class _Attempt(NamedTuple):
+    obstacles: list[Reason]
+    cost: Number
+    way: Reason | None
+    places: Sequence[int] = ()
+
+
+def _party(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> list[Steps]:
+    return party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party)
+
+
+def _labels(explainer: Explainer, places: Sequence[int]) -> tuple[str, ...]:
+    return tuple(explainer.words.token(place, PLACE) for place in places)
+
+
+def _who(explainer: Explainer, steps: Steps) -> str:
+    if "movers" not in steps.env:
+        return ""
+    walker = steps.route.parameters[0]
+    return f" {explainer.words.shown(steps.env[walker.name], walker.type)}"
+
+
+def _price(explainer: Explainer, steps: Steps, legs: list[Leg]) -> list[Reason]:
+    """One walker's cost against its budget, with the derivation of each."""
+    route, position = steps.route, steps.position
+    if route.cost is None and route.budget is None:
+        return []
+    total = number_text(spent(legs))
+    text = f"the path costs{_who(explainer, steps)} {total}"
+    reasons = []
+    if route.budget and steps.budget is not None:
+        text += f" {'against' if spent(legs) > steps.budget else 'of'} {number_text(steps.budget)}"
+        reasons += explainer.facts(route.budget, position, steps.env)
+    if route.cost:
+        costs = [reason for leg in legs if not leg.broken for reason in explainer.facts(route.cost, position, leg.env)]
+        each = " + ".join(number_text(leg.cost) for leg in legs)
+        reasons += [explainer.fact(f"hex by hex, {each}", reasons=costs)] if len(legs) > 1 else costs
+    return [explainer.fact(text, route.rule, reasons)]
+
+
+def _at(explainer: Explainer, guard: Guard, steps: Steps, leg: Leg) -> Reason:
+    here, to = _labels(explainer, (leg.env["from"], leg.env["to"]))
+    text = f"Stopped in {to} by" if guard in steps.route.stops else f"Barred from {here} to {to} by"
+    return explainer.clause(text, "forbids", guard, steps.position, leg.env).model_copy(update={"hexes": (here, to)})
+
+
+def _obstacles(explainer: Explainer, party: list[Steps], places: Sequence[int], drops: dict[int, int]) -> _Attempt:
+    found: dict[object, Reason] = {}
+    costs, prices = [], []
+    for steps in party:
+        for ban in steps.applying(steps.route.bans, steps.env):
+            found.setdefault(ban, explainer.clause("Forbidden by", "forbids", ban, steps.position, steps.env))
+        legs = legs_of(steps, places, drops) if places else []
+        for leg in legs:
+            for guard in leg.broken:
+                found.setdefault((guard, leg.env["to"]), _at(explainer, guard, steps, leg))
+        costs.append(spent(legs))
+        price = _price(explainer, steps, legs) if places else []
+        if steps.budget is not None and costs[-1] > steps.budget:
+            found[steps] = explainer.fact(
+                "Too far, by", steps.route.rule, [price[0].model_copy(update={"rule": None})], role="forbids"
+            )
+        else:
+            prices += [reason.model_copy(update={"reasons": ()}) for reason in price]
+    way = explainer.fact(explainer.words.way(places), reasons=prices, hexes=_labels(explainer, places))
+    return _Attempt(list(found.values()), max(costs), way if places else None, places)
+
+
+def _attempt(
+    explainer: Explainer, evaluator: Evaluator, position: Position, trip: Trip, env: Env, asked: Request
+) -> _Attempt:
+    party, route = _party(evaluator, position, trip, env), explainer.program.routes[trip.route]
+
+    def hopeless(text: str) -> _Attempt:
+        return _Attempt([explainer.fact("Forbidden by", route.rule, [explainer.fact(text)], role="forbids")], 0, None)
+
+    starts = {steps.start for steps in party}
+    if len(starts) != 1 or None in starts:
+        return hopeless("they do not start from one place" if len(starts) > 1 else "it has no place to start from")
+    places = lay_out(party, asked)
+    if len(places) < 2:
+        end = explainer.words.shown(asked.end, PLACE)
+        return hopeless(f"it is in {end} already" if places else f"no chain of adjacent hexes leads to {end}")
+    drops = drop_points(places, asked, party[0].env.get("movers", frozenset()))
+    if drops is None:
+        return hopeless("only some of those moving can be dropped, and only in a hex on the way")
+    return _obstacles(explainer, party, places, drops)
+
+
+def refusal(
+    explainer: Explainer, evaluator: Evaluator, position: Position, trips: Sequence[Trip], env: Env, asked: Request
+) -> list[Reason]:
+    """What is in the way on the route that comes closest, and in brief on the others."""
+    attempts = [(trip, _attempt(explainer, evaluator, position, trip, env, asked)) for trip in trips]
+    trip, best = min(attempts, key=lambda pair: (len(pair[1].obstacles), pair[1].cost))
+    reasons = list(best.obstacles)
+    if best.way:
+        opening = "The path given is" if asked.via else "The path that breaks the fewest rules is"
+        reasons.append(best.way.model_copy(update={"text": f"{opening} {best.way.text}"}))
+    said = {(reason.rule, reason.text) for reason in reasons}
+    is_too_far = any(reason.text.startswith("Too far") for reason in reasons)
+    for other in (other for other in trips if other is not trip and best.places):
+        attempt = _attempt(explainer, evaluator, position, other, env, asked._replace(via=tuple(best.places[1:-1])))
+        if more := [reason for reason in attempt.obstacles if (reason.rule, reason.text) not in said]:
+            reasons.append(
+                explainer.fact(f"Nor can it go by {spaced(other.route)}", reasons=more, minor=not is_too_far)
+            )
+    return reasons
+
+
+def approval(explainer: Explainer, evaluator: Evaluator, position: Position, path: Path) -> list[Reason]:
+    """A legal path's costs, the bans on it that exceptions defeated, and any rule that ends it."""
+    prices, defeated = [], []
+    for steps in party_of(evaluator, position, path.route, path.args, path.party):
+        legs = legs_of(steps, path.places, dict(path.drops))
+        prices += _price(explainer, steps, legs)
+        tests = [(ban, steps.env) for ban in steps.route.bans]
+        for ban, env in tests + [(ban, leg.env) for leg in legs for ban in steps.route.step_bans]:
+            if ban.exceptions and explainer.holds(ban.condition, position, env):
+                defeated.append(explainer.clause("Would be forbidden by", "defeated", ban, position, env))
+    way = f"It goes by {spaced(path.route)}: {explainer.words.way(path.places)}"
+    route = explainer.program.routes[path.route]
+    return [*defeated, explainer.fact(way, route.rule, prices, hexes=_labels(explainer, path.places))]
+
+
+def reach_reason(explainer: Explainer, expr: Reaches, holds: bool, position: Position, env: Env) -> Reason:
+    """The line itself if there is one, or else where the least blocked one is cut."""
+    # Under a veil the search must not look at what the asker cannot see.
+    veiled = explainer.words.veil.hidden and explainer.evaluator.touches_secrets(expr)
+    party = _party(explainer.evaluator if veiled else explainer.engine.fast, position, expr.trip, env)
+    route, goal = explainer.program.routes[expr.trip.route], explainer.value(expr.goal, position, env)
+    start, name = party[0].start if party else None, spaced(route.name)
+    if start is None:
+        return explainer.fact(f"the {name} has no place to start from", route.rule)
+    origin = explainer.words.shown(start, PLACE)
+    if holds:
+        trail = next((trail for end, _, trail in explore(party) if end in goal), None) if start not in goal else None
+        places = places_of(trail) or (start,)
+        path = Path(route.name, trip_args(explainer.evaluator, position, expr.trip, env), places, 0, expr.trip.party)
+        defeated = approval(explainer, party[0].evaluator, position, path)[:-1]
+        return explainer.fact(
+            f"a {name} runs {explainer.words.way(places)}", route.rule, defeated, hexes=_labels(explainer, places)
+        )
+    attempt = _obstacles(explainer, party, least_blocked(party, start, goal), {})
+    reasons = attempt.obstacles
+    if attempt.way:
+        reasons.append(attempt.way.model_copy(update={"text": f"the least blocked way is {attempt.way.text}"}))
+    return explainer.fact(
+        f"no {name} from {origin} reaches {explainer.phrases.name(expr.goal, position, env)}", route.rule, reasons
+    )

@@ -1,0 +1,123 @@
+"""Noun phrases and sentences for expressions, made from their names and their `reads` wording."""
+
+import re
+
+from .. import expressions as x
+from ..plain import Plain
+from ..position import Position
+from ..program import Formula
+from ..types import Env, Value
+from ..words import Words, plural, spaced
+
+_VERB = re.compile(r" (is|are|has|have|may|can|was|does)( a | an | )")
+_INFIX = {
+    "add": "plus",
+    "subtract": "minus",
+    "multiply": "times",
+    "divide": "over",
+    "union": "or",
+    "difference": "less",
+}
+
+
+def negated(sentence: str) -> str:
+    found = _VERB.search(sentence)
+    if found is None:
+        return f"it is not so that {sentence}"
+    if found[1] in ("has", "have"):
+        return f"{sentence[: found.end(1)]} no {sentence[found.end() :]}"
+    return f"{sentence[: found.end(1)]} not{sentence[found.end(1) :]}"
+
+
+def preposition(phrase: str) -> str:
+    """ "Among" suits a plural, such as "the enemy's hexes", and "in" anything else."""
+    return "among" if re.search(r"[a-z]s\b|,| and ", phrase) else "in"
+
+
+class Phrases:
+    def __init__(self, evaluator: Plain, words: Words) -> None:
+        self.evaluator, self.words, self.program = evaluator, words, evaluator.program
+
+    def shown(self, expr: x.Expr, position: Position, env: Env) -> str:
+        return self.words.shown(self.evaluator.value(expr, position, env), expr.type)
+
+    def of_formula(self, formula: Formula, env: Env) -> str:
+        """A noun phrase, or for a truth the sentence that says it holds."""
+        args = {p.name: self.words.shown(env[p.name], p.type) for p in formula.parameters}
+        if formula.reads:
+            return re.sub(r"\{(\w+)\}", lambda found: args[found[1]], formula.reads)
+        name, given = spaced(formula.name), ", ".join(args.values())
+        if formula.base.type.form == "truth":
+            return f"{given} is {name}" if len(args) == 1 else f"'{name}' is true{given and ' of '}{given}"
+        return f"{name if name.startswith('the ') else f'the {name}'}{given and ' of '}{given}"
+
+    def arguments(self, call: x.Call, position: Position, env: Env) -> Env:
+        parameters = self.program.formulas[call.formula].parameters
+        return {p.name: self.evaluator.value(arg, position, env) for p, arg in zip(parameters, call.args, strict=True)}
+
+    def name(self, expr: x.Expr, position: Position, env: Env) -> str:
+        """What an expression is called. A thing that speaks for itself is called by its value."""
+
+        def of(part: x.Expr) -> str:
+            return self.name(part, position, env)
+
+        match expr:
+            case x.Const() if expr.name:
+                return f"the {spaced(expr.name)}"
+            case x.Local() if expr.type.form == "number":
+                return f"the {spaced(expr.name)}"
+            case x.Field() if expr.type.form in ("number", "kind", "truth", "column", "cell"):
+                return f"the {spaced(expr.key)}"
+            case x.Call():
+                return self.of_formula(self.program.formulas[expr.formula], self.arguments(expr, position, env))
+            case x.Read():
+                name = spaced(self.program.attributes[expr.attribute].name)
+                return f"{self.shown(expr.subject, position, env)}'s {name}" if expr.subject else f"the {name}"
+            case x.Occupants():
+                return f"the {expr.type.member}s in {self.shown(expr.place, position, env)}"
+            case x.Over(mode="set", body=x.Read(subject=x.Local(), attribute=attribute)):
+                return f"the {plural(spaced(attribute.partition('.')[2]))} of {of(expr.source)}"
+            case x.Over(mode="each"):
+                return f"{of(expr.source)} where {expr.wording}"
+            case x.Over(mode="sum" | "least" | "greatest"):
+                return f"the {'total' if expr.mode == 'sum' else expr.mode} for {of(expr.source)}"
+            case x.Earlier():
+                return f"{self.name(expr.part, position.at_start_of(expr.occasion), env)} at the start"
+            case x.Tally():
+                return f"the number of times that {spaced(expr.deed)} happened this {spaced(expr.occasion)}"
+            case x.Op(name="count"):
+                counted = of(expr.args[0])
+                return f"the number of {counted[4:]}" if counted.startswith("the ") else f"the count of {counted}"
+            case x.Op(name="as set" | "in order"):
+                return of(expr.args[0])
+            case x.Op(name="span" | "set" | "list" | "enemy" | "lookup" | "item"):
+                pass
+            case x.Op() if expr.name in _INFIX:
+                return f" {_INFIX[expr.name]} ".join(map(of, expr.args))
+            case x.Op(name="direction"):
+                origin, to = (self.shown(arg, position, env) for arg in expr.args)
+                return f"the direction of {to} from {origin}"
+            case x.Op():
+                return f"the {expr.name} of {', '.join(self.shown(arg, position, env) for arg in expr.args)}"
+        return self.shown(expr, position, env)
+
+    def described(self, expr: x.Expr, position: Position, env: Env) -> str:
+        """Its value, followed by its name if that says more."""
+        name, shown = self.name(expr, position, env), self.shown(expr, position, env)
+        return shown if name == shown else f"{shown} ({name})"
+
+    def comparison(self, expr: x.Op, holds: bool, position: Position, env: Env) -> str:
+        left, right = expr.args
+        name, shown = self.name(left, position, env), self.shown(left, position, env)
+        other = self.described(right, position, env)
+        if name == shown or (expr.name == "is" and holds):
+            return f"{name} {expr.name} {other}" if holds else negated(f"{name} {expr.name} {other}")
+        if expr.name == "is":
+            return f"{name} is {shown}" if other == "nothing" else f"{name} is {shown}, not {other}"
+        return f"{name} is {shown}, which is {'' if holds else 'not '}{expr.name.removeprefix('is ')} {other}"
+
+    def membership(self, member: Value, items: x.Expr, holds: bool, position: Position, env: Env) -> str:
+        phrase = self.name(items, position, env)
+        return (
+            f"{self.words.shown(member, items.type.member)} is {'' if holds else 'not '}{preposition(phrase)} {phrase}"
+        )

@@ -1,0 +1,124 @@
+"""An explanation as data, and as text."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import computed_field
+
+from ..models import Datum, Model, Rule
+
+SCREEN_LINES = 36
+WIDTH = 110
+
+Role = Literal["fact", "forbids", "offers", "defeated", "excepts", "modifies", "secret"]
+Verdict = Literal["legal", "illegal", "malformed", "ambiguous", "value", "unknown"]
+
+
+class Reason(Model):
+    """A fact, with the `rule` that defines it; or, in any other role, a rule at work, with the facts behind it."""
+
+    text: str
+    role: Role = "fact"
+    rule: Rule | None = None
+    line: int | None = None
+    """The line of the clause at work, in the rule's file."""
+    source: str = "printed"
+    """Where the datum itself comes from."""
+    applied: bool = True
+    minor: bool = False
+    pieces: tuple[str, ...] = ()
+    hexes: tuple[str, ...] = ()
+    reasons: tuple[Reason, ...] = ()
+
+    def walk(self) -> Iterator[Reason]:
+        """This and every reason under it that applied and is not minor."""
+        if self.applied and not self.minor:
+            yield self
+            for reason in self.reasons:
+                yield from reason.walk()
+
+
+class Explanation(Model):
+    question: str
+    verdict: Verdict
+    summary: str
+    value: Datum = None
+    reasons: tuple[Reason, ...] = ()
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def legal(self) -> bool | None:
+        """None for a value, and for an action whose legality rests on a secret."""
+        return None if self.verdict in ("value", "unknown") else self.verdict == "legal"
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def rules(self) -> list[Rule]:
+        """The rules that decided it, then those at work beneath them. For a value, those that define it too."""
+        top = [reason for reason in self.reasons if reason.applied and reason.role != "fact"]
+        below = [one for reason in self.reasons for one in reason.walk()]
+        cited = top + [one for one in below if one.role != "fact" or self.verdict == "value"]
+        return list(dict.fromkeys(reason.rule for reason in cited if reason.rule))
+
+    def text(self, depth: int | None = None, *, full: bool = False) -> str:
+        """As deep as fits a screen, or to `depth`. `full` adds lesser facts and the rules that did not apply."""
+        if depth is not None or full:
+            return "\n".join(self._lines(depth or 99, full))
+        lines = self._lines(3, False)
+        if len(lines) > SCREEN_LINES:
+            return "\n".join(self._lines(2, False))
+        for deeper in range(4, 12):
+            if len(more := self._lines(deeper, False)) > SCREEN_LINES:
+                break
+            lines = more
+        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def _lines(self, depth: int, full: bool) -> list[str]:
+        lines = textwrap.wrap(self.summary, WIDTH)
+        for reason in _shown(self.reasons, full):
+            lines += _render(reason, 1, depth, full)
+        applied = [one for reason in self.reasons for one in reason.walk()]
+        rulings = dict.fromkeys(one.rule.label for one in applied if one.rule and one.rule.source == "ruling")
+        stand_ins = any("reconstructed" in (one.source, one.rule and one.rule.source) for one in applied)
+        rests = [f"our rulings on {', '.join(rulings)}"] * bool(rulings) + ["reconstructed values"] * stand_ins
+        return lines + (textwrap.wrap(f"This rests on {' and on '.join(rests)}.", WIDTH) if rests else [])
+
+
+def _shown(reasons: tuple[Reason, ...], full: bool) -> list[Reason]:
+    return [reason for reason in reasons if full or (reason.applied and not reason.minor)]
+
+
+def _render(reason: Reason, level: int, depth: int, full: bool) -> list[str]:
+    rule, text = reason.rule, reason.text
+    if reason.source != "printed":
+        text += f" ({reason.source})"
+    mark = "" if rule is None or rule.source == "printed" else rule.source
+    paragraphs = [text]
+    if rule and reason.role == "fact":
+        paragraphs = [f"{text} [{rule.label}{mark and ', '}{mark}]"]
+    elif rule:
+        place = f"{rule.file.replace(chr(92), '/').rpartition('/')[2]}:{reason.line or rule.line}"
+        paragraphs = [f"{text} rule {rule.label}{mark and f' ({mark})'}: {rule.statement} [{place}]"]
+        if rule.note and (full or (level == 1 and reason.role == "forbids")):
+            paragraphs.append(f"{rule.source.capitalize()}: {rule.note}")
+    indent = "  " * level
+    lines = [
+        line
+        for index, paragraph in enumerate(paragraphs)
+        for line in textwrap.wrap(
+            paragraph,
+            max(WIDTH, len(indent) + 60),
+            initial_indent=indent + ("  " if index else "- " if level > 1 else ""),
+            subsequent_indent=indent + "  ",
+            break_on_hyphens=False,
+        )
+    ]
+    for inner in _shown(reason.reasons, full) if level < depth else ():
+        lines += _render(inner, level + 1, depth, full)
+    return lines

@@ -1,0 +1,254 @@
+"""Answering "why?": of an action, whether it is legal; of an expression, how it comes by its value."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from ..decisions import Answer, Deed, Done, Luck, Prompt, chances, with_bound
+from ..drafts import Drafting
+from ..errors import Fault, Secret
+from ..evaluator import Evaluator
+from ..expressions import Call, Expr, Field
+from ..instructions import Chance, Offer, Store
+from ..machine import Happening, Machine
+from ..notation import Ambiguous, Malformed, Reading, written
+from ..position import Position
+from ..program import Parameter
+from ..routes import Request, find_path
+from ..types import SIDE, Env, Value
+from ..view import outcome
+from ..words import listed, number_text, spaced
+from . import paths, timing
+from .facts import Explainer, distinct
+from .reasons import Explanation, Reason, Verdict
+
+
+def of_value(explainer: Explainer, position: Position, question: str, expr: Expr, env: Env) -> Explanation:
+    try:
+        value = explainer.value(expr, position, env)
+    except Secret as secret:
+        return _explanation(question, "unknown", f"{question} is unknown.", [explainer.secret(secret)])
+    reasons = explainer.facts(expr, position, env)
+    summary = f"{question} is {explainer.words.shown(value, expr.type)}."
+    if isinstance(expr, Call) and expr.type.is_collection:
+        reasons[0] = reasons[0].model_copy(
+            update={"reasons": tuple(r.model_copy(update={"minor": False}) for r in reasons[0].reasons)}
+        )
+    return _explanation(question, "value", summary, reasons, explainer.words.plain(value, expr.type))
+
+
+def of_action(explainer: Explainer, position: Position, text: str) -> Explanation:
+    engine, text = explainer.engine, " ".join(text.split())
+    try:
+        said = engine.read(explainer.words, position, text)
+        return _Judgement(explainer, position, text).of(said)
+    except Malformed as error:
+        return _explanation(text, "ambiguous" if isinstance(error, Ambiguous) else "malformed", str(error), [])
+    except Secret as secret:
+        pending = engine.pending(position)
+        if isinstance(pending, Prompt) and pending.actor == explainer.side:
+            summary = f"`{text}` is illegal: it names a piece that is hidden. Such a piece goes by its place, as HEX/2."
+            return _explanation(text, "illegal", summary, [explainer.secret(secret)])
+        return _explanation(text, "unknown", f"Whether `{text}` is legal is unknown.", [explainer.secret(secret)])
+
+
+def of_candidate(explainer: Explainer, prompt: Prompt, offer: Offer) -> Explanation:
+    """Why an offer has no legal instance, shown on the first that can be written down."""
+    name, drafting = spaced(offer.action), prompt.drafting(offer)
+    if not prompt.stands(offer):
+        env = {"actor": prompt.actor}
+        reason = explainer.clause("Offered only as allowed by", "forbids", offer.guard, prompt.position, env)
+        return _explanation(name, "illegal", f"{name} is not on offer.", [reason])
+    env, values = {"actor": prompt.actor}, list[Value]()
+    for index, parameter in enumerate(drafting.action.parameters):
+        domain = (
+            range(len(explainer.program.board.labels)) if parameter.mode == "path" else drafting.domain(parameter, env)
+        )
+        if not domain:
+            return _explanation(name, "illegal", f"There is no {spaced(parameter.name)} to choose for {name}.", [])
+        first = min(domain)
+        whole = {
+            "set": frozenset((first,)),
+            "path": Request(first),
+            "each": tuple((p, first) for p in env.get(parameter.over) or ()),
+        }
+        values.append(drafting.bound[index] if index < len(drafting.bound) else whole.get(parameter.mode, first))
+        env[parameter.name] = values[-1]
+    shown = (
+        explainer.words.shown(v, p.type)
+        for p, v in zip(drafting.action.parameters, values, strict=True)
+        if p.mode != "path"
+    )
+    return _Judgement(explainer, prompt.position, " ".join((name, *shown))).of(Reading(drafting.action, tuple(values)))
+
+
+def _explanation(
+    question: str, verdict: Verdict, summary: str, reasons: list[Reason], value: Value = None
+) -> Explanation:
+    return Explanation(question=question, verdict=verdict, summary=summary, value=value, reasons=distinct(reasons))
+
+
+class _Judgement:
+    """The side to act is always told what is legal, so `judge` sees everything then. The facts stay veiled."""
+
+    def __init__(self, explainer: Explainer, position: Position, text: str) -> None:
+        self.explainer, self.engine, self.position, self.text = explainer, explainer.engine, position, text
+        self.pending = self.engine.pending(position)
+        self.judge: Evaluator = self.engine.fast
+        if isinstance(self.pending, Prompt) and explainer.side not in (None, self.pending.actor):
+            self.judge = explainer.evaluator
+            self.pending = Prompt(self.judge, position, self.pending.decide)
+
+    def of(self, said: Reading | Done | Luck) -> Explanation:
+        answer = self.engine.admit(self.position, self.pending, said)
+        if answer is None:
+            return _explanation(self.text, "illegal", f"`{self.text}` is illegal.", self._against(said))
+        return _explanation(self.text, "legal", f"`{self.text}` is legal.", self._for(answer))
+
+    def _against(self, said: Reading | Done | Luck) -> list[Reason]:
+        explainer, pending = self.explainer, self.pending
+        if pending is None:
+            assert self.position.ending is not None
+            over = explainer.fact(str(outcome(self.engine, self.position)).partition(" by rule")[0])
+            return [explainer.fact("The game is over, by", self.position.ending.rule, [over], role="forbids")]
+        if isinstance(pending, Chance) and isinstance(said, Luck) and said.value is not None:
+            possible = (
+                explainer.words.token(v, pending.into.type) for v in chances(self.judge, self.position, pending)
+            )
+            facts = [explainer.fact(f"the result must be {listed(possible, 'or')}")]
+            return [explainer.fact("Impossible under", pending.rule, facts, role="forbids", line=pending.span.line)]
+        if not isinstance(said, Reading):
+            return [timing.awaited(explainer, self.position, pending)]
+        if isinstance(pending, Prompt) and (offers := [o for o in pending.offers if o.action == said.action.name]):
+            return min((self._obstacles(pending, offer, said) for offer in offers), key=len)
+        later = timing.when_allowed(explainer, self.position, pending, said.action)
+        return [timing.awaited(explainer, self.position, pending), *later]
+
+    def _obstacles(self, prompt: Prompt, offer: Offer, said: Reading) -> list[Reason]:
+        explainer, drafting, action = self.explainer, prompt.drafting(offer), said.action
+        env: Env = {"actor": prompt.actor}
+        reasons: list[Reason] = []
+        known = 0
+        for index, (parameter, value) in enumerate(
+            zip(action.parameters, with_bound(drafting, said.values), strict=True)
+        ):
+            if index < len(drafting.bound) and value != drafting.bound[index]:
+                only = f"the {spaced(parameter.name)} must be {explainer.words.shown(drafting.bound[index], parameter.type)}"
+                reasons.append(explainer.fact("Forbidden by", offer.guard.rule, [explainer.fact(only)], role="forbids"))
+            # Once something is wrong, later rules may be asked what play would never ask them.
+            with suppress(Fault) if reasons else suppress():
+                reasons += self._parameter(drafting, parameter, value, env)
+            if parameter.name not in env:
+                break
+            known = index + 1
+        banned: list[Reason] = []
+        for ban in sorted((ban for ban in action.bans if ban.stage < known), key=lambda ban: ban.stage):
+            with suppress(Fault) if reasons or banned else suppress():
+                for inner in drafting.violations(ban, env):
+                    banned.append(explainer.clause("Forbidden by", "forbids", ban.guard, self.position, inner))
+        moot = "do not start from one place", "no place to start from"
+        reasons = [r for r in reasons if not (banned and r.reasons and r.reasons[0].text.endswith(moot))]
+        return _merged([*banned, *reasons]) or self._last_obstacle(drafting, offer, env)
+
+    def _parameter(self, drafting: Drafting, parameter: Parameter, value: Value, env: Env) -> list[Reason]:
+        """Put a value into `env`, and say what is wrong with it. A path that cannot be found is left out."""
+        explainer = self.explainer
+        if parameter.mode == "path":
+            if path := find_path(self.judge, self.position, parameter.trips, env, value):
+                env[parameter.name] = path
+                return []
+            return paths.refusal(explainer, self.judge, self.position, parameter.trips, env, value)
+        assert parameter.domain is not None
+        before, env[parameter.name] = dict(env), value
+        domain = drafting.domain(parameter, before)
+        members = {
+            "one": [value],
+            "set": explainer.words.veil.ordered(value, parameter.type) if parameter.mode == "set" else [],
+        }
+        outside = [m for m in members.get(parameter.mode) or [v for _, v in value] if m not in domain]
+        facts = []
+        for member in outside:
+            try:
+                facts.append(explainer.contains(member, parameter.domain, self.position, before))
+            except Secret as secret:
+                facts.append(explainer.secret(secret))
+        line = parameter.domain.span.line
+        return [explainer.fact("Forbidden by", drafting.action.rule, facts, role="forbids", line=line)] * bool(facts)
+
+    def _last_obstacle(self, drafting: Drafting, offer: Offer, env: Env) -> list[Reason]:
+        """The price, or a preference: these are asked only of an action that is otherwise legal."""
+        explainer, action = self.explainer, drafting.action
+        if (cost := drafting.cost(env)) > drafting.balance:
+            short = explainer.fact(f"it costs {number_text(cost)}, and only {number_text(drafting.balance)} is left")
+            return [
+                explainer.fact("Too dear, by", offer.guard.rule, [short], role="forbids", line=offer.guard.span.line)
+            ]
+        index = drafting.outranked(env)
+        assert index is not None
+        preference, best = action.preferences[index], drafting.best[index]
+        assert best is not None
+        better = explainer.fact(
+            f"`{written(explainer.words, action, best[1])}` is legal and is preferred",
+            reasons=explainer.facts(preference.score, self.position, best[1]),
+        )
+        facts = [*explainer.facts(preference.score, self.position, env), better]
+        return [explainer.clause("Forbidden by", "forbids", preference.guard, self.position, env, *facts)]
+
+    def _for(self, answer: Answer) -> list[Reason]:
+        explainer, pending = self.explainer, self.pending
+        assert pending is not None
+        if not isinstance(answer, Deed):
+            step = pending if isinstance(pending, Chance) else pending.decide
+            return [explainer.fact("Offered by", step.rule, role="offers", line=step.span.line)]
+        assert isinstance(pending, Prompt)
+        offer, env, drafting = answer.offer, answer.env, pending.drafting(answer.offer)
+        action = drafting.action
+        price = f"it pays {number_text(answer.cost)} of the {number_text(pending.balance)} in {spaced(pending.decide.account)}"
+        offered = explainer.clause(
+            "Offered by", "offers", offer.guard, self.position, env, *[explainer.fact(price)] * bool(offer.price)
+        )
+        reasons = [offered.model_copy(update={"text": f"Offered to {explainer.words.shown(pending.actor, SIDE)} by"})]
+        if action.rule != offer.guard.rule:
+            reasons.append(explainer.fact("Made under", action.rule, role="offers"))
+        defeated = []
+        for ban in (ban for ban in action.bans if ban.guard.exceptions):
+            for inner in [{**env, ban.member: m} for m in sorted(env[ban.of])] if ban.member else [env]:
+                if explainer.holds(ban.guard.condition, self.position, inner):
+                    defeated.append(
+                        explainer.clause("Would be forbidden by", "defeated", ban.guard, self.position, inner)
+                    )
+        reasons += _merged(defeated)
+        for parameter in action.parameters:
+            if parameter.mode == "path":
+                reasons += paths.approval(explainer, self.judge, self.position, env[parameter.name])
+        return reasons + self._preview(answer) if action.odds_of else reasons
+
+    def _preview(self, deed: Deed) -> list[Reason]:
+        """The figures that the action would fix before the next decision, such as a battle's column."""
+        happenings: list[Happening] = []
+        Machine(self.engine.fast, observer=happenings.append).answer(self.position, deed)
+        explainer, reasons = self.explainer, []
+        depth = len(self.position.stack)
+        for step, before, after in happenings:
+            if len(after.stack) <= depth:
+                break
+            is_figure = isinstance(step, Store) and isinstance(step.into, Field) and not step.quiet
+            if is_figure and isinstance(step, Store) and step.into.type.form in ("number", "column", "cell"):
+                name = spaced(step.into.key)  # type: ignore[union-attr]
+                try:
+                    shown = explainer.phrases.shown(step.value, before, {})
+                except Secret:
+                    shown = "unknown"
+                reasons.append(
+                    explainer.fact(f"The {name} would be {shown}", step.rule, explainer.facts(step.value, before, {}))
+                )
+        return reasons
+
+
+def _merged(reasons: list[Reason]) -> list[Reason]:
+    """One entry for each clause, with the facts of every piece that it applies to."""
+    merged: dict[object, Reason] = {}
+    for reason in reasons:
+        known = merged.setdefault(key := (reason.text, reason.rule, reason.line), reason)
+        merged[key] = known.model_copy(update={"reasons": distinct([*known.reasons, *reason.reasons])})
+    return list(merged.values())

@@ -1,0 +1,309 @@
+"""Runs the sequence of play from one decision to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from pyrsistent import pmap
+
+from . import instructions as i
+from .decisions import Answer, Deed, Done, Luck, Prompt, awaited
+from .errors import Fault, Span
+from .evaluator import Evaluator
+from .expressions import Expr, Field, Guard, Read
+from .position import EMPTY_STACK, Ending, Frame, Position
+from .program import PLACES, Beginning
+from .routes import Path, Steps, walker_envs
+from .types import Value
+
+STEP_LIMIT = 200_000
+"""Instructions that may run between two decisions."""
+
+_WALKED = "#walked"
+_EFFECTS = (i.Place, i.Walk, i.Reveal, i.Win, i.Decide, i.Commit)
+
+
+class Happening(NamedTuple):
+    """An instruction that changed something, with the positions around it. No instruction: an occasion closed."""
+
+    instruction: i.Instruction | None
+    before: Position
+    after: Position
+
+
+class DeadEnd(Fault):
+    """A side must act and cannot."""
+
+    def __init__(self, position: Position, span: Span) -> None:
+        super().__init__("A side must act here, but no action is legal.", span)
+        self.position = position
+
+
+class Machine:
+    """`observer` is told of each happening. `scout` answers "is anything on offer?" in place of `evaluator`.
+
+    A `may` written directly in the occasion `patient` waits even when it has nothing to offer.
+    """
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        *,
+        observer: Callable[[Happening], None] | None = None,
+        scout: Evaluator | None = None,
+        patient: str = "",
+    ) -> None:
+        self.evaluator, self.program = evaluator, evaluator.program
+        self.observer, self.scout, self.patient = observer, scout or evaluator, patient
+
+    def start(self, settings: Mapping[str, Value], beginning: Beginning | None = None) -> Position:
+        """The first decision of a game. `settings` gives the scenario and options by name."""
+        position = Position(self.program.initial_facts)
+        for name, value in settings.items():
+            position = self._stored(position, name, None, value)
+        beginning = beginning or next((b for b in self.program.beginnings if self._value(b.guard, position)), None)
+        position = self.opened(position, 0, {})
+        if beginning:
+            position = self.opened(self._seek(position, beginning), beginning.block, {})
+        return self.run(position)
+
+    def answer(self, position: Position, answer: Answer) -> Position:
+        """Apply a legal answer to the pending decision, and run to the next."""
+        asked = awaited(self.program, position)
+        self.evaluator.applied(asked.rule)
+        onward = position.at(position.top.pc + 1)
+        if isinstance(answer, Done):
+            return self.run(onward)
+        if isinstance(answer, Luck):
+            assert isinstance(asked, i.Chance)
+            return self.run(self._note(asked, position, self._write(onward, asked.into, answer.value)))
+        assert isinstance(asked, i.Decide) and isinstance(answer, Deed)
+        if not (asked.repeat or answer.offer.manner):
+            position = onward
+        if asked.balance and answer.cost:
+            position = self._write(position, asked.balance, self._value(asked.balance, position) - answer.cost)
+        return self.run(self.opened(position, self.program.actions[answer.offer.action].block, answer.env))
+
+    def opened(self, position: Position, index: int, fields: Mapping[str, Value]) -> Position:
+        block = self.program.blocks[index]
+        self.evaluator.applied(block.rule)
+        kept = sorted({column for name in block.names for column in self.program.snapshots.get(name, ())})
+        start = tuple((column, position.facts[column]) for column in kept)
+        return position.pushed(Frame(index, block.names, 0, pmap(fields), start=start))
+
+    def run(self, position: Position) -> Position:
+        blocks = self.program.blocks
+        for _ in range(STEP_LIMIT):
+            if position.stack is EMPTY_STACK:
+                return position
+            frame = position.top
+            code = blocks[frame.block].code
+            if frame.pc == len(code):
+                position = self._note(None, position, self._closed(position))
+                if position.stack is EMPTY_STACK:
+                    return position._replace(ending=Ending(None, blocks[0].rule))
+            elif (after := self._step(code[frame.pc], position)) is None:
+                return position
+            else:
+                position = after
+        raise self._runaway(position)
+
+    def broken_invariants(self, position: Position) -> list[Guard]:
+        if position.ending:
+            return []
+        for guard in self.program.invariants:
+            self.evaluator.applied(guard.rule)
+        return [guard for guard in self.program.invariants if self._value(guard, position)]
+
+    def _runaway(self, position: Position) -> Fault:
+        block = self.program.blocks[position.top.block]
+        span = block.code[min(position.top.pc, len(block.code) - 1)].span
+        return Fault(f"Play ran {STEP_LIMIT:,} steps without a decision, so it seems to loop for ever here.", span)
+
+    def _seek(self, position: Position, beginning: Beginning) -> Position:
+        """Follow the sequence, with no effects or decisions, to the point where an occasion is about to open."""
+        quiet = Machine(self.scout)
+        for _ in range(STEP_LIMIT):
+            if position.stack is EMPTY_STACK:
+                raise Fault(f"Play never comes to such a {beginning.occasion}.", beginning.guard.span)
+            frame = position.top
+            code = self.program.blocks[frame.block].code
+            step = code[frame.pc] if frame.pc < len(code) else None
+            if isinstance(step, i.Open) and beginning.occasion in self.program.blocks[step.block].names:
+                if quiet._value(beginning.condition, position):
+                    return position
+            if step is None:
+                position = position.popped()
+            elif isinstance(step, (*_EFFECTS, i.Chance)) or (isinstance(step, i.Store) and isinstance(step.into, Read)):
+                position = position.at(frame.pc + 1)
+            else:
+                try:
+                    position = quiet._step(step, position) or position
+                except Fault:  # It read something that a skipped effect would have set.
+                    position = position.at(step.target if isinstance(step, i.Jump | i.Next) else frame.pc + 1)
+        raise self._runaway(position)
+
+    def _value(self, expr: Expr, position: Position) -> Value:
+        return self.evaluator.value(expr, position, {})
+
+    def _note(self, instruction: i.Instruction | None, before: Position, after: Position) -> Position:
+        if instruction and not (isinstance(instruction, i.Store) and instruction.quiet):
+            self.evaluator.applied(instruction.rule)
+        if self.observer:
+            self.observer(Happening(instruction, before, after))
+        return after
+
+    def _step(self, step: i.Instruction, position: Position) -> Position | None:
+        """The position after one instruction, or None if it waits for a decision."""
+        pc = position.top.pc
+        match step:
+            case i.Jump():
+                return position.at(pc + 1 if step.unless and self._value(step.unless, position) else step.target)
+            case i.Commit():
+                return self._tallied(position).at(pc + 1)
+            case i.Open():
+                names = self.program.blocks[step.block].parameters
+                fields = {p.name: self._value(arg, position) for p, arg in zip(names, step.args, strict=True)}
+                self.evaluator.applied(step.rule)
+                return self.opened(position.at(pc + 1), step.block, fields)
+            case i.Store():
+                after = self._write(position, step.into, self._value(step.value, position)).at(pc + 1)
+                return self._note(step, position, after)
+            case i.Decide():
+                return self._decide(step, position)
+            case i.Chance():
+                return None
+            case i.Walk():
+                return self._walk(step, position)
+            case i.Next():
+                rest = self._value(step.rest, position)
+                if not rest:
+                    return position.at(step.target)
+                return self._write(self._write(position, step.rest, rest[1:]), step.variable, rest[0]).at(pc + 1)
+            case i.Instead():
+                return position.at(self._instead(step, position, pc + 1))
+            case i.Place():
+                pieces, place = self._value(step.pieces, position), self._value(step.place, position)
+                after = self._note(step, position, self._placed(position, pieces, place).at(pc + 1))
+                return self._entered(after, pieces, place) if step.entering else after
+            case i.Reveal():
+                pieces = self._value(step.pieces, position)
+                after = position.changed(step.occasion, lambda f: f._replace(revealed=f.revealed.update(pieces)))
+                return self._note(step, position, after.at(pc + 1))
+            case i.End():
+                return self._ended(step, position)
+            case _:
+                assert isinstance(step, i.Win)
+                ending = Ending(step.side and self._value(step.side, position), step.rule)
+                return self._note(step, position, Position(position.facts, ending=ending))
+
+    def _decide(self, decide: i.Decide, position: Position) -> Position | None:
+        prompt, onward = Prompt(self.scout, position, decide), position.top.pc + 1
+        if decide.balance and prompt.balance <= 0:
+            return position.at(onward)
+        if prompt.is_open() or (not decide.must and self.patient in position.top.names):
+            return None
+        if decide.otherwise is not None:
+            return position.at(decide.otherwise)
+        if decide.must and not decide.repeat:
+            raise DeadEnd(position, decide.span)
+        return position.at(onward)
+
+    def _instead(self, step: i.Instead, position: Position, default: int) -> int:
+        found = [pair for pair in zip(step.guards, step.targets, strict=True) if self._value(pair[0], position)]
+        if len(found) > 1:
+            one, two = (self.program.rules[guard.rule].label for guard, _ in found[:2])
+            message = f"Rules {one} and {two} both apply instead of {position.top.names[0]}."
+            raise Fault(f"{message} Mark one `despite` the other.", found[1][0].span)
+        return found[0][1] if found else default
+
+    def _ended(self, step: i.End, position: Position) -> Position:
+        if position.frame(step.occasion) is None:
+            raise Fault(f"No {step.occasion} is under way, so none can be ended.", step.span)
+        while step.occasion not in position.top.names:
+            position = self._closed(position)
+        block = self.program.blocks[position.top.block]
+        return position.at(block.after if position.top.pc < block.after else len(block.code))
+
+    def _closed(self, position: Position) -> Position:
+        names = position.top.names
+        for attribute in self.program.lasting:
+            if attribute.until in names:
+                assert attribute.column is not None
+                position = position.with_column(attribute.column, attribute.values)
+        return position.popped()
+
+    def _tallied(self, position: Position) -> Position:
+        frame = position.top
+        for deed, occasion, parameter in self.program.tallies:
+            if deed in frame.names:
+                given = frame.fields[parameter] if parameter else None
+                keys = [(deed, parameter, one) for one in (given if isinstance(given, frozenset) else (given,))]
+
+                def counted(holder: Frame, keys: list[tuple[str, str, Value]] = keys) -> Frame:
+                    more = {key: holder.tallies.get(key, 0) + 1 for key in keys}
+                    return holder._replace(tallies=holder.tallies.update(more))
+
+                position = position.changed(occasion, counted, every=True)
+        return position
+
+    def _write(self, position: Position, into: Field | Read, value: Value) -> Position:
+        if isinstance(into, Field):
+            if position.frame(into.owner) is None:
+                raise Fault(f"No {into.owner} is under way, so {into.key} cannot be set.", into.span)
+            return position.changed(into.owner, lambda f: f._replace(fields=f.fields.set(into.key, value)))
+        if into.subject is None:
+            return self._stored(position, into.attribute, None, value)
+        subject = self._value(into.subject, position)
+        if subject is None:
+            raise Fault("This is nothing here, so nothing can be set on it.", into.subject.span)
+        return self._stored(position, into.attribute, subject if into.subject.type.is_collection else (subject,), value)
+
+    def _stored(self, position: Position, attribute: str, subjects: Iterable[int] | None, value: Value) -> Position:
+        column = self.program.attributes[attribute].column
+        assert column is not None
+        return position.with_column(
+            column, value if subjects is None else _with(position.facts[column], subjects, value)
+        )
+
+    def _placed(self, position: Position, pieces: Iterable[int], place: int | None) -> Position:
+        return position.with_column(PLACES, _with(position.facts[PLACES], pieces, place))
+
+    def _entered(self, position: Position, pieces: Iterable[int], place: int | None) -> Position:
+        """Open each piece's entry event, so that they run in the pieces' order."""
+        for piece in sorted(pieces, reverse=True):
+            type_name = self.program.pieces[piece].type
+            block = self.program.block_index.get(f"{type_name} enters")
+            if block is not None and place is not None:
+                position = self.opened(position, block, {type_name: piece, "hex": place})
+        return position
+
+    def _walk(self, step: i.Walk, position: Position) -> Position:
+        """One step of a path. The move ends early where events have made its next step illegal."""
+        frame = position.top
+        path: Path = self._value(step.path, position)
+        index = frame.fields.get(_WALKED, 0)
+        drops, places = dict(path.drops), position.facts[PLACES]
+        walking = (p for p in self._value(step.pieces, position) if drops.get(p, len(path.places)) > index)
+        movers = frozenset(piece for piece in walking if places[piece] == path.places[index])
+        if index + 1 == len(path.places) or not movers or (index and self._is_blocked(position, path, index, movers)):
+            return position.popped().pushed(frame._replace(pc=frame.pc + 1, fields=frame.fields.discard(_WALKED)))
+        after = position.popped().pushed(frame._replace(fields=frame.fields.set(_WALKED, index + 1)))
+        after = self._note(step, position, self._placed(after, movers, path.places[index + 1]))
+        return self._entered(after, movers, path.places[index + 1])
+
+    def _is_blocked(self, position: Position, path: Path, index: int, movers: frozenset[int]) -> bool:
+        route = self.program.routes[path.route]
+        args = (movers, *path.args[1:]) if path.party else path.args
+        for env in walker_envs(route, args, path.party):
+            if not Steps(self.scout, position, route, env).allows(*path.places[index : index + 2]):
+                return True
+        return False
+
+
+def _with(column: tuple[Value, ...], subjects: Iterable[int], value: Value) -> tuple[Value, ...]:
+    values = list(column)
+    for subject in subjects:
+        values[subject] = value
+    return tuple(values)

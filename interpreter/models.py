@@ -1,0 +1,142 @@
+"""What leaves the interpreter: rules, decisions, views and log entries, as pydantic models."""
+
+from fractions import Fraction
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, PlainSerializer
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _jsonable(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [_jsonable(one) for one in value]
+    return str(value) if isinstance(value, Fraction) else value
+
+
+Datum = Annotated[Any, PlainSerializer(_jsonable)]
+"""A number, truth, name or list of them. A fraction is dumped as text, such as "1/3"."""
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Rule(Model):
+    number: str
+    name: str
+    statement: str
+    also: tuple[str, ...]
+    source: str
+    """printed, ruling, reconstructed or house."""
+    note: str
+    """The reason for a ruling or a reconstruction."""
+    file: str
+    line: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.number} {self.name}".strip()
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.statement}"
+
+
+class Decision(Model):
+    actor: str
+    prompt: str
+    rule: Rule
+    occasions: tuple[str, ...]
+    """Everything that is under way, outermost first."""
+    forms: tuple[str, ...]
+    """How to type each action on offer."""
+    unlisted: tuple[str, ...] = ()
+    """Actions that are legal but never listed or sampled, such as resigning."""
+    owed: Datum = None
+    account: str | None = None
+
+    def __str__(self) -> str:
+        return self.prompt
+
+
+class Outcome(Model):
+    winner: str | None
+    rule: Rule
+    summary: str
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+class Choice(Model):
+    """One thing that may come next in a half-built action."""
+
+    word: str
+    text: str
+    """The action so far, with this choice made."""
+    complete: bool
+    """Whether `text` is a legal action as it stands."""
+    proven: bool = True
+    """False if the search for a completion reached its limit."""
+    cost: Datum = None
+    """For the end of a path, what the path costs."""
+
+    def __str__(self) -> str:
+        return self.word
+
+
+class HexView(Model):
+    name: str
+    x: int
+    y: int
+    """The centre. Along the staggered axis, neighbours in one line are two apart."""
+    attributes: dict[str, Datum]
+
+
+class HexsideView(Model):
+    hexes: tuple[str, str]
+    features: tuple[str, ...]
+
+
+class PieceView(Model):
+    name: str
+    """A handle such as 2014/2 if the name is hidden."""
+    type: str
+    place: str | None
+    label: str
+    """The figures on the counter; empty if they are hidden."""
+    attributes: dict[str, Datum]
+    hidden: bool
+
+
+class View(Model):
+    game: str
+    side: str
+    phase: tuple[str, ...]
+    decision: Decision | None
+    outcome: Outcome | None
+    tracks: dict[str, Datum]
+    shape: str
+    """flat, pointy or square."""
+    hexes: tuple[HexView, ...]
+    hexsides: tuple[HexsideView, ...]
+    boxes: tuple[str, ...]
+    pieces: tuple[PieceView, ...]
+
+
+class Effect(Model):
+    text: str
+    rule: str
+    """The rule's number and name."""
+    minor: bool = False
+
+
+class LogEntry(Model):
+    number: int
+    """How many actions the record holds once this one is done."""
+    actor: str
+    phase: tuple[str, ...]
+    action: str
+    effects: tuple[Effect, ...] = ()
+    undone: bool = False
+    """A forced undo took it back."""

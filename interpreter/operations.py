@@ -1,0 +1,100 @@
+"""The built-in functions. Both evaluators call these, so they cannot disagree about them."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+
+from .board import Board
+from .types import Value
+
+Number = int | Fraction
+
+
+def exact(number: Number) -> Number:
+    """Whole fractions become integers, which are much faster."""
+    return number.numerator if number.denominator == 1 else number
+
+
+def divide(a: Number, b: Number) -> Number:
+    return exact(Fraction(a) / b)
+
+
+def round_off(number: Number) -> int:
+    return math.floor(number + Fraction(1, 2))
+
+
+def item(items: tuple[Value, ...], position: int) -> Value:
+    if position < 1:
+        raise IndexError(position)
+    return items[position - 1]
+
+
+def first(items: Iterable[Value]) -> Value:
+    return min(items, default=None) if isinstance(items, frozenset) else next(iter(items), None)
+
+
+def following(member: Value, items: tuple[Value, ...]) -> Value:
+    return items[items.index(member) + 1] if member in items[:-1] else None
+
+
+def span(low: int, high: int) -> tuple[int, ...]:
+    if high - low > 100_000:
+        raise OverflowError(high)
+    return tuple(range(low, high + 1))
+
+
+ROUNDINGS: dict[str, Callable[[Number], int]] = {
+    "round up": math.ceil,
+    "round down": math.floor,
+    "round off": round_off,
+}
+
+CHANGES: dict[str, Callable[[Number, Number], Number]] = {
+    "add": lambda a, b: exact(a + b),
+    "subtract": lambda a, b: exact(a - b),
+    "multiply": lambda a, b: exact(a * b),
+    "divide": divide,
+    "at_most": min,
+    "at_least": max,
+}
+
+
+def operations(board: Board, sides: tuple[str, ...]) -> dict[str, Callable[..., Value]]:
+    neighbours = tuple(map(frozenset, board.neighbours))
+    enemies = dict(zip(sides, sides[1:] + sides[:1], strict=True))
+    return {
+        **ROUNDINGS,
+        **CHANGES,
+        "is": operator.eq,
+        "is at least": operator.ge,
+        "is at most": operator.le,
+        "is more than": operator.gt,
+        "is less than": operator.lt,
+        "in": lambda member, items: member in items,
+        "count": len,
+        "first": first,
+        "set": lambda *members: frozenset(members) - {None},
+        "list": lambda *members: members,
+        "as set": frozenset,
+        "in order": lambda items: tuple(sorted(items)),
+        "union": operator.or_,
+        "difference": operator.sub,
+        "join": operator.add,
+        "span": span,
+        "item": item,
+        "lookup": lambda pairs, key: dict(pairs)[key],
+        "following": following,
+        "between": board.between,
+        "neighbours": neighbours.__getitem__,
+        "direction": board.direction,
+        "toward": board.toward,
+        "turned": board.turned,
+        "distance": board.distance,
+        "enemy": enemies.__getitem__,
+        "start": lambda path: path.places[0],
+        "end": lambda path: path.places[-1],
+        "length": lambda path: len(path.places) - 1,
+        "cost": lambda path: path.cost,
+        "hexes": lambda path: path.places[1:],
+    }

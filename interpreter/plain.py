@@ -1,0 +1,225 @@
+"""The reference evaluator: a direct walk of the expression, with every check made and every rule noted.
+
+Explanations are built on it, and the fast evaluator is tested against it.
+"""
+
+from collections.abc import Iterator
+from typing import assert_never
+
+from . import expressions as x
+from .drafts import can
+from .errors import Fault, Secret
+from .evaluator import Evaluator, read_field, read_tally
+from .operations import CHANGES, ROUNDINGS, exact
+from .position import Position
+from .program import PLACES, Formula, Modifier, Program
+from .reads import within
+from .routes import Steps, fills, trip_envs, walks_to
+from .secrets import Veil
+from .types import Env, Value
+
+_TROUBLES = {
+    ZeroDivisionError: "This divides by zero.",
+    IndexError: "This asks for an item that is not there.",
+    KeyError: "This asks for an item that is not there.",
+    OverflowError: "This range is too long.",
+}
+
+
+class Plain(Evaluator):
+    """With a `veil`, reading what it hides raises `Secret`. `seen` collects the rules that applied."""
+
+    def __init__(self, program: Program, veil: Veil | None = None) -> None:
+        super().__init__(program)
+        self.veil = veil or Veil(program)
+        self.seen: set[int] = set()
+        self._memo: dict[Value, Value] = {}
+        self._memo_facts: Value = None
+
+    def applied(self, rule: int) -> None:
+        self.seen.add(rule)
+
+    def value(self, expr: x.Expr, position: Position, env: Env) -> Value:
+        match expr:
+            case x.Local():
+                return env[expr.name]
+            case x.Const():
+                if expr.type.form == "piece":
+                    self.veil.check(expr.value, "id")
+                return expr.value
+            case x.Read():
+                return self._read(expr, position, env)
+            case x.Op():
+                return self._operate(expr, [self.value(arg, position, env) for arg in expr.args])
+            case x.Call():
+                return self._call(expr, position, env)
+            case x.Guard():
+                holds = self.value(expr.condition, position, env)
+                holds = holds and not any(self.value(other, position, env) for other in expr.exceptions)
+                if holds:
+                    self.seen.add(expr.rule)
+                return bool(holds)
+            case x.And():
+                return all(self.value(part, position, env) for part in expr.parts)
+            case x.Or():
+                return any(self.value(part, position, env) for part in expr.parts)
+            case x.Not():
+                return not self.value(expr.part, position, env)
+            case x.If():
+                branch = expr.then if self.value(expr.condition, position, env) else expr.otherwise
+                return self.value(branch, position, env)
+            case x.Over():
+                return self._gather(expr, position, env)
+            case x.Field():
+                return read_field(expr, position)
+            case x.Occupants():
+                place, wanted = self.value(expr.place, position, env), expr.type.member.name
+                here = (piece for piece, at in enumerate(position.facts[PLACES]) if at == place and at is not None)
+                found = frozenset(piece for piece in here if self.program.pieces[piece].type == wanted)
+                for piece in found:
+                    self.veil.check(piece, "place")
+                return found
+            case x.Cell():
+                keys = self.value(expr.row, position, env), self.value(expr.column, position, env)
+                row, column = self.find_cell(expr, *keys)
+                self.seen.add(self.program.tables[expr.table].rule)
+                return self.program.tables[expr.table].cells[row][column]
+            case x.Column():
+                key = self.value(expr.key, position, env)
+                return self.find_column(expr, key, self.value(expr.shift, position, env) if expr.shift else 0)
+            case x.Within():
+                return position.frame(expr.occasion) is not None
+            case x.Earlier():
+                return self.value(expr.part, position.at_start_of(expr.occasion), env)
+            case x.Tally():
+                return read_tally(expr, position, expr.subject and self.value(expr.subject, position, env))
+            case x.Reaches():
+                return self._reaches(expr, position, env)
+            case x.Can():
+                return can(self, position, expr, env)
+        assert_never(expr)  # type: ignore[arg-type]
+
+    def touches_secrets(self, expr: x.Expr) -> bool:
+        """Whether an expression can read anything of a kind that the veil hides."""
+        hidden = {name for names in self.veil.hidden.values() for name in names}
+        for part in within(self.program, expr):
+            if isinstance(part, x.Read) and self.program.attributes[part.attribute].owner != "hex":
+                attribute = self.program.attributes[part.attribute]
+                if ("place" if attribute.column == PLACES else attribute.name) in hidden:
+                    return True
+            elif isinstance(part, x.Occupants) and "place" in hidden:
+                return True
+        return False
+
+    def members(self, expr: x.Over, position: Position, env: Env, *, every: bool = False) -> Iterator[Env]:
+        """The environments of the members that meet the condition, or of every one."""
+        source = self.value(expr.source, position, env)
+        if source is None:
+            raise Fault("This is nothing here, so it has no members.", expr.source.span)
+        for member in self.veil.ordered(source, expr.source.type):
+            inner = {**env, expr.name: member}
+            if every or expr.where is None or self.value(expr.where, position, inner):
+                yield inner
+
+    def chosen_set(self, formula: Formula, position: Position, env: Env) -> Modifier | None:
+        """The `set` that replaces a value's base, if one applies."""
+        applying = [modifier for modifier in formula.sets if self.value(modifier.guard, position, env)]
+        for other in applying[1:]:
+            if self.value(other.amount, position, env) != self.value(applying[0].amount, position, env):
+                one, two = (self.program.rules[modifier.guard.rule].label for modifier in (applying[0], other))
+                message = f"Rules {one} and {two} both set {formula.name}, and they disagree."
+                raise Fault(f"{message} Mark one `despite` the other.", other.guard.span)
+        return applying[0] if applying else None
+
+    def _read(self, expr: x.Read, position: Position, env: Env) -> Value:
+        attribute = self.program.attributes[expr.attribute]
+        self.seen.add(attribute.rule)
+        values = attribute.values if attribute.column is None else position.facts[attribute.column]
+        if expr.subject is None:
+            self.veil.check(None, attribute.name)
+            return values
+        subject = self.value(expr.subject, position, env)
+        if subject is None:
+            raise Fault(f"This is nothing here, so it has no {attribute.name}.", expr.subject.span)
+        if attribute.owner != "hex":
+            self.veil.check(subject, "place" if attribute.column == PLACES else attribute.name)
+        if attribute.column == PLACES and attribute.name == "hex" and not self.program.board.is_hex(values[subject]):
+            return None
+        return values[subject]
+
+    def _operate(self, expr: x.Op, args: list[Value]) -> Value:
+        if expr.name in ("first", "in order") and expr.type.member.form == "piece":
+            for piece in args[0] or ():
+                self.veil.check(piece, "id")
+        try:
+            return self.operations[expr.name](*args)
+        except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError) as error:
+            for arg, found in zip(expr.args, args, strict=True):
+                if found is None:
+                    raise Fault("This is nothing here, and the rule needs a value.", arg.span) from None
+            raise Fault(_TROUBLES.get(type(error), "This needs a whole number."), expr.span) from None
+
+    def _gather(self, expr: x.Over, position: Position, env: Env) -> Value:
+        members = self.members(expr, position, env)
+        if expr.mode == "any":
+            return next(members, None) is not None
+        if expr.body is None:
+            return frozenset(inner[expr.name] for inner in members)
+        values = [self.value(expr.body, position, inner) for inner in members]
+        if expr.mode == "set":
+            found = frozenset().union(*values) if expr.body.type.is_collection else frozenset(values)
+            return found - {None}
+        if None in values:
+            raise Fault("This is nothing here, and the rule needs a number.", expr.body.span)
+        if expr.mode == "sum":
+            return exact(sum(values))
+        return (min if expr.mode == "least" else max)(values, default=None)
+
+    def _remembered(self, position: Position) -> dict[Value, Value]:
+        if self._memo_facts != position.facts:
+            self._memo, self._memo_facts = {}, position.facts
+        return self._memo
+
+    def _call(self, expr: x.Call, position: Position, env: Env) -> Value:
+        formula = self.program.formulas[expr.formula]
+        inner = {p.name: self.value(arg, position, env) for p, arg in zip(formula.parameters, expr.args, strict=True)}
+        if self.reads.of_declaration(formula).stack:
+            return self._formula(formula, position, inner)
+        memo, key = self._remembered(position), (formula, *inner.values())
+        if key not in memo:
+            memo[key] = self._formula(formula, position, inner)
+        return memo[key]
+
+    def _formula(self, formula: Formula, position: Position, env: Env) -> Value:
+        self.seen.add(formula.rule)
+        chosen = self.chosen_set(formula, position, env)
+        result = self.value(chosen.amount if chosen else formula.base, position, env)
+        for stage in formula.stages:
+            applying = [modifier for modifier in stage.modifiers if self.value(modifier.guard, position, env)]
+            if result is None and (applying or stage.name in ROUNDINGS):
+                raise Fault(f"{formula.name} is nothing here, so it cannot be changed.", formula.base.span)
+            if stage.name in ROUNDINGS:
+                result = ROUNDINGS[stage.name](result)
+            for modifier in applying:
+                amount = self.value(modifier.amount, position, env)
+                if amount is None or (amount == 0 and modifier.change == "divide"):
+                    raise Fault(f"This is {'nothing' if amount is None else 'zero'} here.", modifier.amount.span)
+                result = CHANGES[modifier.change](result, amount)
+        return result
+
+    def _reaches(self, expr: x.Reaches, position: Position, env: Env) -> bool:
+        route, goal = self.program.routes[expr.trip.route], self.value(expr.goal, position, env)
+        party = [Steps(self, position, route, inner) for inner in trip_envs(self, position, expr.trip, env)]
+        used = fills(route)
+        if used is None or len(party) != 1 or self.reads.of_declaration(route).stack:
+            return walks_to(party, goal)
+        steps = party[0]
+        if steps.barred or steps.start is None:
+            return False
+        memo, key = self._remembered(position), (route, goal, *(steps.env[name] for name in used))
+        if key not in memo:
+            try:
+                memo[key] = steps.filled(goal)
+            except (Secret, Fault):  # The fill looks at steps that this walker may never come to.
+                return walks_to(party, goal)
+        return steps.start in memo[key]

@@ -1,0 +1,261 @@
+"""A whole compiled rulebook. Rules and blocks are referred to by index, everything else by name."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from .board import Board
+from .errors import Span
+from .expressions import Expr, Guard, Trip
+from .instructions import Instruction, Offer
+from .tables import Table
+from .types import Type, Value
+
+PLACES = 0
+"""The column of facts that says where each piece is."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Rule:
+    number: str
+    name: str
+    statement: str
+    also: tuple[str, ...]
+    source: str
+    note: str
+    telling: bool
+    span: Span
+    active: bool
+    """Whether it holds anything that can apply in play, and not only names."""
+    exceptions: tuple[int, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return f"{self.number} {self.name}".strip()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Attribute:
+    """A fact about each piece of a type, about each place, or (with no `owner`) about the game.
+
+    With a `column` it lives in the state and `values` are where it starts; without, it never changes.
+    """
+
+    owner: str
+    name: str
+    type: Type
+    rule: int
+    values: Value
+    column: int | None = None
+    sources: tuple[str, ...] = ()
+    until: str = ""
+
+
+class Piece(NamedTuple):
+    name: str
+    type: str
+
+
+class Name(NamedTuple):
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Modifier:
+    change: str
+    amount: Expr
+    guard: Guard
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Stage:
+    name: str
+    modifiers: tuple[Modifier, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Formula:
+    """A definition, or a value: its base or the one `set` that applies, and then each stage in turn."""
+
+    name: str
+    rule: int
+    parameters: tuple[Name, ...]
+    base: Expr
+    reads: str
+    occasions: tuple[str, ...]
+    sets: tuple[Modifier, ...] = ()
+    stages: tuple[Stage, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Route:
+    name: str
+    rule: int
+    parameters: tuple[Name, ...]
+    start: Expr
+    cost: Expr | None
+    budget: Expr | None
+    bans: tuple[Guard, ...]
+    """Bans on the route as a whole; `step_bans` and `stops` look at one step."""
+    step_bans: tuple[Guard, ...]
+    stops: tuple[Guard, ...]
+    links: tuple[tuple[int, Expr, Expr], ...]
+    """Each is a rule, a place, and the places that it makes adjacent to it."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Parameter:
+    """`mode` is one (of `domain`), set (of it), each (one of it for each piece of `over`) or path."""
+
+    name: str
+    type: Type
+    mode: str
+    domain: Expr | None = None
+    over: str = ""
+    trips: tuple[Trip, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Ban:
+    """A `forbid` on an action, tested once the parameter at `stage` is chosen (-1: before any).
+
+    With a `member`, it is tested for each member of the set parameter `of`. `timing` says how early a
+    set can be pruned: "member" for each candidate alone, "growing" as members are added, or "closed".
+    """
+
+    guard: Guard
+    stage: int
+    timing: str = "closed"
+    member: str = ""
+    of: str = ""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Preference:
+    """Of the instances that `guard` applies to, only those with the greatest `score` stay legal."""
+
+    guard: Guard
+    score: Expr
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Action:
+    name: str
+    rule: int
+    block: int
+    parameters: tuple[Parameter, ...]
+    template: tuple[str | int, ...]
+    """The words that are typed, and the index of a parameter where its value stands."""
+    bans: tuple[Ban, ...]
+    preferences: tuple[Preference, ...]
+    occasions: tuple[str, ...]
+    odds_of: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Block:
+    """The code of one occasion, its handlers included.
+
+    `names` is every name that it answers to: its own, those of actions that it is `like`, and its kind.
+    """
+
+    names: tuple[str, ...]
+    title: str
+    rule: int
+    parameters: tuple[Name, ...]
+    code: tuple[Instruction, ...]
+    after: int
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Occasion:
+    """What rules may say of an occasion. It sees the fields of those in `scope`, innermost last."""
+
+    kind: str
+    title: str
+    parameters: tuple[Name, ...]
+    fields: dict[str, Type]
+    scope: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Hide:
+    piece_type: str
+    attributes: frozenset[str]
+    """What is hidden. With "id" among them, the piece goes by a handle."""
+    side: Expr | None
+    guard: Guard
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Beginning:
+    """Play starts at the first `occasion` where `condition` holds, once `block` has set the scene."""
+
+    occasion: str
+    condition: Expr
+    block: int
+    guard: Guard
+
+
+class Option(NamedTuple):
+    description: str
+    choices: tuple[str, ...]
+    """Empty for an option that is on or off."""
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    title: str
+    variants: tuple[str, ...]
+    rules: tuple[Rule, ...]
+    kinds: dict[str, tuple[str, ...]]
+    titles: dict[str, str]
+    """How to show a word or a box, where its name will not do."""
+    board: Board
+    hexside_kind: str
+    pieces: tuple[Piece, ...]
+    attributes: dict[str, Attribute]
+    tables: dict[str, Table]
+    formulas: dict[str, Formula]
+    routes: dict[str, Route]
+    actions: dict[str, Action]
+    occasions: dict[str, Occasion]
+    blocks: tuple[Block, ...]
+    """The sequence of play comes first."""
+    free_offers: tuple[Offer, ...]
+    hides: tuple[Hide, ...]
+    labels: dict[str, tuple[Expr, ...]]
+    invariants: tuple[Guard, ...]
+    """Each guard applies when its invariant is broken."""
+    beginnings: tuple[Beginning, ...]
+    tallies: tuple[tuple[str, str, str], ...]
+    """The deed, occasion and parameter of each count that some rule looks back on."""
+    snapshots: dict[str, tuple[int, ...]]
+    """The columns that each occasion keeps from its start."""
+    options: dict[str, Option]
+    scenarios: dict[str, str]
+    """Descriptions by name, the default first."""
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        return self.kinds["side"]
+
+    @cached_property
+    def piece_index(self) -> dict[str, int]:
+        return {piece.name.casefold(): index for index, piece in enumerate(self.pieces)}
+
+    @cached_property
+    def block_index(self) -> dict[str, int]:
+        return {block.names[0]: index for index, block in enumerate(self.blocks)}
+
+    @cached_property
+    def initial_facts(self) -> tuple[Value, ...]:
+        stored = {a.column: a.values for a in self.attributes.values() if a.column is not None}
+        stored[PLACES] = (None,) * len(self.pieces)
+        return tuple(stored[column] for column in range(len(stored)))
+
+    @cached_property
+    def lasting(self) -> tuple[Attribute, ...]:
+        """The attributes that some occasion resets as it ends."""
+        return tuple(attribute for attribute in self.attributes.values() if attribute.until)

@@ -1,0 +1,321 @@
+"""Searching and judging routes. Movement, retreats and supply lines are all this one thing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from heapq import heappop, heappush
+from itertools import pairwise
+from typing import NamedTuple
+
+from .errors import Fault
+from .evaluator import Evaluator
+from .expressions import Guard, Trip, free_names
+from .operations import Number, exact
+from .position import Position
+from .program import Route
+from .types import Env, Value
+
+STEP_NAMES = frozenset(("from", "to", "first_step", "movers"))
+
+Edge = tuple[int, Number, bool]
+"""Where a step leads, its cost, and whether the route must stop there."""
+
+
+class Path(NamedTuple):
+    route: str
+    args: tuple[Value, ...]
+    places: tuple[int, ...]
+    """The start, and each place entered."""
+    cost: Number
+    party: bool = False
+    drops: tuple[tuple[int, int], ...] = ()
+    """Pieces that stay behind, each with its last index into `places`."""
+    spelled: bool = False
+    """Whether its text needs `via`, because it is not the path that the search would choose."""
+
+
+class Request(NamedTuple):
+    """A path as a player names it."""
+
+    end: int
+    via: tuple[int, ...] = ()
+    drops: tuple[tuple[int, int], ...] = ()
+    """Pieces that stay behind, each with its place."""
+
+
+class Steps:
+    """One walker's view of a route in one position, by direct evaluation of its rules."""
+
+    def __init__(self, evaluator: Evaluator, position: Position, route: Route, env: Env) -> None:
+        self.evaluator, self.position, self.route, self.env = evaluator, position, route, env
+        self.start: int | None = evaluator.value(route.start, position, env)
+
+    @cached_property
+    def barred(self) -> bool:
+        return any(self.evaluator.value(ban, self.position, self.env) for ban in self.route.bans)
+
+    @cached_property
+    def budget(self) -> Number | None:
+        return self.route.budget and self.evaluator.value(self.route.budget, self.position, self.env)
+
+    @cached_property
+    def links(self) -> dict[int, list[int]]:
+        linked: dict[int, list[int]] = {}
+        for _, one, others in self.route.links:
+            place = self.evaluator.value(one, self.position, {})
+            for other in sorted(self.evaluator.value(others, self.position, {})):
+                linked.setdefault(place, []).append(other)
+                linked.setdefault(other, []).append(place)
+        return linked
+
+    def adjacent(self, here: int) -> Sequence[int]:
+        around = self.evaluator.program.board.neighbours[here]
+        return [*around, *self.links[here]] if here in self.links else around
+
+    def step_env(self, here: int, to: int, first: bool) -> Env:
+        return {**self.env, "from": here, "to": to, "first_step": first}
+
+    def applying(self, guards: Iterable[Guard], env: Env) -> Iterator[Guard]:
+        return (guard for guard in guards if self.evaluator.value(guard, self.position, env))
+
+    def cost(self, env: Env) -> Number:
+        if self.route.cost is None:
+            return 1
+        cost: Number | None = self.evaluator.value(self.route.cost, self.position, env)
+        if cost is None or cost < 0:
+            places = self.evaluator.program.board.places
+            found = "no cost" if cost is None else "a negative cost"
+            raise Fault(
+                f"The step from {places[env['from']]} to {places[env['to']]} has {found}.", self.route.cost.span
+            )
+        return cost
+
+    def allows(self, here: int, to: int) -> bool:
+        return not any(self.applying(self.route.step_bans, self.step_env(here, to, False)))
+
+    def onward(self, here: int, first: bool) -> list[Edge]:
+        envs = (self.step_env(here, to, first) for to in self.adjacent(here))
+        return [
+            (env["to"], self.cost(env), any(self.applying(self.route.stops, env)))
+            for env in envs
+            if not any(self.applying(self.route.step_bans, env))
+        ]
+
+    def filled(self, goal: frozenset[int]) -> frozenset[int]:
+        """Every place from which some path leads to the goal."""
+        found, frontier = set(goal), list(goal)
+        while frontier:
+            to = frontier.pop()
+            for here in self.adjacent(to):
+                if here not in found and self.allows(here, to):
+                    found.add(here)
+                    frontier.append(here)
+        return frozenset(found)
+
+
+def steps_of(evaluator: Evaluator, position: Position, route: Route, env: Env) -> Steps:
+    """The quickest `Steps` that the evaluator can give."""
+    maker = getattr(evaluator, "steps", None)
+    steps: Steps = maker(position, route, env) if maker else Steps(evaluator, position, route, env)
+    return steps
+
+
+def walker_envs(route: Route, args: tuple[Value, ...], party: bool) -> list[Env]:
+    """One environment for each piece that walks a route, or a single one if no piece does."""
+    env = {parameter.name: arg for parameter, arg in zip(route.parameters, args, strict=True)}
+    if not route.parameters or route.parameters[0].type.form != "piece":
+        return [env]
+    movers = args[0] if party else frozenset(args[:1])
+    return [{**env, route.parameters[0].name: piece, "movers": movers} for piece in sorted(movers)]
+
+
+def trip_args(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> tuple[Value, ...]:
+    return tuple(evaluator.value(arg, position, env) for arg in trip.args)
+
+
+def trip_envs(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> list[Env]:
+    return walker_envs(evaluator.program.routes[trip.route], trip_args(evaluator, position, trip, env), trip.party)
+
+
+def party_of(evaluator: Evaluator, position: Position, name: str, args: tuple[Value, ...], party: bool) -> list[Steps]:
+    route = evaluator.program.routes[name]
+    return [steps_of(evaluator, position, route, env) for env in walker_envs(route, args, party)]
+
+
+def can_set_out(party: Sequence[Steps]) -> bool:
+    starts = {steps.start for steps in party}
+    return len(starts) == 1 and None not in starts and not any(steps.barred for steps in party)
+
+
+def _together(party: Sequence[Steps], here: int, first: bool) -> list[Edge]:
+    """The steps open to all of a party. Each costs what its slowest member pays."""
+    edges = party[0].onward(here, first)
+    for steps in party[1:]:
+        theirs = {to: (cost, stop) for to, cost, stop in steps.onward(here, first)}
+        edges = [(to, max(cost, theirs[to][0]), stop or theirs[to][1]) for to, cost, stop in edges if to in theirs]
+    return edges
+
+
+Trail = tuple[int, "Trail | None"]
+
+
+def places_of(trail: Trail | None) -> tuple[int, ...]:
+    places = []
+    while trail:
+        places.append(trail[0])
+        trail = trail[1]
+    return tuple(reversed(places))
+
+
+def explore(party: Sequence[Steps]) -> Iterator[tuple[int, Number, Trail]]:
+    """Each place in reach with its cheapest path, nearest first, ties by hex number."""
+    if not can_set_out(party):
+        return
+    start = party[0].start
+    assert start is not None
+    budget = min((steps.budget for steps in party if steps.budget is not None), default=None)
+    # A place reached by a step that stops the route may still be passed through by another, so each has two keys.
+    best: dict[int, Number] = {2 * start: 0}
+    queue: list[tuple[Number, int, Trail]] = [(0, 2 * start, (start, None))]
+    reached = {start}
+    while queue:
+        spent, key, trail = heappop(queue)
+        if spent > best[key]:
+            continue
+        here = trail[0]
+        if here not in reached:
+            reached.add(here)
+            yield here, spent, trail
+        if key & 1 or (spent == budget and party[0].route.cost is None):
+            continue
+        for to, cost, stop in _together(party, here, here == start):
+            total, next_key = spent + cost, 2 * to + stop
+            if (budget is None or total <= budget) and (next_key not in best or total < best[next_key]):
+                best[next_key] = total
+                heappush(queue, (total, next_key, (to, trail)))
+
+
+def walks_to(party: Sequence[Steps], goal: frozenset[int]) -> bool:
+    return can_set_out(party) and (party[0].start in goal or any(end in goal for end, _, _ in explore(party)))
+
+
+def fills(route: Route) -> tuple[str, ...] | None:
+    """If one backward search answers `reaches` for every start, the parameters that it depends on."""
+    used = frozenset[str]().union(*map(free_names, route.step_bans))
+    if route.budget or route.stops or used & (free_names(route.start) | {"first_step", "movers"}):
+        return None
+    return tuple(parameter.name for parameter in route.parameters if parameter.name in used)
+
+
+class Leg(NamedTuple):
+    """One walker's step along a path, and what the rules make of it."""
+
+    env: Env
+    cost: Number
+    broken: tuple[Guard, ...]
+    """Bans on the step, and rules that stop the route there although it goes on."""
+
+
+def _leg(steps: Steps, env: Env, last: bool) -> Leg:
+    broken = tuple(steps.applying(steps.route.step_bans, env))
+    try:
+        cost = steps.cost(env)
+    except Fault:
+        if not broken:
+            raise
+        cost = 1  # A step that the rules forbid need not have a price.
+    return Leg(env, cost, broken if last else broken + tuple(steps.applying(steps.route.stops, env)))
+
+
+def legs_of(steps: Steps, places: Sequence[int], drops: dict[int, int]) -> list[Leg]:
+    """A walker's own part of a path, which ends where it is dropped."""
+    movers = steps.env.get("movers")
+    end = drops.get(steps.env[steps.route.parameters[0].name], len(places)) if movers else len(places)
+    own = places[: end + 1]
+    legs = []
+    for index, (here, to) in enumerate(pairwise(own)):
+        env = steps.step_env(here, to, index == 0)
+        if movers and drops:
+            env["movers"] = frozenset(piece for piece in movers if drops.get(piece, len(places)) > index)
+        legs.append(_leg(steps, env, index == len(own) - 2))
+    return legs
+
+
+def spent(legs: Iterable[Leg]) -> Number:
+    return exact(sum(leg.cost for leg in legs))
+
+
+def least_blocked(party: Sequence[Steps], start: int, goal: frozenset[int], *, first: bool = True) -> tuple[int, ...]:
+    """The path that breaks the fewest rules, then the cheapest. Overspending counts as one; () if none leads there."""
+    budget = min((steps.budget for steps in party if steps.budget is not None), default=None)
+    queue: list[tuple[int, Number, int, Trail]] = [(0, 0, start, (start, None))]
+    cheapest: dict[int, Number] = {}
+    best: tuple[int, Number, Trail] | None = None
+    known: dict[tuple[int, int], tuple[int, Number]] = {}
+    while queue and (best is None or queue[0][0] <= best[0]):
+        breaches, total, here, trail = heappop(queue)
+        if here in cheapest and cheapest[here] <= total:
+            continue
+        cheapest[here] = total
+        if here in goal:
+            found = (breaches + (budget is not None and total > budget), total, trail)
+            best = found if best is None or found[:2] < best[:2] else best
+            if budget is None or total <= budget:
+                break
+            continue
+        for to in party[0].adjacent(here):
+            if (here, to) not in known:
+                legs = [_leg(s, s.step_env(here, to, first and here == start), to in goal) for s in party]
+                known[here, to] = len({guard for leg in legs for guard in leg.broken}), max(leg.cost for leg in legs)
+            broken, cost = known[here, to]
+            if to not in cheapest or total + cost < cheapest[to]:
+                heappush(queue, (breaches + broken, total + cost, to, (to, trail)))
+    return places_of(best[2]) if best else ()
+
+
+def lay_out(party: Sequence[Steps], request: Request) -> tuple[int, ...]:
+    """The best places for a request, legal or not: its waypoints, joined where they do not touch."""
+    start = party[0].start if party else None
+    if start is None:
+        return ()
+    places: tuple[int, ...] = (start,)
+    waypoints = request.via or tuple(dict.fromkeys(place for _, place in request.drops))
+    for point in (*waypoints, request.end):
+        if point in party[0].adjacent(places[-1]) and request.via:
+            places += (point,)
+        elif joined := least_blocked(party, places[-1], frozenset((point,)), first=len(places) == 1):
+            places += joined[1:]
+        else:
+            return ()
+    return places
+
+
+def drop_points(places: Sequence[int], request: Request, movers: frozenset[int]) -> dict[int, int] | None:
+    """Where along the path each dropped piece stays. None unless all are on the way and someone goes on."""
+    way = list(places[1:-1])
+    if not {piece for piece, _ in request.drops} < movers or any(place not in way for _, place in request.drops):
+        return None if request.drops else {}
+    return {piece: way.index(place) + 1 for piece, place in request.drops}
+
+
+def find_path(evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env, asked: Request) -> Path | None:
+    """The legal path that a request names, on the first of the routes that has one."""
+    for trip in trips:
+        args = trip_args(evaluator, position, trip, env)
+        party = party_of(evaluator, position, trip.route, args, trip.party)
+        if not asked.via and not asked.drops:
+            for end, cost, trail in explore(party):
+                if end == asked.end:
+                    return Path(trip.route, args, places_of(trail), exact(cost), trip.party)
+        elif can_set_out(party) and len(places := lay_out(party, asked)) > 1:
+            drops = drop_points(places, asked, party[0].env.get("movers", frozenset()))
+            if drops is None:
+                continue
+            parts = [(steps.budget, legs_of(steps, places, drops)) for steps in party]
+            if all(
+                not any(leg.broken for leg in legs) and (most is None or spent(legs) <= most) for most, legs in parts
+            ):
+                cost = max(spent(legs) for _, legs in parts)
+                return Path(trip.route, args, places, cost, trip.party, tuple(sorted(drops.items())), spelled=True)
+    return None

@@ -1,0 +1,72 @@
+"""What a side may not know in a position."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from .errors import Secret
+from .evaluator import Evaluator
+from .position import Position
+from .program import PLACES, Program
+from .types import Type, Value
+
+
+class Veil:
+    """The hidden attributes of pieces, and of the game itself (under None), each with the rule that hides it."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.hidden: dict[int | None, dict[str, int]] = {}
+        self.handles: dict[int, str] = {}
+
+    @classmethod
+    def of(cls, evaluator: Evaluator, position: Position, side: str | None, among: Iterable[int] | None = None) -> Veil:
+        """What is hidden from `side`; nothing is from the referee, None. `among` narrows it to those pieces' places."""
+        program = evaluator.program
+        veil = cls(program)
+        if side is None or not program.hides:
+            return veil
+        places = position.facts[PLACES]
+        wanted = None if among is None else {places[piece] for piece in among}
+        revealed = {piece for frame in position.frames() for piece in frame.revealed}
+        for hide in program.hides:
+            subjects: list[int | None] = [None]
+            if hide.piece_type:
+                typed = (index for index, piece in enumerate(program.pieces) if piece.type == hide.piece_type)
+                subjects = [p for p in typed if p not in revealed and (wanted is None or places[p] in wanted)]
+            for subject in subjects:
+                env = {hide.piece_type: subject}
+                aimed = hide.side is None or evaluator.value(hide.side, position, env) == side
+                if aimed and evaluator.value(hide.guard, position, env):
+                    veil.hidden.setdefault(subject, {}).update(dict.fromkeys(hide.attributes, hide.guard.rule))
+        veil._name_by_place(places)
+        return veil
+
+    def _name_by_place(self, places: tuple[int | None, ...]) -> None:
+        """Number the nameless pieces of each place after those that show."""
+        nameless = sorted(piece for piece, hidden in self.hidden.items() if piece is not None and "id" in hidden)
+        counts: dict[int | None, int] = {}
+        for piece in nameless:
+            place = places[piece]
+            if place not in counts:
+                counts[place] = places.count(place) - sum(places[other] == place for other in nameless)
+            counts[place] += 1
+            self.handles[piece] = f"{'aside' if place is None else self.program.board.places[place]}/{counts[place]}"
+
+    def check(self, piece: int | None, attribute: str) -> None:
+        if piece in self.hidden and attribute in self.hidden[piece]:
+            raise Secret(self.hidden[piece][attribute])
+
+    def hides(self, piece: int | None, attribute: str) -> bool:
+        return attribute in self.hidden.get(piece, ())
+
+    def name(self, piece: int) -> str:
+        return self.handles.get(piece) or self.program.pieces[piece].name
+
+    def ordered(self, members: Iterable[Value], type_: Type) -> list[Value]:
+        """A list as it is, and a set in an order that gives nothing away."""
+        if not isinstance(members, frozenset | set):
+            return list(members)
+        if type_.member.form == "piece" and self.handles:
+            return sorted(members, key=lambda piece: (self.handles.get(piece, ""), piece))
+        return sorted(members)

@@ -1,0 +1,119 @@
+"""A position as one side may know it."""
+
+from .decisions import Prompt
+from .engine import Engine, chance_verb
+from .errors import Secret
+from .instructions import Chance
+from .models import Decision, HexsideView, HexView, Outcome, PieceView, View
+from .notation import form_of
+from .plain import Plain
+from .position import Position
+from .program import PLACES, Attribute, Program
+from .types import PLACE, SIDE, Type, Value
+from .words import Words, listed, number_text, spaced
+
+
+def phases(program: Program, position: Position) -> tuple[str, ...]:
+    return tuple(program.blocks[frame.block].title for frame in position.frames() if "phase" in frame.names)[::-1]
+
+
+def decision(engine: Engine, position: Position, pending: Prompt | Chance, side: str | None) -> Decision:
+    """Only the side to act, and the referee, are told which of the offers it can in fact take up."""
+    program = engine.program
+    occasions = tuple(program.blocks[frame.block].title for frame in position.frames())[-2::-1]
+    if isinstance(pending, Chance):
+        dice = f"{pending.dice if pending.dice > 1 else ''}d{pending.faces}"
+        what = spaced(pending.into.key)
+        prompt = f"The {what} is to be drawn." if pending.pool else f"The {what} is to be rolled on {dice}."
+        forms = (f"{chance_verb(pending)} RESULT",)
+        return Decision(
+            actor="chance", prompt=prompt, rule=engine.rules[pending.rule], occasions=occasions, forms=forms
+        )
+    decide = pending.decide
+    offers = [o for o in pending.offers if side not in (None, pending.actor) or pending.is_possible(o)]
+    asked = [offer for offer in offers if not offer.manner] or [o for o in pending.offers if not o.manner]
+    deeds = listed(dict.fromkeys(spaced(offer.action) for offer in asked), "or")
+    who = Words(program).shown(pending.actor, SIDE)
+    if decide.account:
+        owed = f"{number_text(pending.balance)} in {spaced(decide.account)}"
+        prompt = f"{who} {'must pay' if decide.must else 'may spend'} {owed}: {deeds}."
+    else:
+        prompt = f"{who} {'must' if decide.must else 'may'} {deeds}."
+    forms = tuple(dict.fromkeys(form_of(program.actions[o.action]) for o in offers if o.manner != "unlisted"))
+    return Decision(
+        actor=pending.actor,
+        prompt=prompt,
+        rule=engine.rules[decide.rule],
+        occasions=occasions,
+        forms=forms if decide.must else (*forms, "done"),
+        unlisted=tuple(form_of(program.actions[o.action]) for o in offers if o.manner == "unlisted"),
+        owed=pending.balance if decide.account else None,
+        account=decide.account or None,
+    )
+
+
+def outcome(engine: Engine, position: Position) -> Outcome | None:
+    if position.ending is None:
+        return None
+    winner, rule = position.ending.winner, engine.rules[position.ending.rule]
+    result = f"{Words(engine.program).shown(winner, SIDE)} wins" if winner else "The game is drawn"
+    return Outcome(winner=winner, rule=rule, summary=f"{result} by rule {rule}")
+
+
+def view(engine: Engine, position: Position, side: str | None) -> View:
+    program, board = engine.program, engine.program.board
+    words, pending = engine.words(position, side), engine.pending(position)
+
+    def column(attribute: Attribute) -> Value:
+        return attribute.values if attribute.column is None else position.facts[attribute.column]
+
+    def described(owner: str, index: int, hider: int | None = -1) -> dict[str, Value]:
+        owned = (a for a in by_owner.get(owner, ()) if not words.veil.hides(hider, a.name))
+        return {a.name: words.plain(column(a)[index], a.type) for a in owned}
+
+    by_owner: dict[str, list[Attribute]] = {}
+    for attribute in program.attributes.values():
+        if attribute.column != PLACES:
+            by_owner.setdefault(attribute.owner, []).append(attribute)
+    everyone = frozenset(p for p in range(len(program.pieces)) if not words.veil.hides(p, "place"))
+    veiled = Plain(program, words.veil)
+    pieces = (
+        PieceView(
+            name=words.veil.name(piece),
+            type=program.pieces[piece].type,
+            place=words.plain(position.facts[PLACES][piece], PLACE),
+            label=_label(veiled, words, position, piece),
+            attributes=described(program.pieces[piece].type, piece, piece),
+            hidden=piece in words.veil.hidden,
+        )
+        for piece in words.veil.ordered(everyone, Type("piece"))
+    )
+    tracks = (a for a in by_owner.get("", ()) if a.name not in program.options and not words.veil.hides(None, a.name))
+    return View(
+        game=program.title,
+        side=side or "referee",
+        phase=phases(program, position),
+        decision=pending and decision(engine, position, pending, side),
+        outcome=outcome(engine, position),
+        tracks={a.name: words.plain(column(a), a.type) for a in tracks},
+        shape=board.shape,
+        hexes=tuple(
+            HexView(name=label, x=x, y=y, attributes=described("hex", index))
+            for index, (label, (x, y)) in enumerate(zip(board.labels, board.points, strict=True))
+        ),
+        hexsides=tuple(
+            HexsideView(hexes=(board.labels[a], board.labels[b]), features=tuple(sorted(features)))
+            for a, b, features, _ in board.hexsides
+        ),
+        boxes=board.boxes,
+        pieces=tuple(pieces),
+    )
+
+
+def _label(evaluator: Plain, words: Words, position: Position, piece: int) -> str:
+    type_name = evaluator.program.pieces[piece].type
+    try:
+        parts = evaluator.program.labels.get(type_name, ())
+        return "-".join(words.shown(evaluator.value(part, position, {type_name: piece}), part.type) for part in parts)
+    except Secret:
+        return ""

@@ -1,0 +1,1 @@
+"""Working out what may happen: exact odds, and bots."""

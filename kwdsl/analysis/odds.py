@@ -1,0 +1,171 @@
+"""Exact odds, found by running the rules themselves down every die."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice
+
+from ..interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances
+from ..interpreter.engine import Engine
+from ..interpreter.errors import NotYet, Secret
+from ..interpreter.expressions import Expr
+from ..interpreter.instructions import Chance
+from ..interpreter.machine import Happening, Machine
+from ..interpreter.models import Datum, Model, Rule
+from ..interpreter.notation import Malformed
+from ..interpreter.plain import Plain
+from ..interpreter.position import Position
+from ..interpreter.types import Value
+from ..interpreter.words import Words, spaced
+
+BRANCH_LIMIT = 20_000
+UNDECIDED, UNKNOWN = "undecided", "unknown"
+
+
+class TooManyBranches(Exception):
+    pass
+
+
+class Possibility(Model):
+    value: Datum
+    text: str
+    chance: Datum
+    """An exact fraction."""
+
+
+class Odds(Model):
+    """The chances sum to one. A branch that waits on a player has the value "undecided", and a secret "unknown"."""
+
+    action: str
+    of: str
+    outcomes: tuple[Possibility, ...]
+    assumed: tuple[str, ...] = ()
+    hidden_by: Rule | None = None
+
+    @property
+    def distribution(self) -> dict[Value, Fraction]:
+        return {tuple(o.value) if isinstance(o.value, list) else o.value: Fraction(o.chance) for o in self.outcomes}
+
+    def __str__(self) -> str:
+        if self.hidden_by:
+            return f"The odds of `{self.action}` are unknown. They rest on what is hidden by rule {self.hidden_by}"
+        width = max(len(outcome.text) for outcome in self.outcomes)
+        lines = [f"Odds of {self.of} for `{self.action}`:"]
+        for outcome in self.outcomes:
+            bar = "█" * round(30 * outcome.chance)
+            lines.append(f"  {outcome.text:<{width}}  {outcome.chance!s:>7}  {float(outcome.chance):6.1%}  {bar}")
+        return "\n".join(lines + [f"Assuming: {'; '.join(self.assumed)}."] * bool(self.assumed))
+
+
+class _Settled(Exception):
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+
+class Forecast:
+    """An expression that reads fields is taken as soon as it has a value, and any other as the action ends.
+
+    What `words` veils at the start stays veiled throughout, even if the action would reveal it.
+    """
+
+    def __init__(self, engine: Engine, position: Position, words: Words, expr: Expr, assuming: Sequence[str]) -> None:
+        self.engine, self.position, self.words, self.expr, self.assuming = engine, position, words, expr, assuming
+        self.evaluator = Plain(engine.program, words.veil) if words.veil.hidden else engine.fast
+        self.machine = Machine(self.evaluator, observer=self._watch, scout=engine.fast)
+        self.depth = len(position.stack)
+        self.is_early = engine.fast.reads.of(expr).fields
+        self.assumed: dict[str, None] = {}
+        self.actor: str | None = None
+        self._branches = 0
+
+    def odds(self, action: str, of: str, answer: Answer) -> Odds:
+        self.actor = answer.env["actor"] if isinstance(answer, Deed) else None
+        try:
+            found = self._after(self.position, answer, tuple(self.assuming))
+        except Secret as secret:
+            unknown = Possibility(value=UNKNOWN, text=UNKNOWN, chance=Fraction(1))
+            return Odds(action=action, of=of, outcomes=(unknown,), hidden_by=self.engine.rules[secret.rule])
+        waiting = found.pop(_Settled, 0)
+        values = sorted(found, key=lambda v: (v is None, v if self.expr.type.form in ("number", "truth") else 0))
+        type_ = self.expr.type
+        outcomes = [
+            Possibility(value=self.words.plain(v, type_), text=self.words.shown(v, type_), chance=found[v])
+            for v in values
+        ]
+        outcomes += [Possibility(value=UNDECIDED, text=UNDECIDED, chance=waiting)] * bool(waiting)
+        return Odds(action=action, of=of, outcomes=tuple(outcomes), assumed=tuple(self.assumed))
+
+    def _value(self, position: Position) -> Value:
+        return self.evaluator.value(self.expr, position, {"actor": self.actor})
+
+    def _watch(self, happening: Happening) -> None:
+        after = happening.after
+        is_over = len(after.stack) <= self.depth
+        if self.is_early and not is_over:
+            with suppress(NotYet):
+                if self._is_fresh(after):
+                    raise _Settled(self._value(after))
+        elif is_over:
+            raise _Settled(None if self.is_early else self._value(after))
+
+    def _is_fresh(self, position: Position) -> bool:
+        """Whether the fields are this action's own, and not those of an earlier occasion that is still open."""
+        own = list(islice(position.frames(), len(position.stack) - self.depth))
+        stack = Position(position.facts)
+        for frame in reversed(own):
+            stack = stack.pushed(frame)
+        self._value(stack)
+        return True
+
+    def _after(self, position: Position, answer: Answer, assuming: tuple[str, ...]) -> Counter[Value]:
+        self._branches += 1
+        if self._branches > BRANCH_LIMIT:
+            raise TooManyBranches
+        try:
+            position = self.machine.answer(position, answer)
+        except _Settled as settled:
+            return Counter({settled.value: Fraction(1)})  # type: ignore[dict-item]
+        pending = self.engine.pending(position)
+        if pending is None or len(position.stack) <= self.depth:
+            return Counter({None if self.is_early else self._value(position): Fraction(1)})  # type: ignore[dict-item]
+        total: Counter[Value] = Counter()
+        if isinstance(pending, Chance):
+            for value, chance in chances(self.evaluator, position, pending).items():
+                for outcome, share in self._after(position, Luck(value), assuming).items():
+                    total[outcome] += chance * share  # type: ignore[assignment]
+            return total
+        chosen, left = self._assume(position, pending, assuming)
+        return self._after(position, chosen, left) if chosen is not None else Counter({_Settled: Fraction(1)})  # type: ignore[dict-item]
+
+    def _assume(
+        self, position: Position, prompt: Prompt, assuming: tuple[str, ...]
+    ) -> tuple[Answer | None, tuple[str, ...]]:
+        """The caller's first assumption that is legal here, else `done`, else a sole option.
+
+        An assumption is used up unless it is the last of its kind, so one `reduce X` serves for every loss.
+        """
+        for index, text in enumerate(assuming):
+            with suppress(Malformed):
+                answer = self.engine.admit(position, prompt, self.engine.read(self.words, position, text))
+                if answer is not None:
+                    self._note(prompt, answer, "as asked")
+                    return answer, (*assuming[:index], *assuming[index + 1 :], text)
+        if not prompt.decide.must:
+            self._note(prompt, Done(), "")
+            return Done(), assuming
+        options = list(islice((a for a in prompt.answers() if isinstance(a, Deed) and not a.offer.manner), 2))
+        if len(options) == 1:
+            self._note(prompt, options[0], "the only choice")
+        return options[0] if len(options) == 1 else None, assuming
+
+    def _note(self, prompt: Prompt, answer: Answer, reason: str) -> None:
+        who = self.engine.program.titles.get(prompt.actor, prompt.actor)
+        if isinstance(answer, Done):
+            self.assumed[
+                f"{who} declines to {' or '.join(dict.fromkeys(spaced(o.action) for o in prompt.decide.offers))}"
+            ] = None
+        else:
+            self.assumed[f"{who} plays `{self.engine.text(self.words, prompt, answer)}` ({reason})"] = None

@@ -1,0 +1,1 @@
+"""Rulebooks and states as a program uses them. `kwdsl` exports the public names."""

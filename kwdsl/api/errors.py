@@ -1,0 +1,33 @@
+"""What a caller's mistakes raise."""
+
+from ..interpreter.explain.reasons import Explanation
+
+
+class UsageError(ValueError):
+    """An unknown side, scenario or option, or a question that cannot be asked."""
+
+
+class IllegalAction(ValueError):
+    """An action was refused, and nothing changed. It is always one of the three kinds below."""
+
+    def __init__(self, explanation: Explanation) -> None:
+        super().__init__(explanation)
+        self.explanation = explanation
+
+
+class MalformedAction(IllegalAction):
+    """The text is not an action, or names something that does not exist."""
+
+
+class AmbiguousAction(IllegalAction):
+    """The text could mean more than one action."""
+
+
+class ForbiddenAction(IllegalAction):
+    """The rules do not allow it here."""
+
+
+def refusal(explanation: Explanation) -> IllegalAction:
+    return {"malformed": MalformedAction, "ambiguous": AmbiguousAction}.get(explanation.verdict, ForbiddenAction)(
+        explanation
+    )

@@ -1,0 +1,260 @@
+"""A position in a game, and all that can be asked of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from random import Random
+
+from ..analysis.odds import BRANCH_LIMIT, Forecast, Odds, TooManyBranches
+from ..interpreter import view as views
+from ..interpreter.choices import choices
+from ..interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances
+from ..interpreter.engine import chance_verb
+from ..interpreter.errors import NotYet, Secret
+from ..interpreter.explain import questions, verdicts
+from ..interpreter.explain.history import History
+from ..interpreter.explain.reasons import Explanation
+from ..interpreter.instructions import Chance
+from ..interpreter.models import Choice, Decision, Outcome, View
+from ..interpreter.notation import Malformed, Reader, tokens_of
+from ..interpreter.position import Position
+from ..interpreter.words import Words, nearest
+from .errors import UsageError, refusal
+from .runtime import Runtime, one_of
+
+REFEREE = "referee"
+
+
+@dataclass(frozen=True)
+class Action:
+    """A legal action. Its text is what a person types, and is all that `State.apply` needs of it."""
+
+    text: str
+    name: str = field(compare=False)
+    """The rulebook's name for it, or done, roll or draw."""
+    free: bool = field(default=False, compare=False)
+    """Whether it returns to the same decision at no cost."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class State:
+    """Immutable, hashable and equal by value. It holds every secret, so it is the referee's.
+
+    Methods that take `side` answer from what that side may know. The default is the side to act, or the
+    referee when no side is; "referee" sees all.
+    """
+
+    def __init__(self, runtime: Runtime, position: Position) -> None:
+        self.__dict__.update(_runtime=runtime, _position=position)
+
+    _runtime: Runtime
+    _position: Position
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A state cannot be changed. Use `apply` to get the next one.")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and (self._runtime.digest, self._position) == (
+            other._runtime.digest,
+            other._position,
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._position)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return State, (self._runtime, self._position)
+
+    def __repr__(self) -> str:
+        return f"<State {' > '.join(self.phase)}: {self.outcome or self.decision}>"
+
+    @cached_property
+    def _pending(self) -> Prompt | Chance | None:
+        with self._runtime.running():
+            return self._runtime.engine.pending(self._position)
+
+    @property
+    def actor(self) -> str | None:
+        """A side's name, "chance", or None once the game is over."""
+        pending = self._pending
+        return pending.actor if isinstance(pending, Prompt) else pending and "chance"
+
+    @property
+    def phase(self) -> tuple[str, ...]:
+        """The titles of the open phases, outermost first."""
+        return views.phases(self._runtime.program, self._position)
+
+    @property
+    def decision(self) -> Decision | None:
+        with self._runtime.running():
+            return self._pending and views.decision(self._runtime.engine, self._position, self._pending, None)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return views.outcome(self._runtime.engine, self._position)
+
+    def actions(self) -> Iterator[Action]:
+        """The legal actions, lazily. A move is listed once for each hex where it can end."""
+        pending = self._pending
+        with self._runtime.running():
+            if isinstance(pending, Prompt):
+                words = self._words(pending.actor)
+                yield from (self._action(answer, words) for answer in pending.answers())
+        yield from (action for action, _ in self.chances())
+
+    def chances(self) -> list[tuple[Action, Fraction]]:
+        """Each result of the roll or draw that is awaited; empty if none is."""
+        if not isinstance(self._pending, Chance):
+            return []
+        with self._runtime.running():
+            found = chances(self._runtime.engine.fast, self._position, self._pending)
+        return [(self._action(Luck(value), self._words(None)), chance) for value, chance in found.items()]
+
+    def sample(self, random: Random) -> Action:
+        """One legal action, without listing them all. Each choice that makes it up is uniform; dice go by their odds."""
+        pending = self._pending
+        if pending is None:
+            raise UsageError("The game is over, so there is no action to take.")
+        if isinstance(pending, Chance):
+            actions, weights = zip(*self.chances(), strict=True)
+            drawn: Action = random.choices(actions, weights)[0]
+            return drawn
+        with self._runtime.running():
+            answer = pending.sample(random)
+            words = (
+                self._runtime.engine.words_for(self._position, pending.actor, answer)
+                if isinstance(answer, Deed)
+                else None
+            )
+            return self._action(answer, words or self._words(None))
+
+    def choices(self, text: str = "", side: str | None = None) -> list[Choice]:
+        """What may come next in a half-built action. Only the side to act and the referee are told."""
+        pending, viewer = self._pending, self._viewer(side)
+        if isinstance(pending, Chance):
+            given = [token.casefold() for token in tokens_of(text)]
+            results = (action.text for action, _ in self.chances() if given in ([], [chance_verb(pending)]))
+            return [Choice(word=full.split(" ", len(given))[-1], text=full, complete=True) for full in results]
+        if pending is None or viewer not in (None, pending.actor):
+            return []
+        with self._runtime.running():
+            try:
+                return choices(pending, self._words(pending.actor), text)
+            except (Malformed, Secret):
+                raise refusal(self._why_action(text, pending.actor)) from None
+
+    def apply(self, action: Action | str) -> State:
+        """The state after an action, at the next decision. Raises `IllegalAction`."""
+        with self._runtime.running():
+            return State(self._runtime, self._runtime.engine.machine.answer(self._position, self._answer(str(action))))
+
+    def why(self, question: Action | str, side: str | None = None) -> Explanation:
+        """Whether an action is legal, and by which rules. Text that is no action is asked as an expression."""
+        return self._why(str(question), side, None)
+
+    def ask(self, expression: str, side: str | None = None) -> Explanation:
+        """The value of an expression in the rules language, and its derivation."""
+        return self._ask(expression, self._viewer(side), None)
+
+    def odds(
+        self,
+        action: Action | str,
+        of: str | None = None,
+        assuming: Sequence[Action | str] = (),
+        side: str | None = None,
+    ) -> Odds:
+        """The exact distribution of an expression if the action is taken; by default, of the field that it names."""
+        runtime, text = self._runtime, " ".join(str(action).split())
+        assumed = [str(assuming)] if isinstance(assuming, str | Action) else list(map(str, assuming))
+        with runtime.running():
+            viewer = self._viewer(side)
+            if viewer not in (None, self.actor) and (seen := self._why_action(text, viewer)).legal is None:
+                raise UsageError(str(seen))
+            answer, words = self._answer(text, referee=viewer is None), self._words(viewer)
+            of = of or (runtime.program.actions[answer.offer.action].odds_of if isinstance(answer, Deed) else "")
+            if not of:
+                raise UsageError(f"`{text}` names no result of its own. Say which expression the odds should be of.")
+            for other in assumed:
+                if (reading := self._why_action(other, viewer)).verdict in ("malformed", "ambiguous"):
+                    raise refusal(reading)
+            try:
+                return Forecast(runtime.engine, self._position, words, runtime.question(of), assumed).odds(
+                    text, of, answer
+                )
+            except TooManyBranches:
+                raise UsageError(
+                    f"These odds have more than {BRANCH_LIMIT:,} branches. Ask about something sooner."
+                ) from None
+
+    def view(self, side: str | None = None) -> View:
+        """All that a front end draws."""
+        with self._runtime.running():
+            return views.view(self._runtime.engine, self._position, self._viewer(side))
+
+    def _viewer(self, side: str | None) -> str | None:
+        if side is None:
+            return self._pending.actor if isinstance(self._pending, Prompt) else None
+        found = one_of("side", side, [*self._runtime.program.sides, REFEREE])
+        return None if found == REFEREE else found
+
+    def _words(self, viewer: str | None) -> Words:
+        return self._runtime.engine.words(self._position, viewer)
+
+    def _action(self, answer: Answer, words: Words) -> Action:
+        pending = self._pending
+        assert pending is not None
+        text = self._runtime.engine.text(words, pending, answer)
+        if isinstance(answer, Deed):
+            return Action(text, answer.offer.action, bool(answer.offer.manner))
+        return Action(text, "done" if isinstance(answer, Done) else text.split()[0])
+
+    def _answer(self, text: str, *, referee: bool = False) -> Answer:
+        engine, viewer = self._runtime.engine, None if referee else self._viewer(None)
+        try:
+            said = engine.read(engine.words_in(self._position, viewer, text), self._position, text)
+            answer = engine.admit(self._position, self._pending, said)
+        except (Malformed, Secret):
+            answer = None
+        if answer is None:
+            raise refusal(self._why_action(text, viewer))
+        return answer
+
+    def _why_action(self, text: str, viewer: str | None) -> Explanation:
+        engine = self._runtime.engine
+        explainer = questions.explainer_at(engine, self._position, viewer)
+        return verdicts.of_action(explainer, self._position, text)
+
+    def _why(self, text: str, side: str | None, history: History | None) -> Explanation:
+        viewer, runtime = self._viewer(side), self._runtime
+        with runtime.running():
+            if text.strip().casefold() == "outcome":
+                return questions.ending(runtime.engine, self._position, viewer, history)
+            found = self._why_action(text, viewer)
+        verb, verbs = next(iter(tokens_of(text)), "").casefold(), Reader(self._words(None), ()).verbs()
+        if found.verdict != "malformed" or not verb:
+            return found
+        try:
+            runtime.question(text)
+        except UsageError as error:
+            is_action = verb in verbs or (len(tokens_of(text)) > 1 and verb.isalpha() and nearest(verb, verbs))
+            return (
+                found
+                if is_action
+                else found.model_copy(update={"summary": f"That is no action, and as an expression: {error}"})
+            )
+        return self._ask(text, viewer, history)
+
+    def _ask(self, text: str, viewer: str | None, history: History | None) -> Explanation:
+        runtime = self._runtime
+        with runtime.running():
+            try:
+                return questions.ask(
+                    runtime.engine, self._position, viewer, " ".join(text.split()), runtime.question(text), history
+                )
+            except NotYet as error:
+                raise UsageError(error.message) from None

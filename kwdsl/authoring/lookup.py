@@ -1,0 +1,58 @@
+"""Finding rules by number or word, with what bears on each."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from ..api.book import load
+from ..compiler.sources import gather
+from ..interpreter.models import Model, Rule
+
+_EXAMPLE = re.compile(r'^example[ \t]+"([^"\n]*)".*?(?=^[^\s#]|\Z)', re.MULTILINE | re.DOTALL)
+
+
+class Entry(Model):
+    rule: Rule
+    text: str
+    """The rule as it is written."""
+    exceptions: tuple[Rule, ...]
+    excepts: tuple[Rule, ...]
+    """The rules that it is itself an exception to."""
+    examples: tuple[str, ...]
+    """The titles of the examples that cite its number."""
+
+
+def look_up(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]], query: str) -> list[Entry]:
+    """A number finds its rules, those under it and those that cite it. Words must all be in a rule's text."""
+    variants = list(variants)
+    book, sources = load(game, variants), gather(game, variants)
+    compiled, words = book._runtime.program.rules, query.casefold().split()
+    examples = [found for layer in sources.layers for text in layer.files.values() for found in _EXAMPLE.finditer(text)]
+    entries = []
+    for index, (rule, inner) in enumerate(zip(book.rules, compiled, strict=True)):
+        text = _block((sources.text(inner.span.file) or "").split("\n")[rule.line - 1 :])
+        numbers = [number.casefold() for number in (rule.number, *rule.also)]
+        by_number = bool(words) and any(
+            f"{number}.".startswith(f"{words[0].removesuffix('.0')}.") for number in numbers
+        )
+        is_numeric = bool(words) and re.fullmatch(r"\d\d?(\.\d+)*[a-z]?", words[0])
+        if (by_number or not is_numeric) and all(word in text.casefold() for word in words[by_number:]):
+            cites = re.compile(
+                rf"(?<![\w.]){re.escape(rule.number)}(?![\w.])(?! (?!{re.escape(rule.name)}\b)[a-z_]+(,|$))",
+                re.MULTILINE,
+            )
+            entry = Entry(
+                rule=rule,
+                text=text,
+                exceptions=tuple(book.rules[other] for other in inner.exceptions),
+                excepts=tuple(book.rules[at] for at, other in enumerate(compiled) if index in other.exceptions),
+                examples=tuple(example[1] for example in examples if cites.search(example[0])),
+            )
+            entries.append(entry)
+    return entries
+
+
+def _block(lines: list[str]) -> str:
+    indent = len(lines[0]) - len(lines[0].lstrip())
+    end = next((i for i, line in enumerate(lines) if i and line.strip() and line[: indent + 1].strip()), len(lines))
+    return "\n".join(line[indent:] for line in lines[:end]).rstrip()

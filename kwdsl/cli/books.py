@@ -1,0 +1,118 @@
+"""Commands about rulebooks: list, rules, check and test."""
+
+import textwrap
+from typing import Annotated
+
+import typer
+
+from .. import games, load
+from ..authoring import examples
+from ..authoring.lookup import look_up
+from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
+from .display import WIDTH
+
+
+@command("list")
+def list_games(
+    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Only this game or variant.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the games, with their scenarios, options and variants."""
+    books = {name: load(name) for name in ([game] if game else games())}
+    if as_json:
+        say_json(
+            [
+                {
+                    "id": name,
+                    "title": b.title,
+                    "sides": b.sides,
+                    "scenarios": dict(b.scenarios),
+                    "options": dict(b.options),
+                    "variants": b.variants,
+                }
+                for name, b in books.items()
+            ]
+        )
+        return
+    for name, book in books.items():
+        say(f"{name}: {book.title}\n  Sides: {', '.join(book.sides)}")
+        for variant in book.variants:
+            say(f"  Variant: {variant}")
+        say("  Scenarios (--scenario NAME; the first is the default):")
+        for scenario, description in book.scenarios.items():
+            say(_item(scenario, description))
+        if book.options:
+            say("  Options (--option NAME=VALUE):")
+        for option, found in book.options.items():
+            choices = "" if isinstance(found.choices[0], bool) else f" = {' | '.join(map(str, found.choices))}"
+            say(_item(option + choices, found.description))
+
+
+def _item(name: str, text: str) -> str:
+    return textwrap.fill(text, WIDTH, initial_indent=f"    {name:<28} ", subsequent_indent=" " * 33)
+
+
+@command()
+def rules(
+    game: GameName,
+    query: Annotated[list[str] | None, typer.Argument(help="A rule's number, or words in it.")] = None,
+    variants: Variants = None,
+    as_json: AsJson = False,
+) -> None:
+    """Look rules up by number or word, with their exceptions and examples."""
+    entries = look_up(game, variants or (), " ".join(query or ()))
+    if as_json:
+        say_json(entries)
+    elif not entries:
+        say(f"No rule matches {' '.join(query or ())!r}. `kwdsl rules {game}` lists them all.")
+    for entry in () if as_json else entries:
+        rule = entry.rule
+        if not query:
+            say(
+                _item(rule.label + f" ({rule.source})" * (rule.source != "printed"), rule.statement)[4:].replace(
+                    "\n    ", "\n"
+                )
+            )
+            continue
+        say(f"{rule.file}:{rule.line}\n{entry.text}")
+        for heading, others in (("Exception", entry.exceptions), ("An exception to", entry.excepts)):
+            for other in others:
+                say(f"  {heading}: rule {other}")
+        for title in entry.examples:
+            say(f"  Example: {title}")
+        say()
+    if not entries:
+        raise typer.Exit(FAILED)
+
+
+@command("check")
+def check(game: GameName, variants: Variants = None, as_json: AsJson = False) -> None:
+    """Check a rulebook and its examples for faults."""
+    warnings = examples.check(game, variants or ())
+    if as_json:
+        say_json({"diagnostics": warnings})
+        return
+    for warning in warnings:
+        say(warning)
+    say(f"{game} has no errors.")
+
+
+@command("test")
+def test(
+    game: GameName,
+    variants: Variants = None,
+    only: Annotated[str, typer.Option(help="Run only the examples with this in their title.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Run a rulebook's examples, and list the rules that none of them makes apply."""
+    results = examples.run_examples(game, variants or (), only)
+    if as_json:
+        say_json(results)
+    else:
+        for result in (result for result in results.examples if result.failure):
+            say(f"FAILED {result.title}\n{result.failure}\n")
+        if not only:
+            say(textwrap.fill(f"Unexercised rules: {', '.join(results.unexercised) or 'none'}.", WIDTH))
+        say(f"{results.passed} passed, {results.failed} failed")
+    if results.failed:
+        raise typer.Exit(FAILED)

@@ -1,0 +1,119 @@
+"""Positions, maps and logs as terminal text."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from rich.console import Console
+from rich.text import Text
+
+from .. import LogEntry, View
+
+WIDTH = 110
+_SIDE_STYLES = ("bold red", "bold blue", "bold green", "bold magenta")
+
+
+def wrapped(head: str, items: Iterable[str], gap: str = "  ") -> str:
+    """Items after a heading, never broken inside one."""
+    joined = gap.join(item.replace(" ", "\xa0") for item in items)
+    lines = textwrap.wrap(
+        joined, WIDTH, initial_indent=head, subsequent_indent="    ", break_on_hyphens=False, break_long_words=False
+    )
+    return "\n".join(lines or [head]).replace("\xa0", " ")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return "/".join(map(_shown, value))
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
+def status(view: View) -> str:
+    tracks = (
+        f"{name.replace('_', ' ')}: {_shown(value)}" for name, value in view.tracks.items() if value not in (None, [])
+    )
+    lines = [wrapped("", tracks, " · ")]
+    if view.outcome:
+        lines.append(textwrap.fill(f"The game is over. {view.outcome}", WIDTH))
+    elif decision := view.decision:
+        lines.append(f"{' > '.join(decision.occasions)}\n{decision.prompt} [rule {decision.rule.label}]".strip())
+        lines.append(wrapped("  Type: ", (*decision.forms, *decision.unlisted), " | "))
+    return "\n".join(lines)
+
+
+def forces(view: View) -> str:
+    """Each side's pieces, stack by stack."""
+    stacks: dict[str, dict[str, list[str]]] = {}
+    for piece in view.pieces:
+        if piece.place is not None:
+            side = stacks.setdefault(str(piece.attributes.get("side") or piece.type), {})
+            name = "?" if piece.hidden and "/" in piece.name else piece.name
+            side.setdefault(piece.place, []).append(f"{name}({piece.label})" if piece.label else name)
+    lines = []
+    for side_name, by_place in sorted(stacks.items()):
+        on_map = (f"{place} {' '.join(names)}" for place, names in sorted(by_place.items()) if place not in view.boxes)
+        lines.append(wrapped(f"{side_name}: ", on_map, " · "))
+        lines += (wrapped(f"  in {box}: ", by_place[box], " ") for box in view.boxes if box in by_place)
+    return "\n".join(lines)
+
+
+def _glyphs(words: Iterable[str]) -> dict[str, str]:
+    """The shortest start of each word that tells it from the commoner ones."""
+    glyphs: dict[str, str] = {}
+    for word, _ in Counter(words).most_common():
+        glyphs[word] = next((word[:n] for n in (1, 2, 3) if word[:n] not in glyphs.values()), word[:2] + word[-1])
+    return glyphs
+
+
+def print_map(view: View, sides: Iterable[str]) -> None:
+    """Each hex shows a side's initial and how many of its pieces are there, or else its ground."""
+    if not view.hexes:
+        return
+    styles = dict(zip(sides, _SIDE_STYLES, strict=False))
+    ground = next((key for key, value in view.hexes[0].attributes.items() if isinstance(value, str) and value), "")
+    glyphs = _glyphs(str(hex_.attributes.get(ground) or ".") for hex_ in view.hexes)
+    stacks: dict[str | None, list[str]] = {}
+    for piece in view.pieces:
+        stacks.setdefault(piece.place, []).append(str(piece.attributes.get("side") or piece.type))
+    left, step = min(hex_.x for hex_ in view.hexes), 3 if view.shape == "square" else 2
+    rows: dict[int, list[tuple[int, str, str]]] = {}
+    numbers: dict[int, object] = {}
+    heads: dict[int, object] = {}
+    for hex_ in sorted(view.hexes, key=lambda hex_: (hex_.y, hex_.x)):
+        stack, at = stacks.get(hex_.name), 4 + step * (hex_.x - left)
+        glyph = f"{stack[0][0].upper()}{len(stack)}" if stack else glyphs[str(hex_.attributes.get(ground) or ".")]
+        rows.setdefault(hex_.y, []).append((at, glyph, styles.get(stack[0], "bold") if stack else "dim"))
+        numbers[hex_.y] = hex_.attributes["row"]
+        heads.setdefault(at, hex_.attributes["column"])
+    console = Console(highlight=False, soft_wrap=True)
+    console.print(
+        _line(
+            "",
+            ((at, f"{heads[at]:02}", "underline") for at in sorted(heads) if (at - 4) % (4 if step == 2 else 3) == 0),
+        )
+    )
+    for y, cells in rows.items():
+        console.print(_line(f"{numbers[y]:02}", cells))
+    key = [f"{side[0].upper()}2 = two {side} pieces" for side in styles] + [
+        f"{glyph} = {word}" for word, glyph in glyphs.items()
+    ]
+    console.print(Text(wrapped("", key)))
+
+
+def _line(head: str, cells: Iterable[tuple[int, str, str]]) -> Text:
+    line = Text.assemble((head, "underline"))
+    for at, glyph, style in cells:
+        line.append(" " * (at - len(line)))
+        line.append(glyph, style)
+    return line
+
+
+def log_lines(entries: Iterable[LogEntry], *, full: bool = False, headings: bool = True) -> Iterator[str]:
+    phase: tuple[str, ...] | None = None
+    for entry in entries:
+        if headings and entry.phase != phase:
+            phase = entry.phase
+            yield f"== {' > '.join(phase)}"
+        number = "undone" if entry.undone else entry.number
+        yield f"{number:>6}  {entry.actor}: {entry.action}"
+        yield from (f"{'':10}{effect.text} [{effect.rule}]" for effect in entry.effects if full or not effect.minor)

@@ -1,0 +1,212 @@
+"""Commands about a game record: new, show, moves, do, undo, log, why and odds."""
+
+import os
+from enum import StrEnum
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from .. import Choice, Game, State, UsageError, load
+from . import display
+from .app import FAILED, AsJson, GameName, RecordFile, Side, Variants, command, opened, say, say_json
+
+ActionWords = Annotated[list[str], typer.Argument(metavar="ACTION", help="An action, in quotes or not.")]
+At = Annotated[int | None, typer.Option(help="Ask of the position after this many actions.")]
+
+
+class Dice(StrEnum):
+    auto = "auto"
+    manual = "manual"
+
+
+@command()
+def new(
+    game: GameName,
+    file: RecordFile,
+    scenario: Annotated[str | None, typer.Option(help="See `kwdsl list`.")] = None,
+    options: Annotated[
+        list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="NAME alone means yes.")
+    ] = None,
+    variants: Variants = None,
+    seed: Annotated[int | None, typer.Option(help="Makes the dice repeatable, and so foreseeable.")] = None,
+    dice: Annotated[Dice, typer.Option(help="With manual, you type each die, as `roll 4`.")] = Dice.auto,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite FILE if it exists.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Start a game record."""
+    if os.path.lexists(file) and not force:
+        raise UsageError(f"{file} already exists. Choose another name, or add --force to overwrite it.")
+    chosen = {
+        name.strip(): value.strip() or "yes" for name, _, value in (option.partition("=") for option in options or ())
+    }
+    made = Game.new(
+        load(game, variants or ()), scenario, seed, options=chosen, dice="manual" if dice is Dice.manual else "auto"
+    )
+    made.save(file)
+    if not as_json:
+        say(f"Started {made.book.title} in {file}.")
+    _report(made, len(made.actions), as_json)
+
+
+def _report(game: Game, since: int, as_json: bool, side: str | None = None) -> None:
+    """What has just happened, and what is awaited."""
+    entries, state = game.log(side, since=since), game.state
+    if as_json:
+        say_json(
+            {
+                "log": entries,
+                "actor": state.actor,
+                "phase": state.phase,
+                "decision": state.decision,
+                "outcome": state.outcome,
+            }
+        )
+        return
+    for line in display.log_lines(entries, headings=False):
+        say(line)
+    say(display.status(state.view(side)))
+
+
+@command()
+def show(
+    file: RecordFile,
+    side: Side = None,
+    at: At = None,
+    with_map: Annotated[bool, typer.Option("--map/--no-map", help="Draw the map.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Show the position."""
+    game = opened(file)
+    view = (game.state if at is None else game.at(at)).view(side or game.viewer(at))
+    if as_json:
+        say_json(view)
+        return
+    say(f"{' + '.join((view.game, *game.book.variants))}, as {view.side} sees it")
+    if with_map:
+        display.print_map(view, game.book.sides)
+    say(display.forces(view))
+    say(display.status(view))
+
+
+@command()
+def moves(
+    file: RecordFile,
+    start: Annotated[list[str] | None, typer.Argument(metavar="[START]", help="The start of an action.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="List whole actions.")] = False,
+    limit: Annotated[int, typer.Option(min=1, help="The most whole actions to list.")] = 10_000,
+    side: Side = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what is legal: the next choices, or with --all every action."""
+    state, text = opened(file).state, " ".join(start or ())
+    choices = state.choices(text, side)
+    if every or (as_json and not text):
+        matching = (a.text for a in state.actions() if choices and a.text.casefold().startswith(text.casefold()))
+        found = list(islice(matching, limit + 1))
+        if as_json:
+            say_json({"actor": state.actor, "choices": choices, "actions": found[:limit], "more": len(found) > limit})
+        else:
+            say("\n".join(found[:limit]) + f"\n… and more than the limit of {limit}." * (len(found) > limit))
+    elif as_json:
+        say_json({"actor": state.actor, "choices": choices})
+    else:
+        say(next_choices(state, text, side))
+
+
+def next_choices(state: State, text: str, side: str | None = None) -> str:
+    choices = state.choices(text, side)
+    if text and not choices:
+        return str(state.why(text, side))
+    lines = [] if text else [display.status(state.view(side))]
+    for choice in choices if not text else ():
+        following = [] if choice.complete else state.choices(choice.text, side)
+        lines += _grouped(following) or [choice.text]
+    return "\n".join(lines + _grouped(choices if text else []))
+
+
+def _grouped(choices: list[Choice]) -> list[str]:
+    groups: dict[str, list[str]] = {}
+    for choice in choices:
+        word = choice.word + ("" if choice.cost is None else f"({choice.cost})") + "?" * (not choice.proven)
+        groups.setdefault(choice.text.removesuffix(choice.word), []).append(word)
+    return [display.wrapped(f"{head}… ", words, " ") for head, words in groups.items()]
+
+
+@command()
+def do(file: RecordFile, action: ActionWords, as_json: AsJson = False) -> None:
+    """Take an action. If it is illegal, say why and change nothing."""
+    before = opened(file)
+    after = before.do(" ".join(action))
+    after.save(file)
+    _report(after, len(before.actions), as_json, before.viewer())
+
+
+@command()
+def undo(
+    file: RecordFile,
+    force: Annotated[bool, typer.Option("--force", help="Take back a die or a secret too. The log keeps it.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take back the last action."""
+    before = opened(file)
+    after = before.undo(force=force)
+    after.save(file)
+    if not as_json:
+        say(
+            f"Took back: {'; '.join(entry.action for entry in before.log(after.viewer(), since=len(after.actions)) if not entry.undone)}"
+        )
+    _report(after, len(after.actions), as_json)
+
+
+@command()
+def log(
+    file: RecordFile,
+    side: Side = None,
+    last: Annotated[int | None, typer.Option(min=1, help="Only this many actions.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Show minor effects too.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the history. Each number is the --at of the position after that action."""
+    game = opened(file)
+    entries = game.log(side, since=max(0, len(game.actions) - last) if last else 0)
+    say_json(entries) if as_json else say(
+        "\n".join(display.log_lines(entries, full=full)) or "Nothing has been played yet."
+    )
+
+
+@command()
+def why(
+    file: RecordFile,
+    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="An action, an expression, or `outcome`.")],
+    at: At = None,
+    side: Side = None,
+    depth: Annotated[
+        int | None, typer.Option(min=1, help="Levels of reasons to show. Default: what fits a screen.")
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Show everything, with the rules that did not apply.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Explain whether an action is legal, or how a value comes about."""
+    found = opened(file).why(" ".join(question), at, side)
+    say_json(found) if as_json else say(found.text(depth, full=full))
+    if found.legal is False:
+        raise typer.Exit(FAILED)
+
+
+@command()
+def odds(
+    file: RecordFile,
+    action: ActionWords,
+    of: Annotated[str | None, typer.Option(help="An expression. Default: the action's own result.")] = None,
+    assuming: Annotated[
+        list[str] | None, typer.Option(help="An action to take at a later decision. Repeat for more.")
+    ] = None,
+    at: At = None,
+    side: Side = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give the exact odds of an action."""
+    game = opened(file)
+    found = (game.state if at is None else game.at(at)).odds(" ".join(action), of, assuming or (), side)
+    say_json(found) if as_json else say(found)

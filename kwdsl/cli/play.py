@@ -1,0 +1,141 @@
+"""The `play` command: a prompt with completion, and bots for either side."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from typing import Annotated
+
+import typer
+
+from .. import Game, IllegalAction, UndoRefused, UsageError
+from ..analysis.bots import random_action
+from . import display
+from .app import RecordFile, command, opened, say
+from .games import next_choices
+
+HELP = """Type an action, or one of these. Tab completes.
+  moves [START]   what is legal, or what may follow the start of an action
+  why QUESTION    whether an action is legal, or how a value comes about; `why!` shows everything
+  odds ACTION     the exact odds
+  show, map, log  the position, the map, the latest actions
+  undo, undo!     take back the last action; undo! even after a die
+  bot             let the bot take this one action
+  quit            leave; the game is saved after every action"""
+
+
+class Table:
+    """A game at the prompt. With one person against bots, everything is shown as that person's side may know it."""
+
+    def __init__(self, file: Path, bots: list[str], seed: int | None) -> None:
+        self.file, self.game, self.random = file, opened(file), Random(seed)
+        self.bots = {self.game.state.view(side).side for side in bots}
+        people = [side for side in self.game.book.sides if side not in self.bots]
+        self.side = people[0] if len(people) == 1 else None if people else "referee"
+
+    @property
+    def viewer(self) -> str:
+        return self.side or self.game.viewer()
+
+    def act(self, action: object) -> None:
+        viewer = self.viewer
+        before, self.game = self.game, self.game.do(str(action))
+        self.game.save(self.file)
+        for line in display.log_lines(self.game.log(viewer, since=len(before.actions)), headings=False):
+            say(line)
+
+    def undo(self, force: bool) -> None:
+        """Back to a person's last decision, so that the bot does not simply play on."""
+        game: Game = self.game.undo(force=force)
+        while game.state.actor in self.bots:
+            game = game.undo(force=force)
+        self.game = game
+        game.save(self.file)
+
+    def obey(self, line: str) -> bool:
+        """Whether the position changed."""
+        word, _, rest = line.strip().partition(" ")
+        game, state = self.game, self.game.state
+        match word.casefold():
+            case "" | "help" | "?":
+                say(HELP)
+            case "moves":
+                say(next_choices(state, rest, self.viewer))
+            case "why" | "why!":
+                say(game.why(rest, side=self.viewer).text(full=word.endswith("!")))
+            case "odds":
+                say(state.odds(rest, side=self.viewer))
+            case "show" if not rest:
+                say(f"{display.forces(state.view(self.viewer))}\n{display.status(state.view(self.viewer))}")
+            case "map" if not rest:
+                display.print_map(state.view(self.viewer), game.book.sides)
+            case "log" if not rest:
+                say("\n".join(display.log_lines(game.log(self.viewer, since=max(0, len(game.actions) - 20)))))
+            case "undo" | "undo!":
+                self.undo(word.endswith("!"))
+            case _:
+                self.act(random_action(state, self.random) if word == "bot" and state.actor else line)
+        return game is not self.game
+
+    def completions(self, typed: str) -> Iterator[tuple[str, str]]:
+        """Whole lines that may follow what is typed, each with the word that it adds."""
+        lead = next((word for word in ("why ", "why! ", "odds ", "moves ") if typed.startswith(word)), "")
+        text = typed.removeprefix(lead)
+        for cut in range(len(text.split()), -1, -1):
+            with suppress(IllegalAction):
+                choices = self.game.state.choices(" ".join(text.split()[:cut]), self.viewer)
+                plain = " ".join(text.casefold().replace(",", " ").split()) + " " * text.endswith((" ", ","))
+                found = [c for c in choices if c.text.casefold().replace(",", "").startswith(plain)]
+                if found:
+                    yield from ((lead + choice.text, choice.word) for choice in found)
+                    return
+
+    def reader(self) -> Callable[[str], str]:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            return input
+        from prompt_toolkit import PromptSession
+        from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+        from prompt_toolkit.document import Document
+
+        table = self
+
+        class Choices(Completer):
+            def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+                typed = document.text_before_cursor
+                return (Completion(text, -len(typed), display=word) for text, word in table.completions(typed))
+
+        session: PromptSession[str] = PromptSession(completer=Choices(), complete_while_typing=False)
+        return session.prompt
+
+
+@command()
+def play(
+    file: RecordFile,
+    bots: Annotated[
+        list[str] | None, typer.Option("--bot", metavar="SIDE", help="A side for the random bot. Repeat for both.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="Makes the bot repeatable.")] = None,
+) -> None:
+    """Play at a prompt, with completion, a text map and `why`."""
+    table = Table(file, bots or [], seed)
+    read, is_new = table.reader(), True
+    display.print_map(table.game.state.view(table.viewer), table.game.book.sides)
+    say("Type `help` for what you can ask.")
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            while table.game.state.actor in table.bots:
+                table.act(random_action(table.game.state, table.random))
+            if is_new:
+                say(display.status(table.game.state.view(table.viewer)))
+            if table.side == "referee" and table.game.state.actor is None:
+                break
+            line = read(f"{table.game.state.actor or 'over'}> ")
+            if line.strip().casefold() in ("quit", "exit"):
+                break
+            try:
+                is_new = table.obey(line)
+            except (IllegalAction, UsageError, UndoRefused) as error:
+                say(error)
+                is_new = False
+    say(f"The game is saved in {file}.")

@@ -1,0 +1,14 @@
+"""Turns a rulebook's files into a program. The stages, in order:
+
+| Stage | Modules |
+|---|---|
+| Read the files | `sources` |
+| Parse | `parse`, `syntax` |
+| Apply variants | `assemble` |
+| Build the components | `components`, `grid`, `sheets`, `tables` |
+| Resolve names and check types | `names`, `declare`, `lookup`, `checker` |
+| Attach and lower | `guards`, `attach`, `growth`, `code`, `blocks`, `lower` |
+| Check examples and questions | `scripts`, `questions` |
+
+`pipeline` runs them, and `cache` keeps the result.
+"""

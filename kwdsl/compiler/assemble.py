@@ -1,0 +1,297 @@
+"""Gathers the items of every file into one list of clauses, and applies each variant's repeals and replacements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from ..interpreter.expressions import NO_RULE
+from ..interpreter.program import Rule
+from .diagnostics import Problem, Report, unknown
+from .parse import parse_file
+from .sources import COMMON, Sources, bundled_root, start_of
+from .syntax import Node
+
+LANGUAGE = 1
+
+_NAMESPACES = {
+    "kind": "kind",
+    "board": "board",
+    "hexsides": "hexsides",
+    "piece": "piece",
+    "box": "name",
+    "state": "name",
+    "table": "name",
+    "define": "name",
+    "value": "name",
+    "route": "route",
+    "action": "occasion",
+    "procedure": "occasion",
+    "event": "occasion",
+    "sequence": "sequence",
+}
+_NAMES_ONLY = frozenset(
+    ("kind", "board", "hexsides", "piece", "box", "label", "extend_kind", "extend_piece", "extend_board")
+)
+_OUTSIDE_RULES = _NAMES_ONLY | {"define", "state"}
+
+
+@dataclass(frozen=True, eq=False)
+class Clause:
+    node: Node
+    rule: int = NO_RULE
+    layer: int = 0
+    inside: tuple[Node, ...] = ()
+    """The occasions named by the `in` blocks around it."""
+    conditions: tuple[Node, ...] = ()
+    """The `while` conditions and the scenario around it."""
+
+
+def declared_name(node: Node) -> Node:
+    return node[1] if node.kind == "state" else node[0] if node.kind not in ("board", "sequence") else node
+
+
+def _key(node: Node) -> tuple[str, str]:
+    space = _NAMESPACES[node.kind]
+    if space in ("board", "hexsides", "sequence"):
+        return space, space
+    owner = node.parts[0] if node.kind == "state" else None
+    return space, f"{owner.text}.{node[1].text}" if owner else declared_name(node).text
+
+
+def _label(reference: Node) -> str:
+    return " ".join(part.text for part in reference)
+
+
+@dataclass
+class Assembly:
+    title: str = ""
+    variants: list[str] = field(default_factory=list)
+    sides: Node | None = None
+    options: list[Node] = field(default_factory=list)
+    scenarios: list[Node] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    clauses: list[Clause] = field(default_factory=list)
+    examples: list[Node] = field(default_factory=list)
+    repealed: set[str] = field(default_factory=set)
+    lapsed: dict[str, str] = field(default_factory=dict)
+    """Names that a repealed rule declared, each with that rule."""
+
+    def of(self, *kinds: str) -> list[Clause]:
+        return [clause for clause in self.clauses if clause.node.kind in kinds]
+
+    def referred(self, references: Iterable[Node]) -> set[int]:
+        """The rules that references name. A number alone names every rule that bears it."""
+        found: set[int] = set()
+        for reference in references:
+            label = _label(reference)
+            named = {index for index, rule in enumerate(self.rules) if label in (rule.label, rule.number)}
+            if not named and label not in self.repealed:
+                raise unknown("rule", label, reference.span, (rule.label for rule in self.rules))
+            found |= named
+        return found
+
+
+@dataclass
+class _Draft:
+    node: Node
+    layer: int
+    clauses: list[Clause] = field(default_factory=list)
+    marks: list[Node] = field(default_factory=list)
+
+    @property
+    def order(self) -> tuple[object, ...]:
+        """Rule-number order, variants last."""
+        pieces = [
+            (0, int(p), "") if p.isdecimal() else (1, 0, p)
+            for p in re.findall(r"\d{1,9}|[^\d.]+", self.node[0][0].text)
+        ]
+        return self.layer, pieces, self.node.span.file.rpartition("/")[2], self.node.span.line
+
+
+class _Assembler:
+    def __init__(self, sources: Sources, report: Report) -> None:
+        self.sources, self.report, self.out = sources, report, Assembly()
+        self.drafts: dict[str, _Draft] = {}
+        self.loose: list[Clause] = []
+        self.replacements: list[tuple[Clause, list[Clause]]] = []
+        self.repeals: list[tuple[Node, int]] = []
+
+    def run(self) -> Assembly:
+        layers = [(0, self.sources.common), *enumerate(self.sources.layers)]
+        parsed = [
+            (index, parse_file(f"{layer.name}/{name}", text, self.report))
+            for index, layer in layers
+            for name, text in sorted(layer.files.items())
+            if name.endswith(".kw")
+        ]
+        if self.report.errors:
+            return self.out
+        for layer in range(len(self.sources.layers)):
+            for items in (items for index, items in parsed if index == layer):
+                self._items(items, Clause(Node("", "", start_of(self.sources)), layer=layer))
+            self._amend()
+        if not self.out.title:
+            self.report.error(
+                Problem("This is not a whole game.", start_of(self.sources), 'Start it with: game "Its title"')
+            )
+        elif not self.out.sides:
+            self.report.error(
+                Problem("The game has no sides.", start_of(self.sources), "Add a line such as: sides red, blue")
+            )
+        self._number()
+        return self.out
+
+    def _items(self, items: Iterable[Node], around: Clause) -> None:
+        for node in items:
+            with self.report.catching():
+                self._item(node, around)
+
+    def _item(self, node: Node, around: Clause) -> None:
+        out = self.out
+        if node.kind in ("game", "sides") and (around.layer or (out.title if node.kind == "game" else out.sides)):
+            raise Problem(f"The game already has a `{node.kind}` line.", node.span)
+        match node.kind:
+            case "game":
+                out.title = node[0].text or "Untitled"
+            case "variant":
+                out.variants.append(node[0].text)
+            case "sides":
+                out.sides = node[0]
+            case "language" if node[0].text != str(LANGUAGE):
+                message = f"This is written in language {node[0].text}, and this kwdsl reads language {LANGUAGE}."
+                raise Problem(message, node[0].span, "A newer kwdsl may read it.")
+            case "use" if node[0].text != COMMON or f"{node[1].text}.kw" not in self.sources.common.files:
+                known = (f"{COMMON}/{path.stem}" for path in (bundled_root() / COMMON).glob("*.kw"))
+                raise unknown("common file", f"{node[0].text}/{node[1].text}", node.span, known)
+            case "language" | "use":
+                pass
+            case "option":
+                out.options.append(node)
+            case "scenario":
+                out.scenarios.append(node)
+                self._items(node.items(3), replace(around, conditions=(*around.conditions, node)))
+            case "group":
+                self._items(node[1], replace(around, conditions=(*around.conditions, node[0])))
+            case "repeal" if around.conditions:
+                raise Problem(
+                    "A repeal holds for the whole game.", node.span, "To switch a rule off for a time, `waive` it."
+                )
+            case "repeal":
+                self.repeals += ((reference, around.layer) for reference in node[0])
+            case "example" | "setting":
+                out.examples.append(node)
+            case "rule":
+                self._rule(node, around)
+            case _:
+                self._clause(replace(around, node=node), None)
+
+    def _rule(self, node: Node, around: Clause) -> None:
+        label = _label(node[0])
+        if label in self.drafts:
+            first = self.drafts[label].node.span
+            where = f"{self.sources.path(first.file)}:{first.line}"
+            help = f"Give one of them a short name, as in: rule {node[0][0].text} name"
+            raise Problem(f"There is already a rule {label}, at {where}.", node[0].span, help)
+        if node.parts[2] is None:
+            raise Problem(
+                f"Rule {label} says nothing.", node[0].span, "Indent its clauses under it, or cite it with `also`."
+            )
+        draft = self.drafts[label] = _Draft(node, around.layer)
+        for clause in node[2]:
+            with self.report.catching():
+                self._clause(replace(around, node=clause), draft)
+
+    def _clause(self, clause: Clause, draft: _Draft | None) -> None:
+        node, home = clause.node, draft.clauses if draft else self.loose
+        if node.kind == "inside":
+            for inner in list(node)[1:]:
+                self._clause(replace(clause, node=inner, inside=(*clause.inside, node[0])), draft)
+        elif draft is None and (node[0] if node.kind == "replace" else node).kind not in _OUTSIDE_RULES:
+            help = 'Indent it under a line such as: rule 1.1 "What the rule says."'
+            raise Problem("This affects play, so it must stand in a rule.", node.span, help)
+        elif draft and node.kind in ("also", "note", "telling"):
+            draft.marks.append(node)
+        elif node.kind == "replace":
+            if clause.conditions:
+                raise Problem(
+                    "A replacement holds for the whole game.", node.span, "For a time only, use `set` or `instead of`."
+                )
+            self.replacements.append((replace(clause, node=node[0]), home))
+        else:
+            home.append(clause)
+
+    def _amend(self) -> None:
+        """Apply one layer's replacements and repeals to all that came before."""
+        for clause, home in self.replacements:
+            with self.report.catching():
+                home.append(self._replacement(clause))
+        for reference, layer in self.repeals:
+            label = _label(reference)
+            earlier = {key: draft for key, draft in self.drafts.items() if draft.layer < layer}
+            named = [key for key, draft in earlier.items() if label in (key, draft.node[0][0].text)]
+            if not named and label not in self.out.repealed:
+                self.report.error(unknown("earlier rule", label, reference.span, earlier))
+            for key in named:
+                self.out.repealed |= {key, key.split()[0]}
+                gone = (clause.node for clause in self.drafts.pop(key).clauses if clause.node.kind in _NAMESPACES)
+                self.out.lapsed |= {_key(node)[1]: key for node in gone}
+        self.replacements, self.repeals = [], []
+
+    def _replacement(self, clause: Clause) -> Clause:
+        """Remove the old declaration. The new one keeps its place and whatever parts it leaves out."""
+        homes = [self.loose, *(draft.clauses for draft in self.drafts.values())]
+        declared = [(old, home) for home in homes for old in home if old.node.kind in _NAMESPACES]
+        space, name = _key(clause.node)
+        for old, home in declared:
+            if _key(old.node) == (space, name):
+                if old.node.kind != clause.node.kind:
+                    raise Problem(
+                        f"{name} is declared with `{old.node.kind}`, so its replacement must be.", clause.node.span
+                    )
+                home.remove(old)
+                pairs = zip(clause.node.parts, old.node.parts, strict=True)
+                parts = tuple(
+                    new if new is not None and (new.text or new.parts or new.kind != "stages") else was
+                    for new, was in pairs
+                )
+                return replace(clause, node=replace(clause.node, parts=parts), inside=clause.inside or old.inside)
+        known = (_key(old.node)[1] for old, _ in declared if old.node.kind == clause.node.kind)
+        raise unknown(clause.node.kind, name, declared_name(clause.node).span, known)
+
+    def _number(self) -> None:
+        out = self.out
+        out.clauses += self.loose
+        for index, draft in enumerate(sorted(self.drafts.values(), key=lambda draft: draft.order)):
+            notes = [mark for mark in draft.marks if mark.kind == "note"]
+            reference = draft.node[0]
+            rule = Rule(
+                number=reference[0].text,
+                name=reference[1].text if reference.parts[1] else "",
+                statement=draft.node[1].text,
+                also=tuple(_label(other) for mark in draft.marks if mark.kind == "also" for other in mark[0]),
+                source=notes[0][0][0].text if notes else "house" if draft.layer else "printed",
+                note=" ".join(part.text for note in notes for part in list(note)[1:]),
+                telling=any(mark.kind == "telling" for mark in draft.marks),
+                span=draft.node.span,
+                active=any(clause.node.kind not in _NAMES_ONLY for clause in draft.clauses),
+            )
+            out.rules.append(rule)
+            out.clauses += (replace(clause, rule=index) for clause in draft.clauses)
+        seen: dict[tuple[str, str], Node] = {}
+        for clause in list(out.clauses):
+            if clause.node.kind in _NAMESPACES and not (clause.node.kind == "state" and clause.inside):
+                first = seen.setdefault(key := _key(clause.node), clause.node)
+                if first is not clause.node:
+                    where = f"{self.sources.path(first.span.file)}:{first.span.line}"
+                    help = "Choose another name, or write `replace` before this one."
+                    self.report.error(
+                        Problem(f"{key[1]} is already declared, at {where}.", declared_name(clause.node).span, help)
+                    )
+                    out.clauses.remove(clause)
+        out.lapsed = {name: rule for name, rule in out.lapsed.items() if all(name != key[1] for key in seen)}
+
+
+def assemble(sources: Sources, report: Report) -> Assembly:
+    return _Assembler(sources, report).run()

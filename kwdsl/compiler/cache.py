@@ -1,0 +1,89 @@
+"""Compiled programs on disk, by the hash of their sources and of the compiler.
+
+The form is JSON that can build only the program's own data classes, so a cache file cannot run code.
+"""
+
+import dataclasses
+import hashlib
+import json
+import os
+import tempfile
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from ..interpreter import board, errors, expressions, instructions, program, tables, types
+
+_KEPT = 40
+
+_CLASSES: dict[str, Any] = {
+    f"{module.__name__.rpartition('.')[2]}.{name}": found
+    for module in (board, errors, expressions, instructions, program, tables, types)
+    for name, found in vars(module).items()
+    if isinstance(found, type) and found.__module__ == module.__name__
+    if dataclasses.is_dataclass(found) or issubclass(found, tuple)
+}
+_TAGS = {found: tag for tag, found in _CLASSES.items()}
+
+
+def _encoded(value: Any) -> Any:
+    if type(value) in _TAGS:
+        parts = (
+            value if isinstance(value, tuple) else (getattr(value, field.name) for field in dataclasses.fields(value))
+        )
+        return {_TAGS[type(value)]: [_encoded(part) for part in parts]}
+    if isinstance(value, dict):
+        return {"dict": [[key, _encoded(part)] for key, part in value.items()]}
+    if isinstance(value, frozenset | tuple):
+        return {type(value).__name__: [_encoded(part) for part in value]}
+    return {"fraction": [value.numerator, value.denominator]} if isinstance(value, Fraction) else value
+
+
+def _decoded(found: dict[str, Any]) -> Any:
+    ((tag, parts),) = found.items()
+    if tag == "fraction":
+        return Fraction(*map(int, parts))
+    return (
+        {"dict": dict, "frozenset": frozenset, "tuple": tuple}[tag](parts) if "." not in tag else _CLASSES[tag](*parts)
+    )
+
+
+@cache
+def _compiler_digest() -> str:
+    digest = hashlib.sha256()
+    for package in ("kwdsl.compiler", "kwdsl.interpreter", "kwdsl.grammar"):
+        for file in sorted(files(package).iterdir(), key=lambda file: file.name):
+            digest.update(file.read_bytes() if file.name.endswith((".py", ".lark")) else b"")
+    return digest.hexdigest()
+
+
+def _path(digest: str) -> Path:
+    folder = Path(os.environ.get("KWDSL_CACHE") or user_cache_path("kwdsl"))
+    return folder / f"{_compiler_digest()[:16]}-{digest[:40]}.program.json"
+
+
+def fetch(digest: str) -> program.Program | None:
+    """A missing or damaged file is a miss."""
+    with suppress(OSError, ValueError, TypeError, KeyError, ArithmeticError, RecursionError):
+        check, _, body = _path(digest).read_bytes().partition(b"\n")
+        if check.decode() == hashlib.sha256(body).hexdigest():
+            found = json.loads(body, object_hook=_decoded)
+            return found if isinstance(found, program.Program) else None
+    return None
+
+
+def store(digest: str, compiled: program.Program) -> None:
+    """A cache that cannot be written is done without."""
+    path, body = _path(digest), json.dumps(_encoded(compiled), separators=(",", ":")).encode()
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".program.json", delete=False) as file:
+            file.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
+        os.replace(file.name, path)
+        for old in sorted(path.parent.glob("*.program.json"), key=lambda found: found.stat().st_mtime)[:-_KEPT]:
+            old.unlink()

@@ -1,0 +1,257 @@
+"""Builds what comes in the box: kinds, the board, pieces, tables, and the facts that can change."""
+
+from dataclasses import replace
+
+from ..interpreter import types as t
+from ..interpreter.board import DIRECTIONS, Board
+from ..interpreter.expressions import NO_RULE, Const
+from ..interpreter.program import PLACES, Attribute, Option, Piece
+from ..interpreter.types import Type, Value
+from ..interpreter.words import listed, plural
+from .assemble import Assembly, Clause
+from .checker import Checker
+from .diagnostics import Problem, Report, unknown
+from .grid import Grid
+from .names import Names, Scope
+from .sheets import SOURCES, Cell, folded, records, rows_of, source_of, value_of
+from .sources import Sources
+from .syntax import Node
+from .tables import build_table
+
+Rows = list[tuple[dict[str, Cell], str]]
+"""Rows of one or more sheets, each with the source of its sheet."""
+
+_RESERVED_SIDES = ("chance", "referee", "nobody", "everyone")
+
+
+class Components:
+    def __init__(self, assembly: Assembly, sources: Sources, report: Report) -> None:
+        self.assembly, self.sources, self.report = assembly, sources, report
+        self.names = Names(lapsed=assembly.lapsed)
+        self.options: dict[str, Option] = {}
+        self.scenarios: dict[str, str] = {}
+        self.defaults: dict[str, Value] = {}
+        """The declared default of each attribute read from a sheet."""
+        self._rows: dict[str, dict[str, Rows]] = {}
+        self._columns = PLACES + 1
+
+    def build(self) -> bool:
+        """Whether the rules can be checked against them. Each step rests on the last, so a fault ends the work."""
+        for step in (self._kinds, self._board, self._pieces, self._attributes):
+            before = len(self.report.errors)
+            step()
+            if len(self.report.errors) > before:
+                return False
+        self._hexsides()
+        self._settings()
+        for clause in self.assembly.of("state", "table"):
+            if not (clause.node.kind == "state" and clause.inside):
+                name = clause.node[clause.node.kind == "state"].text
+                self.names.broken.add(name)
+                with self.report.catching():
+                    self._state(clause) if clause.node.kind == "state" else self._table(clause)
+                    self.names.broken.discard(name)
+        return True
+
+    def _members(self, kind: str, members: Node) -> None:
+        for member in members:
+            word = member[0].text
+            if word in self.names.kinds.get(kind, ()):
+                self.report.error(Problem(f"{word} is already a {kind}.", member[0].span))
+            elif kind == "side" and word in _RESERVED_SIDES:
+                self.report.error(
+                    Problem(f"A side cannot be named {word}.", member[0].span, "That word has its own meaning.")
+                )
+            else:
+                self.names.kinds[kind] = (*self.names.kinds.get(kind, ()), word)
+                self.names.titles |= {word: member[1].text} if member.parts[1] else {}
+
+    def _kinds(self) -> None:
+        assert self.assembly.sides is not None
+        self._members("side", self.assembly.sides)
+        for clause in self.assembly.of("kind") + self.assembly.of("extend_kind"):
+            name = clause.node[0]
+            is_taken = self.names.named_type(name.text) is not None or name.text in ("direction", "scenario")
+            if clause.node.kind == "kind" and is_taken:
+                self.report.error(Problem(f"{name.text} is a built-in type.", name.span, "Choose another name."))
+            elif clause.node.kind == "extend_kind" and name.text not in self.names.kinds:
+                self.report.error(unknown("kind", name.text, name.span, self.names.kinds))
+            else:
+                self._members(name.text, clause.node[1])
+
+    def _read(self, clause: Clause, owner: str, key: str, label: Grid | None = None) -> None:
+        """Note a sheet's rows. A later sheet's row with the same key adds to the earlier one and overrides it."""
+        sheet = clause.node.find("sheet")
+        if sheet is None:
+            return
+        seen: set[str] = set()
+        for row in records(rows_of(sheet, self.sources), (key,))[1]:
+            with self.report.catching():
+                name = label.label(row[key]) if label else row[key].text
+                if not label and (not name or set(name) & set(" ,/")):
+                    raise Problem(
+                        f"`{name}` cannot be an id.", row[key].span, "An id is one word, with no comma or slash."
+                    )
+                if name.casefold() in seen:
+                    raise Problem(f"{name} is listed twice.", row[key].span)
+                seen.add(name.casefold())
+                rows = self._rows.setdefault(owner, {}).setdefault(name.casefold(), [])
+                rows.append(({**row, key: Cell(name, row[key].span)}, source_of(sheet, clause)))
+
+    def _board(self) -> None:
+        boxes = [clause.node for clause in self.assembly.of("box")]
+        self.names.titles |= {box[0].text: box[1].text for box in boxes if box.parts[1]}
+        board = Board(boxes=tuple(box[0].text for box in boxes))
+        for clause in self.assembly.of("board"):
+            with self.report.catching():
+                grid = Grid.of(clause.node)
+                for sheet in (clause, *self.assembly.of("extend_board")):
+                    self._read(sheet, "hex", "hex", grid)
+                self._rows["hex"] = dict(sorted(self._rows.get("hex", {}).items()))
+                labels = tuple(rows[0][0]["hex"].text for rows in self._rows["hex"].values())
+                board = Board(grid.shape, labels, tuple(map(grid.point, labels)), board.boxes)
+                self.names.kinds["direction"] = tuple(DIRECTIONS[grid.shape])
+                for axis, name in enumerate(("column", "row")):
+                    values = tuple(grid.column_and_row(label)[axis] for label in labels) + (None,) * len(boxes)
+                    self.names.attributes[f"hex.{name}"] = Attribute("hex", name, t.NUMBER, NO_RULE, values)
+        self.names.board = board
+
+    def _pieces(self) -> None:
+        names = self.names
+        for clause in self.assembly.of("piece") + self.assembly.of("extend_piece"):
+            name = clause.node[0]
+            with self.report.catching():
+                if clause.node.kind == "piece":
+                    if names.named_type(name.text):
+                        raise Problem(f"{name.text} is already a type.", name.span, "Choose another name.")
+                    names.piece_types.append(name.text)
+                elif name.text not in names.piece_types:
+                    raise unknown("type of piece", name.text, name.span, names.piece_types)
+                self._read(clause, name.text, "id")
+        taken: set[str] = set()
+        for type_name in names.piece_types:
+            for key, rows in self._rows.get(type_name, {}).items():
+                if key in taken:
+                    self.report.error(Problem(f"Another piece has the id {key}.", rows[0][0]["id"].span))
+                taken.add(key)
+                names.pieces.append(Piece(rows[0][0]["id"].text, type_name))
+            for name, type_ in (("place", t.PLACE), ("hex", t.HEX)):
+                names.attributes[f"{type_name}.{name}"] = Attribute(type_name, name, type_, NO_RULE, None, PLACES)
+
+    def _constant(self, node: Node | None, type_: Type) -> Value:
+        if node is None:
+            return t.empty_value(type_)
+        expr = Checker(self.names).typed(node, Scope(), type_)
+        if not isinstance(expr, Const):
+            raise Problem("This must be a plain value.", node.span, "Work out anything more in the set-up.")
+        return expr.value
+
+    def _claim(self, owner: str, name: Node) -> str:
+        key = f"{owner}.{name.text}" if owner else name.text
+        built_in = ("id", *SOURCES, *(map(plural, self.names.piece_types) if owner == "hex" else ()))
+        if key in self.names.attributes or (owner and name.text in built_in):
+            raise Problem(
+                f"{f'A {owner}' if owner else 'The game'} already has a {name.text}.", name.span, "Choose another name."
+            )
+        return key
+
+    def _attributes(self) -> None:
+        for clause in self.assembly.of("board", "piece") + self.assembly.of("extend_board", "extend_piece"):
+            owner = "hex" if clause.node.kind.endswith("board") else clause.node[0].text
+            for node in clause.node.find("attributes") or ():
+                with self.report.catching():
+                    self._attribute(clause, owner, node)
+
+    def _attribute(self, clause: Clause, owner: str, node: Node) -> None:
+        names, name = self.names, node[0].text
+        key, type_ = self._claim(owner, node[0]), names.type(node[1])
+        default = self.defaults[key] = self._constant(node.parts[2], type_)
+        subjects = names.board.places if owner == "hex" else [p.name if p.type == owner else "" for p in names.pieces]
+        sheets = self._rows.get(owner, {})
+        if sheets and not node.parts[2] and not any(folded(name) in row for rows in sheets.values() for row, _ in rows):
+            headings = next(iter(sheets.values()))[0][0]
+            raise unknown("column", name, node[0].span, headings, "Add it to the file, or give it a default with `=`.")
+        values, sources, faults = [], [], 0
+        for subject in subjects:
+            rows = sheets.get(subject.casefold(), [])
+            given = [(row, source) for row, source in rows if row.get(folded(name), Cell("", node.span)).text]
+            row, source = (given or [pair for pair in rows if folded(name) in pair[0]] or [({}, "printed")])[-1]
+            try:
+                if rows and not given and not node.parts[2] and default is None:
+                    cell = rows[-1][0].get(folded(name)) or rows[-1][0]["hex" if owner == "hex" else "id"]
+                    raise Problem(
+                        f"{subject} has no {name}.", cell.span, f"Fill it in, or give {name} a default with `=`."
+                    )
+                value = value_of(row[folded(name)], type_, names) if given else default
+            except Problem as problem:
+                value, faults = None, faults + 1
+                if faults <= 10:
+                    self.report.error(problem)
+            values.append(value if rows else t.empty_value(type_))
+            sources.append(next((s for s in SOURCES if s in row and name in row[s].text.casefold().split()), source))
+        names.attributes[key] = Attribute(owner, name, type_, clause.rule, tuple(values), None, tuple(sources))
+
+    def _hexsides(self) -> None:
+        names, sides = self.names, {}
+        for clause in self.assembly.of("hexsides"):
+            with self.report.catching():
+                kind, sheet = clause.node
+                if kind.text not in names.kinds:
+                    raise unknown("kind", kind.text, kind.span, names.kinds)
+                names.hexside_kind = kind.text
+                for row in records(rows_of(sheet, self.sources), ("hex_a", "hex_b", "features"))[1]:
+                    with self.report.catching():
+                        a, b = sorted(value_of(row[end], t.HEX, names) for end in ("hex_a", "hex_b"))
+                        if b not in names.board.neighbours[a]:
+                            pair = listed(names.board.places[end] for end in (a, b))
+                            raise Problem(f"{pair} do not share a hexside.", row["hex_a"].span)
+                        features = value_of(row["features"], t.set_of(Type("kind", kind.text)), names)
+                        source = next((s for s in SOURCES if s in row and row[s].text), source_of(sheet, clause))
+                        sides[a, b] = (a, b, features | sides.get((a, b), (a, b, frozenset()))[2], source)
+        names.board = replace(names.board, hexsides=tuple(sides[pair] for pair in sorted(sides)))
+
+    def _stored(self, key: str, attribute: Attribute) -> None:
+        self.names.attributes[key] = replace(attribute, column=self._columns)
+        self._columns += 1
+
+    def _settings(self) -> None:
+        names = self.names
+        marked = [node for node in self.assembly.scenarios if node.parts[1]]
+        for node in sorted(self.assembly.scenarios, key=lambda node: node not in marked[-1:]):
+            if node[0].text in self.scenarios:
+                self.report.error(Problem(f"There is already a scenario {node[0].text}.", node[0].span))
+            self.scenarios[node[0].text] = node[2].text
+        if len(self.scenarios) > 1 and not marked:
+            span = self.assembly.scenarios[0][0].span
+            self.report.error(
+                Problem("No scenario is the default.", span, "Write `by default` after one scenario's name.")
+            )
+        self.scenarios = self.scenarios or {"standard": "The whole game."}
+        names.kinds["scenario"] = tuple(self.scenarios)
+        self._stored(
+            "scenario", Attribute("", "scenario", Type("kind", "scenario"), NO_RULE, names.kinds["scenario"][0])
+        )
+        for node in self.assembly.options:
+            with self.report.catching():
+                name, choices = self._claim("", node[0]), tuple(choice.text for choice in node.items(1))
+                if choices:
+                    names.kinds[name] = choices
+                self.options[name] = Option(node[2].text, choices)
+                type_ = Type("kind", name) if choices else t.TRUTH
+                self._stored(name, Attribute("", name, type_, NO_RULE, choices[0] if choices else False))
+        names.settings = {"scenario", *self.options}
+
+    def _state(self, clause: Clause) -> None:
+        node, names = clause.node, self.names
+        owner = node[0].text if node.parts[0] else ""
+        if owner and owner not in ("hex", *names.piece_types):
+            raise unknown("type of piece", owner, node[0].span, ("hex", *names.piece_types))
+        key, type_ = self._claim(owner, node[1]), names.type(node[2])
+        start = self._constant(node.parts[3], type_)
+        values = (start,) * len(names.board.places if owner == "hex" else names.pieces) if owner else start
+        until = node[4].text if node.parts[4] else ""
+        self._stored(key, Attribute(owner, node[1].text, type_, clause.rule, values, until=until))
+
+    def _table(self, clause: Clause) -> None:
+        source = self.assembly.rules[clause.rule].source
+        self.names.tables[clause.node[0].text] = build_table(clause, source, self.names, self.sources)

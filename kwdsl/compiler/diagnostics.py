@@ -1,0 +1,80 @@
+"""Messages about a rulebook's faults, and their collection."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ..interpreter.errors import Span
+from ..interpreter.words import suggestion
+
+
+class Diagnostic(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    file: str
+    line: int
+    column: int
+    end_column: int
+    severity: Literal["error", "warning"]
+    message: str
+    help: str = ""
+    excerpt: str = ""
+
+    def __str__(self) -> str:
+        lines = [f"{self.file}:{self.line}:{self.column}: {self.severity}: {self.message}"]
+        if self.excerpt:
+            skipped = max(0, self.column - 100)
+            shown = self.excerpt[skipped : skipped + 160]
+            width = max(1, min(self.end_column - self.column, len(shown) - (self.column - 1 - skipped)))
+            lines += [f"    {shown}", f"    {' ' * (self.column - 1 - skipped)}{'^' * width}"]
+        return "\n".join(lines + [f"    {self.help}"] * bool(self.help))
+
+
+class RulebookError(Exception):
+    """A rulebook cannot be read or compiled, or one of its rules fails in play."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = list(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class Problem(Exception):
+    """One fault. Raising it abandons the clause at hand; the rest are still checked."""
+
+    def __init__(self, message: str, span: Span, help: str = "") -> None:
+        super().__init__(message)
+        self.message, self.span, self.help = message, span, help
+
+
+class AlreadyReported(Exception):
+    """This clause rests on one whose fault has been reported, so it is passed over in silence."""
+
+
+def unknown(what: str, name: str, span: Span, known: Iterable[str], otherwise: str = "") -> Problem:
+    return Problem(f"There is no {what} named {name}.", span, suggestion(name, known) or otherwise)
+
+
+class Report:
+    def __init__(self) -> None:
+        self.errors: dict[tuple[Span, str], Problem] = {}
+        self.warnings: dict[tuple[Span, str], Problem] = {}
+
+    def error(self, problem: Problem) -> None:
+        self.errors.setdefault((problem.span, problem.message), problem)
+
+    def warn(self, problem: Problem) -> None:
+        self.warnings.setdefault((problem.span, problem.message), problem)
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        try:
+            yield
+        except Problem as problem:
+            self.error(problem)
+        except AlreadyReported:
+            pass

@@ -1,0 +1,202 @@
+"""Text to syntax tree, with errors in a designer's words."""
+
+import re
+import threading
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from itertools import count
+from typing import Any
+
+from lark import Lark, Token, Tree
+from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+from lark.indenter import DedentError, Indenter
+from lark.lexer import PatternRE, PatternStr, TerminalDef
+
+from ..interpreter.errors import Span
+from ..interpreter.words import listed, suggestion
+from .diagnostics import Problem, Report
+from .syntax import Node
+
+DEPTH_LIMIT = 100
+
+_DESCRIPTIONS = {
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "STRING": "text in double quotes",
+    "DICE": "dice such as d6",
+    "ROW": "a table row",
+    "_NL": "the end of the line",
+    "_INDENT": "an indented line",
+}
+_SIGNS = {"==": "is", "!=": "is not", ">=": "is at least", "<=": "is at most", ">": "is more than", "<": "is less than"}
+_lock = threading.Lock()
+
+
+class _Layout(Indenter):
+    NL_type = "_NL"
+    OPEN_PAREN_types = ["LPAR", "LSQB", "LBRACE"]
+    CLOSE_PAREN_types = ["RPAR", "RSQB", "RBRACE"]
+    INDENT_type = "_INDENT"
+    DEDENT_type = "_DEDENT"
+    tab_len = 4
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        self.brackets: list[Token] = []
+        self.last: Token | None = None
+        return super().process(self._watched(stream))  # type: ignore[no-any-return,no-untyped-call]
+
+    def _watched(self, stream: Iterator[Token]) -> Iterator[Token]:
+        for token in stream:
+            self.last = token
+            yield token
+            if token.type in self.OPEN_PAREN_types:
+                self.brackets.append(token)
+            elif token.type in self.CLOSE_PAREN_types:
+                self.brackets.pop()
+
+
+def grammar_text() -> str:
+    return files("kwdsl.grammar").joinpath("kw.lark").read_text(encoding="utf-8")
+
+
+@cache
+def _parser(start: str) -> tuple[Lark, _Layout, dict[str, str]]:
+    spelled: dict[str, str] = {}
+    serial = count()
+
+    def whole_words(terminal: TerminalDef) -> None:
+        if isinstance(terminal.pattern, PatternStr):
+            text = spelled[terminal.name] = terminal.pattern.value
+            if text[0].isalpha():
+                terminal.pattern = PatternRE(text.replace(" ", r"[ \t]+") + r"(?![\w-])")
+                terminal.priority = 1 + len(text.split())
+        # No two priorities are equal, or Lark would spend minutes proving that the keywords do not collide.
+        terminal.priority = 1000 * terminal.priority + next(serial)
+
+    layout = _Layout()
+    lark = Lark(
+        grammar_text(), parser="lalr", start=start, postlex=layout, propagate_positions=True, edit_terminals=whole_words
+    )
+    return lark, layout, spelled
+
+
+def parse_file(file: str, text: str, report: Report) -> list[Node]:
+    """A file's items. If it has a fault, each item is tried alone, so that one run shows them all."""
+    try:
+        return list(parse(file, text, "file"))
+    except Problem as first:
+        before = len(report.errors)
+        starts = [found.start() for found in re.finditer(r"^[^\s#)}\]]", text, re.MULTILINE)]
+        for start, end in zip([0, *starts], [*starts, len(text)], strict=True):
+            with report.catching():
+                parse(file, "\n" * text.count("\n", 0, start) + text[start:end], "file")
+            if len(report.errors) - before >= 50:
+                break
+        if len(report.errors) == before:
+            report.error(first)
+        return []
+
+
+def parse(file: str, text: str, start: str) -> Node:
+    text = text.rstrip() + "\n"
+    with _lock:  # The indenter keeps state.
+        lark, layout, spelled = _parser(start)
+        try:
+            tree = lark.parse(text)
+        except DedentError:
+            line = layout.last.end_line if layout.last else 1
+            help = "Indent each line of a block by the same amount."
+            raise Problem("This line does not line up with any line above it.", Span(file, line or 1), help) from None
+        except UnexpectedInput as error:
+            raise _problem(file, text, error, layout, spelled) from None
+    return _node(file, text, tree, 0)
+
+
+def _node(file: str, text: str, tree: Tree[Token] | Token, depth: int) -> Node:
+    where: Any = tree if isinstance(tree, Token) else tree.meta
+    if getattr(where, "empty", False):
+        return Node(str(tree.data), "", Span(file, 1))  # type: ignore[union-attr]
+    end = (
+        where.end_column
+        if where.end_line == where.line
+        else text.find("\n", where.start_pos) - where.start_pos + where.column
+    )
+    span = Span(file, where.line, where.column, end)
+    if isinstance(tree, Token):
+        return Node(tree.type, tree[1:-1] if tree.type == "STRING" else " ".join(tree.split()), span)
+    if depth > DEPTH_LIMIT:
+        raise Problem(f"This is nested more than {DEPTH_LIMIT} deep.", span, "Give its parts names with `define`.")
+    parts = tuple(child if child is None else _node(file, text, child, depth + 1) for child in tree.children)
+    return Node(
+        str(tree.data), " ".join(text[where.start_pos : min(where.end_pos, where.start_pos + 300)].split()), span, parts
+    )
+
+
+def _problem(file: str, text: str, error: UnexpectedInput, layout: _Layout, spelled: dict[str, str]) -> Problem:
+    token = error.token if isinstance(error, UnexpectedToken) else None
+    if layout.brackets and (token is None or token.type == "$END" or token.line != layout.brackets[-1].line):
+        bracket = layout.brackets[-1]
+        if text.count(str(bracket), bracket.start_pos) > text.count(
+            {"(": ")", "[": "]", "{": "}"}[bracket], bracket.start_pos
+        ):
+            return Problem(f"This {bracket} is never closed.", Span(file, bracket.line or 1, bracket.column or 1))
+    if token is not None and token.type == "_INDENT":
+        span = Span(file, token.end_line or 1, token.end_column or 1)
+        return Problem(
+            "This line is indented, but nothing above opens a block.", span, "Line it up with the line above."
+        )
+    rest = "" if token is not None and token.type in ("_NL", "_DEDENT", "$END") else text[error.pos_in_stream or 0 :]
+    word = next(iter(re.findall(r'^(?:[\w.-]+|"[^"\n]*"|[=!<>]+|.)', rest)), "")
+    span = Span(file, max(1, error.line), max(1, error.column), error.column + len(word))
+    if word == '"':
+        return Problem("This text has no closing quote on its line.", span)
+    if isinstance(error, UnexpectedCharacters):
+        expected = set(error.allowed or ())
+    else:
+        expected = set(error.accepts or error.expected) if isinstance(error, UnexpectedToken) else set()
+    if expected == {"_INDENT"}:
+        line = max(1, len(text[: error.pos_in_stream].rstrip().split("\n")))
+        return Problem(
+            "This opens a block, but no indented line follows.", Span(file, line), "Indent what belongs to it."
+        )
+    phrases = sorted(spelled[name] for name in expected if name in spelled)
+    wanted = [_DESCRIPTIONS[name] for name in sorted(expected) if name in _DESCRIPTIONS] + [f"`{p}`" for p in phrases]
+    if not word:
+        help = f"Next should come {listed(wanted, 'or')}." if len(wanted) <= 6 else "Something is missing at its end."
+        return Problem("This line ends too soon.", span, help)
+    if "is" in phrases and word in (*_SIGNS, "="):
+        return Problem(
+            f"Comparisons are written in words, not with {word}.", span, f"Write `{_SIGNS.get(word, 'is')}`."
+        )
+    guess = suggestion(word, [phrase for phrase in phrases if phrase[0].isalpha()])
+    help = guess or (f"Here should come {listed(wanted, 'or')}." if len(wanted) <= 8 else "")
+    earlier = text[text.rfind("\n", 0, error.pos_in_stream or 0) + 1 : error.pos_in_stream].split()
+    if not guess and len(earlier) == 1 and (guess := suggestion(earlier[0], _STATEMENT_WORDS)):
+        column = error.column - len(text[: error.pos_in_stream].rpartition("\n")[2].lstrip())
+        if earlier[0] not in _STATEMENT_WORDS:
+            return Problem(
+                f"No line can start with `{earlier[0]}`.",
+                Span(file, span.line, column, column + len(earlier[0])),
+                guess,
+            )
+    return Problem(f"`{word}` cannot stand here.", span, help)
+
+
+_STATEMENT_WORDS = (
+    "phase",
+    "step",
+    "for",
+    "repeat",
+    "if",
+    "otherwise",
+    "roll",
+    "draw",
+    "end",
+    "do",
+    "fix",
+    "set",
+    "place",
+    "move",
+    "reveal",
+)

@@ -1,0 +1,26 @@
+"""Checks an expression that is asked of a game in play."""
+
+from ..interpreter import expressions as x
+from ..interpreter import types as t
+from ..interpreter.program import Program
+from ..interpreter.reads import Reads
+from ..interpreter.words import spaced
+from .checker import Checker
+from .diagnostics import Problem
+from .names import Names, Scope
+from .syntax import Node
+
+
+def check_question(node: Node, program: Program, names: Names) -> x.Expr:
+    checker = Checker(names)
+    expr = checker.check(node, Scope({"actor": x.Local(t.SIDE, node.span, "actor")}, loose=True))
+    help = "A game remembers only what its rules look back on. Ask of an earlier position instead."
+    for tally in checker.tallies:
+        if (tally.deed, tally.occasion, tally.parameter) not in program.tallies:
+            raise Problem(
+                f"No rule keeps count of {spaced(tally.deed)} in each {spaced(tally.occasion)}.", tally.span, help
+            )
+    for earlier in checker.earlier:
+        if not Reads(program).of(earlier.part).columns <= set(program.snapshots.get(earlier.occasion, ())):
+            raise Problem(f"No rule keeps this from the start of {spaced(earlier.occasion)}.", earlier.span, help)
+    return expr

@@ -1,0 +1,214 @@
+"""Finding and reading a rulebook's files. After this stage nothing touches the disk."""
+
+from __future__ import annotations
+
+import codecs
+import hashlib
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+
+from ..interpreter.errors import Span
+from ..interpreter.words import suggestion
+from .diagnostics import Diagnostic, Problem, RulebookError
+
+COMMON = "common"
+EXAMPLES = "examples/"
+FILE_LIMIT = 8_000_000
+
+_VARIANT = re.compile(r'^variant[ \t]+"[^"\n]*"[ \t]+of[ \t]+(?:"([^"\n]*)"|([\w-]+))', re.MULTILINE)
+_SHEET = re.compile(r'\bfrom[ \t]+"([^"\n]+)"')
+_USE = re.compile(r"^use[ \t]+common[ \t]*/[ \t]*([\w-]+)", re.MULTILINE)
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The game, one variant, or the common files: texts by their path inside its folder."""
+
+    name: str
+    files: dict[str, str]
+    root: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The game first, then each variant in order. A file's key is `layer/path`."""
+
+    layers: tuple[Layer, ...]
+    common: Layer
+
+    def text(self, key: str) -> str | None:
+        layer, _, path = key.partition("/")
+        return next((found.files.get(path) for found in (*self.layers, self.common) if found.name == layer), None)
+
+    def path(self, key: str) -> str:
+        """Where a file is on disk, or its key if it came from a record."""
+        layer, _, path = key.partition("/")
+        root = next((found.root for found in (*self.layers, self.common) if found.name == layer), "")
+        return os.path.normpath(os.path.join(root, path)) if root else key
+
+    def for_play(self) -> Sources:
+        """Without the examples folder, which has no say in play."""
+        kept = (
+            Layer(layer.name, {p: text for p, text in layer.files.items() if not p.startswith(EXAMPLES)}, layer.root)
+            for layer in self.layers
+        )
+        return Sources(tuple(kept), self.common)
+
+    def digest(self) -> str:
+        layers = [(layer.name, sorted(layer.files.items())) for layer in (*self.layers, self.common)]
+        return hashlib.sha256(json.dumps(layers).encode()).hexdigest()
+
+    def diagnostic(self, problem: Problem, *, warning: bool = False, text: str | None = None) -> Diagnostic:
+        span = problem.span
+        lines = (text or self.text(span.file) or "").split("\n")
+        return Diagnostic(
+            file=self.path(span.file),
+            line=span.line,
+            column=span.column,
+            end_column=span.end,
+            severity="warning" if warning else "error",
+            message=problem.message,
+            help=problem.help,
+            excerpt=lines[span.line - 1].replace("\t", " ") if 0 < span.line <= len(lines) else "",
+        )
+
+
+def bundled_root() -> Path:
+    return Path(str(files("kwdsl.rulebooks")))
+
+
+def bundled_games() -> list[str]:
+    return sorted(path.parent.name for path in bundled_root().glob("*/game.kw"))
+
+
+def refuse(file: object, message: str, help: str = "", line: int = 1, column: int = 1) -> RulebookError:
+    found = Diagnostic(
+        file=str(file), line=line, column=column, end_column=column, severity="error", message=message, help=help
+    )
+    return RulebookError([found])
+
+
+def decoded(data: bytes) -> str:
+    """Text as people's editors and spreadsheets save it."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    if len(data) > 1 and b"\0" in data[:2] and data[:2] != b"\0\0":
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def check_text(text: str, file: object) -> None:
+    if found := _CONTROL.search(text):
+        line, column = text.count("\n", 0, found.start()) + 1, found.start() - text.rfind("\n", 0, found.start())
+        message = f"This is not plain text: it holds the control code U+{ord(found[0]):04X}."
+        raise refuse(file, message, "Save a spreadsheet as CSV, and a rule file as plain text.", line, column)
+
+
+def _read(path: Path) -> str:
+    try:
+        if not path.is_file():
+            raise refuse(path, "This is not an ordinary file.")
+        if path.stat().st_size > FILE_LIMIT:
+            raise refuse(path, f"This file is larger than the limit of {FILE_LIMIT // 1_000_000} MB.")
+        text = decoded(path.read_bytes())
+    except OSError as error:
+        raise refuse(path, f"This file cannot be read: {error.strerror}.") from None
+    text = re.sub("\r\n?", "\n", text.rstrip("\x1a")).replace("\ufeff", "").replace("\u200b", "")
+    text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    if path.suffix.lower() == ".kw":
+        text = text.replace("“", '"').replace("”", '"').replace("−", "-")
+    check_text(text, path)
+    return text
+
+
+def _locate(name: str | os.PathLike[str], beside: Path | None = None) -> Path:
+    path = (beside or Path()) / name
+    if isinstance(name, str) and name in bundled_games():
+        return bundled_root() / name
+    if not os.path.exists(path) or not str(name):
+        hint = suggestion(str(name), bundled_games()) or f"The bundled games are {', '.join(bundled_games())}."
+        raise refuse(name, "There is no such game, folder or file.", hint)
+    return path.parent if path.name == "game.kw" else path
+
+
+def _layer(path: Path) -> Layer:
+    root = path if path.is_dir() else path.parent
+    found = [path] if root != path else sorted(root.rglob("*.kw"))
+    inside = root.resolve()
+
+    def is_own(file: Path) -> bool:
+        return os.path.isfile(file) and file.resolve().is_relative_to(inside)
+
+    visible = (file for file in found if not any(part.startswith(".") for part in file.relative_to(root).parts))
+    texts = {file.relative_to(root).as_posix(): _read(file) for file in visible if file == path or is_own(file)}
+    if not texts:
+        raise refuse(path, "This folder holds no .kw file.")
+    if root == path and any(re.search(r"^game[ \t]", text, re.MULTILINE) for text in texts.values()):
+        texts = {name: text for name, text in texts.items() if not _VARIANT.search(text)}
+    sheets = {name for text in texts.values() for name in _SHEET.findall(text) if not name.endswith(".kw")}
+    texts |= {name: _read(root / name) for name in sorted(sheets) if is_own(root / name)}
+    return Layer(inside.name if root == path else path.stem, texts, str(root))
+
+
+def _base_of(layer: Layer) -> Path | None:
+    for name, text in layer.files.items():
+        if name.endswith(".kw") and (found := _VARIANT.search(text)):
+            try:
+                return _locate(found[1] or found[2], Path(layer.root))
+            except RulebookError as error:
+                line, column = text.count("\n", 0, found.start()) + 1, found.start(found.lastindex or 0) - found.start()
+                message = f"There is no game named {found[1] or found[2]} to base this variant on."
+                raise refuse(Path(layer.root, name), message, error.diagnostics[0].help, line, column + 1) from None
+    return None
+
+
+def gather(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]] = ()) -> Sources:
+    """The files of a game, given by id or path, and of its variants and whatever those are based on."""
+    layers: dict[Path, Layer] = {}
+
+    def add(path: Path, wanted_by: tuple[Path, ...]) -> None:
+        if path.resolve() in wanted_by:
+            raise refuse(path, "This variant is based on itself.")
+        if path.resolve() not in layers:
+            layer = _layer(path)
+            if base := _base_of(layer):
+                add(base, (*wanted_by, path.resolve()))
+            elif layers:
+                first = next(iter(layers.values())).name
+                if wanted_by:
+                    raise refuse(wanted_by[0], f"This is a variant of {layer.name}, not of {first}.")
+                raise refuse(path, "This is not a variant.", f'A variant starts with: variant "Its title" of {first}')
+            taken = {COMMON, *(known.name for known in layers.values())}
+            name = layer.name if layer.name not in taken else f"{layer.name}-{len(layers) + 1}"
+            layers[path.resolve()] = Layer(name, layer.files, layer.root)
+
+    for name in (game, *variants):
+        add(_locate(name), ())
+    return Sources(tuple(layers.values()), _common(text for layer in layers.values() for text in layer.files.values()))
+
+
+def _common(texts: Iterable[str]) -> Layer:
+    root, used = bundled_root() / COMMON, dict[str, str]()
+    wanted = [name for text in texts for name in _USE.findall(text)]
+    while wanted:
+        file = root / f"{wanted.pop()}.kw"
+        if file.name not in used and file.is_file():
+            used[file.name] = _read(file)
+            wanted += _USE.findall(used[file.name])
+    return Layer(COMMON, dict(sorted(used.items())), str(root))
+
+
+def start_of(sources: Sources) -> Span:
+    game = sources.layers[0]
+    name = "game.kw" if "game.kw" in game.files else next(iter(game.files), "game.kw")
+    return Span(f"{game.name}/{name}", 1)

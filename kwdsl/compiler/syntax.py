@@ -1,0 +1,38 @@
+"""The syntax tree. Kinds and the order of children are those of the grammar."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..interpreter.errors import Span
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    """A phrase, or a token with no children. A part that was left out is None."""
+
+    kind: str
+    text: str
+    span: Span
+    parts: tuple[Node | None, ...] = ()
+
+    def __getitem__(self, index: int) -> Node:
+        part = self.parts[index]
+        assert part is not None
+        return part
+
+    def __iter__(self) -> Iterator[Node]:
+        return (part for part in self.parts if part is not None)
+
+    def find(self, *kinds: str) -> Node | None:
+        return next((part for part in self if part.kind in kinds), None)
+
+    def items(self, index: int) -> list[Node]:
+        """The children of a part that may be left out."""
+        return list(self.parts[index] or ())
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for part in self:
+            yield from part.walk()

@@ -1,0 +1,1 @@
+"""The bundled rulebooks. This package holds data only."""
