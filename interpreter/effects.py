@@ -57,7 +57,9 @@ def _placed(engine: Engine, words: Words, step: Place, before: Position) -> str:
 def _stored(engine: Engine, words: Words, step: Store, before: Position, after: Position) -> tuple[str, bool]:
     into: Field | Read = step.into
     if isinstance(into, Field):
-        value = Plain(engine.program, words.veil).value(step.value, before, {}) if words.veil.hidden else None
+        value = (
+            Plain(engine.program, words.veil, engine.fast).value(step.value, before, {}) if words.veil.hidden else None
+        )
         shown = words.shown(engine.fast.value(into, after, {}) if value is None else value, into.type)
         return f"{spaced(into.key)}: {shown}", into.type.form not in _FIGURES or into.type == SIDE
     attribute = engine.program.attributes[into.attribute]

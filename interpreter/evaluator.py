@@ -51,14 +51,18 @@ def read_field(expr: Field, position: Position) -> Value:
     if expr.owner:
         frame = position.frame(expr.owner)
     else:
-        frame = next((frame for frame in position.frames() if expr.key in frame.fields), None)
+        holders = (
+            f for f in position.frames() if f.names[0] in expr.among or (not expr.among and expr.key in f.fields)
+        )
+        frame = next(holders, None)
     name = expr.key.partition("#")[0]
     if frame is None:
-        raise NotYet(f"{name} has a value only during {expr.owner or 'a payment'}, which is not under way.", expr.span)
+        home = expr.owner or " or ".join(sorted(expr.among)) or "a payment"
+        raise NotYet(f"{name} has no value here: it belongs to {home}.", expr.span)
     try:
         return frame.fields[expr.key]
     except KeyError:
-        raise NotYet(f"{name} has no value yet in this {expr.owner}.", expr.span) from None
+        raise NotYet(f"{name} has no value yet in this {frame.names[0]}.", expr.span) from None
 
 
 def read_tally(expr: Tally, position: Position, subject: Value) -> Value:

@@ -30,10 +30,14 @@ class Local(Expr):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Field(Expr):
-    """A variable of the innermost open occasion named `owner`, or of any that has it if `owner` is empty."""
+    """A variable of the innermost open occasion named `owner`, or with no `owner`, of any that has it.
+
+    `among` narrows those to the occasions where the variable has this type.
+    """
 
     owner: str
     key: str
+    among: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False, slots=True)

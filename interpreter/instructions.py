@@ -51,6 +51,11 @@ class Commit(Instruction):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Afresh(Instruction):
+    """The scene is set: every open occasion takes the present facts as those that it started with."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class End(Instruction):
     """Cut the innermost `occasion` short. Its `after` handlers still run."""
 

@@ -88,9 +88,11 @@ class Machine:
     def opened(self, position: Position, index: int, fields: Mapping[str, Value]) -> Position:
         block = self.program.blocks[index]
         self.evaluator.applied(block.rule)
-        kept = sorted({column for name in block.names for column in self.program.snapshots.get(name, ())})
-        start = tuple((column, position.facts[column]) for column in kept)
-        return position.pushed(Frame(index, block.names, 0, pmap(fields), start=start))
+        return position.pushed(Frame(index, block.names, 0, pmap(fields), start=self._kept(position, block.names)))
+
+    def _kept(self, position: Position, names: tuple[str, ...]) -> tuple[tuple[int, Value], ...]:
+        columns = {column for name in names for column in self.program.snapshots.get(name, ())}
+        return tuple((column, position.facts[column]) for column in sorted(columns))
 
     def run(self, position: Position) -> Position:
         blocks = self.program.blocks
@@ -191,6 +193,8 @@ class Machine:
                 pieces = self._value(step.pieces, position)
                 after = position.changed(step.occasion, lambda f: f._replace(revealed=f.revealed.update(pieces)))
                 return self._note(step, position, after.at(pc + 1))
+            case i.Afresh():
+                return position.changed(None, lambda f: f._replace(start=self._kept(position, f.names))).at(pc + 1)
             case i.End():
                 return self._ended(step, position)
             case _:

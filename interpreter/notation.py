@@ -88,8 +88,8 @@ def written(
 def _path_text(words: Words, path: Path) -> str:
     labels = [words.token(place, HEX) for place in path.places]
     text = labels[-1]
-    if path.spelled and len(labels) > 2:
-        text += f" via {', '.join(labels[1:-1])}"
+    if path.spelled:
+        text += f" via {', '.join(labels[1:-1])}" if len(labels) > 2 else " directly"
     if path.drops:
         text += f" dropping {', '.join(f'{words.veil.name(piece)} at {labels[at]}' for piece, at in path.drops)}"
     return text
@@ -200,7 +200,10 @@ class Reader:
 
     def _request(self, rest: Sequence[str | int]) -> Request:
         end, via, drops = self._value(HEX, "where it ends"), [], []
-        if self._peek() == "via":
+        if self._peek() == "directly":
+            self._at += 1
+            via.append(end)
+        elif self._peek() == "via":
             self._at += 1
             while not via or self._peek() not in (None, "dropping", *rest[:1]):
                 via.append(self._value(HEX, "a hex on the way"))

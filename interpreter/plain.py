@@ -27,12 +27,17 @@ _TROUBLES = {
 
 
 class Plain(Evaluator):
-    """With a `veil`, reading what it hides raises `Secret`. `seen` collects the rules that applied."""
+    """With a `veil`, reading what it hides raises `Secret`. `seen` collects the rules that applied.
 
-    def __init__(self, program: Program, veil: Veil | None = None) -> None:
+    A `searcher` takes over the route searches that touch no secret, which are slow to walk.
+    """
+
+    def __init__(self, program: Program, veil: Veil | None = None, searcher: Evaluator | None = None) -> None:
         super().__init__(program)
         self.veil = veil or Veil(program)
+        self.searcher = searcher
         self.seen: set[int] = set()
+        self._touching: dict[x.Expr, bool] = {}
         self._memo: dict[Value, Value] = {}
         self._memo_facts: Value = None
 
@@ -101,6 +106,11 @@ class Plain(Evaluator):
 
     def touches_secrets(self, expr: x.Expr) -> bool:
         """Whether an expression can read anything of a kind that the veil hides."""
+        if self.veil.hidden and expr not in self._touching:
+            self._touching[expr] = self._touches(expr)
+        return self._touching.get(expr, False)
+
+    def _touches(self, expr: x.Expr) -> bool:
         hidden = {name for names in self.veil.hidden.values() for name in names}
         for part in within(self.program, expr):
             if isinstance(part, x.Read) and self.program.attributes[part.attribute].owner != "hex":
@@ -210,6 +220,9 @@ class Plain(Evaluator):
     def _reaches(self, expr: x.Reaches, position: Position, env: Env) -> bool:
         route, goal = self.program.routes[expr.trip.route], self.value(expr.goal, position, env)
         party = [Steps(self, position, route, inner) for inner in trip_envs(self, position, expr.trip, env)]
+        self.seen.add(route.rule)
+        if self.searcher and not self.touches_secrets(expr):
+            return bool(self.searcher.value(expr, position, env))
         used = fills(route)
         if used is None or len(party) != 1 or self.reads.of_declaration(route).stack:
             return walks_to(party, goal)

@@ -68,15 +68,15 @@ class Position(NamedTuple):
         block, names, _, *rest = stack.first
         return Position(self.facts, stack.rest.cons(Frame(block, names, pc, *rest)))
 
-    def changed(self, name: str, change: Callable[[Frame], Frame], *, every: bool = False) -> Position:
-        """Change the innermost occasion of that name, or every one."""
+    def changed(self, name: str | None, change: Callable[[Frame], Frame], *, every: bool = False) -> Position:
+        """Change the innermost occasion of that name, or every one. With no name, change them all."""
         above: list[Frame] = []
         stack: Value = self.stack
         while stack is not EMPTY_STACK:
             frame, stack = stack.first, stack.rest
-            found = name in frame.names
+            found = name is None or name in frame.names
             above.append(change(frame) if found else frame)
-            if found and not every:
+            if found and name and not every:
                 break
         for frame in reversed(above):
             stack = stack.cons(frame)

@@ -247,31 +247,37 @@ def spent(legs: Iterable[Leg]) -> Number:
 
 
 def least_blocked(party: Sequence[Steps], start: int, goal: frozenset[int], *, first: bool = True) -> tuple[int, ...]:
-    """The path that breaks the fewest rules, then the cheapest. Overspending counts as one; () if none leads there."""
+    """The path that breaks rules least often, then the cheapest. Overspending counts once; () if no path leads there."""
     budget = min((steps.budget for steps in party if steps.budget is not None), default=None)
-    queue: list[tuple[int, Number, int, Trail]] = [(0, 0, start, (start, None))]
-    cheapest: dict[int, Number] = {}
-    best: tuple[int, Number, Trail] | None = None
-    known: dict[tuple[int, int], tuple[int, Number]] = {}
-    while queue and (best is None or queue[0][0] <= best[0]):
-        breaches, total, here, trail = heappop(queue)
-        if here in cheapest and cheapest[here] <= total:
-            continue
-        cheapest[here] = total
+    queue: list[tuple[int, Number, int, int, Trail]] = [(0, 0, start, 0, (start, None))]
+    settled: dict[int, list[tuple[int, Number]]] = {}
+    edges: dict[int, list[tuple[int, int, Number]]] = {}
+    while queue:
+        _, total, here, breaches, trail = heappop(queue)
         if here in goal:
-            found = (breaches + (budget is not None and total > budget), total, trail)
-            best = found if best is None or found[:2] < best[:2] else best
-            if budget is None or total <= budget:
-                break
+            return places_of(trail)
+        if any(known <= breaches and (budget is None or cost <= total) for known, cost in settled.get(here, ())):
             continue
-        for to in party[0].adjacent(here):
-            if (here, to) not in known:
-                legs = [_leg(s, s.step_env(here, to, first and here == start), to in goal) for s in party]
-                known[here, to] = len({guard for leg in legs for guard in leg.broken}), max(leg.cost for leg in legs)
-            broken, cost = known[here, to]
-            if to not in cheapest or total + cost < cheapest[to]:
-                heappush(queue, (breaches + broken, total + cost, to, (to, trail)))
-    return places_of(best[2]) if best else ()
+        settled.setdefault(here, []).append((breaches, total))
+        if here not in edges:
+            edges[here] = list(_every_step(party, here, goal, first and here == start))
+        for to, broken, cost in edges[here]:
+            overspent = budget is not None and total + cost > budget
+            heappush(queue, (breaches + broken + overspent, total + cost, to, breaches + broken, (to, trail)))
+    return ()
+
+
+def _every_step(
+    party: Sequence[Steps], here: int, goal: frozenset[int], first: bool
+) -> Iterator[tuple[int, int, Number]]:
+    """Each neighbour, with how many rules the step there breaks, and its cost."""
+    legal = {to: (stop and to not in goal, cost) for to, cost, stop in _together(party, here, first)}
+    for to in party[0].adjacent(here):
+        if to in legal:
+            yield to, *legal[to]
+        else:
+            legs = [_leg(steps, steps.step_env(here, to, first), to in goal) for steps in party]
+            yield to, len({guard for leg in legs for guard in leg.broken}), max(leg.cost for leg in legs)
 
 
 def lay_out(party: Sequence[Steps], request: Request) -> tuple[int, ...]:

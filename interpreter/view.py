@@ -76,7 +76,7 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
         if attribute.column != PLACES:
             by_owner.setdefault(attribute.owner, []).append(attribute)
     everyone = frozenset(p for p in range(len(program.pieces)) if not words.veil.hides(p, "place"))
-    veiled = Plain(program, words.veil)
+    veiled = Plain(program, words.veil, engine.fast)
     pieces = (
         PieceView(
             name=words.veil.name(piece),

@@ -46,7 +46,7 @@ class Explainer:
 
     def __init__(self, engine: Engine, side: str | None, veil: Veil, history: History | None = None) -> None:
         self.engine, self.program, self.side, self.history = engine, engine.program, side, history
-        self.evaluator, self.words = Plain(engine.program, veil), Words(engine.program, veil)
+        self.evaluator, self.words = Plain(engine.program, veil, engine.fast), Words(engine.program, veil)
         self.phrases = Phrases(self.evaluator, self.words)
         self.value = self.evaluator.value
 
@@ -168,7 +168,7 @@ class Explainer:
         subject = self.value(expr.subject, position, env)
         if attribute.column == PLACES:
             return self.whereabouts(subject, expr.subject.type, position)
-        text = f"{name} is {shown}"
+        text = f"{name} {'are' if name.endswith('s') else 'is'} {shown}"
         if expr.type == TRUTH:
             text = (
                 f"{self.words.shown(subject, expr.subject.type)} is {'' if value else 'not '}{spaced(attribute.name)}"

@@ -35,7 +35,11 @@ class History:
         for happening, older in self.backwards():
             step = happening.instruction
             into = step.into if isinstance(step, Store | Chance) else None
-            if isinstance(into, Field) and into.key == field.key and field.owner in ("", into.owner):
+            if (
+                isinstance(into, Field)
+                and into.key == field.key
+                and into.owner in (field.among or (field.owner or into.owner,))
+            ):
                 return happening, older
         return None
 

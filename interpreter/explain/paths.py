@@ -160,7 +160,7 @@ def approval(explainer: Explainer, evaluator: Evaluator, position: Position, pat
 def reach_reason(explainer: Explainer, expr: Reaches, holds: bool, position: Position, env: Env) -> Reason:
     """The line itself if there is one, or else where the least blocked one is cut."""
     # Under a veil the search must not look at what the asker cannot see.
-    veiled = explainer.words.veil.hidden and explainer.evaluator.touches_secrets(expr)
+    veiled = explainer.evaluator.touches_secrets(expr)
     party = _party(explainer.evaluator if veiled else explainer.engine.fast, position, expr.trip, env)
     route, goal = explainer.program.routes[expr.trip.route], explainer.value(expr.goal, position, env)
     start, name = party[0].start if party else None, spaced(route.name)

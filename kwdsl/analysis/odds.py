@@ -73,7 +73,7 @@ class Forecast:
 
     def __init__(self, engine: Engine, position: Position, words: Words, expr: Expr, assuming: Sequence[str]) -> None:
         self.engine, self.position, self.words, self.expr, self.assuming = engine, position, words, expr, assuming
-        self.evaluator = Plain(engine.program, words.veil) if words.veil.hidden else engine.fast
+        self.evaluator = Plain(engine.program, words.veil, engine.fast) if words.veil.hidden else engine.fast
         self.machine = Machine(self.evaluator, observer=self._watch, scout=engine.fast)
         self.depth = len(position.stack)
         self.is_early = engine.fast.reads.of(expr).fields

@@ -81,7 +81,7 @@ class _Run:
 
     def __init__(self, example: Example, rules: Sequence[Rule]) -> None:
         self.example, self.engine = example, Engine(example.program, rules)
-        self.plain = Plain(example.program)
+        self.plain = Plain(example.program, searcher=self.engine.fast)
         self.seen, self.cited = self.plain.seen, set[int]()
         self.happenings: list[Happening] = []
         patient = example.beginning.occasion if example.beginning else ""

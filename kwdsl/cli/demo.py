@@ -67,12 +67,14 @@ def demo(
     tell(f"{record.book.title}\nTwo random bots play. Every ruling below comes from the rulebook's files.\n")
     refused: tuple[int, Explanation] | None = None
     battle: tuple[int, Odds, Explanation] | None = None
-    tries, tally, heading = 0, Counter[str](), ""
+    tries, tally, heading, tracks = 0, Counter[str](), "", ""
     while record.state.actor and len(record.actions) < ACTION_LIMIT:
         state, at = record.state, len(record.actions)
         if (now := " > ".join(state.phase[:2])) != heading:
             if tally:
                 tell(_summary(heading, tally))
+            if (standing := display.tracks(state.view())) != tracks:
+                tell(tracks := standing)
             tally, heading = Counter(), now
         action = random_action(state, random)
         record = record.do(action)
@@ -99,4 +101,4 @@ def demo(
 
 def _summary(heading: str, tally: Counter[str]) -> str:
     counts = [f"{name.replace('_', ' ')} ×{number}" for name, number in tally.items() if number]
-    return display.wrapped(f"{heading or 'Play'}: ", counts or ["nothing"], ", ")
+    return display.wrapped(f"  {heading.rpartition(' > ')[2] or 'Play'}: ", counts or ["nothing"], ", ")

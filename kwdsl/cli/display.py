@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from rich.console import Console
 from rich.text import Text
@@ -28,15 +29,20 @@ def _shown(value: object) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
+def tracks(view: View) -> str:
+    known = ((name, value) for name, value in view.tracks.items() if value not in (None, []))
+    return wrapped("", (f"{name.replace('_', ' ')}: {_shown(value)}" for name, value in known), " · ")
+
+
 def status(view: View) -> str:
-    tracks = (
-        f"{name.replace('_', ' ')}: {_shown(value)}" for name, value in view.tracks.items() if value not in (None, [])
-    )
-    lines = [wrapped("", tracks, " · ")]
+    lines = [tracks(view)]
     if view.outcome:
         lines.append(textwrap.fill(f"The game is over. {view.outcome}", WIDTH))
     elif decision := view.decision:
-        lines.append(f"{' > '.join(decision.occasions)}\n{decision.prompt} [rule {decision.rule.label}]".strip())
+        inner = takewhile(lambda title: title not in view.phase, reversed(decision.occasions))
+        lines.append(
+            f"{' > '.join((*view.phase, *reversed(list(inner))))}\n{decision.prompt} [rule {decision.rule.label}]".strip()
+        )
         lines.append(wrapped("  Type: ", (*decision.forms, *decision.unlisted), " | "))
     return "\n".join(lines)
 

@@ -129,8 +129,8 @@ def _grouped(choices: list[Choice]) -> list[str]:
     groups: dict[str, list[str]] = {}
     for choice in choices:
         word = choice.word + ("" if choice.cost is None else f"({choice.cost})") + "?" * (not choice.proven)
-        groups.setdefault(choice.text.removesuffix(choice.word), []).append(word)
-    return [display.wrapped(f"{head}… ", words, " ") for head, words in groups.items()]
+        groups.setdefault("…".join(choice.text.rsplit(choice.word, 1)), []).append(word)
+    return [display.wrapped(f"{head}: ", words, " ") for head, words in groups.items()]
 
 
 @command()

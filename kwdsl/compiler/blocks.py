@@ -63,10 +63,12 @@ class Blocks:
                     Site(x.NO_RULE, Scope(occasions=(name,)), name),
                 )
 
-    def scene(self, body: Sequence[Node], rule: int, scope: Scope) -> int:
-        """Statements that set the scene for a scenario or an example."""
+    def scene(self, body: Sequence[Node], rule: int, scope: Scope, opening: Node | None = None) -> int:
+        """Statements that set the scene for a scenario or an example; at its `opening`, or in mid-play."""
         index, code = self._reserve(), Code(("set-up",), self.checker, self.report, self)
         code.statements(body, Site(rule, scope, "set-up", private=True))
+        if opening:
+            code.emit(i.Afresh(rule, opening.span))
         self.blocks[index] = Block(code.block_names, "set-up", rule, (), tuple(code.instructions), code.here)
         return index
 
@@ -77,7 +79,9 @@ class Blocks:
         if key not in self._nested:
             name, index = occasion_name(statement), self._reserve()
             self._nested[key] = index
-            inner = replace(site, scope=replace(site.scope, occasions=(*site.scope.occasions, name)), because=None)
+            inner = replace(
+                site, scope=replace(site.scope, occasions=(*site.scope.occasions, name)), because=None, in_handler=False
+            )
             self._lowering.append(statement)
             try:
                 title = self.names.occasions[name].title
@@ -109,7 +113,7 @@ class Blocks:
         self, index: int, names: tuple[str, ...], title: str, rule: int, node: Node, body: Node | None, site: Site
     ) -> None:
         code = Code(names, self.checker, self.report, self)
-        outside = replace(site, scope=Scope(occasions=site.scope.occasions), private=True)
+        outside = replace(site, scope=Scope(occasions=site.scope.occasions), private=True, in_handler=True)
         handlers = self._handlers(names)
         skips = [c for c in self.assembly.of("skip") if any(name.text in names for name in c.node[0])]
         rivals = [clause for clause, _ in handlers] + skips
@@ -196,7 +200,7 @@ class Blocks:
                 )
                 if homes and not is_home and all(elsewhere):
                     continue
-            elif not any(home in names for home in homes) or (site.private and site.owner == names[0]):
+            elif not any(home in names for home in homes) or site.in_handler:
                 continue
             self.used.add(clause)
             with self.report.catching():

@@ -31,6 +31,8 @@ class Site:
     owner: str
     private: bool = False
     because: x.Expr | None = None
+    in_handler: bool = False
+    """Whether it stands directly in a handler, and so is not its block's own."""
 
 
 class Surroundings(Protocol):

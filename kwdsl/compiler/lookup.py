@@ -118,12 +118,12 @@ class Lookup(ABC):
             return x.Const(t.BOX, span, names.board.places.index(name))
         if name == "owed":
             return x.Field(t.NUMBER, span, "", name)
-        if (
-            scope.loose
-            and (holders := [o for o in names.occasions.values() if name in o.fields])
-            and not names.kinds_of(name)
-        ):
-            return x.Field(holders[0].fields[name](), span, "", name)
+        if scope.loose and not names.kinds_of(name):
+            # An action's parameters come last: questions are mostly about what play has fixed.
+            holders = sorted(names.occasions.items(), key=lambda pair: pair[1].kind == "action")
+            types = {owner: occasion.fields[name]() for owner, occasion in holders if name in occasion.fields}
+            for type_ in types.values():
+                return x.Field(type_, span, "", name, frozenset(owner for owner in types if types[owner] == type_))
         return None
 
     def call(self, name: str, args: tuple[x.Expr, ...], span: Span, scope: Scope) -> x.Expr:

@@ -146,7 +146,7 @@ class Lowering:
             x.And(t.TRUTH, node.span, (*self.guards.context(clause, scope), x.Const(t.TRUTH, node.span, True))),
         )
         condition = test[0] if test else x.Const(t.TRUTH, node.span, True)
-        return Beginning(node[0].text, condition, self.blocks.scene(list(body), clause.rule, scope), guard)
+        return Beginning(node[0].text, condition, self.blocks.scene(list(body), clause.rule, scope, node), guard)
 
     def _check_targets(self) -> None:
         """Every attachment must name something that it can attach to."""

@@ -89,7 +89,7 @@ class Scripts:
         for line in lines[:first]:
             if line.kind in ("blank", "map", "map_hexside"):
                 example.program = self._mapped(example.program, line)
-        scene = [line for line in lines[:first] if line.kind not in _PREPARATION]
+        scene = [line for line in lines[:first] if line.kind not in _PREPARATION and not self._reprinted(example, line)]
         if starts := [line for line in lines if line.kind == "start"]:
             example.beginning = self.lowering.beginning(Clause(starts[-1]), scene)
         for line in lines[first:] if starts else (*scene, *lines[first:]):
@@ -119,10 +119,25 @@ class Scripts:
                 return [Line("wins", node.span, node[0].text, because=because)]
         return [Line("run", node.span, block=self.lowering.blocks.scene([node], x.NO_RULE, Scope(loose=True)))]
 
+    def _reprinted(self, example: Example, node: Node) -> bool:
+        """An example may `set` a printed value of one piece or hex, to have just the counter that it needs."""
+        if node.kind != "assign" or node[0].kind != "dot" or node[0][0].kind not in ("name", "number"):
+            return False
+        target = self.checker.check(node[0], Scope(loose=True))
+        if not isinstance(target, x.Read) or not isinstance(target.subject, x.Const):
+            return False
+        attribute = example.program.attributes[target.attribute]
+        if attribute.column is None:
+            values = list(attribute.values)
+            values[target.subject.value] = self._constant(node[1], attribute.type)
+            changed = {target.attribute: replace(attribute, values=tuple(values))}
+            example.program = replace(example.program, attributes=example.program.attributes | changed)
+        return attribute.column is None
+
     def _constant(self, node: Node, type_: Type) -> Value:
         expr = self.checker.typed(node, Scope(), type_)
         if not isinstance(expr, x.Const):
-            raise Problem("Give the hexes by their numbers.", node.span)
+            raise Problem("This must be a plain value, such as a number or a hex.", node.span)
         return expr.value
 
     def _mapped(self, program: Program, node: Node) -> Program:

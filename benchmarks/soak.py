@@ -1,0 +1,66 @@
+"""Random games that look for dead ends, failing rules and broken invariants.
+
+python benchmarks/soak.py GAME [--games 200] [--seed 0] [--jobs 2]
+
+Games take the scenarios in turn. Every second round of them draws its options at random. Each side's
+bot gets its own persistence, so that some games are busy and some are quiet.
+"""
+
+import argparse
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from random import Random
+
+import kwdsl
+from kwdsl.analysis.bots import random_action
+from kwdsl.authoring.invariants import broken_invariants
+
+ACTION_LIMIT = 100_000
+
+
+def play(game: str, seed: int) -> tuple[str, int, float, Counter[str]]:
+    book, random, started = kwdsl.load(game), Random(seed), time.process_time()
+    scenarios = list(book.scenarios)
+    drawn = seed // len(scenarios) % 2
+    options = {name: random.choice(option.choices) for name, option in book.options.items() if drawn}
+    persistence = {side: random.choice((1, 3, 5, 7)) for side in book.sides}
+    state, names = book.start(scenarios[seed % len(scenarios)], options), Counter[str]()
+    try:
+        while state.actor and names.total() < ACTION_LIMIT:
+            action = random_action(state, random, persistence.get(state.actor, 1))
+            state = state.apply(action)
+            names[action.name] += 1
+            if broken := broken_invariants(state):
+                return f"FAULT seed {seed}: `{action}` breaks rule {broken[0]}", names.total(), 0, names
+    except (kwdsl.RulebookError, kwdsl.IllegalAction) as error:
+        return f"FAULT seed {seed}: {error}", names.total(), 0, names
+    if state.outcome is None:
+        return f"FAULT seed {seed}: no end after {ACTION_LIMIT} actions", names.total(), 0, names
+    turn = state.view("referee").tracks.get("turn", "-")
+    ending = f"turn {turn:>2}: {state.outcome.winner or 'draw'} by {state.outcome.rule.label}"
+    return ending, names.total(), time.process_time() - started, names
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("game")
+    parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, default=None)
+    args = parser.parse_args()
+    kwdsl.load(args.game)
+    with ProcessPoolExecutor(args.jobs) as pool:
+        results = list(pool.map(partial(play, args.game), range(args.seed, args.seed + args.games)))
+    for ending, count in sorted(Counter(result[0] for result in results).items()):
+        print(f"{count:5}  {ending}")
+    names = sum((result[3] for result in results), Counter[str]())
+    print("Actions:", ", ".join(f"{name} {count}" for name, count in names.most_common()))
+    print(f"{names.total()} actions, {names.total() / sum(result[2] for result in results):.0f} a second on one core")
+    return any(result[0].startswith("FAULT") for result in results)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
