@@ -2,8 +2,9 @@
 
 python benchmarks/soak.py GAME [--games 200] [--seed 0] [--jobs 2]
 
-Games take the scenarios in turn. Every second round of them draws its options at random. Each side's
-bot gets its own persistence, so that some games are busy and some are quiet.
+Games take the scenarios in turn. Every second round of them draws its options at random. Uniform play
+seldom gets far, so each side also draws a style: how persistent it is, a row of the map that it drifts
+toward, and whether it shuns actions that end the game.
 """
 
 import argparse
@@ -21,17 +22,37 @@ from kwdsl.authoring.invariants import broken_invariants
 ACTION_LIMIT = 100_000
 
 
+class Style:
+    def __init__(self, random: Random, rows: dict[str, int]) -> None:
+        self.random, self.rows = random, rows
+        self.persistence = random.choice((2, 5, 7))
+        self.tries = random.choice((1, 4, 4))
+        self.row = max(random.choices(list(rows.values()) or [0], k=random.choice((1, 4))))
+        self.prolongs = random.random() < 0.75
+
+    def step(self, state: kwdsl.State) -> tuple[kwdsl.Action, kwdsl.State]:
+        for _ in range(5):
+            action = random_action(state, self.random, self.persistence)
+            if action.text.split()[-1] in self.rows:
+                others = (state.sample(self.random) for _ in range(2 * (self.tries - 1)))
+                action = min((action, *others), key=lambda a: abs(self.rows.get(a.text.split()[-1], 9999) - self.row))
+            after = state.apply(action)
+            if after.actor or not self.prolongs or state.actor == "chance":
+                break
+        return action, after
+
+
 def play(game: str, seed: int) -> tuple[str, int, float, Counter[str]]:
     book, random, started = kwdsl.load(game), Random(seed), time.process_time()
     scenarios = list(book.scenarios)
     drawn = seed // len(scenarios) % 2
     options = {name: random.choice(option.choices) for name, option in book.options.items() if drawn}
-    persistence = {side: random.choice((1, 3, 5, 7)) for side in book.sides}
     state, names = book.start(scenarios[seed % len(scenarios)], options), Counter[str]()
+    rows = {hex_.name: hex_.y for hex_ in state.view().hexes}
+    styles = {actor: Style(random, rows) for actor in (*book.sides, "chance")}
     try:
         while state.actor and names.total() < ACTION_LIMIT:
-            action = random_action(state, random, persistence.get(state.actor, 1))
-            state = state.apply(action)
+            action, state = styles[state.actor].step(state)
             names[action.name] += 1
             if broken := broken_invariants(state):
                 return f"FAULT seed {seed}: `{action}` breaks rule {broken[0]}", names.total(), 0, names

@@ -54,11 +54,10 @@ def _next(drafting: Drafting, words: Words, reading: Reading) -> Iterator[Choice
 def _successors(drafting: Drafting, words: Words, draft: Draft) -> Iterator[Choice]:
     action = drafting.action
     parameter = action.parameters[draft.stage]
-    listed = []
     for after in drafting.successors(draft, sorted):
         if parameter.mode == "set" and after.stage > draft.stage:
             if not drafting.is_whole(after):
-                listed += _successors(drafting, words, after)
+                yield from _successors(drafting, words, after)
             continue
         text, cost = written(words, action, after.env, after.stage, after.picked, drafting.order), None
         if parameter.mode == "path":
@@ -69,10 +68,9 @@ def _successors(drafting: Drafting, words: Words, draft: Draft) -> Iterator[Choi
             word = text.rpartition(" ")[2]
         closed = drafting.finished(after) if parameter.mode == "set" else after
         complete = closed is not None and drafting.is_whole(closed) and bool(drafting.completes(closed))
-        listed += (
+        yield from (
             c.model_copy(update={"cost": cost}) for c in _offered(drafting, after, word, text, complete=complete)
         )
-    yield from listed
 
 
 def _offered(drafting: Drafting, draft: Draft, word: str, text: str, *, complete: bool) -> Iterator[Choice]:

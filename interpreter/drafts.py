@@ -53,6 +53,7 @@ class Drafting:
         self.order: Callable[[frozenset[int]], list[int]] = sorted
         """The order in which an allocation takes its pieces."""
         self._effort = 0
+        self._alone: dict[tuple[Ban, int], bool] = {}
 
     def _value(self, expr: Expr, env: Env) -> Value:
         return self.evaluator.value(expr, self.position, env)
@@ -109,11 +110,25 @@ class Drafting:
             if len(picked) < len(pieces):
                 return Draft(draft.stage, draft.env, picked)
             return self._closed(draft, tuple(sorted(zip(pieces, picked, strict=True))))
-        if not self._passes(draft.stage, {**draft.env, parameter.name: (member,)}, ("member",)):
+        if not self._may_join(draft, member):
             return None
         if not self._passes(draft.stage, {**draft.env, parameter.name: frozenset(picked)}, ("growing",)):
             return None
         return Draft(draft.stage, draft.env, picked)
+
+    def _may_join(self, draft: Draft, member: int) -> bool:
+        env = dict(draft.env)
+        for ban in self.action.bans:
+            if ban.stage == draft.stage and ban.timing == "member":
+                applies = self._alone.get((ban, member))
+                if applies is None:
+                    env[ban.member] = member
+                    applies = self.evaluator.value(ban.guard, self.position, env)
+                    if ban.alone:
+                        self._alone[ban, member] = bool(applies)
+                if applies:
+                    return False
+        return True
 
     def finished(self, draft: Draft) -> Draft | None:
         """The draft with its growing set closed."""

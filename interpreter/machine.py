@@ -199,7 +199,7 @@ class Machine:
                 return self._ended(step, position)
             case _:
                 assert isinstance(step, i.Win)
-                ending = Ending(step.side and self._value(step.side, position), step.rule)
+                ending = Ending(self._value(step.side, position) if step.side else None, step.rule)
                 return self._note(step, position, Position(position.facts, ending=ending))
 
     def _decide(self, decide: i.Decide, position: Position) -> Position | None:

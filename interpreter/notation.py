@@ -199,7 +199,7 @@ class Reader:
         return frozenset(members)
 
     def _request(self, rest: Sequence[str | int]) -> Request:
-        end, via, drops = self._value(HEX, "where it ends"), [], []
+        end, via, drops = self._value(HEX, "where it ends"), list[int](), list[tuple[int, int]]()
         if self._peek() == "directly":
             self._at += 1
             via.append(end)
@@ -220,6 +220,7 @@ class Reader:
         if folded is None:
             raise self._fail(f"The action ends where it needs {what}.")
         token = self._tokens[self._at]
+        value: Value
         if type_.form == "piece":
             value = self._piece(token, type_.name)
         elif type_.is_place:

@@ -38,7 +38,7 @@ class Position(NamedTuple):
 
     @property
     def top(self) -> Frame:
-        frame: Frame = self.stack.first  # type: ignore[attr-defined]
+        frame: Frame = self.stack.first
         return frame
 
     def frames(self) -> Iterator[Frame]:
@@ -61,7 +61,7 @@ class Position(NamedTuple):
         return Position(self.facts, self.stack.cons(frame))
 
     def popped(self) -> Position:
-        return Position(self.facts, self.stack.rest)  # type: ignore[attr-defined]
+        return Position(self.facts, self.stack.rest)
 
     def at(self, pc: int) -> Position:
         stack: Value = self.stack

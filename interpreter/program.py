@@ -129,6 +129,8 @@ class Ban:
     timing: str = "closed"
     member: str = ""
     of: str = ""
+    alone: bool = False
+    """Whether it looks at nothing of the action but the member, so that one test serves every draft."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -57,7 +57,7 @@ class Steps:
 
     @cached_property
     def budget(self) -> Number | None:
-        return self.route.budget and self.evaluator.value(self.route.budget, self.position, self.env)
+        return self.evaluator.value(self.route.budget, self.position, self.env) if self.route.budget else None
 
     @cached_property
     def links(self) -> dict[int, list[int]]:
@@ -247,7 +247,7 @@ def spent(legs: Iterable[Leg]) -> Number:
 
 
 def least_blocked(party: Sequence[Steps], start: int, goal: frozenset[int], *, first: bool = True) -> tuple[int, ...]:
-    """The path that breaks rules least often, then the cheapest. Overspending counts once; () if no path leads there."""
+    """The path that breaks rules least often, then the cheapest. Overspending counts once."""
     budget = min((steps.budget for steps in party if steps.budget is not None), default=None)
     queue: list[tuple[int, Number, int, int, Trail]] = [(0, 0, start, 0, (start, None))]
     settled: dict[int, list[tuple[int, Number]]] = {}

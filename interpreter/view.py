@@ -25,7 +25,7 @@ def decision(engine: Engine, position: Position, pending: Prompt | Chance, side:
         dice = f"{pending.dice if pending.dice > 1 else ''}d{pending.faces}"
         what = spaced(pending.into.key)
         prompt = f"The {what} is to be drawn." if pending.pool else f"The {what} is to be rolled on {dice}."
-        forms = (f"{chance_verb(pending)} RESULT",)
+        forms: tuple[str, ...] = (f"{chance_verb(pending)} RESULT",)
         return Decision(
             actor="chance", prompt=prompt, rule=engine.rules[pending.rule], occasions=occasions, forms=forms
         )
@@ -93,7 +93,7 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
         game=program.title,
         side=side or "referee",
         phase=phases(program, position),
-        decision=pending and decision(engine, position, pending, side),
+        decision=decision(engine, position, pending, side) if pending else None,
         outcome=outcome(engine, position),
         tracks={a.name: words.plain(column(a), a.type) for a in tracks},
         shape=board.shape,

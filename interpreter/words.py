@@ -39,7 +39,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 def number_text(number: int | Fraction) -> str:
-    whole, part = divmod(abs(number), 1)
+    whole, part = divmod(abs(Fraction(number)), 1)
     return f"{'-' * (number < 0)}{whole} {part}" if whole and part else str(number)
 
 

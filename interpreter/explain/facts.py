@@ -143,7 +143,7 @@ class Explainer:
                 return self._all(expr.parts[: index + 1], position, env)
         return self._all(expr.parts, position, env)
 
-    def _mentions(self, *pairs: tuple[Value, Type]) -> dict[str, tuple[str, ...]]:
+    def _mentions(self, *pairs: tuple[Value, Type]) -> dict[str, Value]:
         known = [(self.words.token(value, type_), type_) for value, type_ in pairs if isinstance(value, int)]
         return {
             "pieces": tuple(token for token, type_ in known if type_.form == "piece"),
@@ -289,7 +289,7 @@ class Explainer:
         assert body is not None
         gives = ((inner, self.value(body, position, inner)) for inner in self.evaluator.members(items, position, env))
         found = (inner for inner, given in gives if (member in given if body.type.is_collection else member == given))
-        reasons = []
+        reasons: list[Reason] = []
         for inner in islice(found, _WITNESSES):
             if body.type.is_collection:
                 reasons += self._all(x.parts_of(body), position, inner) if isinstance(body, x.Call) else ()

@@ -34,7 +34,7 @@ def ask(
     history: History | None,
     seen: set[int] | None = None,
 ) -> Explanation:
-    """Raises `NotYet` if it reads a field that has no value now, and had none lately. `seen` collects the rules that apply."""
+    """Raises `NotYet` if it reads a field with no value now or lately. `seen` collects the rules that apply."""
     env = question_env(engine, position)
     missing: NotYet | None = None
     for moment, older in history.moments(engine.fast.reads, expr, position) if history else [(position, None)]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from ..decisions import Answer, Deed, Done, Luck, Prompt, chances, with_bound
 from ..drafts import Drafting
@@ -133,17 +133,18 @@ class _Judgement:
             zip(action.parameters, with_bound(drafting, said.values), strict=True)
         ):
             if index < len(drafting.bound) and value != drafting.bound[index]:
-                only = f"the {spaced(parameter.name)} must be {explainer.words.shown(drafting.bound[index], parameter.type)}"
+                bound = explainer.words.shown(drafting.bound[index], parameter.type)
+                only = f"the {spaced(parameter.name)} must be {bound}"
                 reasons.append(explainer.fact("Forbidden by", offer.guard.rule, [explainer.fact(only)], role="forbids"))
             # Once something is wrong, later rules may be asked what play would never ask them.
-            with suppress(Fault) if reasons else suppress():
+            with suppress(Fault) if reasons else nullcontext():
                 reasons += self._parameter(drafting, parameter, value, env)
             if parameter.name not in env:
                 break
             known = index + 1
         banned: list[Reason] = []
         for ban in sorted((ban for ban in action.bans if ban.stage < known), key=lambda ban: ban.stage):
-            with suppress(Fault) if reasons or banned else suppress():
+            with suppress(Fault) if reasons or banned else nullcontext():
                 for inner in drafting.violations(ban, env):
                     banned.append(explainer.clause("Forbidden by", "forbids", ban.guard, self.position, inner))
         moot = "do not start from one place", "no place to start from"
@@ -203,7 +204,8 @@ class _Judgement:
         assert isinstance(pending, Prompt)
         offer, env, drafting = answer.offer, answer.env, pending.drafting(answer.offer)
         action = drafting.action
-        price = f"it pays {number_text(answer.cost)} of the {number_text(pending.balance)} in {spaced(pending.decide.account)}"
+        owed = f"{number_text(pending.balance)} in {spaced(pending.decide.account)}"
+        price = f"it pays {number_text(answer.cost)} of the {owed}"
         offered = explainer.clause(
             "Offered by", "offers", offer.guard, self.position, env, *[explainer.fact(price)] * bool(offer.price)
         )

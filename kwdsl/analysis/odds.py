@@ -127,10 +127,10 @@ class Forecast:
         try:
             position = self.machine.answer(position, answer)
         except _Settled as settled:
-            return Counter({settled.value: Fraction(1)})  # type: ignore[dict-item]
+            return Counter({settled.value: Fraction(1)})
         pending = self.engine.pending(position)
         if pending is None or len(position.stack) <= self.depth:
-            return Counter({None if self.is_early else self._value(position): Fraction(1)})  # type: ignore[dict-item]
+            return Counter({None if self.is_early else self._value(position): Fraction(1)})
         total: Counter[Value] = Counter()
         if isinstance(pending, Chance):
             for value, chance in chances(self.evaluator, position, pending).items():
@@ -138,7 +138,7 @@ class Forecast:
                     total[outcome] += chance * share  # type: ignore[assignment]
             return total
         chosen, left = self._assume(position, pending, assuming)
-        return self._after(position, chosen, left) if chosen is not None else Counter({_Settled: Fraction(1)})  # type: ignore[dict-item]
+        return self._after(position, chosen, left) if chosen is not None else Counter({_Settled: Fraction(1)})
 
     def _assume(
         self, position: Position, prompt: Prompt, assuming: tuple[str, ...]

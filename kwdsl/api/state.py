@@ -82,7 +82,7 @@ class State:
     def actor(self) -> str | None:
         """A side's name, "chance", or None once the game is over."""
         pending = self._pending
-        return pending.actor if isinstance(pending, Prompt) else pending and "chance"
+        return pending.actor if isinstance(pending, Prompt) else "chance" if pending else None
 
     @property
     def phase(self) -> tuple[str, ...]:
@@ -92,7 +92,8 @@ class State:
     @property
     def decision(self) -> Decision | None:
         with self._runtime.running():
-            return self._pending and views.decision(self._runtime.engine, self._position, self._pending, None)
+            pending = self._pending
+            return views.decision(self._runtime.engine, self._position, pending, None) if pending else None
 
     @property
     def outcome(self) -> Outcome | None:
@@ -116,7 +117,7 @@ class State:
         return [(self._action(Luck(value), self._words(None)), chance) for value, chance in found.items()]
 
     def sample(self, random: Random) -> Action:
-        """One legal action, without listing them all. Each choice that makes it up is uniform; dice go by their odds."""
+        """One legal action, without listing them all. Each choice in it is uniform; dice go by their odds."""
         pending = self._pending
         if pending is None:
             raise UsageError("The game is over, so there is no action to take.")

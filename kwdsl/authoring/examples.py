@@ -77,7 +77,7 @@ def run_examples(game: Path, variants: Iterable[Path] = (), matching: str = "") 
 
 
 class _Run:
-    """An example is the referee's: it names every piece. What is merely looked at to list options does not count as seen."""
+    """An example is the referee's, and names every piece. Rules tried only to list options do not count as seen."""
 
     def __init__(self, example: Example, rules: Sequence[Rule]) -> None:
         self.example, self.engine = example, Engine(example.program, rules)

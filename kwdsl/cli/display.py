@@ -40,9 +40,8 @@ def status(view: View) -> str:
         lines.append(textwrap.fill(f"The game is over. {view.outcome}", WIDTH))
     elif decision := view.decision:
         inner = takewhile(lambda title: title not in view.phase, reversed(decision.occasions))
-        lines.append(
-            f"{' > '.join((*view.phase, *reversed(list(inner))))}\n{decision.prompt} [rule {decision.rule.label}]".strip()
-        )
+        where = " > ".join((*view.phase, *reversed(list(inner))))
+        lines.append(f"{where}\n{decision.prompt} [rule {decision.rule.label}]".strip())
         lines.append(wrapped("  Type: ", (*decision.forms, *decision.unlisted), " | "))
     return "\n".join(lines)
 

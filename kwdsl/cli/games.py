@@ -153,9 +153,8 @@ def undo(
     after = before.undo(force=force)
     after.save(file)
     if not as_json:
-        say(
-            f"Took back: {'; '.join(entry.action for entry in before.log(after.viewer(), since=len(after.actions)) if not entry.undone)}"
-        )
+        taken = before.log(after.viewer(), since=len(after.actions))
+        say(f"Took back: {'; '.join(entry.action for entry in taken if not entry.undone)}")
     _report(after, len(after.actions), as_json)
 
 

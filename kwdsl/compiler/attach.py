@@ -253,5 +253,5 @@ def _ban(guard: x.Guard, parameters: tuple[Parameter, ...], member: str, of: str
         return ban
     growing = parameters[stage].name
     if growing == of and growing not in used:
-        return replace(ban, timing="member")
+        return replace(ban, timing="member", alone=used <= {member, "actor"})
     return replace(ban, timing="growing") if trend(guard, {growing: 1}, formulas) in (0, 1) else ban

@@ -109,7 +109,7 @@ class Checker(Lookup):
         if binder.parts[1]:
             source: x.Expr | None = self.collection(binder[1], scope, type_ and t.set_of(type_))
         else:
-            source = type_ and self.everything(type_, binder.span)
+            source = self.everything(type_, binder.span) if type_ else None
         if source is None:
             raise Problem(
                 f"It is not clear what {name} ranges over.", binder.span, f"Write `{name} in` and then a set."

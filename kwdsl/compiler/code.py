@@ -114,7 +114,8 @@ class Code:
         """Returns the site for the statements after it, if it adds a variable."""
         if node.kind in ("if", "decide", "pay"):
             fork: Callable[[Node, Node | None, Site], None] = getattr(self, f"_{node.kind}")
-            return fork(node, otherwise, site)
+            fork(node, otherwise, site)
+            return None
         method: Callable[[Node, Site], Site | None] = getattr(self, f"_{node.kind}")
         return method(node, site)
 

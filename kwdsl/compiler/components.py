@@ -135,8 +135,8 @@ class Components:
                     self.report.error(Problem(f"Another piece has the id {key}.", rows[0][0]["id"].span))
                 taken.add(key)
                 names.pieces.append(Piece(rows[0][0]["id"].text, type_name))
-            for name, type_ in (("place", t.PLACE), ("hex", t.HEX)):
-                names.attributes[f"{type_name}.{name}"] = Attribute(type_name, name, type_, NO_RULE, None, PLACES)
+            for where, type_ in (("place", t.PLACE), ("hex", t.HEX)):
+                names.attributes[f"{type_name}.{where}"] = Attribute(type_name, where, type_, NO_RULE, None, PLACES)
 
     def _constant(self, node: Node | None, type_: Type) -> Value:
         if node is None:
@@ -192,7 +192,7 @@ class Components:
         names.attributes[key] = Attribute(owner, name, type_, clause.rule, tuple(values), None, tuple(sources))
 
     def _hexsides(self) -> None:
-        names, sides = self.names, {}
+        names, sides = self.names, dict[tuple[int, int], tuple[int, int, frozenset[str], str]]()
         for clause in self.assembly.of("hexsides"):
             with self.report.catching():
                 kind, sheet = clause.node

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import takewhile
 
 from ..interpreter import expressions as x
 from ..interpreter import types as t
@@ -207,7 +208,7 @@ class Declarations:
                 )
             info.fields[node[1].text] = Lazy(node[1].text, node[1].span, partial(self.names.type, node[2]))
 
-    def _chosen_type(self, node: Node, declared: Node) -> Type:
+    def _chosen_type(self, node: Node, declared: Node | None) -> Type:
         if node.kind == "path_parameter":
             return t.PATH
         type_ = self.names.parameter_type(node)
@@ -217,7 +218,7 @@ class Declarations:
             )
         if node.parts[3] is None:
             return type_
-        earlier = list(declared)[: list(declared).index(node)]
+        earlier = list(takewhile(lambda other: other is not node, declared or ()))
         over = next((self._chosen_type(p, declared) for p in earlier if p[0].text == node[3].text), t.NOTHING)
         if over.form != "set" or over.member.form != "piece" or type_.item:
             raise Problem(f"{node[3].text} must be an earlier parameter that is a set of pieces.", node[3].span)

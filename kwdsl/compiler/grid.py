@@ -46,7 +46,7 @@ class Grid:
         form = board[1].text
         runs = [found[0] for found in re.finditer(r"x+|y+|a|.", form)]
         if sorted(run[0].replace("a", "x") for run in runs if run[0] in "xya") != ["x", "y"]:
-            help = 'Use x for the digits of the column and y for the row, as in "xxyy", or a for a column letter, as in "ay".'
+            help = 'Use x for digits of the column and y of the row, as in "xxyy", or a for a letter, as in "ay".'
             raise Problem(f'"{form}" is not a form of label.', board[1].span, help)
         pieces = {"x": r"(?P<x>\d{%s})", "y": r"(?P<y>\d{%s})"}
         parts = (

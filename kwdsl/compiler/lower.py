@@ -152,7 +152,7 @@ class Lowering:
         """Every attachment must name something that it can attach to."""
         names = self.names
         either = {**names.routes, **names.actions}
-        targets = {
+        targets: dict[str, tuple[str, Iterable[str]]] = {
             "forbid": ("action or route", either),
             "allow": ("action or route", either),
             "stop": ("route", names.routes),

@@ -42,4 +42,4 @@ def _stages(sources: Sources, report: Report, examples: bool) -> tuple[Program, 
         return None
     lowering = Lowering(assembly, components, report)
     program = lowering.program(sources)
-    return program and (program, Scripts(lowering, program).examples() if examples else [])
+    return (program, Scripts(lowering, program).examples() if examples else []) if program else None

@@ -62,7 +62,7 @@ class Record(_Strict):
             if installed.layers[0] == layers[0] and installed.common.files.items() <= common.files.items():
                 layers[0], common = installed.layers[0], Layer(COMMON, self.common, installed.common.root)
             else:
-                notice = f"This game goes on under its own copy of the rules, which differs from the installed {layers[0].name}."
+                notice = f"The record's own copy of the rules is used. It differs from the installed {layers[0].name}."
         return Sources(tuple(layers), common), notice
 
 
@@ -84,9 +84,7 @@ def read_record(path: str | os.PathLike[str]) -> Record:
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise RecordError(f"{path}: This is not a game record. Start one with `kwdsl new`.")
     if isinstance(data.get("version"), int) and data["version"] > VERSION:
-        raise RecordError(
-            f"{path}: This record is in format {data['version']}, and this kwdsl reads format {VERSION}. A newer kwdsl may open it."
-        )
+        raise RecordError(f"{path}: This record is in format {data['version']}. It needs a newer kwdsl.")
     try:
         return Record.model_validate(data)
     except ValidationError as error:

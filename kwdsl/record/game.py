@@ -129,7 +129,7 @@ class Game:
         return self._states[self._index(count)]
 
     def viewer(self, at: int | None = None) -> str:
-        """Whose knowledge answers by default: the side to act, or that called for the die; once it is over, "referee"."""
+        """Who is answered by default: the side to act or that called for the die; at the end, "referee"."""
         actors = (state.actor for state in self._states[-1 if at is None else self._index(at) :: -1])
         return next((actor for actor in actors if actor != "chance"), None) or REFEREE
 
