@@ -14,8 +14,9 @@ from .words import Words
 def choices(prompt: Prompt, words: Words, text: str) -> list[Choice]:
     found: dict[str, Choice] = {}
     is_done = [token.casefold() for token in tokens_of(text)] == ["done"]
-    for reading in () if is_done else Reader(words, prompt.position.facts).read_start(text):
-        for offer in prompt.offers:
+    readings = () if is_done else Reader(words, prompt.position.facts).read_start(text)
+    for offer in prompt.offers:
+        for reading in readings:
             if offer.action == reading.action.name and offer.manner != "unlisted":
                 for choice in _next(prompt.drafting(offer), words, reading):
                     found.setdefault(choice.text, choice)

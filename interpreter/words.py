@@ -1,7 +1,7 @@
 """Values as people read and type them."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from fractions import Fraction
 
 from .program import Program
@@ -30,7 +30,9 @@ def nearest(word: str, known: Iterable[str], most: int = 3) -> list[str]:
     """The known words most like this one, whatever their case."""
     by_fold, folded = {name.casefold(): name for name in known}, word.casefold()
     parts = [fold for fold in by_fold if folded in fold.replace("_", "-").split("-") or fold.lstrip("0") == folded]
-    return [by_fold[fold] for fold in dict.fromkeys(parts + get_close_matches(folded, by_fold, most))][:most]
+    scores = {fold: SequenceMatcher(None, folded, fold).ratio() for fold in get_close_matches(folded, by_fold, most)}
+    close = [fold for fold, score in scores.items() if score > max(scores.values()) - 0.1]
+    return [by_fold[fold] for fold in dict.fromkeys(parts + close)][:most]
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

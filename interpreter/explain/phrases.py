@@ -64,7 +64,7 @@ class Phrases:
         match expr:
             case x.Const() if expr.name:
                 return f"the {spaced(expr.name)}"
-            case x.Local() if expr.type.form == "number":
+            case x.Local() if expr.type.form == "number" or expr.name == "actor":
                 return f"the {spaced(expr.name)}"
             case x.Field() if expr.type.form in ("number", "kind", "truth", "column", "cell"):
                 return f"the {spaced(expr.key)}"

@@ -80,7 +80,7 @@ class Explanation(Model):
         return self.text()
 
     def _lines(self, depth: int, full: bool) -> list[str]:
-        lines = textwrap.wrap(self.summary, WIDTH)
+        lines = self.summary.split("\n") if "\n" in self.summary else textwrap.wrap(self.summary, WIDTH)
         for reason in _shown(self.reasons, full):
             lines += _render(reason, 1, depth, full)
         applied = [one for reason in self.reasons for one in reason.walk()]

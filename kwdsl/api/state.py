@@ -21,7 +21,7 @@ from ..interpreter.instructions import Chance
 from ..interpreter.models import Choice, Decision, Outcome, View
 from ..interpreter.notation import Malformed, Reader, tokens_of
 from ..interpreter.position import Position
-from ..interpreter.words import Words, nearest
+from ..interpreter.words import Words, suggestion
 from .errors import UsageError, refusal
 from .runtime import Runtime, one_of
 
@@ -241,13 +241,15 @@ class State:
             return found
         try:
             runtime.question(text)
-        except UsageError as error:
-            is_action = verb in verbs or (len(tokens_of(text)) > 1 and verb.isalpha() and nearest(verb, verbs))
-            return (
-                found
-                if is_action
-                else found.model_copy(update={"summary": f"That is no action, and as an expression: {error}"})
-            )
+        except UsageError:
+            if verb not in verbs and set(text) & set("([.+*"):
+                raise
+            if verb in verbs or len(tokens_of(text)) > 1:
+                return found
+            names = (*runtime.program.formulas, *runtime.program.attributes, *verbs, "outcome")
+            fields = (name for occasion in runtime.program.occasions.values() for name in occasion.fields)
+            summary = f"No action or value is named {verb!r}. {suggestion(verb, (*names, *fields))}"
+            return found.model_copy(update={"summary": summary.strip()})
         return self._ask(text, viewer, history)
 
     def _ask(self, text: str, viewer: str | None, history: History | None) -> Explanation:

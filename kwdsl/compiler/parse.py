@@ -135,7 +135,9 @@ def _node(file: str, text: str, tree: Tree[Token] | Token, depth: int) -> Node:
 
 def _problem(file: str, text: str, error: UnexpectedInput, layout: _Layout, spelled: dict[str, str]) -> Problem:
     token = error.token if isinstance(error, UnexpectedToken) else None
-    if layout.brackets and (token is None or token.type == "$END" or token.line != layout.brackets[-1].line):
+    if layout.brackets and (
+        token is None or token.type in ("$END", "_DEDENT") or token.line != layout.brackets[-1].line
+    ):
         bracket = layout.brackets[-1]
         if text.count(str(bracket), bracket.start_pos) > text.count(
             {"(": ")", "[": "]", "{": "}"}[bracket], bracket.start_pos

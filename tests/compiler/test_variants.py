@@ -1,0 +1,121 @@
+import shutil
+
+import pytest
+from support import ROOT, SKIRMISH, flat, labels, play
+
+import kwdsl
+from kwdsl.authoring.examples import check
+
+FORD = "move Baker to 0302 via 0202"
+
+
+def test_repeal_removes_a_rule_and_an_exception_to_it_does_nothing(skirmish):
+    assert skirmish().start().why(FORD).legal is False
+    book = skirmish("repeal 4 stream")
+    assert book.start().why(FORD).legal is True
+    assert "4 stream" not in [rule.label for rule in book.rules]
+
+
+def test_waive_switches_a_rule_off_and_the_explanation_shows_both(skirmish):
+    why = skirmish('rule H1 "Dry season."\n    waive 4 stream when turn is 1').start().why(FORD)
+    assert why.legal is True
+    assert {"4 stream", "H1"} <= set(labels(why))
+    assert "rule H1 (house)" in flat(why)
+
+
+def test_an_exception_can_be_defeated_in_turn(skirmish):
+    state = skirmish(
+        'rule H1 "In flood nobody fords."\n    forbid march when stream between from and to despite 4 ford'
+    ).start()
+    assert labels(state.why("move Able to 0302 via 0202"))[:2] == ["4 stream", "H1"]
+
+
+def test_replace_keeps_what_attaches_to_the_name(skirmish):
+    state = skirmish('rule H1 "Mud."\n    replace value cost = 2').start()
+    assert (state.ask("cost(0302, 0303)").value, state.ask("cost(0101, 0102)").value) == (3, 2)
+
+
+def test_a_table_can_be_replaced_from_a_sheet(skirmish):
+    sheet = "die,1:1\n1-6,routed (printed)\n"
+    state = skirmish(
+        'rule H1 "Deadly."\n    replace table results from "results.csv", reconstructed', results=sheet
+    ).start()
+    assert state.ask("results[1, 1/3]").value == "routed"
+    assert "reconstructed" not in str(state.ask("results[1, 1]"))
+
+
+def test_extend_adds_members_attributes_and_rows(skirmish):
+    book = skirmish(
+        'extend kind terrain with marsh\nextend board from "more.csv"\nextend piece unit from "extra.csv"\n    elite: truth = no',
+        more="hex,terrain\n0101,marsh\n0601,open\n",
+        extra="id,side,strength,start,elite\nCharlie,red,1,0601,yes\nAble,,4,,\n",
+    )
+    assert (
+        book.start().ask("0101 is marsh and Charlie in 0601 and Charlie is elite and Able is not elite").value is True
+    )
+    assert book.start().ask("Able.strength").value == 4
+
+
+def test_an_owner_types_in_real_values_and_they_are_no_longer_called_reconstructed(ebb, tmp_path):
+    folder = shutil.copytree(ROOT / "examples/variants/my-copy", tmp_path / "mine")
+    (folder / "counters.csv").write_text("id,factors\nC-187,7 4 1\n")
+    why = kwdsl.load("ebb-and-flow", [folder]).start().ask("combat_factor(C-187)")
+    assert (why.value, "reconstructed" in str(why)) == (7, False)
+    assert "reconstructed" in str(ebb.start().ask("combat_factor(C-187)"))
+
+
+def test_what_uses_a_repealed_name_is_an_error_and_what_attaches_to_it_lapses(skirmish, write):
+    with pytest.raises(kwdsl.RulebookError, match="move was declared by rule 4 move, which is repealed"):
+        skirmish("repeal 4 move")
+    first = write(
+        "a.kw", f'variant "A" of "{SKIRMISH}"\nrule A1 "x"\n    value luck = 1\nrule A2 "y"\n    add 1 to luck'
+    )
+    (warning,) = check(first, [write("b.kw", 'variant "B" of "a.kw"\nrepeal A1')])
+    assert (warning.severity, warning.line) == ("warning", 5)
+
+
+def test_variants_stack_in_the_order_given(write):
+    paths = [
+        write(f"{n}.kw", f'variant "{n}" of "{SKIRMISH}"\nrule V{n} "x"\n    replace value last_turn = {n}')
+        for n in (5, 7)
+    ]
+    assert kwdsl.load(SKIRMISH, paths).start().ask("last_turn").value == 7
+    assert kwdsl.load(SKIRMISH, paths[::-1]).start().ask("last_turn").value == 5
+    with pytest.raises(kwdsl.RulebookError, match="a variant of skirmish, not of ebb-and-flow"):
+        kwdsl.load("ebb-and-flow", paths)
+
+
+def test_options_and_scenarios_switch_rules_on(skirmish):
+    book = skirmish("""
+        option ground: firm, soft "How the going is."
+        while ground is soft
+            rule H1 "Soft ground."
+                add 1 to cost
+        scenario usual by default "As ever."
+        scenario late "Start with Blue's second turn."
+            rule H2 "x"
+                begin at movement when turn is 2 and side is blue
+                    place Yoke in 0101
+    """)
+    assert list(book.scenarios) == ["usual", "late"]
+    assert [book.start(options=o).ask("cost(0101, 0102)").value for o in ({}, {"ground": "SOFT"})] == [1, 2]
+    assert book.start(options={"long_game": "yes"}).ask("last_turn").value == 4
+    assert (book.start("late").actor, play(book.start("late"), "done").actor) == ("blue", None)
+    for arguments, message in (((["lat"]), "Did you mean late"), ((None, {"ground": "wet"}), "firm or soft")):
+        with pytest.raises(kwdsl.UsageError, match=message):
+            book.start(*arguments)
+
+
+def test_a_new_phase_and_action_attach_to_the_base_game(write):
+    path = write(
+        "partisans.kw",
+        """
+        variant "Partisans" of ebb-and-flow
+        rule H1 "After the Communists act, partisans may take a step from one UN unit."
+            action raid(unit in forces(un)): do take_loss(unit)
+            after communist_player_turn: phase "Partisans": communist may raid
+        """,
+    )
+    state = play(kwdsl.load(path).start(), "done", "done")
+    assert state.phase[-1] == "Partisans"
+    assert state.apply("raid US-3").ask("US-3.losses").value == 1

@@ -1,0 +1,62 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+_cache = tempfile.TemporaryDirectory()
+os.environ["KWDSL_CACHE"] = _cache.name
+
+import kwdsl  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def ebb():
+    return kwdsl.load("ebb-and-flow")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file in the test's own folder, with its text dedented."""
+    from textwrap import dedent
+
+    def written(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else dedent(text).lstrip("\n").encode())
+        return path
+
+    return written
+
+
+@pytest.fixture
+def skirmish(write):
+    """Loads the small example game with some more rules."""
+    from support import SKIRMISH
+
+    def loaded(text="", **files):
+        from textwrap import dedent
+
+        for name, content in files.items():
+            write(f"{name}.csv", content)
+        return kwdsl.load(write("v.kw", f'variant "Test" of "{SKIRMISH}"\n' + dedent(text).lstrip("\n")))
+
+    return loaded
+
+
+@pytest.fixture
+def scene(write):
+    """Starts Ebb & Flow at a phase of Turn 6, on the real map, with only the units that the statements place."""
+
+    def started(phase, side, *statements, options=None):
+        body = "".join(f"        {statement}\n" for statement in ("set boundary to 47", *statements))
+        begin = f"begin at {phase}_phase when turn is 6 and side is {side}"
+        path = write("scene.kw", f'variant "Scene" of ebb-and-flow\nrule S "The scene."\n    {begin}\n{body}')
+        return kwdsl.Game.new(kwdsl.load(path), options=options, dice="manual")
+
+    return started

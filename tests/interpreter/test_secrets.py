@@ -1,0 +1,62 @@
+import pytest
+from support import labels, play
+
+import kwdsl
+
+STACK = ("place C-29, {} in 2013", "place US-2 in 2014")
+
+
+def test_a_hidden_piece_goes_by_a_handle_and_shows_only_its_side(ebb):
+    seen = [piece for piece in ebb.start().view("communist").pieces if piece.place == "2220"]
+    assert [(p.name, p.label, p.hidden) for p in seen] == [
+        ("US-1Cv", "16", False),
+        ("2220/2", "", True),
+        ("2220/3", "", True),
+    ]
+    assert seen[1].attributes == {"side": "un"}
+    assert {p.name for p in ebb.start().view("un").pieces if p.place == "2220"} == {"US-1Cv", "G-Bn", "Th-Bn"}
+
+
+def test_two_games_that_differ_in_a_secret_look_the_same(scene):
+    def seen(hidden, losses):
+        game = scene("combat", "un", STACK[0].format(hidden), STACK[1], f"set {hidden}.losses to {losses}")
+        state = game.state
+        answers = [state.why("attack 2013 with US-2").text(full=True), str(state.odds("attack 2013 with US-2"))]
+        return [*answers, [p for p in state.view().pieces if p.place == "2013"], list(state.actions())]
+
+    assert seen("C-31", 0) == seen("C-35", 2)
+
+
+def test_what_rests_on_a_secret_is_unknown_and_names_the_rule(scene):
+    state = scene("combat", "un", STACK[0].format("C-31"), STACK[1]).state
+    for question in ("C-31.hex", "sum of combat_factor(unit) for unit in 2013.units"):
+        why = state.ask(question)
+        assert (why.verdict, why.value, labels(why)) == ("unknown", None, ["6.7 fog"])
+    odds = state.odds("attack 2013 with US-2")
+    assert (odds.distribution, odds.hidden_by.number) == ({"unknown": 1}, "6.7")
+    assert state.why("attack 2013 with US-2").legal is True
+    assert state.ask("2013.units").value == ["C-29", "2013/2"]
+    assert state.ask("C-31.hex", side="referee").value == state.ask("C-31.hex", side="communist").value == "2013"
+
+
+def test_the_log_keeps_a_piece_nameless_while_it_stays_hidden(ebb):
+    game = play(kwdsl.Game.new(ebb), "move C-190, C-191 to 1816", "move C-192 to 1817")
+    assert [entry.action for entry in game.log("un")] == ["move C-190, 1916/2 to 1816", "move C-192 to 1817"]
+    assert game.log("communist")[0].action == "move C-190, C-191 to 1816"
+
+
+def test_the_communist_displaces_hidden_units_by_handle(scene):
+    game = scene(
+        "combat", "communist", "place C-29, C-31, C-35 in 2012", "place ROK-1 in 2013", "place US-2, US-3 in 2014"
+    )
+    state = play(game, "attack 2013 with C-29, C-31, C-35", "roll 1", "reduce C-29", "retreat to 2014").state
+    assert [choice.word for choice in state.choices("displace")] == ["US-2", "2014/2"]
+    assert state.apply("displace 2014/2 to 2115").ask("US-3.hex", side="referee").value == "2115"
+    with pytest.raises(kwdsl.ForbiddenAction, match="names a piece that is hidden"):
+        state.apply("displace US-3 to 2115")
+
+
+def test_a_state_of_the_game_can_be_hidden(skirmish):
+    state = skirmish('rule H1 "x"\n    state plan: number = 4\n    hide plan from blue').start()
+    assert (state.view("red").tracks["plan"], "plan" in state.view("blue").tracks) == (4, False)
+    assert state.ask("plan + 1", side="blue").verdict == "unknown"

@@ -1,0 +1,179 @@
+"""The meaning of statements and handlers, on small additions to the example game."""
+
+from fractions import Fraction
+
+import pytest
+from support import flat, labels, play
+
+import kwdsl
+
+
+def value(state, expression):
+    return state.ask(expression, side="referee").value
+
+
+def test_the_sequence_runs_in_order_and_ends_in_a_draw(skirmish):
+    state, seen = skirmish().start(), []
+    while state.actor:
+        seen.append((value(state, "turn"), state.actor, state.phase))
+        state = state.apply("done")
+    assert seen == [(turn, side, ("Movement",)) for turn in (1, 2) for side in ("red", "blue")]
+    assert (state.outcome.winner, state.outcome.rule.number, list(state.actions())) == (None, "3", [])
+
+
+def test_handlers_run_in_rule_number_order_whatever_their_order_in_the_file(skirmish):
+    book = skirmish("""
+        rule H10 "Third."
+            state digits: number = 0
+            after move: set digits to 10 * digits + 3
+        rule H2 "Second."
+            after move: set digits to 10 * digits + 2
+        rule H11 "First."
+            before move: set digits to 10 * digits + 1
+    """)
+    assert value(play(book.start(), "move Able to 0101"), "digits") == 123
+
+
+def test_instead_replaces_the_body_and_two_of_them_need_despite(skirmish):
+    text = 'rule H1 "One."\n    instead of move: place unit in 0401\nrule H2 "Two."\n    instead of move{}: place unit in 0404\n'
+    assert value(play(skirmish(text.format(" despite H1")).start(), "move Able to 0101"), "Able.hex") == "0404"
+    with pytest.raises(kwdsl.RulebookError, match="Rules H1 and H2 both apply instead of move"):
+        play(skirmish(text.format("")).start(), "move Able to 0101")
+
+
+def test_skip_put_and_end_amend_the_sequence(skirmish):
+    beside = 'rule H0 "Close."\n    before movement or combat when turn is 1 and side is red: place Yoke in 0101\n'
+    assert skirmish(beside + 'rule H1 "x"\n    put combat before movement').start().phase == ("Combat",)
+    assert skirmish('rule H1 "x"\n    skip movement when side is red').start().actor == "blue"
+    assert play(skirmish('rule H1 "x"\n    after move: end movement').start(), "move Able to 0101").actor == "blue"
+
+
+def test_a_state_can_last_until_an_occasion_ends(skirmish):
+    book = skirmish(
+        'rule H1 "x"\n    state unit.tired: truth until end of movement\n    after move: set unit.tired to yes'
+    )
+    moved = play(book.start(), "move Able to 0101")
+    assert (value(moved, "Able is tired"), value(play(moved, "done"), "Able is tired")) == (True, False)
+
+
+def test_looking_back(skirmish):
+    book = skirmish("""
+        rule H1 "One move a phase. Red wins by waving and leaving 0102."
+            forbid move when times move happened this phase is at least 1
+            offer wave free
+            action wave
+            after movement when red did wave this phase and Able in 0102 at start of movement: red wins
+    """)
+    state = play(book.start(), "wave", "move Able to 0101")
+    assert state.outcome.winner == "red"
+
+
+def test_spending_an_account(skirmish):
+    book = skirmish("""
+        rule H1 "Red spends three points on digging and resting."
+            state dug: number = 0
+            before movement when side is red: red may spend 3 points
+            action dig(depth: number in 1 to 3): set dug to dug + depth
+            offer dig for depth points
+    """)
+    state = play(book.start(), "dig 2")
+    assert (state.decision.owed, state.decision.account) == (1, "points")
+    assert [str(action) for action in state.actions()] == ["dig 1", "done"]
+    assert "it costs 2, and only 1 is left" in str(state.why("dig 2"))
+    assert play(state, "dig 1").decision.owed is None
+
+
+def test_otherwise_runs_when_nothing_is_on_offer(skirmish):
+    book = skirmish('rule H1 "x"\n    before movement\n        red must attack\n        otherwise: blue wins')
+    assert book.start().outcome.winner == "blue"
+
+
+def test_a_dead_end_says_why_the_candidates_fail(skirmish):
+    with pytest.raises(kwdsl.RulebookError) as caught:
+        skirmish('rule H1 "x"\n    before movement: red must attack').start()
+    (found,) = caught.value.diagnostics
+    assert (found.line, found.message) == (3, "A side must act here, but no action is legal.")
+    assert "Forbidden by rule 6" in found.help
+
+
+def test_dice_and_draws_are_decisions_with_exact_chances(skirmish):
+    book = skirmish("""
+        rule H1 "x"
+            state total: number = 0
+            before movement when total is 0
+                roll sum on 2d6
+                draw victim from fielded(blue)
+                set total to sum
+                place victim in casualties
+    """)
+    state = book.start()
+    assert state.actor == "chance"
+    assert {str(action): chance for action, chance in state.chances()}["roll 7"] == Fraction(1, 6)
+    assert "the result must be 2, 3" in str(state.why("roll 13"))
+    state = play(state, "roll 12")
+    assert [(str(action), chance) for action, chance in state.chances()] == [
+        (f"draw {n}", Fraction(1, 2)) for n in ("Yoke", "Zebra")
+    ]
+    assert value(play(state, "draw zebra"), "total is 12 and Zebra in casualties") is True
+
+
+def test_repeat_runs_until_its_condition_and_a_runaway_loop_is_stopped(skirmish):
+    loop = 'rule H1 "x"\n    state n: number = 0\n    before movement\n        repeat until n is {}: set n to n + 2'
+    assert value(skirmish(loop.format(10)).start(), "n") == 10
+    with pytest.raises(kwdsl.RulebookError, match="seems to loop for ever"):
+        skirmish(loop.format(11)).start()
+
+
+def test_a_move_ends_where_an_event_makes_its_next_step_illegal(skirmish):
+    book = skirmish('rule H1 "An ambush."\n    after unit enters hex when hex is 0201: place Yoke in 0301')
+    assert value(play(book.start(), "move Able to 0301 via 0201"), "Able.hex") == "0201"
+
+
+def test_numbers_are_exact_and_stages_run_in_the_declared_order(skirmish):
+    book = skirmish("""
+        rule H1 "x"
+            value a = 7 then multiply then round down then add then limit
+            add 1/3 to a
+            divide a by 2
+            value b = 7
+            multiply b by 3
+            add 1 to b
+            limit b to at most 20
+    """)
+    assert (value(book.start(), "a"), value(book.start(), "b")) == (Fraction(10, 3), 20)
+    assert book.start().ask("a").model_dump()["value"] == "10/3"
+
+
+def test_preferences_leave_only_the_best_and_a_refusal_names_a_better_action(skirmish):
+    state = skirmish(
+        'rule H1 "Go far."\n    prefer move with greatest path.length\n    prefer move when unit is Baker'
+    ).start()
+    assert {str(action).split()[1] for action in state.actions() if action.name == "move"} == {"Baker"}
+    why = state.why("move Able to 0101")
+    assert labels(why) == ["H1"]
+    assert "is legal and is preferred" in flat(why)
+
+
+@pytest.mark.parametrize(
+    ("clause", "column", "message"),
+    [
+        ("forbid move when 1 / (turn - 1) is 1", 22, "This divides by zero."),
+        ("state foe: unit\n    forbid move when foe.strength is 1", 22, "This is nothing here, so it has no strength."),
+        ("set last_turn to 3\n    set last_turn to 5", 5, "both set last_turn, and they disagree"),
+    ],
+)
+def test_a_rule_that_cannot_be_evaluated_halts_with_its_place(skirmish, clause, column, message):
+    with pytest.raises(kwdsl.RulebookError) as caught:
+        skirmish(f'rule H1 "x"\n    {clause}').start()
+    (found,) = caught.value.diagnostics
+    assert message in found.message
+    assert (found.line, found.column) == (3 + clause.count("\n"), column)
+
+
+def test_transposed_moves_give_equal_states(skirmish):
+    start, one, two = skirmish().start(), "move Able to 0101", "move Baker to 0104"
+    both = play(start, one, two), play(start, two, one)
+    assert len(set(both)) == 1
+    assert play(start, one) != play(start, two)
+    with pytest.raises(AttributeError):
+        start.actor = "blue"
