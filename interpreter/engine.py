@@ -71,7 +71,7 @@ class Engine:
             return Luck(reader.single(tokens[1], pending.into.type))
         if verb in ("roll", "draw") and not any(a.template[0] == verb for a in self.program.actions.values()):
             return Luck(None)
-        return reader.read(text)
+        return reader.read(text, [o.action for o in pending.all_offers] if isinstance(pending, Prompt) else ())
 
     def admit(self, position: Position, pending: Prompt | Chance | None, said: Reading | Done | Luck) -> Answer | None:
         """The answer, if it is legal."""

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from .errors import Fault, NotYet
-from .expressions import Cell, Column, Expr, Field, Tally
+from .expressions import Cell, Column, Expr, Field, Tally, Throughout
 from .operations import operations
 from .position import Position
 from .program import Program
@@ -58,11 +58,17 @@ def read_field(expr: Field, position: Position) -> Value:
     name = expr.key.partition("#")[0]
     if frame is None:
         home = expr.owner or " or ".join(sorted(expr.among)) or "a payment"
-        raise NotYet(f"{name} has no value here: it belongs to {home}.", expr.span)
+        raise NotYet(f"{name} has no value here: it belongs to {home}, and none is under way.", expr.span)
     try:
         return frame.fields[expr.key]
     except KeyError:
         raise NotYet(f"{name} has no value yet in this {frame.names[0]}.", expr.span) from None
+
+
+def first_lapse(expr: Throughout, position: Position, env: Env) -> int | None:
+    """The block after which a condition was first found false, or None if it has held."""
+    frame = position.frame(expr.occasion)
+    return frame.tallies.get((expr.key, "", expr.subject and env[expr.subject.name])) if frame else None
 
 
 def read_tally(expr: Tally, position: Position, subject: Value) -> Value:

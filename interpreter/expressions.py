@@ -161,6 +161,29 @@ class Reaches(Expr):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Survey(Expr):
+    """The least that a route costs to a goal; or, with no goal, every place that it comes to."""
+
+    trip: Trip
+    goal: Expr | None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Throughout(Expr):
+    """Whether `part` has held since `occasion` began. It may speak of one piece, the local `subject`."""
+
+    part: Expr
+    occasion: str
+    subject: Local | None
+    wording: str
+
+    @property
+    def key(self) -> str:
+        """Its entry in the occasion's tallies."""
+        return f"{self.span.file}:{self.span.line}:{self.span.column}"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Can(Expr):
     action: str
     args: tuple[Expr, ...]

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from . import expressions as x
 from .drafts import can
 from .errors import Fault
-from .evaluator import Evaluator, read_field, read_tally
+from .evaluator import Evaluator, first_lapse, read_field
 from .lifting import LiftedRoute
-from .memo import Closure, Memo
+from .memo import Closure, Latest, Memo
 from .operations import CHANGES, ROUNDINGS, exact
 from .plain import Plain
 from .position import Position
 from .program import PLACES, Formula, Program, Route
-from .routes import Steps, fills, party_of, trip_args, walks_to
+from .routes import Steps, fills, party_of, survey, trip_args, walks_to
 from .types import Env, Value
 
 _SLIPS = (TypeError, LookupError, ArithmeticError, ValueError, AttributeError)
@@ -178,12 +178,13 @@ class Fast(Evaluator):
     def _formula(self, formula: Formula) -> Closure:
         body = self._staged(formula)
         reads = self.reads.of_declaration(formula)
-        if reads.stack or not reads.costly:
+        if not reads.costly:
             return body
-        table = Memo(reads.columns).table
+        # What reads the control stack is good for one position only.
+        table, whole = (Latest().table, True) if reads.stack else (Memo(reads.columns).table, False)
 
         def remembered(p: Position, e: Env) -> Value:
-            memo, key = table(p[0]), tuple(e.values())
+            memo, key = table(p if whole else p[0]), tuple(e.values())
             try:
                 return memo[key]
             except KeyError:
@@ -240,7 +241,25 @@ class Fast(Evaluator):
 
     def _tally(self, expr: x.Tally) -> Closure:
         subject = expr.subject and self.compiled(expr.subject)
-        return lambda p, e: read_tally(expr, p, subject(p, e) if subject else None)
+        latest, deed, parameter, is_truth = Latest(), expr.deed, expr.parameter, expr.type.form == "truth"
+
+        def tally(p: Position, e: Env) -> Value:
+            memo = latest.table(p)
+            if not memo:
+                frame = p.frame(expr.occasion)
+                found = frame.tallies.items() if frame else ()
+                memo[deed] = {key[2]: count for key, count in found if key[:2] == (deed, parameter)}
+            count = memo[deed].get(subject(p, e) if subject else None, 0)
+            return count > 0 if is_truth else count
+
+        return tally
+
+    def _throughout(self, expr: x.Throughout) -> Closure:
+        part = self.compiled(expr.part)
+        return lambda p, e: first_lapse(expr, p, e) is None and part(p, e)
+
+    def _survey(self, expr: x.Survey) -> Closure:
+        return lambda p, e: survey(self, p, expr, e)
 
     def _can(self, expr: x.Can) -> Closure:
         return lambda p, e: can(self, p, expr, e)

@@ -66,12 +66,14 @@ class End(Instruction):
 class Store(Instruction):
     """Write a field or a fact. A set as the subject of a `Read` writes all its members.
 
-    A `quiet` one is the compiler's own book-keeping, and is not shown.
+    A `quiet` one is the compiler's own book-keeping, and is not shown. `because` is the condition
+    that it stands under, for the explanation.
     """
 
     into: Field | Read
     value: Expr
     quiet: bool = False
+    because: Expr | None = None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -131,6 +133,8 @@ class Decide(Instruction):
     account: str = ""
     balance: Field | None = None
     otherwise: int | None = None
+    attached: bool = False
+    """Whether a handler added it to its block."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

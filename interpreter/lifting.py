@@ -16,7 +16,7 @@ from .errors import Fault
 from .evaluator import Evaluator
 from .operations import Number
 from .position import Position
-from .program import Route
+from .program import PLACES, Route
 from .routes import STEP_NAMES, Edge, Steps
 from .types import Env, Value
 
@@ -82,7 +82,8 @@ class LiftedRoute:
         self.evaluator, self.route = evaluator, route
         self.keys: list[x.Expr] = []
         self.tabled_bans = [ban for ban in route.step_bans if self._tabled(ban)]
-        self.tabled_cost = route.cost is None or self._tabled(route.cost)
+        self.columns: list[int] = []
+        self.tabled_cost = route.cost is None or self._tabled(route.cost) or self._tabled_by_facts(route.cost)
         self.bans = [_filter(ban) for ban in route.step_bans if ban not in self.tabled_bans]
         self.stops = [_filter(stop) for stop in route.stops]
         self.keys += [part for _, *parts in route.links for part in parts]
@@ -97,6 +98,15 @@ class LiftedRoute:
         if any(part.type.is_collection for part in hoisted) or not self._static_but_for(expr, hoisted):
             return False
         self.keys += hoisted
+        return True
+
+    def _tabled_by_facts(self, cost: x.Expr) -> bool:
+        """A cost may also read facts that seldom change, such as a wrecked city. Their columns join the key."""
+        reads = self.evaluator.reads.of(cost)
+        if reads.stack or PLACES in reads.columns or x.free_names(cost) & {"first_step", "movers"}:
+            return False
+        self.keys += _hoisted(cost, frozenset(parameter.name for parameter in self.route.parameters))
+        self.columns = sorted(reads.columns)
         return True
 
     def _static_but_for(self, expr: x.Expr, hoisted: list[x.Expr]) -> bool:
@@ -151,6 +161,7 @@ class _LiftedSteps(Steps):
     def _prepared(self) -> tuple[Value, dict[int, dict[int, Number | None]], _Sorted, _Sorted]:
         lifted = self.lifted
         key = tuple(self.evaluator.value(part, self.position, self.env) for part in lifted.keys)
+        key += tuple(self.position.facts[column] for column in lifted.columns)
         if key not in lifted.tables and len(lifted.tables) >= _TABLES_KEPT:
             lifted.tables = {}
         return key, lifted.tables.setdefault(key, {}), _Sorted(self, lifted.bans), _Sorted(self, lifted.stops)

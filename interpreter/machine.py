@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from pyrsistent import pmap
@@ -20,6 +21,7 @@ from .types import Value
 STEP_LIMIT = 200_000
 """Instructions that may run between two decisions."""
 
+_NO_SUBJECT: Value = None
 _WALKED = "#walked"
 _EFFECTS = (i.Place, i.Walk, i.Reveal, i.Win, i.Decide, i.Commit)
 
@@ -163,7 +165,7 @@ class Machine:
             case i.Jump():
                 return position.at(pc + 1 if step.unless and self._value(step.unless, position) else step.target)
             case i.Commit():
-                return self._tallied(position).at(pc + 1)
+                return self._watched(self._tallied(position), position.top.block, position.top.names).at(pc + 1)
             case i.Open():
                 names = self.program.blocks[step.block].parameters
                 fields = {p.name: self._value(arg, position) for p, arg in zip(names, step.args, strict=True)}
@@ -171,7 +173,7 @@ class Machine:
                 return self.opened(position.at(pc + 1), step.block, fields)
             case i.Store():
                 after = self._write(position, step.into, self._value(step.value, position)).at(pc + 1)
-                return self._note(step, position, after)
+                return self._changed(step, position, self._note(step, position, after))
             case i.Decide():
                 return self._decide(step, position)
             case i.Chance():
@@ -206,7 +208,7 @@ class Machine:
         prompt, onward = Prompt(self.scout, position, decide), position.top.pc + 1
         if decide.balance and prompt.balance <= 0:
             return position.at(onward)
-        if prompt.is_open() or (not decide.must and self.patient in position.top.names):
+        if prompt.is_open() or (self.patient in position.top.names and not (decide.must or decide.attached)):
             return None
         if decide.otherwise is not None:
             return position.at(decide.otherwise)
@@ -236,7 +238,28 @@ class Machine:
             if attribute.until in names:
                 assert attribute.column is not None
                 position = position.with_column(attribute.column, attribute.values)
-        return position.popped()
+        block, position = position.top.block, position.popped()
+        is_outermost = "action" in names and self.program.watches and position.frame("action") is None
+        return self._watched(position, block) if is_outermost else position
+
+    def _watched(self, position: Position, block: int, opening: tuple[str, ...] | None = None) -> Position:
+        """Note each `throughout` that fails now: as its occasion opens, or after an action inside it."""
+        for watch in self.program.watches:
+            frame = position.frame(watch.occasion)
+            if frame is None or (opening is not None and watch.occasion not in opening):
+                continue
+            name, type_name = (watch.subject.name, watch.subject.type.name) if watch.subject else ("", "")
+            subjects = [n for n, piece in enumerate(self.program.pieces) if piece.type == type_name] or [_NO_SUBJECT]
+            failing = ((watch.key, "", s) for s in subjects if not self.scout.value(watch.part, position, {name: s}))
+            if lapses := {key: block for key in failing if key not in frame.tallies}:
+                tallies = frame.tallies.update(lapses)
+                position = position.changed(watch.occasion, partial(Frame._replace, tallies=tallies))
+        return position
+
+    def _changed(self, step: i.Store, before: Position, after: Position) -> Position:
+        """Open the event of a changed state, if some rule waits for it."""
+        block = self.program.block_index.get(f"{step.into.attribute} changes") if isinstance(step.into, Read) else None
+        return after if block is None or after.facts is before.facts else self.opened(after, block, {})
 
     def _tallied(self, position: Position) -> Position:
         frame = position.top

@@ -39,3 +39,16 @@ class Memo:
             self._tables = [(stamp, table), *self._tables[: _KEPT - 1]]
         self._last = facts, table
         return table
+
+
+class Latest:
+    """One table of results, valid while the very same object is asked about."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Value, dict[Value, Value]] = (None, {})
+
+    def table(self, subject: Value) -> dict[Value, Value]:
+        last = self._last
+        if last[0] is not subject:
+            last = self._last = (subject, {})
+        return last[1]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
+from itertools import takewhile
 from typing import NamedTuple
 
 from .errors import Secret
@@ -51,6 +52,13 @@ def tokens_of(text: str) -> list[str]:
 def form_of(action: Action) -> str:
     """How an action is typed, such as `move PARTY to PATH`."""
     return " ".join(p if isinstance(p, str) else action.parameters[p].name.upper() for p in action.template)
+
+
+def verb_of(action: Action) -> str:
+    """The words that start an action, less a last preposition."""
+    words = list(takewhile(lambda part: isinstance(part, str), action.template))
+    is_cut = 1 < len(words) < len(action.template) and words[-1] in ("to", "at", "of", "on", "in", "with", "from")
+    return " ".join(map(str, words[: -1 if is_cut else None]))
 
 
 def written(
@@ -107,9 +115,12 @@ class Reader:
         firsts = (action.template[0] for action in self.program.actions.values())
         return sorted({*BUILT_IN_VERBS, *map(str, firsts)})
 
-    def read(self, text: str) -> Reading:
+    def read(self, text: str, offered: Collection[str] = ()) -> Reading:
+        """Where two actions are worded alike, it is the one that is `offered`."""
         readings = self._readings(text, whole=True)
-        if len(readings) > 1:
+        on_offer = [reading for reading in readings if reading.action.name in offered]
+        readings = on_offer or readings
+        if len(on_offer) > 1 or len({form_of(reading.action) for reading in readings}) > 1:
             forms = listed((f"`{form_of(reading.action)}`" for reading in readings), "or")
             raise Ambiguous(f"That could be {forms}.")
         return readings[0]
@@ -276,4 +287,7 @@ class Reader:
                 self._at += len(phrase.split())
                 return found[0]
         hint = suggestion(token, (*board.places, *(str(name) for name in names if name)))
+        piece = self.program.piece_index.get(token.casefold())
+        if piece is not None and piece not in self.words.veil.hidden and (at := self.facts[PLACES][piece]) is not None:
+            hint = f"That is a piece. Did you mean {board.places[at]}, where it is?"
         raise self._fail(f"There is no hex {token!r}. {hint}")

@@ -9,12 +9,12 @@ from typing import assert_never
 from . import expressions as x
 from .drafts import can
 from .errors import Fault, Secret
-from .evaluator import Evaluator, read_field, read_tally
+from .evaluator import Evaluator, first_lapse, read_field, read_tally
 from .operations import CHANGES, ROUNDINGS, exact
 from .position import Position
 from .program import PLACES, Formula, Modifier, Program
 from .reads import within
-from .routes import Steps, fills, trip_envs, walks_to
+from .routes import Steps, fills, survey, trip_envs, walks_to
 from .secrets import Veil
 from .types import Env, Value
 
@@ -76,7 +76,10 @@ class Plain(Evaluator):
             case x.Over():
                 return self._gather(expr, position, env)
             case x.Field():
-                return read_field(expr, position)
+                found = read_field(expr, position)
+                if expr.type.form == "piece" and found is not None:
+                    self.veil.check(found, "place")
+                return found
             case x.Occupants():
                 place, wanted = self.value(expr.place, position, env), expr.type.member.name
                 here = (piece for piece, at in enumerate(position.facts[PLACES]) if at == place and at is not None)
@@ -100,6 +103,11 @@ class Plain(Evaluator):
                 return read_tally(expr, position, expr.subject and self.value(expr.subject, position, env))
             case x.Reaches():
                 return self._reaches(expr, position, env)
+            case x.Survey():
+                self.seen.add(self.program.routes[expr.trip.route].rule)
+                return survey(self if self.touches_secrets(expr) else self.searcher or self, position, expr, env)
+            case x.Throughout():
+                return first_lapse(expr, position, env) is None and self.value(expr.part, position, env)
             case x.Can():
                 return can(self, position, expr, env)
         assert_never(expr)  # type: ignore[arg-type]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .board import Board
 from .errors import Span
-from .expressions import Expr, Guard, Trip
+from .expressions import Expr, Guard, Throughout, Trip
 from .instructions import Instruction, Offer
 from .tables import Table
 from .types import Type, Value
@@ -233,6 +233,7 @@ class Program:
     beginnings: tuple[Beginning, ...]
     tallies: tuple[tuple[str, str, str], ...]
     """The deed, occasion and parameter of each count that some rule looks back on."""
+    watches: tuple[Throughout, ...]
     snapshots: dict[str, tuple[int, ...]]
     """The columns that each occasion keeps from its start."""
     options: dict[str, Option]

@@ -3,7 +3,21 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .expressions import Call, Can, Earlier, Expr, Field, Occupants, Over, Read, Tally, Trip, Within, parts_of
+from .expressions import (
+    Call,
+    Can,
+    Earlier,
+    Expr,
+    Field,
+    Occupants,
+    Over,
+    Read,
+    Tally,
+    Throughout,
+    Trip,
+    Within,
+    parts_of,
+)
 from .program import PLACES, Action, Formula, Program, Route
 
 
@@ -82,7 +96,7 @@ class Reads:
             return Dependencies(frozenset(() if column is None else (column,)))
         if isinstance(expr, Occupants):
             return Dependencies(frozenset((PLACES,)))
-        stack = isinstance(expr, Field | Within | Earlier | Tally)
+        stack = isinstance(expr, Field | Within | Earlier | Tally | Throughout)
         return Dependencies(stack=stack, fields=isinstance(expr, Field), costly=isinstance(expr, Over))
 
 

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import heappop, heappush
 from itertools import pairwise
+from operator import le
 from typing import NamedTuple
 
 from .errors import Fault
 from .evaluator import Evaluator
-from .expressions import Guard, Trip, free_names
+from .expressions import Guard, Survey, Trip, free_names
 from .operations import Number, exact
 from .position import Position
 from .program import Route
@@ -172,9 +173,11 @@ def explore(party: Sequence[Steps]) -> Iterator[tuple[int, Number, Trail]]:
     """Each place in reach with its cheapest path, nearest first, ties by hex number."""
     if not can_set_out(party):
         return
-    start = party[0].start
+    start, budget = party[0].start, party[0].budget
     assert start is not None
-    budget = min((steps.budget for steps in party if steps.budget is not None), default=None)
+    if len(party) > 1:
+        yield from _explore_together(party, start)
+        return
     # A place reached by a step that stops the route may still be passed through by another, so each has two keys.
     best: dict[int, Number] = {2 * start: 0}
     queue: list[tuple[Number, int, Trail]] = [(0, 2 * start, (start, None))]
@@ -189,11 +192,45 @@ def explore(party: Sequence[Steps]) -> Iterator[tuple[int, Number, Trail]]:
             yield here, spent, trail
         if key & 1 or (spent == budget and party[0].route.cost is None):
             continue
-        for to, cost, stop in _together(party, here, here == start):
+        for to, cost, stop in party[0].onward(here, here == start):
             total, next_key = spent + cost, 2 * to + stop
             if (budget is None or total <= budget) and (next_key not in best or total < best[next_key]):
                 best[next_key] = total
                 heappush(queue, (total, next_key, (to, trail)))
+
+
+def _explore_together(party: Sequence[Steps], start: int) -> Iterator[tuple[int, Number, Trail]]:
+    """Each member pays its own way, so a place keeps every path that is cheapest for some of them."""
+    budgets = [steps.budget for steps in party]
+    queue: list[tuple[Number, int, bool, tuple[Number, ...], Trail]] = [
+        (0, start, False, (0,) * len(party), (start, None))
+    ]
+    passed: dict[int, list[tuple[Number, ...]]] = {}
+    reached = {start}
+    while queue:
+        most, here, stopped, totals, trail = heappop(queue)
+        if here not in reached:
+            reached.add(here)
+            yield here, most, trail
+        if stopped or any(all(map(le, known, totals)) for known in passed.get(here, ())):
+            continue
+        passed.setdefault(here, []).append(totals)
+        edges = [{to: (cost, stop) for to, cost, stop in steps.onward(here, here == start)} for steps in party]
+        for to in (to for to in edges[0] if all(to in theirs for theirs in edges)):
+            after = tuple(total + theirs[to][0] for total, theirs in zip(totals, edges, strict=True))
+            if all(budget is None or total <= budget for total, budget in zip(after, budgets, strict=True)):
+                heappush(queue, (max(after), to, any(theirs[to][1] for theirs in edges), after, (to, trail)))
+
+
+def survey(evaluator: Evaluator, position: Position, expr: Survey, env: Env) -> Value:
+    trip = expr.trip
+    party = party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party)
+    if expr.goal is None:
+        return frozenset(end for end, _, _ in explore(party))
+    goal = evaluator.value(expr.goal, position, env)
+    if can_set_out(party) and party[0].start in goal:
+        return 0
+    return next((exact(cost) for end, cost, _ in explore(party) if end in goal), None)
 
 
 def walks_to(party: Sequence[Steps], goal: frozenset[int]) -> bool:

@@ -5,7 +5,7 @@ from .engine import Engine, chance_verb
 from .errors import Secret
 from .instructions import Chance
 from .models import Decision, HexsideView, HexView, Outcome, PieceView, View
-from .notation import form_of
+from .notation import form_of, verb_of
 from .plain import Plain
 from .position import Position
 from .program import PLACES, Attribute, Program
@@ -32,13 +32,13 @@ def decision(engine: Engine, position: Position, pending: Prompt | Chance, side:
     decide = pending.decide
     offers = [o for o in pending.offers if side not in (None, pending.actor) or pending.is_possible(o)]
     asked = [offer for offer in offers if not offer.manner] or [o for o in pending.offers if not o.manner]
-    deeds = listed(dict.fromkeys(spaced(offer.action) for offer in asked), "or")
+    deeds = listed(dict.fromkeys(verb_of(program.actions[offer.action]) for offer in asked), "or")
     who = Words(program).shown(pending.actor, SIDE)
     if decide.account:
         owed = f"{number_text(pending.balance)} in {spaced(decide.account)}"
         prompt = f"{who} {'must pay' if decide.must else 'may spend'} {owed}: {deeds}."
     else:
-        prompt = f"{who} {'must' if decide.must else 'may'} {deeds}."
+        prompt = f"{who} {'must choose' if decide.must else 'may choose'}: {deeds}."
     forms = tuple(dict.fromkeys(form_of(program.actions[o.action]) for o in offers if o.manner != "unlisted"))
     return Decision(
         actor=pending.actor,

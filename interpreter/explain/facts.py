@@ -8,6 +8,7 @@ from itertools import islice
 from .. import expressions as x
 from ..engine import Engine
 from ..errors import Fault, Secret
+from ..evaluator import first_lapse
 from ..instructions import Store
 from ..operations import CHANGES, ROUNDINGS
 from ..plain import Plain
@@ -24,6 +25,7 @@ from .reasons import Reason, Role
 _MEMBERS = 20
 """The most members of a collection that are explained one by one."""
 _WITNESSES = 3
+_CHANGES = 8
 _SIGNS = {"add": "+", "subtract": "-", "multiply": "×", "divide": "÷", "at_most": "at most ", "at_least": "at least "}
 
 
@@ -124,6 +126,17 @@ class Explainer:
                 return [self._tally(expr, value, position, env)]
             case x.Reaches():
                 return [reach_reason(self, expr, value, position, env)]
+            case x.Survey():
+                name = spaced(expr.trip.route)
+                text = f"{'the distance along' if expr.goal else 'the reach of'} the {name} is "
+                return [self.fact(text + self.words.shown(value, expr.type), self.program.routes[expr.trip.route].rule)]
+            case x.Throughout():
+                lapse, title = first_lapse(expr, position, env), self._title(expr.occasion)
+                text = f"`{expr.wording}` has {'' if value else 'not '}held throughout this {title}"
+                if lapse is not None:
+                    block = self.program.blocks[lapse]
+                    text += f": it failed {f'after a {block.title}' if 'action' in block.names else 'as it began'}"
+                return [self.fact(text, reasons=self.facts(expr.part, position, env) if lapse is None else ())]
             case x.Can():
                 given = ", ".join(self.phrases.shown(arg, position, env) for arg in expr.args)
                 text = f"there is {'a' if value else 'no'} legal way to {spaced(expr.action)}{given and f' ({given})'}"
@@ -179,7 +192,7 @@ class Explainer:
     def _field(self, expr: x.Field, value: Value) -> list[Reason]:
         if expr.type.form not in ("number", "column", "cell"):
             return []
-        text = f"the {spaced(expr.key)} is {self.words.shown(value, expr.type)}"
+        text = f"{self.phrases.of_field(expr)} is {self.words.shown(value, expr.type)}"
         fixed = self.history.fixing(expr) if self.history else None
         if fixed is None:
             return [self.fact(text)]
@@ -229,6 +242,8 @@ class Explainer:
         if expr.name == "in":
             member, items = expr.args
             inner = self.facts(member, position, env)
+            if self.value(member, position, env) is None:
+                return [self.fact(f"{self.phrases.name(member, position, env)} is nothing", reasons=inner)]
             own = self.contains(self.value(member, position, env), items, position, env)
             return [own, *(inner if isinstance(member, x.Read) else minor(inner))]
         if expr.name == "between":
@@ -327,7 +342,10 @@ class Explainer:
         table, key = self.program.tables[expr.table], self.value(expr.key, position, env)
         headings, shift = table.columns.headings, self.value(expr.shift, position, env) if expr.shift else 0
         start = self.evaluator.find_column(expr, key, 0)
-        text = f"{self.words.shown(key, expr.key.type)} falls in column {headings[start]} of {table.name}"
+        shown = self.words.shown(key, expr.key.type)
+        if ":" in headings[0]:
+            shown = f"{key.numerator}:{key.denominator}"
+        text = f"{shown} falls in column {headings[start]} of {table.name}"
         if shift:
             text += f", and {abs(shift)} {'right' if shift > 0 else 'left'} makes it {headings[value]}"
             text += ", where the table ends" * (value != start + shift)
@@ -342,6 +360,21 @@ class Explainer:
         subject = self.value(expr.subject, position, env)
         text = f"{self.words.shown(subject, expr.subject.type)} did {'' if value else 'not '}{deed} {when}"
         return self.fact(text, **self._mentions((subject, expr.subject.type)))
+
+    def changes(self, state: x.Read) -> list[Reason]:
+        """The latest changes to a state of the game, each with the rule that made it."""
+        column, found = self.program.attributes[state.attribute].column, list[Reason]()
+        for (step, before, after), older in self.history.backwards() if self.history and column else ():
+            if isinstance(step, Store) and column is not None and before.facts[column] != after.facts[column]:
+                then = Explainer(self.engine, self.side, Veil.of(self.engine.fast, before, self.side), older)
+                old, new = (self.words.shown(position.facts[column], state.type) for position in (before, after))
+                facts = then._all((part for part in (step.because, step.value) if part), before, {})
+                facts = [fact for fact in facts if fact.text != f"{self.phrases.name(state, before, {})} is {old}"]
+                text = f"At action {older.action}, {old} → {new} by"
+                found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line))
+                if len(found) == _CHANGES:
+                    break
+        return found[::-1]
 
     def holds(self, guard: x.Expr, position: Position, env: Env) -> bool:
         """The referee's answer, for a rule that is looked at although play would never come to it."""

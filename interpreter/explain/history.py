@@ -12,7 +12,7 @@ from ..position import Position
 from ..program import Program
 from ..reads import Reads, within
 
-LOOK_BACK = 400
+LOOK_BACK = 1000
 """The most actions that are replayed to find a moment."""
 
 

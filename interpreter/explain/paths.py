@@ -37,6 +37,8 @@ class _Attempt(NamedTuple):
     cost: Number
     way: Reason | None
     places: Sequence[int] = ()
+    barred: bool = False
+    """Whether the route is closed to these pieces altogether."""
 
 
 def _party(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> list[Steps]:
@@ -97,7 +99,7 @@ def _obstacles(explainer: Explainer, party: list[Steps], places: Sequence[int], 
         else:
             prices += [reason.model_copy(update={"reasons": ()}) for reason in price]
     way = explainer.fact(explainer.words.way(places), reasons=prices, hexes=_labels(explainer, places))
-    return _Attempt(list(found.values()), max(costs), way if places else None, places)
+    return _Attempt(list(found.values()), max(costs), way if places else None, places, any(s.barred for s in party))
 
 
 def _attempt(
@@ -126,7 +128,7 @@ def refusal(
 ) -> list[Reason]:
     """What is in the way on the route that comes closest, and in brief on the others."""
     attempts = [(trip, _attempt(explainer, evaluator, position, trip, env, asked)) for trip in trips]
-    trip, best = min(attempts, key=lambda pair: (len(pair[1].obstacles), pair[1].cost))
+    trip, best = min(attempts, key=lambda pair: (pair[1].barred, len(pair[1].obstacles), pair[1].cost))
     reasons = list(best.obstacles)
     if best.way:
         opening = "The path given is" if asked.via else "The path that breaks the fewest rules is"
@@ -143,12 +145,13 @@ def refusal(
 
 
 def approval(explainer: Explainer, evaluator: Evaluator, position: Position, path: Path) -> list[Reason]:
-    """A legal path's costs, the bans on it that exceptions defeated, and any rule that ends it."""
+    """A legal path's costs, and the bans and stops on it that exceptions defeated."""
     prices, defeated = [], []
     for steps in party_of(evaluator, position, path.route, path.args, path.party):
         legs = legs_of(steps, path.places, dict(path.drops))
         prices += _price(explainer, steps, legs)
         tests = [(ban, steps.env) for ban in steps.route.bans]
+        tests += ((stop, leg.env) for leg in legs[:-1] for stop in steps.route.stops)
         for ban, env in tests + [(ban, leg.env) for leg in legs for ban in steps.route.step_bans]:
             if ban.exceptions and explainer.holds(ban.condition, position, env):
                 defeated.append(explainer.clause("Would be forbidden by", "defeated", ban, position, env))

@@ -51,6 +51,9 @@ class Phrases:
             return f"{given} is {name}" if len(args) == 1 else f"'{name}' is true{given and ' of '}{given}"
         return f"{name if name.startswith('the ') else f'the {name}'}{given and ' of '}{given}"
 
+    def of_field(self, field: x.Field) -> str:
+        return "the balance" if field.key == "owed" else f"the {spaced(field.key)}"
+
     def arguments(self, call: x.Call, position: Position, env: Env) -> Env:
         parameters = self.program.formulas[call.formula].parameters
         return {p.name: self.evaluator.value(arg, position, env) for p, arg in zip(parameters, call.args, strict=True)}
@@ -67,7 +70,9 @@ class Phrases:
             case x.Local() if expr.type.form == "number" or expr.name == "actor":
                 return f"the {spaced(expr.name)}"
             case x.Field() if expr.type.form in ("number", "kind", "truth", "column", "cell"):
-                return f"the {spaced(expr.key)}"
+                return self.of_field(expr)
+            case x.Field() if expr.type.is_collection:
+                return f"the {spaced(expr.key)} ({self.shown(expr, position, env)})"
             case x.Call():
                 return self.of_formula(self.program.formulas[expr.formula], self.arguments(expr, position, env))
             case x.Read():

@@ -10,10 +10,10 @@ from pydantic import computed_field
 
 from ..models import Datum, Model, Rule
 
-SCREEN_LINES = 36
-WIDTH = 110
+SCREEN_LINES = 40
+WIDTH = 100
 
-Role = Literal["fact", "forbids", "offers", "defeated", "excepts", "modifies", "secret"]
+Role = Literal["fact", "forbids", "awaits", "offers", "defeated", "excepts", "modifies", "secret"]
 Verdict = Literal["legal", "illegal", "malformed", "ambiguous", "value", "unknown"]
 
 

@@ -20,7 +20,7 @@ def awaited(explainer: Explainer, position: Position, pending: Prompt | Chance) 
         explainer.fact(f"{where}{where and ': '}{asked.prompt}"),
         explainer.fact(f"type {listed((f'`{form}`' for form in asked.forms), 'or')}"),
     ]
-    return explainer.fact("Something else is awaited, by", step.rule, facts, role="forbids", line=step.span.line)
+    return explainer.fact("Something else is awaited, by", step.rule, facts, role="awaits", line=step.span.line)
 
 
 def when_allowed(explainer: Explainer, position: Position, pending: Prompt | Chance, action: Action) -> list[Reason]:

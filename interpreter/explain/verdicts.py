@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from contextlib import nullcontext, suppress
+from itertools import takewhile
 
 from ..decisions import Answer, Deed, Done, Luck, Prompt, chances, with_bound
 from ..drafts import Drafting
 from ..errors import Fault, Secret
 from ..evaluator import Evaluator
-from ..expressions import Call, Expr, Field
+from ..expressions import Call, Expr, Field, Read
 from ..instructions import Chance, Offer, Store
 from ..machine import Happening, Machine
 from ..notation import Ambiguous, Malformed, Reading, written
@@ -27,14 +28,20 @@ def of_value(explainer: Explainer, position: Position, question: str, expr: Expr
     try:
         value = explainer.value(expr, position, env)
     except Secret as secret:
-        return _explanation(question, "unknown", f"{question} is unknown.", [explainer.secret(secret)])
+        return unknown(explainer, question, secret)
     reasons = explainer.facts(expr, position, env)
-    summary = f"{question} is {explainer.words.shown(value, expr.type)}."
+    summary = f"{question}{':' if expr.type.form == 'truth' else ' is'} {explainer.words.shown(value, expr.type)}."
+    if isinstance(expr, Read) and expr.subject is None:
+        reasons = explainer.changes(expr) or reasons
     if isinstance(expr, Call) and expr.type.is_collection:
         reasons[0] = reasons[0].model_copy(
             update={"reasons": tuple(r.model_copy(update={"minor": False}) for r in reasons[0].reasons)}
         )
     return _explanation(question, "value", summary, reasons, explainer.words.plain(value, expr.type))
+
+
+def unknown(explainer: Explainer, question: str, secret: Secret) -> Explanation:
+    return _explanation(question, "unknown", f"{question} is unknown.", [explainer.secret(secret)])
 
 
 def of_action(explainer: Explainer, position: Position, text: str) -> Explanation:
@@ -102,7 +109,10 @@ class _Judgement:
     def of(self, said: Reading | Done | Luck) -> Explanation:
         answer = self.engine.admit(self.position, self.pending, said)
         if answer is None:
-            return _explanation(self.text, "illegal", f"`{self.text}` is illegal.", self._against(said))
+            summary = f"`{self.text}` is illegal."
+            if isinstance(self.pending, Prompt) and self.explainer.side not in (None, self.pending.actor):
+                summary += f" It is {self.explainer.words.shown(self.pending.actor, SIDE)} who is to act."
+            return _explanation(self.text, "illegal", summary, self._against(said))
         return _explanation(self.text, "legal", f"`{self.text}` is legal.", self._for(answer))
 
     def _against(self, said: Reading | Done | Luck) -> list[Reason]:
@@ -147,9 +157,10 @@ class _Judgement:
             with suppress(Fault) if reasons or banned else nullcontext():
                 for inner in drafting.violations(ban, env):
                     banned.append(explainer.clause("Forbidden by", "forbids", ban.guard, self.position, inner))
+        outside = len(list(takewhile(lambda reason: reason.rule is self.engine.rules[action.rule], reasons)))
         moot = "do not start from one place", "no place to start from"
         reasons = [r for r in reasons if not (banned and r.reasons and r.reasons[0].text.endswith(moot))]
-        return _merged([*banned, *reasons]) or self._last_obstacle(drafting, offer, env)
+        return _merged([*reasons[:outside], *banned, *reasons[outside:]]) or self._last_obstacle(drafting, offer, env)
 
     def _parameter(self, drafting: Drafting, parameter: Parameter, value: Value, env: Env) -> list[Reason]:
         """Put a value into `env`, and say what is wrong with it. A path that cannot be found is left out."""
@@ -226,11 +237,17 @@ class _Judgement:
         return reasons + self._preview(answer) if action.odds_of else reasons
 
     def _preview(self, deed: Deed) -> list[Reason]:
-        """The figures that the action would fix before the next decision, such as a battle's column."""
+        """The figures that the action would fix, such as a battle's column, if every option on the way is declined."""
         happenings: list[Happening] = []
-        Machine(self.engine.fast, observer=happenings.append).answer(self.position, deed)
-        explainer, reasons = self.explainer, []
-        depth = len(self.position.stack)
+        explainer, reasons, depth = self.explainer, [], len(self.position.stack)
+        machine = Machine(self.engine.fast, observer=happenings.append)
+        position = machine.answer(self.position, deed)
+        while (
+            len(position.stack) > depth
+            and isinstance(asked := self.engine.pending(position), Prompt)
+            and not asked.decide.must
+        ):
+            position = machine.answer(position, Done())
         for step, before, after in happenings:
             if len(after.stack) <= depth:
                 break

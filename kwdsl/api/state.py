@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -138,6 +139,9 @@ class State:
         """What may come next in a half-built action. Only the side to act and the referee are told."""
         pending, viewer = self._pending, self._viewer(side)
         if isinstance(pending, Chance):
+            pool = chances(self._runtime.engine.fast, self._position, pending)
+            if pending.into.type.form == "piece" and self._words(viewer).veil.handles.keys() & pool:
+                return []
             given = [token.casefold() for token in tokens_of(text)]
             results = (action.text for action, _ in self.chances() if given in ([], [chance_verb(pending)]))
             return [Choice(word=full.split(" ", len(given))[-1], text=full, complete=True) for full in results]
@@ -240,7 +244,8 @@ class State:
         if found.verdict != "malformed" or not verb:
             return found
         try:
-            runtime.question(text)
+            if not any(handle in text for handle in self._words(viewer).veil.handles.values()) or verb in verbs:
+                runtime.question(text)
         except UsageError:
             if verb not in verbs and set(text) & set("([.+*"):
                 raise
@@ -255,6 +260,10 @@ class State:
     def _ask(self, text: str, viewer: str | None, history: History | None) -> Explanation:
         runtime = self._runtime
         with runtime.running():
+            veil = self._words(viewer).veil
+            for piece in (piece for piece, handle in veil.handles.items() if handle in re.findall(r"[\w-]+/\d+", text)):
+                explainer = questions.explainer_at(runtime.engine, self._position, viewer)
+                return verdicts.unknown(explainer, text, Secret(veil.hidden[piece]["id"]))
             try:
                 return questions.ask(
                     runtime.engine, self._position, viewer, " ".join(text.split()), runtime.question(text), history

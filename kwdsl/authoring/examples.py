@@ -18,6 +18,7 @@ from ..interpreter.explain import questions, verdicts
 from ..interpreter.explain.facts import Explainer
 from ..interpreter.explain.history import History
 from ..interpreter.explain.reasons import Explanation
+from ..interpreter.expressions import conjuncts
 from ..interpreter.machine import Happening, Machine
 from ..interpreter.models import Model, Rule
 from ..interpreter.notation import Malformed
@@ -141,11 +142,13 @@ class _Run:
             raise Problem(f"This breaks what rule {engine.rules[guard.rule].label} says must always hold.", line.span)
 
     def _expect(self, line: Line) -> None:
+        """Each part of an `and` is asked apart, since one that reads a finished battle is asked of the past."""
         assert line.expr is not None
-        found = questions.ask(self.engine, self.position, None, line.text, line.expr, self.history, self.seen)
-        self.cited |= {self.engine.rules.index(rule) for rule in self._note(found).rules}
-        if found.value is not True:
-            raise Problem("This does not hold.", line.span, _indented(found))
+        for part in conjuncts(line.expr):
+            found = questions.ask(self.engine, self.position, None, "It holds", part, self.history, self.seen)
+            self.cited |= {self.engine.rules.index(rule) for rule in self._note(found).rules}
+            if found.value is not True:
+                raise Problem("This does not hold.", part.span, _indented(found).partition("\n")[2].strip())
 
     def _legal(self, line: Line) -> None:
         found = self._why(line)

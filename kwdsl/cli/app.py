@@ -63,7 +63,7 @@ def command(name: str | None = None) -> Callable[[Callable[P, None]], Callable[P
                 if kwargs.get("as_json"):
                     say_json({"error": str(error), "diagnostics": getattr(error, "diagnostics", [])})
                 else:
-                    say(error, error=True)
+                    say(f"{error} Add --force." if "by force" in str(error) else error, error=True)
                 is_check = name in ("check", "test") and isinstance(error, RulebookError) and was_read(error)
                 raise typer.Exit(FAILED if is_check or isinstance(error, UndoRefused) else BAD_USAGE) from None
 

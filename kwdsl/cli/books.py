@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .. import games, load
+from .. import UsageError, games, load
 from ..authoring import examples
 from ..authoring.lookup import look_up
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
@@ -17,7 +17,7 @@ def list_games(
     game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Only this game or variant.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the games, with their scenarios, options and variants."""
+    """List the games, with their scenarios and options. Given a variant's path, list what it is made of."""
     books = {name: load(name) for name in ([game] if game else games())}
     if as_json:
         say_json(
@@ -106,6 +106,8 @@ def test(
 ) -> None:
     """Run a rulebook's examples, and list the rules that none of them makes apply."""
     results = examples.run_examples(game, variants or (), only)
+    if only and not results.examples:
+        raise UsageError(f"No example has {only!r} in its title.")
     if as_json:
         say_json(results)
     else:

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from .. import LogEntry, View
 
-WIDTH = 110
+WIDTH = 100
 _SIDE_STYLES = ("bold red", "bold blue", "bold green", "bold magenta")
 
 

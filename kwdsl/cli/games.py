@@ -101,7 +101,9 @@ def moves(
     """Show what is legal: the next choices, or with --all every action."""
     state, text = opened(file).state, " ".join(start or ())
     choices = state.choices(text, side)
-    if every or (as_json and not text):
+    if not as_json and (notice := _not_asked(state, side)):
+        say(notice)
+    elif every or (as_json and not text):
         matching = (a.text for a in state.actions() if choices and a.text.casefold().startswith(text.casefold()))
         found = list(islice(matching, limit + 1))
         if as_json:
@@ -114,10 +116,24 @@ def moves(
         say(next_choices(state, text, side))
 
 
+def _not_asked(state: State, side: str | None) -> str:
+    view = state.view(side)
+    return (
+        "" if state.actor in (view.side, "chance") or view.side == "referee" and state.actor else display.status(view)
+    )
+
+
 def next_choices(state: State, text: str, side: str | None = None) -> str:
     choices = state.choices(text, side)
+    if notice := _not_asked(state, side):
+        return notice
     if text and not choices:
-        return str(state.why(text, side))
+        found = state.why(text, side)
+        return (
+            f"No legal action starts with `{text}`. Finish one and ask `why`."
+            if found.verdict == "malformed"
+            else str(found)
+        )
     lines = [] if text else [display.status(state.view(side))]
     for choice in choices if not text else ():
         following = [] if choice.complete else state.choices(choice.text, side)

@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from random import Random
 from typing import Annotated
 
 import typer
 
-from .. import Game, IllegalAction, UndoRefused, UsageError
+from .. import Game, IllegalAction, MalformedAction, UndoRefused, UsageError
 from ..analysis.bots import random_action
 from . import display
 from .app import RecordFile, command, opened, say
@@ -19,10 +20,13 @@ HELP = """Type an action, or one of these. Tab completes.
   moves [START]   what is legal, or what may follow the start of an action
   why QUESTION    whether an action is legal, or how a value comes about; `why!` shows everything
   odds ACTION     the exact odds
+  rules WORDS     the rules with that number or those words
   show, map, log  the position, the map, the latest actions
   undo, undo!     take back the last action; undo! even after a die
   bot             let the bot take this one action
   quit            leave; the game is saved after every action"""
+
+_WORDS = ("moves", "show", "map", "log", "undo", "help", "quit")
 
 
 class Table:
@@ -30,7 +34,9 @@ class Table:
 
     def __init__(self, file: Path, bots: list[str], seed: int | None) -> None:
         self.file, self.game, self.random = file, opened(file), Random(seed)
-        self.bots = {self.game.state.view(side).side for side in bots}
+        self.bots = {side.casefold() for side in bots}
+        if not self.bots <= set(self.game.book.sides):
+            raise UsageError(f"A bot can play {' or '.join(self.game.book.sides)}.")
         people = [side for side in self.game.book.sides if side not in self.bots]
         self.side = people[0] if len(people) == 1 else None if people else "referee"
 
@@ -57,7 +63,14 @@ class Table:
         """Whether the position changed."""
         word, _, rest = line.strip().partition(" ")
         game, state = self.game, self.game.state
+        if option := next((token for token in rest.split() if token.startswith("--")), None):
+            raise UsageError(f"The prompt takes no {option}. `why!` shows everything, and `undo!` forces an undo.")
         match word.casefold():
+            case "rule" | "rules":
+                found = [
+                    rule for rule in game.book.rules if rest.casefold() in f"{rule} {' '.join(rule.also)}".casefold()
+                ]
+                say("\n".join(display.wrapped("", str(rule).split(), " ") for rule in found) or "No rule matches.")
             case "" | "help" | "?":
                 say(HELP)
             case "moves":
@@ -136,6 +149,8 @@ def play(
             try:
                 is_new = table.obey(line)
             except (IllegalAction, UsageError, UndoRefused) as error:
-                say(error)
+                say(f"{error} Type `undo!`." if "by force" in str(error) else error)
+                if isinstance(error, MalformedAction) and (near := get_close_matches(line.strip(), _WORDS, 1)):
+                    say(f"Or the prompt's own `{near[0]}`?")
                 is_new = False
     say(f"The game is saved in {file}.")

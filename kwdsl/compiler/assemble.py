@@ -232,7 +232,9 @@ class _Assembler:
             earlier = {key: draft for key, draft in self.drafts.items() if draft.layer < layer}
             named = [key for key, draft in earlier.items() if label in (key, draft.node[0][0].text)]
             if not named and label not in self.out.repealed:
-                self.report.error(unknown("earlier rule", label, reference.span, earlier))
+                self.report.error(
+                    unknown("earlier rule", label, reference.span, {*earlier, *(key.split()[0] for key in earlier)})
+                )
             for key in named:
                 self.out.repealed |= {key, key.split()[0]}
                 gone = (clause.node for clause in self.drafts.pop(key).clauses if clause.node.kind in _NAMESPACES)

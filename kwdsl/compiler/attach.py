@@ -50,11 +50,11 @@ class Attacher:
         node, name = clause.node, clause.node[0].text
         base, signature = self.declarations.bases[name](), self.names.formulas[name]
         scope = Scope(locals_of(signature.parameters(), node), signature.occasions())
-        stages = [stage[0].text for stage in node[4]] if node.kind == "value" else []
-        if len({stage for stage in stages if stage in _USUAL_STAGES}) != sum(
-            stage in _USUAL_STAGES for stage in stages
-        ):
-            raise Problem("A value can add, multiply and limit only once each.", node[4].span)
+        stages = [stage.text for stage in node[4]] if node.kind == "value" else []
+        if twice := [s for at, s in enumerate(stages) if s in stages[:at] and not s.startswith("round")]:
+            raise Problem(
+                f"This has the stage `{twice[0]}` twice.", node[4].span, "Name each, as in `multiply for supply`."
+            )
         if stages and base.type != t.NUMBER:
             raise Problem(f"{name} is not a number, so it has no stages.", node[4].span)
         stages = stages or list(_USUAL_STAGES if base.type == t.NUMBER else ())
@@ -66,16 +66,17 @@ class Attacher:
                 if node.kind == "define":
                     help = f"Declare {name} with `value` if rules may change it, or `replace` it."
                     raise Problem(f"{name} is a definition, which no rule can change.", modified(other).span, help)
-                if (stage := _STAGE_OF.get(change.kind, "set")) not in made:
+                stage = _STAGE_OF.get(change.kind, "set") + (
+                    f" for {other.node[1].text}" if other.node.parts[1] else ""
+                )
+                if stage not in made:
                     help = f"Add `then {stage}` to its declaration." if base.type == t.NUMBER else "It is not a number."
                     raise Problem(f"{name} has no stage at which to {stage}.", change.span, help)
                 given = change[0] if change.kind in ("add", "subtract") else change[1]
                 amount = self.checker.typed(given, self.guards.scope(other, scope), base.type)
                 made[stage].append(Modifier(change.kind, amount, self.guards.guard(other, scope, lambda _: attached)))
-        limits_last = {stage: sorted(found, key=lambda m: m.change == "at_most") for stage, found in made.items()}
-        kept = (
-            Stage(stage, tuple(limits_last[stage])) for stage in stages if made[stage] or stage not in _USUAL_STAGES
-        )
+        ordered = {stage: tuple(sorted(found, key=lambda m: m.change == "at_most")) for stage, found in made.items()}
+        kept = (Stage(s.partition(" for ")[0], ordered[s]) for s in stages if made[s] or s.startswith("round"))
         reads = node[2][0] if node.parts[2] else None
         self._check_placeholders(reads, [parameter.name for parameter in signature.parameters()])
         wording = reads.text if reads else ""

@@ -46,17 +46,16 @@ class Blocks:
                 site = Site(body[1].rule, Scope(occasions=self.names.occasions[name].scope()), name)
                 self._occasion(index, names, self.names.occasions[name].title, clause.rule, node, body[0], site)
 
-    def lower_entries(self) -> None:
-        """Entering a hex is an occasion only for the types of piece that some rule watches."""
-        for type_name in self.names.piece_types:
-            name = f"{type_name} enters"
+    def lower_events(self) -> None:
+        """Entering a hex, or a change of state, is an occasion only where some rule watches for it."""
+        for name, info in ((name, info) for name, info in self.names.occasions.items() if " " in name):
             handlers = self._handlers((name,))
             if handlers or any(tally.deed == name for tally in self.checker.tallies):
                 node = handlers[0][0].node if handlers else self._routines[0].node
                 self._occasion(
                     self._reserve(),
                     (name,),
-                    "entry",
+                    info.title,
                     x.NO_RULE,
                     node,
                     None,
@@ -102,7 +101,7 @@ class Blocks:
 
     def _handlers(self, names: tuple[str, ...]) -> list[tuple[Clause, Node]]:
         def subject(trigger: Node) -> str:
-            return f"{trigger[0].text} enters" if trigger.kind == "enter_trigger" else trigger[0].text
+            return trigger[0].text + {"enter_trigger": " enters", "change_trigger": " changes"}.get(trigger.kind, "")
 
         found = (
             (c, next((one for one in c.node[1] if subject(one) in names), None)) for c in self.assembly.of("handler")

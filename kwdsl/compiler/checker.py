@@ -29,12 +29,13 @@ _LITERALS = {"yes": (t.TRUTH, True), "no": (t.TRUTH, False), "nothing": (t.NOTHI
 
 
 class Checker(Lookup):
-    """`tallies` and `earlier` collect what the expressions look back on, which the program must then keep."""
+    """`tallies`, `earlier` and `watches` collect what expressions look back on, which the program must keep."""
 
     def __init__(self, names: Names) -> None:
         super().__init__(names)
         self.tallies: list[x.Tally] = []
         self.earlier: list[x.Earlier] = []
+        self.watches: dict[str, x.Throughout] = {}
 
     def check(self, node: Node, scope: Scope, want: Type | None = None) -> x.Expr:
         if node.kind in _LITERALS:
@@ -152,6 +153,19 @@ class Checker(Lookup):
         self.earlier.append(x.Earlier(part.type, node.span, part, node[1].text))
         return self.earlier[-1]
 
+    def _throughout(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
+        self.names.occasion(node[1])
+        part = self.truth(node[0], Scope({name: e for name, e in scope.bound.items() if isinstance(e, x.Local)}))
+        subjects = [e for e in scope.bound.values() if isinstance(e, x.Local) and e.name in x.free_names(part)]
+        if len({subject.name for subject in subjects}) > 1 or any(subject.type.form != "piece" for subject in subjects):
+            raise Problem("What is watched `throughout` may speak of one piece at most.", node.span)
+        found = x.Throughout(t.TRUTH, node.span, part, node[1].text, subjects[0] if subjects else None, node[0].text)
+        return self.watches.setdefault(found.key, found)
+
+    def _survey(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
+        goal = self.typed(node[1], scope, t.set_of(t.PLACE)) if len(node.parts) > 1 else None
+        return x.Survey(t.NUMBER if goal else t.set_of(t.HEX), node.span, self.trip(node[0], scope), goal)
+
     def _compare(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         words = node[1][0].text.split()
         relation = " ".join(word for word in words if word not in ("not", "a", "an"))
@@ -164,7 +178,8 @@ class Checker(Lookup):
         return x.Not(t.TRUTH, node.span, test) if "not" in words else test
 
     def _is(self, node: Node, scope: Scope) -> x.Expr:
-        if node[2].kind == "name" and not (node[0].kind == "name" and self.names.kinds_of(node[0][0].text)):
+        word = node[0][0].text if node[0].kind == "name" else ""
+        if node[2].kind == "name" and (not self.names.kinds_of(word) or self.variable(word, node.span, scope)):
             if found := self.quality(self.check(node[0], scope), node[2][0], node.span, scope):
                 return found
         left, right = self._pair(node[0], node[2], scope)
@@ -383,7 +398,11 @@ class Checker(Lookup):
         key = self.check(
             node, scope, None if axis.words else Type("column", table) if node.kind == "text" else t.NUMBER
         )
-        if key.type == Type("column", table) and what == "column":
+        if key.type.form == "column" and what == "column":
+            if self.names.tables[key.type.name].columns.headings != axis.headings:
+                raise Problem(
+                    f"This is a column of {key.type.name}, whose headings differ from those of {table}.", node.span
+                )
             return key
         if not axis.words:
             return self.coerced(key, t.NUMBER, node)

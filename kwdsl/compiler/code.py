@@ -86,14 +86,16 @@ class Code:
         names = [
             occasion_name(n) if n.kind in ("phase", "step") else n[0][0].text if n.kind == "do" else "" for n in nodes
         ]
-        moves = [
-            (early, late, guard, self.private(t.TRUTH, nodes[late]))
-            for early, late, guard in self.around.reorderings(names, site)
-        ]
+        reorderings = sorted(self.around.reorderings(names, site), key=lambda move: move[0])
+        moves = [(early, late, guard, self.private(t.TRUTH, nodes[late])) for early, late, guard in reorderings]
         for index, node in enumerate(nodes):
             with self.report.catching():
-                for _, late, guard, flag in (move for move in moves if move[0] == index):
-                    self.emit(i.Store(guard.rule, guard.span, flag, guard, quiet=True))
+                for at, (_, late, guard, flag) in ((at, move) for at, move in enumerate(moves) if move[0] == index):
+                    # Several rules may ask for the same change, and it is made once.
+                    rivals = (x.Not(t.TRUTH, guard.span, other[3]) for other in moves[:at] if other[1] == late)
+                    self.emit(
+                        i.Store(guard.rule, guard.span, flag, x.And(t.TRUTH, guard.span, (*rivals, guard)), quiet=True)
+                    )
                     with self.only_if(flag, guard.rule):
                         self._statement(nodes[late], None, site)
                 following = nodes[index + 1] if index + 1 < len(nodes) else None
@@ -197,7 +199,7 @@ class Code:
         self._asking(decide, otherwise, site)
 
     def _asking(self, decide: i.Decide, otherwise: Node | None, site: Site) -> None:
-        self.emit(replace(decide, otherwise=self.here + 2) if otherwise else decide)
+        self.emit(replace(decide, otherwise=self.here + 2 if otherwise else None, attached=site.in_handler))
         if otherwise:
             done = self.emit(i.Jump(site.rule, decide.span, 0))
             self.statements(otherwise[0], site)
@@ -240,7 +242,8 @@ class Code:
 
     def _assign(self, node: Node, site: Site) -> None:
         into = self._target(node[0], site)
-        self.emit(i.Store(site.rule, node.span, into, self.checker.typed(node[1], site.scope, into.type)))
+        value = self.checker.typed(node[1], site.scope, into.type)
+        self.emit(i.Store(site.rule, node.span, into, value, because=site.because))
 
     def _pieces(self, several: Node, site: Site) -> x.Expr:
         sets = []

@@ -7,7 +7,7 @@ from ..interpreter.board import DIRECTIONS, Board
 from ..interpreter.expressions import NO_RULE, Const
 from ..interpreter.program import PLACES, Attribute, Option, Piece
 from ..interpreter.types import Type, Value
-from ..interpreter.words import listed, plural
+from ..interpreter.words import listed, plural, suggestion
 from .assemble import Assembly, Clause
 from .checker import Checker
 from .diagnostics import Problem, Report, unknown
@@ -95,8 +95,18 @@ class Components:
                 if name.casefold() in seen:
                     raise Problem(f"{name} is listed twice.", row[key].span)
                 seen.add(name.casefold())
-                rows = self._rows.setdefault(owner, {}).setdefault(name.casefold(), [])
+                known = self._rows.setdefault(owner, {})
+                if clause.node.kind.startswith("extend") and known and name.casefold() not in known:
+                    self._check_new(name, row, key, [rows[0][0] for rows in known.values()])
+                rows = known.setdefault(name.casefold(), [])
                 rows.append(({**row, key: Cell(name, row[key].span)}, source_of(sheet, clause)))
+
+    def _check_new(self, name: str, row: dict[str, Cell], key: str, earlier: list[dict[str, Cell]]) -> None:
+        """A new row that lacks what every earlier row has is more likely a mistyped id."""
+        usual = (h for h in earlier[0] if h not in SOURCES and all(h in other and other[h].text for other in earlier))
+        if lacking := [heading for heading in usual if heading not in row]:
+            help = suggestion(name, (other[key].text for other in earlier))
+            raise Problem(f"There is no {name} yet, and a new one needs {listed(lacking)}.", row[key].span, help)
 
     def _board(self) -> None:
         boxes = [clause.node for clause in self.assembly.of("box")]

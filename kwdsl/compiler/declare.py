@@ -56,6 +56,8 @@ class Declarations:
             fields = {name: known(type_) for name, type_ in parameters}
             name = f"{type_name} enters"
             names.occasions[name] = OccasionInfo("event", "entry", known(parameters), known((name,)), fields)
+        for name in (f"{key} changes" for key in names.attributes if "." not in key):
+            names.occasions[name] = OccasionInfo("event", name, scope=known((name,)))
         self.clauses = {(c.node.kind, c.node[0].text): c for c in self.assembly.of("route", "action")}
         steps = {"define": self._formula, "value": self._formula, "route": self._route}
         for clause in self.assembly.of(*steps, "action", "procedure", "event", "sequence"):

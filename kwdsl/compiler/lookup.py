@@ -159,6 +159,8 @@ class Lookup(ABC):
         if name.casefold() in names.board.index:
             place = names.board.index[name.casefold()]
             return x.Const(t.HEX if names.board.is_hex(place) else t.BOX, node.span, place)
+        if want == t.TEXT:
+            raise Problem(f"Nothing is named {name}.", node.span, f'Text goes in quotes: "{name}".')
         raise self._unknown_name(node[0], scope, wanted)
 
     def _unknown_name(self, node: Node, scope: Scope, kind: str | None) -> Exception:
@@ -171,6 +173,9 @@ class Lookup(ABC):
         if kind and name not in names.broken and name not in names.lapsed:
             help = suggestion(name, names.kinds[kind]) or f"It may be {listed(names.kinds[kind], 'or')}."
             return Problem(f"{name} is not a known {kind}.", node.span, help)
+        if name in names.piece_types:
+            help = f"In a `forbid`, add `with {name}` after the action. Elsewhere, write `any {name} in … where`."
+            return Problem(f"It is not clear which {name} is meant.", node.span, help)
         owners = [owner for owner, occasion in names.occasions.items() if name in occasion.fields]
         if len(owners) == 1:
             return Problem(

@@ -68,7 +68,7 @@ class Lowering:
                         scope = self._piece_scope(node[0])
                         labels[node[0].text] = tuple(self.checker.check(part, scope) for part in node[1])
         self.blocks.lower_routines()
-        self.blocks.lower_entries()
+        self.blocks.lower_events()
         self._check_targets()
         occasions = {}
         for name, info in names.occasions.items():
@@ -102,6 +102,7 @@ class Lowering:
             invariants=tuple(invariants),
             beginnings=tuple(beginnings),
             tallies=tuple(sorted({(one.deed, one.occasion, one.parameter) for one in self.checker.tallies})),
+            watches=tuple(self.checker.watches.values()),
             snapshots={},
             options=self.components.options,
             scenarios=self.components.scenarios,
@@ -177,6 +178,10 @@ class Lowering:
                     for trigger in node[1]:
                         kinds = {
                             "enter_trigger": ("type of piece", names.piece_types),
+                            "change_trigger": (
+                                "state of the game",
+                                [key for key in names.attributes if "." not in key],
+                            ),
                             "any_trigger": ("sort of occasion", GENERAL_OCCASIONS),
                         }
                         own = [name for name in names.occasions if name not in GENERAL_OCCASIONS]

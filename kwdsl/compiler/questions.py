@@ -20,6 +20,8 @@ def check_question(node: Node, program: Program, names: Names) -> x.Expr:
             raise Problem(
                 f"No rule keeps count of {spaced(tally.deed)} in each {spaced(tally.occasion)}.", tally.span, help
             )
+    for watch in checker.watches.values():
+        raise Problem("Only a rule can watch something `throughout`.", watch.span, help)
     for earlier in checker.earlier:
         if not Reads(program).of(earlier.part).columns <= set(program.snapshots.get(earlier.occasion, ())):
             raise Problem(f"No rule keeps this from the start of {spaced(earlier.occasion)}.", earlier.span, help)

@@ -106,7 +106,7 @@ def records(rows: list[list[Cell]], keys: tuple[str, ...]) -> tuple[list[Cell], 
 
 def number_of(text: str) -> int | Fraction | None:
     text = text.replace("−", "-").replace("–", "-").replace("½", "1/2")
-    if re.fullmatch(r"[+-]?(\d{1,12}(/[1-9]\d{0,11})?|\d{0,12}[.,]\d{1,12})", text, re.ASCII):
+    if re.fullmatch(r"[+-]?(\d{1,12}(/[1-9]\d{0,11})?|\d{0,12}[.,]\d{1,12}([eE][+-]?\d\d?)?)", text, re.ASCII):
         return exact(Fraction(text.replace(",", ".")))
     return None
 

@@ -192,8 +192,11 @@ def gather(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[st
             name = layer.name if layer.name not in taken else f"{layer.name}-{len(layers) + 1}"
             layers[path.resolve()] = Layer(name, layer.files, layer.root)
 
-    for name in (game, *variants):
-        add(_locate(name), ())
+    add(_locate(game), ())
+    for name in variants:
+        if not os.path.exists(name):
+            raise refuse(name, "There is no such variant.", "Give the path of its .kw file or its folder.")
+        add(Path(name), ())
     return Sources(tuple(layers.values()), _common(text for layer in layers.values() for text in layer.files.values()))
 
 

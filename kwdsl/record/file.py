@@ -89,8 +89,9 @@ def read_record(path: str | os.PathLike[str]) -> Record:
         return Record.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
-        where = " ".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"][:2])
-        raise RecordError(f"{path}: This record is damaged at `{where}`: {first['msg']}.") from None
+        cause = "That name cannot be a folder's" if first["type"] == "string_pattern_mismatch" else first["msg"]
+        where = " ".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"][:3])
+        raise RecordError(f"{path}: This record is damaged at `{where}`: {cause}.") from None
 
 
 def write_record(record: Record, path: str | os.PathLike[str]) -> None:

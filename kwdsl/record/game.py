@@ -16,7 +16,6 @@ from ..api.state import REFEREE, Action, State
 from ..compiler.diagnostics import RulebookError
 from ..interpreter.decisions import Deed, Luck
 from ..interpreter.effects import effects, words_across
-from ..interpreter.errors import Secret
 from ..interpreter.explain.history import History
 from ..interpreter.explain.reasons import Explanation
 from ..interpreter.instructions import Chance
@@ -57,6 +56,8 @@ class Game:
         dice: Literal["auto", "manual"] = "auto",
     ) -> Game:
         """Without a seed, dice come from the system as they are rolled. Manual dice are typed, as `roll 4`."""
+        if not isinstance(book, Rulebook):
+            raise UsageError("A game starts from a rulebook, which `kwdsl.load` gives.")
         if dice not in ("auto", "manual") or not isinstance(seed, int | None):
             raise UsageError('`dice` is "auto" or "manual", and `seed` is a whole number or None.')
         return cls._started(book, scenario, options, seed, dice)._rolled()
@@ -231,12 +232,10 @@ class Game:
         assert pending is not None and state.actor is not None
         answer = state._answer(text)
         after = Machine(engine.fast, observer=happenings.append).answer(state._position, answer)
-        shown = engine.text(words_across(engine, state._position, after, viewer), pending, answer)
-        if isinstance(answer, Luck) and isinstance(pending, Chance):
-            try:
-                state._words(viewer).veil.check(None, pending.into.key.partition("#")[0])
-            except Secret:
-                shown = f"{shown.split()[0]} in secret"
+        words = words_across(engine, state._position, after, viewer)
+        shown = engine.text(words, pending, answer)
+        if isinstance(answer, Luck) and isinstance(pending, Chance) and pending.into.type.form == "piece":
+            shown = "draw in secret" if answer.value in words.veil.handles else shown
         return LogEntry(
             number=number,
             actor=state.actor,

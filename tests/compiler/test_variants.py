@@ -23,6 +23,18 @@ def test_waive_switches_a_rule_off_and_the_explanation_shows_both(skirmish):
     assert "rule H1 (house)" in flat(why)
 
 
+def test_a_stop_that_an_exception_defeats_is_reported(skirmish):
+    book = skirmish('rule H1 "Dash."\n    allow march despite 5\n    before movement: place Yoke in 0201')
+    why = book.start().why("move Able to 0301 via 0101, 0201")
+    assert (why.legal, {"5", "H1"} <= set(labels(why))) == (True, True)
+
+
+def test_a_mistyped_id_in_an_added_sheet_is_one_error(skirmish):
+    with pytest.raises(kwdsl.RulebookError, match="Did you mean Baker") as caught:
+        skirmish('extend piece unit from "more.csv"', more="id,strength\nBakr,4\n")
+    assert len(caught.value.diagnostics) == 1
+
+
 def test_an_exception_can_be_defeated_in_turn(skirmish):
     state = skirmish(
         'rule H1 "In flood nobody fords."\n    forbid march when stream between from and to despite 4 ford'
@@ -46,7 +58,8 @@ def test_a_table_can_be_replaced_from_a_sheet(skirmish):
 
 def test_extend_adds_members_attributes_and_rows(skirmish):
     book = skirmish(
-        'extend kind terrain with marsh\nextend board from "more.csv"\nextend piece unit from "extra.csv"\n    elite: truth = no',
+        'extend kind terrain with marsh\nextend board from "more.csv"\n'
+        'extend piece unit from "extra.csv"\n    elite: truth = no',
         more="hex,terrain\n0101,marsh\n0601,open\n",
         extra="id,side,strength,start,elite\nCharlie,red,1,0601,yes\nAble,,4,,\n",
     )

@@ -71,7 +71,8 @@ def test_conceding_is_legal_but_never_listed(ebb):
     assert (state.decision.unlisted, state.apply("concede").outcome.winner) == (("concede",), "un")
 
 
-WORDS = "move attack to with via dropping at directly C-187 C-190 2014 1816 2220/2 Seoul off_map done , roll -1 ( is \x1b 1/0 é"
+WORDS = "move attack to with via dropping at directly"
+WORDS += " C-187 C-190 2014 1816 2220/2 Seoul off_map done , roll -1 ( is \x1b 1/0 é"
 
 
 @settings(max_examples=200)

@@ -29,7 +29,7 @@ def test_two_games_that_differ_in_a_secret_look_the_same(scene):
 
 def test_what_rests_on_a_secret_is_unknown_and_names_the_rule(scene):
     state = scene("combat", "un", STACK[0].format("C-31"), STACK[1]).state
-    for question in ("C-31.hex", "sum of combat_factor(unit) for unit in 2013.units"):
+    for question in ("C-31.hex", "combat_factor(2013/2)", "sum of combat_factor(unit) for unit in 2013.units"):
         why = state.ask(question)
         assert (why.verdict, why.value, labels(why)) == ("unknown", None, ["6.7 fog"])
     odds = state.odds("attack 2013 with US-2")

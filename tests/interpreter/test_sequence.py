@@ -35,7 +35,8 @@ def test_handlers_run_in_rule_number_order_whatever_their_order_in_the_file(skir
 
 
 def test_instead_replaces_the_body_and_two_of_them_need_despite(skirmish):
-    text = 'rule H1 "One."\n    instead of move: place unit in 0401\nrule H2 "Two."\n    instead of move{}: place unit in 0404\n'
+    text = 'rule H1 "One."\n    instead of move: place unit in 0401\n'
+    text += 'rule H2 "Two."\n    instead of move{}: place unit in 0404\n'
     assert value(play(skirmish(text.format(" despite H1")).start(), "move Able to 0101"), "Able.hex") == "0404"
     with pytest.raises(kwdsl.RulebookError, match="Rules H1 and H2 both apply instead of move"):
         play(skirmish(text.format("")).start(), "move Able to 0101")
