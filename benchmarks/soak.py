@@ -2,7 +2,7 @@
 
 python benchmarks/soak.py GAME [--games 200] [--seed 0] [--jobs 2]
 
-Games take the scenarios in turn. Every second round of them draws its options at random. Uniform play
+Games take the scenarios in turn, and draw their options at random. Uniform play
 seldom gets far, so each side also draws a style: how persistent it is, a row of the map that it drifts
 toward, and whether it shuns actions that end the game.
 """
@@ -45,15 +45,14 @@ class Style:
 def play(game: str, seed: int) -> tuple[str, int, float, Counter[str]]:
     book, random, started = kwdsl.load(game), Random(seed), time.process_time()
     scenarios = list(book.scenarios)
-    drawn = seed // len(scenarios) % 2
-    options = {name: random.choice(option.choices) for name, option in book.options.items() if drawn}
+    options = {name: random.choice(option.choices) for name, option in book.options.items()}
     state, names = book.start(scenarios[seed % len(scenarios)], options), Counter[str]()
     rows = {hex_.name: hex_.y for hex_ in state.view().hexes}
     styles = {actor: Style(random, rows) for actor in (*book.sides, "chance")}
     try:
         while state.actor and names.total() < ACTION_LIMIT:
             action, state = styles[state.actor].step(state)
-            names[action.name] += 1
+            names[action.text if action.name == "draw" else action.name] += 1
             if broken := broken_invariants(state):
                 return f"FAULT seed {seed}: `{action}` breaks rule {broken[0]}", names.total(), 0, names
     except (kwdsl.RulebookError, kwdsl.IllegalAction) as error:
