@@ -1,4 +1,4 @@
-"""Random games that look for dead ends, failing rules and broken invariants.
+"""Random games that look for dead ends, failing rules, broken invariants and leaks.
 
 python benchmarks/soak.py GAME [--games 200] [--seed 0] [--jobs 2]
 
@@ -17,9 +17,11 @@ from random import Random
 
 import kwdsl
 from kwdsl.analysis.bots import random_action
-from kwdsl.authoring.invariants import broken_invariants
+from kwdsl.authoring.invariants import broken_invariants, check_leaks
 
 ACTION_LIMIT = 100_000
+LEAK_CHECKS = 0.02
+"""The share of decisions that are checked for leaks, besides the first after each sort of action."""
 
 
 class Style:
@@ -49,10 +51,14 @@ def play(game: str, seed: int) -> tuple[str, int, float, Counter[str]]:
     state, names = book.start(scenarios[seed % len(scenarios)], options), Counter[str]()
     rows = {hex_.name: hex_.y for hex_ in state.view().hexes}
     styles = {actor: Style(random, rows) for actor in (*book.sides, "chance")}
+    seen_for_leaks = set[str]()
     try:
         while state.actor and names.total() < ACTION_LIMIT:
             action, state = styles[state.actor].step(state)
             names[action.text if action.name == "draw" else action.name] += 1
+            if action.name not in seen_for_leaks or random.random() < LEAK_CHECKS:
+                seen_for_leaks.add(action.name)
+                check_leaks(state)
             if broken := broken_invariants(state):
                 return f"FAULT seed {seed}: `{action}` breaks rule {broken[0]}", names.total(), 0, names
     except (kwdsl.RulebookError, kwdsl.IllegalAction) as error:

@@ -54,6 +54,12 @@ class Plain(Evaluator):
                 return expr.value
             case x.Read():
                 return self._read(expr, position, env)
+            case x.Op(name="is", args=(subject, x.Const(value=piece))) if subject.type.form == "piece":
+                # That a piece in plain view is not some hidden one tells nothing.
+                found = self.value(subject, position, env)
+                if found is not None and piece in self.veil.handles:
+                    self.veil.check(found, "id")
+                return found == piece
             case x.Op():
                 return self._operate(expr, [self.value(arg, position, env) for arg in expr.args])
             case x.Call():

@@ -33,6 +33,20 @@ def minor(reasons: Iterable[Reason]) -> list[Reason]:
     return [reason.model_copy(update={"minor": True}) for reason in reasons]
 
 
+def is_figure(type_: Type) -> bool:
+    return type_.form in ("number", "column", "cell", "kind") and type_ != SIDE
+
+
+def _shortened(text: str, reasons: list[Reason]) -> list[Reason]:
+    """Skip a step that only hands the same figure on under another name."""
+    shown = [reason for reason in reasons if reason.applied and not reason.minor]
+    if len(shown) == 1 and shown[0].figure and shown[0].text.endswith(f" is {text.rpartition(' is ')[2]}"):
+        below = [reason for reason in shown[0].reasons if reason.applied and not reason.minor]
+        if shown[0].role == "fact" and any(reason.figure for reason in below):
+            return [*shown[0].reasons, *(reason for reason in reasons if reason is not shown[0])]
+    return reasons
+
+
 def distinct(reasons: Iterable[Reason]) -> tuple[Reason, ...]:
     """Each reason once; one that is both major and minor stays major."""
     found: dict[Value, Reason] = {}
@@ -190,16 +204,17 @@ class Explainer:
         return self.fact(text, source=source, **self._mentions((subject, expr.subject.type)))
 
     def _field(self, expr: x.Field, value: Value) -> list[Reason]:
-        if expr.type.form not in ("number", "column", "cell"):
+        if not is_figure(expr.type):
             return []
         text = f"{self.phrases.of_field(expr)} is {self.words.shown(value, expr.type)}"
         fixed = self.history.fixing(expr) if self.history else None
         if fixed is None:
-            return [self.fact(text)]
+            return [self.fact(text, figure=True)]
         (step, before, _), older = fixed
         assert step is not None
         then = Explainer(self.engine, self.side, Veil.of(self.engine.fast, before, self.side), older)
-        return [self.fact(text, step.rule, then.facts(step.value, before, {}) if isinstance(step, Store) else ())]
+        reasons = then.facts(step.value, before, {}) if isinstance(step, Store) else []
+        return [self.fact(text, step.rule, _shortened(text, reasons), figure=True)]
 
     def _call(self, call: x.Call, value: Value, position: Position, env: Env) -> Reason:
         formula, inner = self.program.formulas[call.formula], self.phrases.arguments(call, position, env)
@@ -209,7 +224,8 @@ class Explainer:
         else:
             text = f"{phrase}{':' if call.type.is_collection else ' is'} {self.words.shown(value, call.type)}"
         mentions = self._mentions(*((inner[p.name], p.type) for p in formula.parameters))
-        return self.fact(text, formula.rule, self._stages(formula, position, inner), **mentions)
+        reasons = _shortened(text, self._stages(formula, position, inner))
+        return self.fact(text, formula.rule, reasons, figure=is_figure(call.type), **mentions)
 
     def _stages(self, formula: Formula, position: Position, env: Env) -> list[Reason]:
         chosen = self.evaluator.chosen_set(formula, position, env)
@@ -218,11 +234,14 @@ class Explainer:
         reasons += (self._modifier(modifier, position, env) for modifier in formula.sets)
         for stage in formula.stages:
             for modifier in stage.modifiers:
-                reasons.append(self._modifier(modifier, position, env))
+                reason, before = self._modifier(modifier, position, env), result
                 if self.value(modifier.guard, position, env):
                     result = CHANGES[modifier.change](result, self.value(modifier.amount, position, env))
+                reasons += minor([reason]) if reason.role == "modifies" and result == before else [reason]
             if stage.name in ROUNDINGS and (rounded := ROUNDINGS[stage.name](result)) != result:
-                reasons.append(self.fact(f"{number_text(result)} is rounded {stage.name.split()[1]} to {rounded}"))
+                reasons.append(
+                    self.fact(f"{number_text(result)} is rounded {stage.name.split()[1]} to {rounded}", figure=True)
+                )
                 result = rounded
         return reasons
 
@@ -236,7 +255,7 @@ class Explainer:
         reason = self.clause(
             text, "modifies", modifier.guard, position, env, *self.facts(modifier.amount, position, env)
         )
-        return reason.model_copy(update={"minor": amount == 0 and modifier.change in ("add", "subtract")})
+        return reason.model_copy(update={"figure": True})
 
     def _operation(self, expr: x.Op, value: Value, position: Position, env: Env) -> list[Reason]:
         if expr.name == "in":
@@ -259,7 +278,9 @@ class Explainer:
         right = minor(right) if isinstance(expr.args[1], x.Read) else right
         if left and isinstance(expr.args[0], x.Read | x.Call | x.Field):
             return [
-                left[0].model_copy(update={"text": text, "reasons": distinct([*left[0].reasons, *right])}),
+                left[0].model_copy(
+                    update={"text": text, "figure": False, "reasons": distinct([*left[0].reasons, *right])}
+                ),
                 *left[1:],
             ]
         return [self.fact(text, reasons=[*left, *right], minor=len(set(text.split(" is "))) == 1)]
@@ -336,7 +357,9 @@ class Explainer:
         shown = self.words.shown(table.cells[row][column], expr.type)
         place = f"row {table.rows.headings[row]}, column {table.columns.headings[column]}"
         keys = self._all((expr.row, expr.column), position, env)
-        return self.fact(f"{table.name} gives {shown} at {place}", table.rule, keys, source=table.sources[row][column])
+        return self.fact(
+            f"{table.name} gives {shown} at {place}", table.rule, keys, source=table.sources[row][column], figure=True
+        )
 
     def _column(self, expr: x.Column, value: Value, position: Position, env: Env) -> list[Reason]:
         table, key = self.program.tables[expr.table], self.value(expr.key, position, env)
@@ -349,7 +372,7 @@ class Explainer:
         if shift:
             text += f", and {abs(shift)} {'right' if shift > 0 else 'left'} makes it {headings[value]}"
             text += ", where the table ends" * (value != start + shift)
-        return [self.fact(text, table.rule), *self._all(x.parts_of(expr), position, env)]
+        return [self.fact(text, table.rule, figure=True), *self._all(x.parts_of(expr), position, env)]
 
     def _tally(self, expr: x.Tally, value: Value, position: Position, env: Env) -> Reason:
         deed, when = spaced(expr.deed), f"this {self._title(expr.occasion)}"
@@ -371,7 +394,7 @@ class Explainer:
                 facts = then._all((part for part in (step.because, step.value) if part), before, {})
                 facts = [fact for fact in facts if fact.text != f"{self.phrases.name(state, before, {})} is {old}"]
                 text = f"At action {older.action}, {old} → {new} by"
-                found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line))
+                found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line, figure=True))
                 if len(found) == _CHANGES:
                     break
         return found[::-1]

@@ -176,7 +176,7 @@ def reach_reason(explainer: Explainer, expr: Reaches, holds: bool, position: Pos
         path = Path(route.name, trip_args(explainer.evaluator, position, expr.trip, env), places, 0, expr.trip.party)
         defeated = approval(explainer, party[0].evaluator, position, path)[:-1]
         return explainer.fact(
-            f"a {name} runs {explainer.words.way(places)}", route.rule, defeated, hexes=_labels(explainer, places)
+            f"the {name} runs {explainer.words.way(places)}", route.rule, defeated, hexes=_labels(explainer, places)
         )
     attempt = _obstacles(explainer, party, least_blocked(party, start, goal), {})
     reasons = attempt.obstacles

@@ -102,6 +102,8 @@ class Phrases:
             case x.Op(name="direction"):
                 origin, to = (self.shown(arg, position, env) for arg in expr.args)
                 return f"the direction of {to} from {origin}"
+            case x.Op(name="distance"):
+                return "the distance from {} to {}".format(*(self.shown(arg, position, env) for arg in expr.args))
             case x.Op():
                 return f"the {expr.name} of {', '.join(self.shown(arg, position, env) for arg in expr.args)}"
         return self.shown(expr, position, env)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import computed_field
 
@@ -29,6 +29,8 @@ class Reason(Model):
     """Where the datum itself comes from."""
     applied: bool = True
     minor: bool = False
+    figure: bool = False
+    """Whether it is part of the arithmetic: a number, a modifier, a rounding or a table cell."""
     pieces: tuple[str, ...] = ()
     hexes: tuple[str, ...] = ()
     reasons: tuple[Reason, ...] = ()
@@ -39,6 +41,13 @@ class Reason(Model):
             yield self
             for reason in self.reasons:
                 yield from reason.walk()
+
+
+class _Cut(NamedTuple):
+    depth: int
+    full: bool = False
+    figures: bool = False
+    """Whether an unbroken chain of figures counts as one level."""
 
 
 class Explanation(Model):
@@ -64,25 +73,23 @@ class Explanation(Model):
         return list(dict.fromkeys(reason.rule for reason in cited if reason.rule))
 
     def text(self, depth: int | None = None, *, full: bool = False) -> str:
-        """As deep as fits a screen, or to `depth`. `full` adds lesser facts and the rules that did not apply."""
+        """What fits a screen, or everything to `depth`. `full` adds lesser facts and the rules that did not apply.
+
+        To fit, it keeps all the arithmetic and cuts the conditions beneath it; failing that, it cuts evenly.
+        """
         if depth is not None or full:
-            return "\n".join(self._lines(depth or 99, full))
-        lines = self._lines(3, False)
-        if len(lines) > SCREEN_LINES:
-            return "\n".join(self._lines(2, False))
-        for deeper in range(4, 12):
-            if len(more := self._lines(deeper, False)) > SCREEN_LINES:
-                break
-            lines = more
-        return "\n".join(lines)
+            return "\n".join(self._lines(_Cut(depth or 99, full)))
+        cuts = [_Cut(depth, figures=True) for depth in (6, 5, 4, 3, 2)] + [_Cut(depth) for depth in (6, 5, 4, 3)]
+        fitting = (lines for lines in map(self._lines, cuts) if len(lines) <= SCREEN_LINES)
+        return "\n".join(next(fitting, []) or self._lines(_Cut(2)))
 
     def __str__(self) -> str:
         return self.text()
 
-    def _lines(self, depth: int, full: bool) -> list[str]:
+    def _lines(self, cut: _Cut) -> list[str]:
         lines = self.summary.split("\n") if "\n" in self.summary else textwrap.wrap(self.summary, WIDTH)
-        for reason in _shown(self.reasons, full):
-            lines += _render(reason, 1, depth, full)
+        for reason in _shown(self.reasons, cut.full):
+            lines += _render(reason, 1, 1, cut)
         applied = [one for reason in self.reasons for one in reason.walk()]
         rulings = dict.fromkeys(one.rule.label for one in applied if one.rule and one.rule.source == "ruling")
         stand_ins = any("reconstructed" in (one.source, one.rule and one.rule.source) for one in applied)
@@ -94,7 +101,7 @@ def _shown(reasons: tuple[Reason, ...], full: bool) -> list[Reason]:
     return [reason for reason in reasons if full or (reason.applied and not reason.minor)]
 
 
-def _render(reason: Reason, level: int, depth: int, full: bool) -> list[str]:
+def _render(reason: Reason, level: int, rank: int, cut: _Cut) -> list[str]:
     rule, text = reason.rule, reason.text
     if reason.source != "printed":
         text += f" ({reason.source})"
@@ -105,7 +112,7 @@ def _render(reason: Reason, level: int, depth: int, full: bool) -> list[str]:
     elif rule:
         place = f"{rule.file.replace(chr(92), '/').rpartition('/')[2]}:{reason.line or rule.line}"
         paragraphs = [f"{text} rule {rule.label}{mark and f' ({mark})'}: {rule.statement} [{place}]"]
-        if rule.note and (full or (level == 1 and reason.role == "forbids")):
+        if rule.note and (cut.full or (level == 1 and reason.role == "forbids")):
             paragraphs.append(f"{rule.source.capitalize()}: {rule.note}")
     indent = "  " * level
     lines = [
@@ -119,6 +126,8 @@ def _render(reason: Reason, level: int, depth: int, full: bool) -> list[str]:
             break_on_hyphens=False,
         )
     ]
-    for inner in _shown(reason.reasons, full) if level < depth else ():
-        lines += _render(inner, level + 1, depth, full)
+    for inner in _shown(reason.reasons, cut.full):
+        is_free = cut.figures and rank == 1 and reason.figure and inner.figure
+        inner_rank = rank if is_free else max(rank + 1, min(level + 1, 3))
+        lines += _render(inner, level + 1, inner_rank, cut) if inner_rank <= cut.depth else ()
     return lines

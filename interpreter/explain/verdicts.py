@@ -20,7 +20,7 @@ from ..types import SIDE, Env, Value
 from ..view import outcome
 from ..words import listed, number_text, spaced
 from . import paths, timing
-from .facts import Explainer, distinct
+from .facts import Explainer, distinct, is_figure
 from .reasons import Explanation, Reason, Verdict
 
 
@@ -251,15 +251,17 @@ class _Judgement:
         for step, before, after in happenings:
             if len(after.stack) <= depth:
                 break
-            is_figure = isinstance(step, Store) and isinstance(step.into, Field) and not step.quiet
-            if is_figure and isinstance(step, Store) and step.into.type.form in ("number", "column", "cell"):
+            is_fixed = isinstance(step, Store) and isinstance(step.into, Field) and not step.quiet
+            if is_fixed and isinstance(step, Store) and is_figure(step.into.type):
                 name = spaced(step.into.key)  # type: ignore[union-attr]
                 try:
                     shown = explainer.phrases.shown(step.value, before, {})
                 except Secret:
                     shown = "unknown"
                 reasons.append(
-                    explainer.fact(f"The {name} would be {shown}", step.rule, explainer.facts(step.value, before, {}))
+                    explainer.fact(
+                        f"The {name} would be {shown}", step.rule, explainer.facts(step.value, before, {}), figure=True
+                    )
                 )
         return reasons
 

@@ -15,11 +15,11 @@ from ..interpreter.expressions import Expr
 from ..interpreter.instructions import Chance
 from ..interpreter.machine import Happening, Machine
 from ..interpreter.models import Datum, Model, Rule
-from ..interpreter.notation import Malformed
+from ..interpreter.notation import Malformed, verb_of
 from ..interpreter.plain import Plain
 from ..interpreter.position import Position
 from ..interpreter.types import Value
-from ..interpreter.words import Words, spaced
+from ..interpreter.words import Words, listed
 
 BRANCH_LIMIT = 20_000
 UNDECIDED, UNKNOWN = "undecided", "unknown"
@@ -57,7 +57,7 @@ class Odds(Model):
         for outcome in self.outcomes:
             bar = "█" * round(30 * outcome.chance)
             lines.append(f"  {outcome.text:<{width}}  {outcome.chance!s:>7}  {float(outcome.chance):6.1%}  {bar}")
-        return "\n".join(lines + [f"Assuming: {'; '.join(self.assumed)}."] * bool(self.assumed))
+        return "\n".join(lines + [f"Assuming that {assumed}." for assumed in self.assumed])
 
 
 class _Settled(Exception):
@@ -164,8 +164,8 @@ class Forecast:
     def _note(self, prompt: Prompt, answer: Answer, reason: str) -> None:
         who = self.engine.program.titles.get(prompt.actor, prompt.actor)
         if isinstance(answer, Done):
-            self.assumed[
-                f"{who} declines to {' or '.join(dict.fromkeys(spaced(o.action) for o in prompt.decide.offers))}"
-            ] = None
+            open_ = (offer.action for offer in prompt.offers if not offer.manner and prompt.is_possible(offer))
+            verbs = dict.fromkeys(f"`{verb_of(self.engine.program.actions[name])}`" for name in open_)
+            self.assumed[f"{who} declines {listed(verbs)}"] = None
         else:
             self.assumed[f"{who} plays `{self.engine.text(self.words, prompt, answer)}` ({reason})"] = None

@@ -19,6 +19,7 @@ from ..interpreter.explain.facts import Explainer
 from ..interpreter.explain.history import History
 from ..interpreter.explain.reasons import Explanation
 from ..interpreter.expressions import conjuncts
+from ..interpreter.leaks import check_leaks
 from ..interpreter.machine import Happening, Machine
 from ..interpreter.models import Model, Rule
 from ..interpreter.notation import Malformed
@@ -36,8 +37,6 @@ class Result(Model):
     failure: Diagnostic | None
     rules: tuple[str, ...]
     """The rules that it made apply."""
-    cited: tuple[str, ...]
-    """Those of them that it is about: the rules that it names, and the ones behind what it expects."""
 
 
 class Results(Model):
@@ -65,13 +64,9 @@ def run_examples(game: Path, variants: Iterable[Path] = (), matching: str = "") 
         except Fault as fault:
             failure = sources.diagnostic(Problem(fault.message, fault.span))
         seen |= run.seen
-        applied, cited = (
-            tuple(rules[index].label for index in sorted(found) if index >= 0) for found in (run.seen, run.cited)
-        )
+        applied = tuple(rules[index].label for index in sorted(run.seen) if index >= 0)
         where = sources.path(example.span.file)
-        results.append(
-            Result(title=example.title, file=where, line=example.span.line, failure=failure, rules=applied, cited=cited)
-        )
+        results.append(Result(title=example.title, file=where, line=example.span.line, failure=failure, rules=applied))
     failed = sum(result.failure is not None for result in results)
     idle = (rule.label for index, rule in enumerate(compiled.program.rules) if rule.active and index not in seen)
     return Results(passed=len(results) - failed, failed=failed, unexercised=tuple(idle), examples=tuple(results))
@@ -83,13 +78,15 @@ class _Run:
     def __init__(self, example: Example, rules: Sequence[Rule]) -> None:
         self.example, self.engine = example, Engine(example.program, rules)
         self.plain = Plain(example.program, searcher=self.engine.fast)
-        self.seen, self.cited = self.plain.seen, set[int]()
+        self.seen = self.plain.seen
         self.happenings: list[Happening] = []
         patient = example.beginning.occasion if example.beginning else ""
         self.machine = Machine(self.plain, observer=self.happenings.append, scout=self.engine.fast, patient=patient)
         self.history = History(lambda _: self.happenings, 0)
 
     def play_out(self) -> None:
+        if self.example.outdated:
+            raise self.example.outdated
         self.position = self.machine.start(self.example.settings, self.example.beginning)
         for line in self.example.lines:
             getattr(self, f"_{line.kind}")(line)
@@ -115,7 +112,6 @@ class _Run:
     def _cites(self, line: Line, rules: Iterable[Rule], answer: object) -> None:
         found = {self.engine.rules.index(rule) for rule in rules}
         for wanted in line.because:
-            self.cited |= wanted & found
             if not wanted & found:
                 labels = listed((self.engine.rules[index].label for index in sorted(wanted)), "or")
                 raise Problem(
@@ -140,14 +136,14 @@ class _Run:
         self.position = self.machine.answer(position, answer)
         for guard in self.machine.broken_invariants(self.position):
             raise Problem(f"This breaks what rule {engine.rules[guard.rule].label} says must always hold.", line.span)
+        check_leaks(engine, self.position)
 
     def _expect(self, line: Line) -> None:
         """Each part of an `and` is asked apart, since one that reads a finished battle is asked of the past."""
         assert line.expr is not None
         for part in conjuncts(line.expr):
             found = questions.ask(self.engine, self.position, None, "It holds", part, self.history, self.seen)
-            self.cited |= {self.engine.rules.index(rule) for rule in self._note(found).rules}
-            if found.value is not True:
+            if self._note(found).value is not True:
                 raise Problem("This does not hold.", part.span, _indented(found).partition("\n")[2].strip())
 
     def _legal(self, line: Line) -> None:
@@ -184,7 +180,6 @@ class _Run:
                 line.expr, self.position, questions.question_env(self.engine, self.position)
             )
         except Secret as secret:
-            self.cited.add(secret.rule)
             if line.kind == "sees":
                 raise Problem(f"This is hidden by rule {self.engine.rules[secret.rule].label}.", line.span) from None
         else:

@@ -1,10 +1,18 @@
-"""Checking what a rulebook says must `always` hold. Play itself does not pay for this."""
+"""Checks for tests and soaks, which play itself does not pay for."""
 
 from ..api.state import State
+from ..interpreter import leaks
 from ..interpreter.models import Rule
 
 
 def broken_invariants(state: State) -> list[Rule]:
+    """The rules whose `always` does not hold."""
     engine = state._runtime.engine
     with state._runtime.running():
         return [engine.rules[guard.rule] for guard in engine.machine.broken_invariants(state._position)]
+
+
+def check_leaks(state: State) -> None:
+    """Raises `RulebookError` if a rule that is not `telling` lets a secret shape the options on offer."""
+    with state._runtime.running():
+        leaks.check_leaks(state._runtime.engine, state._position)

@@ -21,7 +21,7 @@ _TRIES = 60
 
 
 def _refusal(state: State, action: Action) -> Explanation | None:
-    """A legal action sent somewhere nearby that one rule forbids, for a reason that names another piece."""
+    """A legal action sent somewhere nearby where one rule bars the way, for a reason that names another piece."""
     stem, _, last = action.text.rpartition(" ")
     hexes = state.view().hexes
     origin = next((hex_ for hex_ in hexes if hex_.name == last), None)
@@ -32,13 +32,7 @@ def _refusal(state: State, action: Action) -> Explanation | None:
         others = {piece for ban in bans for fact in ban.walk() for piece in fact.pieces} - set(
             stem.replace(",", "").split()
         )
-        if (
-            len(bans) == 1
-            and len(bans[0].hexes) == 2
-            and others
-            and len(bans[0].reasons[0].reasons) > 0
-            and bans[0].text.startswith("Stopped")
-        ):
+        if len(bans) == 1 and bans[0].hexes and others:
             return found
     return None
 

@@ -42,4 +42,8 @@ def _stages(sources: Sources, report: Report, examples: bool) -> tuple[Program, 
         return None
     lowering = Lowering(assembly, components, report)
     program = lowering.program(sources)
-    return (program, Scripts(lowering, program).examples() if examples else []) if program else None
+    return (
+        (program, Scripts(lowering, program).examples([layer.name for layer in sources.layers]) if examples else [])
+        if program
+        else None
+    )

@@ -1,6 +1,6 @@
 """Checks a rulebook's examples, and gives each the board that it asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..interpreter import expressions as x
@@ -41,6 +41,8 @@ class Example:
     settings: dict[str, Value] = field(default_factory=dict)
     beginning: Beginning | None = None
     lines: list[Line] = field(default_factory=list)
+    outdated: Problem | None = None
+    """Why it no longer compiles under a variant."""
 
 
 class Scripts:
@@ -49,12 +51,17 @@ class Scripts:
         self.checker, self.names = lowering.checker, lowering.names
         self.settings = {node[0].text: node for node in lowering.assembly.examples if node.kind == "setting"}
 
-    def examples(self) -> list[Example]:
+    def examples(self, layers: Sequence[str]) -> list[Example]:
+        """An example that a later variant breaks is no fault of that variant: it fails when it is run."""
         found = []
         for node in (node for node in self.lowering.assembly.examples if node.kind == "example"):
             for title, span, lines in _cases(node[0].text, node.span, [], node[1]):
+                example, before = Example(title, span, self.program), dict(self.report.errors)
                 with self.report.catching():
-                    found.append(self._example(Example(title, span, self.program), lines))
+                    self._example(example, lines)
+                if span.file.partition("/")[0] in layers[:-1] and len(self.report.errors) > len(before):
+                    example.outdated, self.report.errors = list(self.report.errors.values())[len(before)], before
+                found.append(example)
         blocks = tuple(block for block in self.lowering.blocks.blocks if block)
         return [replace(example, program=replace(example.program, blocks=blocks)) for example in found]
 
@@ -79,7 +86,7 @@ class Scripts:
                     known = (*self.settings, *self.program.scenarios, *self.program.options)
                     raise unknown("setting, scenario or option", name.text, name.span, known)
 
-    def _example(self, example: Example, written: list[Node]) -> Example:
+    def _example(self, example: Example, written: list[Node]) -> None:
         lines = list(self._expanded(example, written))
         first = next((index for index, line in enumerate(lines) if line.kind in _CHECKS), len(lines))
         if not any(line.kind.startswith("expect") for line in lines):
@@ -94,7 +101,6 @@ class Scripts:
             example.beginning = self.lowering.beginning(Clause(starts[-1]), scene)
         for line in lines[first:] if starts else (*scene, *lines[first:]):
             example.lines += self._line(line)
-        return example
 
     def _line(self, node: Node) -> list[Line]:
         cited = node.find("references") or ()

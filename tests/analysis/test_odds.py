@@ -34,7 +34,7 @@ def test_a_sole_option_and_done_are_assumed_and_said(scene):
     state = scene("combat", "un", "place US-2 in 2015", "place C-29 in 2014", "set C-29.losses to 3").state
     odds = state.odds("attack 2014 with US-2", of="US-2.losses")
     assert odds.distribution == {0: F(1, 3), 1: F(2, 3)}
-    assert {"Communist plays `reduce C-29` (the only choice)", "UN declines to advance"} <= set(odds.assumed)
+    assert {"Communist plays `reduce C-29` (the only choice)", "UN declines `advance`"} <= set(odds.assumed)
 
 
 def test_odds_of_an_illegal_or_resultless_action_are_refused(state):

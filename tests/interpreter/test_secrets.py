@@ -1,7 +1,10 @@
+from contextlib import nullcontext
+
 import pytest
 from support import labels, play
 
 import kwdsl
+from kwdsl.authoring.invariants import check_leaks
 
 STACK = ("place C-29, {} in 2013", "place US-2 in 2014")
 
@@ -60,3 +63,13 @@ def test_a_state_of_the_game_can_be_hidden(skirmish):
     state = skirmish('rule H1 "x"\n    state plan: number = 4\n    hide plan from blue').start()
     assert (state.view("red").tracks["plan"], "plan" in state.view("blue").tracks) == (4, False)
     assert state.ask("plan + 1", side="blue").verdict == "unknown"
+
+
+@pytest.mark.parametrize("mark", ["", "    telling\n"])
+def test_a_rule_that_shapes_options_by_a_secret_must_be_marked_telling(skirmish, mark):
+    hide = 'rule H1 "x"\n    hide strength of unit from enemy(unit.side)\n'
+    ban = "    forbid move when any other in fielded(blue) where other.strength is 9\n"
+    state = skirmish(f'{hide}rule H2 "y"\n{mark}{ban}').start()
+    with nullcontext() if mark else pytest.raises(kwdsl.RulebookError, match="Rule H2 shapes .* rule H1 hides"):
+        check_leaks(state)
+    assert state.why("move Able to 0101").legal

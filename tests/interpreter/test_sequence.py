@@ -178,3 +178,55 @@ def test_transposed_moves_give_equal_states(skirmish):
     assert play(start, one) != play(start, two)
     with pytest.raises(AttributeError):
         start.actor = "blue"
+
+
+def test_throughout_remembers_a_lapse_that_has_since_been_mended(skirmish):
+    book = skirmish("""
+        rule H1 "A company that was in the open all phase may signal."
+            action signal(unit in fielded(actor))
+            offer signal in movement
+            forbid signal unless (unit.hex is open) throughout movement
+            action hop(unit in fielded(actor), hex): place unit in hex
+            offer hop in movement
+    """)
+    state = play(book.start(), "hop Able 0303", "hop Able 0102")
+    assert (state.why("signal Able").legal, state.why("signal Baker").legal) == (False, True)
+    assert "it failed after a hop" in flat(state.why("signal Able"))
+
+
+def test_a_changed_state_is_an_event_and_its_changes_are_traced_to_their_rules(skirmish):
+    book = skirmish("""
+        rule H1 "Morale."
+            state morale: number = 3
+            after morale changes when morale is 0: blue wins
+        rule H2 "Moving is tiring."
+            after move: set morale to morale - unit.strength + 1
+    """)
+    game = play(kwdsl.Game.new(book), "move Able to 0101")
+    assert "At action 1, 3 → 1 by rule H2" in flat(game.why("morale"))
+    assert game.do("move Baker to 0104").state.outcome.winner == "blue"
+
+
+def test_named_stages_round_between_halvings(skirmish):
+    book = skirmish("""
+        rule H1 "x"
+            value v = 9 then multiply for supply then round up then multiply for rivers then round down
+            divide v by 2 for rivers
+            divide v by 2 for supply
+    """)
+    assert value(book.start(), "v") == 2
+
+
+def test_two_rules_that_ask_for_one_reordering_make_it_once(skirmish):
+    rules = 'rule H0 "x"\n    state fights: number = 0\n    before combat: set fights to fights + 1\n'
+    book = skirmish(rules + "".join(f'rule H{n} "x"\n    put combat before movement\n' for n in (1, 2)))
+    assert value(book.start(), "fights") == 1
+
+
+def test_a_route_can_be_surveyed(skirmish):
+    state = skirmish('rule H1 "x"\n    route walk(start: hex) from start paying cost(from, to) within 2').start()
+    assert value(state, "reach of walk(0304)") == sorted(
+        value(state, "each hex where distance(0304, hex) in 1 to 2 and hex is not 0302")
+    )
+    assert value(state, "distance along walk(0304) to {0303}") == 2
+    assert value(state, "distance along walk(0304) to {0101}") is None

@@ -46,3 +46,11 @@ def test_a_wrong_example_fails(write, line, message):
 def test_a_rule_that_no_example_reaches_is_listed(write):
     path = write("v.kw", f'variant "V" of "{GAMES[-1]}"\nrule H1 "Never."\n    forbid move when turn is 9\n')
     assert run_examples(path).unexercised == ("H1",)
+
+
+def test_a_base_example_that_a_variant_outdates_fails_without_making_the_variant_wrong(write):
+    write("t.csv", "die,2:1\n1-6,routed\n")
+    path = write("v.kw", f'variant "V" of "{GAMES[-1]}"\nrule H1 "x"\n    replace table results from "t.csv"\n')
+    assert check(path) == []
+    (failure,) = (result.failure for result in run_examples(path).examples if result.failure)
+    assert 'has no column "1:1"' in failure.message

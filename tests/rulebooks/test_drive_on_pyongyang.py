@@ -1,0 +1,82 @@
+"""What examples cannot say: how answers read, what the log keeps secret, and how the rulebook is laid out."""
+
+import re
+
+import pytest
+from support import ROOT, flat, play
+
+import kwdsl
+
+FOLDER = ROOT / "rulebooks" / "drive-on-pyongyang"
+
+
+@pytest.fixture
+def game():
+    return kwdsl.Game.new(kwdsl.load("drive-on-pyongyang"), dice="manual")
+
+
+def test_an_attack_shows_each_factor_halving_ratio_and_shift(game):
+    # 9 + 8 across the line is 8, and the airmobile 8 makes 16, against 2 + 2 + 2. That is 2:1, enveloping.
+    attack = "attack 1814 with US-1-Arm, US-3-Mech, US-101-Amb"
+    text = flat(play(game, "done", "fight first", attack, "done", "done", "roll 4").why("result"))
+    for words in (
+        "assault_crt gives DE at row 4, column 4:1 (reconstructed)",
+        "the attack factor of US-1-Arm is 9 [2.11]",
+        "the defense factor of NK-620-Art is 2 [2.11]",
+        "÷2 by rule 11.19",
+        "8 1/2 is rounded down to 8",
+        "the odds ratio is 2 [11.6 odds]",
+        "+2 by rule 11.22",
+    ):
+        assert words in text
+
+
+def test_a_past_loss_of_media_points_is_traced_to_its_rule(game):
+    game = play(game, "commit UK-1-Arm", "done", "roll 5", "fight first", "attack 1814 with US-1-Arm")
+    game = play(game, "done", "done", "roll 4", "roll 3")
+    why = game.why("mepps")
+    assert (why.value, [rule.number for rule in why.rules][:2]) == (195, ["4.7", "4.4"])
+    assert ("mepps: 197 → 195", "4.4") in [(effect.text, effect.rule) for effect in game.log()[-1].effects]
+
+
+def test_each_side_sees_the_same_whatever_the_other_has_drawn(game):
+    def seen(side, mine, theirs):
+        drawn = {side: mine, next(other for other in game.book.sides if other != side): theirs}
+        start = kwdsl.Game.new(game.book, options={"strategic_events": True}, dice="manual")
+        now = play(start, "roll 1", f"draw {drawn['coalition']}", f"draw {drawn['north_korea']}")
+        return (
+            now.log(side),
+            now.state.view(side),
+            str(now.why("hands.cards", side=side)),
+            str(now.why("marker", side=side)),
+        )
+
+    assert seen("coalition", "Meltdown", "Rioting") == seen("coalition", "Meltdown", "EMP-Strike")
+    assert seen("north_korea", "Rioting", "Meltdown") == seen("north_korea", "Rioting", "Uprising")
+    assert "draw Meltdown" in [entry.action for entry in seen("coalition", "Meltdown", "Rioting")[0]]
+
+
+def test_a_mixed_stack_goes_as_far_as_each_member_can_pay(write):
+    # Hills cost the armor 3 of its 9 and the Marines 2 of their 6.
+    variant = """
+        variant "V" of drive-on-pyongyang
+        rule S "x"
+            begin at movement_phase when side is coalition
+                place US-1-Arm, US-MEF in 1115
+    """
+    state = kwdsl.load(write("v.kw", variant)).start()
+    assert [state.why(f"move US-1-Arm, US-MEF to {end}").legal for end in ("1118", "1119")] == [True, False]
+
+
+def test_no_base_rule_mentions_an_event():
+    events = [line.split(",")[0] for line in (FOLDER / "events.csv").read_text().splitlines()[1:]]
+    own = "".join(path.read_text(encoding="utf-8") for path in FOLDER.glob("16-events-*.kw"))
+    names = events + re.findall(r"(?:action|event|define|box) (\w+)", own)
+    base = [path for path in [*FOLDER.glob("*.kw"), *FOLDER.glob("scenarios/*.kw")] if not path.name.startswith("16-")]
+    assert len(events) == 16
+    assert [
+        (path.name, name)
+        for path in base
+        for name in names
+        if re.search(rf"\b{name}\b", path.read_text(encoding="utf-8"))
+    ] == []
