@@ -51,10 +51,8 @@ class Prompt:
 
     def __init__(self, evaluator: Evaluator, position: Position, decide: Decide) -> None:
         self.evaluator, self.position, self.decide = evaluator, position, decide
-        self.actor: str = evaluator.value(decide.side, position, {})
-        if self.actor is None:
-            raise Fault("This is nothing here, so nobody can decide.", decide.side.span)
-        self.balance: Number = evaluator.value(decide.balance, position, {}) if decide.balance else 0
+        self.actor: str = evaluator.needed(decide.side, position, {})
+        self.balance: Number = evaluator.needed(decide.balance, position, {}) if decide.balance else 0
         self.all_offers = (*decide.offers, *evaluator.program.free_offers)
         self._draftings: dict[Offer, Drafting] = {}
 

@@ -174,7 +174,7 @@ class Drafting:
         return draft.stage == len(self.action.parameters)
 
     def cost(self, env: Env) -> Number:
-        cost: Number = self._value(self.price, env) if self.price else 0
+        cost: Number = self.evaluator.needed(self.price, self.position, env) if self.price else 0
         return cost
 
     def _otherwise_legal(self, draft: Draft, limited: bool) -> Iterator[Env]:
@@ -193,7 +193,11 @@ class Drafting:
         left = list(self._otherwise_legal(self.root, False)) if self.root and self.action.preferences else []
         found: list[tuple[Value, Env] | None] = []
         for preference in self.action.preferences:
-            ranked = [(self._value(preference.score, env), env) for env in left if self._value(preference.guard, env)]
+            ranked = [
+                (self.evaluator.needed(preference.score, self.position, env), env)
+                for env in left
+                if self._value(preference.guard, env)
+            ]
             found.append(max(ranked, key=lambda pair: pair[0], default=None))
             beaten = {id(env) for score, env in ranked if found[-1] and score < found[-1][0]}
             left = [env for env in left if id(env) not in beaten]
@@ -250,5 +254,6 @@ class Drafting:
 
 def can(evaluator: Evaluator, position: Position, expr: Can, env: Env) -> bool:
     bound = [evaluator.value(arg, position, env) for arg in expr.args]
-    drafting = Drafting(evaluator, position, evaluator.program.actions[expr.action], env.get("actor"), bound)
+    actor = evaluator.value(expr.actor, position, env) if expr.actor else None
+    drafting = Drafting(evaluator, position, evaluator.program.actions[expr.action], actor, bound)
     return next(drafting.instances(drafting.root), None) is not None

@@ -24,6 +24,7 @@ def words_across(engine: Engine, before: Position, after: Position, side: str | 
     veil, later = Veil.of(engine.fast, before, side), Veil.of(engine.fast, after, side)
     veil.handles = {piece: handle for piece, handle in veil.handles.items() if piece in later.handles}
     veil.hidden = {piece: hidden for piece, hidden in veil.hidden.items() if piece in later.hidden}
+    veil.unseen = [piece for piece in veil.unseen if piece in veil.hidden]
     return Words(engine.program, veil)
 
 

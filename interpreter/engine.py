@@ -36,12 +36,15 @@ class Engine:
 
     def words_for(self, position: Position, side: str | None, deed: Deed) -> Words:
         """Enough to name one deed's pieces, which is quicker than veiling them all."""
+        return Words(self.program, Veil.of(self.fast, position, side, self.pieces_of(deed)))
+
+    def pieces_of(self, deed: Deed) -> list[int]:
         pieces: list[int] = []
         for parameter in self.program.actions[deed.offer.action].parameters:
             if parameter.type.member.form == "piece" and parameter.mode in ("one", "set"):
                 value = deed.env[parameter.name]
                 pieces += value if parameter.mode == "set" else (value,)
-        return Words(self.program, Veil.of(self.fast, position, side, pieces))
+        return pieces
 
     def words_in(self, position: Position, side: str | None, text: str) -> Words:
         """Enough to read one text: the pieces that it names, or all of them if it may hold a handle."""

@@ -21,6 +21,13 @@ class Evaluator(ABC):
     def value(self, expr: Expr, position: Position, env: Env) -> Value:
         """Raises `Fault` if the rule cannot be evaluated; it never counts as false."""
 
+    def needed(self, expr: Expr, position: Position, env: Env) -> Value:
+        """A value that may not be nothing."""
+        found = self.value(expr, position, env)
+        if found is None:
+            raise Fault("This is nothing here, and the rule needs a value.", expr.span)
+        return found
+
     def applied(self, rule: int) -> None:  # noqa: B027
         """Told of each rule that takes effect outside an expression."""
 

@@ -187,6 +187,7 @@ class Throughout(Expr):
 class Can(Expr):
     action: str
     args: tuple[Expr, ...]
+    actor: Expr | None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -215,8 +216,7 @@ def free_names(expr: Expr) -> frozenset[str]:
     if isinstance(expr, Over):
         inner = frozenset[str]().union(*(free_names(part) for part in (expr.where, expr.body) if part))
         return free_names(expr.source) | (inner - {expr.name})
-    names = frozenset[str]().union(*map(free_names, parts_of(expr)))
-    return names | {"actor"} if isinstance(expr, Can) else names
+    return frozenset[str]().union(*map(free_names, parts_of(expr)))
 
 
 def conjuncts(expr: Expr) -> list[Expr]:

@@ -174,13 +174,27 @@ class _LiftedSteps(Steps):
             table[here] = {env["to"]: None for env in envs if not any(self.applying(self.lifted.tabled_bans, env))}
         return table[here]
 
+    # A tabled rule may fail on a step that an earlier rule forbids. The plain way then asks them in order.
+
     def allows(self, here: int, to: int) -> bool:
+        try:
+            return self._allows(here, to)
+        except Fault:
+            return super().allows(here, to)
+
+    def onward(self, here: int, first: bool) -> list[Edge]:
+        try:
+            return self._onward(here, first)
+        except Fault:
+            return super().onward(here, first)
+
+    def _allows(self, here: int, to: int) -> bool:
         _, table, bans, _ = self._prepared
         if to in bans.sure or to not in (table.get(here) or self._edges(here)):
             return False
         return not ((bans.everywhere or to in bans.suspect) and bans.applies(self, here, to, False))
 
-    def onward(self, here: int, first: bool) -> list[Edge]:
+    def _onward(self, here: int, first: bool) -> list[Edge]:
         _, table, bans, stops = self._prepared
         edges = table.get(here) or self._edges(here)
         found = []

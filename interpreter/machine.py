@@ -173,7 +173,7 @@ class Machine:
                 return self.opened(position.at(pc + 1), step.block, fields)
             case i.Store():
                 after = self._write(position, step.into, self._value(step.value, position)).at(pc + 1)
-                return self._changed(step, position, self._note(step, position, after))
+                return self._changed(step.into, position, self._note(step, position, after))
             case i.Decide():
                 return self._decide(step, position)
             case i.Chance():
@@ -184,7 +184,8 @@ class Machine:
                 rest = self._value(step.rest, position)
                 if not rest:
                     return position.at(step.target)
-                return self._write(self._write(position, step.rest, rest[1:]), step.variable, rest[0]).at(pc + 1)
+                after = self._write(self._write(position, step.rest, rest[1:]), step.variable, rest[0])
+                return self._changed(step.variable, position, after.at(pc + 1))
             case i.Instead():
                 return position.at(self._instead(step, position, pc + 1))
             case i.Place():
@@ -201,7 +202,7 @@ class Machine:
                 return self._ended(step, position)
             case _:
                 assert isinstance(step, i.Win)
-                ending = Ending(self._value(step.side, position) if step.side else None, step.rule)
+                ending = Ending(self.evaluator.needed(step.side, position, {}) if step.side else None, step.rule)
                 return self._note(step, position, Position(position.facts, ending=ending))
 
     def _decide(self, decide: i.Decide, position: Position) -> Position | None:
@@ -256,9 +257,9 @@ class Machine:
                 position = position.changed(watch.occasion, partial(Frame._replace, tallies=tallies))
         return position
 
-    def _changed(self, step: i.Store, before: Position, after: Position) -> Position:
+    def _changed(self, into: Field | Read, before: Position, after: Position) -> Position:
         """Open the event of a changed state, if some rule waits for it."""
-        block = self.program.block_index.get(f"{step.into.attribute} changes") if isinstance(step.into, Read) else None
+        block = self.program.block_index.get(f"{into.attribute} changes") if isinstance(into, Read) else None
         return after if block is None or after.facts is before.facts else self.opened(after, block, {})
 
     def _tallied(self, position: Position) -> Position:
@@ -324,7 +325,8 @@ class Machine:
         route = self.program.routes[path.route]
         args = (movers, *path.args[1:]) if path.party else path.args
         for env in walker_envs(route, args, path.party):
-            if not Steps(self.scout, position, route, env).allows(*path.places[index : index + 2]):
+            steps, (last, here, to) = Steps(self.scout, position, route, env), path.places[index - 1 : index + 2]
+            if any(steps.applying(route.stops, steps.step_env(last, here, index == 1))) or not steps.allows(here, to):
                 return True
         return False
 

@@ -89,10 +89,10 @@ class Plain(Evaluator):
             case x.Occupants():
                 place, wanted = self.value(expr.place, position, env), expr.type.member.name
                 here = (piece for piece, at in enumerate(position.facts[PLACES]) if at == place and at is not None)
-                found = frozenset(piece for piece in here if self.program.pieces[piece].type == wanted)
-                for piece in found:
-                    self.veil.check(piece, "place")
-                return found
+                for piece in self.veil.unseen:  # Even an empty place tells where they are not.
+                    if self.program.pieces[piece].type == wanted:
+                        self.veil.check(piece, "place")
+                return frozenset(piece for piece in here if self.program.pieces[piece].type == wanted)
             case x.Cell():
                 keys = self.value(expr.row, position, env), self.value(expr.column, position, env)
                 row, column = self.find_cell(expr, *keys)

@@ -18,6 +18,8 @@ class Veil:
         self.program = program
         self.hidden: dict[int | None, dict[str, int]] = {}
         self.handles: dict[int, str] = {}
+        self.unseen: list[int] = []
+        """The pieces whose place is hidden."""
 
     @classmethod
     def of(cls, evaluator: Evaluator, position: Position, side: str | None, among: Iterable[int] | None = None) -> Veil:
@@ -39,19 +41,22 @@ class Veil:
                 aimed = hide.side is None or evaluator.value(hide.side, position, env) == side
                 if aimed and evaluator.value(hide.guard, position, env):
                     veil.hidden.setdefault(subject, {}).update(dict.fromkeys(hide.attributes, hide.guard.rule))
+        veil.unseen = [piece for piece, names in veil.hidden.items() if piece is not None and "place" in names]
         veil._name_by_place(places)
         return veil
 
     def _name_by_place(self, places: tuple[int | None, ...]) -> None:
         """Number the nameless pieces of each place after those that show."""
         nameless = sorted(piece for piece, hidden in self.hidden.items() if piece is not None and "id" in hidden)
-        counts: dict[int | None, int] = {}
+        counts: dict[str, int] = {}
         for piece in nameless:
             place = places[piece]
-            if place not in counts:
-                counts[place] = places.count(place) - sum(places[other] == place for other in nameless)
-            counts[place] += 1
-            self.handles[piece] = f"{'aside' if place is None else self.program.board.places[place]}/{counts[place]}"
+            label = "unseen" if piece in self.unseen else "aside" if place is None else self.program.board.places[place]
+            if label not in counts:
+                there = (other for other, at in enumerate(places) if at == place and label != "unseen")
+                counts[label] = sum(other not in nameless and other not in self.unseen for other in there)
+            counts[label] += 1
+            self.handles[piece] = f"{label}/{counts[label]}"
 
     def check(self, piece: int | None, attribute: str) -> None:
         if piece in self.hidden and attribute in self.hidden[piece]:

@@ -65,6 +65,7 @@ class Explainer:
         self.evaluator, self.words = Plain(engine.program, veil, engine.fast), Words(engine.program, veil)
         self.phrases = Phrases(self.evaluator, self.words)
         self.value = self.evaluator.value
+        self._known: dict[Value, tuple[Position | None, Value]] = {}
 
     def fact(self, text: str, rule: int = x.NO_RULE, reasons: Iterable[Reason] = (), **more: Value) -> Reason:
         return Reason(text=text, rule=self.engine.rules[rule] if rule >= 0 else None, reasons=distinct(reasons), **more)
@@ -125,7 +126,9 @@ class Explainer:
             case x.Read():
                 return [self._read(expr, value, position, env), *minor(self._all(x.parts_of(expr), position, env))]
             case x.Field():
-                return self._field(expr, value)
+                if (key := (expr.owner, expr.key, value)) not in self._known:
+                    self._known[key] = None, self._field(expr, value)
+                return list(self._known[key][1])
             case x.Op():
                 return self._operation(expr, value, position, env)
             case x.Over():
@@ -218,14 +221,21 @@ class Explainer:
 
     def _call(self, call: x.Call, value: Value, position: Position, env: Env) -> Reason:
         formula, inner = self.program.formulas[call.formula], self.phrases.arguments(call, position, env)
-        phrase = self.phrases.of_formula(formula, inner)
-        if call.type == TRUTH:
+        key = (formula, id(position), *inner.values())
+        if key not in self._known:  # The position is kept too, so that its id is not used again.
+            self._known[key] = position, self._derived(formula, value, position, inner)
+        reason: Reason = self._known[key][1]
+        return reason
+
+    def _derived(self, formula: Formula, value: Value, position: Position, inner: Env) -> Reason:
+        type_, phrase = formula.base.type, self.phrases.of_formula(formula, inner)
+        if type_ == TRUTH:
             text = phrase if value else negated(phrase)
         else:
-            text = f"{phrase}{':' if call.type.is_collection else ' is'} {self.words.shown(value, call.type)}"
+            text = f"{phrase}{':' if type_.is_collection else ' is'} {self.words.shown(value, type_)}"
         mentions = self._mentions(*((inner[p.name], p.type) for p in formula.parameters))
         reasons = _shortened(text, self._stages(formula, position, inner))
-        return self.fact(text, formula.rule, reasons, figure=is_figure(call.type), **mentions)
+        return self.fact(text, formula.rule, reasons, figure=is_figure(type_), **mentions)
 
     def _stages(self, formula: Formula, position: Position, env: Env) -> list[Reason]:
         chosen = self.evaluator.chosen_set(formula, position, env)

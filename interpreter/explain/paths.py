@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..errors import Secret
 from ..evaluator import Evaluator
 from ..expressions import Guard, Reaches, Trip
 from ..operations import Number
@@ -61,6 +62,12 @@ def _price(explainer: Explainer, steps: Steps, legs: list[Leg]) -> list[Reason]:
     route, position = steps.route, steps.position
     if route.cost is None and route.budget is None:
         return []
+    try:
+        for part, env in ((route.budget, steps.env), *((route.cost, leg.env) for leg in legs if not leg.broken)):
+            if part and explainer.evaluator.touches_secrets(part):
+                explainer.value(part, position, env)
+    except Secret as secret:
+        return [explainer.fact("what the path costs is unknown", reasons=[explainer.secret(secret)])]
     total = number_text(spent(legs))
     text = f"the path costs{_who(explainer, steps)} {total}"
     reasons = []

@@ -23,6 +23,8 @@ from . import paths, timing
 from .facts import Explainer, distinct, is_figure
 from .reasons import Explanation, Reason, Verdict
 
+_PREVIEWED_DECISIONS = 12
+
 
 def of_value(explainer: Explainer, position: Position, question: str, expr: Expr, env: Env) -> Explanation:
     try:
@@ -239,31 +241,31 @@ class _Judgement:
     def _preview(self, deed: Deed) -> list[Reason]:
         """The figures that the action would fix, such as a battle's column, if every option on the way is declined."""
         happenings: list[Happening] = []
-        explainer, reasons, depth = self.explainer, [], len(self.position.stack)
-        machine = Machine(self.engine.fast, observer=happenings.append)
-        position = machine.answer(self.position, deed)
-        while (
-            len(position.stack) > depth
-            and isinstance(asked := self.engine.pending(position), Prompt)
-            and not asked.decide.must
-        ):
-            position = machine.answer(position, Done())
+        explainer, depth, hidden = self.explainer, len(self.position.stack), []
+        evaluator = explainer.evaluator if explainer.words.veil.hidden else self.engine.fast
+        machine = Machine(evaluator, observer=happenings.append, scout=self.engine.fast)
+        try:
+            position = machine.answer(self.position, deed)
+            for _ in range(_PREVIEWED_DECISIONS):
+                asked = self.engine.pending(position)
+                if len(position.stack) <= depth or not isinstance(asked, Prompt) or asked.decide.must:
+                    break
+                position = machine.answer(position, Done())
+        except Secret as secret:
+            hidden.append(explainer.fact("What would follow is unknown", reasons=[explainer.secret(secret)]))
+        reasons: list[Reason] = []
         for step, before, after in happenings:
             if len(after.stack) <= depth:
-                break
-            is_fixed = isinstance(step, Store) and isinstance(step.into, Field) and not step.quiet
-            if is_fixed and isinstance(step, Store) and is_figure(step.into.type):
-                name = spaced(step.into.key)  # type: ignore[union-attr]
-                try:
-                    shown = explainer.phrases.shown(step.value, before, {})
-                except Secret:
-                    shown = "unknown"
-                reasons.append(
-                    explainer.fact(
-                        f"The {name} would be {shown}", step.rule, explainer.facts(step.value, before, {}), figure=True
-                    )
-                )
-        return reasons
+                return reasons
+            if (
+                isinstance(step, Store)
+                and isinstance(step.into, Field)
+                and not step.quiet
+                and is_figure(step.into.type)
+            ):
+                text = f"The {spaced(step.into.key)} would be {explainer.phrases.shown(step.value, before, {})}"
+                reasons.append(explainer.fact(text, step.rule, explainer.facts(step.value, before, {}), figure=True))
+        return reasons + hidden
 
 
 def _merged(reasons: list[Reason]) -> list[Reason]:

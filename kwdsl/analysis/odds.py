@@ -12,7 +12,7 @@ from ..interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances
 from ..interpreter.engine import Engine
 from ..interpreter.errors import NotYet, Secret
 from ..interpreter.expressions import Expr
-from ..interpreter.instructions import Chance
+from ..interpreter.instructions import Chance, Open
 from ..interpreter.machine import Happening, Machine
 from ..interpreter.models import Datum, Model, Rule
 from ..interpreter.notation import Malformed, verb_of
@@ -79,12 +79,18 @@ class Forecast:
         self.is_early = engine.fast.reads.of(expr).fields
         self.assumed: dict[str, None] = {}
         self.actor: str | None = None
+        self.opens: set[int] = set()
         self._branches = 0
+        self._waiting: set[Position] = set()
 
     def odds(self, action: str, of: str, answer: Answer) -> Odds:
         self.actor = answer.env["actor"] if isinstance(answer, Deed) else None
+        if isinstance(answer, Deed):
+            self._note_opens(self.engine.program.actions[answer.offer.action].block)
         try:
             found = self._after(self.position, answer, tuple(self.assuming))
+        except RecursionError:
+            raise TooManyBranches from None
         except Secret as secret:
             unknown = Possibility(value=UNKNOWN, text=UNKNOWN, chance=Fraction(1))
             return Odds(action=action, of=of, outcomes=(unknown,), hidden_by=self.engine.rules[secret.rule])
@@ -106,19 +112,25 @@ class Forecast:
         is_over = len(after.stack) <= self.depth
         if self.is_early and not is_over:
             with suppress(NotYet):
-                if self._is_fresh(after):
-                    raise _Settled(self._value(after))
+                self._value(self._without_earlier(after))
+                raise _Settled(self._value(after))
         elif is_over:
             raise _Settled(None if self.is_early else self._value(after))
 
-    def _is_fresh(self, position: Position) -> bool:
-        """Whether the fields are this action's own, and not those of an earlier occasion that is still open."""
-        own = list(islice(position.frames(), len(position.stack) - self.depth))
-        stack = Position(position.facts)
-        for frame in reversed(own):
-            stack = stack.pushed(frame)
-        self._value(stack)
-        return True
+    def _without_earlier(self, position: Position) -> Position:
+        """Less the outer occasions that this action will open afresh, such as a battle that led to it."""
+        trimmed = Position(position.facts)
+        for depth, frame in enumerate(reversed(list(position.frames()))):
+            if depth >= self.depth or frame.block not in self.opens:
+                trimmed = trimmed.pushed(frame)
+        return trimmed
+
+    def _note_opens(self, block: int) -> None:
+        if block not in self.opens:
+            self.opens.add(block)
+            for step in self.engine.program.blocks[block].code:
+                if isinstance(step, Open):
+                    self._note_opens(step.block)
 
     def _after(self, position: Position, answer: Answer, assuming: tuple[str, ...]) -> Counter[Value]:
         self._branches += 1
@@ -138,7 +150,12 @@ class Forecast:
                     total[outcome] += chance * share  # type: ignore[assignment]
             return total
         chosen, left = self._assume(position, pending, assuming)
-        return self._after(position, chosen, left) if chosen is not None else Counter({_Settled: Fraction(1)})
+        if chosen is None or position in self._waiting:  # Declining may only bring the same decision back.
+            return Counter({_Settled: Fraction(1)})
+        self._waiting.add(position)
+        total = self._after(position, chosen, left)
+        self._waiting.remove(position)
+        return total
 
     def _assume(
         self, position: Position, prompt: Prompt, assuming: tuple[str, ...]

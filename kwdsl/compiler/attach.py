@@ -197,7 +197,12 @@ class Attacher:
         if word is None:
             return scope, "", ""
         type_ = self.names.named_type(word.text)
-        found = next((p for p in parameters if p.type.member == type_ and p.mode in ("one", "set")), None)
+        fitting = [p for p in parameters if p.type.member == type_ and p.mode in ("one", "set")]
+        fitting = [p for p in fitting if p.mode == "set"] or fitting
+        found = fitting[0] if fitting else None
+        if len(fitting) > 1:
+            names = listed((p.name for p in fitting), "or")
+            raise Problem(f"This {word.text} could be the action's {names}.", word.span, "Name the parameter instead.")
         if found is None or type_ is None:
             known = (str(parameter.type.member) for parameter in parameters)
             raise Problem(

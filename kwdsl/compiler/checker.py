@@ -35,6 +35,7 @@ class Checker(Lookup):
         super().__init__(names)
         self.tallies: list[x.Tally] = []
         self.earlier: list[x.Earlier] = []
+        self.cans: list[x.Can] = []
         self.watches: dict[str, x.Throughout] = {}
 
     def check(self, node: Node, scope: Scope, want: Type | None = None) -> x.Expr:
@@ -255,7 +256,9 @@ class Checker(Lookup):
         return x.Within(t.TRUTH, node.span, node[0].text)
 
     def _can(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        return x.Can(t.TRUTH, node.span, node[0][0].text, self.bound_arguments(node[0], scope))
+        actor = self.variable("actor", node.span, scope)
+        self.cans.append(x.Can(t.TRUTH, node.span, node[0][0].text, self.bound_arguments(node[0], scope), actor))
+        return self.cans[-1]
 
     def _span(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         low, high = self._pair(node[0], node[1], scope, want and want.member)

@@ -154,6 +154,8 @@ class Components:
         expr = Checker(self.names).typed(node, Scope(), type_)
         if not isinstance(expr, Const):
             raise Problem("This must be a plain value.", node.span, "Work out anything more in the set-up.")
+        if expr.value is None and type_ == t.TRUTH:
+            raise Problem("A truth is yes or no, and cannot be nothing.", node.span)
         return expr.value
 
     def _claim(self, owner: str, name: Node) -> str:

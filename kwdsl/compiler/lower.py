@@ -253,6 +253,12 @@ class Lowering:
                 enter(declared, ())
 
     def _check_offers(self, program: Program) -> None:
+        for can in (can for can in self.checker.cans if can.actor is None):
+            if any("actor" in x.free_names(part) for part in expressions_of(program.actions[can.action])):
+                help = "Ask it where `actor` is known, or in a definition with a parameter `actor: side`."
+                self.report.error(
+                    Problem(f"{can.action} depends on who acts, and nothing here says who.", can.span, help)
+                )
         decisions = (step for block in program.blocks for step in block.code if isinstance(step, i.Decide))
         for offer in (*program.free_offers, *(offer for decide in decisions for offer in decide.offers)):
             action = program.actions[offer.action]

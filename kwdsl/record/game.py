@@ -21,6 +21,8 @@ from ..interpreter.explain.reasons import Explanation
 from ..interpreter.instructions import Chance
 from ..interpreter.machine import Happening, Machine
 from ..interpreter.models import LogEntry
+from ..interpreter.notation import verb_of
+from ..interpreter.position import Position
 from ..interpreter.secrets import Veil
 from .file import FORMAT, VERSION, Record, RecordError, StoredLayer, Undone, read_record, write_record
 
@@ -211,9 +213,14 @@ class Game:
         if any(state.actor == "chance" for state in self._states[count:-1]):
             return "is a roll of the dice" if before.actor == "chance" else "led to a roll of the dice"
         fast = self.book._runtime.engine.fast
-        hidden = Veil.of(fast, before._position, before.actor).hidden
-        seen = (happening.after for happening in self._happenings(count + 1))
-        is_revealed = any(hidden.keys() - Veil.of(fast, position, before.actor).hidden.keys() for position in seen)
+
+        def secrets(position: Position) -> set[tuple[int | None, str]]:
+            return {
+                (piece, name) for piece, names in Veil.of(fast, position, before.actor).hidden.items() for name in names
+            }
+
+        hidden = secrets(before._position)
+        is_revealed = bool(hidden) and any(hidden - secrets(step.after) for step in self._happenings(count + 1))
         return "revealed a secret" if is_revealed else ""
 
     def _happenings(self, number: int) -> list[Happening]:
@@ -236,6 +243,8 @@ class Game:
         shown = engine.text(words, pending, answer)
         if isinstance(answer, Luck) and isinstance(pending, Chance) and pending.into.type.form == "piece":
             shown = "draw in secret" if answer.value in words.veil.handles else shown
+        if isinstance(answer, Deed) and any(words.veil.hides(piece, "place") for piece in engine.pieces_of(answer)):
+            shown = f"{verb_of(engine.program.actions[answer.offer.action])} in secret"
         return LogEntry(
             number=number,
             actor=state.actor,

@@ -73,3 +73,40 @@ def test_a_rule_that_shapes_options_by_a_secret_must_be_marked_telling(skirmish,
     with nullcontext() if mark else pytest.raises(kwdsl.RulebookError, match="Rule H2 shapes .* rule H1 hides"):
         check_leaks(state)
     assert state.why("move Able to 0101").legal
+
+
+def test_an_unseen_piece_cannot_be_found_from_the_log_or_by_asking(skirmish):
+    book = skirmish('rule H1 "x"\n    hide place of unit from red when unit.side is blue\nrepeal 5')
+    game = play(kwdsl.Game.new(book), "done", "move Yoke to 0501")
+    assert game.log("red")[-1].action == "move in secret"
+    assert {game.state.ask(f"count of {hex_}.units", side="red").verdict for hex_ in ("0501", "0504")} == {"unknown"}
+
+
+def test_why_does_not_foretell_or_price_by_a_secret(skirmish):
+    def answers(strength):
+        book = skirmish(
+            """
+            extend piece unit from "more.csv"
+            rule H1 "x"
+                hide strength of unit from enemy(unit.side)
+                add Yoke.strength - 1 to cost
+                action probe(unit) odds of bonus
+                    if unit.strength is 1: fix bonus = 5
+                    otherwise: fix bonus = 0
+                offer probe in movement
+            """,
+            more=f"id,strength\nYoke,{strength}\n",
+        )
+        return [book.start().why(text).text(full=True) for text in ("probe Yoke", "move Able to 0101")]
+
+    assert answers(1) == answers(2)
+
+
+def test_undo_stops_when_one_of_several_hidden_attributes_is_seen(skirmish):
+    book = skirmish("""
+        rule H1 "x"
+            hide start of unit from enemy(unit.side)
+            hide strength of unit from enemy(unit.side) unless Able in 0101
+    """)
+    with pytest.raises(kwdsl.UndoRefused, match="revealed a secret"):
+        kwdsl.Game.new(book).do("move Able to 0101").undo()

@@ -230,3 +230,74 @@ def test_a_route_can_be_surveyed(skirmish):
     )
     assert value(state, "distance along walk(0304) to {0303}") == 2
     assert value(state, "distance along walk(0304) to {0101}") is None
+
+
+ADJACENT = 'rule H0 "x"\n    before movement when turn is 1 and side is red: place Able in 0402\nrule H1 "x"\n'
+
+
+def test_with_means_the_set_where_an_action_also_has_a_single_piece(skirmish):
+    state = play(skirmish(ADJACENT + "    forbid attack with unit when unit is Able").start(), "done")
+    assert state.actor == "blue"
+
+
+def test_can_needs_to_know_who_acts(skirmish):
+    assert (
+        value(skirmish('rule H1 "x"\n    define free(unit, actor: side) = can move(unit)').start(), "free(Able, red)")
+        is True
+    )
+    with pytest.raises(kwdsl.RulebookError, match="nothing here says who"):
+        skirmish('rule H1 "x"\n    define free(unit) = can move(unit)')
+
+
+def test_an_event_can_stop_a_move(skirmish):
+    book = skirmish("""
+        rule H1 "x"
+            state unit.pinned: truth
+            after unit enters hex when hex is 0201: set unit.pinned to yes
+            stop march when unit is pinned
+    """)
+    assert value(play(book.start(), "move Able to 0301 via 0201"), "Able.hex") == "0201"
+
+
+def test_a_step_that_one_rule_forbids_need_not_make_sense_to_the_next(skirmish):
+    book = skirmish("""
+        rule H1 "x"
+            table climb
+                | terrain | height |
+                | open    | 1      |
+                | woods   | -      |
+            state hex.wet: truth = yes
+            forbid march when to is woods and to is wet
+            forbid march when climb[to.terrain] is more than 2
+    """)
+    assert "0303" not in [choice.word for choice in book.start().choices("move Baker")]
+
+
+def test_a_counting_state_announces_its_changes(skirmish):
+    book = skirmish('rule H1 "x"\n    state n: number = 0\n    after turn changes: set n to n + 1')
+    assert value(play(book.start(), "done", "done"), "n") == 1
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "prefer move with greatest distance along march(unit) to {0504}",
+        "state who: side\n    before movement: who wins",
+        "state n: number\n    action dig\n    offer dig for 1 points\n    before movement: red must pay n points",
+        "state n: number\n    action dig\n    offer dig for n points\n    before movement: red must pay 1 points",
+    ],
+)
+def test_nothing_halts_a_rule_that_needs_a_value(skirmish, clause):
+    with pytest.raises(kwdsl.RulebookError, match="This is nothing here"):
+        skirmish(f'rule H1 "x"\n    {clause}').start()
+
+
+def test_odds_may_read_an_outer_occasion_and_survive_a_decision_that_comes_back(skirmish):
+    state = play(skirmish(ADJACENT + "    skip combat when side is blue").start(), "done")
+    odds = state.odds("attack Yoke with Able", of="result is routed and side is red")
+    assert odds.distribution == {False: Fraction(1, 3), True: Fraction(2, 3)}
+    looping = "    state n: number = 0\n    action bid: set n to 1\n"
+    looping += "    before attack\n        repeat until n is 1: red may bid"
+    state = play(skirmish(ADJACENT + looping).start(), "done")
+    assert state.why("attack Yoke with Able").legal
+    assert state.odds("attack Yoke with Able").distribution == {"undecided": 1}

@@ -1,7 +1,6 @@
 """What must hold of every game and scenario, tried on the positions of seeded random games."""
 
 import pickle
-from contextlib import suppress
 from itertools import islice
 from random import Random
 
@@ -113,15 +112,14 @@ def test_saving_and_opening_gives_an_equal_state(game, scenario, tmp_path, place
 def test_odds_sum_to_one_and_hold_what_happened(game, scenario):
     tried = 0
     for record in (random_game(game, scenario, seed) for seed in range(4)):
-        rolled = [at for at in range(len(record.actions) - 1) if record.at(at + 1).actor == "chance"]
-        for at in rolled[:8]:
-            assert sum(chance for _, chance in record.at(at + 1).chances()) == 1
-            with suppress(kwdsl.UsageError):
-                odds = record.at(at).odds(record.actions[at], side="referee")
-                tried += 1
-                assert sum(odds.distribution.values()) == 1
-                if "undecided" not in odds.distribution and record.at(at + 2).actor != "chance":
-                    assert record.why(odds.of, at + 2, "referee").value in odds.distribution
+        verbs = {action.template[0] for action in record.book._runtime.program.actions.values() if action.odds_of}
+        for at in [at for at, text in enumerate(record.actions[:-2]) if text.split()[0] in verbs][:8]:
+            odds, rolled = record.at(at).odds(record.actions[at], side="referee"), record.at(at + 1).chances()
+            tried += 1
+            assert sum(odds.distribution.values()) == 1
+            if rolled and record.at(at + 2).actor != "chance":
+                assert sum(chance for _, chance in rolled) == 1
+                assert record.why(odds.of, at + 2, "referee").value in odds.distribution
     assert tried
 
 
