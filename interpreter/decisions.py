@@ -128,6 +128,6 @@ def chances(evaluator: Evaluator, position: Position, chance: Chance) -> dict[Va
         for _ in range(chance.dice):
             rolled: Counter[Value] = Counter()
             for total, count in ways.items():
-                rolled.update({total + face: count for face in range(1, chance.faces + 1)})
+                rolled.update({total + face: count for face in range(chance.lowest, chance.lowest + chance.faces)})
             ways = rolled
     return {value: Fraction(ways[value], ways.total()) for value in sorted(ways)}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from .engine import Engine
 from .errors import Secret
 from .expressions import Field, Read
-from .instructions import Place, Store, Win
+from .instructions import Cancel, Place, Store, Win
 from .machine import Happening
 from .models import Effect
 from .plain import Plain
@@ -30,7 +30,7 @@ def words_across(engine: Engine, before: Position, after: Position, side: str | 
 
 def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -> Iterator[Effect]:
     for step, before, after in happenings:
-        if not isinstance(step, Store | Place | Win) or (isinstance(step, Store) and step.quiet):
+        if not isinstance(step, Store | Place | Cancel | Win) or (isinstance(step, Store) and step.quiet):
             continue
         words, rule = words_across(engine, before, after, side), engine.rules[step.rule].label
         try:
@@ -38,6 +38,9 @@ def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -
                 text, minor = _stored(engine, words, step, before, after)
             elif isinstance(step, Place):
                 text, minor = _placed(engine, words, step, before), False
+            elif isinstance(step, Cancel):
+                frame = next(frame for frame in before.frames() if set(frame.names) & set(step.occasions))
+                text, minor = f"the {engine.program.blocks[frame.block].title} is cancelled", False
             else:
                 winner = after.ending and after.ending.winner
                 text, minor = f"{words.shown(winner, SIDE)} wins" if winner else "the game is drawn", False
@@ -50,6 +53,10 @@ def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -
 def _placed(engine: Engine, words: Words, step: Place, before: Position) -> str:
     place = engine.fast.value(step.place, before, {})
     pieces = engine.fast.value(step.pieces, before, {})
+    if step.place.type.form == "piece":
+        seen = frozenset(piece for piece in pieces if not words.veil.hides(piece, "place"))
+        joins = "joins" if len(seen) == 1 else "join"
+        return f"{words.shown(seen, _PIECES)} {joins} {words.shown(place, step.place.type)}" if seen else ""
     moved = frozenset(p for p in pieces if before.facts[PLACES][p] != place and not words.veil.hides(p, "place"))
     where = "aside" if place is None else f"to {words.shown(place, PLACE)}"
     return f"{words.shown(moved, _PIECES)} {'goes' if len(moved) == 1 else 'go'} {where}" if moved else ""

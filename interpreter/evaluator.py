@@ -1,6 +1,7 @@
 """What the two evaluators have in common. The rest of the interpreter works with either."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from .errors import Fault, NotYet
 from .expressions import Cell, Column, Expr, Field, Tally, Throughout
@@ -31,14 +32,16 @@ class Evaluator(ABC):
     def applied(self, rule: int) -> None:  # noqa: B027
         """Told of each rule that takes effect outside an expression."""
 
-    def find_cell(self, expr: Cell, row: Value, column: Value) -> tuple[int, int]:
-        table = self.program.tables[expr.table]
-        at_row = table.rows.find(row)
-        at_column = column if expr.column.type.form == "column" else table.columns.find(column)
-        if at_row is None or at_column is None:
-            missing = f"row for {_shown(row)}" if at_row is None else f"column for {_shown(column)}"
-            raise Fault(f"The table {table.name} has no {missing}.", expr.span)
-        return at_row, at_column
+    def find_cell(self, expr: Cell, keys: Sequence[Value]) -> tuple[int, int]:
+        table, row = self.program.tables[expr.table], 0
+        for axis, key in zip(table.rows, keys, strict=False):
+            if (found := axis.find(key)) is None:
+                raise Fault(f"The table {table.name} has no row for {_shown(key)}.", expr.span)
+            row = row * len(axis.headings) + found
+        column = keys[-1] if expr.keys[-1].type.form == "column" else table.columns.find(keys[-1])
+        if column is None:
+            raise Fault(f"The table {table.name} has no column for {_shown(keys[-1])}.", expr.span)
+        return row, column
 
     def find_column(self, expr: Column, key: Value, shift: Value) -> int:
         columns = self.program.tables[expr.table].columns

@@ -9,6 +9,8 @@ from .errors import Span
 from .types import Type, Value
 
 NO_RULE = -1
+FAILURE = "fail to "
+"""Put before a deed's name, it names the tally of those that were cancelled."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -107,9 +109,10 @@ class Call(Expr):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Cell(Expr):
+    """`keys` has one for each of the table's row axes, and then one for the column."""
+
     table: str
-    row: Expr
-    column: Expr
+    keys: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False, slots=True)

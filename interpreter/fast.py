@@ -220,11 +220,11 @@ class Fast(Evaluator):
         return lambda p, e: index(p, type_name).get(place(p, e), _NOBODY)
 
     def _cell(self, expr: x.Cell) -> Closure:
-        row, column, cells = self.compiled(expr.row), self.compiled(expr.column), self.program.tables[expr.table].cells
+        keys, cells = [self.compiled(key) for key in expr.keys], self.program.tables[expr.table].cells
 
         def cell(p: Position, e: Env) -> Value:
-            at_row, at_column = self.find_cell(expr, row(p, e), column(p, e))
-            return cells[at_row][at_column]
+            row, column = self.find_cell(expr, [key(p, e) for key in keys])
+            return cells[row][column]
 
         return cell
 

@@ -63,6 +63,18 @@ class End(Instruction):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Cancel(Instruction):
+    """Mark the innermost of these occasions, which must still be in its `before` handlers."""
+
+    occasions: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Abandon(Instruction):
+    """Leave the occasion at once if it has been cancelled."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Store(Instruction):
     """Write a field or a fact. A set as the subject of a `Read` writes all its members.
 
@@ -78,6 +90,8 @@ class Store(Instruction):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Place(Instruction):
+    """Put pieces in a place; or, if `place` is a piece, on that carrier."""
+
     pieces: Expr
     place: Expr
     entering: bool
@@ -139,9 +153,10 @@ class Decide(Instruction):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Chance(Instruction):
-    """Wait for a roll of `dice` dice of `faces` faces, or for a draw from `pool`."""
+    """Wait for a roll of `dice` dice, whose `faces` count up from `lowest`; or for a draw from `pool`."""
 
     into: Field
     dice: int = 0
     faces: int = 0
+    lowest: int = 1
     pool: Expr | None = None

@@ -12,7 +12,7 @@ from . import instructions as i
 from .decisions import Answer, Deed, Done, Luck, Prompt, awaited
 from .errors import Fault, Span
 from .evaluator import Evaluator
-from .expressions import Expr, Field, Guard, Read
+from .expressions import FAILURE, Expr, Field, Guard, Read
 from .position import EMPTY_STACK, Ending, Frame, Position
 from .program import PLACES, Beginning
 from .routes import Path, Steps, walker_envs
@@ -22,8 +22,8 @@ STEP_LIMIT = 200_000
 """Instructions that may run between two decisions."""
 
 _NO_SUBJECT: Value = None
-_WALKED = "#walked"
-_EFFECTS = (i.Place, i.Walk, i.Reveal, i.Win, i.Decide, i.Commit)
+_WALKED, _PAID, _CANCELLED = "#walked", "#paid", "#cancelled"
+_EFFECTS = (i.Place, i.Walk, i.Reveal, i.Win, i.Decide, i.Commit, i.Cancel)
 
 
 class Happening(NamedTuple):
@@ -83,9 +83,11 @@ class Machine:
         assert isinstance(asked, i.Decide) and isinstance(answer, Deed)
         if not (asked.repeat or answer.offer.manner):
             position = onward
+        fields = answer.env
         if asked.balance and answer.cost:
             position = self._write(position, asked.balance, self._value(asked.balance, position) - answer.cost)
-        return self.run(self.opened(position, self.program.actions[answer.offer.action].block, answer.env))
+            fields = {**fields, _PAID: answer.cost}
+        return self.run(self.opened(position, self.program.actions[answer.offer.action].block, fields))
 
     def opened(self, position: Position, index: int, fields: Mapping[str, Value]) -> Position:
         block = self.program.blocks[index]
@@ -165,10 +167,11 @@ class Machine:
             case i.Jump():
                 return position.at(pc + 1 if step.unless and self._value(step.unless, position) else step.target)
             case i.Commit():
-                return self._watched(self._tallied(position), position.top.block, position.top.names).at(pc + 1)
+                names = position.top.names
+                return self._watched(self._tallied(position, names), position.top.block, names).at(pc + 1)
             case i.Open():
-                names = self.program.blocks[step.block].parameters
-                fields = {p.name: self._value(arg, position) for p, arg in zip(names, step.args, strict=True)}
+                wanted = self.program.blocks[step.block].parameters
+                fields = {p.name: self._value(arg, position) for p, arg in zip(wanted, step.args, strict=True)}
                 self.evaluator.applied(step.rule)
                 return self.opened(position.at(pc + 1), step.block, fields)
             case i.Store():
@@ -188,6 +191,10 @@ class Machine:
                 return self._changed(step.variable, position, after.at(pc + 1))
             case i.Instead():
                 return position.at(self._instead(step, position, pc + 1))
+            case i.Place() if step.place.type.form == "piece":
+                pieces, carrier = self._value(step.pieces, position), self.evaluator.needed(step.place, position, {})
+                after = self._placed(position, pieces, position.facts[PLACES][carrier], carrier)
+                return self._note(step, position, after.at(pc + 1))
             case i.Place():
                 pieces, place = self._value(step.pieces, position), self._value(step.place, position)
                 after = self._note(step, position, self._placed(position, pieces, place).at(pc + 1))
@@ -200,6 +207,10 @@ class Machine:
                 return position.changed(None, lambda f: f._replace(start=self._kept(position, f.names))).at(pc + 1)
             case i.End():
                 return self._ended(step, position)
+            case i.Cancel():
+                return self._note(step, position, self._cancelled(step, position).at(pc + 1))
+            case i.Abandon():
+                return self._abandoned(position) if _CANCELLED in position.top.fields else position.at(pc + 1)
             case _:
                 assert isinstance(step, i.Win)
                 ending = Ending(self.evaluator.needed(step.side, position, {}) if step.side else None, step.rule)
@@ -233,6 +244,25 @@ class Machine:
         block = self.program.blocks[position.top.block]
         return position.at(block.after if position.top.pc < block.after else len(block.code))
 
+    def _cancelled(self, step: i.Cancel, position: Position) -> Position:
+        frame = next((frame for frame in position.frames() if set(frame.names) & set(step.occasions)), None)
+        if frame is None:
+            raise Fault(f"No {' or '.join(step.occasions)} is under way, so none can be cancelled.", step.span)
+        if any(isinstance(past, i.Commit) for past in self.program.blocks[frame.block].code[: frame.pc]):
+            raise Fault(f"This {frame.names[0]} is past its `before` handlers, so it cannot be cancelled.", step.span)
+        return position.changed(frame.names[0], lambda f: f._replace(fields=f.fields.set(_CANCELLED, True)))
+
+    def _abandoned(self, position: Position) -> Position:
+        """Count the occasion as failed, close it, and give back what was paid for it."""
+        frame = position.top
+        failed = self._tallied(position, tuple(FAILURE + name for name in frame.names))
+        after = self._note(None, position, self._closed(failed))
+        if _PAID not in frame.fields:
+            return after
+        asked = awaited(self.program, after)
+        assert isinstance(asked, i.Decide) and asked.balance
+        return self._write(after, asked.balance, self._value(asked.balance, after) + frame.fields[_PAID])
+
     def _closed(self, position: Position) -> Position:
         names = position.top.names
         for attribute in self.program.lasting:
@@ -262,10 +292,10 @@ class Machine:
         block = self.program.block_index.get(f"{into.attribute} changes") if isinstance(into, Read) else None
         return after if block is None or after.facts is before.facts else self.opened(after, block, {})
 
-    def _tallied(self, position: Position) -> Position:
+    def _tallied(self, position: Position, deeds: tuple[str, ...]) -> Position:
         frame = position.top
         for deed, occasion, parameter in self.program.tallies:
-            if deed in frame.names:
+            if deed in deeds:
                 given = frame.fields[parameter] if parameter else None
                 keys = [(deed, parameter, one) for one in (given if isinstance(given, frozenset) else (given,))]
 
@@ -295,8 +325,17 @@ class Machine:
             column, value if subjects is None else _with(position.facts[column], subjects, value)
         )
 
-    def _placed(self, position: Position, pieces: Iterable[int], place: int | None) -> Position:
-        return position.with_column(PLACES, _with(position.facts[PLACES], pieces, place))
+    def _placed(
+        self, position: Position, pieces: Iterable[int], place: int | None, carrier: int | None = None
+    ) -> Position:
+        """Pieces leave any carrier that they had, and what they carry goes with them."""
+        moved, columns = set(pieces), self.program.carriers
+        for type_name, column in columns.items():
+            if own := [piece for piece in moved if self.program.pieces[piece].type == type_name]:
+                position = position.with_column(column, _with(position.facts[column], own, carrier))
+        for _ in columns:  # Cargo may have cargo, but never of its own type.
+            moved |= {p for c in columns.values() for p, holder in enumerate(position.facts[c]) if holder in moved}
+        return position.with_column(PLACES, _with(position.facts[PLACES], moved, place))
 
     def _entered(self, position: Position, pieces: Iterable[int], place: int | None) -> Position:
         """Open each piece's entry event, so that they run in the pieces' order."""

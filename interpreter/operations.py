@@ -30,6 +30,10 @@ def item(items: tuple[Value, ...], position: int) -> Value:
     return items[position - 1]
 
 
+def look_up(pairs: tuple[tuple[Value, Value], ...], key: Value) -> Value:
+    return dict(pairs)[key]
+
+
 def first(items: Iterable[Value]) -> Value:
     return min(items, default=None) if isinstance(items, frozenset) else next(iter(items), None)
 
@@ -83,7 +87,8 @@ def operations(board: Board, sides: tuple[str, ...]) -> dict[str, Callable[..., 
         "join": operator.add,
         "span": span,
         "item": item,
-        "lookup": lambda pairs, key: dict(pairs)[key],
+        "lookup": look_up,
+        "part": look_up,
         "following": following,
         "between": board.between,
         "neighbours": neighbours.__getitem__,

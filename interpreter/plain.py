@@ -94,8 +94,7 @@ class Plain(Evaluator):
                         self.veil.check(piece, "place")
                 return frozenset(piece for piece in here if self.program.pieces[piece].type == wanted)
             case x.Cell():
-                keys = self.value(expr.row, position, env), self.value(expr.column, position, env)
-                row, column = self.find_cell(expr, *keys)
+                row, column = self.find_cell(expr, [self.value(key, position, env) for key in expr.keys])
                 self.seen.add(self.program.tables[expr.table].rule)
                 return self.program.tables[expr.table].cells[row][column]
             case x.Column():

@@ -13,6 +13,7 @@ from .types import Type, Value
 
 PLACES = 0
 """The column of facts that says where each piece is."""
+CARRIER = "carrier"
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -96,6 +97,8 @@ class Route:
     start: Expr
     cost: Expr | None
     budget: Expr | None
+    length: Expr | None
+    """The exact number of steps, if it has one."""
     bans: tuple[Guard, ...]
     """Bans on the route as a whole; `step_bans` and `stops` look at one step."""
     step_bans: tuple[Guard, ...]
@@ -257,6 +260,11 @@ class Program:
         stored = {a.column: a.values for a in self.attributes.values() if a.column is not None}
         stored[PLACES] = (None,) * len(self.pieces)
         return tuple(stored[column] for column in range(len(stored)))
+
+    @cached_property
+    def carriers(self) -> dict[str, int]:
+        """For each type of piece that can be carried, the column that says by what."""
+        return {a.owner: a.column for a in self.attributes.values() if a.name == CARRIER and a.column and a.owner}
 
     @cached_property
     def lasting(self) -> tuple[Attribute, ...]:

@@ -40,7 +40,7 @@ def expressions_of(declared: Formula | Route | Action) -> Iterator[Expr]:
         for modifier in (*declared.sets, *(m for stage in declared.stages for m in stage.modifiers)):
             yield from (modifier.guard, modifier.amount)
     elif isinstance(declared, Route):
-        yield from (part for part in (declared.start, declared.cost, declared.budget) if part)
+        yield from (part for part in (declared.start, declared.cost, declared.budget, declared.length) if part)
         yield from (*declared.bans, *declared.step_bans, *declared.stops)
         yield from (part for _, *parts in declared.links for part in parts)
     else:

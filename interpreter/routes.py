@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
 from heapq import heappop, heappush
 from itertools import pairwise
 from operator import le
@@ -18,6 +18,8 @@ from .program import Route
 from .types import Env, Value
 
 STEP_NAMES = frozenset(("from", "to", "first_step", "movers"))
+LENGTH_LIMIT = 6
+"""The most steps that a route of exact length may have, since every path of that length is tried."""
 
 Edge = tuple[int, Number, bool]
 """Where a step leads, its cost, and whether the route must stop there."""
@@ -59,6 +61,19 @@ class Steps:
     @cached_property
     def budget(self) -> Number | None:
         return self.evaluator.value(self.route.budget, self.position, self.env) if self.route.budget else None
+
+    @cached_property
+    def length(self) -> int | None:
+        if self.route.length is None:
+            return None
+        length: int = self.evaluator.needed(self.route.length, self.position, self.env)
+        if length not in range(1, LENGTH_LIMIT + 1):
+            raise Fault(f"A route's exact length must be from 1 to {LENGTH_LIMIT} steps.", self.route.length.span)
+        return length
+
+    def fits(self, places: Sequence[int]) -> bool:
+        """Whether a path has the exact length, if there is one, and then never comes back on itself."""
+        return self.length is None or self.length + 1 == len(places) == len(set(places))
 
     @cached_property
     def links(self) -> dict[int, list[int]]:
@@ -175,6 +190,9 @@ def explore(party: Sequence[Steps]) -> Iterator[tuple[int, Number, Trail]]:
         return
     start, budget = party[0].start, party[0].budget
     assert start is not None
+    if party[0].length:
+        yield from _explore_exactly(party, start, party[0].length)
+        return
     if len(party) > 1:
         yield from _explore_together(party, start)
         return
@@ -222,6 +240,32 @@ def _explore_together(party: Sequence[Steps], start: int) -> Iterator[tuple[int,
                 heappush(queue, (max(after), to, any(theirs[to][1] for theirs in edges), after, (to, trail)))
 
 
+def _chains(start: int, length: int, onward: Callable[[int], Iterable[int]]) -> list[tuple[int, ...]]:
+    """Every path of so many steps that enters no place twice."""
+    chains: list[tuple[int, ...]] = [(start,)]
+    for _ in range(length):
+        chains = [(*chain, to) for chain in chains for to in sorted(onward(chain[-1])) if to not in chain]
+    return chains
+
+
+def _explore_exactly(party: Sequence[Steps], start: int, length: int) -> Iterator[tuple[int, Number, Trail]]:
+    edges = cache(lambda here: {to: (cost, stop) for to, cost, stop in _together(party, here, here == start)})
+    budget = min((steps.budget for steps in party if steps.budget is not None), default=None)
+    found = []
+    for chain in _chains(start, length, edges):
+        costs, stops = zip(*(edges(here)[to] for here, to in pairwise(chain)), strict=True)
+        if not any(stops[:-1]) and (budget is None or sum(costs) <= budget):
+            found.append((sum(costs), chain[-1], chain))
+    ends = set()
+    for cost, end, chain in sorted(found):
+        if end not in ends:
+            ends.add(end)
+            trail: Trail = (start, None)
+            for place in chain[1:]:
+                trail = (place, trail)
+            yield end, cost, trail
+
+
 def survey(evaluator: Evaluator, position: Position, expr: Survey, env: Env) -> Value:
     trip = expr.trip
     party = party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party)
@@ -240,7 +284,7 @@ def walks_to(party: Sequence[Steps], goal: frozenset[int]) -> bool:
 def fills(route: Route) -> tuple[str, ...] | None:
     """If one backward search answers `reaches` for every start, the parameters that it depends on."""
     used = frozenset[str]().union(*map(free_names, route.step_bans))
-    if route.budget or route.stops or used & (free_names(route.start) | {"first_step", "movers"}):
+    if route.budget or route.length or route.stops or used & (free_names(route.start) | {"first_step", "movers"}):
         return None
     return tuple(parameter.name for parameter in route.parameters if parameter.name in used)
 
@@ -322,6 +366,10 @@ def lay_out(party: Sequence[Steps], request: Request) -> tuple[int, ...]:
     start = party[0].start if party else None
     if start is None:
         return ()
+    if (length := party[0].length) and not request.via:
+        chains = [chain for chain in _chains(start, length, party[0].adjacent) if chain[-1] == request.end]
+        if chains:
+            return min(chains, key=lambda c: sum(len(leg.broken) for one in party for leg in legs_of(one, c, {})))
     places: tuple[int, ...] = (start,)
     waypoints = request.via or tuple(dict.fromkeys(place for _, place in request.drops))
     for point in (*waypoints, request.end):
@@ -353,7 +401,7 @@ def find_path(evaluator: Evaluator, position: Position, trips: Iterable[Trip], e
                     return Path(trip.route, args, places_of(trail), exact(cost), trip.party)
         elif can_set_out(party) and len(places := lay_out(party, asked)) > 1:
             drops = drop_points(places, asked, party[0].env.get("movers", frozenset()))
-            if drops is None:
+            if drops is None or not party[0].fits(places):
                 continue
             parts = [(steps.budget, legs_of(steps, places, drops)) for steps in party]
             if all(

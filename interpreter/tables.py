@@ -40,8 +40,9 @@ class Axis:
 class Table:
     name: str
     rule: int
-    corner: str
-    rows: Axis
+    keys: tuple[str, ...]
+    rows: tuple[Axis, ...]
+    """An axis for each of `keys`. There is a row for every combination, and the last key changes fastest."""
     columns: Axis
     types: tuple[Type, ...]
     """The type of each column's cells."""

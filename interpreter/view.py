@@ -23,6 +23,7 @@ def decision(engine: Engine, position: Position, pending: Prompt | Chance, side:
     occasions = tuple(program.blocks[frame.block].title for frame in position.frames())[-2::-1]
     if isinstance(pending, Chance):
         dice = f"{pending.dice if pending.dice > 1 else ''}d{pending.faces}"
+        dice += f", read {pending.lowest} to {pending.lowest + pending.faces - 1}" * (pending.lowest != 1)
         what = spaced(pending.into.key)
         prompt = f"The {what} is to be drawn." if pending.pool else f"The {what} is to be rolled on {dice}."
         forms: tuple[str, ...] = (f"{chance_verb(pending)} RESULT",)

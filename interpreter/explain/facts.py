@@ -143,9 +143,11 @@ class Explainer:
                 return [self._tally(expr, value, position, env)]
             case x.Reaches():
                 return [reach_reason(self, expr, value, position, env)]
+            case x.Survey(goal=x.Expr() as goal):
+                line = x.Reaches(TRUTH, expr.span, expr.trip, goal)
+                return [reach_reason(self, line, value is not None, position, env, value)]
             case x.Survey():
-                name = spaced(expr.trip.route)
-                text = f"{'the distance along' if expr.goal else 'the reach of'} the {name} is "
+                text = f"the reach of the {spaced(expr.trip.route)} is "
                 return [self.fact(text + self.words.shown(value, expr.type), self.program.routes[expr.trip.route].rule)]
             case x.Throughout():
                 lapse, title = first_lapse(expr, position, env), self._title(expr.occasion)
@@ -281,7 +283,7 @@ class Explainer:
             source = self.program.board.sides[a, b][1] if value else "printed"
             text = f"the hexside between {one} and {two} is {'' if value else 'not '}{spaced(feature)}"
             return [self.fact(text, source=source, **self._mentions((a, PLACE), (b, PLACE)))]
-        if expr.type != TRUTH:
+        if expr.type != TRUTH or expr.name == "part":
             return self._all(expr.args, position, env)
         left, right = (self.facts(arg, position, env) for arg in expr.args)
         text = self.phrases.comparison(expr, value, position, env)
@@ -360,13 +362,14 @@ class Explainer:
         return [self.fact(f"there is {'some' if value else 'no'} {spaced(expr.name)} among {source}{where}")]
 
     def _cell(self, expr: x.Cell, position: Position, env: Env) -> Reason:
-        table = self.program.tables[expr.table]
-        row, column = self.evaluator.find_cell(
-            expr, *(self.value(key, position, env) for key in (expr.row, expr.column))
-        )
+        table, values = self.program.tables[expr.table], [self.value(key, position, env) for key in expr.keys]
+        row, column = self.evaluator.find_cell(expr, values)
         shown = self.words.shown(table.cells[row][column], expr.type)
-        place = f"row {table.rows.headings[row]}, column {table.columns.headings[column]}"
-        keys = self._all((expr.row, expr.column), position, env)
+        names = table.keys if len(table.keys) > 1 else ("row",)
+        rows = zip(names, table.rows, values, strict=False)
+        place = ", ".join(f"{name} {axis.headings[axis.find(value) or 0]}" for name, axis, value in rows)
+        place += f", column {table.columns.headings[column]}"
+        keys = self._all(expr.keys, position, env)
         return self.fact(
             f"{table.name} gives {shown} at {place}", table.rule, keys, source=table.sources[row][column], figure=True
         )

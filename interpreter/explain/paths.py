@@ -97,6 +97,9 @@ def _obstacles(explainer: Explainer, party: list[Steps], places: Sequence[int], 
         for leg in legs:
             for guard in leg.broken:
                 found.setdefault((guard, leg.env["to"]), _at(explainer, guard, steps, leg))
+        if places and not steps.fits(places):
+            text = f"the {spaced(steps.route.name)} must enter exactly {steps.length} hexes, and none of them twice"
+            found["length"] = explainer.fact("Forbidden by", steps.route.rule, [explainer.fact(text)], role="forbids")
         costs.append(spent(legs))
         price = _price(explainer, steps, legs) if places else []
         if steps.budget is not None and costs[-1] > steps.budget:
@@ -167,8 +170,10 @@ def approval(explainer: Explainer, evaluator: Evaluator, position: Position, pat
     return [*defeated, explainer.fact(way, route.rule, prices, hexes=_labels(explainer, path.places))]
 
 
-def reach_reason(explainer: Explainer, expr: Reaches, holds: bool, position: Position, env: Env) -> Reason:
-    """The line itself if there is one, or else where the least blocked one is cut."""
+def reach_reason(
+    explainer: Explainer, expr: Reaches, holds: bool, position: Position, env: Env, cost: Number | None = None
+) -> Reason:
+    """The line itself if there is one, with its `cost` if that was asked; or else where the least blocked is cut."""
     # Under a veil the search must not look at what the asker cannot see.
     veiled = explainer.evaluator.touches_secrets(expr)
     party = _party(explainer.evaluator if veiled else explainer.engine.fast, position, expr.trip, env)
@@ -182,9 +187,9 @@ def reach_reason(explainer: Explainer, expr: Reaches, holds: bool, position: Pos
         places = places_of(trail) or (start,)
         path = Path(route.name, trip_args(explainer.evaluator, position, expr.trip, env), places, 0, expr.trip.party)
         defeated = approval(explainer, party[0].evaluator, position, path)[:-1]
-        return explainer.fact(
-            f"the {name} runs {explainer.words.way(places)}", route.rule, defeated, hexes=_labels(explainer, places)
-        )
+        text = f"the {name} runs {explainer.words.way(places)}"
+        text += "" if cost is None else f", and counts {number_text(cost)}"
+        return explainer.fact(text, route.rule, defeated, hexes=_labels(explainer, places))
     attempt = _obstacles(explainer, party, least_blocked(party, start, goal), {})
     reasons = attempt.obstacles
     if attempt.way:

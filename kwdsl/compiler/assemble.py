@@ -32,7 +32,7 @@ _NAMESPACES = {
     "sequence": "sequence",
 }
 _NAMES_ONLY = frozenset(
-    ("kind", "board", "hexsides", "piece", "box", "label", "extend_kind", "extend_piece", "extend_board")
+    ("kind", "board", "hexsides", "piece", "box", "carry", "label", "extend_kind", "extend_piece", "extend_board")
 )
 _OUTSIDE_RULES = _NAMES_ONLY | {"define", "state"}
 

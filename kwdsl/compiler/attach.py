@@ -112,9 +112,14 @@ class Attacher:
                 f"A route's rules use {clash[0]} for each step, so no parameter can have that name.", node[0].span
             )
         scope = outer.binding(locals_of(step, node))
-        start, cost, budget = (
+        start, cost, budget, length = (
             (found := declarations.inherited(clause, index)) and self.checker.typed(found[0], inner, type_)
-            for index, inner, type_ in ((3, outer, t.PLACE), (4, scope, t.NUMBER), (5, outer, t.NUMBER))
+            for index, inner, type_ in (
+                (3, outer, t.PLACE),
+                (4, scope, t.NUMBER),
+                (5, outer, t.NUMBER),
+                (6, outer, t.NUMBER),
+            )
         )
         if start is None:
             raise Problem(f"The route {node[0].text} has no start.", node[0].span, "Add `from` and a hex.")
@@ -147,6 +152,7 @@ class Attacher:
             start,
             cost,
             budget,
+            length,
             whole,
             stepwise,
             tuple(made["stop"]),

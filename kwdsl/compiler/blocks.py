@@ -30,6 +30,8 @@ class Blocks:
         self.index = {GAME if c.node.kind == "sequence" else c.node[0].text: self._reserve() for c in self._routines}
         self._nested: dict[tuple[Node, str], int] = {}
         self._lowering: list[Node] = []
+        cancels = (node for clause in self.assembly.clauses for node in clause.node.walk() if node.kind == "cancel")
+        self._cancellable = {name.text for node in cancels for name in node[0]}
 
     def _reserve(self) -> int:
         self.blocks.append(None)
@@ -128,13 +130,18 @@ class Blocks:
             with code.only_if(guard, guard.rule):
                 code.statements(block, inner)
 
+        def interruption(guard: x.Guard, block: Node, inner: Site) -> None:
+            inline(guard, block, inner)
+            if self._cancellable.intersection(names):
+                code.emit(i.Abandon(guard.rule, guard.span))
+
         exits = []
         for clause in skips:
             with self.report.catching():
                 guard = self.guards.guard(clause, outside.scope, lambda _: rivals)
                 exits.append(code.emit(i.Jump(clause.rule, guard.span, 0, x.Not(t.TRUTH, guard.span, guard))))
         self._initialise(code, outside.scope)
-        each("before", inline)
+        each("before", interruption)
         code.emit(i.Commit(rule, node.span))
         others: list[tuple[x.Guard, Node, Site]] = []
         each("instead of", lambda *other: others.append(other))

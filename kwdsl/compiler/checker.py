@@ -239,6 +239,8 @@ class Checker(Lookup):
             raise Problem(f"{article(subject.type).capitalize()} takes no part in {deed.text}.", node[0].span)
         return self._counted(t.TRUTH, node, deed, role.name, subject)
 
+    _failed = _did
+
     def _happened(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         return self._counted(t.TRUTH, node, node[0], "", None)
 
@@ -248,7 +250,8 @@ class Checker(Lookup):
     def _counted(self, type_: Type, node: Node, deed: Node, role: str, subject: x.Expr | None) -> x.Expr:
         self.names.occasion(deed)
         self.names.occasion(node[-1])
-        self.tallies.append(x.Tally(type_, node.span, deed.text, node[-1].text, role, subject))
+        name = x.FAILURE * (node.kind == "failed") + deed.text
+        self.tallies.append(x.Tally(type_, node.span, name, node[-1].text, role, subject))
         return self.tallies[-1]
 
     def _within(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
@@ -367,16 +370,18 @@ class Checker(Lookup):
 
     def _cell(self, node: Node, keys: list[Node], scope: Scope) -> x.Expr:
         table = self.names.tables[node[0][0].text]
-        if len(keys) != 2 and not (len(keys) == 1 == len(table.types)):
+        count = len(table.rows)
+        if len(keys) != count + 1 and not (len(keys) == count and len(table.types) == 1):
+            wanted = (*(table.keys if count > 1 else ("row",)), "column")
             raise Problem(
-                f"A cell of {table.name} is found by its row and its column.",
+                f"A cell of {table.name} is found by {listed(f'its {key}' for key in wanted)}.",
                 node.span,
-                f"Write {table.name}[row, column].",
+                f"Write {table.name}[{', '.join(wanted)}].",
             )
-        row = self._key(keys[0], table.name, table.rows, "row", scope)
+        rows = [self._key(key, table.name, axis, "row", scope) for key, axis in zip(keys, table.rows, strict=False)]
         column = (
-            self._key(keys[1], table.name, table.columns, "column", scope)
-            if keys[1:]
+            self._key(keys[count], table.name, table.columns, "column", scope)
+            if keys[count:]
             else x.Const(Type("column", table.name), node.span, 0)
         )
         types = set(table.types)
@@ -389,7 +394,7 @@ class Checker(Lookup):
             types = {table.types[table.columns.words.index(word)] for word in words}
         if len(types) > 1:
             raise Problem(f"These columns of {table.name} do not all hold the same sort of value.", node.span)
-        return x.Cell(types.pop(), node.span, table.name, row, column)
+        return x.Cell(types.pop(), node.span, table.name, (*rows, column))
 
     def _key(self, node: Node, table: str, axis: Axis, what: str, scope: Scope) -> x.Expr:
         if node.kind == "name" and node[0].text in axis.words and not self.variable(node[0].text, node.span, scope):

@@ -11,6 +11,7 @@ from typing import Protocol
 from ..interpreter import expressions as x
 from ..interpreter import instructions as i
 from ..interpreter import types as t
+from ..interpreter.program import CARRIER
 from ..interpreter.types import Type
 from .checker import Checker
 from .declare import occasion_name
@@ -209,8 +210,10 @@ class Code:
         dice, faces = (int(part[:9] or 1) for part in re.split("d", node[1].text))
         if not (0 < dice <= DICE_LIMIT[0] and 0 < faces <= DICE_LIMIT[1]):
             raise Problem(f"A roll is of 1 to {DICE_LIMIT[0]} dice, with 1 to {DICE_LIMIT[1]} faces.", node[1].span)
+        if node.parts[2] and not re.fullmatch(r"\d{1,6}", node[2].text):
+            raise Problem("A die's lowest face is a whole number.", node[2].span)
         field, site = self._variable(node[0], t.NUMBER, site)
-        self.emit(i.Chance(site.rule, node.span, field, dice, faces))
+        self.emit(i.Chance(site.rule, node.span, field, dice, faces, int(node[2].text) if node.parts[2] else 1))
         return site
 
     def _draw(self, node: Node, site: Site) -> Site:
@@ -233,7 +236,7 @@ class Code:
             return found
         if isinstance(found, x.Read):
             attribute = self.names.attributes[found.attribute]
-            if attribute.values is None and attribute.owner:
+            if attribute.owner and (attribute.values is None or attribute.name == CARRIER):
                 raise Problem("A piece's place is changed with `place` or `move`.", node.span)
             if attribute.column is not None and found.attribute not in self.names.settings:
                 return found
@@ -263,6 +266,15 @@ class Code:
 
     _move = _place
 
+    def _load(self, node: Node, site: Site) -> None:
+        pieces = self._pieces(node[0], site)
+        carrier = self.names.attributes.get(f"{pieces.type.member.name}.{CARRIER}")
+        if carrier is None:
+            help = f"Put it `in` a place, or declare what carries it: carry {pieces.type.member} on TYPE"
+            raise Problem(f"Nothing carries {article(pieces.type.member)}.", node[0].span, help)
+        found = self.checker.typed(node[1], site.scope, carrier.type)
+        self.emit(i.Place(site.rule, node.span, pieces, replace(found, type=carrier.type), False))
+
     def _walk(self, node: Node, site: Site) -> None:
         self.emit(
             i.Walk(site.rule, node.span, self._pieces(node[0], site), self.checker.typed(node[1], site.scope, t.PATH))
@@ -275,6 +287,9 @@ class Code:
     def _end(self, node: Node, site: Site) -> None:
         self.names.occasion(node[0])
         self.emit(i.End(site.rule, node.span, node[0].text))
+
+    def _cancel(self, node: Node, site: Site) -> None:
+        self.emit(i.Cancel(site.rule, node.span, tuple(name.text for name in node[0] if self.names.occasion(name))))
 
     def _wins(self, node: Node, site: Site) -> None:
         side = None if node[0].text == "nobody" else self.checker.typed(node[0], site.scope, t.SIDE)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..interpreter import types as t
 from ..interpreter.board import DIRECTIONS, Board
 from ..interpreter.expressions import NO_RULE, Const
-from ..interpreter.program import PLACES, Attribute, Option, Piece
+from ..interpreter.program import CARRIER, PLACES, Attribute, Option, Piece
 from ..interpreter.types import Type, Value
 from ..interpreter.words import listed, plural, suggestion
 from .assemble import Assembly, Clause
@@ -44,6 +44,9 @@ class Components:
                 return False
         self._hexsides()
         self._settings()
+        for clause in self.assembly.of("carry"):
+            with self.report.catching():
+                self._carry(clause)
         for clause in self.assembly.of("state", "table"):
             if not (clause.node.kind == "state" and clause.inside):
                 name = clause.node[clause.node.kind == "state"].text
@@ -160,7 +163,7 @@ class Components:
 
     def _claim(self, owner: str, name: Node) -> str:
         key = f"{owner}.{name.text}" if owner else name.text
-        built_in = ("id", *SOURCES, *(map(plural, self.names.piece_types) if owner == "hex" else ()))
+        built_in = ("id", CARRIER, *SOURCES, *(map(plural, self.names.piece_types) if owner == "hex" else ()))
         if key in self.names.attributes or (owner and name.text in built_in):
             raise Problem(
                 f"{f'A {owner}' if owner else 'The game'} already has a {name.text}.", name.span, "Choose another name."
@@ -263,6 +266,21 @@ class Components:
         values = (start,) * len(names.board.places if owner == "hex" else names.pieces) if owner else start
         until = node[4].text if node.parts[4] else ""
         self._stored(key, Attribute(owner, node[1].text, type_, clause.rule, values, until=until))
+
+    def _carry(self, clause: Clause) -> None:
+        names, (cargo, carrier) = self.names, clause.node
+        for name in (name for name in clause.node if name.text not in names.piece_types):
+            raise unknown("type of piece", name.text, name.span, names.piece_types)
+        if (key := f"{cargo.text}.{CARRIER}") in names.attributes:
+            raise Problem(f"Something already carries each {cargo.text}.", cargo.span)
+        above: str | None = carrier.text
+        while above and above != cargo.text:
+            found = names.attributes.get(f"{above}.{CARRIER}")
+            above = found.type.name if found else None
+        if above:
+            raise Problem(f"This would let one {cargo.text} carry another.", carrier.span, "Make cargo its own type.")
+        values = (None,) * len(names.pieces)
+        self._stored(key, Attribute(cargo.text, CARRIER, Type("piece", carrier.text), clause.rule, values))
 
     def _table(self, clause: Clause) -> None:
         source = self.assembly.rules[clause.rule].source

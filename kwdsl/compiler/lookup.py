@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..interpreter import expressions as x
 from ..interpreter import types as t
 from ..interpreter.errors import Span
+from ..interpreter.program import CARRIER
 from ..interpreter.types import Type
 from ..interpreter.words import listed, plural, suggestion
 from .diagnostics import AlreadyReported, Problem
@@ -222,14 +223,20 @@ class Lookup(ABC):
         occupants = {plural(piece): piece for piece in names.piece_types} if type_.is_place else {}
         if name in occupants:
             return x.Occupants(t.set_of(Type("piece", occupants[name])), span, subject)
+        cargo = {plural(a.owner): a for a in names.attributes.values() if a.name == CARRIER and a.type == type_}
+        if name in cargo and (every := self.everything(item := Type("piece", cargo[name].owner), span)):
+            holder = x.Read(type_, span, f"{item.name}.{CARRIER}", x.Local(item, span, "#cargo"))
+            held = x.Op(t.TRUTH, span, "is", (holder, subject))
+            return x.Over(t.set_of(item), span, "each", "#cargo", every, held, None)
         if type_ == t.PATH and name in _PATH_PARTS:
             return x.Op(_PATH_PARTS[name], span, name, (subject,))
         parts = names.tables[type_.name].parts if type_.form == "cell" else {}
         if name in parts:
-            return x.Op(t.NUMBER, span, "lookup", (x.Const(Type("map", item=t.NUMBER), span, parts[name]), subject))
+            item = t.TRUTH if isinstance(parts[name][0][1], bool) else t.NUMBER
+            return x.Op(item, span, "part", (x.Const(Type("map", item=item), span, parts[name], name), subject))
         if name in names.broken:
             raise AlreadyReported
-        known = (*own, *occupants, *parts, *(_PATH_PARTS if type_ == t.PATH else ()))
+        known = (*own, *occupants, *cargo, *parts, *(_PATH_PARTS if type_ == t.PATH else ()))
         help = f"Write {name}(…) instead." if name in names.formulas else suggestion(name, known)
         raise Problem(
             f"{article(type_).capitalize()} has no {name}.", node.span, help or f"It has {listed(known)}." * bool(known)

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from itertools import islice, pairwise, product, zip_longest
 
 from ..interpreter import types as t
 from ..interpreter.errors import Span
@@ -22,47 +23,71 @@ _BLANKS = ("", "-", "–", "—")
 
 def build_table(clause: Clause, rule_source: str, names: Names, sources: Sources) -> Table:
     node = clause.node
-    name, body = node[0].text, node[3]
+    name, body, keys = node[0].text, node[4], node.items(1)
+    count = len(keys) or 1
     rows = (
         _trimmed(rows_of(body, sources))
         if body.kind == "sheet"
         else [_split(row, sources) for row in body if row.kind == "ROW"]
     )
     header, *lines = (row for row in rows if not all(re.fullmatch(r":?-{3,}:?", cell.text) for cell in row))
-    if len(header) < 2 or not lines:
+    if len(header) <= count or not lines:
         raise Problem(
             f"The table {name} needs a row of headings and at least one row and column of cells.", node[0].span
         )
     for line in lines:
         if len(line) != len(header):
             raise Problem(f"This row has {len(line)} cells, but there are {len(header)} headings.", line[0].span)
+    for key, heading in zip(keys, header, strict=False):
+        if folded(heading.text) != folded(key.text):
+            raise Problem(f"The table's rows go by {key.text}, so that must head this column.", heading.span)
     default = source_of(body, clause, "reconstructed" if rule_source == "reconstructed" else "printed")
-    marks = [[_MARK.search(cell.text) for cell in line[1:]] for line in lines]
-    cells = [[Cell(_MARK.sub("", cell.text), cell.span) for cell in line[1:]] for line in lines]
+    marks = [[_MARK.search(cell.text) for cell in line[count:]] for line in lines]
+    cells = [[Cell(_MARK.sub("", cell.text), cell.span) for cell in line[count:]] for line in lines]
     for cell in (cell for row in (header, *lines) for cell in row):
         refuse_date(cell)
-    rounding = node.parts[2] is not None
-    row_axis = _axis([line[0] for line in lines], rounding, "row")
-    _check_kind(folded(header[0].text), row_axis, [line[0] for line in lines], names)
+    rounding, row_axes = node.parts[3] is not None, []
+    for heading, keyed in zip(header, _row_headings([line[:count] for line in lines]), strict=False):
+        row_axes.append(_axis(keyed, rounding, "row"))
+        _check_kind(folded(heading.text), row_axes[-1], keyed, names)
     parts: dict[str, tuple[tuple[str, Value], ...]] = {}
-    if node.parts[1]:
+    if node.parts[2]:
         types = [Type("cell", name)] * len(cells[0])
-        parts = _parts(node[1][0], [cell for row in cells for cell in row])
+        parts = _parts(node[2][0], [cell for row in cells for cell in row])
     else:
         whole = _common_type([cell for row in cells for cell in row], names, "")
-        columns = zip(header[1:], zip(*cells, strict=True), strict=True)
+        columns = zip(header[count:], zip(*cells, strict=True), strict=True)
         types = [whole or _column_type(list(column), names, folded(heading.text)) for heading, column in columns]
     return Table(
         name=name,
         rule=clause.rule,
-        corner=header[0].text,
-        rows=row_axis,
-        columns=_axis(header[1:], rounding, "column"),
+        keys=tuple(heading.text for heading in header[:count]),
+        rows=tuple(row_axes),
+        columns=_axis(header[count:], rounding, "column"),
         types=tuple(types),
         cells=tuple(tuple(_value(cell, type_, names) for cell, type_ in zip(row, types, strict=True)) for row in cells),
         sources=tuple(tuple(mark[1] if mark else default for mark in row) for row in marks),
         parts=parts,
     )
+
+
+def _row_headings(lines: list[list[Cell]]) -> list[list[Cell]]:
+    """The headings under each key. With several keys, a blank repeats the one above, and each combination is there."""
+    if len(lines[0]) == 1:
+        return [[line[0] for line in lines]]
+    for above, line in pairwise(lines):
+        line[:] = (cell if cell.text else Cell(over.text, cell.span) for over, cell in zip(above, line, strict=True))
+    distinct = [list({folded(c.text): c for c in column[::-1]}.values()) for column in zip(*lines, strict=True)]
+    axes = [sorted(cells, key=lambda cell: cell.span.line) for cells in distinct]
+    for line, wanted in zip_longest(lines, islice(product(*axes), len(lines) + 1)):
+        if not line or not wanted or [folded(c.text) for c in line] != [folded(c.text) for c in wanted]:
+            found = (
+                f"The row for {listed(c.text for c in wanted)} should come next." if wanted else "This row is a repeat."
+            )
+            raise Problem(
+                found, (line or lines[-1])[0].span, "Every part of a table has the same rows, in the same order."
+            )
+    return axes
 
 
 def _split(row: Node, sources: Sources) -> list[Cell]:
@@ -170,19 +195,25 @@ def _value(cell: Cell, type_: Type, names: Names) -> Value:
     return {"number": number_of(cell.text), "truth": folded(cell.text) == "yes"}.get(type_.form, cell.text)
 
 
-def _parts(template: Node, cells: list[Cell]) -> dict[str, tuple[tuple[str, Value], ...]]:
-    """The numbers that a table's `reads` picks out of each cell."""
-    pieces = re.split(r"\{(\w+)\}", template.text)
-    pattern = re.compile(r"\s*([+-]?\d{1,9})\s*".join(map(re.escape, pieces[::2])), re.I)
-    found: dict[str, dict[str, Value]] = {name: {} for name in pieces[1::2]}
+def _parts(template: Node, cells: list[Cell]) -> dict[str, tuple[tuple[Value, Value], ...]]:
+    """What a table's `reads` picks out of each cell: numbers, and whether marks are there.
+
+    Where there are marks, a number may be left out, and is then 0. A dash has no marks.
+    """
+    pieces = re.split(r"\{(\w+)(?:=([^{}]+))?\}", template.text)
+    parts = list(zip(pieces[1::3], pieces[2::3], strict=True))
+    has_marks, pattern = any(mark for _, mark in parts), re.escape(pieces[0])
+    for (_, mark), after in zip(parts, pieces[3::3], strict=True):
+        part = re.escape(mark) if mark else r"[+-]?\d{1,9}"
+        pattern += rf"\s*({part}){'?' * has_marks}\s*{re.escape(after)}"
+    found: dict[str, dict[Value, Value]] = {
+        name: {None: False if mark else 0} if has_marks else {} for name, mark in parts
+    }
     for cell in (cell for cell in cells if cell.text not in _BLANKS):
-        match = pattern.fullmatch(cell.text)
+        match = re.fullmatch(pattern, cell.text, re.IGNORECASE)
         if match is None:
-            raise Problem(
-                f'{cell.text} does not fit the form "{template.text}".',
-                cell.span,
-                "Each part in braces is a whole number.",
-            )
-        for name, number in zip(pieces[1::2], match.groups(), strict=True):
-            found[name][cell.text] = int(number)
-    return {name: tuple(values.items()) for name, values in found.items()}
+            help = "Each part in braces is a whole number" + ", or the mark after its = sign" * has_marks
+            raise Problem(f'{cell.text} does not fit the form "{template.text}".', cell.span, f"{help}.")
+        for (name, mark), text in zip(parts, match.groups(), strict=True):
+            found[name][cell.text] = text is not None if mark else int(text or 0)
+    return {name: tuple(values.items()) for name, values in found.items() if values}
