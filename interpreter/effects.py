@@ -77,6 +77,13 @@ def _stored(engine: Engine, words: Words, step: Store, before: Position, after: 
     if into.subject is None:
         words.veil.check(None, attribute.name)
         return f"{name}: {words.shown(old, into.type)} → {words.shown(new, into.type)}" * (old != new), False
+    if attribute.owner == "side":
+        sides = (side for side in engine.program.kinds["side"] if old[side] != new[side])
+        steps = (
+            f"{words.shown(s, SIDE)} {name}: {words.shown(old[s], into.type)} → {words.shown(new[s], into.type)}"
+            for s in sides
+        )
+        return "; ".join(steps), False
     changed = frozenset(index for index, value in enumerate(new) if value != old[index])
     if attribute.owner != "hex":
         changed = frozenset(piece for piece in changed if not words.veil.hides(piece, attribute.name))

@@ -370,7 +370,9 @@ class Machine:
         return False
 
 
-def _with(column: tuple[Value, ...], subjects: Iterable[int], value: Value) -> tuple[Value, ...]:
+def _with(column: Value, subjects: Iterable[Value], value: Value) -> Value:
+    if not isinstance(column, tuple):
+        return column.update(dict.fromkeys(subjects, value))
     values = list(column)
     for subject in subjects:
         values[subject] = value

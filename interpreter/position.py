@@ -32,7 +32,7 @@ class Ending(NamedTuple):
 
 class Position(NamedTuple):
     facts: tuple[Value, ...]
-    """One column for each attribute that can change: a tuple by piece or place, or a single value."""
+    """One column for each attribute that can change: a tuple by piece or place, a map by side, or a single value."""
     stack: PList[Frame] = EMPTY_STACK
     ending: Ending | None = None
 

@@ -37,7 +37,7 @@ class Rule:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Attribute:
-    """A fact about each piece of a type, about each place, or (with no `owner`) about the game.
+    """A fact about each piece of a type, each place, each side, or (with no `owner`) about the game.
 
     With a `column` it lives in the state and `values` are where it starts; without, it never changes.
     """

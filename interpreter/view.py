@@ -68,7 +68,7 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
     def column(attribute: Attribute) -> Value:
         return attribute.values if attribute.column is None else position.facts[attribute.column]
 
-    def described(owner: str, index: int, hider: int | None = -1) -> dict[str, Value]:
+    def described(owner: str, index: int | str, hider: int | None = -1) -> dict[str, Value]:
         owned = (a for a in by_owner.get(owner, ()) if not words.veil.hides(hider, a.name))
         return {a.name: words.plain(column(a)[index], a.type) for a in owned}
 
@@ -96,7 +96,8 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
         phase=phases(program, position),
         decision=decision(engine, position, pending, side) if pending else None,
         outcome=outcome(engine, position),
-        tracks={a.name: words.plain(column(a), a.type) for a in tracks},
+        tracks={a.name: words.plain(column(a), a.type) for a in tracks}
+        | {f"{one}.{name}": value for one in program.kinds["side"] for name, value in described("side", one).items()},
         shape=board.shape,
         hexes=tuple(
             HexView(name=label, x=x, y=y, attributes=described("hex", index))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 
 from .. import expressions as x
@@ -397,15 +398,21 @@ class Explainer:
         text = f"{self.words.shown(subject, expr.subject.type)} did {'' if value else 'not '}{deed} {when}"
         return self.fact(text, **self._mentions((subject, expr.subject.type)))
 
-    def changes(self, state: x.Read) -> list[Reason]:
-        """The latest changes to a state of the game, each with the rule that made it."""
+    def changes(self, state: x.Read, subject: Value) -> list[Reason]:
+        """The latest changes to a state of the game, a side or a hex, each with the rule that made it."""
         column, found = self.program.attributes[state.attribute].column, list[Reason]()
+
+        def held(position: Position) -> Value:
+            values = position.facts[column or PLACES]
+            return values if state.subject is None else values[subject]
+
+        named = replace(state, subject=state.subject and x.Const(state.subject.type, state.span, subject))
         for (step, before, after), older in self.history.backwards() if self.history and column else ():
-            if isinstance(step, Store) and column is not None and before.facts[column] != after.facts[column]:
+            if isinstance(step, Store) and held(before) != held(after):
                 then = Explainer(self.engine, self.side, Veil.of(self.engine.fast, before, self.side), older)
-                old, new = (self.words.shown(position.facts[column], state.type) for position in (before, after))
+                old, new = (self.words.shown(held(position), state.type) for position in (before, after))
                 facts = then._all((part for part in (step.because, step.value) if part), before, {})
-                facts = [fact for fact in facts if fact.text != f"{self.phrases.name(state, before, {})} is {old}"]
+                facts = [fact for fact in facts if fact.text != then._read(named, held(before), before, {}).text]
                 text = f"At action {older.action}, {old} → {new} by"
                 found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line, figure=True))
                 if len(found) == _CHANGES:

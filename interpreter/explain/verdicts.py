@@ -33,8 +33,9 @@ def of_value(explainer: Explainer, position: Position, question: str, expr: Expr
         return unknown(explainer, question, secret)
     reasons = explainer.facts(expr, position, env)
     summary = f"{question}{':' if expr.type.form == 'truth' else ' is'} {explainer.words.shown(value, expr.type)}."
-    if isinstance(expr, Read) and expr.subject is None:
-        reasons = explainer.changes(expr) or reasons
+    if isinstance(expr, Read) and (expr.subject is None or expr.subject.type.form != "piece"):
+        subject = expr.subject and explainer.value(expr.subject, position, env)
+        reasons = explainer.changes(expr, subject) or reasons
     if isinstance(expr, Call) and expr.type.is_collection:
         reasons[0] = reasons[0].model_copy(
             update={"reasons": tuple(r.model_copy(update={"minor": False}) for r in reasons[0].reasons)}

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
+from pyrsistent import PMap, pmap
 
 from ..interpreter import board, errors, expressions, instructions, program, tables, types
 
@@ -37,8 +38,8 @@ def _encoded(value: Any) -> Any:
             value if isinstance(value, tuple) else (getattr(value, field.name) for field in dataclasses.fields(value))
         )
         return {_TAGS[type(value)]: [_encoded(part) for part in parts]}
-    if isinstance(value, dict):
-        return {"dict": [[key, _encoded(part)] for key, part in value.items()]}
+    if isinstance(value, dict | PMap):
+        return {"dict" if isinstance(value, dict) else "pmap": [[key, _encoded(part)] for key, part in value.items()]}
     if isinstance(value, frozenset | tuple):
         return {type(value).__name__: [_encoded(part) for part in value]}
     return {"fraction": [value.numerator, value.denominator]} if isinstance(value, Fraction) else value
@@ -48,6 +49,8 @@ def _decoded(found: dict[str, Any]) -> Any:
     ((tag, parts),) = found.items()
     if tag == "fraction":
         return Fraction(*map(int, parts))
+    if tag == "pmap":
+        return pmap(dict(parts))
     return (
         {"dict": dict, "frozenset": frozenset, "tuple": tuple}[tag](parts) if "." not in tag else _CLASSES[tag](*parts)
     )

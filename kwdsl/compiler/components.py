@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from pyrsistent import pmap
+
 from ..interpreter import types as t
 from ..interpreter.board import DIRECTIONS, Board
 from ..interpreter.expressions import NO_RULE, Const
@@ -259,11 +261,15 @@ class Components:
     def _state(self, clause: Clause) -> None:
         node, names = clause.node, self.names
         owner = node[0].text if node.parts[0] else ""
-        if owner and owner not in ("hex", *names.piece_types):
-            raise unknown("type of piece", owner, node[0].span, ("hex", *names.piece_types))
+        if owner and owner not in (owners := ("hex", "side", *names.piece_types)):
+            raise unknown("type of piece", owner, node[0].span, owners)
         key, type_ = self._claim(owner, node[1]), names.type(node[2])
         start = self._constant(node.parts[3], type_)
-        values = (start,) * len(names.board.places if owner == "hex" else names.pieces) if owner else start
+        values = start
+        if owner == "side":
+            values = pmap(dict.fromkeys(names.kinds["side"], start))
+        elif owner:
+            values = (start,) * len(names.board.places if owner == "hex" else names.pieces)
         until = node[4].text if node.parts[4] else ""
         self._stored(key, Attribute(owner, node[1].text, type_, clause.rule, values, until=until))
 

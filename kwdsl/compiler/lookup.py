@@ -212,7 +212,7 @@ class Lookup(ABC):
         return x.Over(t.set_of(body.type.member), node.span, "set", "#", subject, None, body)
 
     def attributes_of(self, type_: Type) -> dict[str, str]:
-        owner = "hex" if type_.is_place else type_.name if type_.form == "piece" else None
+        owner = "hex" if type_.is_place else type_.name if type_.form == "piece" or type_ == t.SIDE else None
         return {a.name: key for key, a in self.names.attributes.items() if a.owner == owner}
 
     def attribute(self, subject: x.Expr, node: Node, span: Span) -> x.Expr:
@@ -246,7 +246,9 @@ class Lookup(ABC):
         """`unit is supplied`, `hex is coastal`, `unit is a division`: a piece or hex said to be a word."""
         names, word = self.names, node.text
         own = {key: names.attributes[key] for key in self.attributes_of(subject.type).values()}
-        if not own or word in scope.bound or any(word in names.occasions[o].fields for o in scope.occasions):
+        if subject.type == t.SIDE or not own:
+            return None
+        if word in scope.bound or any(word in names.occasions[o].fields for o in scope.occasions):
             return None
         if word in names.formulas and len(parameters := names.formulas[word].parameters()) == 1:
             if fits(subject.type, parameters[0].type) and names.formulas[word].type() == t.TRUTH:

@@ -82,3 +82,22 @@ def test_a_route_of_exact_length_goes_the_long_way_to_a_neighbour(skirmish):
     assert "Barred from 0102 to 0201" in flat(state.why("hop Able to 0101"))
     for text in ("hop Able to 0103 directly", "hop Able to 0102 via 0103", "hop Able to 0504"):
         assert "exactly 2 hexes" in flat(state.why(text))
+
+
+SHELLS = """
+    rule H1 "Each side has two shells a phase."
+        state side.shells: number = 2 until end of movement
+        action fire
+            set actor.shells to actor.shells - 1
+        offer fire in movement
+        forbid fire when actor.shells is 0
+"""
+
+
+def test_each_side_has_its_own_state(skirmish):
+    game = play(kwdsl.Game.new(skirmish(SHELLS)), "fire", "fire")
+    tracks = game.state.view().tracks
+    assert (tracks["red.shells"], tracks["blue.shells"], game.state.why("fire").legal) == (0, 2, False)
+    assert [effect.text for effect in game.log()[-1].effects] == ["Red shells: 1 → 0"]
+    assert "2 → 1 by rule H1" in flat(game.why("red.shells"))
+    assert "→" not in flat(game.why("blue.shells"))
