@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from .evaluator import Evaluator
 from .expressions import Can, Expr
-from .operations import Number, exact
+from .operations import Number
 from .position import Position
 from .program import Action, Ban, Parameter
-from .routes import Path, Request, explore, find_path, party_of, places_of, trip_args
+from .routes import Path, Request, explore, find_path, party_of, trip_args
+from .searches import places_of, points
 from .types import Env, Value
 
 SEARCH_LIMIT = 20_000
@@ -145,7 +146,7 @@ class Drafting:
                         yield end, cost, trail, trip, args
 
         for _, cost, trail, trip, args in arrange(found()) if arrange else found():
-            yield Path(trip.route, args, places_of(trail), exact(cost), trip.party)
+            yield Path(trip.route, args, places_of(trail), points(cost), trip.party)
 
     def successors(self, draft: Draft, arrange: Arrange | None = None) -> Iterator[Draft]:
         """The drafts one choice on. Without `arrange` they come in any order, and each set only once."""

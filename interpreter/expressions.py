@@ -9,6 +9,8 @@ from .errors import Span
 from .types import Type, Value
 
 NO_RULE = -1
+CARGO = "#cargo"
+"""The variable of the `Over` that gathers what a piece carries."""
 FAILURE = "fail to "
 """Put before a deed's name, it names the tally of those that were cancelled."""
 

@@ -126,7 +126,24 @@ class Fast(Evaluator):
         excepted = self._or(x.Or(expr.type, expr.span, expr.exceptions))
         return lambda p, e: condition(p, e) and not excepted(p, e)
 
+    def _cargo(self, holder: x.Read, carrier: x.Expr) -> Closure:
+        column, type_name = self.program.attributes[holder.attribute].column or 0, holder.attribute.partition(".")[0]
+        subject, table = self.compiled(carrier), Memo((column,)).table
+
+        def cargo(p: Position, e: Env) -> Value:
+            memo, key = table(p[0]), subject(p, e)
+            if key not in memo:
+                pieces = zip(p[0][column], self.program.pieces, strict=True)
+                memo[key] = frozenset(
+                    n for n, (on, piece) in enumerate(pieces) if on == key and piece.type == type_name
+                )
+            return memo[key]
+
+        return cargo
+
     def _over(self, expr: x.Over) -> Closure:
+        if expr.name == x.CARGO and isinstance(expr.where, x.Op) and isinstance(expr.where.args[0], x.Read):
+            return self._cargo(expr.where.args[0], expr.where.args[1])
         name, source, mode = expr.name, self.compiled(expr.source), expr.mode
         where = self.compiled(expr.where) if expr.where else None
         body = self.compiled(expr.body) if expr.body else None
@@ -178,7 +195,8 @@ class Fast(Evaluator):
     def _formula(self, formula: Formula) -> Closure:
         body = self._staged(formula)
         reads = self.reads.of_declaration(formula)
-        if not reads.costly:
+        is_staged = formula.sets or any(stage.modifiers for stage in formula.stages)
+        if not (reads.costly or (is_staged and not reads.stack and PLACES not in reads.columns)):
             return body
         # What reads the control stack is good for one position only.
         table, whole = (Latest().table, True) if reads.stack else (Memo(reads.columns).table, False)

@@ -14,13 +14,16 @@ from functools import cached_property
 from . import expressions as x
 from .errors import Fault
 from .evaluator import Evaluator
+from .memo import Latest
 from .operations import Number
 from .position import Position
 from .program import PLACES, Route
 from .routes import STEP_NAMES, Edge, Steps
+from .searches import Search, ticks
 from .types import Env, Value
 
 _FILLS_KEPT = 64
+_SEARCHES_KEPT = 128
 _TABLES_KEPT = 512
 
 
@@ -89,6 +92,8 @@ class LiftedRoute:
         self.keys += [part for _, *parts in route.links for part in parts]
         self.tables: dict[Value, dict[int, dict[int, Number | None]]] = {}
         self.fills: dict[Value, frozenset[int]] = {}
+        self.searches: dict[Value, Search] = {}
+        self.latest = Latest()
 
     def _tabled(self, expr: x.Expr) -> bool:
         """Whether the map and a few simple values settle an expression. If so, those values join the table's key."""
@@ -202,12 +207,27 @@ class _LiftedSteps(Steps):
             if to in bans.sure or ((bans.everywhere or to in bans.suspect) and bans.applies(self, here, to, first)):
                 continue
             if cost is None:
-                cost = self.cost(self.step_env(here, to, first))
+                cost = ticks(self.cost(self.step_env(here, to, first)))
                 if self.lifted.tabled_cost:
                     edges[to] = cost
             asked = stops.everywhere or to in stops.suspect
             found.append((to, cost, to in stops.sure or (asked and stops.applies(self, here, to, first))))
         return found
+
+    def search(self) -> Search:
+        """A search that only tables and sets decide is good wherever they are the same. Any other is good here."""
+        lifted, (table_key, _, bans, stops) = self.lifted, self._prepared
+        known: dict[Value, Search]
+        key: Value
+        if bans.asked or stops.asked or not lifted.tabled_cost:
+            known, key = lifted.latest.table(self.position), tuple(self.env.values())
+        else:
+            if len(lifted.searches) >= _SEARCHES_KEPT:
+                lifted.searches = {}
+            known, key = lifted.searches, (table_key, bans.sure, stops.sure, self.start, self.limit, self.length)
+        if key not in known or not known[key].is_sound:
+            known[key] = super().search()
+        return known[key]
 
     def filled(self, goal: frozenset[int]) -> frozenset[int]:
         table_key, _, bans, _ = self._prepared

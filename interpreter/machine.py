@@ -64,7 +64,8 @@ class Machine:
         position = Position(self.program.initial_facts)
         for name, value in settings.items():
             position = self._stored(position, name, None, value)
-        beginning = beginning or next((b for b in self.program.beginnings if self._value(b.guard, position)), None)
+        latest_first = reversed(self.program.beginnings)
+        beginning = beginning or next((b for b in latest_first if self._value(b.guard, position)), None)
         position = self.opened(position, 0, {})
         if beginning:
             position = self.opened(self._seek(position, beginning), beginning.block, {})
@@ -120,7 +121,7 @@ class Machine:
             return []
         for guard in self.program.invariants:
             self.evaluator.applied(guard.rule)
-        return [guard for guard in self.program.invariants if self._value(guard, position)]
+        return [guard for guard in self.program.invariants if self.scout.value(guard, position, {})]
 
     def _runaway(self, position: Position) -> Fault:
         block = self.program.blocks[position.top.block]
@@ -129,7 +130,7 @@ class Machine:
 
     def _seek(self, position: Position, beginning: Beginning) -> Position:
         """Follow the sequence, with no effects or decisions, to the point where an occasion is about to open."""
-        quiet = Machine(self.scout)
+        quiet, tested = Machine(self.scout), set[Value]()
         for _ in range(STEP_LIMIT):
             if position.stack is EMPTY_STACK:
                 raise Fault(f"Play never comes to such a {beginning.occasion}.", beginning.guard.span)
@@ -139,6 +140,13 @@ class Machine:
             if isinstance(step, i.Open) and beginning.occasion in self.program.blocks[step.block].names:
                 if quiet._value(beginning.condition, position):
                     return position
+            if isinstance(step, i.Jump) and step.unless:
+                # A loop that waits on a decision would never end, so it is left after one round.
+                here = (position.facts, *((f.block, f.pc, f.fields) for f in position.frames()))
+                if here in tested:
+                    position = position.at(step.target)
+                    continue
+                tested.add(here)
             if step is None:
                 position = position.popped()
             elif isinstance(step, (*_EFFECTS, i.Chance)) or (isinstance(step, i.Store) and isinstance(step.into, Read)):

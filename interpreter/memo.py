@@ -10,7 +10,7 @@ Closure = Callable[[Position, Env], Value]
 
 _KEPT = 4
 """Tables kept at once: rules that look back, and games played side by side, each need their own."""
-_ENTRIES = 20_000
+_ENTRIES = 50_000
 
 
 class Memo:

@@ -15,6 +15,7 @@ from .expressions import Guard, Survey, Trip, free_names
 from .operations import Number, exact
 from .position import Position
 from .program import Route
+from .searches import Arrival, Search, Trail, places_of, points, ticks
 from .types import Env, Value
 
 STEP_NAMES = frozenset(("from", "to", "first_step", "movers"))
@@ -22,7 +23,7 @@ LENGTH_LIMIT = 6
 """The most steps that a route of exact length may have, since every path of that length is tried."""
 
 Edge = tuple[int, Number, bool]
-"""Where a step leads, its cost, and whether the route must stop there."""
+"""Where a step leads, its cost in ticks, and whether the route must stop there."""
 
 
 class Path(NamedTuple):
@@ -61,6 +62,11 @@ class Steps:
     @cached_property
     def budget(self) -> Number | None:
         return self.evaluator.value(self.route.budget, self.position, self.env) if self.route.budget else None
+
+    @cached_property
+    def limit(self) -> Number | None:
+        """The budget in ticks."""
+        return None if self.budget is None else ticks(self.budget)
 
     @cached_property
     def length(self) -> int | None:
@@ -113,10 +119,13 @@ class Steps:
     def onward(self, here: int, first: bool) -> list[Edge]:
         envs = (self.step_env(here, to, first) for to in self.adjacent(here))
         return [
-            (env["to"], self.cost(env), any(self.applying(self.route.stops, env)))
+            (env["to"], ticks(self.cost(env)), any(self.applying(self.route.stops, env)))
             for env in envs
             if not any(self.applying(self.route.step_bans, env))
         ]
+
+    def search(self) -> Search:
+        return Search(arrivals([self]))
 
     def filled(self, goal: frozenset[int]) -> frozenset[int]:
         """Every place from which some path leads to the goal."""
@@ -173,22 +182,15 @@ def _together(party: Sequence[Steps], here: int, first: bool) -> list[Edge]:
     return edges
 
 
-Trail = tuple[int, "Trail | None"]
-
-
-def places_of(trail: Trail | None) -> tuple[int, ...]:
-    places = []
-    while trail:
-        places.append(trail[0])
-        trail = trail[1]
-    return tuple(reversed(places))
-
-
-def explore(party: Sequence[Steps]) -> Iterator[tuple[int, Number, Trail]]:
+def explore(party: Sequence[Steps]) -> Search:
     """Each place in reach with its cheapest path, nearest first, ties by hex number."""
+    return party[0].search() if len(party) == 1 and can_set_out(party) else Search(arrivals(party))
+
+
+def arrivals(party: Sequence[Steps]) -> Iterator[Arrival]:
     if not can_set_out(party):
         return
-    start, budget = party[0].start, party[0].budget
+    start, budget = party[0].start, party[0].limit
     assert start is not None
     if party[0].length:
         yield from _explore_exactly(party, start, party[0].length)
@@ -217,9 +219,9 @@ def explore(party: Sequence[Steps]) -> Iterator[tuple[int, Number, Trail]]:
                 heappush(queue, (total, next_key, (to, trail)))
 
 
-def _explore_together(party: Sequence[Steps], start: int) -> Iterator[tuple[int, Number, Trail]]:
+def _explore_together(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
     """Each member pays its own way, so a place keeps every path that is cheapest for some of them."""
-    budgets = [steps.budget for steps in party]
+    budgets = [steps.limit for steps in party]
     queue: list[tuple[Number, int, bool, tuple[Number, ...], Trail]] = [
         (0, start, False, (0,) * len(party), (start, None))
     ]
@@ -248,9 +250,9 @@ def _chains(start: int, length: int, onward: Callable[[int], Iterable[int]]) -> 
     return chains
 
 
-def _explore_exactly(party: Sequence[Steps], start: int, length: int) -> Iterator[tuple[int, Number, Trail]]:
+def _explore_exactly(party: Sequence[Steps], start: int, length: int) -> Iterator[Arrival]:
     edges = cache(lambda here: {to: (cost, stop) for to, cost, stop in _together(party, here, here == start)})
-    budget = min((steps.budget for steps in party if steps.budget is not None), default=None)
+    budget = min((steps.limit for steps in party if steps.limit is not None), default=None)
     found = []
     for chain in _chains(start, length, edges):
         costs, stops = zip(*(edges(here)[to] for here, to in pairwise(chain)), strict=True)
@@ -274,11 +276,12 @@ def survey(evaluator: Evaluator, position: Position, expr: Survey, env: Env) -> 
     goal = evaluator.value(expr.goal, position, env)
     if can_set_out(party) and party[0].start in goal:
         return 0
-    return next((exact(cost) for end, cost, _ in explore(party) if end in goal), None)
+    arrival = explore(party).nearest(goal)
+    return arrival and points(arrival[1])
 
 
 def walks_to(party: Sequence[Steps], goal: frozenset[int]) -> bool:
-    return can_set_out(party) and (party[0].start in goal or any(end in goal for end, _, _ in explore(party)))
+    return can_set_out(party) and (party[0].start in goal or explore(party).nearest(goal) is not None)
 
 
 def fills(route: Route) -> tuple[str, ...] | None:
@@ -299,7 +302,13 @@ class Leg(NamedTuple):
 
 
 def _leg(steps: Steps, env: Env, last: bool) -> Leg:
-    broken = tuple(steps.applying(steps.route.step_bans, env))
+    broken: tuple[Guard, ...] = ()
+    for ban in steps.route.step_bans:
+        try:
+            broken += tuple(steps.applying((ban,), env))
+        except Fault:
+            if not broken:  # Play asks no more once a step is forbidden.
+                raise
     try:
         cost = steps.cost(env)
     except Fault:
@@ -329,7 +338,7 @@ def spent(legs: Iterable[Leg]) -> Number:
 
 def least_blocked(party: Sequence[Steps], start: int, goal: frozenset[int], *, first: bool = True) -> tuple[int, ...]:
     """The path that breaks rules least often, then the cheapest. Overspending counts once."""
-    budget = min((steps.budget for steps in party if steps.budget is not None), default=None)
+    budget = min((steps.limit for steps in party if steps.limit is not None), default=None)
     queue: list[tuple[int, Number, int, int, Trail]] = [(0, 0, start, 0, (start, None))]
     settled: dict[int, list[tuple[int, Number]]] = {}
     edges: dict[int, list[tuple[int, int, Number]]] = {}
@@ -358,7 +367,7 @@ def _every_step(
             yield to, *legal[to]
         else:
             legs = [_leg(steps, steps.step_env(here, to, first), to in goal) for steps in party]
-            yield to, len({guard for leg in legs for guard in leg.broken}), max(leg.cost for leg in legs)
+            yield to, len({guard for leg in legs for guard in leg.broken}), ticks(max(leg.cost for leg in legs))
 
 
 def lay_out(party: Sequence[Steps], request: Request) -> tuple[int, ...]:
@@ -396,9 +405,8 @@ def find_path(evaluator: Evaluator, position: Position, trips: Iterable[Trip], e
         args = trip_args(evaluator, position, trip, env)
         party = party_of(evaluator, position, trip.route, args, trip.party)
         if not asked.via and not asked.drops:
-            for end, cost, trail in explore(party):
-                if end == asked.end:
-                    return Path(trip.route, args, places_of(trail), exact(cost), trip.party)
+            if arrival := explore(party).nearest(frozenset((asked.end,))):
+                return Path(trip.route, args, places_of(arrival[2]), points(arrival[1]), trip.party)
         elif can_set_out(party) and len(places := lay_out(party, asked)) > 1:
             drops = drop_points(places, asked, party[0].env.get("movers", frozenset()))
             if drops is None or not party[0].fits(places):

@@ -306,6 +306,8 @@ class Explainer:
         rule = self.program.formulas[items.formula].rule if isinstance(items, x.Call) else x.NO_RULE
         text = self.phrases.membership(member, items, holds, position, env)
         reasons = self._membership(member, items, holds, position, env)
+        figures = (arg for arg in items.args if is_figure(arg.type)) if isinstance(items, x.Call) else ()
+        reasons += self._all(figures, position, env)
         return self.fact(text, rule, reasons, **self._mentions((member, items.type.member)))
 
     def _membership(self, member: Value, items: x.Expr, holds: bool, position: Position, env: Env) -> list[Reason]:

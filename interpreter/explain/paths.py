@@ -21,10 +21,10 @@ from ..routes import (
     least_blocked,
     legs_of,
     party_of,
-    places_of,
     spent,
     trip_args,
 )
+from ..searches import places_of
 from ..types import PLACE, Env
 from ..words import number_text, spaced
 from .reasons import Reason

@@ -82,7 +82,7 @@ class Phrases:
                 return f"the {expr.type.member}s in {self.shown(expr.place, position, env)}"
             case x.Over(mode="set", body=x.Read(subject=x.Local(), attribute=attribute)):
                 return f"the {plural(spaced(attribute.partition('.')[2]))} of {of(expr.source)}"
-            case x.Over(name="#cargo", where=x.Op(args=(_, carrier))):
+            case x.Over(name=x.CARGO, where=x.Op(args=(_, carrier))):
                 return f"{of(expr.source)} with {self.shown(carrier, position, env)}"
             case x.Op(name="part", args=(x.Const(name=part), cell)):
                 return f"the {spaced(part)} in {self.shown(cell, position, env)}"

@@ -3,17 +3,26 @@
 from random import Random
 
 from ..api.state import Action, State
+from ..interpreter.decisions import Prompt
 
 PERSISTENCE = 5
-"""How many times running `done` must come up before the bot stops. Each draw gives it about an even chance."""
+"""How many times running a way to stop must come up before the bot takes it."""
 
 
 def random_action(state: State, random: Random, persistence: int = PERSISTENCE) -> Action:
-    """A random legal action. It leans away from `done` and from free actions, so that a phase sees some play."""
+    """A random legal action. It leans away from stopping and from free actions, so that a phase sees some play."""
     action, stops = state.sample(random), 0
     for _ in range(20 * persistence):
-        stops += action.name == "done"
-        if stops >= persistence or not (action.free or action.name == "done"):
+        is_stop = _is_stop(state, action)
+        stops += is_stop
+        if stops >= persistence or not (action.free or is_stop):
             break
         action = state.sample(random)
     return action
+
+
+def _is_stop(state: State, action: Action) -> bool:
+    """`done`, or an action with nothing to choose that pays off a debt, such as a pass."""
+    prompt, declared = state._pending, state._runtime.program.actions.get(action.name)
+    is_debt = isinstance(prompt, Prompt) and prompt.decide.must and bool(prompt.decide.account)
+    return action.name == "done" or bool(is_debt and declared and not declared.parameters)

@@ -11,6 +11,8 @@ from rich.text import Text
 from .. import LogEntry, View
 
 WIDTH = 100
+_FEW_TRACKS = 10
+_BOX_LISTING = 24
 _SIDE_STYLES = ("bold red", "bold blue", "bold green", "bold magenta")
 
 
@@ -30,7 +32,9 @@ def _shown(value: object) -> str:
 
 
 def tracks(view: View) -> str:
-    known = ((name, value) for name, value in view.tracks.items() if value not in (None, []))
+    """Those with a value. In a game with many, those at 0 or no are left out too."""
+    known = [(name, value) for name, value in view.tracks.items() if value not in (None, [])]
+    known = [(name, value) for name, value in known if value or len(known) <= _FEW_TRACKS]
     return wrapped("", (f"{name.replace('_', ' ')}: {_shown(value)}" for name, value in known), " · ")
 
 
@@ -58,7 +62,9 @@ def forces(view: View) -> str:
     for side_name, by_place in sorted(stacks.items()):
         on_map = (f"{place} {' '.join(names)}" for place, names in sorted(by_place.items()) if place not in view.boxes)
         lines.append(wrapped(f"{side_name}: ", on_map, " · "))
-        lines += (wrapped(f"  in {box}: ", by_place[box], " ") for box in view.boxes if box in by_place)
+        for box in (box for box in view.boxes if box in by_place):
+            more = len(by_place[box]) - _BOX_LISTING
+            lines.append(wrapped(f"  in {box}: ", by_place[box][:_BOX_LISTING] + [f"and {more} more"] * (more > 0), " "))
     return "\n".join(lines)
 
 

@@ -397,12 +397,12 @@ class Checker(Lookup):
         return x.Cell(types.pop(), node.span, table.name, (*rows, column))
 
     def _key(self, node: Node, table: str, axis: Axis, what: str, scope: Scope) -> x.Expr:
-        if node.kind == "name" and node[0].text in axis.words and not self.variable(node[0].text, node.span, scope):
-            return x.Const(t.TEXT, node.span, node[0].text)
-        if axis.words and node.kind == "name" and not self.variable(node[0].text, node.span, scope):
-            raise Problem(
-                f"The table {table} has no {what} {node[0].text}.", node.span, suggestion(node[0].text, axis.words)
-            )
+        if axis.words and node.kind == "name":
+            word, variable = node[0].text, self.variable(node[0].text, node.span, scope)
+            if word in axis.words and not (variable and variable.type.form in ("kind", "column")):
+                return x.Const(t.TEXT, node.span, word)
+            if not variable:
+                raise Problem(f"The table {table} has no {what} {word}.", node.span, suggestion(word, axis.words))
         key = self.check(
             node, scope, None if axis.words else Type("column", table) if node.kind == "text" else t.NUMBER
         )

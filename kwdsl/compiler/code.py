@@ -232,8 +232,8 @@ class Code:
         found = self.checker.check(node, site.scope)
         if isinstance(found, x.Over) and node.kind == "dot" and isinstance(found.body, x.Read):
             found = replace(found.body, subject=found.source)
-        if isinstance(found, x.Field) and found.owner:
-            return found
+        if isinstance(found, x.Field) and (found.owner or len(found.among) == 1):
+            return replace(found, owner=found.owner or min(found.among), among=frozenset())
         if isinstance(found, x.Read):
             attribute = self.names.attributes[found.attribute]
             if attribute.owner and (attribute.values is None or attribute.name == CARRIER):

@@ -225,9 +225,9 @@ class Lookup(ABC):
             return x.Occupants(t.set_of(Type("piece", occupants[name])), span, subject)
         cargo = {plural(a.owner): a for a in names.attributes.values() if a.name == CARRIER and a.type == type_}
         if name in cargo and (every := self.everything(item := Type("piece", cargo[name].owner), span)):
-            holder = x.Read(type_, span, f"{item.name}.{CARRIER}", x.Local(item, span, "#cargo"))
+            holder = x.Read(type_, span, f"{item.name}.{CARRIER}", x.Local(item, span, x.CARGO))
             held = x.Op(t.TRUTH, span, "is", (holder, subject))
-            return x.Over(t.set_of(item), span, "each", "#cargo", every, held, None)
+            return x.Over(t.set_of(item), span, "each", x.CARGO, every, held, None)
         if type_ == t.PATH and name in _PATH_PARTS:
             return x.Op(_PATH_PARTS[name], span, name, (subject,))
         parts = names.tables[type_.name].parts if type_.form == "cell" else {}

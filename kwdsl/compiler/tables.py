@@ -48,7 +48,7 @@ def build_table(clause: Clause, rule_source: str, names: Names, sources: Sources
         refuse_date(cell)
     rounding, row_axes = node.parts[3] is not None, []
     for heading, keyed in zip(header, _row_headings([line[:count] for line in lines]), strict=False):
-        row_axes.append(_axis(keyed, rounding, "row"))
+        row_axes.append(_axis(keyed, rounding, "row", names))
         _check_kind(folded(heading.text), row_axes[-1], keyed, names)
     parts: dict[str, tuple[tuple[str, Value], ...]] = {}
     if node.parts[2]:
@@ -63,7 +63,7 @@ def build_table(clause: Clause, rule_source: str, names: Names, sources: Sources
         rule=clause.rule,
         keys=tuple(heading.text for heading in header[:count]),
         rows=tuple(row_axes),
-        columns=_axis(header[count:], rounding, "column"),
+        columns=_axis(header[count:], rounding, "column", names),
         types=tuple(types),
         cells=tuple(tuple(_value(cell, type_, names) for cell, type_ in zip(row, types, strict=True)) for row in cells),
         sources=tuple(tuple(mark[1] if mark else default for mark in row) for row in marks),
@@ -122,7 +122,7 @@ def _range(text: str) -> tuple[Bound, Bound] | None:
     return None if low is None or high is None else (low, high)
 
 
-def _axis(cells: list[Cell], rounding: bool, what: str) -> Axis:
+def _axis(cells: list[Cell], rounding: bool, what: str, names: Names) -> Axis:
     headings, ranges = tuple(cell.text for cell in cells), [_range(cell.text) for cell in cells]
     if None in ranges:
         words = tuple(folded(heading) for heading in headings)
@@ -134,7 +134,9 @@ def _axis(cells: list[Cell], rounding: bool, what: str) -> Axis:
                 )
             if words[index] in words[:index]:
                 raise Problem(f"There are two {what}s headed {cell.text}.", cell.span)
-        return Axis(headings, words)
+        spellings = ({folded(member): member for member in members} for members in names.kinds.values())
+        spelling = max(spellings, key=lambda known: sum(word in known for word in words))
+        return Axis(headings, tuple(spelling.get(word, word) for word in words))
     bounds = tuple(found for found in ranges if found)
     for index, (cell, (low, high)) in enumerate(zip(cells, bounds, strict=True)):
         if low is not None and high is not None and low > high:

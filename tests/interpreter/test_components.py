@@ -101,3 +101,16 @@ def test_each_side_has_its_own_state(skirmish):
     assert [effect.text for effect in game.log()[-1].effects] == ["Red shells: 1 → 0"]
     assert "2 → 1 by rule H1" in flat(game.why("red.shells"))
     assert "→" not in flat(game.why("blue.shells"))
+
+
+def test_a_heading_may_be_a_word_in_capitals_or_share_a_name_with_a_number(skirmish):
+    rules = """
+        rule H1 "Grades."
+            kind grade: A, B
+            table pay
+                | grade | turn | bonus |
+                | A     | 5    | 6     |
+                | B     | 7    | 8     |
+            define total = sum of pay[grade, turn] for grade
+    """
+    assert value(skirmish(rules).start(), "total") == 12

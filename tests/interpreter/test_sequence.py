@@ -301,3 +301,15 @@ def test_odds_may_read_an_outer_occasion_and_survive_a_decision_that_comes_back(
     state = play(skirmish(ADJACENT + looping).start(), "done")
     assert state.why("attack Yoke with Able").legal
     assert state.odds("attack Yoke with Able").distribution == {"undecided": 1}
+
+
+def test_begin_at_passes_a_loop_that_only_a_decision_would_end(skirmish):
+    rules = """
+        rule H1 "Red dawdles before each move, and the game starts late."
+            state ready: truth = no until end of movement
+            action get_ready
+                set ready to yes
+            before movement: repeat until ready: red must get_ready
+            begin at combat when turn is 2
+    """
+    assert skirmish(rules).start().view().tracks["turn"] == 2
