@@ -64,7 +64,9 @@ def forces(view: View) -> str:
         lines.append(wrapped(f"{side_name}: ", on_map, " · "))
         for box in (box for box in view.boxes if box in by_place):
             more = len(by_place[box]) - _BOX_LISTING
-            lines.append(wrapped(f"  in {box}: ", by_place[box][:_BOX_LISTING] + [f"and {more} more"] * (more > 0), " "))
+            lines.append(
+                wrapped(f"  in {box}: ", by_place[box][:_BOX_LISTING] + [f"and {more} more"] * (more > 0), " ")
+            )
     return "\n".join(lines)
 
 

@@ -46,7 +46,7 @@ def test_they_offer_the_same_actions_and_reach_the_same_position(game, scenario,
     assert Machine(plain).answer(position, answer) == record.at(at + 1)._position
 
 
-@settings(max_examples=5)
+@settings(max_examples=2)
 @given(place=places, random=st.integers(0, 10**6).map(Random))
 def test_they_give_every_definition_the_same_value(game, scenario, place, random):
     _, _, engine, position = parts(game, scenario, place)

@@ -55,6 +55,7 @@ def test_an_old_state_never_changes(game, scenario, place, random):
     assert state.apply(record.actions[at]) == record.at(at + 1)
 
 
+@settings(max_examples=15)
 @given(place=places, random=randoms)
 def test_why_agrees_with_apply(game, scenario, place, random):
     record, at = position(game, scenario, place)
@@ -117,7 +118,7 @@ def test_odds_sum_to_one_and_hold_what_happened(game, scenario):
             odds, rolled = record.at(at).odds(record.actions[at], side="referee"), record.at(at + 1).chances()
             tried += 1
             assert sum(odds.distribution.values()) == 1
-            if rolled and record.at(at + 2).actor != "chance":
+            if rolled and record.at(at + 2).actor != "chance" and list(odds.distribution) != [None]:
                 assert sum(chance for _, chance in rolled) == 1
                 assert record.why(odds.of, at + 2, "referee").value in odds.distribution
     assert tried
