@@ -20,10 +20,6 @@ def divide(a: Number, b: Number) -> Number:
     return exact(Fraction(a) / b)
 
 
-def round_off(number: Number) -> int:
-    return math.floor(number + Fraction(1, 2))
-
-
 def item(items: tuple[Value, ...], position: int) -> Value:
     if position < 1:
         raise IndexError(position)
@@ -51,7 +47,6 @@ def span(low: int, high: int) -> tuple[int, ...]:
 ROUNDINGS: dict[str, Callable[[Number], int]] = {
     "round up": math.ceil,
     "round down": math.floor,
-    "round off": round_off,
 }
 
 CHANGES: dict[str, Callable[[Number, Number], Number]] = {
@@ -76,6 +71,8 @@ def operations(board: Board, sides: tuple[str, ...]) -> dict[str, Callable[..., 
         "is more than": operator.gt,
         "is less than": operator.lt,
         "in": lambda member, items: member in items,
+        "lesser": min,
+        "greater": max,
         "count": len,
         "first": first,
         "set": lambda *members: frozenset(members) - {None},

@@ -57,7 +57,7 @@ class Runtime:
             from ..compiler.pipeline import compile_sources  # Lark is slow to import, and a cache hit does without.
 
             program = compile_sources(sources).program
-            cache.store(self.digest, program)
+            cache.store_data(self.digest, program)
         self.program = program
         self.engine = Engine(program, shown_rules(program, sources))
         self.question = lru_cache(maxsize=256)(self._question)

@@ -48,7 +48,7 @@ class Results(Model):
 
 def check(game: Path, variants: Iterable[Path] = ()) -> list[Diagnostic]:
     """A rulebook's warnings. Raises `RulebookError` if it or its examples have faults."""
-    return compile_sources(gather(game, variants), examples=True).warnings
+    return compile_sources(gather(game, variants), examples=True, only_own=True).warnings
 
 
 def run_examples(game: Path, variants: Iterable[Path] = (), matching: str = "") -> Results:

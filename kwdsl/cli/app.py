@@ -1,5 +1,6 @@
 """What every command shares: the app, its options, output, and errors without tracebacks."""
 
+import gc
 import json
 import os
 import re
@@ -86,6 +87,7 @@ def opened(path: Path) -> Game:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # Compiling makes many objects and no garbage, and collecting would add a third.
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")

@@ -3,7 +3,7 @@
 | Stage | Modules |
 |---|---|
 | Read the files | `sources` |
-| Parse | `parse`, `syntax` |
+| Parse | `parser`, `parse`, `syntax` |
 | Apply variants | `assemble` |
 | Build the components | `components`, `grid`, `sheets`, `tables` |
 | Resolve names and check types | `names`, `declare`, `lookup`, `checker` |

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from ..interpreter.expressions import NO_RULE
 from ..interpreter.program import Rule
 from .diagnostics import Problem, Report, unknown
-from .parse import parse_file
+from .parse import parse_layer
 from .sources import COMMON, Sources, bundled_root, start_of
 from .syntax import Node
 
@@ -74,6 +74,7 @@ class Assembly:
     rules: list[Rule] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)
     examples: list[Node] = field(default_factory=list)
+    by_label: dict[str, set[int]] = field(default_factory=dict)
     repealed: set[str] = field(default_factory=set)
     lapsed: dict[str, str] = field(default_factory=dict)
     """Names that a repealed rule declared, each with that rule."""
@@ -86,7 +87,7 @@ class Assembly:
         found: set[int] = set()
         for reference in references:
             label = _label(reference)
-            named = {index for index, rule in enumerate(self.rules) if label in (rule.label, rule.number)}
+            named = self.by_label.get(label, set())
             if not named and label not in self.repealed:
                 raise unknown("rule", label, reference.span, (rule.label for rule in self.rules))
             found |= named
@@ -120,12 +121,7 @@ class _Assembler:
 
     def run(self) -> Assembly:
         layers = [(0, self.sources.common), *enumerate(self.sources.layers)]
-        parsed = [
-            (index, parse_file(f"{layer.name}/{name}", text, self.report))
-            for index, layer in layers
-            for name, text in sorted(layer.files.items())
-            if name.endswith(".kw")
-        ]
+        parsed = [(index, items) for index, layer in layers for items in parse_layer(layer, self.report)]
         if self.report.errors:
             return self.out
         for layer in range(len(self.sources.layers)):
@@ -280,6 +276,8 @@ class _Assembler:
                 active=any(clause.node.kind not in _NAMES_ONLY for clause in draft.clauses),
             )
             out.rules.append(rule)
+            for label in (rule.label, rule.number):
+                out.by_label.setdefault(label, set()).add(index)
             out.clauses += (replace(clause, rule=index) for clause in draft.clauses)
         seen: dict[tuple[str, str], Node] = {}
         for clause in list(out.clauses):

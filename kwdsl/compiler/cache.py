@@ -1,4 +1,4 @@
-"""Compiled programs on disk, by the hash of their sources and of the compiler.
+"""Compiled programs, syntax trees and the parser's tables on disk, by the hash of their sources and of the compiler.
 
 The form is JSON that can build only the program's own data classes, so a cache file cannot run code.
 """
@@ -20,7 +20,8 @@ from pyrsistent import PMap, pmap
 
 from ..interpreter import board, errors, expressions, instructions, program, tables, types
 
-_KEPT = 40
+_KEPT = 60
+_SUFFIX = ".kwdsl.json"
 
 _CLASSES: dict[str, Any] = {
     f"{module.__name__.rpartition('.')[2]}.{name}": found
@@ -42,6 +43,8 @@ def _encoded(value: Any) -> Any:
         return {"dict" if isinstance(value, dict) else "pmap": [[key, _encoded(part)] for key, part in value.items()]}
     if isinstance(value, frozenset | tuple):
         return {type(value).__name__: [_encoded(part) for part in value]}
+    if isinstance(value, list):
+        return [_encoded(part) for part in value]
     return {"fraction": [value.numerator, value.denominator]} if isinstance(value, Fraction) else value
 
 
@@ -65,28 +68,35 @@ def _compiler_digest() -> str:
     return digest.hexdigest()
 
 
-def _path(digest: str) -> Path:
+def _path(key: str) -> Path:
     folder = Path(os.environ.get("KWDSL_CACHE") or user_cache_path("kwdsl"))
-    return folder / f"{_compiler_digest()[:16]}-{digest[:40]}.program.json"
+    return folder / f"{_compiler_digest()[:16]}-{hashlib.sha256(key.encode()).hexdigest()[:40]}{_SUFFIX}"
 
 
 def fetch(digest: str) -> program.Program | None:
-    """A missing or damaged file is a miss."""
+    found = fetch_data(digest)
+    return found if isinstance(found, program.Program) else None
+
+
+def fetch_data(key: str) -> Any:
+    """A missing or damaged file is a miss, and gives None."""
     with suppress(OSError, ValueError, TypeError, KeyError, ArithmeticError, RecursionError):
-        check, _, body = _path(digest).read_bytes().partition(b"\n")
+        path = _path(key)
+        check, _, body = path.read_bytes().partition(b"\n")
         if check.decode() == hashlib.sha256(body).hexdigest():
-            found = json.loads(body, object_hook=_decoded)
-            return found if isinstance(found, program.Program) else None
+            with suppress(OSError):
+                path.touch()
+            return json.loads(body, object_hook=_decoded)
     return None
 
 
-def store(digest: str, compiled: program.Program) -> None:
-    """A cache that cannot be written is done without."""
-    path, body = _path(digest), json.dumps(_encoded(compiled), separators=(",", ":")).encode()
+def store_data(key: str, data: Any) -> None:
+    """A cache that cannot be written is done without. The files longest unused make room."""
+    path, body = _path(key), json.dumps(_encoded(data), separators=(",", ":")).encode()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".program.json", delete=False) as file:
+        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=_SUFFIX, delete=False) as file:
             file.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
         os.replace(file.name, path)
-        for old in sorted(path.parent.glob("*.program.json"), key=lambda found: found.stat().st_mtime)[:-_KEPT]:
+        for old in sorted(path.parent.glob(f"*{_SUFFIX}"), key=lambda found: found.stat().st_mtime)[:-_KEPT]:
             old.unlink()

@@ -17,6 +17,8 @@ from .names import Names, Scope
 from .syntax import Node
 
 FUNCTIONS: dict[str, tuple[tuple[Name, ...], Type]] = {
+    "lesser": ((Name("one", t.NUMBER), Name("other", t.NUMBER)), t.NUMBER),
+    "greater": ((Name("one", t.NUMBER), Name("other", t.NUMBER)), t.NUMBER),
     "enemy": ((Name("side", t.SIDE),), t.SIDE),
     "neighbours": ((Name("hex", t.HEX),), t.set_of(t.HEX)),
     "distance": ((Name("from", t.HEX), Name("to", t.HEX)), t.NUMBER),

@@ -97,14 +97,25 @@ class Declarations:
         if name.text in FUNCTIONS or name.text in self.names.attributes:
             raise Problem(f"{name.text} already has a meaning.", name.span, "Choose another name.")
         parameters = Lazy(name.text, name.span, lambda: self.names.parameters(node.parts[1]))
-        base = self.bases[name.text] = Lazy(
-            name.text,
-            name.span,
-            lambda: self.checker.check(node[3], self.scope(clause).binding(locals_of(parameters(), node))),
-        )
+        base = self.bases[name.text] = Lazy(name.text, name.span, lambda: self._base(clause, parameters()))
         self.names.formulas[name.text] = Signature(
             parameters, partial(self.occasions_around, clause), lambda: base().type
         )
+
+    def _base(self, clause: Clause, parameters: tuple[Name, ...]) -> x.Expr:
+        """A value that starts as `nothing` or `{}` takes its type from the first rule that sets it."""
+        node = clause.node
+        scope = self.scope(clause).binding(locals_of(parameters, node))
+        base = self.checker.check(node[3], scope)
+        for other in self.assembly.of("modifier") if base.type.member == t.NOTHING else ():
+            change = other.node[0]
+            if change.kind == "set" and change[0].text == node[0].text:
+                given = self.checker.check(change[1], scope.within(self.names.scope_of(other.inside))).type
+                if given.member != t.NOTHING:
+                    return self.checker.coerced(
+                        base, t.set_of(given.member) if base.type.is_collection else given, node
+                    )
+        return base
 
     def _route(self, clause: Clause) -> None:
         def parameters() -> tuple[Name, ...]:

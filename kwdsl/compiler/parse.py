@@ -1,24 +1,26 @@
 """Text to syntax tree, with errors in a designer's words."""
 
+import json
 import re
 import threading
-from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
-from itertools import count
 from typing import Any
 
-from lark import Lark, Token, Tree
+from lark import Token, Tree
 from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
-from lark.indenter import DedentError, Indenter
-from lark.lexer import PatternRE, PatternStr, TerminalDef
+from lark.indenter import DedentError
 
 from ..interpreter.errors import Span
 from ..interpreter.words import listed, suggestion
+from . import cache
 from .diagnostics import Problem, Report
-from .syntax import Node
+from .parser import Layout, parser
+from .sources import Layer
+from .syntax import Node, unpacked
 
 DEPTH_LIMIT = 100
+_WORTH_CACHING = 20_000
+_FILES_KEPT = 1000
+_PARSED: dict[tuple[str, str], list[Node]] = {}
 
 _DESCRIPTIONS = {
     "NAME": "a name",
@@ -33,58 +35,32 @@ _SIGNS = {"==": "is", "!=": "is not", ">=": "is at least", "<=": "is at most", "
 _lock = threading.Lock()
 
 
-class _Layout(Indenter):
-    NL_type = "_NL"
-    OPEN_PAREN_types = ["LPAR", "LSQB", "LBRACE"]
-    CLOSE_PAREN_types = ["RPAR", "RSQB", "RBRACE"]
-    INDENT_type = "_INDENT"
-    DEDENT_type = "_DEDENT"
-    tab_len = 4
-
-    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        self.brackets: list[Token] = []
-        self.last: Token | None = None
-        return super().process(self._watched(stream))  # type: ignore[no-any-return,no-untyped-call]
-
-    def _watched(self, stream: Iterator[Token]) -> Iterator[Token]:
-        for token in stream:
-            self.last = token
-            yield token
-            if token.type in self.OPEN_PAREN_types:
-                self.brackets.append(token)
-            elif token.type in self.CLOSE_PAREN_types:
-                self.brackets.pop()
+def parse_layer(layer: Layer, report: Report) -> list[list[Node]]:
+    """The items of each rule file. Those of a large layer are cached, so that its variants compile quickly."""
+    texts = {f"{layer.name}/{name}": text for name, text in sorted(layer.files.items()) if name.endswith(".kw")}
+    key, before = json.dumps(texts), len(report.errors)
+    is_large = len(key) > _WORTH_CACHING
+    if is_large and not _PARSED.keys() & texts.items() and (packed := cache.fetch_data(key)):
+        for pair, items in zip(texts.items(), packed, strict=True):
+            _remember(pair, [unpacked(item, pair[0]) for item in json.loads(items)])
+    is_cold = not _PARSED.keys() & texts.items()
+    found = [parse_file(file, text, report) for file, text in texts.items()]
+    if is_large and is_cold and len(report.errors) == before:
+        cache.store_data(key, [json.dumps([item.packed() for item in items]) for items in found])
+    return found
 
 
-def grammar_text() -> str:
-    return files("kwdsl.grammar").joinpath("kw.lark").read_text(encoding="utf-8")
-
-
-@cache
-def _parser(start: str) -> tuple[Lark, _Layout, dict[str, str]]:
-    spelled: dict[str, str] = {}
-    serial = count()
-
-    def whole_words(terminal: TerminalDef) -> None:
-        if isinstance(terminal.pattern, PatternStr):
-            text = spelled[terminal.name] = terminal.pattern.value
-            if text[0].isalpha():
-                terminal.pattern = PatternRE(text.replace(" ", r"[ \t]+") + r"(?![\w-])")
-                terminal.priority = 1 + len(text.split())
-        # No two priorities are equal, or Lark would spend minutes proving that the keywords do not collide.
-        terminal.priority = 1000 * terminal.priority + next(serial)
-
-    layout = _Layout()
-    lark = Lark(
-        grammar_text(), parser="lalr", start=start, postlex=layout, propagate_positions=True, edit_terminals=whole_words
-    )
-    return lark, layout, spelled
+def _remember(key: tuple[str, str], items: list[Node]) -> list[Node]:
+    if len(_PARSED) >= _FILES_KEPT:
+        _PARSED.clear()
+    _PARSED[key] = items
+    return items
 
 
 def parse_file(file: str, text: str, report: Report) -> list[Node]:
     """A file's items. If it has a fault, each item is tried alone, so that one run shows them all."""
     try:
-        return list(parse(file, text, "file"))
+        return _PARSED.get((file, text)) or _remember((file, text), list(parse(file, text, "file")))
     except Problem as first:
         before = len(report.errors)
         starts = [found.start() for found in re.finditer(r"^[^\s#)}\]]", text, re.MULTILINE)]
@@ -101,9 +77,9 @@ def parse_file(file: str, text: str, report: Report) -> list[Node]:
 def parse(file: str, text: str, start: str) -> Node:
     text = text.rstrip() + "\n"
     with _lock:  # The indenter keeps state.
-        lark, layout, spelled = _parser(start)
+        lark, layout, spelled = parser()
         try:
-            tree = lark.parse(text)
+            tree = lark.parse(text, start=start)
         except DedentError:
             line = layout.last.end_line if layout.last else 1
             help = "Indent each line of a block by the same amount."
@@ -133,7 +109,7 @@ def _node(file: str, text: str, tree: Tree[Token] | Token, depth: int) -> Node:
     )
 
 
-def _problem(file: str, text: str, error: UnexpectedInput, layout: _Layout, spelled: dict[str, str]) -> Problem:
+def _problem(file: str, text: str, error: UnexpectedInput, layout: Layout, spelled: dict[str, str]) -> Problem:
     token = error.token if isinstance(error, UnexpectedToken) else None
     if layout.brackets and (
         token is None or token.type in ("$END", "_DEDENT") or token.line != layout.brackets[-1].line
@@ -185,20 +161,4 @@ def _problem(file: str, text: str, error: UnexpectedInput, layout: _Layout, spel
     return Problem(f"`{word}` cannot stand here.", span, help)
 
 
-_STATEMENT_WORDS = (
-    "phase",
-    "step",
-    "for",
-    "repeat",
-    "if",
-    "otherwise",
-    "roll",
-    "draw",
-    "end",
-    "do",
-    "fix",
-    "set",
-    "place",
-    "move",
-    "reveal",
-)
+_STATEMENT_WORDS = "phase step for repeat if otherwise roll draw end do fix set place move reveal cancel".split()  # noqa: SIM905

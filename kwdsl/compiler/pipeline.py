@@ -17,10 +17,11 @@ class Compiled(NamedTuple):
     warnings: list[Diagnostic]
 
 
-def compile_sources(sources: Sources, *, examples: bool = False) -> Compiled:
+def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool = False) -> Compiled:
+    """With `only_own`, the examples of a variant's base are left out."""
     report = Report()
     try:
-        found = _stages(sources, report, examples)
+        found = _stages(sources, report, examples, only_own)
     except RecursionError:
         found = None
         report.error(Problem("Definitions or blocks are nested too deeply to compile.", start_of(sources)))
@@ -33,7 +34,7 @@ def compile_sources(sources: Sources, *, examples: bool = False) -> Compiled:
     return Compiled(*found, warnings)
 
 
-def _stages(sources: Sources, report: Report, examples: bool) -> tuple[Program, list[Example]] | None:
+def _stages(sources: Sources, report: Report, examples: bool, only_own: bool) -> tuple[Program, list[Example]] | None:
     assembly = assemble(sources, report)
     if not (assembly.title and assembly.sides):
         return None
@@ -42,8 +43,7 @@ def _stages(sources: Sources, report: Report, examples: bool) -> tuple[Program, 
         return None
     lowering = Lowering(assembly, components, report)
     program = lowering.program(sources)
-    return (
-        (program, Scripts(lowering, program).examples([layer.name for layer in sources.layers]) if examples else [])
-        if program
-        else None
-    )
+    if program is None:
+        return None
+    layers = [layer.name for layer in sources.layers]
+    return program, Scripts(lowering, program).examples(layers, only_own) if examples else []

@@ -51,10 +51,12 @@ class Scripts:
         self.checker, self.names = lowering.checker, lowering.names
         self.settings = {node[0].text: node for node in lowering.assembly.examples if node.kind == "setting"}
 
-    def examples(self, layers: Sequence[str]) -> list[Example]:
+    def examples(self, layers: Sequence[str], only_own: bool) -> list[Example]:
         """An example that a later variant breaks is no fault of that variant: it fails when it is run."""
         found = []
         for node in (node for node in self.lowering.assembly.examples if node.kind == "example"):
+            if only_own and layers[1:] and node.span.file.partition("/")[0] == layers[0]:
+                continue
             for title, span, lines in _cases(node[0].text, node.span, [], node[1]):
                 example, before = Example(title, span, self.program), dict(self.report.errors)
                 with self.report.catching():

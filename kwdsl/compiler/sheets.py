@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..interpreter.errors import Span
@@ -30,6 +31,7 @@ class Cell(NamedTuple):
     span: Span
 
 
+@lru_cache(maxsize=10_000)
 def folded(text: str) -> str:
     """A heading or word, whatever its case and spacing."""
     return re.sub(r"[\s_]+", "_", text.strip().casefold())
@@ -73,7 +75,9 @@ def _cells(row: list[str], key: str, line: int, raw: str) -> Iterator[Cell]:
     at = 0
     for text in row:
         at = max(at, raw.find(text, at))
-        cleaned = re.sub(r'^="(.*)"$|^\'(?=[\d+=-])', lambda found: found[1] or "", " ".join(text.split()))
+        cleaned = " ".join(text.split())
+        if cleaned.startswith(("=", "'")):
+            cleaned = re.sub(r'^="(.*)"$|^\'(?=[\d+=@-])', lambda found: found[1] or "", cleaned)
         yield Cell(cleaned, Span(key, line, at + 1, at + 1 + len(text)))
         at += len(text) + 1
 

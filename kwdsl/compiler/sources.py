@@ -8,7 +8,7 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -25,6 +25,9 @@ _VARIANT = re.compile(r'^variant[ \t]+"[^"\n]*"[ \t]+of[ \t]+(?:"([^"\n]*)"|([\w
 _SHEET = re.compile(r'\bfrom[ \t]+"([^"\n]+)"')
 _USE = re.compile(r"^use[ \t]+common[ \t]*/[ \t]*([\w-]+)", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+Unsaved = Mapping[Path, str]
+"""An editor's texts by resolved path, which are read in place of the files."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,9 @@ def check_text(text: str, file: object) -> None:
         raise refuse(file, message, "Save a spreadsheet as CSV, and a rule file as plain text.", line, column)
 
 
-def _read(path: Path) -> str:
+def _read(path: Path, unsaved: Unsaved | None = None) -> str:
+    if unsaved and path.resolve() in unsaved:
+        return cleaned(unsaved[path.resolve()], path)
     try:
         if not path.is_file():
             raise refuse(path, "This is not an ordinary file.")
@@ -123,6 +128,11 @@ def _read(path: Path) -> str:
         text = decoded(path.read_bytes())
     except OSError as error:
         raise refuse(path, f"This file cannot be read: {error.strerror}.") from None
+    return cleaned(text, path)
+
+
+def cleaned(text: str, path: Path) -> str:
+    """Without the marks that editors and word processors add."""
     text = re.sub("\r\n?", "\n", text.rstrip("\x1a")).replace("\ufeff", "").replace("\u200b", "")
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     if path.suffix.lower() == ".kw":
@@ -141,7 +151,7 @@ def _locate(name: str | os.PathLike[str], beside: Path | None = None) -> Path:
     return path.parent if path.name == "game.kw" else path
 
 
-def _layer(path: Path) -> Layer:
+def _layer(path: Path, unsaved: Unsaved | None) -> Layer:
     root = path if path.is_dir() else path.parent
     found = [path] if root != path else sorted(root.rglob("*.kw"))
     inside = root.resolve()
@@ -150,13 +160,15 @@ def _layer(path: Path) -> Layer:
         return os.path.isfile(file) and file.resolve().is_relative_to(inside)
 
     visible = (file for file in found if not any(part.startswith(".") for part in file.relative_to(root).parts))
-    texts = {file.relative_to(root).as_posix(): _read(file) for file in visible if file == path or is_own(file)}
+    texts = {
+        file.relative_to(root).as_posix(): _read(file, unsaved) for file in visible if file == path or is_own(file)
+    }
     if not texts:
         raise refuse(path, "This folder holds no .kw file.")
     if root == path and any(re.search(r"^game[ \t]", text, re.MULTILINE) for text in texts.values()):
         texts = {name: text for name, text in texts.items() if not _VARIANT.search(text)}
     sheets = {name for text in texts.values() for name in _SHEET.findall(text) if not name.endswith(".kw")}
-    texts |= {name: _read(root / name) for name in sorted(sheets) if is_own(root / name)}
+    texts |= {name: _read(root / name, unsaved) for name in sorted(sheets) if is_own(root / name)}
     return Layer(inside.name if root == path else path.stem, texts, str(root))
 
 
@@ -172,7 +184,9 @@ def _base_of(layer: Layer) -> Path | None:
     return None
 
 
-def gather(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]] = ()) -> Sources:
+def gather(
+    game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]] = (), unsaved: Unsaved | None = None
+) -> Sources:
     """The files of a game, given by id or path, and of its variants and whatever those are based on."""
     layers: dict[Path, Layer] = {}
 
@@ -180,7 +194,7 @@ def gather(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[st
         if path.resolve() in wanted_by:
             raise refuse(path, "This variant is based on itself.")
         if path.resolve() not in layers:
-            layer = _layer(path)
+            layer = _layer(path, unsaved)
             if base := _base_of(layer):
                 add(base, (*wanted_by, path.resolve()))
             elif layers:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from ..interpreter.errors import Span
 
@@ -36,3 +37,11 @@ class Node:
         yield self
         for part in self:
             yield from part.walk()
+
+    def packed(self) -> list[Any]:
+        return [self.kind, self.text, *self.span[1:], *(part and part.packed() for part in self.parts)]
+
+
+def unpacked(packed: list[Any], file: str) -> Node:
+    parts = tuple([part and unpacked(part, file) for part in packed[5:]])
+    return Node(packed[0], packed[1], Span(file, packed[2], packed[3], packed[4]), parts)

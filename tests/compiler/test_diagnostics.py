@@ -4,7 +4,7 @@ import pytest
 from lark import Lark
 
 import kwdsl
-from kwdsl.compiler.parse import grammar_text
+from kwdsl.compiler.parser import grammar_text
 
 TABLE = "table t\n        | die | a |\n"
 CLAUSES = [

@@ -78,7 +78,7 @@ def test_the_cache_gives_back_the_same_program_and_a_damaged_one_is_a_miss(tmp_p
     sources = gather("ebb-and-flow").for_play()
     program = pipeline.compile_sources(sources).program
     assert cache.fetch(sources.digest()) is None
-    cache.store(sources.digest(), program)
+    cache.store_data(sources.digest(), program)
     fetched = cache.fetch(sources.digest())
     assert (fetched.blocks[0].names, fetched.initial_facts, fetched.kinds) == (
         program.blocks[0].names,
@@ -86,7 +86,7 @@ def test_the_cache_gives_back_the_same_program_and_a_damaged_one_is_a_miss(tmp_p
         program.kinds,
     )
     assert repr(fetched.tables) + repr(fetched.rules) == repr(program.tables) + repr(program.rules)
-    (path,) = tmp_path.iterdir()
+    path = cache._path(sources.digest())
     path.write_bytes(path.read_bytes().replace(b"overcast", b"overcost"))
     assert cache.fetch(sources.digest()) is None
 
