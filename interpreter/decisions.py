@@ -16,6 +16,7 @@ from .instructions import Chance, Decide, Instruction, Offer
 from .operations import Number
 from .position import Position
 from .program import Program
+from .secrets import as_known
 from .types import Env, Value
 
 
@@ -50,8 +51,9 @@ class Prompt:
     """A side's pending decision."""
 
     def __init__(self, evaluator: Evaluator, position: Position, decide: Decide) -> None:
-        self.evaluator, self.position, self.decide = evaluator, position, decide
+        self.evaluator, self.decide = evaluator, decide
         self.actor: str = evaluator.needed(decide.side, position, {})
+        self.position = as_known(evaluator, position, self.actor) if evaluator.program.concealable else position
         self.balance: Number = evaluator.needed(decide.balance, position, {}) if decide.balance else 0
         self.all_offers = (*decide.offers, *evaluator.program.free_offers)
         self._draftings: dict[Offer, Drafting] = {}

@@ -22,7 +22,10 @@ _PIECES = set_of(Type("piece"))
 def words_across(engine: Engine, before: Position, after: Position, side: str | None) -> Words:
     """Names for a change: a piece that showed before it or shows after it goes by its name."""
     veil, later = Veil.of(engine.fast, before, side), Veil.of(engine.fast, after, side)
-    veil.handles = {piece: handle for piece, handle in veil.handles.items() if piece in later.handles}
+    # A handle in a pool is the piece's rank there, which could tell what it is. So it goes by where it comes to.
+    is_hex, places = engine.program.board.is_hex, before.facts[PLACES]
+    kept = (piece for piece in veil.handles if piece in later.handles)
+    veil.handles = {piece: (veil if is_hex(places[piece]) else later).handles[piece] for piece in kept}
     veil.hidden = {piece: hidden for piece, hidden in veil.hidden.items() if piece in later.hidden}
     veil.unseen = [piece for piece in veil.unseen if piece in veil.hidden]
     return Words(engine.program, veil)

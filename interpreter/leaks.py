@@ -41,7 +41,7 @@ def check_leaks(engine: Engine, position: Position) -> None:
     pending = engine.pending(position)
     if not isinstance(pending, Prompt) or not (veil := Veil.of(engine.fast, position, pending.actor)).hidden:
         return
-    watchful = _Watchful(engine, veil)
+    watchful = _Watchful(engine, veil if pending.position is position else veil.without_unseen(pending.position))
     prompt = Prompt(watchful, position, pending.decide)
     for offer in prompt.offers:
         action = engine.program.actions[offer.action]

@@ -362,7 +362,13 @@ class Machine:
         drops, places = dict(path.drops), position.facts[PLACES]
         walking = (p for p in self._value(step.pieces, position) if drops.get(p, len(path.places)) > index)
         movers = frozenset(piece for piece in walking if places[piece] == path.places[index])
-        if index + 1 == len(path.places) or not movers or (index and self._is_blocked(position, path, index, movers)):
+        # The first step was judged a moment ago, unless the mover could not see everything.
+        is_in_doubt = index or self.program.concealable
+        if (
+            index + 1 == len(path.places)
+            or not movers
+            or (is_in_doubt and self._is_blocked(position, path, index, movers))
+        ):
             return position.popped().pushed(frame._replace(pc=frame.pc + 1, fields=frame.fields.discard(_WALKED)))
         after = position.popped().pushed(frame._replace(fields=frame.fields.set(_WALKED, index + 1)))
         after = self._note(step, position, self._placed(after, movers, path.places[index + 1]))
@@ -372,8 +378,10 @@ class Machine:
         route = self.program.routes[path.route]
         args = (movers, *path.args[1:]) if path.party else path.args
         for env in walker_envs(route, args, path.party):
-            steps, (last, here, to) = Steps(self.scout, position, route, env), path.places[index - 1 : index + 2]
-            if any(steps.applying(route.stops, steps.step_env(last, here, index == 1))) or not steps.allows(here, to):
+            steps, (here, to) = Steps(self.scout, position, route, env), path.places[index : index + 2]
+            if index and any(steps.applying(route.stops, steps.step_env(path.places[index - 1], here, index == 1))):
+                return True
+            if any(steps.applying(route.step_bans, steps.step_env(here, to, index == 0))):
                 return True
         return False
 

@@ -267,6 +267,12 @@ class Program:
         return {a.owner: a.column for a in self.attributes.values() if a.name == CARRIER and a.column and a.owner}
 
     @cached_property
+    def concealable(self) -> tuple[int, ...]:
+        """The pieces whose very place some rule may hide."""
+        types = {hide.piece_type for hide in self.hides if "place" in hide.attributes}
+        return tuple(index for index, piece in enumerate(self.pieces) if piece.type in types)
+
+    @cached_property
     def lasting(self) -> tuple[Attribute, ...]:
         """The attributes that some occasion resets as it ends."""
         return tuple(attribute for attribute in self.attributes.values() if attribute.until)

@@ -45,6 +45,14 @@ class Veil:
         veil._name_by_place(places)
         return veil
 
+    def without_unseen(self, known: Position) -> Veil:
+        """For a position from `as_known`, which holds nothing to hide about the pieces that it leaves out."""
+        veil = Veil(self.program)
+        gone = {piece for piece in self.unseen if known.facts[PLACES][piece] is None}
+        veil.hidden = {piece: names for piece, names in self.hidden.items() if piece not in gone}
+        veil.handles, veil.unseen = self.handles, [piece for piece in self.unseen if piece not in gone]
+        return veil
+
     def _name_by_place(self, places: tuple[int | None, ...]) -> None:
         """Number the nameless pieces of each place after those that show."""
         nameless = sorted(piece for piece, hidden in self.hidden.items() if piece is not None and "id" in hidden)
@@ -75,3 +83,14 @@ class Veil:
         if type_.member.form == "piece" and self.handles:
             return sorted(members, key=lambda piece: (self.handles.get(piece, ""), piece))
         return sorted(members)
+
+
+def as_known(evaluator: Evaluator, position: Position, side: str) -> Position:
+    """The position without the pieces on the map whose place a side cannot see. Its actions are judged on this."""
+    program, places = evaluator.program, position.facts[PLACES]
+    suspects = [piece for piece in program.concealable if program.board.is_hex(places[piece])]
+    referee = getattr(evaluator, "searcher", None) or evaluator
+    unseen = set(Veil.of(referee, position, side, suspects).unseen) if suspects else ()
+    if not unseen:
+        return position
+    return position.with_column(PLACES, tuple(None if piece in unseen else at for piece, at in enumerate(places)))

@@ -51,6 +51,13 @@ def of_action(explainer: Explainer, position: Position, text: str) -> Explanatio
     engine, text = explainer.engine, " ".join(text.split())
     try:
         said = engine.read(explainer.words, position, text)
+        pending = engine.pending(position)
+        if isinstance(pending, Prompt) and pending.position is not position and explainer.side in (None, pending.actor):
+            position, seen = pending.position, explainer.evaluator.seen
+            explainer = Explainer(
+                engine, explainer.side, explainer.words.veil.without_unseen(position), explainer.history
+            )
+            explainer.evaluator.seen = seen
         return _Judgement(explainer, position, text).of(said)
     except Malformed as error:
         return _explanation(text, "ambiguous" if isinstance(error, Ambiguous) else "malformed", str(error), [])

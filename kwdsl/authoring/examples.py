@@ -35,6 +35,8 @@ class Result(Model):
     file: str
     line: int
     failure: Diagnostic | None
+    change: Diagnostic | None = None
+    """How a variant changes this example of its base, which is no failure."""
     rules: tuple[str, ...]
     """The rules that it made apply."""
 
@@ -42,6 +44,7 @@ class Result(Model):
 class Results(Model):
     passed: int
     failed: int
+    changed: int
     unexercised: tuple[str, ...]
     examples: tuple[Result, ...]
 
@@ -51,10 +54,13 @@ def check(game: Path, variants: Iterable[Path] = ()) -> list[Diagnostic]:
     return compile_sources(gather(game, variants), examples=True, only_own=True).warnings
 
 
-def run_examples(game: Path, variants: Iterable[Path] = (), matching: str = "") -> Results:
+def run_examples(game: Path, variants: Iterable[Path] = (), matching: str = "", *, own: bool = False) -> Results:
+    """With `own`, a variant's base is left out: its examples, and its rules from those that are unexercised."""
     sources = gather(game, variants)
-    compiled = compile_sources(sources, examples=True)
+    compiled = compile_sources(sources, examples=True, only_own=own)
     rules, results, seen = shown_rules(compiled.program, sources), [], set[int]()
+    built_on = {name for bases in compiled.assembly.bases.values() for name in bases}
+    built_on |= {sources.layers[0].name} if sources.layers[1:] else set()
     for example in (example for example in compiled.examples if matching.casefold() in example.title.casefold()):
         run, failure = _Run(example, rules), None
         try:
@@ -66,10 +72,25 @@ def run_examples(game: Path, variants: Iterable[Path] = (), matching: str = "") 
         seen |= run.seen
         applied = tuple(rules[index].label for index in sorted(run.seen) if index >= 0)
         where = sources.path(example.span.file)
-        results.append(Result(title=example.title, file=where, line=example.span.line, failure=failure, rules=applied))
-    failed = sum(result.failure is not None for result in results)
-    idle = (rule.label for index, rule in enumerate(compiled.program.rules) if rule.active and index not in seen)
-    return Results(passed=len(results) - failed, failed=failed, unexercised=tuple(idle), examples=tuple(results))
+        failure, change = (None, failure) if example.span.file.partition("/")[0] in built_on else (failure, None)
+        results.append(
+            Result(
+                title=example.title, file=where, line=example.span.line, failure=failure, change=change, rules=applied
+            )
+        )
+    failed, changed = sum(bool(one.failure) for one in results), sum(bool(one.change) for one in results)
+    idle = (
+        rule.label
+        for index, rule in enumerate(compiled.program.rules)
+        if rule.active and index not in seen and not (own and rule.span.file.partition("/")[0] in built_on)
+    )
+    return Results(
+        passed=len(results) - failed - changed,
+        failed=failed,
+        changed=changed,
+        unexercised=tuple(idle),
+        examples=tuple(results),
+    )
 
 
 class _Run:

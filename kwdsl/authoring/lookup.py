@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable
 
 from ..api.book import load
-from ..compiler.sources import gather
+from ..compiler.sources import Sources, bundled_games, bundled_variants, gather
+from ..interpreter.errors import Span
 from ..interpreter.models import Model, Rule
 
+_TITLE = re.compile(r'^variant "(.*?)"', re.MULTILINE)
 _EXAMPLE = re.compile(r'^example[ \t]+"([^"\n]*)".*?(?=^[^\s#]|\Z)', re.MULTILINE | re.DOTALL)
 
 
@@ -30,7 +32,7 @@ def look_up(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[s
     examples = [found for layer in sources.layers for text in layer.files.values() for found in _EXAMPLE.finditer(text)]
     entries = []
     for index, (rule, inner) in enumerate(zip(book.rules, compiled, strict=True)):
-        text = _block((sources.text(inner.span.file) or "").split("\n")[rule.line - 1 :])
+        text = block_at(sources, inner.span)
         numbers = [number.casefold() for number in (rule.number, *rule.also)]
         by_number = bool(words) and any(
             f"{number}.".startswith(f"{words[0].removesuffix('.0')}.") for number in numbers
@@ -52,7 +54,17 @@ def look_up(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[s
     return entries
 
 
-def _block(lines: list[str]) -> str:
+def shipped_variants(game: str) -> dict[str, str]:
+    """The titles of a bundled game's bundled variants, by name."""
+    found = bundled_variants(game) if game in bundled_games() else {}
+    files = {name: path / "variant.kw" if path.is_dir() else path for name, path in found.items()}
+    titles = {name: _TITLE.search(file.read_text(encoding="utf-8")) for name, file in files.items()}
+    return {name: title[1] for name, title in titles.items() if title}
+
+
+def block_at(sources: Sources, span: Span) -> str:
+    """A line with all that is indented under it."""
+    lines = (sources.text(span.file) or "").split("\n")[span.line - 1 :]
     indent = len(lines[0]) - len(lines[0].lstrip())
     end = next((i for i, line in enumerate(lines) if i and line.strip() and line[: indent + 1].strip()), len(lines))
     return "\n".join(line[indent:] for line in lines[:end]).rstrip()

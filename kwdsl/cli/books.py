@@ -7,7 +7,7 @@ import typer
 
 from .. import UsageError, games, load
 from ..authoring import examples
-from ..authoring.lookup import look_up
+from ..authoring.lookup import look_up, shipped_variants
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH
 
@@ -29,6 +29,7 @@ def list_games(
                     "scenarios": dict(b.scenarios),
                     "options": dict(b.options),
                     "variants": b.variants,
+                    "bundled_variants": shipped_variants(name),
                 }
                 for name, b in books.items()
             ]
@@ -46,6 +47,10 @@ def list_games(
         for option, found in book.options.items():
             choices = "" if isinstance(found.choices[0], bool) else f" = {' | '.join(map(str, found.choices))}"
             say(_item(option + choices, found.description))
+        if shipped := shipped_variants(name):
+            say("  Variants (--variant NAME):")
+        for variant, title in shipped.items():
+            say(_item(variant, title))
 
 
 def _item(name: str, text: str) -> str:
@@ -94,7 +99,7 @@ def check(game: GameName, variants: Variants = None, as_json: AsJson = False) ->
         return
     for warning in warnings:
         say(warning)
-    say(f"{game} has no errors.")
+    say(f"{game} has no errors" + (f", and {len(warnings)} warning{'s' * (len(warnings) > 1)}." if warnings else "."))
 
 
 @command("test")
@@ -102,19 +107,25 @@ def test(
     game: GameName,
     variants: Variants = None,
     only: Annotated[str, typer.Option(help="Run only the examples with this in their title.")] = "",
+    own: Annotated[bool, typer.Option("--own", help="For a variant, leave out its base game's examples.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a rulebook's examples, and list the rules that none of them makes apply."""
-    results = examples.run_examples(game, variants or (), only)
+    results = examples.run_examples(game, variants or (), only, own=own)
     if only and not results.examples:
         raise UsageError(f"No example has {only!r} in its title.")
     if as_json:
         say_json(results)
     else:
+        for result in (result for result in results.examples if result.change):
+            say(f"CHANGED {result.title}\n{str(result.change).replace(': error: ', ': ', 1)}\n")
         for result in (result for result in results.examples if result.failure):
             say(f"FAILED {result.title}\n{result.failure}\n")
         if not only:
             say(textwrap.fill(f"Unexercised rules: {', '.join(results.unexercised) or 'none'}.", WIDTH))
-        say(f"{results.passed} passed, {results.failed} failed")
+        say(
+            f"{results.passed} passed, {results.failed} failed"
+            + f", {results.changed} changed by the variant" * bool(results.changed)
+        )
     if results.failed:
         raise typer.Exit(FAILED)

@@ -2,13 +2,14 @@
 
 | Stage | Modules |
 |---|---|
-| Read the files | `sources` |
+| Read the files | `sources`, `corrections` |
 | Parse | `parser`, `parse`, `syntax` |
 | Apply variants | `assemble` |
 | Build the components | `components`, `grid`, `sheets`, `tables` |
 | Resolve names and check types | `names`, `declare`, `lookup`, `checker` |
 | Attach and lower | `guards`, `attach`, `growth`, `code`, `blocks`, `lower` |
 | Check examples and questions | `scripts`, `questions` |
+| Warn of likely slips | `lint` |
 
 `pipeline` runs them, and `cache` keeps the result.
 """

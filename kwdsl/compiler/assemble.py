@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 
+from ..interpreter.errors import Span
 from ..interpreter.expressions import NO_RULE
 from ..interpreter.program import Rule
+from ..interpreter.words import nearest
 from .diagnostics import Problem, Report, unknown
 from .parse import parse_layer
 from .sources import COMMON, Sources, bundled_root, start_of
@@ -46,6 +49,7 @@ class Clause:
     """The occasions named by the `in` blocks around it."""
     conditions: tuple[Node, ...] = ()
     """The `while` conditions and the scenario around it."""
+    replaces: Clause | None = None
 
 
 def declared_name(node: Node) -> Node:
@@ -66,6 +70,9 @@ def _label(reference: Node) -> str:
 
 @dataclass
 class Assembly:
+    sources: Sources
+    bases: dict[str, set[str]] = field(default_factory=dict)
+    """For each variant's layer, the layers that it is built on."""
     title: str = ""
     variants: list[str] = field(default_factory=list)
     sides: Node | None = None
@@ -77,10 +84,25 @@ class Assembly:
     by_label: dict[str, set[int]] = field(default_factory=dict)
     repealed: set[str] = field(default_factory=set)
     lapsed: dict[str, str] = field(default_factory=dict)
-    """Names that a repealed rule declared, each with that rule."""
+    """Names that a repealed rule declared, each with that rule and where it is repealed."""
 
     def of(self, *kinds: str) -> list[Clause]:
         return [clause for clause in self.clauses if clause.node.kind in kinds]
+
+    def where(self, span: Span) -> str:
+        return f"{self.sources.path(span.file)}:{span.line}"
+
+    def are_strangers(self, one: Span, other: Span) -> bool:
+        """Whether two places are in variants of which neither is built on the other."""
+        a, b = (span.file.partition("/")[0] for span in (one, other))
+        return a != b and a in self.bases and b in self.bases and a not in self.bases[b] and b not in self.bases[a]
+
+    def missing(self, what: str, name: str, span: Span, known: dict[str, Span]) -> Problem:
+        """It names the game that was searched, or where the likeliest target is."""
+        problem = unknown(what, name, span, known, f"`kwdsl rules {self.sources.layers[0].name}` lists the rules.")
+        if near := nearest(name, known, 1):
+            problem.help += f" {near[0]} is at {self.where(known[near[0]])}."
+        return problem
 
     def referred(self, references: Iterable[Node]) -> set[int]:
         """The rules that references name. A number alone names every rule that bears it."""
@@ -89,8 +111,9 @@ class Assembly:
             label = _label(reference)
             named = self.by_label.get(label, set())
             if not named and label not in self.repealed:
-                raise unknown("rule", label, reference.span, (rule.label for rule in self.rules))
-            found |= named
+                raise self.missing("rule", label, reference.span, {rule.label: rule.span for rule in self.rules})
+            kin = {index for index in named if not self.are_strangers(self.rules[index].span, reference.span)}
+            found |= kin or named
         return found
 
 
@@ -113,7 +136,7 @@ class _Draft:
 
 class _Assembler:
     def __init__(self, sources: Sources, report: Report) -> None:
-        self.sources, self.report, self.out = sources, report, Assembly()
+        self.sources, self.report, self.out = sources, report, Assembly(sources)
         self.drafts: dict[str, _Draft] = {}
         self.loose: list[Clause] = []
         self.replacements: list[tuple[Clause, list[Clause]]] = []
@@ -153,6 +176,9 @@ class _Assembler:
                 out.title = node[0].text or "Untitled"
             case "variant":
                 out.variants.append(node[0].text)
+                base = PurePath(node[1].text)
+                name = base.parent.name if base.stem == "game" else base.stem
+                out.bases[self.sources.layers[around.layer].name] = {name, *out.bases.get(name, ())}
             case "sides":
                 out.sides = node[0]
             case "language" if node[0].text != str(LANGUAGE):
@@ -185,9 +211,13 @@ class _Assembler:
 
     def _rule(self, node: Node, around: Clause) -> None:
         label = _label(node[0])
+        if label in self.drafts and self.out.are_strangers(self.drafts[label].node.span, node.span):
+            # Variants written apart may number their rules alike, so the later one's gains its variant's name.
+            name = Node("NAME", " ".join((*label.split()[1:], self.sources.layers[around.layer].name)), node[0].span)
+            node = replace(node, parts=(replace(node[0], parts=(node[0][0], name)), *node.parts[1:]))
+            label = _label(node[0])
         if label in self.drafts:
-            first = self.drafts[label].node.span
-            where = f"{self.sources.path(first.file)}:{first.line}"
+            where = self.out.where(self.drafts[label].node.span)
             help = f"Give one of them a short name, as in: rule {node[0][0].text} name"
             raise Problem(f"There is already a rule {label}, at {where}.", node[0].span, help)
         if node.parts[2] is None:
@@ -228,13 +258,14 @@ class _Assembler:
             earlier = {key: draft for key, draft in self.drafts.items() if draft.layer < layer}
             named = [key for key, draft in earlier.items() if label in (key, draft.node[0][0].text)]
             if not named and label not in self.out.repealed:
-                self.report.error(
-                    unknown("earlier rule", label, reference.span, {*earlier, *(key.split()[0] for key in earlier)})
-                )
+                spans = {name: draft.node.span for key, draft in earlier.items() for name in (key, key.split()[0])}
+                self.report.error(self.out.missing("earlier rule", label, reference.span, spans))
             for key in named:
                 self.out.repealed |= {key, key.split()[0]}
                 gone = (clause.node for clause in self.drafts.pop(key).clauses if clause.node.kind in _NAMESPACES)
-                self.out.lapsed |= {_key(node)[1]: key for node in gone}
+                self.out.lapsed |= {
+                    _key(node)[1]: f"{key}, which is repealed at {self.out.where(reference.span)}" for node in gone
+                }
         self.replacements, self.repeals = [], []
 
     def _replacement(self, clause: Clause) -> Clause:
@@ -248,15 +279,23 @@ class _Assembler:
                     raise Problem(
                         f"{name} is declared with `{old.node.kind}`, so its replacement must be.", clause.node.span
                     )
+                if self.out.are_strangers(old.node.span, clause.node.span):
+                    message = f"Another variant also gives {name} its meaning, at {self.out.where(old.node.span)}."
+                    help = "Use one of the two. To overrule the other on purpose, make this a variant of its file."
+                    raise Problem(message, declared_name(clause.node).span, help)
                 home.remove(old)
                 pairs = zip(clause.node.parts, old.node.parts, strict=True)
                 parts = tuple(
                     new if new is not None and (new.text or new.parts or new.kind != "stages") else was
                     for new, was in pairs
                 )
-                return replace(clause, node=replace(clause.node, parts=parts), inside=clause.inside or old.inside)
-        known = (_key(old.node)[1] for old, _ in declared if old.node.kind == clause.node.kind)
-        raise unknown(clause.node.kind, name, declared_name(clause.node).span, known)
+                node = replace(clause.node, parts=parts)
+                return replace(clause, node=node, inside=clause.inside or old.inside, replaces=old)
+        span = declared_name(clause.node).span
+        if name in self.out.lapsed:
+            raise Problem(f"{name} was declared by rule {self.out.lapsed[name]}.", span, "Leave out `replace`.")
+        known = {_key(old.node)[1]: old.node.span for old, _ in declared if old.node.kind == clause.node.kind}
+        raise self.out.missing(clause.node.kind, name, span, known)
 
     def _number(self) -> None:
         out = self.out
@@ -276,7 +315,7 @@ class _Assembler:
                 active=any(clause.node.kind not in _NAMES_ONLY for clause in draft.clauses),
             )
             out.rules.append(rule)
-            for label in (rule.label, rule.number):
+            for label in (rule.label, rule.number, " ".join(rule.label.split()[:2])):
                 out.by_label.setdefault(label, set()).add(index)
             out.clauses += (replace(clause, rule=index) for clause in draft.clauses)
         seen: dict[tuple[str, str], Node] = {}
@@ -284,7 +323,7 @@ class _Assembler:
             if clause.node.kind in _NAMESPACES and not (clause.node.kind == "state" and clause.inside):
                 first = seen.setdefault(key := _key(clause.node), clause.node)
                 if first is not clause.node:
-                    where = f"{self.sources.path(first.span.file)}:{first.span.line}"
+                    where = out.where(first.span)
                     help = "Choose another name, or write `replace` before this one."
                     self.report.error(
                         Problem(f"{key[1]} is already declared, at {where}.", declared_name(clause.node).span, help)

@@ -6,6 +6,7 @@ from pyrsistent import pmap
 
 from ..interpreter import types as t
 from ..interpreter.board import DIRECTIONS, Board
+from ..interpreter.errors import Span
 from ..interpreter.expressions import NO_RULE, Const
 from ..interpreter.program import CARRIER, PLACES, Attribute, Option, Piece
 from ..interpreter.types import Type, Value
@@ -26,6 +27,22 @@ Rows = list[tuple[dict[str, Cell], str]]
 _RESERVED_SIDES = ("chance", "referee", "nobody", "everyone")
 
 
+def _source(name: str, rows: Rows) -> str:
+    """Where a cell comes from, given each sheet's row for it.
+
+    An exported sheet repeats its base's values and marks. A value that it leaves alone is no house rule, and a mark
+    that it leaves alone does not hold for a value that it changes.
+    """
+    source, words = "printed", None
+    for row, sheet in rows:
+        mark = next((s for s in SOURCES if s in row and name in row[s].text.casefold().split()), None)
+        given = sorted(folded(row[folded(name)].text).lstrip("0").split("_"))
+        if words not in (None, given) and mark == source:
+            mark = None
+        source, words = mark or (source if words == given and sheet == "house" else sheet), given
+    return source
+
+
 class Components:
     def __init__(self, assembly: Assembly, sources: Sources, report: Report) -> None:
         self.assembly, self.sources, self.report = assembly, sources, report
@@ -34,6 +51,8 @@ class Components:
         self.scenarios: dict[str, str] = {}
         self.defaults: dict[str, Value] = {}
         """The declared default of each attribute read from a sheet."""
+        self.given_hexes: list[tuple[str, int, Span]] = []
+        """Each hex that a sheet gives for a piece, with the piece's type and the cell."""
         self._rows: dict[str, dict[str, Rows]] = {}
         self._columns = PLACES + 1
 
@@ -192,7 +211,7 @@ class Components:
         for subject in subjects:
             rows = sheets.get(subject.casefold(), [])
             given = [(row, source) for row, source in rows if row.get(folded(name), Cell("", node.span)).text]
-            row, source = (given or [pair for pair in rows if folded(name) in pair[0]] or [({}, "printed")])[-1]
+            row = given[-1][0] if given else {}
             try:
                 if rows and not given and not node.parts[2] and default is None:
                     cell = rows[-1][0].get(folded(name)) or rows[-1][0]["hex" if owner == "hex" else "id"]
@@ -205,8 +224,29 @@ class Components:
                 if faults <= 10:
                     self.report.error(problem)
             values.append(value if rows else t.empty_value(type_))
-            sources.append(next((s for s in SOURCES if s in row and name in row[s].text.casefold().split()), source))
+            sources.append(_source(name, given or [pair for pair in rows if folded(name) in pair[0]]))
+            if given and value is not None and type_ == t.HEX and owner != "hex":
+                self.given_hexes.append((owner, value, row[folded(name)].span))
+            if len(given) > 1:
+                self._check_clash(subject, name, given[-2][0][folded(name)], row[folded(name)])
         names.attributes[key] = Attribute(owner, name, type_, clause.rule, tuple(values), None, tuple(sources))
+
+    def _check_clash(self, subject: str, name: str, earlier: Cell, later: Cell) -> None:
+        if earlier.text != later.text and self.assembly.are_strangers(earlier.span, later.span):
+            where = self.assembly.where(earlier.span)
+            message = f"Another variant makes the {name} of {subject} {earlier.text}, at {where}."
+            self.report.warn(Problem(message, later.span, "This one is used, since it is given later."))
+
+    def _check_both_ways(self, listed_as: dict[tuple[int, int], Cell]) -> None:
+        """A hexside is the same from both sides. A sheet that gives each twice should agree with itself."""
+        is_doubled = 2 * sum((b, a) in listed_as for a, b in listed_as) > len(listed_as)
+        for (a, b), cell in listed_as.items():
+            back, places = listed_as.get((b, a)), self.names.board.places
+            if (back.span < cell.span and set(back.text.split()) != set(cell.text.split())) if back else is_doubled:
+                other = f"has {back.text or 'nothing'}, on line {back.span.line}" if back else "is not listed"
+                message = f"From {places[a]} to {places[b]} this looks one-way: the way back {other}."
+                help = "A hexside has all its features both ways, and needs only one row."
+                self.report.warn(Problem(message, cell.span, help))
 
     def _hexsides(self) -> None:
         names, sides = self.names, dict[tuple[int, int], tuple[int, int, frozenset[str], str]]()
@@ -215,16 +255,18 @@ class Components:
                 kind, sheet = clause.node
                 if kind.text not in names.kinds:
                     raise unknown("kind", kind.text, kind.span, names.kinds)
-                names.hexside_kind = kind.text
+                names.hexside_kind, listed_as = kind.text, {}
                 for row in records(rows_of(sheet, self.sources), ("hex_a", "hex_b", "features"))[1]:
                     with self.report.catching():
-                        a, b = sorted(value_of(row[end], t.HEX, names) for end in ("hex_a", "hex_b"))
+                        one, other = (value_of(row[end], t.HEX, names) for end in ("hex_a", "hex_b"))
+                        listed_as[one, other], (a, b) = row["features"], sorted((one, other))
                         if b not in names.board.neighbours[a]:
                             pair = listed(names.board.places[end] for end in (a, b))
                             raise Problem(f"{pair} do not share a hexside.", row["hex_a"].span)
                         features = value_of(row["features"], t.set_of(Type("kind", kind.text)), names)
                         source = next((s for s in SOURCES if s in row and row[s].text), source_of(sheet, clause))
                         sides[a, b] = (a, b, features | sides.get((a, b), (a, b, frozenset()))[2], source)
+                self._check_both_ways(listed_as)
         names.board = replace(names.board, hexsides=tuple(sides[pair] for pair in sorted(sides)))
 
     def _stored(self, key: str, attribute: Attribute) -> None:

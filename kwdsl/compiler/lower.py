@@ -193,9 +193,7 @@ class Lowering:
 
     def _check_target(self, name: Node, what: str, known: Iterable[str]) -> None:
         if name.text in self.names.lapsed:
-            message = (
-                f"This no longer applies: {name.text} went with rule {self.names.lapsed[name.text]}, which is repealed."
-            )
+            message = f"This no longer applies: {name.text} went with rule {self.names.lapsed[name.text]}."
             self.report.warn(Problem(message, name.span))
         elif name.text not in known:
             raise self.names.missing(what, name, known)

@@ -132,7 +132,7 @@ class Names:
         if node.text in self.broken:
             return AlreadyReported()
         if node.text in self.lapsed:
-            message = f"{node.text} was declared by rule {self.lapsed[node.text]}, which is repealed."
+            message = f"{node.text} was declared by rule {self.lapsed[node.text]}."
             return Problem(message, node.span, f"To change {node.text} and keep what uses it, `replace` it instead.")
         return unknown(what, node.text, node.span, among, otherwise)
 

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from ..interpreter.program import Program
-from .assemble import assemble
+from .assemble import Assembly, assemble
 from .components import Components
 from .diagnostics import Diagnostic, Problem, Report, RulebookError
+from .lint import Lint
 from .lower import Lowering
 from .scripts import Example, Scripts
 from .sources import Sources, start_of
@@ -14,11 +15,12 @@ from .sources import Sources, start_of
 class Compiled(NamedTuple):
     program: Program
     examples: list[Example]
+    assembly: Assembly
     warnings: list[Diagnostic]
 
 
 def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool = False) -> Compiled:
-    """With `only_own`, the examples of a variant's base are left out."""
+    """With `examples` it also looks for likely slips. With `only_own`, a variant's base's examples are left out."""
     report = Report()
     try:
         found = _stages(sources, report, examples, only_own)
@@ -34,7 +36,9 @@ def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool 
     return Compiled(*found, warnings)
 
 
-def _stages(sources: Sources, report: Report, examples: bool, only_own: bool) -> tuple[Program, list[Example]] | None:
+def _stages(
+    sources: Sources, report: Report, examples: bool, only_own: bool
+) -> tuple[Program, list[Example], Assembly] | None:
     assembly = assemble(sources, report)
     if not (assembly.title and assembly.sides):
         return None
@@ -45,5 +49,8 @@ def _stages(sources: Sources, report: Report, examples: bool, only_own: bool) ->
     program = lowering.program(sources)
     if program is None:
         return None
-    layers = [layer.name for layer in sources.layers]
-    return program, Scripts(lowering, program).examples(layers, only_own) if examples else []
+    if not examples:
+        return program, [], assembly
+    for problem in Lint(lowering, program, sources).problems():
+        report.warn(problem)
+    return program, Scripts(lowering, program).examples([layer.name for layer in sources.layers], only_own), assembly

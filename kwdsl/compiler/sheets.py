@@ -22,7 +22,9 @@ SOURCES = ("printed", "ruling", "reconstructed", "house")
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "x", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
-    rf"\d+[-/. ]+{_MONTH}([-/. ]+\d+)?|{_MONTH}[-/. ]+\d+|\d+([-/.])\d+\4\d{{2,}}( .*)?|\d\d?:\d\d:\d\d.*", re.I
+    rf"\d+[-/. ]+{_MONTH}([-/. ]+\d+)?|{_MONTH}[-/. ]+\d+|\d+([-/.])\d+\4\d{{2,}}( .*)?"
+    r"|\d\d?:\d\d:\d\d.*|\d\d?:0\d( [AP]M)?|\d+월 ?\d+일",
+    re.I,
 )
 
 
@@ -77,7 +79,7 @@ def _cells(row: list[str], key: str, line: int, raw: str) -> Iterator[Cell]:
         at = max(at, raw.find(text, at))
         cleaned = " ".join(text.split())
         if cleaned.startswith(("=", "'")):
-            cleaned = re.sub(r'^="(.*)"$|^\'(?=[\d+=@-])', lambda found: found[1] or "", cleaned)
+            cleaned = re.sub(r'^="(.*)"$|^\'', lambda found: found[1] or "", cleaned)
         yield Cell(cleaned, Span(key, line, at + 1, at + 1 + len(text)))
         at += len(text) + 1
 
@@ -115,8 +117,12 @@ def number_of(text: str) -> int | Fraction | None:
     return None
 
 
+def looks_like_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text))
+
+
 def refuse_date(cell: Cell) -> None:
-    if _DATE.fullmatch(cell.text):
+    if looks_like_date(cell.text):
         help = "Format the column as text, and type the value again."
         raise Problem(
             f"{cell.text} looks like a value that a spreadsheet has turned into a date or time.", cell.span, help

@@ -14,7 +14,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from ..interpreter.errors import Span
-from ..interpreter.words import suggestion
+from ..interpreter.words import listed, suggestion
+from . import corrections
 from .diagnostics import Diagnostic, Problem, RulebookError
 
 COMMON = "common"
@@ -64,6 +65,10 @@ class Sources:
         )
         return Sources(tuple(kept), self.common)
 
+    def base(self) -> Sources:
+        """The game without its variants."""
+        return Sources(self.layers[:1], _common(self.layers[0].files.values()))
+
     def digest(self) -> str:
         layers = [(layer.name, sorted(layer.files.items())) for layer in (*self.layers, self.common)]
         return hashlib.sha256(json.dumps(layers).encode()).hexdigest()
@@ -89,6 +94,16 @@ def bundled_root() -> Path:
 
 def bundled_games() -> list[str]:
     return sorted(path.parent.name for path in bundled_root().glob("*/game.kw"))
+
+
+def bundled_examples() -> Path:
+    return bundled_root().parent / "examples"
+
+
+def bundled_variants(game: str = "*") -> dict[str, Path]:
+    """Each is a .kw file or a folder, and goes by its name."""
+    found = sorted((bundled_examples() / "variants").glob(f"{game}/*"))
+    return {path.stem: path for path in found if path.is_dir() or path.suffix == ".kw"}
 
 
 def refuse(file: object, message: str, help: str = "", line: int = 1, column: int = 1) -> RulebookError:
@@ -117,7 +132,7 @@ def check_text(text: str, file: object) -> None:
         raise refuse(file, message, "Save a spreadsheet as CSV, and a rule file as plain text.", line, column)
 
 
-def _read(path: Path, unsaved: Unsaved | None = None) -> str:
+def read_text(path: Path, unsaved: Unsaved | None = None) -> str:
     if unsaved and path.resolve() in unsaved:
         return cleaned(unsaved[path.resolve()], path)
     try:
@@ -145,8 +160,13 @@ def _locate(name: str | os.PathLike[str], beside: Path | None = None) -> Path:
     path = (beside or Path()) / name
     if isinstance(name, str) and name in bundled_games():
         return bundled_root() / name
+    if isinstance(name, str) and not os.path.exists(path) and name in bundled_variants():
+        return bundled_variants()[name]
     if not os.path.exists(path) or not str(name):
-        hint = suggestion(str(name), bundled_games()) or f"The bundled games are {', '.join(bundled_games())}."
+        hint = (
+            suggestion(str(name), (*bundled_games(), *bundled_variants()))
+            or f"The bundled games are {', '.join(bundled_games())}."
+        )
         raise refuse(name, "There is no such game, folder or file.", hint)
     return path.parent if path.name == "game.kw" else path
 
@@ -161,15 +181,37 @@ def _layer(path: Path, unsaved: Unsaved | None) -> Layer:
 
     visible = (file for file in found if not any(part.startswith(".") for part in file.relative_to(root).parts))
     texts = {
-        file.relative_to(root).as_posix(): _read(file, unsaved) for file in visible if file == path or is_own(file)
+        file.relative_to(root).as_posix(): read_text(file, unsaved) for file in visible if file == path or is_own(file)
     }
     if not texts:
-        raise refuse(path, "This folder holds no .kw file.")
+        help = "A folder of CSV files alone is a variant: name its game, and give the folder with --variant."
+        raise refuse(path, "This folder holds no .kw file.", help)
     if root == path and any(re.search(r"^game[ \t]", text, re.MULTILINE) for text in texts.values()):
         texts = {name: text for name, text in texts.items() if not _VARIANT.search(text)}
     sheets = {name for text in texts.values() for name in _SHEET.findall(text) if not name.endswith(".kw")}
-    texts |= {name: _read(root / name, unsaved) for name in sorted(sheets) if is_own(root / name)}
+    texts |= {name: read_text(root / name, unsaved) for name in sorted(sheets) if is_own(root / name)}
     return Layer(inside.name if root == path else path.stem, texts, str(root))
+
+
+def _sheets_alone(path: Path, layers: Iterable[Layer], unsaved: Unsaved | None) -> Layer | None:
+    """The layer of a CSV file, or of a folder with nothing but those."""
+    if not (known := list(layers)):
+        return None
+    root = path if path.is_dir() else path.parent
+    found = sorted(root.rglob("*")) if root == path else [path]
+    sheets = [file for file in found if file.suffix.lower() == ".csv" and not file.name.startswith((".", "~"))]
+    if not sheets or any(file.suffix == ".kw" for file in found):
+        return None
+    wanted = corrections.sheets_of(text for one in known for name, text in one.files.items() if name.endswith(".kw"))
+    for file in sheets:
+        if corrections.stem(file.name) not in wanted or '"' in str(file.relative_to(root)):
+            hint = suggestion(corrections.stem(file.name), wanted) or f"Its name may be {listed(wanted, 'or')}."
+            raise refuse(file, f"{known[0].name} has no sheet or table that goes by this file's name.", hint)
+        if not file.resolve().is_relative_to(root.resolve()):
+            raise refuse(file, "This is a link out of its folder.")
+    texts = {file.relative_to(root).as_posix(): read_text(file, unsaved) for file in sheets}
+    name = path.resolve().stem
+    return Layer(name, {"variant.kw": corrections.rule_file(name, known[0].name, texts, wanted), **texts}, str(root))
 
 
 def _base_of(layer: Layer) -> Path | None:
@@ -194,10 +236,11 @@ def gather(
         if path.resolve() in wanted_by:
             raise refuse(path, "This variant is based on itself.")
         if path.resolve() not in layers:
-            layer = _layer(path, unsaved)
-            if base := _base_of(layer):
+            own = None if wanted_by else _sheets_alone(path, layers.values(), unsaved)
+            layer = own or _layer(path, unsaved)
+            if base := None if own else _base_of(layer):
                 add(base, (*wanted_by, path.resolve()))
-            elif layers:
+            elif layers and not own:
                 first = next(iter(layers.values())).name
                 if wanted_by:
                     raise refuse(wanted_by[0], f"This is a variant of {layer.name}, not of {first}.")
@@ -208,9 +251,10 @@ def gather(
 
     add(_locate(game), ())
     for name in variants:
-        if not os.path.exists(name):
-            raise refuse(name, "There is no such variant.", "Give the path of its .kw file or its folder.")
-        add(Path(name), ())
+        if not os.path.exists(name) and name not in bundled_variants():
+            hint = suggestion(str(name), bundled_variants()) or "Give the path of its .kw file or its folder."
+            raise refuse(name, "There is no such variant.", hint)
+        add(Path(name) if os.path.exists(name) else bundled_variants()[str(name)], ())
     return Sources(tuple(layers.values()), _common(text for layer in layers.values() for text in layer.files.values()))
 
 
@@ -220,7 +264,7 @@ def _common(texts: Iterable[str]) -> Layer:
     while wanted:
         file = root / f"{wanted.pop()}.kw"
         if file.name not in used and file.is_file():
-            used[file.name] = _read(file)
+            used[file.name] = read_text(file)
             wanted += _USE.findall(used[file.name])
     return Layer(COMMON, dict(sorted(used.items())), str(root))
 

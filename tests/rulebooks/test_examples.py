@@ -1,7 +1,8 @@
 import pytest
-from support import GAMES, ROOT
+from support import GAMES
 
 from kwdsl.authoring.examples import check, run_examples
+from kwdsl.compiler.sources import bundled_variants
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -12,14 +13,16 @@ def test_examples_pass_and_exercise_every_rule(game):
     assert results.unexercised == ()
 
 
-@pytest.mark.parametrize("variant", sorted((ROOT / "examples" / "variants").iterdir()), ids=lambda path: path.name)
-def test_shipped_variants_compile_without_warnings(variant):
-    assert check(variant) == []
+@pytest.mark.parametrize("variant", sorted(bundled_variants()))
+def test_a_shipped_variant_has_no_warnings_and_passes_its_own_examples(variant):
+    results = run_examples(variant, own=True)
+    assert [str(result.failure) for result in results.examples if result.failure] == []
+    assert (results.passed > 0, results.unexercised, check(variant)) == (True, (), [])
 
 
-def test_a_variant_runs_its_own_examples():
-    results = run_examples(ROOT / "examples/variants/night-attacks.kw", matching="night attack")
-    assert (results.passed, results.failed) == (1, 0)
+@pytest.mark.parametrize("game", GAMES)
+def test_a_game_has_no_warnings(game):
+    assert [str(warning) for warning in check(game)] == []
 
 
 @pytest.mark.parametrize(
@@ -48,9 +51,11 @@ def test_a_rule_that_no_example_reaches_is_listed(write):
     assert run_examples(path).unexercised == ("H1",)
 
 
-def test_a_base_example_that_a_variant_outdates_fails_without_making_the_variant_wrong(write):
+def test_a_base_example_that_a_variant_outdates_is_a_change_and_no_failure(write):
     write("t.csv", "die,2:1\n1-6,routed\n")
     path = write("v.kw", f'variant "V" of "{GAMES[-1]}"\nrule H1 "x"\n    replace table results from "t.csv"\n')
     assert check(path) == []
-    (failure,) = (result.failure for result in run_examples(path).examples if result.failure)
-    assert 'has no column "1:1"' in failure.message
+    results = run_examples(path)
+    (change,) = (result.change for result in results.examples if result.change)
+    assert (results.failed, results.changed) == (0, 1)
+    assert 'has no column "1:1"' in change.message

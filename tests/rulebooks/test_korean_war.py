@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 import pytest
-from support import ROOT, flat, play, random_game
+from support import flat, play, random_game
 
 import kwdsl
 
@@ -13,7 +13,7 @@ RESULTS = ["Ae", "A3", "A2", "A1", None, "Dr", "D1", "Dr1", "D2", "Dr2", "D3", "
 
 @pytest.fixture(scope="module")
 def before_the_attack():
-    game = kwdsl.Game.new(kwdsl.load(ROOT / "examples/variants/combat-example.kw"), dice="manual")
+    game = kwdsl.Game.new(kwdsl.load("combat-example"), dice="manual")
     return play(game, "roll 5", "activate FEC-24-Div", "move operational to 4707")
 
 

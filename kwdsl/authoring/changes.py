@@ -1,0 +1,135 @@
+"""What variants change in their base: rule by rule, and cell by cell."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Literal, NamedTuple
+
+from ..compiler.assemble import Clause, declared_name
+from ..compiler.attach import modified
+from ..compiler.pipeline import Compiled, compile_sources
+from ..compiler.sources import Sources
+from ..interpreter.models import Model
+from ..interpreter.program import Program
+from ..interpreter.tables import Table
+from ..interpreter.words import listed
+from .export import cell_text, hexside_rows, sheet_rows
+from .lookup import block_at
+
+
+class RuleChange(Model):
+    change: Literal["added", "repealed"]
+    rule: str
+    statement: str
+    text: str
+    """The rule as it is written."""
+    bears_on: tuple[tuple[str, str], ...] = ()
+    """What it does to the base, each with the label of the rule that it does it to."""
+
+
+class CellChange(Model):
+    """An empty `old` or `new` is a blank. None is a cell that is not there."""
+
+    sheet: str
+    row: str
+    column: str
+    old: str | None
+    new: str | None
+
+
+class Changes(Model):
+    rules: tuple[RuleChange, ...]
+    additions: tuple[str, ...]
+    """New scenarios, options and words."""
+    cells: tuple[CellChange, ...]
+
+
+class Pair(NamedTuple):
+    base: Compiled
+    variant: Compiled
+    sources: Sources
+
+    @classmethod
+    def of(cls, sources: Sources) -> "Pair":
+        sources = sources.for_play()
+        return cls(compile_sources(sources.base()), compile_sources(sources), sources)
+
+
+def changes(pair: Pair) -> Changes:
+    old, new = pair.base.program, pair.variant.program
+    return Changes(rules=tuple(_rules(pair)), additions=tuple(_additions(old, new)), cells=tuple(_cells(old, new)))
+
+
+def _rules(pair: Pair) -> Iterator[RuleChange]:
+    old, new = ({rule.span: rule for rule in one.program.rules} for one in (pair.base, pair.variant))
+    for rule in (rule for span, rule in old.items() if span not in new):
+        yield RuleChange(change="repealed", rule=rule.label, statement=rule.statement, text=block_at(pair.sources, rule.span))
+    for index, rule in enumerate(pair.variant.program.rules):
+        if rule.span not in old:
+            clauses = (clause for clause in pair.variant.assembly.clauses if clause.rule == index)
+            bears_on = tuple(dict.fromkeys(found for clause in clauses for found in _bearing(pair, clause)))
+            text = block_at(pair.sources, rule.span)
+            yield RuleChange(change="added", rule=rule.label, statement=rule.statement, text=text, bears_on=bears_on)
+
+
+def _bearing(pair: Pair, clause: Clause) -> Iterator[tuple[str, str]]:
+    base, node, assembly = pair.base.program, clause.node, pair.variant.assembly
+    blocks = {block.names[0]: block for block in base.blocks}
+    if clause.replaces:
+        span = clause.replaces.node.span
+        for old in (old for old in pair.base.assembly.clauses if old.node.span == span and old.rule >= 0):
+            name = declared_name(node).text if node.kind not in ("board", "sequence") else f"the {node.kind}"
+            yield f"replaces {name}", base.rules[old.rule].label
+    despite = node.find("despite")
+    for verb, references in (("waives it", node[0] if node.kind == "waive" else ()), ("overrules it", despite[0] if despite else ())):
+        yield from ((verb, assembly.rules[index].label) for index in sorted(assembly.referred(references)))
+    targets = [modified(clause)] if node.kind == "modifier" else list(node.find("choice") or ())
+    targets += [trigger[0] for trigger in node[1]] if node.kind == "handler" else []
+    verb = {"modifier": "modifies", "handler": f"acts {node[0].text}", "offer": "adds an action to"}.get(node.kind, f"{node.kind}s")
+    for name in (target.text for target in targets):
+        spaces = [base.formulas] if node.kind == "modifier" else [blocks] if node.kind == "handler" else [base.routes, blocks]
+        if rule := next((space[name].rule + 1 for space in spaces if name in space), 0):
+            yield f"{verb} {name}", base.rules[rule - 1].label
+
+
+def _additions(old: Program, new: Program) -> Iterator[str]:
+    yield from (f"Scenario {name}: {text}" for name, text in new.scenarios.items() if name not in old.scenarios)
+    yield from (f"Option {name}: {option.description}" for name, option in new.options.items() if name not in old.options)
+    for kind, words in new.kinds.items():
+        if kind in old.kinds and kind != "scenario" and (more := [word for word in words if word not in old.kinds[kind]]):
+            yield f"The kind {kind} gains {listed(more)}."
+
+
+Grid = dict[tuple[str, str], str]
+
+
+def _table_grid(program: Program, table: Table) -> Grid:
+    keys = (", ".join(key) for key in product(*(axis.headings for axis in table.rows)))
+    return {
+        (key, heading): cell_text(program, cell, type_)
+        for key, cells in zip(keys, table.cells, strict=True)
+        for heading, cell, type_ in zip(table.columns.headings, cells, table.types, strict=True)
+    }
+
+
+def _grids(program: Program) -> dict[str, Grid]:
+    grids = {name: _table_grid(program, table) for name, table in program.tables.items()}
+    for owner in dict.fromkeys(("hex", *(piece.type for piece in program.pieces))):
+        heading, *rows = sheet_rows(program, owner)
+        columns = [(at, name) for at, name in enumerate(heading) if at and name not in ("ruling", "reconstructed")]
+        grids[owner] = {(row[0], name): row[at] for row in rows for at, name in columns}
+    grids["hexside"] = {(f"{a}-{b}", "features"): features for a, b, features, _ in list(hexside_rows(program))[1:]}
+    return grids
+
+
+def _cells(old: Program, new: Program) -> Iterator[CellChange]:
+    """A new column is reported only where it differs from what most of its rows hold."""
+    before = _grids(old)
+    for sheet, after in ((sheet, grid) for sheet, grid in _grids(new).items() if sheet in before):
+        earlier, usual = before[sheet], dict[str, str]()
+        for column in {column for _, column in after} - {column for _, column in earlier} if sheet not in new.tables else ():
+            values = [value for key, value in after.items() if key[1] == column]
+            usual[column] = max(dict.fromkeys(values), key=values.count)
+        for row, column in {**after, **earlier}:
+            was, now = earlier.get((row, column)), after.get((row, column))
+            if was != now and (now or was) and (column not in usual or now != usual[column]):
+                yield CellChange(sheet=sheet, row=row, column=column, old=was, new=now)

@@ -1,0 +1,48 @@
+"""Writing a designer's files: all or none, and never over what is there unless asked."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from ..api.errors import UsageError
+from ..compiler.sources import bundled_games, bundled_root, read_text
+from .formatter import formatted
+
+
+def write_all(files: Mapping[Path, bytes], *, force: bool = False) -> None:
+    if taken := [path for path in files if os.path.lexists(path) and not force]:
+        raise UsageError(f"{taken[0]} already exists. Choose another name, or add --force to overwrite it.")
+    drafts: dict[Path, str] = {}
+    try:
+        for path, data in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.resolve().parent, prefix=".", delete=False) as draft:
+                drafts[path] = draft.name
+                draft.write(data)
+            os.chmod(draft.name, path.stat().st_mode if path.exists() else 0o644)
+        for path in files:
+            os.replace(drafts[path], path.resolve())
+    except OSError as error:
+        for name in drafts.values():
+            with suppress(OSError):
+                os.unlink(name)
+        raise UsageError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _rule_files(names: Iterable[str]) -> Iterator[Path]:
+    for name in names:
+        path = bundled_root() / name if name in bundled_games() else Path(name)
+        if not path.exists():
+            raise UsageError(f"There is no game, folder or file {name!r}.")
+        if not path.is_dir() and path.suffix != ".kw":
+            raise UsageError(f"{name} is not a .kw file.")
+        found = sorted(path.rglob("*.kw")) if path.is_dir() else [path]
+        yield from (file for file in found if not any(part.startswith(".") for part in file.parts[len(path.parts) :]))
+
+
+def unformatted(names: Iterable[str]) -> dict[Path, bytes]:
+    """The rule files of games, folders or files that are not laid out as they should be, each as it should be."""
+    wanted = {path: formatted(read_text(path), str(path)).encode() for path in _rule_files(names)}
+    return {path: data for path, data in wanted.items() if path.read_bytes() != data}

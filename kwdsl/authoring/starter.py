@@ -1,0 +1,111 @@
+"""The files that a designer starts from: a variant with sheets to edit, or a small whole game."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..api.book import load
+from ..api.errors import UsageError
+from ..api.runtime import one_of
+from ..compiler.corrections import stem
+from ..compiler.pipeline import compile_sources
+from ..compiler.sources import bundled_examples, bundled_games, bundled_variants, gather
+from ..interpreter.program import Program
+from ..interpreter.types import NUMBER
+from . import export
+
+_STARTER = """\
+# Try it:  kwdsl check {file}  ·  kwdsl test {file} --own  ·  kwdsl diff {file}  ·  kwdsl new {file} game.json
+variant "{title}" of {base}
+
+# To find a rule and the names in it:  kwdsl rules {game} WORD
+# Delete the # from a line to use it.
+
+# repeal {rule}
+
+# rule H2 "Say what your rule does, in a sentence."
+#     {modifier}
+#     forbid {action} when {condition}
+
+example "The game starts"
+    expect within game
+"""
+
+
+def sheets(game: str) -> dict[str, tuple[str, export.Rows]]:
+    """What can be exported, by name: the clause that reads it back, and its rows."""
+    compiled = compile_sources(gather(game).for_play())
+    program, found = compiled.program, {}
+    for clause in compiled.assembly.of("piece", "board", "hexsides", "table"):
+        node, name = clause.node, clause.node[0].text
+        if node.kind == "table":
+            found[name] = f"replace table {name}", export.table_rows(program, program.tables[name])
+        elif sheet := node.find("sheet"):
+            found[stem(sheet[0].text)] = {
+                "piece": (f"extend piece {name}", export.sheet_rows(program, name)),
+                "board": ("extend board", export.sheet_rows(program, "hex")),
+                "hexsides": (f"replace hexsides of {name}", export.hexside_rows(program)),
+            }[node.kind]
+    return found
+
+
+def variant_files(game: str, target: Path, exports: Iterable[str]) -> dict[Path, bytes]:
+    """A `.kw` target gets a starter that reads its sheets. Any other is a folder of sheets alone."""
+    known = sheets(game) if (exports := list(exports)) else {}
+    names = list(known) if exports == ["all"] else [one_of("sheet or table", stem(name), list(known)) for name in exports]
+    if target.suffix != ".kw":
+        if not names:
+            help = f"for sheets alone, add --export and any of: all, {', '.join(sheets(game))}"
+            raise UsageError(f"Give a file that ends in .kw; or, {help}.")
+        return {target / f"{name}.csv": export.as_csv(known[name][1]) for name in names}
+    files = {target.with_name(f"{target.stem}-{name}.csv"): name for name in names}
+    text = _starter(game, target)
+    if files:
+        clauses = "".join(f'    {known[name][0]} from "{file.name}"\n' for file, name in files.items())
+        text = text.replace("\n# To find", f'\nrule H1 "The figures are those in the sheets."\n{clauses}\n# To find')
+    return {target: text.encode(), **{file: export.as_csv(known[name][1]) for file, name in files.items()}}
+
+
+def _starter(game: str, target: Path) -> str:
+    program = load(game)._runtime.program
+    is_bundled = game in bundled_games() or (game in bundled_variants() and not os.path.exists(game))
+    base = game if is_bundled else f'"{Path(os.path.relpath(game, target.parent)).as_posix()}"'
+    battles = [action for action in program.actions.values() if action.odds_of] or list(program.actions.values())
+    has_turn = "turn" in program.attributes and program.attributes["turn"].type == NUMBER
+    return _STARTER.format(
+        file=target,
+        title=_title(target),
+        base=base,
+        game=game,
+        rule=next(_plain_bans(program), "NUMBER"),
+        modifier=next(_modifiers(program), "add 1 to VALUE"),
+        action=battles[0].name if battles else "ACTION",
+        condition="turn is 1" if has_turn else f"actor is {program.sides[0]}",
+    )
+
+
+def _plain_bans(program: Program) -> Iterator[str]:
+    """Rules that forbid something and declare nothing, and so can be repealed alone."""
+    declaring = {one.rule for group in (program.formulas, program.actions, program.routes, program.attributes, program.tables) for one in group.values()}
+    declaring |= {block.rule for block in program.blocks}
+    bans = (ban.guard.rule for action in program.actions.values() for ban in action.bans)
+    return (program.rules[rule].label for rule in bans if rule not in declaring)
+
+
+def _modifiers(program: Program) -> Iterator[str]:
+    """The most modified number comes first."""
+    counts = {f.name: sum(len(s.modifiers) for s in f.stages if s.name == "add") for f in program.formulas.values()}
+    return (f"add 1 to {name}" for name in sorted(counts, key=lambda name: -counts[name]) if counts[name])
+
+
+def _title(path: Path) -> str:
+    words = re.sub(r'[\s_"-]+', " ", path.resolve().stem).strip()
+    return words[:1].upper() + words[1:]
+
+
+def game_files(folder: Path) -> dict[Path, bytes]:
+    files = {folder / file.name: file.read_bytes() for file in sorted((bundled_examples() / "skirmish").iterdir())}
+    rules = files[folder / "game.kw"].decode().partition('game "Skirmish"')[2]
+    heading = f'# Try it:  kwdsl test {folder}  ·  kwdsl demo {folder}\ngame "{_title(folder)}"'
+    return files | {folder / "game.kw": (heading + rules).encode()}

@@ -1,0 +1,156 @@
+"""Commands for designers: variant, init, diff, fmt and doc."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .. import Game, UsageError, load
+from ..authoring.files import unformatted, write_all
+from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
+from .display import WIDTH, wrapped
+
+if TYPE_CHECKING:
+    from ..authoring.diff import Diff
+
+Force = Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")]
+
+_ROWS = 30
+_RECENT_ACTIONS = 4
+
+
+def _written(files: Mapping[Path, bytes], force: bool, as_json: bool, then: str = "") -> None:
+    write_all(files, force=force)
+    if as_json:
+        say_json({"files": list(files)})
+    else:
+        say(wrapped("Wrote ", map(str, files), ", ") + f"\n{then}" * bool(then))
+
+
+@command()
+def variant(
+    game: GameName,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A new .kw file; or a folder, for sheets alone.")],
+    exports: Annotated[
+        list[str] | None,
+        typer.Option("--export", metavar="NAME", help="A table or sheet to write as CSV, or `all`. Repeat for more."),
+    ] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Start a variant, with any tables, counters or map as CSV to edit."""
+    from ..authoring.starter import variant_files
+
+    then = f"kwdsl check {file}" if file.suffix == ".kw" else f"kwdsl diff {game} --variant {file}"
+    _written(variant_files(game, file, exports or ()), force, as_json, f"Edit, and then run: {then}")
+
+
+@command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write the game.")],
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a small, complete game to grow a new design from."""
+    from ..authoring.starter import game_files
+
+    _written(game_files(folder), force, as_json, f"Watch it play: kwdsl demo {folder}")
+
+
+@command()
+def fmt(
+    games: Annotated[list[str], typer.Argument(metavar="GAME...", help="Games, folders or .kw files.")],
+    check: Annotated[bool, typer.Option("--check", help="Change nothing, and fail if anything would change.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Lay rule files out in the one style: indents, spaces, blank lines and tables."""
+    files = unformatted(games)
+    if not check:
+        write_all(files, force=True)
+    if as_json:
+        say_json({"files": list(files)})
+    else:
+        lines = (f"{'Would reformat' if check else 'Reformatted'} {file}" for file in files)
+        say("\n".join(lines) or "Everything is already formatted.")
+    if check and files:
+        raise typer.Exit(FAILED)
+
+
+@command()
+def doc(
+    game: GameName,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Default: the game's name, with .html.")] = None,
+    variants: Variants = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a manual of a game and its variants, as one HTML file."""
+    from ..authoring.manual import is_manual, manual
+
+    file = file or Path(f"{Path((variants or [game])[-1]).resolve().stem}.html")
+    _written({file: manual(game, variants or ()).encode()}, force or is_manual(file), as_json)
+
+
+@command()
+def diff(
+    game: GameName,
+    variants: Variants = None,
+    seed: Annotated[int, typer.Option(help="Another seed searches other games for a position.")] = 0,
+    effort: Annotated[int, typer.Option(min=0, help="How many actions to play in the search.")] = 1500,
+    save: Annotated[Path | None, typer.Option(help="Save the position as a game of the variant.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what a variant changes, and show a position where it rules differently from its base."""
+    from ..authoring import diff as diffs
+
+    if save and save.exists():
+        raise UsageError(f"{save} already exists. Choose another name.")
+    found = diffs.diff(game, variants or (), seed, effort)
+    if save and found.position:
+        book = load(game, variants or ())
+        record = Game.new(book, found.position.scenario, options=found.position.options, dice="manual")
+        for action in found.position.actions:
+            record = record.do(action)
+        record.save(save)
+    if as_json:
+        say_json(found)
+    else:
+        say("\n".join((f"{' + '.join(found.variants)}, against {found.base}", *_changes(found), *_position(found))))
+
+
+def _filled(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent=f"{indent}    ")
+
+
+def _changes(found: "Diff") -> Iterator[str]:
+    yield from [""] * bool(found.rules or found.additions)
+    for rule in found.rules:
+        yield _filled(f"{'+' if rule.change == 'added' else '- Repeals'} {rule.rule}: {rule.statement}")
+        yield from (f"    {what} [{label}]" for what, label in rule.bears_on)
+    yield from (_filled(f"+ {addition}") for addition in found.additions)
+    for sheet, cells in groupby(found.cells, lambda cell: cell.sheet):
+        rows = [(row, list(same)) for row, same in groupby(cells, lambda cell: cell.row)]
+        yield f"\nIn {sheet}:"
+        for row, same in rows[:_ROWS]:
+            steps = (
+                f"{c.column} {c.new}" if c.old is None else f"{c.column} {c.old or '-'} → {'gone' if c.new is None else c.new or '-'}"
+                for c in same
+            )
+            yield wrapped(f"  {row}{' (new)' * all(c.old is None for c in same)}: ", steps, " · ")
+        yield from [f"  and {len(rows) - _ROWS} more rows, which --json lists"] * (len(rows) > _ROWS)
+    yield from ["\nIt changes no rule and no cell."] * (not (found.rules or found.additions or found.cells))
+
+
+def _position(found: "Diff") -> Iterator[str]:
+    if (position := found.position) is None:
+        yield "\nRandom play met no position where they differ. Try a larger --effort, or see `kwdsl test`."
+        return
+    recent, count = position.actions[-_RECENT_ACTIONS:], len(position.actions)
+    when = f"after {count} action{'s' * (count > 1)}" if count else "at the start"
+    yield f"\nIn the scenario {position.scenario}, {when}" + f", ending `{'`, `'.join(recent)}`" * bool(count) + ":"
+    yield position.question
+    for name, answer in (("The base", position.base), ("The variant", position.variant)):
+        yield f"  {name}:\n{textwrap.indent(answer, '    ')}"
