@@ -7,7 +7,8 @@ from .decisions import Prompt, with_bound
 from .drafts import Draft, Drafting
 from .models import Choice
 from .notation import Reader, Reading, tokens_of, written
-from .types import HEX
+from .program import Parameter
+from .types import HEX, Value
 from .words import Words
 
 
@@ -42,7 +43,8 @@ def _next(drafting: Drafting, words: Words, reading: Reading) -> Iterator[Choice
         parameter = action.parameters[len(given)]
         word = words.token(draft.env[parameter.name], parameter.type)
         text = written(words, action, draft.env, len(given) + 1)
-        yield from _offered(drafting, draft, word, text, complete=len(given) + 1 == len(action.parameters))
+        complete = len(given) + 1 == len(action.parameters)
+        yield from _offered(drafting, draft, word, text, parameter, complete=complete)
     elif not drafting.is_whole(draft):
         for member in reading.picked:
             parameter = action.parameters[draft.stage]
@@ -69,12 +71,33 @@ def _successors(drafting: Drafting, words: Words, draft: Draft) -> Iterator[Choi
             word = text.rpartition(" ")[2]
         closed = drafting.finished(after) if parameter.mode == "set" else after
         complete = closed is not None and drafting.is_whole(closed) and bool(drafting.completes(closed))
-        yield from (
-            c.model_copy(update={"cost": cost}) for c in _offered(drafting, after, word, text, complete=complete)
+        yield from _offered(drafting, after, word, text, parameter, complete=complete, cost=cost)
+
+
+def _offered(
+    drafting: Drafting,
+    draft: Draft,
+    word: str,
+    text: str,
+    parameter: Parameter | None = None,
+    *,
+    complete: bool,
+    cost: Value = None,
+) -> Iterator[Choice]:
+    completes = drafting.completes(draft)
+    if completes is not False:
+        yield Choice(
+            word=word,
+            text=text,
+            complete=complete,
+            proven=bool(completes),
+            cost=cost,
+            kind=kind_of(parameter) if parameter else "word",
+            parameter=parameter.name if parameter else "",
+            odds=bool(drafting.action.odds_of),
         )
 
 
-def _offered(drafting: Drafting, draft: Draft, word: str, text: str, *, complete: bool) -> Iterator[Choice]:
-    completes = drafting.completes(draft)
-    if completes is not False:
-        yield Choice(word=word, text=text, complete=complete, proven=bool(completes))
+def kind_of(parameter: Parameter) -> str:
+    member = parameter.type.member
+    return member.form if member.form in ("piece", "path") else "place" if member.is_place else "word"

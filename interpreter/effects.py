@@ -47,7 +47,9 @@ def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -
         except Secret:
             continue
         if text:
-            yield Effect(text=text, rule=rule, minor=minor)
+            is_field = isinstance(step, Store) and isinstance(step.into, Field)
+            question = text.partition(":")[0].replace(" ", "_") * is_field
+            yield Effect(text=text, rule=rule, minor=minor, question=question)
 
 
 def _placed(engine: Engine, words: Words, step: Place, before: Position) -> str:

@@ -12,6 +12,7 @@ from .models import Rule
 from .notation import Malformed, Reader, Reading, tokens_of, written
 from .position import Position
 from .program import Program
+from .scenery import Scenery
 from .secrets import Veil
 from .words import Words
 
@@ -23,6 +24,7 @@ class Engine:
         self.program, self.rules = program, rules
         self.fast = Fast(program)
         self.machine = Machine(self.fast)
+        self.scenery = Scenery(self.fast)
 
     def pending(self, position: Position) -> Prompt | Chance | None:
         if position.ending:

@@ -80,6 +80,12 @@ class Choice(Model):
     """False if the search for a completion reached its limit."""
     cost: Datum = None
     """For the end of a path, what the path costs."""
+    kind: str = "word"
+    """What `word` names: a piece, a place, the end of a path, or any other word."""
+    parameter: str = ""
+    """What the action calls it; empty for a verb."""
+    odds: bool = False
+    """Whether the action names a result, so that `odds` needs no `of`."""
 
     def __str__(self) -> str:
         return self.word
@@ -109,6 +115,34 @@ class PieceView(Model):
     hidden: bool
 
 
+class LookView(Model):
+    """How the rulebook would have some things drawn. Where two set one trait, the later wins; badges add up."""
+
+    subject: str
+    """hex, hexside or a type of piece."""
+    caption: str
+    traits: dict[str, str]
+    members: tuple[str, ...]
+    """Names of hexes or pieces. A hexside is its two hexes with a space between."""
+    fixed: bool
+    """Whether it is the same in every position."""
+
+
+class PhaseView(Model):
+    title: str
+    depth: int
+    open: bool
+
+
+class Overlay(Model):
+    """A definition that can be drawn on the map: a set of hexes, or a fact about a piece that rests on a route."""
+
+    name: str
+    reads: str
+    about: str
+    """What it must be told: nothing, "side", or a type of piece."""
+
+
 class View(Model):
     game: str
     side: str
@@ -122,6 +156,12 @@ class View(Model):
     hexsides: tuple[HexsideView, ...]
     boxes: tuple[str, ...]
     pieces: tuple[PieceView, ...]
+    sides: tuple[str, ...]
+    titles: dict[str, str]
+    """How to show a word or a box, where its name will not do."""
+    sequence: tuple[PhaseView, ...]
+    looks: tuple[LookView, ...]
+    overlays: tuple[Overlay, ...]
 
 
 class Effect(Model):
@@ -129,6 +169,8 @@ class Effect(Model):
     rule: str
     """The rule's number and name."""
     minor: bool = False
+    question: str = ""
+    """What to ask `why`, at the entry's number, for the derivation of a value that it fixed."""
 
 
 class LogEntry(Model):

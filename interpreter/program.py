@@ -203,6 +203,16 @@ class Beginning:
     guard: Guard
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class Look:
+    """How to draw each hex, hexside or piece of a type for which `condition` holds."""
+
+    subject: str
+    caption: str
+    traits: dict[str, Expr]
+    condition: Expr
+
+
 class Option(NamedTuple):
     description: str
     choices: tuple[str, ...]
@@ -231,6 +241,7 @@ class Program:
     free_offers: tuple[Offer, ...]
     hides: tuple[Hide, ...]
     labels: dict[str, tuple[Expr, ...]]
+    looks: tuple[Look, ...]
     invariants: tuple[Guard, ...]
     """Each guard applies when its invariant is broken."""
     beginnings: tuple[Beginning, ...]

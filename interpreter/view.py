@@ -4,7 +4,7 @@ from .decisions import Prompt
 from .engine import Engine, chance_verb
 from .errors import Secret
 from .instructions import Chance
-from .models import Decision, HexsideView, HexView, Outcome, PieceView, View
+from .models import Decision, Outcome, PieceView, View
 from .notation import form_of, verb_of
 from .plain import Plain
 from .position import Position
@@ -62,7 +62,7 @@ def outcome(engine: Engine, position: Position) -> Outcome | None:
 
 
 def view(engine: Engine, position: Position, side: str | None) -> View:
-    program, board = engine.program, engine.program.board
+    program, board, scenery = engine.program, engine.program.board, engine.scenery
     words, pending = engine.words(position, side), engine.pending(position)
 
     def column(attribute: Attribute) -> Value:
@@ -99,16 +99,15 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
         tracks={a.name: words.plain(column(a), a.type) for a in tracks}
         | {f"{one}.{name}": value for one in program.kinds["side"] for name, value in described("side", one).items()},
         shape=board.shape,
-        hexes=tuple(
-            HexView(name=label, x=x, y=y, attributes=described("hex", index))
-            for index, (label, (x, y)) in enumerate(zip(board.labels, board.points, strict=True))
-        ),
-        hexsides=tuple(
-            HexsideView(hexes=(board.labels[a], board.labels[b]), features=tuple(sorted(features)))
-            for a, b, features, _ in board.hexsides
-        ),
+        hexes=scenery.hexes(position, words),
+        hexsides=scenery.hexsides,
         boxes=board.boxes,
         pieces=tuple(pieces),
+        sides=program.sides,
+        titles=program.titles,
+        sequence=scenery.sequence(position),
+        looks=tuple(scenery.looks(position, words, veiled)),
+        overlays=scenery.overlays,
     )
 
 

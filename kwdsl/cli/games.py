@@ -74,6 +74,7 @@ def show(
     side: Side = None,
     at: At = None,
     with_map: Annotated[bool, typer.Option("--map/--no-map", help="Draw the map.")] = True,
+    as_svg: Annotated[bool, typer.Option("--svg", help="Print the map and counters as an SVG picture.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show the position."""
@@ -81,6 +82,11 @@ def show(
     view = (game.state if at is None else game.at(at)).view(side or game.viewer(at))
     if as_json:
         say_json(view)
+        return
+    if as_svg:
+        from ..picture import svg
+
+        say(svg(view).encode("ascii", "xmlcharrefreplace").decode())
         return
     say(f"{' + '.join((view.game, *game.book.variants))}, as {view.side} sees it")
     if with_map:

@@ -34,7 +34,7 @@ _NAMESPACES = {
 _NAMES_ONLY = frozenset(
     ("kind", "board", "hexsides", "piece", "box", "carry", "label", "extend_kind", "extend_piece", "extend_board")
 )
-_OUTSIDE_RULES = _NAMES_ONLY | {"define", "state"}
+_OUTSIDE_RULES = _NAMES_ONLY | {"define", "state", "show"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -273,7 +273,7 @@ class _Assembler:
                 note=" ".join(part.text for note in notes for part in list(note)[1:]),
                 telling=any(mark.kind == "telling" for mark in draft.marks),
                 span=draft.node.span,
-                active=any(clause.node.kind not in _NAMES_ONLY for clause in draft.clauses),
+                active=any(clause.node.kind not in {*_NAMES_ONLY, "show"} for clause in draft.clauses),
             )
             out.rules.append(rule)
             for label in (rule.label, rule.number):

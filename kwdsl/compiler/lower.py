@@ -17,6 +17,7 @@ from .components import Components
 from .declare import GAME, Declarations, locals_of
 from .diagnostics import Problem, Report
 from .guards import Guards
+from .looks import looks_of
 from .names import GENERAL_OCCASIONS, Scope
 from .sources import Sources, start_of
 from .syntax import Node
@@ -67,6 +68,7 @@ class Lowering:
                     case "label":
                         scope = self._piece_scope(node[0])
                         labels[node[0].text] = tuple(self.checker.check(part, scope) for part in node[1])
+        looks = looks_of(assembly, self.guards, report)
         self.blocks.lower_routines()
         self.blocks.lower_events()
         self._check_targets()
@@ -99,6 +101,7 @@ class Lowering:
             free_offers=tuple(free),
             hides=tuple(hides),
             labels=labels,
+            looks=looks,
             invariants=tuple(invariants),
             beginnings=tuple(beginnings),
             tallies=tuple(sorted({(one.deed, one.occasion, one.parameter) for one in self.checker.tallies})),

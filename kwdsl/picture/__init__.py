@@ -1,0 +1,5 @@
+"""Draws a view as SVG. The browser table, `kwdsl show --svg` and the manual all use these drawings."""
+
+from .sheet import Layers, Position, layers, position, svg
+
+__all__ = ["Layers", "Position", "layers", "position", "svg"]

@@ -1,0 +1,90 @@
+"""Puts the drawings together: as one picture, or as layers for a front end that arranges them itself."""
+
+from html import escape
+
+from pydantic import BaseModel
+
+from .. import View
+from . import counters, looks, terrain
+from .grid import Grid
+from .markup import FONT, INK, PAPER, moved, number, tag, text
+
+_NAMESPACE = "http://www.w3.org/2000/svg"
+_KEY_WIDTH, _KEY_ROW = 300, 30
+
+
+class Layers(BaseModel):
+    """The map, which is the same all game. Drawings are SVG fragments whose text is anchored at its middle."""
+
+    bounds: tuple[float, float, float, float]
+    """Left, top, width and height."""
+    corners: list[tuple[float, float]]
+    """Of a hex whose centre is the origin."""
+    centres: dict[str, tuple[float, float]]
+    base: str
+
+
+class Position(BaseModel):
+    """What lies on the map at one moment."""
+
+    under: str
+    over: str
+    """Markers, to lie under and over the counters."""
+    counters: dict[str, str]
+    """By piece, each centred on the origin."""
+    stacks: dict[str, list[str]]
+    """The pieces in each place, from the bottom up."""
+    key: list[tuple[str, str]]
+    """Each caption with its sample, which is centred on the origin."""
+
+
+def layers(view: View) -> Layers:
+    grid = Grid(view)
+    centres = {name: (round(x, 1), round(y, 1)) for name in grid.cells for x, y in [grid.centre(name)]}
+    base = terrain.base(view, grid, looks.of_map(view))
+    return Layers(bounds=grid.bounds, corners=grid.corners, centres=centres, base=base)
+
+
+def position(view: View) -> Position:
+    faces, of_map = counters.faces(view), looks.of_map(view)
+    placed = [piece for piece in view.pieces if piece.place is not None]
+    stacks: dict[str, list[str]] = {}
+    # What says least lies lowest: hidden pieces, and then those that are carried or have no figures.
+    for piece in sorted(placed, key=lambda p: (not p.hidden, not p.attributes.get("carrier"), bool(p.label))):
+        stacks.setdefault(str(piece.place), []).append(piece.name)
+    key = {look.caption: terrain.swatch(look) for look in of_map}
+    under, over = terrain.marks(Grid(view), of_map)
+    return Position(
+        under=under,
+        over=over,
+        counters={piece.name: counters.counter(view, piece, faces[piece.name]) for piece in placed},
+        stacks=stacks,
+        key=list(key.items()),
+    )
+
+
+def svg(view: View, *, pieces: bool = True) -> str:
+    """A self-contained picture of the map and its key; with `pieces`, of the position on it too."""
+    board, now = layers(view), position(view)
+    left, top, width, height = board.bounds
+    parts = [tag("title", escape(view.game)), board.base]
+    if pieces:
+        parts.append(now.under)
+        for place, names in now.stacks.items():
+            parts += _stack(now, names, *board.centres[place]) if place in board.centres else ()
+        parts.append(now.over)
+    fixed = {look.caption for look in looks.of_map(view) if look.fixed}
+    key = [(caption, sample) for caption, sample in now.key if pieces or caption in fixed]
+    height = max(height, _KEY_ROW * (len(key) + 1))
+    parts.insert(1, tag("rect", x=left, y=top, width=width + _KEY_WIDTH, height=height, fill=PAPER))
+    for row, (caption, sample) in enumerate(key, 1):
+        line = sample + text(caption, 28, 5, text_anchor="start", font_size=15, fill=INK)
+        parts.append(moved(line, left + width + 32, top + _KEY_ROW * row))
+    box = " ".join(map(number, (left, top, width + _KEY_WIDTH, height)))
+    return tag("svg", "".join(parts), xmlns=_NAMESPACE, viewBox=box, font_family=FONT, text_anchor="middle", role="img")
+
+
+def _stack(now: Position, names: list[str], x: float, y: float) -> list[str]:
+    step = min(4.0, 10 / len(names))
+    shifts = ((len(names) - 1) * step / 2 - index * step for index in range(len(names)))
+    return [moved(now.counters[name], x + shift, y + shift) for name, shift in zip(names, shifts, strict=True)]
