@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .. import View
-from ..interpreter.models import PieceView
+from ..interpreter.models import PieceView, View
 from .looks import side_fill, title
 from .markup import INK, fitted, ink_on, tag, text
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from math import sqrt
 
-from .. import View
+from ..interpreter.models import View
 from .markup import number
 
 Cell = tuple[int, int]

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle
 
-from .. import View
-from ..interpreter.models import LookView
+from ..interpreter.models import LookView, View
 
 Look = LookView
 

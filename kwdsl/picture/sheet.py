@@ -4,7 +4,7 @@ from html import escape
 
 from pydantic import BaseModel
 
-from .. import View
+from ..interpreter.models import View
 from . import counters, looks, terrain
 from .grid import Grid
 from .markup import FONT, INK, PAPER, moved, number, tag, text

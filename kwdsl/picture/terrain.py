@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from .. import View
+from ..interpreter.models import View
 from .grid import Grid
 from .looks import BARE_GROUND, Look
 from .markup import INK, PAPER, fitted, moved, number, tag, text
