@@ -1,6 +1,6 @@
 """What variants change in their base: rule by rule, and cell by cell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Literal, NamedTuple
 
@@ -8,8 +8,9 @@ from ..compiler.assemble import Clause, declared_name
 from ..compiler.attach import modified
 from ..compiler.pipeline import Compiled, compile_sources
 from ..compiler.sources import Sources
+from ..interpreter.expressions import NO_RULE
 from ..interpreter.models import Model
-from ..interpreter.program import Program
+from ..interpreter.program import Formula, Program, Route
 from ..interpreter.tables import Table
 from ..interpreter.words import listed
 from .export import cell_text, hexside_rows, sheet_rows
@@ -62,40 +63,61 @@ def changes(pair: Pair) -> Changes:
 def _rules(pair: Pair) -> Iterator[RuleChange]:
     old, new = ({rule.span: rule for rule in one.program.rules} for one in (pair.base, pair.variant))
     for rule in (rule for span, rule in old.items() if span not in new):
-        yield RuleChange(change="repealed", rule=rule.label, statement=rule.statement, text=block_at(pair.sources, rule.span))
+        yield RuleChange(
+            change="repealed", rule=rule.label, statement=rule.statement, text=block_at(pair.sources, rule.span)
+        )
     for index, rule in enumerate(pair.variant.program.rules):
         if rule.span not in old:
             clauses = (clause for clause in pair.variant.assembly.clauses if clause.rule == index)
-            bears_on = tuple(dict.fromkeys(found for clause in clauses for found in _bearing(pair, clause)))
+            bears_on = tuple(
+                dict.fromkeys(found for clause in clauses for found in bearing(pair.base, pair.variant, clause))
+            )
             text = block_at(pair.sources, rule.span)
             yield RuleChange(change="added", rule=rule.label, statement=rule.statement, text=text, bears_on=bears_on)
 
 
-def _bearing(pair: Pair, clause: Clause) -> Iterator[tuple[str, str]]:
-    base, node, assembly = pair.base.program, clause.node, pair.variant.assembly
-    blocks = {block.names[0]: block for block in base.blocks}
+def bearing(before: Compiled, after: Compiled, clause: Clause) -> Iterator[tuple[str, str]]:
+    """What a clause of the later rulebook does to each rule of the earlier one."""
+    base, node, assembly = before.program, clause.node, after.assembly
+    blocks = {block.names[0]: block.rule for block in base.blocks}
     if clause.replaces:
         span = clause.replaces.node.span
-        for old in (old for old in pair.base.assembly.clauses if old.node.span == span and old.rule >= 0):
+        for old in (old for old in before.assembly.clauses if old.node.span == span and old.rule >= 0):
             name = declared_name(node).text if node.kind not in ("board", "sequence") else f"the {node.kind}"
             yield f"replaces {name}", base.rules[old.rule].label
     despite = node.find("despite")
-    for verb, references in (("waives it", node[0] if node.kind == "waive" else ()), ("overrules it", despite[0] if despite else ())):
+    for verb, references in (
+        ("waives", node[0] if node.kind == "waive" else ()),
+        ("overrules", despite[0] if despite else ()),
+    ):
         yield from ((verb, assembly.rules[index].label) for index in sorted(assembly.referred(references)))
-    targets = [modified(clause)] if node.kind == "modifier" else list(node.find("choice") or ())
-    targets += [trigger[0] for trigger in node[1]] if node.kind == "handler" else []
-    verb = {"modifier": "modifies", "handler": f"acts {node[0].text}", "offer": "adds an action to"}.get(node.kind, f"{node.kind}s")
+    verb, targets, spaces = f"{node.kind}s", list(node.find("choice") or ()), [_rules_of(base.routes), blocks]
+    if node.kind == "modifier":
+        verb, targets, spaces = "modifies", [modified(clause)], [_rules_of(base.formulas)]
+    elif node.kind == "handler":
+        verb, targets, spaces = f"acts {node[0].text}", [trigger[0] for trigger in node[1]], [blocks]
+    elif node.kind == "offer":
+        verb, spaces = "offers an action in", [blocks]
     for name in (target.text for target in targets):
-        spaces = [base.formulas] if node.kind == "modifier" else [blocks] if node.kind == "handler" else [base.routes, blocks]
-        if rule := next((space[name].rule + 1 for space in spaces if name in space), 0):
-            yield f"{verb} {name}", base.rules[rule - 1].label
+        if (rule := next((space[name] for space in spaces if name in space), NO_RULE)) != NO_RULE:
+            yield f"{verb} {name}", base.rules[rule].label
+
+
+def _rules_of(declared: Mapping[str, Formula | Route]) -> dict[str, int]:
+    return {name: one.rule for name, one in declared.items()}
 
 
 def _additions(old: Program, new: Program) -> Iterator[str]:
     yield from (f"Scenario {name}: {text}" for name, text in new.scenarios.items() if name not in old.scenarios)
-    yield from (f"Option {name}: {option.description}" for name, option in new.options.items() if name not in old.options)
+    yield from (
+        f"Option {name}: {option.description}" for name, option in new.options.items() if name not in old.options
+    )
     for kind, words in new.kinds.items():
-        if kind in old.kinds and kind != "scenario" and (more := [word for word in words if word not in old.kinds[kind]]):
+        if (
+            kind in old.kinds
+            and kind != "scenario"
+            and (more := [word for word in words if word not in old.kinds[kind]])
+        ):
             yield f"The kind {kind} gains {listed(more)}."
 
 
@@ -126,7 +148,9 @@ def _cells(old: Program, new: Program) -> Iterator[CellChange]:
     before = _grids(old)
     for sheet, after in ((sheet, grid) for sheet, grid in _grids(new).items() if sheet in before):
         earlier, usual = before[sheet], dict[str, str]()
-        for column in {column for _, column in after} - {column for _, column in earlier} if sheet not in new.tables else ():
+        for column in (
+            {column for _, column in after} - {column for _, column in earlier} if sheet not in new.tables else ()
+        ):
             values = [value for key, value in after.items() if key[1] == column]
             usual[column] = max(dict.fromkeys(values), key=values.count)
         for row, column in {**after, **earlier}:

@@ -37,7 +37,9 @@ def contrast(base: Rulebook, variant: Rulebook, seed: int = 0, effort: int = ACT
         while not found and states[0].actor and len(played) < _GAME_LENGTH and (effort := effort - 1) > 0:
             texts = [random_action(state, random, persistence=3).text for state in states]
             text = random.choice(texts)
-            if found := next((one for tried in texts if (one := _legality(*states, tried))), None) or _effects(*states, text):
+            if found := next((one for tried in texts if (one := _legality(*states, tried))), None) or _effects(
+                *states, text
+            ):
                 break
             states = states[0].apply(text), states[1].apply(text)
             played.append(text)
@@ -45,7 +47,9 @@ def contrast(base: Rulebook, variant: Rulebook, seed: int = 0, effort: int = ACT
         if found:
             question, old, new = found
             name = scenario or next(iter(variant.scenarios))
-            return Contrast(scenario=name, options=added, actions=tuple(played), question=question, base=old, variant=new)
+            return Contrast(
+                scenario=name, options=added, actions=tuple(played), question=question, base=old, variant=new
+            )
         if effort <= 0:
             break
     return None

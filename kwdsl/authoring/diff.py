@@ -25,4 +25,6 @@ def diff(
         raise UsageError(f"{game} is a whole game, so there is nothing to compare. Give a variant, or add --variant.")
     found = changes(Pair.of(sources))
     base, variant = Rulebook(Runtime.of(sources.base())), Rulebook(Runtime.of(sources))
-    return Diff(**dict(found), base=base.title, variants=variant.variants, position=contrast(base, variant, seed, effort))
+    return Diff(
+        **dict(found), base=base.title, variants=variant.variants, position=contrast(base, variant, seed, effort)
+    )

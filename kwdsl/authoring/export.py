@@ -40,7 +40,13 @@ def table_rows(program: Program, table: Table) -> Rows:
     keys = product(*(axis.headings for axis in table.rows))
     for key, cells, sources in zip(keys, table.cells, table.sources, strict=True):
         texts = (cell_text(program, cell, type_) or "-" for cell, type_ in zip(cells, table.types, strict=True))
-        yield [*key, *(f"{text} (reconstructed)" if source == "reconstructed" else text for text, source in zip(texts, sources, strict=True))]
+        yield [
+            *key,
+            *(
+                f"{text} (reconstructed)" if source == "reconstructed" else text
+                for text, source in zip(texts, sources, strict=True)
+            ),
+        ]
 
 
 def sheet_rows(program: Program, owner: str) -> Rows:

@@ -53,7 +53,9 @@ def sheets(game: str) -> dict[str, tuple[str, export.Rows]]:
 def variant_files(game: str, target: Path, exports: Iterable[str]) -> dict[Path, bytes]:
     """A `.kw` target gets a starter that reads its sheets. Any other is a folder of sheets alone."""
     known = sheets(game) if (exports := list(exports)) else {}
-    names = list(known) if exports == ["all"] else [one_of("sheet or table", stem(name), list(known)) for name in exports]
+    names = (
+        list(known) if exports == ["all"] else [one_of("sheet or table", stem(name), list(known)) for name in exports]
+    )
     if target.suffix != ".kw":
         if not names:
             help = f"for sheets alone, add --export and any of: all, {', '.join(sheets(game))}"
@@ -71,7 +73,7 @@ def _starter(game: str, target: Path) -> str:
     program = load(game)._runtime.program
     is_bundled = game in bundled_games() or (game in bundled_variants() and not os.path.exists(game))
     base = game if is_bundled else f'"{Path(os.path.relpath(game, target.parent)).as_posix()}"'
-    battles = [action for action in program.actions.values() if action.odds_of] or list(program.actions.values())
+    battles = sorted(program.actions.values(), key=lambda action: (not action.odds_of, -len(action.bans)))
     has_turn = "turn" in program.attributes and program.attributes["turn"].type == NUMBER
     return _STARTER.format(
         file=target,
@@ -87,7 +89,11 @@ def _starter(game: str, target: Path) -> str:
 
 def _plain_bans(program: Program) -> Iterator[str]:
     """Rules that forbid something and declare nothing, and so can be repealed alone."""
-    declaring = {one.rule for group in (program.formulas, program.actions, program.routes, program.attributes, program.tables) for one in group.values()}
+    declaring = {
+        one.rule
+        for group in (program.formulas, program.actions, program.routes, program.attributes, program.tables)
+        for one in group.values()
+    }
     declaring |= {block.rule for block in program.blocks}
     bans = (ban.guard.rule for action in program.actions.values() for ban in action.bans)
     return (program.rules[rule].label for rule in bans if rule not in declaring)

@@ -136,7 +136,9 @@ def _changes(found: "Diff") -> Iterator[str]:
         yield f"\nIn {sheet}:"
         for row, same in rows[:_ROWS]:
             steps = (
-                f"{c.column} {c.new}" if c.old is None else f"{c.column} {c.old or '-'} → {'gone' if c.new is None else c.new or '-'}"
+                f"{c.column} {c.new}"
+                if c.old is None
+                else f"{c.column} {c.old or '-'} → {'gone' if c.new is None else c.new or '-'}"
                 for c in same
             )
             yield wrapped(f"  {row}{' (new)' * all(c.old is None for c in same)}: ", steps, " · ")

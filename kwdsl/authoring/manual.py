@@ -1,0 +1,120 @@
+"""A readable manual of a game and its variants, as one HTML page that loads nothing else."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib.resources import files
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, StrictUndefined
+
+from ..api.book import load
+from ..compiler.pipeline import compile_sources
+from ..compiler.sources import gather
+from ..interpreter.program import Program
+from ..interpreter.tables import Table
+from ..interpreter.words import spaced
+from ..picture import svg
+from .changes import Pair, bearing, changes
+from .export import cell_text, sheet_rows
+from .lookup import block_at
+from .outline import outline
+
+_SIGNATURE = '<meta name="generator" content="kwdsl">'
+
+
+class Cell(NamedTuple):
+    text: str
+    source: str = "printed"
+    is_changed: bool = False
+
+
+class Chart(NamedTuple):
+    title: str
+    rule: int
+    keys: int
+    """How many columns name the row."""
+    headings: list[str]
+    rows: list[list[Cell]]
+
+
+def is_manual(path: Path) -> bool:
+    """Whether a file is one of ours, which may be written afresh."""
+    with suppress(OSError), path.open("rb") as file:
+        return _SIGNATURE.encode() in file.read(500)
+    return False
+
+
+def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]] = ()) -> str:
+    variants = list(variants)
+    book, sources = load(game, variants), gather(game, variants).for_play()
+    pair = Pair.of(sources) if sources.layers[1:] else None
+    compiled = pair.variant if pair else compile_sources(sources)
+    program, changed = compiled.program, changes(pair) if pair else None
+    marked = {(cell.sheet, cell.row, cell.column) for cell in changed.cells} if changed else set()
+    index_of = {rule.label: index for index, rule in enumerate(program.rules)}
+    bears: dict[int, dict[int, None]] = {}
+    for clause in (clause for clause in compiled.assembly.clauses if clause.rule >= 0):
+        for _, label in bearing(compiled, compiled, clause):
+            bears.setdefault(index_of[label], {})[clause.rule] = None
+    chapters: dict[str, list[int]] = {}
+    for index, rule in enumerate(program.rules):
+        layer = rule.span.file.partition("/")[0]
+        chapters.setdefault(
+            _chapter(rule.number) if layer == sources.layers[0].name else f"Variant: {layer}", []
+        ).append(index)
+    template = files(__package__).joinpath("manual.html").read_text(encoding="utf-8")
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return environment.from_string(template).render(
+        signature=_SIGNATURE,
+        book=book,
+        rules=program.rules,
+        texts=[block_at(sources, rule.span) for rule in program.rules],
+        index_of=index_of,
+        chapters=chapters,
+        bears=bears,
+        sides=[program.titles.get(side, side) for side in program.sides],
+        sequence=outline(program),
+        charts=[_chart(program, table, marked) for table in program.tables.values()],
+        rosters=list(_rosters(program, marked)),
+        changes=changed,
+        map=svg(book.start().view("referee"), pieces=False) if program.board.labels else "",
+    )
+
+
+def _chapter(number: str) -> str:
+    head = re.match(r"\d+|\D*", number)
+    return f"Section {head[0]}" if head else number
+
+
+def _chart(program: Program, table: Table, marked: set[tuple[str, str, str]]) -> Chart:
+    rows = []
+    for key, cells, sources in zip(
+        product(*(axis.headings for axis in table.rows)), table.cells, table.sources, strict=True
+    ):
+        parts = zip(cells, table.types, sources, table.columns.headings, strict=True)
+        shown = (
+            Cell(cell_text(program, cell, type_) or "–", source, (table.name, ", ".join(key), heading) in marked)
+            for cell, type_, source, heading in parts
+        )
+        rows.append([*map(Cell, key), *shown])
+    return Chart(spaced(table.name), table.rule, len(table.keys), [*table.keys, *table.columns.headings], rows)
+
+
+def _rosters(program: Program, marked: set[tuple[str, str, str]]) -> Iterator[Chart]:
+    for owner in dict.fromkeys(piece.type for piece in program.pieces):
+        headings, *rows = sheet_rows(program, owner)
+        count = len([heading for heading in headings if heading not in ("ruling", "reconstructed")])
+        shown = []
+        for row in rows:
+            sources = {
+                name: mark for mark, names in zip(headings[count:], row[count:], strict=True) for name in names.split()
+            }
+            cells = zip(headings[:count], row, strict=False)
+            shown.append(
+                [Cell(text, sources.get(name, "printed"), (owner, row[0], name) in marked) for name, text in cells]
+            )
+        yield Chart(spaced(owner), -1, 1, headings[:count], shown)
