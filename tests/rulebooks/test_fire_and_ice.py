@@ -14,6 +14,10 @@ ATTACK = ("done", "activate NK-HQ-I", "activate NK-3", "done", "move NK-3 to 254
 CHITS = ("draw Prepared-4", "draw Prepared-5", "draw Prepared-6", "keep Prepared-4", "done")
 
 
+def rows(name):
+    return list(csv.DictReader((FOLDER / name).read_text(encoding="utf-8").splitlines()))
+
+
 def opened(objectives=LOW):
     game = kwdsl.Game.new(kwdsl.load("fire-and-ice"), dice="manual")
     return play(game, *(f"draw Communist-Objective-{name}" for name in objectives))
@@ -53,7 +57,36 @@ def test_face_down_objectives_leave_no_trace_of_their_worth(side):
 
 
 def test_the_referee_can_tell_those_games_apart():
-    assert [opened(names).why("aims(communist).worth", side="referee").value for names in (LOW, HIGH)] == [
-        [1, 3],
-        [1, 3, 5],
-    ]
+    total = "sum of objective.worth for objective in aims(communist)"
+    assert [opened(names).why(total, side="referee").value for names in (LOW, HIGH)] == [8, 20]
+
+
+def test_a_result_shows_its_support_and_the_rulings_that_it_rests_on():
+    # Planning C leaves 5 of 6 tanks and 2 of 4 artillery, and rough ground halves both: 3 - 1 + 2 + 1 against 4 + 2.
+    declared = play(opened(), *ATTACK, "attack 2644 with NK-3 as prepared", *CHITS)
+    why = play(declared, "resolve 2644", "use 5 tanks", "use 2 artillery", "done", "roll 3", "roll 4").why("result")
+    assert why.value == -1
+    for words in (
+        "the Communist tank support is 2 [8.2, ruling]",
+        "2 1/2 is rounded down to 2",
+        "terrain_chart gives 2 at row rough, column defense (reconstructed)",
+        "This rests on our rulings on",
+    ):
+        assert words in flat(why)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "month", "week"), [("inchon", "september_1950", 2), ("chinese-intervention", "november_1950", 1)]
+)
+def test_a_later_set_up_accounts_for_every_counter_that_has_arrived(scenario, month, week):
+    months = ["", *(f"{name}_1950" for name in ("july", "august", "september", "october", "november"))]
+    arrived = {
+        row["id"]
+        for row in rows("counters.csv")
+        if (row["setup"] or row["month"] in months[1:])
+        and (months.index(row["month"]), int(row["week"] or 0)) <= (months.index(month), week)
+    }
+    places = dict(tuple(row.values()) for row in rows(f"scenarios/{scenario}.csv"))
+    closed = {row["hex"] for row in rows("map/hexes.csv") if row["terrain"] in ("sea", "reservoir")}
+    assert set(places) == arrived
+    assert closed.isdisjoint(places.values())
