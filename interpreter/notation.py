@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 from itertools import takewhile
@@ -46,6 +47,7 @@ class Reading(NamedTuple):
 
 
 def tokens_of(text: str) -> list[str]:
+    text = unicodedata.normalize("NFC", text)
     return text.replace(",", " ").split()
 
 

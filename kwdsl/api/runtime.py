@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
@@ -95,7 +96,7 @@ class Runtime:
         from ..compiler.parse import parse
         from ..compiler.questions import check_question
 
-        text = " ".join(text.split())
+        text = " ".join(unicodedata.normalize("NFC", text).split())
         if len(text) > QUESTION_LIMIT:
             raise UsageError(f"A question may have at most {QUESTION_LIMIT} characters.")
         try:

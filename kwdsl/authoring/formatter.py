@@ -99,10 +99,10 @@ def _place_comments(lines: list[_Line]) -> None:
     """A comment goes with the line under it, unless it is indented further, like the end of the block above."""
     above = _Line("", 0)
     for index, line in enumerate(lines):
-        if line.depth is not None:
+        if line.opens:
             above = line
-        elif line.text:
-            below = next((other for other in lines[index:] if other.depth is not None), _Line("", 0))
+        elif line.text.startswith("#"):
+            below = next((other for other in lines[index + 1 :] if other.depth is not None), _Line("", 0))
             line.depth = max(above.depth or 0, below.depth or 0) if line.indent > below.indent else below.depth
 
 

@@ -64,7 +64,10 @@ def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[st
     for index, rule in enumerate(program.rules):
         layer = rule.span.file.partition("/")[0]
         chapters.setdefault(
-            _chapter(rule.number) if layer == sources.layers[0].name else f"Variant: {layer}", []
+            _chapter(rule.number, sources.layers[0].files.values())
+            if layer == sources.layers[0].name
+            else f"Variant: {layer}",
+            [],
         ).append(index)
     template = files(__package__).joinpath("manual.html").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -85,9 +88,11 @@ def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[st
     )
 
 
-def _chapter(number: str) -> str:
-    head = re.match(r"\d+|\D*", number)
-    return f"Section {head[0]}" if head else number
+def _chapter(number: str, texts: Iterable[str]) -> str:
+    """A chapter takes its title from a file that opens with a comment such as `# 7. Supply`."""
+    head = re.split(r"(?<=\d)\D|(?<=\D)\d", number)[0]
+    titles = (re.match(rf"# (?:.* and )?{re.escape(head)}\. (.+?)(?: and \d|[.:,\n])", text) for text in texts)
+    return next((f"{head}. {title[1]}" for title in titles if title), f"Section {head}")
 
 
 def _chart(program: Program, table: Table, marked: set[tuple[str, str, str]]) -> Chart:

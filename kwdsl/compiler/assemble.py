@@ -170,7 +170,8 @@ class _Assembler:
     def _item(self, node: Node, around: Clause) -> None:
         out = self.out
         if node.kind in ("game", "sides") and (around.layer or (out.title if node.kind == "game" else out.sides)):
-            raise Problem(f"The game already has a `{node.kind}` line.", node.span)
+            help = "A variant has its base's title and sides, so leave this out." * bool(around.layer)
+            raise Problem(f"The game already has a `{node.kind}` line.", node.span, help)
         match node.kind:
             case "game":
                 out.title = node[0].text or "Untitled"

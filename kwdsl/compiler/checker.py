@@ -190,6 +190,10 @@ class Checker(Lookup):
             fits(left.type, right.type) or fits(right.type, left.type) or (left.type.is_place and right.type.is_place)
         ):
             help = "To ask whether it is one of them, write `in`." * fits(left.type, right.type.member)
+            if fits(right.type, left.type.member):
+                help = f"Write `{node[2].text} in {node[0].text}`, or compare it with {{{node[2].text}}}."
+            elif right.type == t.TEXT and left.type.form == "kind":
+                help = "A word has no quotes."
             raise Problem(f"{article(left.type).capitalize()} is never {article(right.type)}.", node.span, help)
         if left.type.is_collection:
             right = self.coerced(right, left.type, node[2])

@@ -9,6 +9,9 @@ from pydantic import BaseModel, ConfigDict
 from ..interpreter.errors import Span
 from ..interpreter.words import suggestion
 
+_OUR_WORDS = {"true": "yes", "false": "no", "none": "nothing", "null": "nothing", "string": "text", "str": "text"}
+_OUR_WORDS |= dict.fromkeys(("int", "integer", "float"), "number") | dict.fromkeys(("bool", "boolean"), "truth")
+
 
 class Diagnostic(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -56,7 +59,9 @@ class AlreadyReported(Exception):
 
 
 def unknown(what: str, name: str, span: Span, known: Iterable[str], otherwise: str = "") -> Problem:
-    return Problem(f"There is no {what} named {name}.", span, suggestion(name, known) or otherwise)
+    ours = _OUR_WORDS.get(name.casefold(), name)
+    hint = f"Write `{ours}`." if ours != name else suggestion(name, known) or otherwise
+    return Problem(f"There is no {what} named {name}.", span, hint)
 
 
 class Report:

@@ -100,7 +100,7 @@ class Lint:
                     same = (
                         "that can be waived" if clause.node.kind == "waive" else "on the same thing for it to overrule"
                     )
-                    help = f"`kwdsl rules GAME {reference[0].text}` shows what that rule says."
+                    help = f"That rule is at {self.assembly.where(self.assembly.rules[min(named)].span)}."
                     yield Problem(
                         f"This defeats nothing: rule {reference.text} has no clause {same}.", reference.span, help
                     )

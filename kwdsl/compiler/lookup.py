@@ -80,7 +80,10 @@ class Lookup(ABC):
         wants_hex = want is not None and want.member.is_place
         if wants_hex or (text in board.index and len(text) > 2 and (want is None or want.member != t.NUMBER)):
             if text not in board.index:
-                raise Problem(f"There is no hex {text} on the board.", node.span, suggestion(text, board.labels))
+                extent = f"Its hexes run from {board.labels[0]} to {board.labels[-1]}." if board.labels else ""
+                raise Problem(
+                    f"There is no hex {text} on the board.", node.span, suggestion(text, board.labels) or extent
+                )
             return x.Const(t.HEX, node.span, board.index[text])
         number = number_of(text)
         if number is None:

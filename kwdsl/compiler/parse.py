@@ -32,6 +32,18 @@ _DESCRIPTIONS = {
     "_INDENT": "an indented line",
 }
 _SIGNS = {"==": "is", "!=": "is not", ">=": "is at least", "<=": "is at most", ">": "is more than", "<": "is less than"}
+_HABITS = {
+    "&": "Write `and`.",
+    "||": "Write `or`.",
+    "!": "Write `not`.",
+    "%": "Write a fraction, as in `multiply cost by 3/2`.",
+    "//": "A comment starts with #.",
+    "'": "Text goes in double quotes.",
+    ";": "Give each statement its own line.",
+    "if ": "A clause's condition starts with `when` or `unless`.",
+    "else": "A block after an `if` starts with `otherwise`.",
+}
+"""What people bring from other languages, by how it starts."""
 _lock = threading.Lock()
 
 
@@ -147,6 +159,10 @@ def _problem(file: str, text: str, error: UnexpectedInput, layout: Layout, spell
         return Problem(
             f"Comparisons are written in words, not with {word}.", span, f"Write `{_SIGNS.get(word, 'is')}`."
         )
+    if habit := next((help for start, help in _HABITS.items() if rest.startswith(start)), ""):
+        return Problem(f"`{word}` cannot stand here.", span, habit)
+    if word.startswith('"') and "NAME" in expected:
+        return Problem("A name has no quotes.", span, f"Write {'_'.join(word[1:-1].lower().split())}.")
     guess = suggestion(word, [phrase for phrase in phrases if phrase[0].isalpha()])
     help = guess or (f"Here should come {listed(wanted, 'or')}." if len(wanted) <= 8 else "")
     earlier = text[text.rfind("\n", 0, error.pos_in_stream or 0) + 1 : error.pos_in_stream].split()

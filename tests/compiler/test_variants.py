@@ -1,7 +1,5 @@
-import shutil
-
 import pytest
-from support import ROOT, SKIRMISH, flat, labels, play
+from support import SKIRMISH, flat, labels, play
 
 import kwdsl
 from kwdsl.authoring.examples import check
@@ -69,14 +67,6 @@ def test_extend_adds_members_attributes_and_rows(skirmish):
     assert book.start().ask("Able.strength").value == 4
 
 
-def test_an_owner_types_in_real_values_and_they_are_no_longer_called_reconstructed(ebb, tmp_path):
-    folder = shutil.copytree(ROOT / "examples/variants/my-copy", tmp_path / "mine")
-    (folder / "counters.csv").write_text("id,factors\nC-187,7 4 1\n")
-    why = kwdsl.load("ebb-and-flow", [folder]).start().ask("combat_factor(C-187)")
-    assert (why.value, "reconstructed" in str(why)) == (7, False)
-    assert "reconstructed" in str(ebb.start().ask("combat_factor(C-187)"))
-
-
 def test_what_uses_a_repealed_name_is_an_error_and_what_attaches_to_it_lapses(skirmish, write):
     with pytest.raises(kwdsl.RulebookError, match="move was declared by rule 4 move, which is repealed"):
         skirmish("repeal 4 move")
@@ -87,15 +77,50 @@ def test_what_uses_a_repealed_name_is_an_error_and_what_attaches_to_it_lapses(sk
     assert (warning.severity, warning.line) == ("warning", 5)
 
 
-def test_variants_stack_in_the_order_given(write):
-    paths = [
-        write(f"{n}.kw", f'variant "{n}" of "{SKIRMISH}"\nrule V{n} "x"\n    replace value last_turn = {n}')
-        for n in (5, 7)
+@pytest.fixture
+def pair(write):
+    return lambda *texts: [
+        write(f"{n}.kw", f'variant "{n}" of "{SKIRMISH}"\n{text}') for n, text in zip("ab", texts, strict=True)
     ]
-    assert kwdsl.load(SKIRMISH, paths).start().ask("last_turn").value == 7
-    assert kwdsl.load(SKIRMISH, paths[::-1]).start().ask("last_turn").value == 5
+
+
+def test_variants_written_apart_may_number_their_rules_alike(pair):
+    paths = pair(
+        'rule H1 "x"\n    add 1 to cost', 'rule H1 "y"\n    add 10 to cost\nrule H2 "z"\n    waive H1 when to is woods'
+    )
+    state = kwdsl.load(SKIRMISH, paths).start()
+    assert (state.ask("cost(0101, 0102)").value, state.ask("cost(0302, 0303)").value) == (12, 3)
+    assert {"H1", "H1 b"} <= set(labels(state.ask("cost(0101, 0102)")))
     with pytest.raises(kwdsl.RulebookError, match="a variant of skirmish, not of ebb-and-flow"):
         kwdsl.load("ebb-and-flow", paths)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ('rule A "x"\n    replace value last_turn = 5', 'rule B "x"\n    replace value last_turn = 7'),
+        ('rule A "x"\n    value luck = 5', 'rule B "x"\n    value luck = 7'),
+        ("\nrepeal 3", 'rule B "x"\n    replace value last_turn = 7'),
+    ],
+)
+def test_a_clash_names_both_places(pair, one, other):
+    with pytest.raises(kwdsl.RulebookError, match=r"b.kw:3:\d+: error: .* at \S+a.kw:3"):
+        kwdsl.load(SKIRMISH, pair(one, other))
+
+
+def test_a_variant_may_overrule_one_that_it_is_built_on(write):
+    write("a.kw", f'variant "A" of "{SKIRMISH}"\nrule A "x"\n    replace value last_turn = 5')
+    path = write("b.kw", 'variant "B" of "a.kw"\nrule B "x"\n    replace value last_turn = 7')
+    assert kwdsl.load(path).start().ask("last_turn").value == 7
+
+
+def test_two_values_for_one_cell_are_a_warning_and_the_later_wins(pair, write):
+    for name, strength in (("a", 5), ("b", 7)):
+        write(f"{name}.csv", f"id,strength\nAble,{strength}\n")
+    paths = pair('extend piece unit from "a.csv"', 'extend piece unit from "b.csv"')
+    (warning,) = check(SKIRMISH, paths)
+    assert (warning.file.endswith("b.csv"), "a.csv:2" in warning.message) == (True, True)
+    assert kwdsl.load(SKIRMISH, paths).start().ask("Able.strength").value == 7
 
 
 def test_options_and_scenarios_switch_rules_on(skirmish):

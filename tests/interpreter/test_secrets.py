@@ -110,3 +110,20 @@ def test_undo_stops_when_one_of_several_hidden_attributes_is_seen(skirmish):
     """)
     with pytest.raises(kwdsl.UndoRefused, match="revealed a secret"):
         kwdsl.Game.new(book).do("move Able to 0101").undo()
+
+
+AMBUSH = """
+    rule H1 "Blue companies in woods are unseen."
+        hide id, place of unit from red when unit.side is blue and unit.hex is not nothing and unit.hex is woods
+        before movement when turn is 1 and side is red: place Yoke in {}
+"""
+
+
+def test_a_move_is_judged_on_what_its_side_sees_and_ends_where_it_meets_the_truth(skirmish):
+    near, far = (skirmish(AMBUSH.format(hex_)).start() for hex_ in ("0303", "0401"))
+    assert list(map(str, near.actions())) == list(map(str, far.actions()))
+    for text in ("move Baker to 0304 via 0203", "move Baker to 0303 via 0203"):
+        assert (near.why(text).legal, str(near.why(text))) == (True, str(far.why(text)))
+        assert near.apply(text).ask("Baker.hex").value == "0203"
+        assert far.apply(text).ask("Baker.hex").value == text.split()[3]
+    assert check_leaks(near) is None
