@@ -19,7 +19,7 @@ Datum = Annotated[Any, PlainSerializer(_jsonable)]
 
 
 class Model(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Rule(Model):

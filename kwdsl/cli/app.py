@@ -1,5 +1,6 @@
 """What every command shares: the app, its options, output, and errors without tracebacks."""
 
+import atexit
 import gc
 import json
 import os
@@ -91,4 +92,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
+    atexit.register(gc.freeze)  # Nor need it all be collected on the way out.
     app(prog_name="kwdsl")

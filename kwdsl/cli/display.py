@@ -5,9 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from rich.console import Console
-from rich.text import Text
-
 from .. import LogEntry, View
 
 WIDTH = 100
@@ -80,6 +77,9 @@ def _glyphs(words: Iterable[str]) -> dict[str, str]:
 
 def print_map(view: View, sides: Iterable[str]) -> None:
     """Each hex shows a side's initial and how many of its pieces are there, or else its ground."""
+    from rich.console import Console  # It is slow to import, and only the map needs it.
+    from rich.text import Text
+
     if not view.hexes:
         return
     styles = dict(zip(sides, _SIDE_STYLES, strict=False))
@@ -99,26 +99,23 @@ def print_map(view: View, sides: Iterable[str]) -> None:
         numbers[hex_.y] = hex_.attributes["row"]
         heads.setdefault(at, hex_.attributes["column"])
     console = Console(highlight=False, soft_wrap=True)
-    console.print(
-        _line(
-            "",
-            ((at, f"{heads[at]:02}", "underline") for at in sorted(heads) if (at - 4) % (4 if step == 2 else 3) == 0),
-        )
-    )
+    shown = ((at, f"{heads[at]:02}", "underline") for at in sorted(heads) if (at - 4) % (4 if step == 2 else 3) == 0)
+    console.print(Text.assemble(*_line("", shown)))
     for y, cells in rows.items():
-        console.print(_line(f"{numbers[y]:02}", cells))
+        console.print(Text.assemble(*_line(f"{numbers[y]:02}", cells)))
     key = [f"{side[0].upper()}2 = two {side} pieces" for side in styles] + [
         f"{glyph} = {word}" for word, glyph in glyphs.items()
     ]
     console.print(Text(wrapped("", key)))
 
 
-def _line(head: str, cells: Iterable[tuple[int, str, str]]) -> Text:
-    line = Text.assemble((head, "underline"))
+def _line(head: str, cells: Iterable[tuple[int, str, str]]) -> Iterator[tuple[str, str]]:
+    """Each stretch of text, with its style."""
+    yield head, "underline"
+    width = len(head)
     for at, glyph, style in cells:
-        line.append(" " * (at - len(line)))
-        line.append(glyph, style)
-    return line
+        yield from ((" " * (at - width), ""), (glyph, style))
+        width = max(at, width) + len(glyph)
 
 
 def log_lines(entries: Iterable[LogEntry], *, full: bool = False, headings: bool = True) -> Iterator[str]:

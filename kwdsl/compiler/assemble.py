@@ -82,12 +82,15 @@ class Assembly:
     clauses: list[Clause] = field(default_factory=list)
     examples: list[Node] = field(default_factory=list)
     by_label: dict[str, set[int]] = field(default_factory=dict)
+    _by_kinds: dict[tuple[str, ...], list[Clause]] = field(default_factory=dict)
     repealed: set[str] = field(default_factory=set)
     lapsed: dict[str, str] = field(default_factory=dict)
     """Names that a repealed rule declared, each with that rule and where it is repealed."""
 
     def of(self, *kinds: str) -> list[Clause]:
-        return [clause for clause in self.clauses if clause.node.kind in kinds]
+        if kinds not in self._by_kinds:
+            self._by_kinds[kinds] = [clause for clause in self.clauses if clause.node.kind in kinds]
+        return self._by_kinds[kinds]
 
     def where(self, span: Span) -> str:
         return f"{self.sources.path(span.file)}:{span.line}"

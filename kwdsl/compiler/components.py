@@ -27,6 +27,13 @@ Rows = list[tuple[dict[str, Cell], str]]
 _RESERVED_SIDES = ("chance", "referee", "nobody", "everyone")
 
 
+def _mark(name: str, row: dict[str, Cell]) -> str | None:
+    for source in SOURCES:
+        if source in row and name in row[source].text.casefold().split():
+            return source
+    return None
+
+
 def _source(name: str, rows: Rows) -> str:
     """Where a cell comes from, given each sheet's row for it.
 
@@ -34,8 +41,10 @@ def _source(name: str, rows: Rows) -> str:
     that it leaves alone does not hold for a value that it changes.
     """
     source, words = "printed", None
+    if len(rows) == 1:
+        return _mark(name, rows[0][0]) or rows[0][1]
     for row, sheet in rows:
-        mark = next((s for s in SOURCES if s in row and name in row[s].text.casefold().split()), None)
+        mark = _mark(name, row)
         given = sorted(folded(row[folded(name)].text).lstrip("0").split("_"))
         if words not in (None, given) and mark == source:
             mark = None
@@ -208,9 +217,10 @@ class Components:
             headings = next(iter(sheets.values()))[0][0]
             raise unknown("column", name, node[0].span, headings, "Add it to the file, or give it a default with `=`.")
         values, sources, faults = [], [], 0
+        heading, blank, read = folded(name), Cell("", node.span), dict[str, Value]()
         for subject in subjects:
             rows = sheets.get(subject.casefold(), [])
-            given = [(row, source) for row, source in rows if row.get(folded(name), Cell("", node.span)).text]
+            given = [(row, source) for row, source in rows if row.get(heading, blank).text]
             row = given[-1][0] if given else {}
             try:
                 if rows and not given and not node.parts[2] and default is None:
@@ -218,7 +228,9 @@ class Components:
                     raise Problem(
                         f"{subject} has no {name}.", cell.span, f"Fill it in, or give {name} a default with `=`."
                     )
-                value = value_of(row[folded(name)], type_, names) if given else default
+                if given and row[heading].text not in read:
+                    read[row[heading].text] = value_of(row[heading], type_, names)
+                value = read[row[heading].text] if given else default
             except Problem as problem:
                 value, faults = None, faults + 1
                 if faults <= 10:

@@ -115,6 +115,11 @@ class Lowering:
         return None if report.errors else replace(program, snapshots=self._snapshots(program))
 
     def _piece_scope(self, name: Node) -> Scope:
+        if name.text in ("hex", "side"):
+            help = (
+                "What is true of a hex or a side is known to all. Keep a secret on a piece, or in a state of the game."
+            )
+            raise Problem(f"A {name.text} is not a piece.", name.span, help)
         if name.text not in self.names.piece_types:
             raise self.names.missing("type of piece", name, self.names.piece_types)
         return Scope(locals_of([Name(name.text, Type("piece", name.text))], name))

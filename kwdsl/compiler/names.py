@@ -181,6 +181,10 @@ class Names:
         return type_
 
     def occasion(self, node: Node) -> OccasionInfo:
+        if node.text not in self.occasions and node.text in (*self.formulas, *self.routes):
+            what = "a route" if node.text in self.routes else "a value"
+            help = "Attach to it by name, or `waive` the rule that does. Its parameters can then be used in `when`."
+            raise Problem(f"{node.text} is {what}, and not a part of play that is ever under way.", node.span, help)
         if node.text not in self.occasions:
             help = 'A phase goes by its title in lower case: "Combat Phase" is combat_phase.'
             raise self.missing("phase, step, procedure or action", node, self.occasions, help)

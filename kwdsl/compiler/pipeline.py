@@ -21,7 +21,7 @@ class Compiled(NamedTuple):
 
 def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool = False) -> Compiled:
     """With `examples` it also looks for likely slips. With `only_own`, a variant's base's examples are left out."""
-    report = Report()
+    report, sources = Report(), sources.with_own_examples() if only_own else sources
     try:
         found = _stages(sources, report, examples, only_own)
     except RecursionError:
