@@ -19,7 +19,8 @@ def fenced(opening, text=REFERENCE):
 
 def test_every_construct_and_keyword_stands_in_an_example():
     built, seen = parser(), {"question"}
-    for text in (HEADING, (SKIRMISH / "game.kw").read_text(encoding="utf-8"), *fenced("kw[^\n]*")):
+    games = (SKIRMISH / "game.kw", ROOT / "examples/classics/tic-tac-toe.kw")
+    for text in (HEADING, *(path.read_text(encoding="utf-8") for path in games), *fenced("kw[^\n]*")):
         seen |= {node.kind for node in parse("example", text, "file").walk()}
         seen |= {token.type for token in built.lark.parse_interactive(text, start="file").exhaust_lexer()}
     constructs = {rule.alias or rule.origin.name for rule in built.lark.rules if rule.alias or not rule.options.expand1}

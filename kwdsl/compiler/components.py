@@ -114,7 +114,9 @@ class Components:
 
     def _read(self, clause: Clause, owner: str, key: str, label: Grid | None = None) -> None:
         """Note a sheet's rows. A later sheet's row with the same key adds to the earlier one and overrides it."""
-        sheet = clause.node.find("sheet")
+        sheet, size = clause.node.find("sheet"), clause.node.find("size")
+        if label and size:
+            self._rows[owner] = {name: [({key: Cell(name, size.span)}, "printed")] for name in label.labels(size)}
         if sheet is None:
             return
         seen: set[str] = set()

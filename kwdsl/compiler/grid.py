@@ -9,6 +9,8 @@ from .diagnostics import Problem
 from .sheets import Cell, label_of
 from .syntax import Node
 
+SIZE_LIMIT = 40_000
+
 _SHAPES = {"flat hexes": "flat", "pointy hexes": "pointy", "squares": "square"}
 _STAGGERS = {
     "even columns lower": ("flat", 0),
@@ -67,6 +69,21 @@ class Grid:
         if not self.pattern.fullmatch(label):
             raise Problem(f'{cell.text or "A blank"} is not a label of the form "{self.form}".', cell.span)
         return label
+
+    def labels(self, size: Node) -> list[str]:
+        """Those of a full rectangle, with its columns and rows numbered from 1."""
+        columns, rows = (int(part.text) if re.fullmatch(r"\d{1,4}", part.text) else 0 for part in size)
+        if not 0 < columns * rows <= SIZE_LIMIT:
+            raise Problem(f"A board's size is two whole numbers, which make from 1 to {SIZE_LIMIT:,} hexes.", size.span)
+
+        def label(column: int, row: int) -> str:
+            numbered = re.sub("x+|y+", lambda run: str(column if "x" in run[0] else row).zfill(len(run[0])), self.form)
+            return numbered.replace("a", chr(ord("a") + column - 1))
+
+        found = [label(column + 1, row + 1) for column in range(columns) for row in range(rows)]
+        if len(set(found)) < len(found) or not all(map(self.pattern.fullmatch, found)):
+            raise Problem(f'Labels of the form "{self.form}" are too short for so many hexes.', size.span)
+        return found
 
     def column_and_row(self, label: str) -> Point:
         found = self.pattern.fullmatch(label)
