@@ -1,0 +1,12 @@
+"""The language server. Only `server` and `checking` speak the protocol.
+
+| Job | Modules |
+|---|---|
+| Which rulebook a file is part of, and its text as the editor has it | `homes`, `buffers` |
+| A tree for text that does not parse | `expecting`, `mending` |
+| What is declared | `sites`, `symbols`, `builtin`, `book` |
+| What a name means where it stands | `roles`, `scopes`, `meanings` |
+| Answers | `checking`, `navigation`, `hover`, `completion` |
+
+Diagnostics are the compiler's. The rest works on syntax trees alone, since a rulebook that is being typed seldom compiles.
+"""
