@@ -1,4 +1,4 @@
-"""The language server. Only `server` and `checking` speak the protocol.
+"""The language server. Only `server`, `buffers` and `checking` speak the protocol.
 
 | Job | Modules |
 |---|---|
@@ -8,5 +8,5 @@
 | What a name means where it stands | `roles`, `scopes`, `meanings` |
 | Answers | `checking`, `navigation`, `hover`, `completion` |
 
-Diagnostics are the compiler's. The rest works on syntax trees alone, since a rulebook that is being typed seldom compiles.
+Diagnostics are the compiler's. The rest reads only syntax trees, since text that is being typed seldom compiles.
 """

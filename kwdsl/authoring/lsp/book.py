@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ...compiler.diagnostics import Problem
-from ...compiler.sheets import records, rows_of
+from ...compiler.sheets import folded, records, rows_of
 from ...compiler.sources import Sources
 from ...compiler.syntax import Node
 from .builtin import GLOBALS
@@ -51,11 +51,14 @@ class Book:
         declared = [symbol for outline in self.files.values() for symbol in outline.symbols]
         states = {symbol.name for symbol in declared if symbol.sort == "state"}
         self._sorts, self._owned = defaultdict[str, list[Symbol]](list), defaultdict[str, list[Symbol]](list)
+        self._named = defaultdict[tuple[str, str], list[Symbol]](list)
         self._sites: dict[Node, Symbol] = {}
+        self._headings: dict[Symbol, list[Symbol]] = {}
         for symbol in (*sorted(declared, key=lambda symbol: -self.layer(symbol.site)), *GLOBALS):
             if symbol.site and symbol.site.up.kind == "for" and symbol.name in states:
                 continue  # It counts in the state.
             self._sorts[symbol.sort].append(symbol)
+            self._named[symbol.sort, symbol.name].append(symbol)
             if symbol.sort in ("field", "local"):
                 self._owned[symbol.owner].append(symbol)
             if symbol.site and (symbol.site.kind == "NAME" or symbol.sort in ("phase", "rule")):
@@ -71,7 +74,7 @@ class Book:
         return [symbol for sort in sorts for symbol in (self._ids if sort == "id" else self._sorts[sort])]
 
     def named(self, name: str, *sorts: str) -> list[Symbol]:
-        return [symbol for symbol in self.of(*sorts) if symbol.name == name]
+        return [symbol for sort in sorts for symbol in self._named.get((sort, name), ())]
 
     def owned_by(self, owner: str) -> list[Symbol]:
         return self._owned[owner]
@@ -81,7 +84,8 @@ class Book:
 
     def all_of(self, symbol: Symbol) -> list[Symbol]:
         """Each declaration of the same thing, the one in force first."""
-        same = [other for other in self.of(symbol.sort) if other.key == symbol.key]
+        others = self._ids if symbol.sort == "id" else self.named(symbol.name, symbol.sort)
+        same = [other for other in others if other.key == symbol.key]
         is_variable = symbol.site is not None and symbol.site.up.kind in VARIABLES
         return [symbol] if is_variable or not same else same
 
@@ -104,6 +108,14 @@ class Book:
             return None
         labels = label_of(rule[0]), rule[0][0].text
         return next((r for r in self._repeals if label_of(r) in labels and self.layer(r) > self.layer(rule)), None)
+
+    def headings(self, table: str) -> list[Symbol]:
+        """The words that head a table's columns and rows."""
+        for symbol in self.named(table, "table")[:1]:
+            if symbol.site and symbol not in self._headings:
+                self._headings[symbol] = list(_headings(symbol.site, self.sources))
+            return self._headings[symbol]
+        return []
 
     @cached_property
     def _repeals(self) -> list[Site]:
@@ -130,3 +142,14 @@ class Book:
                 if row[key].text and only in (None, row[key].text.casefold().lstrip("0")):
                     cells = (f"{heading}: {cell.text}" for heading, cell in row.items() if cell.text and heading != key)
                     yield Symbol(key, row[key].text, sheet.up, type_, type_, "\n".join(cells), row[key].span)
+
+
+def _headings(name: Site, sources: Sources) -> Iterator[Symbol]:
+    rows = [row.text.strip("|").split("|") for row in name.up.under("grid") if row.kind == "ROW"]
+    with suppress(Problem):
+        if sheet := name.up.find("sheet"):
+            rows = [[cell.text for cell in row] for row in rows_of(sheet.node, sources)]
+    header, *lines = [row for row in rows if sum(bool(text.strip()) for text in row) > 1] or [[]]
+    keys = len(name.up.under("keys")) or 1
+    for word in dict.fromkeys(map(folded, (*header[keys:], *(text for line in lines for text in line[:keys])))):
+        yield Symbol("heading", word, name, name.text)

@@ -60,7 +60,7 @@ def _names(sources: Sources, cursor: Cursor, *, only_rules: bool = False) -> Ite
     if (item := cursor.item()) is None:
         return
     book = Book(sources, item)
-    hole = next(token for token in book.files[item.span.file].tokens if token.text == HOLE and _is_in(token, item))
+    hole = next(site for site in Site(item).walk() if site.kind == "NAME" and site.text == HOLE)
     if hole.up.kind == "reference":
         yield from _rules(book, hole)
     elif only_rules:
@@ -72,10 +72,6 @@ def _names(sources: Sources, cursor: Cursor, *, only_rules: bool = False) -> Ite
         yield from (Suggestion(name if hole.index else f"{COMMON}/{name}", "file") for name in names)
     else:
         yield from _symbols(book, hole)
-
-
-def _is_in(token: Site, item: object) -> bool:
-    return any(site.node is item for site in token.outward())
 
 
 def _rules(book: Book, hole: Site) -> Iterator[Suggestion]:
@@ -105,8 +101,8 @@ def _symbols(book: Book, hole: Site) -> Iterator[Suggestion]:
 
 
 def _detail(symbol: Symbol) -> str:
-    if symbol.sort == "attribute":
-        return f"attribute of {symbol.owner}"
+    if symbol.sort in ("attribute", "heading"):
+        return f"{symbol.sort} of {symbol.owner}"
     if symbol.sort in ("word", "id"):
         return symbol.owner
     return {"all": f"every {symbol.type}", "general": "occasion", "define": "definition"}.get(symbol.sort, symbol.sort)

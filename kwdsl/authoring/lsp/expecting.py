@@ -8,7 +8,8 @@ from typing import Any
 from lark.exceptions import LarkError, UnexpectedCharacters
 from lark.parsers.lalr_analysis import Shift
 
-from ...compiler.parse import _lock, _parser
+from ...compiler.parse import _lock
+from ...compiler.parser import parser
 
 Stack = tuple[int, ...]
 
@@ -21,17 +22,17 @@ _SEARCH_LIMIT = 2000
 @cache
 def _table() -> Any:
     with _lock:
-        return _parser("file")[0].parse_interactive("").parser_state.parse_conf.states
+        return parser().lark.parse_interactive("", "file").parser_state.parse_conf.states
 
 
 def _stack(text: str) -> Stack | None:
     """The parser's states after all of the text, which stops it before it closes the open blocks."""
     with _lock:
-        parser = _parser("file")[0].parse_interactive(text + _STOP)
+        reading = parser().lark.parse_interactive(text + _STOP, "file")
         try:
-            parser.exhaust_lexer()
+            reading.exhaust_lexer()
         except UnexpectedCharacters as error:
-            return tuple(parser.parser_state.state_stack) if error.pos_in_stream == len(text) else None
+            return tuple(reading.parser_state.state_stack) if error.pos_in_stream == len(text) else None
         except (LarkError, AssertionError):
             return None
     return None
@@ -53,18 +54,18 @@ def _moves(stack: Stack) -> dict[str, tuple[int, Stack]]:
 
 
 def keywords_after(text: str) -> set[str]:
-    stack, spelled = _stack(text), _parser("file")[2]
+    stack, spelled = _stack(text), parser().spelled
     return {spelled[token] for token in (_moves(stack) if stack else ()) if spelled.get(token, "")[:1].isalpha()}
 
 
 def continues(keyword: str) -> bool:
     """Whether a line that starts with this goes on from the line above."""
-    return bool(re.match(_parser("file")[0].get_terminal("CONTINUATION").pattern.to_regexp(), f"\n {keyword} "))
+    return bool(re.match(parser().lark.get_terminal("CONTINUATION").pattern.to_regexp(), f"\n {keyword} "))
 
 
 def ending(text: str) -> str | None:
     """A few words that bring the last line to a possible end."""
-    start, spellings = _stack(text), _parser("file")[2] | _SAMPLES
+    start, spellings = _stack(text), parser().spelled | _SAMPLES
     queue = deque([(start, "")] if start else ())
     for _ in range(_SEARCH_LIMIT):
         if not queue:

@@ -7,7 +7,6 @@ from ...interpreter.errors import Span
 from .book import Book
 from .meanings import Meanings
 from .navigation import uses
-from .roles import changes
 from .sites import Site, label_of
 from .symbols import Symbol
 
@@ -41,7 +40,7 @@ def described(book: Book, symbol: Symbol) -> str:
 def _changes(book: Book, symbol: Symbol) -> str:
     if symbol.sort in ("local", "hex", "id"):
         return ""
-    rules = (token.within("rule") for token in uses(book, [symbol]) if changes(token) and not book.repeal_of(token))
+    rules = (token.within("rule") for token in uses(book, [symbol], only_changes=True) if not book.repeal_of(token))
     lines = list(dict.fromkeys(f"- {_statement(rule)}" for rule in rules if rule))
     if len(lines) > _CHANGE_LIMIT:
         lines[_CHANGE_LIMIT:] = [f"- and {len(lines) - _CHANGE_LIMIT} more"]

@@ -6,6 +6,7 @@ Types here are rough: a name such as `hex`, the same for a set as for its member
 from ...compiler.sheets import folded
 from . import builtin
 from .book import Book
+from .expecting import FILLER
 from .roles import TYPES, VALUES, sorts_for
 from .scopes import Scope
 from .sites import Site, label_of
@@ -81,6 +82,12 @@ class Meanings:
         seen = [*Scope(book).at(expr), *book.of(*VALUES)]
         if holder.kind == "index" and expr.index == 0:
             return [*book.of("table"), *seen]
+        if holder.kind == "column" or (holder.kind, holder.up.kind) == ("arguments", "index"):
+            table = (holder if holder.kind == "column" else holder.up)[0].text
+            own = {word.name for word in book.of("word")} | {s.name for s in seen if s.sort in ("local", "field")}
+            seen = [*(heading for heading in book.headings(table) if heading.name not in own), *seen]
+        if (total := expr.within("gather")) and total[2].text == FILLER:
+            seen = [*map(builtin.subject, (*(piece.name for piece in book.of("piece")), "hex")), *seen]
         if holder.kind in ("wins", "expect_win", "hide"):
             seen.append(builtin.EVERYONE if holder.kind == "hide" else builtin.NOBODY)
         seen.sort(key=lambda symbol: symbol.sort in _NOT_VALUES)
@@ -156,7 +163,10 @@ class Meanings:
         match expr.kind:
             case "apply" if expr[0].text == "following":
                 return self.type_of(expr[1][0])
-            case "name" | "apply" | "dot" | "set":
+            case "name":
+                unbound = expr.text if self.book.named(expr.text, *TYPES) else ""
+                return next(map(self.type_of_symbol, self.of(expr[0])), unbound)
+            case "apply" | "dot" | "set":
                 return next(map(self.type_of_symbol, self.of(expr[expr.kind == "dot"])), "")
             case "number":
                 return "hex" if len(expr.text) > 3 and expr.text.isdecimal() else "number"

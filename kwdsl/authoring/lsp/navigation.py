@@ -41,7 +41,7 @@ def _file_named(book: Book, token: Site) -> str | None:
     return next((key for key in keys if sources.text(key) is not None), None)
 
 
-def uses(book: Book, symbols: list[Symbol]) -> list[Site]:
+def uses(book: Book, symbols: list[Symbol], *, only_changes: bool = False) -> list[Site]:
     """Every token that names one of these, those that change it first. A replacement counts as a use."""
     meanings, keys = Meanings(book), {symbol.key for symbol in symbols}
     words = {symbol.name.split()[0].casefold() for symbol in symbols if symbol.name}
@@ -49,7 +49,7 @@ def uses(book: Book, symbols: list[Symbol]) -> list[Site]:
     for token in book.tokens():
         if token.text.casefold() in words and not (token.up.kind == "reference" and token.index):
             is_declaration = book.declared_at(token.up if token.up.kind == "reference" else token)
-            if is_declaration and token.up.up.kind != "replace":
+            if (is_declaration and token.up.up.kind != "replace") or (only_changes and not changes(token)):
                 continue
             if _names_hex(token, symbols) or any(symbol.key in keys for symbol in _meant(meanings, token)):
                 found.append(token)

@@ -17,7 +17,7 @@ _SORTS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("extend_piece", "carry", "label", "hide", "enter_trigger"), ("piece",)),
     **dict.fromkeys(("hexsides", "extend_kind", "keys"), ("kind",)),
     **dict.fromkeys(("forbid", "allow", "type", "parameter", "binder"), TYPES),
-    "trigger": OCCASIONS,
+    "trigger": (*OCCASIONS, "piece", "state"),
     "any_trigger": ("general",),
     "change_trigger": ("state",),
     "for": ("state",),
