@@ -19,7 +19,9 @@ _TYPES = {
 GLOBALS = (
     *(Symbol("type", name, about=about) for name, about in _TYPES.items()),
     *(
-        Symbol("function", name, type=str(result.member), about=f"`{name}({', '.join(p.name for p in given)})`: {result}")
+        Symbol(
+            "function", name, type=str(result.member), about=f"`{name}({', '.join(p.name for p in given)})`: {result}"
+        )
         for name, (given, result) in FUNCTIONS.items()
     ),
     Symbol("function", "following", about="`following(item, list)`: the next item of the list."),

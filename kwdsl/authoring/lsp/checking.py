@@ -96,10 +96,14 @@ def _pointer(path: Path, errors: list[tuple[Path, lsp.Diagnostic]], buffers: Buf
     """Many editors show nothing of files that are not open, and the open one would seem to be sound."""
     names = list(dict.fromkeys(file.name for file, _ in errors))
     first, fault = errors[0]
-    message = f"This rulebook has errors in {listed(names)}.\n{first.name}:{fault.range.start.line + 1}: {fault.message}"
+    message = (
+        f"This rulebook has errors in {listed(names)}.\n{first.name}:{fault.range.start.line + 1}: {fault.message}"
+    )
     related = [
         lsp.DiagnosticRelatedInformation(lsp.Location(buffers.uri(file), one.range), one.message)
         for file, one in errors[:_RELATED_LIMIT]
     ]
     where = _visible(path, Span("", 1), buffers)
-    return lsp.Diagnostic(where, message, lsp.DiagnosticSeverity.Information, source=_SOURCE, related_information=related)
+    return lsp.Diagnostic(
+        where, message, lsp.DiagnosticSeverity.Information, source=_SOURCE, related_information=related
+    )

@@ -48,12 +48,13 @@ def _keywords(cursor: Cursor) -> list[str]:
     head, found = cursor.head, keywords_after(cursor.above + cursor.head)
     if head.isspace():
         found |= set(filter(continues, keywords_after(cursor.above.rstrip())))
-    # The words just typed may be the start of a keyword of several words.
+    # The words just typed may be the start of a keyword of several words, whose endings then come first.
+    endings: list[str] = []
     for word in list(re.finditer(r"[\w-]+", head))[-_PHRASE_WORDS:] if head.endswith((" ", "\t")) else ():
         begun = " ".join(head[word.start() :].split()) + " "
         phrases = keywords_after(cursor.above + head[: word.start()])
-        found |= {phrase.removeprefix(begun) for phrase in phrases if phrase.startswith(begun)}
-    return sorted(found)
+        endings += sorted(phrase.removeprefix(begun) for phrase in phrases if phrase.startswith(begun))
+    return list(dict.fromkeys([*endings, *sorted(found)]))
 
 
 def _names(sources: Sources, cursor: Cursor, *, only_rules: bool = False) -> Iterator[Suggestion]:
