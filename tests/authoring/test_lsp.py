@@ -12,8 +12,9 @@ import pytest
 from lsprotocol import types as lsp
 from pygls.lsp.client import LanguageClient
 from pygls.uris import to_fs_path
-from support import ROOT, SKIRMISH
 
+ROOT = Path(__file__).parents[2]  # Not from `support`, which compiles every game.
+SKIRMISH = ROOT / "examples/skirmish"
 COMMAND = (sys.executable, "-c", "import kwdsl.cli; kwdsl.cli.main()", "lsp")
 HEADING = f'variant "Mine" of "{SKIRMISH.as_posix()}"\n'
 RULE = 'rule H1 "Mine."\n    '
@@ -384,6 +385,7 @@ def test_references_to_a_rule_include_those_of_open_variants(editor, game, write
         ("forbid attack when 0101.‸", "column row terrain units"),
         ("procedure rest(unit)\n        set unit.hex.‸", "column row terrain units"),
         ("allow march despite 4 ‸", "ford move stream"),
+        ('show hexside as "A" with ‸', "line link stroke"),
         ("forbid attack # a ‸", ""),
         ('ruling "A ‸', ""),
         ("define ‸", ""),
@@ -407,6 +409,9 @@ def test_completion_offers_just(editor, mine, clause, labels):
         (RULE + "after attack\n        ‸", {"roll", "place", "actor"}, {"forbid", "woods"}),
         (RULE + "in attack\n        define x = ‸", {"result", "die"}, {"path"}),
         (RULE + "state x: ‸", {"number", "terrain", "unit", "set of"}, {"turn"}),
+        ('show hexside as "A" with stroke thin when ‸', {"from", "stream"}, {"movers"}),
+        ('variant "B" of ‸', {"korean-war"}, {"turn"}),
+        ('show hexside as "A" with stroke ‸', {"dashed", "thin"}, {"turn", "infantry"}),
         ("while ‸", {"long_game"}, {"target"}),
         ('example "E"\n    using ‸', {"long_game"}, {"turn"}),
         (RULE + "allow march despite ‸", {"4 stream", "5"}, {"H1", "turn"}),

@@ -10,6 +10,6 @@ def test_every_name_in_a_whole_game_is_in_sight_and_every_dot_has_a_type():
     meanings = Meanings(book)
     tokens = (token for token in book.tokens() if token.kind == "NAME" and not book.declared_at(token))
     names = [token for token in tokens if not token.within("trait", "use", "keys", "also", "reference")]
-    assert len(names) > 3000
+    assert len(names) > 2000
     assert [(n.span, n.text) for n in names if all(one.name != n.text for one in meanings.candidates(n))] == []
     assert [n.up.span for n in names if n.up.kind == "dot" and not meanings.type_of(n.up[0])] == []

@@ -2,12 +2,11 @@
 
 import json
 import re
-
-from support import ROOT
+from pathlib import Path
 
 from kwdsl.compiler.parser import parser
 
-FOLDER = ROOT / "grammar/editors/vscode"
+FOLDER = Path(__file__).parents[2] / "grammar/editors/vscode"
 GRAMMAR = json.loads((FOLDER / "kw.tmLanguage.json").read_text(encoding="utf-8"))
 KEYWORDS = {text for text in parser().spelled.values() if text[0].isalpha()}
 

@@ -1,5 +1,6 @@
 """The names that no rulebook declares."""
 
+from ...compiler import looks
 from ...compiler.checker import FUNCTIONS
 from ...compiler.names import GENERAL_OCCASIONS
 from ...interpreter.board import DIRECTIONS
@@ -48,6 +49,8 @@ GLOBALS = (
 ACTOR = Symbol("field", "actor", type="side", about="The side that chooses.")
 NOBODY = Symbol("word", "nobody", about="No side: the game is a draw.")
 EVERYONE = Symbol("word", "everyone", about="Every side.")
+HEXSIDE = Symbol("type", "hexside", about="The edge between two hexes.")
+ENDS = tuple(Symbol("local", end, type="hex", about="A hex at this hexside.") for end in ("from", "to"))
 STEP = (
     Symbol("local", "from", type="hex", about="The hex that this step leaves."),
     Symbol("local", "to", type="hex", about="The hex that this step enters."),
@@ -66,3 +69,13 @@ def subject(type_: str) -> Symbol:
 
 def identity(type_: str) -> Symbol:
     return Symbol("attribute", "id", None, type_, about="Which piece it is.")
+
+
+def traits(shown: str) -> dict[str, tuple[str, ...]]:
+    """What `show` can set for a hex, a hexside or a piece, each with its words if it takes words."""
+    known = {"hex": looks._HEX, "hexside": looks._HEXSIDE}.get(shown, looks._PIECE)
+    return {trait: words if isinstance(words, tuple) else () for trait, words in known.items()}
+
+
+def look(name: str, owner: str) -> Symbol:
+    return Symbol("look", name, None, owner, about="It says how something is drawn.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...compiler.sources import COMMON, Sources, bundled_games, bundled_root
+from ...compiler.sources import COMMON, Sources, bundled_games, bundled_root, bundled_variants
 from .book import Book
 from .expecting import continues, keywords_after
 from .hover import described
@@ -68,6 +68,7 @@ def _names(sources: Sources, cursor: Cursor, *, only_rules: bool = False) -> Ite
         return
     elif hole.up.kind == "variant":
         yield from (Suggestion(game, "file", "a bundled game") for game in bundled_games())
+        yield from (Suggestion(variant, "file", "a bundled variant") for variant in bundled_variants())
     elif hole.up.kind == "use":
         names = sorted(path.stem for path in (bundled_root() / COMMON).glob("*.kw"))
         yield from (Suggestion(name if hole.index else f"{COMMON}/{name}", "file") for name in names)

@@ -58,6 +58,12 @@ class Meanings:
                 options = [option for option in book.of("option") if option.site]
                 kinds = {"scenario", *(option.name for option in options)}
                 return [*book.of("setting"), *(word for word in book.of("word") if word.owner in kinds), *options]
+            case "show", _:
+                return [*book.named("hex", "type"), builtin.HEXSIDE, *book.of("piece")]
+            case "look", _:
+                return [builtin.look(trait, "show") for trait in builtin.traits(parent.up.up[0].text)]
+            case "name", "look" if words := builtin.traits(parent.up.up.up[0].text).get(parent.up[0].text):
+                return [builtin.look(word, parent.up[0].text) for word in words]
             case "map", _:
                 return self._qualities("hex")
             case "map_hexside", _:

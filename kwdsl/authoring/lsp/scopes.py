@@ -69,7 +69,9 @@ class Scope:
                 yield from self._inside(_texts([clause[0][0], *clause.under("choice")]), *OCCASIONS)
                 accounts = (s for part in clause if part.kind == "NAME" for s in book.named(part.text, "account"))
                 yield from (symbol for account in accounts if account.site for symbol in self.at(account.site))
-            case "hide" | "label":
+            case "show" if clause[0].text == builtin.HEXSIDE.name:
+                yield from builtin.ENDS
+            case "hide" | "label" | "show":
                 yield from (builtin.subject(part.text) for part in clause if part.kind == "NAME")
             case "waive" if self._is_new(clause.node):
                 rules = (rule.site.up for named in clause[0] for rule in book.rules_named(label_of(named)) if rule.site)
