@@ -6,7 +6,7 @@ from kwdsl.compiler.sources import gather
 
 
 def test_every_name_in_a_whole_game_is_in_sight_and_every_dot_has_a_type():
-    book = Book(gather("korean-war"))
+    book = Book(gather("ebb-and-flow"))
     meanings = Meanings(book)
     tokens = (token for token in book.tokens() if token.kind == "NAME" and not book.declared_at(token))
     names = [token for token in tokens if not token.within("trait", "use", "keys", "also", "reference")]
