@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from .engine import Engine
 from .errors import Secret
 from .expressions import Field, Read
-from .instructions import Cancel, Place, Store, Win
+from .instructions import Cancel, Halt, Place, Store, Win
 from .machine import Happening
 from .models import Effect
 from .plain import Plain
@@ -33,7 +33,7 @@ def words_across(engine: Engine, before: Position, after: Position, side: str | 
 
 def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -> Iterator[Effect]:
     for step, before, after in happenings:
-        if not isinstance(step, Store | Place | Cancel | Win) or (isinstance(step, Store) and step.quiet):
+        if not isinstance(step, Store | Place | Halt | Cancel | Win) or (isinstance(step, Store) and step.quiet):
             continue
         words, rule = words_across(engine, before, after, side), engine.rules[step.rule].label
         try:
@@ -41,6 +41,10 @@ def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -
                 text, minor = _stored(engine, words, step, before, after)
             elif isinstance(step, Place):
                 text, minor = _placed(engine, words, step, before), False
+            elif isinstance(step, Halt):
+                seen = frozenset(piece for piece in step.pieces if not words.veil.hides(piece, "place"))
+                text = f"{words.shown(seen, _PIECES)} can go no further than {words.shown(step.place, PLACE)}"
+                text, minor = text * bool(seen), False
             elif isinstance(step, Cancel):
                 frame = next(frame for frame in before.frames() if set(frame.names) & set(step.occasions))
                 text, minor = f"the {engine.program.blocks[frame.block].title} is cancelled", False
@@ -53,6 +57,23 @@ def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -
             is_field = isinstance(step, Store) and isinstance(step.into, Field)
             question = text.partition(":")[0].replace(" ", "_") * is_field
             yield Effect(text=text, rule=rule, minor=minor, question=question)
+
+
+def is_secret(engine: Engine, happenings: Iterable[Happening], depth: int, side: str | None) -> bool:
+    """Whether an action's own statements set something that a side may not see, which its text would give away."""
+    for step, before, after in happenings:
+        if len(after.stack) <= depth:
+            break
+        if isinstance(step, Store) and isinstance(step.into, Read) and len(before.stack) == depth + 1:
+            subject, veil = step.into.subject, words_across(engine, before, after, side).veil
+            found = engine.fast.value(subject, before, {}) if subject else None
+            members = found if subject and subject.type.is_collection else (found,)
+            is_hideable = subject is None or subject.type.member.form == "piece"
+            if is_hideable and any(
+                veil.hides(one, engine.program.attributes[step.into.attribute].name) for one in members
+            ):
+                return True
+    return False
 
 
 def _placed(engine: Engine, words: Words, step: Place, before: Position) -> str:

@@ -104,6 +104,14 @@ class Walk(Instruction):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Halt(Instruction):
+    """It stands in no block. A `Walk` reports one when `rule` ends it early."""
+
+    pieces: frozenset[int]
+    place: int
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Reveal(Instruction):
     pieces: Expr
     occasion: str

@@ -364,26 +364,28 @@ class Machine:
         movers = frozenset(piece for piece in walking if places[piece] == path.places[index])
         # The first step was judged a moment ago, unless the mover could not see everything.
         is_in_doubt = index or self.program.concealable
-        if (
-            index + 1 == len(path.places)
-            or not movers
-            or (is_in_doubt and self._is_blocked(position, path, index, movers))
-        ):
-            return position.popped().pushed(frame._replace(pc=frame.pc + 1, fields=frame.fields.discard(_WALKED)))
+        is_over = index + 1 == len(path.places) or not movers
+        obstacle = self._obstacle(position, path, index, movers) if is_in_doubt and not is_over else None
+        if is_over or obstacle:
+            after = position.popped().pushed(frame._replace(pc=frame.pc + 1, fields=frame.fields.discard(_WALKED)))
+            halt = obstacle and i.Halt(obstacle.rule, obstacle.span, movers, path.places[index])
+            return self._note(halt, position, after) if halt else after
         after = position.popped().pushed(frame._replace(fields=frame.fields.set(_WALKED, index + 1)))
         after = self._note(step, position, self._placed(after, movers, path.places[index + 1]))
         return self._entered(after, movers, path.places[index + 1])
 
-    def _is_blocked(self, position: Position, path: Path, index: int, movers: frozenset[int]) -> bool:
+    def _obstacle(self, position: Position, path: Path, index: int, movers: frozenset[int]) -> Guard | None:
         route = self.program.routes[path.route]
         args = (movers, *path.args[1:]) if path.party else path.args
         for env in walker_envs(route, args, path.party):
             steps, (here, to) = Steps(self.scout, position, route, env), path.places[index : index + 2]
-            if index and any(steps.applying(route.stops, steps.step_env(path.places[index - 1], here, index == 1))):
-                return True
-            if any(steps.applying(route.step_bans, steps.step_env(here, to, index == 0))):
-                return True
-        return False
+            stops = steps.applying(
+                route.stops if index else (), steps.step_env(path.places[index - 1], here, index == 1)
+            )
+            bans = steps.applying(route.step_bans, steps.step_env(here, to, index == 0))
+            if found := next(stops, None) or next(bans, None):
+                return found
+        return None
 
 
 def _with(column: Value, subjects: Iterable[Value], value: Value) -> Value:

@@ -110,7 +110,8 @@ def _render(reason: Reason, level: int, rank: int, cut: _Cut) -> list[str]:
     if rule and reason.role == "fact":
         paragraphs = [f"{text} [{rule.label}{mark and ', '}{mark}]"]
     elif rule:
-        place = f"{rule.file.replace(chr(92), '/').rpartition('/')[2]}:{reason.line or rule.line}"
+        parts = rule.file.replace("\\", "/").split("/")
+        place = f"{'/'.join(parts[-2:] if parts[-1] == 'variant.kw' else parts[-1:])}:{reason.line or rule.line}"
         paragraphs = [f"{text} rule {rule.label}{mark and f' ({mark})'}: {rule.statement} [{place}]"]
         if rule.note and (cut.full or (level == 1 and reason.role == "forbids")):
             paragraphs.append(f"{rule.source.capitalize()}: {rule.note}")

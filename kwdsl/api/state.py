@@ -247,7 +247,7 @@ class State:
             if not any(handle in text for handle in self._words(viewer).veil.handles.values()) or verb in verbs:
                 runtime.question(text)
         except UsageError:
-            if verb not in verbs and set(text) & set("([.+*"):
+            if verb not in verbs and (set(text) & set("([.+*") or {"is", "did", "happened"} & set(text.split())):
                 raise
             if verb in verbs or len(tokens_of(text)) > 1:
                 return found

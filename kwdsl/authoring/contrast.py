@@ -1,6 +1,6 @@
 """Finding a position where a variant and its base rule differently, by playing both side by side."""
 
-from collections.abc import Iterator
+from itertools import cycle
 from random import Random
 
 from ..analysis.bots import random_action
@@ -10,10 +10,12 @@ from ..api.state import State
 from ..interpreter.effects import effects
 from ..interpreter.machine import Happening, Machine
 from ..interpreter.models import Model
+from ..interpreter.program import PLACES
 
-ACTIONS = 1500
+ACTIONS = 1000
 """How many are played in all before the search gives up."""
 _GAME_LENGTH = 500
+_LINES = 6
 
 
 class Contrast(Model):
@@ -26,43 +28,67 @@ class Contrast(Model):
     variant: str
 
 
+Difference = tuple[str, str, str] | None
+"""A question, with the base's answer and the variant's."""
+
+
 def contrast(base: Rulebook, variant: Rulebook, seed: int = 0, effort: int = ACTIONS) -> Contrast | None:
-    """The variant's own options are switched on, or take their last word."""
-    random, scenarios = Random(seed), [name for name in base.scenarios if name in variant.scenarios]
+    """The variant's own options are switched on, or take their last word. Its own scenarios are tried first."""
+    random = Random(seed)
     added = {name: option.choices[-1] for name, option in variant.options.items() if name not in base.options}
-    for game in range(effort):
-        scenario = scenarios[game % len(scenarios)] if scenarios else None
-        states, played = (base.start(scenario), variant.start(scenario, added)), list[str]()
-        found = _at_rest(*states)
-        while not found and states[0].actor and len(played) < _GAME_LENGTH and (effort := effort - 1) > 0:
-            texts = [random_action(state, random, persistence=3).text for state in states]
-            text = random.choice(texts)
-            if found := next((one for tried in texts if (one := _legality(*states, tried))), None) or _effects(
-                *states, text
-            ):
-                break
-            states = states[0].apply(text), states[1].apply(text)
-            played.append(text)
-            found = _at_rest(*states)
+    for scenario in cycle(sorted(variant.scenarios, key=lambda name: name in base.scenarios)):
+        states = base.start(scenario if scenario in base.scenarios else None), variant.start(scenario, added)
+        played, found = list[str](), _at_rest(*states)
+        while not found and states[0].actor and len(played) < min(effort, _GAME_LENGTH):
+            text = random_action(random.choice(states), random, persistence=3).text
+            if not (found := _legality(*states, text) or _effects(*states, text)):
+                states = states[0].apply(text), states[1].apply(text)
+                played.append(text)
+                found = _at_rest(*states)
         if found:
             question, old, new = found
-            name = scenario or next(iter(variant.scenarios))
             return Contrast(
-                scenario=name, options=added, actions=tuple(played), question=question, base=old, variant=new
+                scenario=scenario, options=added, actions=tuple(played), question=question, base=old, variant=new
             )
-        if effort <= 0:
+        if (effort := effort - max(1, len(played))) <= 0:
             break
     return None
 
 
-Difference = tuple[str, str, str] | None
-
-
 def _at_rest(old: State, new: State) -> Difference:
-    if (old.actor, old.phase, old.outcome is None) == (new.actor, new.phase, new.outcome is None):
+    if (old.actor, old.phase, old.outcome is None) != (new.actor, new.phase, new.outcome is None):
+        one, other = (str(state.outcome or f"{' > '.join(state.phase)}: {state.decision}") for state in (old, new))
+        return "What comes next?", one, other
+    if places := _apart(_places(old), _places(new), "None of those."):
+        return "What stands where?", *places
+    if old.actor not in (None, "chance") and (secrets := _apart(_secrets(old), _secrets(new), "None of that.")):
+        return f"What is hidden from {old.actor}?", *secrets
+    return None
+
+
+def _apart(one: dict[str, str], other: dict[str, str], otherwise: str) -> tuple[str, str] | None:
+    """The first few lines of each that the other lacks, each with its remark."""
+    if one.keys() == other.keys():
         return None
-    one, other = (str(state.outcome or f"{' > '.join(state.phase)}: {state.decision}") for state in (old, new))
-    return "What comes next?", one, other
+    old, new = (
+        [f"{line}{own[line]}" for line in own if line not in rest] for own, rest in ((one, other), (other, one))
+    )
+    return "\n".join(old[:_LINES]) or otherwise, "\n".join(new[:_LINES]) or otherwise
+
+
+def _places(state: State) -> dict[str, str]:
+    program = state._runtime.program
+    pairs = zip(program.pieces, state._position.facts[PLACES], strict=True)
+    return {f"{piece.name} is in {program.board.places[at]}": "" for piece, at in pairs if program.board.is_hex(at)}
+
+
+def _secrets(state: State) -> dict[str, str]:
+    program, hidden = state._runtime.program, state._words(state.actor).veil.hidden
+    return {
+        f"{'The game' if piece is None else program.pieces[piece].name}'s {name}": f" [{program.rules[rule].label}]"
+        for piece, names in hidden.items()
+        for name, rule in names.items()
+    }
 
 
 def _is_legal(state: State, text: str) -> bool:
@@ -80,19 +106,13 @@ def _legality(old: State, new: State, text: str) -> Difference:
     return f"Is `{text}` legal?", str(old.why(text, "referee")), str(new.why(text, "referee"))
 
 
-def _led_to(state: State, text: str) -> Iterator[tuple[str, str]]:
+def _led_to(state: State, text: str) -> dict[str, str]:
     engine, happenings = state._runtime.engine, list[Happening]()
     with state._runtime.running():
         Machine(engine.fast, observer=happenings.append).answer(state._position, state._answer(text))
-        return iter([(effect.text, effect.rule) for effect in effects(engine, happenings, None) if not effect.minor])
+        return {one.text: f" [{one.rule}]" for one in effects(engine, happenings, None) if not one.minor}
 
 
 def _effects(old: State, new: State, text: str) -> Difference:
-    before, after = dict(_led_to(old, text)), dict(_led_to(new, text))
-    if before.keys() == after.keys():
-        return None
-    one, other = (
-        "\n".join(f"{effect} [{rule}]" for effect, rule in own.items() if effect not in rest) or "None of that."
-        for own, rest in ((before, after), (after, before))
-    )
-    return f"What does `{text}` lead to?", one, other
+    found = _apart(_led_to(old, text), _led_to(new, text), "None of that.")
+    return found and (f"What does `{text}` lead to?", *found)

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .. import Game, UsageError, load
+from .. import Game, UsageError
 from ..authoring.files import unformatted, write_all
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH, wrapped
 
 if TYPE_CHECKING:
-    from ..authoring.diff import Diff
+    from ..authoring.changes import Changes
+    from ..authoring.contrast import Contrast
 
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")]
 
@@ -99,60 +100,70 @@ def diff(
     game: GameName,
     variants: Variants = None,
     seed: Annotated[int, typer.Option(help="Another seed searches other games for a position.")] = 0,
-    effort: Annotated[int, typer.Option(min=0, help="How many actions to play in the search.")] = 1500,
+    effort: Annotated[int, typer.Option(min=0, help="How many actions to play in the search.")] = 1000,
     save: Annotated[Path | None, typer.Option(help="Save the position as a game of the variant.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Say what a variant changes, and show a position where it rules differently from its base."""
-    from ..authoring import diff as diffs
+    from ..authoring.diff import Comparison
 
     if save and save.exists():
         raise UsageError(f"{save} already exists. Choose another name.")
-    found = diffs.diff(game, variants or (), seed, effort)
-    if save and found.position:
-        book = load(game, variants or ())
-        record = Game.new(book, found.position.scenario, options=found.position.options, dice="manual")
-        for action in found.position.actions:
+    pair = Comparison(game, variants or ())
+    found, book = pair.changes(), pair.variant
+    if not as_json:
+        say("\n".join((f"{' + '.join(book.variants)}, against {book.title}", *_changes(found), "")))
+    position = pair.position(seed, effort)
+    if save and position:
+        record = Game.new(book, position.scenario, options=position.options, dice="manual")
+        for action in position.actions:
             record = record.do(action)
         record.save(save)
     if as_json:
-        say_json(found)
+        say_json({"base": book.title, "variants": book.variants, **dict(found), "position": position})
     else:
-        say("\n".join((f"{' + '.join(found.variants)}, against {found.base}", *_changes(found), *_position(found))))
+        say("\n".join(_position(position)))
 
 
 def _filled(text: str, indent: str = "") -> str:
     return textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent=f"{indent}    ")
 
 
-def _changes(found: "Diff") -> Iterator[str]:
+def _changes(found: "Changes") -> Iterator[str]:
     yield from [""] * bool(found.rules or found.additions)
     for rule in found.rules:
         yield _filled(f"{'+' if rule.change == 'added' else '- Repeals'} {rule.rule}: {rule.statement}")
         yield from (f"    {what} [{label}]" for what, label in rule.bears_on)
     yield from (_filled(f"+ {addition}") for addition in found.additions)
     for sheet, cells in groupby(found.cells, lambda cell: cell.sheet):
-        rows = [(row, list(same)) for row, same in groupby(cells, lambda cell: cell.row)]
+        changed = list(cells)
+        kept = [cell for cell in changed if cell.new is not None]
+        gone = [cell for cell in changed if cell.new is None]
+        rows = [(row, list(same)) for row, same in groupby(kept, lambda cell: cell.row)]
         yield f"\nIn {sheet}:"
+        if gone:
+            where = (", ".join(dict.fromkeys(names)) for names in zip(*((c.row, c.column) for c in gone), strict=True))
+            yield _filled("{} cells are gone, from rows {} and columns {}".format(len(gone), *where), "  ")
         for row, same in rows[:_ROWS]:
             steps = (
-                f"{c.column} {c.new}"
-                if c.old is None
-                else f"{c.column} {c.old or '-'} → {'gone' if c.new is None else c.new or '-'}"
+                f"{c.column} {c.new} (new)" if c.old is None else f"{c.column} {c.old or '-'} → {c.new or '-'}"
                 for c in same
             )
-            yield wrapped(f"  {row}{' (new)' * all(c.old is None for c in same)}: ", steps, " · ")
+            is_new = all(cell.old is None for cell in same)
+            yield wrapped(
+                f"  {row}{', new' * is_new}: ", (step.removesuffix(" (new)" * is_new) for step in steps), " · "
+            )
         yield from [f"  and {len(rows) - _ROWS} more rows, which --json lists"] * (len(rows) > _ROWS)
     yield from ["\nIt changes no rule and no cell."] * (not (found.rules or found.additions or found.cells))
 
 
-def _position(found: "Diff") -> Iterator[str]:
-    if (position := found.position) is None:
-        yield "\nRandom play met no position where they differ. Try a larger --effort, or see `kwdsl test`."
+def _position(position: "Contrast | None") -> Iterator[str]:
+    if position is None:
+        yield "Random play met no position where they differ. Try a larger --effort, or see `kwdsl test`."
         return
     recent, count = position.actions[-_RECENT_ACTIONS:], len(position.actions)
     when = f"after {count} action{'s' * (count > 1)}" if count else "at the start"
-    yield f"\nIn the scenario {position.scenario}, {when}" + f", ending `{'`, `'.join(recent)}`" * bool(count) + ":"
+    yield f"In the scenario {position.scenario}, {when}" + f", ending `{'`, `'.join(recent)}`" * bool(count) + ":"
     yield position.question
     for name, answer in (("The base", position.base), ("The variant", position.variant)):
         yield f"  {name}:\n{textwrap.indent(answer, '    ')}"

@@ -15,7 +15,7 @@ from ..api.runtime import Runtime
 from ..api.state import REFEREE, Action, State
 from ..compiler.diagnostics import RulebookError
 from ..interpreter.decisions import Deed, Luck
-from ..interpreter.effects import effects, words_across
+from ..interpreter.effects import effects, is_secret, words_across
 from ..interpreter.explain.history import History
 from ..interpreter.explain.reasons import Explanation
 from ..interpreter.instructions import Chance
@@ -243,8 +243,11 @@ class Game:
         shown = engine.text(words, pending, answer)
         if isinstance(answer, Luck) and isinstance(pending, Chance) and pending.into.type.form == "piece":
             shown = "draw in secret" if answer.value in words.veil.handles else shown
-        if isinstance(answer, Deed) and any(words.veil.hides(piece, "place") for piece in engine.pieces_of(answer)):
-            shown = f"{verb_of(engine.program.actions[answer.offer.action])} in secret"
+        if isinstance(answer, Deed):
+            is_unseen = any(words.veil.hides(piece, "place") for piece in engine.pieces_of(answer))
+            is_other = viewer not in (None, state.actor)
+            if is_unseen or (is_other and is_secret(engine, happenings, len(state._position.stack), viewer)):
+                shown = f"{verb_of(engine.program.actions[answer.offer.action])} in secret"
         return LogEntry(
             number=number,
             actor=state.actor,

@@ -102,6 +102,21 @@ def test_diff_gives_rules_cells_and_a_position(run, variant, write):
     assert (base.why(action).legal, kwdsl.Game.open("there.json").why(action).legal) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        (
+            "hide strength of unit from enemy(unit.side)",
+            "What is hidden from red? The base: None of that. The variant: Yoke",
+        ),
+        ("before movement: place Able in 0101", "The base: Able is in 0102 The variant: Able is in 0101"),
+        ("skip movement", "What comes next? The base: Movement"),
+    ],
+)
+def test_diff_finds_other_sorts_of_difference(run, variant, rules, words):
+    assert words in flat(run("diff", variant(f'rule H1 "x"\n    {rules}')))
+
+
 def test_diff_says_when_nothing_differs(run, variant):
     text = run("diff", variant(""), "--effort", 30)
     assert ("changes no rule" in text, "met no position" in text) == (True, True)

@@ -127,3 +127,22 @@ def test_a_move_is_judged_on_what_its_side_sees_and_ends_where_it_meets_the_trut
         assert near.apply(text).ask("Baker.hex").value == "0203"
         assert far.apply(text).ask("Baker.hex").value == text.split()[3]
     assert check_leaks(near) is None
+
+
+def test_the_log_says_where_a_move_was_cut_short(skirmish):
+    game = kwdsl.Game.new(skirmish(AMBUSH.format("0303"))).do("move Baker to 0304 via 0203")
+    assert [(e.text, e.rule) for e in game.log("red")[-1].effects] == [("Baker can go no further than 0203", "5")]
+
+
+def test_an_action_that_sets_a_secret_is_logged_without_its_choice(skirmish):
+    rules = """
+        rule H1 "A company may be named the leader, in secret."
+            state unit.leader: truth = no
+            hide leader of unit from enemy(unit.side)
+            action appoint(unit in fielded(actor))
+                set unit.leader to yes
+            offer appoint in movement
+    """
+    one, other = (kwdsl.Game.new(skirmish(rules)).do(f"appoint {name}") for name in ("Able", "Baker"))
+    assert one.log("blue") == other.log("blue")
+    assert (one.log("blue")[-1].action, one.log("red")[-1].action) == ("appoint in secret", "appoint Able")

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from lsprotocol import types as lsp
-from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from ...compiler.diagnostics import RulebookError
@@ -80,7 +79,8 @@ server = Server()
 @server.feature(lsp.INITIALIZED)
 def _watch_files(params: lsp.InitializedParams) -> None:
     """Sheets are mostly saved by a spreadsheet, and not by the editor."""
-    if get_capability(server.client_capabilities, "workspace.did_change_watched_files.dynamic_registration"):
+    workspace = server.client_capabilities.workspace
+    if workspace and workspace.did_change_watched_files and workspace.did_change_watched_files.dynamic_registration:
         options = lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher(_WATCHED)])
         registration = lsp.Registration("files", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
         server.client_register_capability(lsp.RegistrationParams([registration]))
