@@ -12,7 +12,7 @@ from .plain import Plain
 from .position import Position
 from .program import PLACES
 from .secrets import Veil
-from .types import PLACE, SIDE, Type, set_of
+from .types import PLACE, SIDE, Type, Value, set_of
 from .words import Words, spaced
 
 _FIGURES = ("number", "column", "cell", "kind")
@@ -66,7 +66,7 @@ def is_secret(engine: Engine, happenings: Iterable[Happening], depth: int, side:
             break
         if isinstance(step, Store) and isinstance(step.into, Read) and len(before.stack) == depth + 1:
             subject, veil = step.into.subject, words_across(engine, before, after, side).veil
-            found = engine.fast.value(subject, before, {}) if subject else None
+            found: Value = subject and engine.fast.value(subject, before, {})
             members = found if subject and subject.type.is_collection else (found,)
             is_hideable = subject is None or subject.type.member.form == "piece"
             if is_hideable and any(
