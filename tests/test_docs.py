@@ -2,21 +2,24 @@
 
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 from support import ROOT, SKIRMISH
 from typer.testing import CliRunner
 
 import kwdsl
-from kwdsl.authoring.examples import run_examples
+from kwdsl.authoring.examples import check, run_examples
 from kwdsl.cli.app import app
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("rulebooks/*/README.md"))]
+TUTORIAL, RECIPES = ROOT / "docs/tutorial.md", ROOT / "docs/recipes.md"
 
 
 def blocks(language, starting=""):
     pattern = re.compile(rf"^```{language}\n({re.escape(starting)}.*?)^```", re.MULTILINE | re.DOTALL)
-    found = ((page, text) for page in PAGES for text in pattern.findall(page.read_text(encoding="utf-8")))
+    pages = [page for page in PAGES if page not in (TUTORIAL, RECIPES)]
+    found = ((page, text) for page in pages for text in pattern.findall(page.read_text(encoding="utf-8")))
     return [pytest.param(text, id=f"{page.stem}-{index}") for index, (page, text) in enumerate(found)]
 
 
@@ -51,6 +54,46 @@ def test_commands_succeed(text):
 def test_shown_output_is_what_is_printed(text):
     for command, shown in re.findall(r"^\$ kwdsl (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE):
         assert CliRunner().invoke(app, shlex.split(command)).output.startswith(shown)
+
+
+def follow(text):
+    """Does what a reader would, block by block, in one folder.
+
+    A fence that says `file=NAME` is saved as that file, and one that says `append=NAME` is added to it. Any other `kw`
+    block is the body of `mine.kw`, a variant of Ebb & Flow. Commands in `sh` must succeed. Those in `text` must
+    print what is shown, where a line of `…` stands for any lines.
+    """
+    fences = re.findall(r"^```(\w+)(?: (file|append)=(\S+))?\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    assert 2 * len(fences) == text.count("```")
+    for language, how, name, body in fences:
+        if how:
+            Path(name).parent.mkdir(exist_ok=True)
+            before = Path(name).read_text(encoding="utf-8") + "\n" if how == "append" else ""
+            Path(name).write_text(before + body, encoding="utf-8")
+        elif language == "kw":
+            Path("mine.kw").write_text(f'variant "Mine" of ebb-and-flow\n\n{body}', encoding="utf-8")
+            results = run_examples("mine.kw", own=True)
+            assert [str(result.failure) for result in results.examples if result.failure] == []
+            assert (results.passed > 0, results.unexercised, check("mine.kw")) == (True, (), [])
+        elif language == "sh":
+            test_commands_succeed(body)
+        else:
+            assert (language, body[:8]) == ("text", "$ kwdsl ")
+            for command, shown in re.findall(r"^\$ kwdsl (.*)\n((?:(?!\$ ).*\n)*)", body, re.MULTILINE):
+                printed = CliRunner().invoke(app, shlex.split(command)).output
+                lines = (r"(?:.*\n)*" if line.strip() == "…" else re.escape(line) for line in shown.splitlines(True))
+                assert re.fullmatch("".join(lines), printed), f"kwdsl {command} printed:\n{printed}"
+
+
+def test_the_tutorial_can_be_followed():
+    follow(TUTORIAL.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    "recipe", RECIPES.read_text(encoding="utf-8").split("\n## ")[1:], ids=lambda recipe: recipe.partition("\n")[0]
+)
+def test_a_recipe_works(recipe):
+    follow(recipe)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
