@@ -133,7 +133,9 @@ class Machine:
         quiet, tested = Machine(self.scout), set[Value]()
         for _ in range(STEP_LIMIT):
             if position.stack is EMPTY_STACK:
-                raise Fault(f"Play never comes to such a {beginning.occasion}.", beginning.guard.span)
+                scenario = position.facts[self.program.attributes["scenario"].column or PLACES]
+                where = f" in the scenario {scenario}" * (len(self.program.scenarios) > 1)
+                raise Fault(f"Play never comes to such a {beginning.occasion}{where}.", beginning.guard.span)
             frame = position.top
             code = self.program.blocks[frame.block].code
             step = code[frame.pc] if frame.pc < len(code) else None

@@ -98,6 +98,9 @@ def bearing(before: Compiled, after: Compiled, clause: Clause) -> Iterator[tuple
         verb, targets, spaces = f"acts {node[0].text}", [trigger[0] for trigger in node[1]], [blocks]
     elif node.kind == "offer":
         verb, spaces = "offers an action in", [blocks]
+    elif node.kind == "hide" and node.parts[2] and f"{node[2].text}.place" in base.attributes:
+        declared = next(old for old in before.assembly.of("piece") if old.node[0].text == node[2].text)
+        yield from [(f"hides something of each {node[2].text}", base.rules[declared.rule].label)] * (declared.rule >= 0)
     for name in (target.text for target in targets):
         if (rule := next((space[name] for space in spaces if name in space), NO_RULE)) != NO_RULE:
             yield f"{verb} {name}", base.rules[rule].label

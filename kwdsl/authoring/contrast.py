@@ -55,10 +55,13 @@ def contrast(base: Rulebook, variant: Rulebook, seed: int = 0, effort: int = ACT
     return None
 
 
+def _awaited(state: State) -> str:
+    return str(state.outcome or f"{' > '.join(state.phase)}: {state.decision}")
+
+
 def _at_rest(old: State, new: State) -> Difference:
     if (old.actor, old.phase, old.outcome is None) != (new.actor, new.phase, new.outcome is None):
-        one, other = (str(state.outcome or f"{' > '.join(state.phase)}: {state.decision}") for state in (old, new))
-        return "What comes next?", one, other
+        return "What comes next?", _awaited(old), _awaited(new)
     if places := _apart(_places(old), _places(new), "None of those."):
         return "What stands where?", *places
     if old.actor not in (None, "chance") and (secrets := _apart(_secrets(old), _secrets(new), "None of that.")):
@@ -114,5 +117,7 @@ def _led_to(state: State, text: str) -> dict[str, str]:
 
 
 def _effects(old: State, new: State, text: str) -> Difference:
-    found = _apart(_led_to(old, text), _led_to(new, text), "None of that.")
-    return found and (f"What does `{text}` lead to?", *found)
+    if (found := _apart(_led_to(old, text), _led_to(new, text), "")) is None:
+        return None
+    one, other = (lines or _awaited(state.apply(text)) for lines, state in zip(found, (old, new), strict=True))
+    return f"What does `{text}` lead to?", one, other

@@ -146,13 +146,9 @@ def _changes(found: "Changes") -> Iterator[str]:
             yield _filled("{} cells are gone, from rows {} and columns {}".format(len(gone), *where), "  ")
         for row, same in rows[:_ROWS]:
             steps = (
-                f"{c.column} {c.new} (new)" if c.old is None else f"{c.column} {c.old or '-'} → {c.new or '-'}"
-                for c in same
+                f"{c.column} {c.new}" if c.old is None else f"{c.column} {c.old or '-'} → {c.new or '-'}" for c in same
             )
-            is_new = all(cell.old is None for cell in same)
-            yield wrapped(
-                f"  {row}{', new' * is_new}: ", (step.removesuffix(" (new)" * is_new) for step in steps), " · "
-            )
+            yield wrapped(f"  {row}{' gains' * all(cell.old is None for cell in same)}: ", steps, " · ")
         yield from [f"  and {len(rows) - _ROWS} more rows, which --json lists"] * (len(rows) > _ROWS)
     yield from ["\nIt changes no rule and no cell."] * (not (found.rules or found.additions or found.cells))
 
