@@ -1,16 +1,17 @@
 """What an action led to, in words, as one side may know it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from .engine import Engine
 from .errors import Secret
 from .expressions import Field, Read
-from .instructions import Cancel, Halt, Place, Store, Win
+from .instructions import Cancel, Chance, Halt, Place, Store, Win
 from .machine import Happening
 from .models import Effect
 from .plain import Plain
 from .position import Position
 from .program import PLACES
+from .reads import within
 from .secrets import Veil
 from .types import PLACE, SIDE, Type, Value, set_of
 from .words import Words, spaced
@@ -59,12 +60,21 @@ def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -
             yield Effect(text=text, rule=rule, minor=minor, question=question)
 
 
-def is_secret(engine: Engine, happenings: Iterable[Happening], depth: int, side: str | None) -> bool:
-    """Whether an action's own statements set something that a side may not see, which its text would give away."""
+def is_secret(engine: Engine, happenings: Sequence[Happening], depth: int, side: str | None) -> bool:
+    """Whether an action's own statements, or a die, set something that a side may not see and its text would tell."""
+    first = happenings[0].instruction if happenings else None
+    rolled = first.into.key if isinstance(first, Chance) else None
     for step, before, after in happenings:
-        if len(after.stack) <= depth:
+        if len(after.stack) <= depth - bool(rolled):
             break
-        if isinstance(step, Store) and isinstance(step.into, Read) and len(before.stack) == depth + 1:
+        if isinstance(step, Store) and isinstance(step.into, Read):
+            parts = within(engine.program, step.value)
+            if not (
+                any(isinstance(p, Field) and p.key == rolled for p in parts)
+                if rolled
+                else len(before.stack) == depth + 1
+            ):
+                continue
             subject, veil = step.into.subject, words_across(engine, before, after, side).veil
             found: Value = subject and engine.fast.value(subject, before, {})
             members = found if subject and subject.type.is_collection else (found,)

@@ -108,8 +108,9 @@ class Steps:
         if cost is None or cost < 0:
             places = self.evaluator.program.board.places
             found = "no cost" if cost is None else "a negative cost"
+            help = " A dash in a table does not bar the way: `forbid` the step as well." * (cost is None)
             raise Fault(
-                f"The step from {places[env['from']]} to {places[env['to']]} has {found}.", self.route.cost.span
+                f"The step from {places[env['from']]} to {places[env['to']]} has {found}.{help}", self.route.cost.span
             )
         return cost
 

@@ -20,6 +20,8 @@ _LINES = 6
 
 class Contrast(Model):
     scenario: str
+    base_scenario: str
+    """The same, unless the variant adds it."""
     options: dict[str, str | bool]
     actions: tuple[str, ...]
     """What leads there in both games, dice included."""
@@ -37,7 +39,8 @@ def contrast(base: Rulebook, variant: Rulebook, seed: int = 0, effort: int = ACT
     random = Random(seed)
     added = {name: option.choices[-1] for name, option in variant.options.items() if name not in base.options}
     for scenario in cycle(sorted(variant.scenarios, key=lambda name: name in base.scenarios)):
-        states = base.start(scenario if scenario in base.scenarios else None), variant.start(scenario, added)
+        theirs = scenario if scenario in base.scenarios else next(iter(base.scenarios))
+        states = base.start(theirs), variant.start(scenario, added)
         played, found = list[str](), _at_rest(*states)
         while not found and states[0].actor and len(played) < min(effort, _GAME_LENGTH):
             text = random_action(random.choice(states), random, persistence=3).text
@@ -48,7 +51,13 @@ def contrast(base: Rulebook, variant: Rulebook, seed: int = 0, effort: int = ACT
         if found:
             question, old, new = found
             return Contrast(
-                scenario=scenario, options=added, actions=tuple(played), question=question, base=old, variant=new
+                scenario=scenario,
+                base_scenario=theirs,
+                options=added,
+                actions=tuple(played),
+                question=question,
+                base=old,
+                variant=new,
             )
         if (effort := effort - max(1, len(played))) <= 0:
             break

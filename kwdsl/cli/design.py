@@ -160,6 +160,8 @@ def _position(position: "Contrast | None") -> Iterator[str]:
     recent, count = position.actions[-_RECENT_ACTIONS:], len(position.actions)
     when = f"after {count} action{'s' * (count > 1)}" if count else "at the start"
     yield f"In the scenario {position.scenario}, {when}" + f", ending `{'`, `'.join(recent)}`" * bool(count) + ":"
+    if position.base_scenario != position.scenario:
+        yield f"(The base has no such scenario, and plays {position.base_scenario}.)"
     yield position.question
     for name, answer in (("The base", position.base), ("The variant", position.variant)):
         yield f"  {name}:\n{textwrap.indent(answer, '    ')}"

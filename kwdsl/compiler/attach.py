@@ -214,7 +214,7 @@ class Attacher:
             raise Problem(
                 f"This action is not made with any {word.text}.",
                 word.span,
-                f"Its parameters are of type {listed(known)}.",
+                f"Its parameters are of type {listed(known)}." if parameters else "It has no parameters.",
             )
         if found.mode == "one":
             return scope.binding({word.text: x.Local(type_, word.span, found.name)}), "", ""

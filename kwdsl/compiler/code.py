@@ -123,6 +123,9 @@ class Code:
         return method(node, site)
 
     def _variable(self, name: Node, type_: Type, site: Site) -> tuple[x.Field, Site]:
+        if name.text in self.names.attributes:
+            help = f"Use another name here, and then: set {name.text} to NAME"
+            raise Problem(f"{name.text} is a state, which only `set` can change.", name.span, help)
         if site.private:
             field = self.private(type_, name, name.text)
             return field, replace(site, scope=site.scope.binding({name.text: field}))

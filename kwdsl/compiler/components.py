@@ -10,7 +10,7 @@ from ..interpreter.errors import Span
 from ..interpreter.expressions import NO_RULE, Const
 from ..interpreter.program import CARRIER, PLACES, Attribute, Option, Piece
 from ..interpreter.types import Type, Value
-from ..interpreter.words import listed, plural, suggestion
+from ..interpreter.words import listed, nearest, plural, suggestion
 from .assemble import Assembly, Clause
 from .checker import Checker
 from .diagnostics import Problem, Report, unknown
@@ -120,7 +120,14 @@ class Components:
         if sheet is None:
             return
         seen: set[str] = set()
-        for row in records(rows_of(sheet, self.sources), (key,))[1]:
+        header, lines = records(rows_of(sheet, self.sources), (key,))
+        for heading in header if clause.layer else ():
+            if heading.text not in (key, "", *SOURCES, *(declared := self._declared(owner))):
+                help = suggestion(heading.text, declared) or "To use it, declare it under this `extend`."
+                self.report.warn(
+                    Problem(f"No {owner} has a {heading.text}, so this column is ignored.", heading.span, help)
+                )
+        for row in lines:
             with self.report.catching():
                 name = label.label(row[key]) if label else row[key].text
                 if not label and (not name or set(name) & set(" ,/")):
@@ -132,15 +139,29 @@ class Components:
                 seen.add(name.casefold())
                 known = self._rows.setdefault(owner, {})
                 if clause.node.kind.startswith("extend") and known and name.casefold() not in known:
-                    self._check_new(name, row, key, [rows[0][0] for rows in known.values()])
+                    self._check_new(owner, name, row, [rows[0][0] for rows in known.values()])
                 rows = known.setdefault(name.casefold(), [])
                 rows.append(({**row, key: Cell(name, row[key].span)}, source_of(sheet, clause)))
 
-    def _check_new(self, name: str, row: dict[str, Cell], key: str, earlier: list[dict[str, Cell]]) -> None:
-        """A new row that lacks what every earlier row has is more likely a mistyped id."""
-        usual = (h for h in earlier[0] if h not in SOURCES and all(h in other and other[h].text for other in earlier))
-        if lacking := [heading for heading in usual if heading not in row]:
-            help = suggestion(name, (other[key].text for other in earlier))
+    def _declared(self, owner: str) -> dict[str, Node]:
+        """The attributes that sheets may give, by heading."""
+        kinds = ("board", "extend_board") if owner == "hex" else ("piece", "extend_piece")
+        nodes = (
+            clause.node
+            for clause in self.assembly.of(*kinds)
+            if owner in ("hex", clause.node.parts[0] and clause.node[0].text)
+        )
+        return {folded(one[0].text): one for node in nodes for one in node.find("attributes") or ()}
+
+    def _check_new(self, owner: str, name: str, row: dict[str, Cell], earlier: list[dict[str, Cell]]) -> None:
+        """A new row that lacks what it needs, or most of what every earlier row has, is more likely a mistyped id."""
+        key, declared = "hex" if owner == "hex" else "id", self._declared(owner)
+        usual = [h for h in declared if all(h in other and other[h].text for other in earlier)]
+        absent = [heading for heading in usual if heading not in row]
+        if lacking := absent if 2 * len(absent) > len(usual) else [h for h in absent if not declared[h].parts[2]]:
+            near = (found for heading in lacking for found in nearest(heading, row.keys() - {key, *declared}, 1))
+            help = next((f"Is the column {found} misspelt?" for found in near), "")
+            help = help or suggestion(name, (other[key].text for other in earlier))
             raise Problem(f"There is no {name} yet, and a new one needs {listed(lacking)}.", row[key].span, help)
 
     def _board(self) -> None:

@@ -54,7 +54,12 @@ class Lookup(ABC):
         if want.is_collection and fits(have.member, want.member) and have.form != "map":
             name = {"set": "in order", "list": "as set"}.get(have.form, want.form)
             return self.operation(name, replace(want, item=have.member), expr.span, expr)
-        raise Problem(f"This is {article(have)}, but {article(want)} is needed here.", node.span)
+        help = ""
+        if have.form == "piece" and want.is_place:
+            help = f"Write {node.text}.hex for where it is."
+        elif have.is_collection and fits(have.member, want):
+            help = "It may hold several. Write `first of` before it, or test them with `any` or `every`."
+        raise Problem(f"This is {article(have)}, but {article(want)} is needed here.", node.span, help)
 
     def operation(self, name: str, type_: Type, span: Span, *args: x.Expr) -> x.Expr:
         """A collection of plain values becomes a constant. Pieces do not, since naming one may tell a secret."""
@@ -179,6 +184,13 @@ class Lookup(ABC):
             return Problem(f"{name} is not a known {kind}.", node.span, help)
         if name in names.piece_types:
             help = f"In a `forbid`, add `with {name}` after the action. Elsewhere, write `any {name} in … where`."
+            here = (
+                field
+                for owner in scope.occasions
+                for field, type_ in names.occasions[owner].fields.items()
+                if type_() == names.named_type(name)
+            )
+            help = f"Here there is {listed(found)}." if (found := list(here)) else help
             return Problem(f"It is not clear which {name} is meant.", node.span, help)
         owners = [owner for owner, occasion in names.occasions.items() if name in occasion.fields]
         if len(owners) == 1:

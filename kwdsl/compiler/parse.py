@@ -41,9 +41,15 @@ _HABITS = {
     "'": "Text goes in double quotes.",
     ";": "Give each statement its own line.",
     "if ": "A clause's condition starts with `when` or `unless`.",
-    "else": "A block after an `if` starts with `otherwise`.",
 }
 """What people bring from other languages, by how it starts."""
+_SLIPS = {
+    r"else\b": "A block after an `if` starts with `otherwise`.",
+    r"(add|subtract) [\w.]+ (to|from) \S+$": "To change a state in play, write as in: set score to score - 2",
+    r"expect \S+ can see": "Write `sees`.",
+    r".*\b[A-Z]\w* (Phase|Turn|Step)\b[^\"]*$": "A phase goes by its title in lower case, as in combat_phase.",
+}
+"""Lines that do not parse, and what was probably meant."""
 _lock = threading.Lock()
 
 
@@ -159,6 +165,9 @@ def _problem(file: str, text: str, error: UnexpectedInput, layout: Layout, spell
         return Problem(
             f"Comparisons are written in words, not with {word}.", span, f"Write `{_SIGNS.get(word, 'is')}`."
         )
+    written = text[text.rfind("\n", 0, error.pos_in_stream or 0) + 1 :].partition("\n")[0].strip()
+    if slip := next((help for pattern, help in _SLIPS.items() if re.match(pattern, written)), ""):
+        return Problem(f"`{word}` cannot stand here.", span, slip)
     if habit := next((help for start, help in _HABITS.items() if rest.startswith(start)), ""):
         return Problem(f"`{word}` cannot stand here.", span, habit)
     if word.startswith('"') and "NAME" in expected:

@@ -18,7 +18,7 @@ from .sources import Sources
 from .syntax import Node
 
 _MARK = re.compile(rf"\s*\(({'|'.join(SOURCES)})\)$")
-_BLANKS = ("", "-", "–", "—")
+_BLANKS = ("-", "–", "—")
 
 
 def build_table(clause: Clause, rule_source: str, names: Names, sources: Sources) -> Table:
@@ -46,6 +46,8 @@ def build_table(clause: Clause, rule_source: str, names: Names, sources: Sources
     cells = [[Cell(_MARK.sub("", cell.text), cell.span) for cell in line[count:]] for line in lines]
     for cell in (cell for row in (header, *lines) for cell in row):
         refuse_date(cell)
+    for cell in (cell for row in cells for cell in row if not cell.text):
+        raise Problem("This cell is blank.", cell.span, "Fill it in, or write a dash if it has no value.")
     rounding, row_axes = node.parts[3] is not None, []
     for heading, keyed in zip(header, _row_headings([line[:count] for line in lines]), strict=False):
         row_axes.append(_axis(keyed, rounding, "row", names))

@@ -243,6 +243,8 @@ class Game:
         shown = engine.text(words, pending, answer)
         if isinstance(answer, Luck) and isinstance(pending, Chance) and pending.into.type.form == "piece":
             shown = "draw in secret" if answer.value in words.veil.handles else shown
+        if isinstance(pending, Chance) and is_secret(engine, happenings, len(state._position.stack), viewer):
+            shown = f"{shown.split()[0]} in secret"
         if isinstance(answer, Deed):
             is_unseen = any(words.veil.hides(piece, "place") for piece in engine.pieces_of(answer))
             is_other = viewer not in (None, state.actor)

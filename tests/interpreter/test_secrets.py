@@ -146,3 +146,18 @@ def test_an_action_that_sets_a_secret_is_logged_without_its_choice(skirmish):
     one, other = (kwdsl.Game.new(skirmish(rules)).do(f"appoint {name}") for name in ("Able", "Baker"))
     assert one.log("blue") == other.log("blue")
     assert (one.log("blue")[-1].action, one.log("red")[-1].action) == ("appoint in secret", "appoint Able")
+
+
+def test_a_die_that_sets_a_secret_is_logged_without_its_result(skirmish):
+    rules = """
+        rule H1 "Only Red knows when night falls."
+            state dusk: number = 0
+            hide dusk from blue
+            before movement when dusk is 0
+                roll omen on d4
+                set dusk to omen + 4
+    """
+    one, other = (kwdsl.Game.new(skirmish(rules), dice="manual").do(f"roll {n}") for n in (1, 3))
+    assert one.log("blue") == other.log("blue")
+    assert (one.log("blue")[-1].action, one.log("red")[-1].action) == ("roll in secret", "roll 1")
+    assert str(one.why("dusk", side="blue")) == str(other.why("dusk", side="blue"))
