@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from itertools import chain, takewhile
 from types import MappingProxyType
 
 from ..compiler.sources import bundled_games, gather
@@ -39,6 +40,14 @@ class Rulebook:
             }
         )
         self.rules: tuple[Rule, ...] = tuple(runtime.engine.rules)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """Every `Choice.word` that is known beforehand, which is all but numbers and the handles of hidden pieces."""
+        program = self._runtime.program
+        verbs = (takewhile(lambda part: isinstance(part, str), one.template) for one in program.actions.values())
+        words = ("done", "yes", "no", *(" ".join(map(str, verb)) for verb in verbs), *chain(*program.kinds.values()))
+        return tuple(dict.fromkeys((*words, *(piece.name for piece in program.pieces), *program.board.places)))
 
     def start(self, scenario: str | None = None, options: Mapping[str, str | bool] | None = None) -> State:
         """The game at its first decision."""

@@ -11,11 +11,12 @@ from random import Random
 
 from ..analysis.odds import BRANCH_LIMIT, Forecast, Odds, TooManyBranches
 from ..interpreter import view as views
+from ..interpreter.attempts import Attempts
 from ..interpreter.choices import choices
 from ..interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances
 from ..interpreter.engine import chance_verb
 from ..interpreter.errors import NotYet, Secret
-from ..interpreter.explain import questions, verdicts
+from ..interpreter.explain import questions, timing, verdicts
 from ..interpreter.explain.history import History
 from ..interpreter.explain.reasons import Explanation
 from ..interpreter.instructions import Chance
@@ -161,6 +162,25 @@ class State:
     def why(self, question: Action | str, side: str | None = None) -> Explanation:
         """Whether an action is legal, and by which rules. Text that is no action is asked as an expression."""
         return self._why(str(question), side, None)
+
+    def why_not(self, text: str, word: str, side: str | None = None) -> Explanation:
+        """Why a piece or place is not among `choices(text)`: the verdict on the nearest whole action that holds it."""
+        pending, viewer, engine = self._pending, self._viewer(side), self._runtime.engine
+        with self._runtime.running():
+            if isinstance(pending, Prompt) and viewer in (None, pending.actor):
+                try:
+                    texts = Attempts(pending, self._words(pending.actor), word).texts(text)
+                except Malformed as error:
+                    raise UsageError(str(error)) from None
+                except Secret:
+                    raise UsageError(f"{word} is hidden. Such a piece goes by its place, as HEX/2.") from None
+                if found := [self._why_action(one, viewer) for one in texts]:
+                    return min(found, key=lambda one: (not one.legal, not one.reasons, len(one.rules)))
+            if pending is None:
+                return self._why_action("done", viewer)
+            awaited = timing.awaited(questions.explainer_at(engine, self._position, viewer), self._position, pending)
+            summary = f"Nothing can be done with {word} now."
+            return Explanation(question=word, verdict="illegal", summary=summary, reasons=(awaited,))
 
     def ask(self, expression: str, side: str | None = None) -> Explanation:
         """The value of an expression in the rules language, and its derivation."""

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from ..api.book import load
+from ..api.book import Rulebook, load
 from ..compiler.sources import Sources, bundled_games, bundled_variants, gather
 from ..interpreter.errors import Span
 from ..interpreter.models import Model, Rule
@@ -27,7 +27,12 @@ class Entry(Model):
 def look_up(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]], query: str) -> list[Entry]:
     """A number finds its rules, those under it and those that cite it. Words must all be in a rule's text."""
     variants = list(variants)
-    book, sources = load(game, variants), gather(game, variants)
+    return look_up_in(load(game, variants), query, gather(game, variants))
+
+
+def look_up_in(book: Rulebook, query: str, sources: Sources | None = None) -> list[Entry]:
+    """Without `sources` it reads the book's own, which leave out the examples folder."""
+    sources = sources or book._runtime.sources
     compiled, words = book._runtime.program.rules, query.casefold().split()
     examples = [found for layer in sources.layers for text in layer.files.values() for found in _EXAMPLE.finditer(text)]
     entries = []

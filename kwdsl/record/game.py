@@ -88,7 +88,16 @@ class Game:
             )
         except (RulebookError, UsageError) as error:
             raise RecordError(f"{path}: The rules that this record holds cannot be used.\n{error}") from None
-        actions, states, undone = list[str](), [game.state], []
+        return game._replayed(record, f"{path}: ", notice)
+
+    def under(self, book: Rulebook) -> Game:
+        """The same game replayed under other rules. Raises `RecordError` at the first action that they refuse."""
+        return (
+            self._started(book, self.scenario, self.options, self.seed, self.dice)._replayed(self._record())._rolled()
+        )
+
+    def _replayed(self, record: Record, where: str = "", notice: str | None = None) -> Game:
+        actions, states, undone = list[str](), [self.state], []
         for entry in record.actions:
             try:
                 state = states[-1]
@@ -96,21 +105,24 @@ class Game:
                     state = state.apply(text)
             except (IllegalAction, RulebookError) as error:
                 good = f"The last good one is {len(actions)}, `{actions[-1]}`." if actions else ""
-                raise RecordError(f"{path}: Action {len(actions) + 1} cannot be replayed. {good}\n{error}") from None
+                raise RecordError(f"{where}Action {len(actions) + 1} cannot be replayed. {good}\n{error}") from None
             if isinstance(entry, Undone):
                 undone.append((len(actions), tuple(entry.undone)))
             else:
                 actions.append(entry)
                 states.append(state)
-        return replace(game, actions=tuple(actions), _states=tuple(states), _undone=tuple(undone), notice=notice)
+        return replace(self, actions=tuple(actions), _states=tuple(states), _undone=tuple(undone), notice=notice)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes atomically. The file holds every secret, and the seed if there is one."""
+        write_record(self._record(), path)
+
+    def _record(self) -> Record:
         entries: list[str | Undone] = list(self.actions)
         for at, texts in reversed(self._undone):
             entries.insert(at, Undone(undone=list(texts)))
         sources = self.book._runtime.sources
-        record = Record(
+        return Record(
             format=FORMAT,  # type: ignore[arg-type]
             version=VERSION,  # type: ignore[arg-type]
             scenario=self.scenario,
@@ -121,7 +133,6 @@ class Game:
             rulebook=[StoredLayer(name=layer.name, files=layer.files) for layer in sources.layers],
             common=sources.common.files,
         )
-        write_record(record, path)
 
     @property
     def state(self) -> State:

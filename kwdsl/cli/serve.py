@@ -1,0 +1,74 @@
+"""Commands for other front ends: serve and engine."""
+
+import ipaddress
+import socket
+import sys
+import tempfile
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import UsageError
+from .app import command, say
+
+Rules = Annotated[
+    list[Path] | None,
+    typer.Option("--rules", help="A rulebook or variant to offer, or a folder of them. Repeat for more."),
+]
+
+
+def _checked(folder: Path, rules: list[Path] | None) -> tuple[Path, list[Path]]:
+    if missing := [path for path in rules or () if not path.exists()]:
+        raise UsageError(f"{missing[0]}: There is no such file or folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"{folder}: This cannot be used as a folder of games: {error.strerror}.") from None
+    return folder, rules or []
+
+
+@command()
+def serve(
+    folder: Annotated[Path, typer.Argument(help="Where games are kept. Its variants are offered too.")] = Path(),
+    rules: Rules = None,
+    host: Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8038,
+    names: Annotated[list[str] | None, typer.Option("--name", help="A host name that players reach it by.")] = None,
+    browser: Annotated[bool, typer.Option("--browser/--no-browser", help="Open the table.")] = True,
+) -> None:
+    """Serve the browser table and the HTTP interface."""
+    from ..service import Service
+    from ..web.server import Server, listen
+
+    with listen(host, port) as listener:
+        bound, port = listener.getsockname()[:2]
+        address = ipaddress.ip_address(bound)
+        is_private = address.is_loopback and not names
+        service = Service(*_checked(folder, rules), trust="new" if is_private else "none")
+        shown = names[0] if names else socket.gethostname() if address.is_unspecified else host
+        link = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/#key={service.tables.key}"
+        say(f"The table is at {link}\nGames are kept in {folder.resolve()}. Stop with Ctrl-C.")
+        if not address.is_loopback:
+            say("Other machines can connect, and the traffic is not encrypted.", error=True)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            Server(service, listener, [host, shown, *(names or ())]).run()
+
+
+@command()
+def engine(
+    folder: Annotated[Path | None, typer.Argument(help="Where games are kept. Default: nowhere, once it ends.")] = None,
+    rules: Rules = None,
+) -> None:
+    """Answer the calls of `serve` as JSON lines on standard input and output."""
+    from ..service import Service
+    from ..service.lines import replies
+
+    with tempfile.TemporaryDirectory() as scratch:
+        for reply in replies(Service(*_checked(folder or Path(scratch), rules), trust="all"), sys.stdin.buffer):
+            print(reply, flush=True)

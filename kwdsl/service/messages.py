@@ -1,0 +1,197 @@
+"""What each call takes and gives, and how one is refused."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from .. import Choice, Diagnostic, Explanation, LogEntry, View
+from ..api.book import Option
+from ..authoring.lookup import Entry
+from ..picture import Position
+
+REQUEST_LIMIT = 64_000
+UPLOAD_LIMIT = 16_000_000
+"""In bytes, of a whole request."""
+
+Name = Annotated[str, Field(max_length=200)]
+Text = Annotated[str, Field(max_length=5000)]
+Player = Literal["here", "link", "bot"]
+Kind = Literal["usage", "denied", "stale", "illegal", "rulebook", "record", "undo", "too_large"]
+
+
+class Failure(BaseModel):
+    error: Kind
+    message: str
+    explanation: Explanation | None = None
+    diagnostics: list[Diagnostic] = []
+
+
+class Refusal(Exception):
+    """A call was refused, and nothing changed."""
+
+    def __init__(self, error: Kind, message: str, **more: Any) -> None:
+        super().__init__(message)
+        self.failure = Failure(error=error, message=message, **more)
+
+    @classmethod
+    def of_fields(cls, errors: Sequence[Mapping[str, Any]]) -> "Refusal":
+        where = (".".join(str(part) for part in error["loc"] if part != "body") or "request" for error in errors)
+        message = " ".join(f"`{at}`: {error['msg']}." for at, error in zip(where, errors[:5], strict=False))
+        return cls("usage", message.encode(errors="replace").decode())
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Keyed(Request):
+    key: Name = Field("", description="The host's key, from the link that `kwdsl serve` prints.")
+
+
+class Describe(Keyed):
+    game: Name = Field(description="An id from `catalogue`.")
+    variants: list[Name] = Field([], max_length=20)
+
+
+class Create(Describe):
+    scenario: Name | None = None
+    options: dict[Name, Name | bool] = {}
+    players: dict[Name, Player] = Field({}, description="By side. The default is `here`.")
+    seed: int | None = Field(None, ge=-(2**63), lt=2**63)
+    dice: Literal["auto", "manual"] = "auto"
+
+
+class Upload(Keyed):
+    record: str = Field(description="The text of a record file.")
+
+
+class Seated(Request):
+    seat: Name = Field(description="A token from `create`. It says which game, and who is asking.")
+
+
+class Assign(Seated):
+    players: dict[Name, Player] = {}
+
+
+class Asked(Seated):
+    side: Name | None = Field(None, description="Answer as this side, which the seat must hold.")
+
+
+class Past(Asked):
+    at: int | None = Field(None, description="Ask of the position after this many actions.")
+
+
+class Look(Past):
+    hexes: bool = Field(True, description="Without them, the view holds no hexes, no hexsides and none of their looks.")
+    drawing: bool = False
+
+
+class Choose(Asked):
+    text: Text = ""
+
+
+class WhyNot(Choose):
+    word: Name
+
+
+class Why(Past):
+    question: Text
+
+
+class Forecast(Past):
+    action: Text
+    of: Text | None = None
+    assuming: list[Text] = Field([], max_length=20)
+
+
+class ReadLog(Asked):
+    since: int = 0
+
+
+class LookUp(Seated):
+    query: Text = ""
+
+
+class Change(Seated):
+    revision: Name = Field(description="That of the position which this is meant for.")
+
+
+class Act(Change):
+    action: Text
+
+
+class Undo(Change):
+    force: bool = False
+
+
+class Listed(BaseModel):
+    id: str
+    title: str
+    variants: list["Listed"] = []
+
+
+class Seats(BaseModel):
+    """Each token is all that is needed to sit there, so give it only to its player."""
+
+    name: str
+    title: str
+    players: dict[str, Player]
+    titles: dict[str, str]
+    sides: dict[str, str]
+    here: str = Field(description="Holds every side that is played `here`.")
+    referee: str
+
+
+class Saved(BaseModel):
+    name: str
+    referee: str
+
+
+class Catalogue(BaseModel):
+    games: list[Listed]
+    saved: list[Saved] | None = Field(description="Newest first. Only the host's key lists them.")
+
+
+class Description(BaseModel):
+    title: str
+    sides: dict[str, str]
+    scenarios: dict[str, str]
+    options: dict[str, Option]
+
+
+class Status(BaseModel):
+    revision: str
+    count: int = Field(description="How many actions have been played.")
+    rules: Literal["current", "changed", "broken"] = Field(description="How the rule files now stand to the game.")
+    diagnostics: list[Diagnostic]
+    halted: str = Field(description="Why a bot cannot go on, if it cannot.")
+
+
+class Snapshot(Status):
+    name: str
+    variants: list[str]
+    notice: str | None
+    players: dict[str, Player]
+    may_act: bool
+    may_download: bool
+    view: View
+    drawing: Position | None
+
+
+class Choices(BaseModel):
+    revision: str
+    choices: list[Choice]
+
+
+class Log(BaseModel):
+    entries: list[LogEntry]
+
+
+class Rules(BaseModel):
+    entries: list[Entry]
+
+
+class File(BaseModel):
+    name: str
+    text: str

@@ -1,0 +1,1 @@
+"""The HTTP transport for the service's calls, and the browser table that is built on them."""

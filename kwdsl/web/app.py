@@ -1,0 +1,62 @@
+"""One route for each of the service's calls, one that pushes changes, and the table's files."""
+
+import asyncio
+import mimetypes
+from collections.abc import AsyncIterator, Callable, Collection
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response, StreamingResponse
+
+from ..service import CALLS, Refusal, Service
+from ..service.messages import Failure, Seated
+from .guard import Guard, refused
+
+_WATCH_SECONDS = 0.2
+_FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure, "description": "Refused; nothing changed."}}
+
+
+def make_app(service: Service, names: Collection[str] = (), stopping: Callable[[], bool] = lambda: False) -> FastAPI:
+    app = FastAPI(title="kwdsl", version="1", docs_url=None, redoc_url=None)
+    app.add_middleware(Guard, names=names)
+    app.exception_handler(Refusal)(lambda _, refusal: refused(refusal))
+    app.exception_handler(RequestValidationError)(lambda _, error: refused(Refusal.of_fields(error.errors())))
+    for name, call in CALLS.items():
+        about = {"summary": name, "description": call.method.__doc__, "operation_id": name}
+        app.post(f"/v1/{name}", response_model=call.reply, responses=_FAILURES, **about)(_route(service, name))  # type: ignore[arg-type]
+
+    @app.post("/v1/watch", operation_id="watch", summary="watch", response_class=StreamingResponse, responses=_FAILURES)
+    async def watch(request: Seated) -> Response:
+        """Server-sent events. Each holds what `status` gives: one at once, and one whenever that changes."""
+
+        async def status() -> str:
+            return (await run_in_threadpool(service.call, "status", request)).model_dump_json()
+
+        async def events(now: str) -> AsyncIterator[str]:
+            sent = ""
+            while not stopping():
+                if now != sent:
+                    yield f"data: {(sent := now)}\n\n"
+                await asyncio.sleep(_WATCH_SECONDS)
+                try:
+                    now = await status()
+                except Refusal:
+                    return
+
+        return StreamingResponse(events(await status()), media_type="text/event-stream")
+
+    mimetypes.add_type("text/javascript", ".js")  # Some systems map it to a type that browsers will not run.
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
+    return app
+
+
+def _route(service: Service, name: str) -> Callable[[Any], Response]:
+    def route(request: Any) -> Response:
+        return Response(service.call(name, request).model_dump_json(), media_type="application/json")
+
+    route.__annotations__["request"] = CALLS[name].request
+    return route

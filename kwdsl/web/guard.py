@@ -1,0 +1,76 @@
+"""What every request must pass before it is read: its Host, its Origin and its size."""
+
+import ipaddress
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ..service import Refusal
+from ..service.messages import REQUEST_LIMIT, UPLOAD_LIMIT
+
+STATUSES = {"usage": 400, "denied": 403, "stale": 409, "undo": 409, "too_large": 413}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
+
+
+def refused(refusal: Refusal) -> Response:
+    failure = refusal.failure
+    return Response(failure.model_dump_json(), STATUSES.get(failure.error, 422), media_type="application/json")
+
+
+class Guard:
+    """A Host that is a bare address is accepted: only a name can be pointed here by another site."""
+
+    def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
+        self.app, self.names = app, {"localhost", *(name.lower() for name in names)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        try:
+            self._check(Headers(scope=scope))
+            unread = [await _body(receive, UPLOAD_LIMIT if scope["path"].endswith("/upload") else REQUEST_LIMIT)]
+        except Refusal as refusal:
+            return await refused(refusal)(scope, receive, send_guarded)
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await self.app(scope, receive_again, send_guarded)
+
+    def _check(self, headers: Headers) -> None:
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            if name not in self.names:
+                ipaddress.ip_address(name)
+        except ValueError:
+            raise Refusal(
+                "denied", f"This server does not answer to {host!r}. Start it with --name if it should."
+            ) from None
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+            raise Refusal("denied", "A page from another site cannot use this server.")
+
+
+async def _body(receive: Receive, limit: int) -> Message:
+    body = bytearray()
+    while (message := await receive())["type"] == "http.request":
+        body += message.get("body", b"")
+        if len(body) > limit:
+            raise Refusal("too_large", f"This request is larger than the limit of {limit:,} bytes.")
+        if not message.get("more_body"):
+            return {"type": "http.request", "body": bytes(body)}
+    return message
