@@ -153,6 +153,8 @@ class View(Model):
     shape: str
     """flat, pointy or square."""
     hexes: tuple[HexView, ...]
+    hex_states: tuple[str, ...]
+    """The attributes of a hex that play can change."""
     hexsides: tuple[HexsideView, ...]
     boxes: tuple[str, ...]
     pieces: tuple[PieceView, ...]

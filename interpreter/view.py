@@ -100,6 +100,7 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
         | {f"{one}.{name}": value for one in program.kinds["side"] for name, value in described("side", one).items()},
         shape=board.shape,
         hexes=scenery.hexes(position, words),
+        hex_states=tuple(a.name for a in by_owner.get("hex", ()) if a.column is not None),
         hexsides=scenery.hexsides,
         boxes=board.boxes,
         pieces=tuple(pieces),
