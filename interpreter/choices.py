@@ -20,7 +20,7 @@ def choices(prompt: Prompt, words: Words, text: str) -> list[Choice]:
         for reading in readings:
             if offer.action == reading.action.name and offer.manner != "unlisted":
                 for choice in _next(prompt.drafting(offer), words, reading):
-                    found.setdefault(choice.text, choice)
+                    found.setdefault(choice.text, choice.model_copy(update={"free": True}) if offer.manner else choice)
     if not tokens_of(text) and not prompt.decide.must:
         found["done"] = Choice(word="done", text="done", complete=True)
     return list(found.values())

@@ -84,6 +84,8 @@ class Choice(Model):
     """What `word` names: a piece, a place, the end of a path, or any other word."""
     parameter: str = ""
     """What the action calls it; empty for a verb."""
+    free: bool = False
+    """Whether the action returns to the same decision at no cost."""
     odds: bool = False
     """Whether the action names a result, so that `odds` needs no `of`."""
 

@@ -83,7 +83,7 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
             name=words.veil.name(piece),
             type=program.pieces[piece].type,
             place=words.plain(position.facts[PLACES][piece], PLACE),
-            label=_label(veiled, words, position, piece),
+            label=_label(engine, veiled, words, position, piece),
             attributes=described(program.pieces[piece].type, piece, piece),
             hidden=piece in words.veil.hidden,
         )
@@ -112,10 +112,14 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
     )
 
 
-def _label(evaluator: Plain, words: Words, position: Position, piece: int) -> str:
-    type_name = evaluator.program.pieces[piece].type
+def _label(engine: Engine, veiled: Plain, words: Words, position: Position, piece: int) -> str:
+    type_name = engine.program.pieces[piece].type
     try:
-        parts = evaluator.program.labels.get(type_name, ())
-        return "-".join(words.shown(evaluator.value(part, position, {type_name: piece}), part.type) for part in parts)
+        parts = engine.program.labels.get(type_name, ())
+        values = (
+            (veiled if veiled.touches_secrets(part) else engine.fast).value(part, position, {type_name: piece})
+            for part in parts
+        )
+        return "-".join(words.shown(value, part.type) for value, part in zip(values, parts, strict=True))
     except Secret:
         return ""

@@ -3,7 +3,7 @@
 import { Camera } from "./camera.js";
 import { $, button, drawn, fill, s } from "./dom.js";
 
-const LAYERS = ["under", "overlay", "reach", "stacks", "over", "costs", "lights", "cursor", "fan"];
+const LAYERS = ["under", "overlay", "reach", "glow", "stacks", "over", "costs", "lights", "cursor", "fan"];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const FAN_STEP = 54;
 const at = ([x, y]) => `translate(${x} ${y})`;
@@ -27,7 +27,7 @@ export class Board {
     fill($("zoom"),
       button("+", () => this.camera.zoom(1.3), { "aria-label": "Zoom in" }),
       button("−", () => this.camera.zoom(1 / 1.3), { "aria-label": "Zoom out" }),
-      button("⛶", () => this.camera.whole(), { "aria-label": "Whole map" }));
+      button("All", () => this.camera.whole(), { "aria-label": "Whole map" }));
   }
 
   nearest([x, y], within) {
@@ -173,15 +173,16 @@ export class Board {
       s("path.picked", { d: this.outline(chosenPlaces) }),
       priced.map(([place, cost]) => {
         const [x, y] = this.centres.get(place);
-        return s("text", { x, y: y + (this.stacks.has(place) ? 30 : 7), "data-place": place }, mixed(cost));
+        if (!this.stacks.has(place)) return s("text", { x, y: y + 7, "data-place": place }, mixed(cost));
+        return s("g.tag", { transform: at([x - 19, y + 15]) }, s("circle", { r: 9.5 }), s("text", { y: 4, "data-place": place }, mixed(cost)));
       }));
   }
 
   /** What an explanation is about. */
   light({ hexes = [], pieces = [], paths = [], kind = "fact" } = {}) {
     const places = [...new Set(pieces.map((name) => this.places.get(name)))];
+    fill(this.layer.glow, hexes.length > 0 && s(`path.${kind}`, { d: this.outline(hexes) }));
     fill(this.layer.lights, s(`g.${kind}`,
-      hexes.length > 0 && s("path.hexes", { d: this.outline(hexes, 0.94) }),
       this.points(places).map(([cx, cy]) => s("circle.ring", { cx, cy, r: 35 })),
       paths.map((path) => this.line(path, kind))));
   }

@@ -18,12 +18,14 @@ export class Draft {
     return (await this.ask("choices", { text })).choices;
   }
 
-  /** Looks one choice past each verb, so that a click on the map can start an action. */
+  /** Looks one choice past each verb, so that a click on the map can start an action. A free one starts from its button. */
   async load() {
-    this.verbs = await this.next("");
-    const open = this.verbs.filter((verb) => !verb.complete);
+    this.verbs = (await this.next("")).toSorted((one, other) => one.free - other.free);
+    const open = this.verbs.filter((verb) => !verb.complete && !verb.free);
     const following = await Promise.all(open.map((verb) => this.next(verb.text)));
-    this.openers = following.flatMap((choices, index) => choices.map((choice) => ({ ...choice, verb: open[index].text })));
+    this.openers = following
+      .flatMap((choices, index) => choices.map((choice) => ({ ...choice, verb: open[index].text })))
+      .filter((choice) => !this.verbs.some((verb) => verb.text === choice.text));
     return this;
   }
 

@@ -33,7 +33,7 @@ function starting(play) {
   const verbs = draft.verbs.flatMap((verb) => {
     const next = draft.openers.filter((choice) => choice.verb === verb.text);
     const isFew = next.length > 0 && next.length <= FEW_WORDS && next.every((choice) => choice.kind === "word");
-    return isFew ? next.map((choice) => take(choice)) : take(verb, verb.complete ? verb.text : `${verb.text}…`);
+    return isFew ? next.map((choice) => take(choice, choice.complete ? choice.text : `${choice.text}…`)) : take(verb, verb.complete ? verb.text : `${verb.text}…`);
   });
   const things = draft.openers.filter((choice) => choice.kind !== "word");
   const first = things.filter((choice) => choice.verb === things[0].verb);
@@ -77,7 +77,10 @@ function controls(play, choices, lead) {
     const pick = (same) => table.task(() => play.choose(same));
     const plain = ([word, same]) =>
       button(titleOf(view, word) + (same[0].cost === null ? "" : ` (${same[0].cost})`), pick(same), { "data-choice": same[0].text });
-    if (kind === "word") return h("div.choices", h("p.hint", `${lead} the ${spaced(parameter)}.`), byWord.map(plain));
+    if (kind === "word") {
+      const worded = byWord.flatMap(([word, same]) => same.map((one) => plain([same.length > 1 ? one.text : word, [one]])));
+      return h("div.choices", h("p.hint", parameter ? `${lead} the ${spaced(parameter)}.` : `${lead} one.`), worded);
+    }
     if (kind === "piece") {
       const counters = byWord.map(([word, same]) => table.counterButton(word, pick(same), { "data-choice": same[0].text }));
       const isOnMap = byWord.every(([word]) => board.centres.has(board.places.get(word)));

@@ -47,7 +47,9 @@ export class Why {
   }
 
   about(reasons) {
-    const all = walk(reasons).filter((reason) => reason.hexes.length <= MOST_LIT || this.table.board.isChain(reason.hexes));
+    // Beneath a sum lies every hex that was paid for, which would only bury what is in the way.
+    const outer = (ones) => told(ones).flatMap((one) => [one, ...outer(one.reasons.filter((inner) => one.figure || !inner.figure))]);
+    const all = outer(reasons).filter((reason) => reason.hexes.length <= MOST_LIT || this.table.board.isChain(reason.hexes));
     const isWay = (reason) => reason.hexes.length > 2 && this.table.board.isChain(reason.hexes);
     return {
       hexes: [...new Set(all.filter((reason) => !isWay(reason)).flatMap((reason) => reason.hexes))],
