@@ -1,6 +1,10 @@
+import os
+import shutil
 from functools import cache
 from pathlib import Path
 from random import Random
+
+import pytest
 
 import kwdsl
 from kwdsl.analysis.bots import random_action
@@ -34,3 +38,11 @@ def random_game(game, scenario, seed=0, limit=400):
     while record.state.actor and len(record.actions) < limit:
         record = record.do(random_action(record.state, random, persistence=4))
     return record
+
+
+def program(*names):
+    """The path of the first of these that is installed. Without one the test is skipped, but not in CI."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    if found is None:
+        (pytest.fail if os.environ.get("KWDSL_NO_SKIPS") else pytest.skip)(f"{names[0]} is not installed")
+    return found

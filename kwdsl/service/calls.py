@@ -4,7 +4,7 @@ import secrets
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from random import Random
+from random import Random, SystemRandom
 from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ValidationError
@@ -256,7 +256,10 @@ class Service:
         seat.check_revision(request.revision)
         if not seat.may_act and seat.game.state.actor is not None:
             raise Refusal("denied", f"It is {seat.game.viewer()} who is to act, and this seat does not play it.")
-        seat.table.save(seat.game.do(request.action))
+        state, action = seat.game.state, request.action
+        if state.actor == "chance" and action.strip().casefold() in ("roll", "draw"):
+            action = state.sample(SystemRandom()).text
+        seat.table.save(seat.game.do(action))
         return self._status(seat)
 
     @_call

@@ -118,7 +118,7 @@ class Change(Seated):
 
 
 class Act(Change):
-    action: Text
+    action: Text = Field(description="With manual dice, a bare `roll` or `draw` leaves the result to the referee.")
 
 
 class Undo(Change):

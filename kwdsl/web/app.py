@@ -25,6 +25,7 @@ def make_app(service: Service, names: Collection[str] = (), stopping: Callable[[
     app.add_middleware(Guard, names=names)
     app.exception_handler(Refusal)(lambda _, refusal: refused(refusal))
     app.exception_handler(RequestValidationError)(lambda _, error: refused(Refusal.of_fields(error.errors())))
+    app.exception_handler(400)(lambda *_: refused(Refusal("usage", "The body of this request is not JSON.")))
     for name, call in CALLS.items():
         about = {"summary": name, "description": call.method.__doc__, "operation_id": name}
         app.post(f"/v1/{name}", response_model=call.reply, responses=_FAILURES, **about)(_route(service, name))  # type: ignore[arg-type]

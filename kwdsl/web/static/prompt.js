@@ -39,6 +39,9 @@ function starting(play) {
   const first = things.filter((choice) => choice.verb === things[0].verb);
   const unlisted = table.snapshot.view.decision.unlisted.filter((form) => form === form.toLowerCase());
   const resign = (action) => confirm(`${capital(action)}: are you sure?`) && table.change("act", { action });
+  const { actor, forms } = table.snapshot.view.decision;
+  const luck = actor === "chance" && forms[0].split(" ")[0];
+  if (luck) verbs.push(button(`Let the referee ${luck}`, table.task(() => table.change("act", { action: luck }))));
   return [
     first.length > 0 && controls(play, first, `${capital(first[0].verb)}: choose`),
     h("p.row", verbs, unlisted.map((action) => button(capital(action), table.task(() => resign(action)), { class: "quiet" }))),
