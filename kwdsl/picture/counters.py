@@ -82,7 +82,8 @@ def counter(view: View, piece: PieceView, face: Face) -> str:
 def _print(view: View, piece: PieceView, face: Face) -> Iterator[str]:
     ink = figures = ink_on(face.traits["fill"])
     if piece.hidden and "/" in piece.name:
-        yield text("?", 0, 8, font_size=22, font_weight="bold", fill=ink)
+        yield text("?", 0, 4, font_size=22, font_weight="bold", fill=ink)
+        yield fitted(title(view, piece.type), 0, 16, 8, 38, fill=ink, font_style="italic")
         return
     if stripe := face.traits.get("stripe"):
         yield tag("rect", x=-21.5, y=8.5, width=43, height=11, fill=stripe)

@@ -4,7 +4,7 @@ from html import escape
 
 from pydantic import BaseModel
 
-from ..interpreter.models import View
+from ..interpreter.models import PieceView, View
 from . import counters, looks, terrain
 from .grid import Grid
 from .markup import FONT, INK, PAPER, moved, number, tag, text
@@ -45,12 +45,16 @@ def layers(view: View) -> Layers:
     return Layers(bounds=grid.bounds, corners=grid.corners, centres=centres, base=base)
 
 
+def _height(piece: PieceView) -> tuple[bool, ...]:
+    """What says least lies lowest: hidden pieces, and then those that are carried, or have no side or no figures."""
+    return not piece.hidden, not piece.attributes.get("carrier"), "side" in piece.attributes, bool(piece.label)
+
+
 def position(view: View) -> Position:
     faces, of_map = counters.faces(view), looks.of_map(view)
     placed = [piece for piece in view.pieces if piece.place is not None]
     stacks: dict[str, list[str]] = {}
-    # What says least lies lowest: hidden pieces, and then those that are carried or have no figures.
-    for piece in sorted(placed, key=lambda p: (not p.hidden, not p.attributes.get("carrier"), bool(p.label))):
+    for piece in sorted(placed, key=_height):
         stacks.setdefault(str(piece.place), []).append(piece.name)
     key = {look.caption: terrain.swatch(look) for look in of_map}
     under, over = terrain.marks(Grid(view), of_map)

@@ -73,7 +73,7 @@ def korean_war(player):
     player.click_piece("NK-1-Div")
     player.confirm()
     player.choose("move tactical to")
-    is_refused(player, "4114", "Barred")
+    is_refused(player, "4114", "7.3 stop")
     moves(player, "NK-1-Div", "4214")
     player.choose("attack normal")
     shows_odds(player)
@@ -83,7 +83,7 @@ def korean_war(player):
 def fire_and_ice(player):
     player.click_piece("NK-4")
     is_refused(player, "1944", "Barred")
-    moves(player, "NK-4", "1841")
+    moves(player, "NK-4", "2342")
     player.choose("done")
     for piece in ("NK-HQ-II", "NK-1"):
         player.click_piece(piece)

@@ -192,7 +192,7 @@ def test_names_and_statements_that_hold_html_stay_text(site, visit, write):
     expect(start.page.locator("label", has_text="Odder")).to_contain_text(HOSTILE)
     player = visit(site.create("skirmish", variants=["hostile.kw"]).here)
     player.click_piece("Baker")
-    for selector in ("#title", "#prompt", "#why", "#inspector", ".ground", ".stacks", ".sequence", ".key", "[data-box=pit]"):
+    for selector in ("#title", "#prompt", "#why", "#inspector", ".ground", ".stacks", ".sequence", ".key", ".empty"):
         assert HOSTILE in player.page.text_content(selector), selector
     player.take_any_action()
     player.page.locator("#prompt .chip").click()

@@ -111,6 +111,7 @@ export class Board {
     this.stacks = new Map(Object.entries(drawing.stacks));
     this.counters = new Map(Object.entries(drawing.counters));
     this.places = new Map([...this.stacks].flatMap(([place, names]) => names.map((name) => [name, place])));
+    this.arrivals = before.size ? [...this.places].filter(([name, place]) => before.get(name) !== place).map(([, place]) => place) : [];
     fill(this.layer.under, drawn(drawing.under));
     fill(this.layer.over, drawn(drawing.over));
     const onMap = [...this.stacks].filter(([place]) => this.centres.has(place));
@@ -131,7 +132,7 @@ export class Board {
     const step = Math.min(4, 10 / names.length);
     const counters = names.map((name, index) => this.counter(name, Array(2).fill(((names.length - 1) / 2 - index) * step)));
     const count = names.length > 1 && s("g.count", { transform: at([21, 21]) }, s("circle", { r: 7 }), s("text", { y: 3.4 }, String(names.length)));
-    const frame = s("rect.frame", { x: -26, y: -26, width: 53, height: 53, rx: 6 });
+    const frame = s("rect.frame", { x: -24.5, y: -24.5, width: 49.5, height: 49.5, rx: 5 });
     return s("g.stack", { "data-place": place, transform: at(this.centres.get(place)) }, frame, counters, count);
   }
 
@@ -174,7 +175,7 @@ export class Board {
       priced.map(([place, cost]) => {
         const [x, y] = this.centres.get(place);
         if (!this.stacks.has(place)) return s("text", { x, y: y + 7, "data-place": place }, mixed(cost));
-        return s("g.tag", { transform: at([x - 19, y + 15]) }, s("circle", { r: 9.5 }), s("text", { y: 4, "data-place": place }, mixed(cost)));
+        return s("g.tag", { transform: at([x - 19, y - 1]) }, s("circle", { r: 9.5 }), s("text", { y: 4, "data-place": place }, mixed(cost)));
       }));
   }
 

@@ -24,13 +24,15 @@ export function showTracks(panel, view) {
 export function showBoxes(panel, table) {
   const { view } = table.snapshot;
   const wasOpen = new Map([...panel.querySelectorAll("details")].map((box) => [box.dataset.box, box.open]));
-  const boxes = view.boxes.map((box) => {
-    const names = table.board.stacks.get(box) ?? [];
-    const title = `${capital(titleOf(view, box).replace(/^the /, ""))} (${names.length})`;
+  const named = (box) => capital(titleOf(view, box).replace(/^the /, ""));
+  const empty = view.boxes.filter((box) => !table.board.stacks.has(box));
+  const boxes = view.boxes.filter((box) => !empty.includes(box)).map((box) => {
+    const names = table.board.stacks.get(box);
+    const title = `${named(box)} (${names.length})`;
     const open = wasOpen.get(box) ?? names.length <= 24;
     return h("details.box", { open, "data-box": box }, h("summary", title), names.map((name) => table.counterButton(name)));
   });
-  fill(panel, boxes, !boxes.length && h("p.note", "This game has no boxes."));
+  fill(panel, boxes, empty.length > 0 && h("p.note.empty", `Empty: ${empty.map(named).join(" · ")}`), !view.boxes.length && h("p.note", "This game has no boxes."));
 }
 
 export function showKey(panel, drawing) {

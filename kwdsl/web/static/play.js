@@ -12,7 +12,7 @@ export class Play {
     this.draft = new Draft(this.table.ask);
     if (this.table.snapshot.may_act) await this.draft.load();
     this.show();
-    this.board.reveal(this.wanted());
+    this.board.reveal(this.board.points(this.wanted()).length ? this.wanted() : this.board.arrivals);
   }
 
   /** The places where something can be chosen. */
@@ -83,6 +83,7 @@ export class Play {
     if (offered.length || isChosen) return;
     const isIdle = !stack.length && !draft.depth && !draft.costs.size && draft.options.some((choice) => choice.kind === "piece");
     if (isIdle || (draft.depth < 2 && stack.some((name) => draft.forPiece(name, draft.openers).length) && !draft.costs.size)) return;
+    if (draft.depth) board.fanOut(null);
     await this.refuse(stack.length && !draft.costs.size ? stack[0] : place);
   }
 

@@ -11,11 +11,12 @@ export function showPrompt(play) {
   const { view, may_act: mayAct, players } = table.snapshot;
   const { decision, outcome } = view;
   const rule = (decision ?? outcome).rule;
-  const where = decision ? decision.occasions.filter((title) => title === view.phase.at(-1) || !view.phase.includes(title)) : [];
+  const inner = decision?.occasions.slice(decision.occasions.lastIndexOf(view.phase.at(-1)) + 1).slice(-2) ?? [];
+  const where = [...view.phase.slice(inner.length ? -1 : -2), ...inner];
   const waiting = players[decision?.actor] === "bot" ? "The bot is playing…" : "Waiting for the other player…";
   $("prompt").classList.toggle("acting", mayAct);
   fill($("prompt"),
-    h("p.where", where.slice(-3).map((title) => capital(spaced(title))).join(" › ")),
+    h("p.where", where.map((title) => capital(spaced(title))).join(" › ")),
     h("h2", { "aria-live": "polite" }, decision?.prompt ?? `${outcome.summary.split(" by rule")[0]}.`),
     h("p.rule", table.rules.chip(rule), " ", rule.statement),
     table.isPast && h("p.row", "This is an earlier position.", button("Return to the present", () => table.history.go(null), { class: "primary" })),
@@ -26,20 +27,26 @@ export function showPrompt(play) {
 
 const groups = (choices, keyOf) => [...Map.groupBy(choices, keyOf)];
 
+/** "put UNIT on top" as "put … on top". */
+function blanked(verb, forms) {
+  const fitting = forms.map((form) => form.replace(/\b[A-Z][A-Z_\d]*\b/g, "…")).filter((form) => form.startsWith(`${verb} …`));
+  return fitting.length === 1 ? fitting[0] : `${verb} …`;
+}
+
 function starting(play) {
   const { draft, table } = play;
+  const { actor, forms } = table.snapshot.view.decision;
   const take = (choice, label = choice.text) =>
     button(capital(spaced(label)), table.task(() => play.choose([choice], 0)), { "data-choice": choice.text, class: choice.text === "done" && "done" });
   const verbs = draft.verbs.flatMap((verb) => {
     const next = draft.openers.filter((choice) => choice.verb === verb.text);
     const isFew = next.length > 0 && next.length <= FEW_WORDS && next.every((choice) => choice.kind === "word");
-    return isFew ? next.map((choice) => take(choice, choice.complete ? choice.text : `${choice.text}…`)) : take(verb, verb.complete ? verb.text : `${verb.text}…`);
+    return isFew ? next.map((choice) => take(choice, choice.complete ? choice.text : `${choice.text} …`)) : take(verb, verb.complete ? verb.text : blanked(verb.text, forms));
   });
   const things = draft.openers.filter((choice) => choice.kind !== "word");
   const first = things.filter((choice) => choice.verb === things[0].verb);
   const unlisted = table.snapshot.view.decision.unlisted.filter((form) => form === form.toLowerCase());
   const resign = (action) => confirm(`${capital(action)}: are you sure?`) && table.change("act", { action });
-  const { actor, forms } = table.snapshot.view.decision;
   const luck = actor === "chance" && forms[0].split(" ")[0];
   if (luck) verbs.push(button(`Let the referee ${luck}`, table.task(() => table.change("act", { action: luck }))));
   return [

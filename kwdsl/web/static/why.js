@@ -58,7 +58,7 @@ export class Why {
     };
   }
 
-  /** `open` is how many levels start unfolded. Arithmetic does not use one up. */
+  /** `open` is how many levels start unfolded. The way to every modifier does too. */
   reason(reason, open) {
     const { rule, role, source, text } = reason;
     const { board, rules } = this.table;
@@ -74,9 +74,10 @@ export class Why {
     const events = { onmouseenter: light, onmouseleave: unlight, onfocusin: light, onfocusout: unlight };
     const inner = told(reason.reasons);
     if (!inner.length) return h(`li.${role}`, h("div.leaf", events, line));
-    const isSum = reason.figure && inner.some((one) => one.figure);
-    const below = inner.map((one) => this.reason(one, isSum && one.figure ? open - 0.34 : open - 1));
-    return h(`li.${role}`, h("details", { open: open > 1 || (isSum && open > 0) }, h("summary", events, line), h("ul", below)));
+    const holdsModifier = (one) => one.figure && told(one.reasons).some((part) => part.role === "modifies" || holdsModifier(part));
+    const isOpen = open > 1 || (role === "fact" && holdsModifier(reason));
+    const below = inner.map((one) => this.reason(one, open - 1));
+    return h(`li.${role}`, h("details", { open: isOpen }, h("summary", events, line), h("ul", below)));
   }
 }
 
