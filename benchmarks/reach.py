@@ -39,7 +39,9 @@ def to_a_move(state: kwdsl.State) -> tuple[list[str], list[str]]:
     actions: list[str] = []
     for _ in range(50):
         starts = (choice for verb in state.choices() if not verb.free for choice in state.choices(verb.text))
-        pieces = [c.word for c in starts if any(end.kind == "path" for end in state.choices(c.text)) and c.kind == "piece"]
+        pieces = [
+            c.word for c in starts if any(end.kind == "path" for end in state.choices(c.text)) and c.kind == "piece"
+        ]
         if pieces:
             return actions, list(dict.fromkeys(pieces))
         actions.append(next(action.text for action in state.actions() if not action.free))

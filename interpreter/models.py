@@ -155,11 +155,11 @@ class View(Model):
     shape: str
     """flat, pointy or square."""
     hexes: tuple[HexView, ...]
-    hex_states: tuple[str, ...]
-    """The attributes of a hex that play can change."""
     hexsides: tuple[HexsideView, ...]
     boxes: tuple[str, ...]
     pieces: tuple[PieceView, ...]
+    states: tuple[str, ...]
+    """The attributes that play can change, as in `hex.control`."""
     sides: tuple[str, ...]
     titles: dict[str, str]
     """How to show a word or a box, where its name will not do."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from .errors import Secret
 from .evaluator import Evaluator
-from .expressions import Const, Reaches
+from .expressions import Const, Expr, Reaches
 from .fast import Fast
 from .instructions import Open
 from .models import HexsideView, HexView, LookView, Overlay, PhaseView
@@ -23,6 +23,7 @@ class Scenery:
     def __init__(self, fast: Fast) -> None:
         self.fast, self.program = fast, fast.program
         self._hexes: dict[tuple[Value, ...], HexView] = {}
+        self._naming: dict[Expr, bool] = {}
         self._looks: dict[Look, tuple[Value, list[LookView]]] = {}
 
     @cached_property
@@ -102,12 +103,19 @@ class Scenery:
                 found.append(Overlay(name=formula.name, reads=reads, about=types[0].name if types else ""))
         return tuple(found)
 
+    def may_tell(self, expr: Expr, veiled: Plain) -> bool:
+        """Whether only `veiled` can safely work it out: it reads a secret, or singles out a piece by name."""
+        if expr not in self._naming:
+            parts = within(self.program, expr)
+            self._naming[expr] = any(isinstance(part, Const) and part.type.form == "piece" for part in parts)
+        return veiled.touches_secrets(expr) or (self._naming[expr] and bool(veiled.veil.handles))
+
     def looks(self, position: Position, words: Words, veiled: Plain) -> Iterator[LookView]:
         """What rests on a secret is left undrawn."""
         for look in self.program.looks:
             exprs = (look.condition, *look.traits.values())
             reads = [self.fast.reads.of(expr) for expr in exprs]
-            is_veiled = any(map(veiled.touches_secrets, exprs))
+            is_veiled = any(self.may_tell(expr, veiled) for expr in exprs)
             is_piece = look.subject not in ("hex", "hexside")
             if is_piece or is_veiled or any(one.stack for one in reads):
                 yield from self._applied(look, position, words, veiled if is_veiled else self.fast, fixed=False)

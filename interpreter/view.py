@@ -100,10 +100,10 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
         | {f"{one}.{name}": value for one in program.kinds["side"] for name, value in described("side", one).items()},
         shape=board.shape,
         hexes=scenery.hexes(position, words),
-        hex_states=tuple(a.name for a in by_owner.get("hex", ()) if a.column is not None),
         hexsides=scenery.hexsides,
         boxes=board.boxes,
         pieces=tuple(pieces),
+        states=tuple(f"{a.owner}.{a.name}" for a in program.attributes.values() if a.owner and a.column),
         sides=program.sides,
         titles=program.titles,
         sequence=scenery.sequence(position),
@@ -116,10 +116,8 @@ def _label(engine: Engine, veiled: Plain, words: Words, position: Position, piec
     type_name = engine.program.pieces[piece].type
     try:
         parts = engine.program.labels.get(type_name, ())
-        values = (
-            (veiled if veiled.touches_secrets(part) else engine.fast).value(part, position, {type_name: piece})
-            for part in parts
-        )
+        evaluator = veiled if any(engine.scenery.may_tell(part, veiled) for part in parts) else engine.fast
+        values = (evaluator.value(part, position, {type_name: piece}) for part in parts)
         return "-".join(words.shown(value, part.type) for value, part in zip(values, parts, strict=True))
     except Secret:
         return ""

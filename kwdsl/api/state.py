@@ -169,7 +169,7 @@ class State:
         with self._runtime.running():
             if isinstance(pending, Prompt) and viewer in (None, pending.actor):
                 try:
-                    texts = Attempts(pending, self._words(pending.actor), word).texts(text)
+                    texts = Attempts(pending, self._words(viewer), word).texts(text)
                 except Malformed as error:
                     raise UsageError(str(error)) from None
                 except Secret:

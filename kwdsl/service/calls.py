@@ -132,7 +132,10 @@ class Service:
         )
 
     def _check_rules(self, table: Table) -> None:
-        stamp, game = self.shelf.stamp(table.seating.sources), table.game
+        game = table.game
+        if table.seating.sources is None:
+            table.seating.sources = self.shelf.ids_of(game.book)
+        stamp = self.shelf.stamp(table.seating.sources)
         if stamp != table.stamp:
             table.stamp, table.newer, table.diagnostics = stamp, None, []
             try:
@@ -193,7 +196,7 @@ class Service:
                 game = Game.open(path)
             except RecordError as error:
                 raise RecordError(str(error).replace(str(path), "The upload")) from None
-        return self._seats(self.tables.add(game, _players(game.book, {}), ()))
+        return self._seats(self.tables.add(game, _players(game.book, {}), None))
 
     @_call
     def seats(self, request: m.Assign) -> m.Seats:

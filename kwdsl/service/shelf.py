@@ -77,6 +77,12 @@ class Shelf:
             raise Refusal("usage", f"No game or variant {missing[0]!r} is served. There are: {', '.join(paths)}.")
         return load(paths[ids[0]], [paths[name] for name in ids[1:]])
 
+    def ids_of(self, book: Rulebook) -> list[str]:
+        """For a record made elsewhere: the entries with the names of its game and variants, if all are here."""
+        by_name = {path.name.removesuffix(".kw"): name for name, path in self._paths().items()}
+        names = [layer.name for layer in book._runtime.sources.layers]
+        return [by_name[name] for name in names] if by_name.keys() >= set(names) else []
+
     def stamp(self, ids: Sequence[str]) -> Stamp:
         """Changes whenever a file that these may read is saved. Empty for a bundled game with no variant."""
         own, found = [name for name in ids if name not in games()], []

@@ -5,7 +5,7 @@ import os
 import re
 import secrets
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -43,8 +43,8 @@ class Seating(BaseModel):
     here: str = Field(default_factory=_token)
     sides: dict[str, str] = {}
     players: dict[str, Player] = {}
-    sources: list[str] = []
-    """The ids of its game and variants on the shelf, if it was started from there."""
+    sources: list[str] | None = None
+    """The ids of its game and variants on the shelf: empty if they are not all there, and None until looked for."""
     rewinds: int = 0
     """Counted into the revision, so that no position has the same one twice."""
 
@@ -73,7 +73,11 @@ class Table:
         if self.loaded is None or stat != self._stat:
             if not inside(self.path, self.path.parent):
                 raise RecordError(f"{self.path.name}: This is a link that leads out of the served folder.")
-            self.loaded, self._stat, self.halted = Game.open(self.path), stat, ""
+            game = Game.open(self.path)
+            if self._stat not in ((), stat):
+                self.seating.rewinds += 1
+                self.save_seating()
+            self.loaded, self._stat, self.halted = game, stat, ""
             if tuple(self.seating.sides) != self.loaded.book.sides:
                 self.seating.sides = {side: _token() for side in self.loaded.book.sides}
                 self.seating.players = dict.fromkeys(self.loaded.book.sides, "here")
@@ -83,7 +87,8 @@ class Table:
     @property
     def revision(self) -> str:
         """Salted, or it would confirm a guess at a secret action."""
-        text = "\n".join((self.seating.referee, str(self.seating.rewinds), *self.game.actions))
+        actions = self.game.actions
+        text = "\n".join((self.seating.referee, str(self.seating.rewinds), *actions))
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def save_seating(self) -> None:
@@ -146,11 +151,11 @@ class Tables:
             idle.loaded = None
         return table
 
-    def add(self, game: Game, players: dict[str, Player], sources: Sequence[str]) -> Table:
+    def add(self, game: Game, players: dict[str, Player], sources: list[str] | None) -> Table:
         stem = re.sub(r"[^a-z0-9]+", "-", game.book.title.partition(":")[0].lower())[:40].strip("-") or "game"
         path = next(path for n in count(1) if not os.path.lexists(path := self.folder / f"{stem}-{n}.json"))
         sides = {side: _token() for side in game.book.sides}
-        table = Table(path, Seating(sides=sides, players=players, sources=list(sources)))
+        table = Table(path, Seating(sides=sides, players=players, sources=sources))
         table.save_seating()
         table.save(game)
         self._tables[path.name] = table

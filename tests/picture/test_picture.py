@@ -73,6 +73,12 @@ def test_looks_follow_play_and_keep_secrets(skirmish):
     assert end.word in members(state.apply(end.text).view(), "Held") - members(state.view(), "Held")
 
 
+def test_a_look_does_not_single_out_a_hidden_piece(skirmish):
+    rules = 'show unit as "Leader" with badge "L" when unit is Able\nrule F "Fog."\n    hide id of unit from blue\n'
+    state = skirmish(rules).start()
+    assert [members(state.view(side), "Leader") for side in ("red", "blue")] == [{"Able"}, set()]
+
+
 def test_the_view_outlines_the_sequence_of_play():
     state = kwdsl.load(SKIRMISH).start()
     assert [(phase.title, phase.open) for phase in state.view().sequence] == [("Movement", True), ("Combat", False)]

@@ -128,6 +128,8 @@ def test_a_record_written_by_another_program_is_noticed(service):
     seat = call(service, "catalogue", key=service.tables.key).saved[0].referee
     revision = call(service, "status", seat=seat).revision
     game.do("done").save(path)
+    assert call(service, "status", seat=seat).count == 1
+    game.save(path)
     assert refusal(call, service, "act", seat=seat, revision=revision, action="done").error == "stale"
     path.write_text('{"format": "kwdsl-record", "ver')
     assert "mine.json:1:" in refusal(call, service, "view", seat=seat).message
@@ -165,8 +167,8 @@ def test_a_bad_upload_names_its_fault_and_leaves_no_file(service):
 
 def test_new_rules_that_refuse_the_history_are_not_taken_up(service, write):
     heading = f'variant "Mine" of "{SKIRMISH}"\n'
-    write("games/mine.kw", heading)
-    seat = call(service, "create", game="skirmish", variants=["mine.kw"]).here
+    kwdsl.Game.new(kwdsl.load(write("games/mine.kw", heading))).save(service.tables.folder / "by-hand.json")
+    seat = call(service, "catalogue", key=service.tables.key).saved[0].referee
     change(service, "act", seat, action=call(service, "choices", seat=seat, text="move Able").choices[0].text)
     assert call(service, "status", seat=seat).rules == "current"
     write("games/mine.kw", heading + 'rule M "Able stays."\n    forbid move when unit is Able\n')

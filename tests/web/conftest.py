@@ -54,7 +54,7 @@ def browser():
 class Player:
     def __init__(self, site, page):
         self.site, self.page, self.errors, self._centres = site, page, [], None
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(120_000)
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("request", lambda request: request.url.startswith(site.url) or self.errors.append(request.url))

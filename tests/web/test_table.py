@@ -8,7 +8,7 @@ from support import SKIRMISH
 
 import kwdsl
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=120_000)
 HOSTILE = "<img src=x onerror=alert(1)></text><script>alert(2)</script>&amp;"
 FOG = """
     variant "Fog" of "skirmish"

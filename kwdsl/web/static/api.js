@@ -2,9 +2,11 @@
 
 async function post(name, request, signal) {
   const headers = { "Content-Type": "application/json" };
-  const response = await fetch(`v1/${name}`, { method: "POST", headers, body: JSON.stringify(request), signal }).catch(() => {
-    throw new Error("The server does not answer. Every action that it accepted is saved.");
-  });
+  const response = await fetch(`v1/${name}`, { method: "POST", headers, body: JSON.stringify(request), signal }).catch(
+    () => {
+      throw new Error("The server does not answer. Every action that it accepted is saved.");
+    },
+  );
   if (response.ok) return response;
   const failure = await response.json().catch(() => ({ message: `The server failed (${response.status}).` }));
   throw Object.assign(new Error(), failure);

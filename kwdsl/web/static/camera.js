@@ -15,10 +15,17 @@ export class Camera {
     addEventListener("pointermove", (event) => this.drag(event));
     addEventListener("pointerup", (event) => this.pointers.delete(event.pointerId) && !this.dragged && onTap(event));
     addEventListener("pointercancel", (event) => this.pointers.delete(event.pointerId));
-    element.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      this.zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.0015)), this.pointAt(event.clientX, event.clientY));
-    }, { passive: false });
+    element.addEventListener(
+      "wheel",
+      (event) => {
+        event.preventDefault();
+        this.zoom(
+          Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.0015)),
+          this.pointAt(event.clientX, event.clientY),
+        );
+      },
+      { passive: false },
+    );
     new ResizeObserver(() => this.apply()).observe(element);
   }
 
@@ -45,12 +52,17 @@ export class Camera {
 
   pointAt(clientX, clientY) {
     const box = this.element.getBoundingClientRect();
-    return [this.x + (clientX - box.left - box.width / 2) / this.scale, this.y + (clientY - box.top - box.height / 2) / this.scale];
+    return [
+      this.x + (clientX - box.left - box.width / 2) / this.scale,
+      this.y + (clientY - box.top - box.height / 2) / this.scale,
+    ];
   }
 
   sees([x, y], margin = 30) {
     const [width, height] = this.size;
-    return Math.abs(x - this.x) * this.scale < width / 2 - margin && Math.abs(y - this.y) * this.scale < height / 2 - margin;
+    return (
+      Math.abs(x - this.x) * this.scale < width / 2 - margin && Math.abs(y - this.y) * this.scale < height / 2 - margin
+    );
   }
 
   zoom(factor, [x, y] = [this.x, this.y]) {
@@ -79,14 +91,18 @@ export class Camera {
   visit(points) {
     if (!points.length || this.wholeScale >= LEGIBLE) return this.whole();
     const near = ([x, y]) => points.filter((other) => Math.hypot(other[0] - x, other[1] - y) < 420);
-    const crowd = points.slice(0, 300).map(near).reduce((best, one) => (one.length > best.length ? one : best));
+    const crowd = points
+      .slice(0, 300)
+      .map(near)
+      .reduce((best, one) => (one.length > best.length ? one : best));
     this.scale = Math.max(this.scale, LEGIBLE);
     this.centre(...[0, 1].map((axis) => crowd.reduce((sum, point) => sum + point[axis], 0) / crowd.length));
   }
 
   apply() {
     const [width, height] = this.size.map((length) => length / this.scale);
-    for (const sheet of this.sheets) sheet.setAttribute("viewBox", `${this.x - width / 2} ${this.y - height / 2} ${width} ${height}`);
+    for (const sheet of this.sheets)
+      sheet.setAttribute("viewBox", `${this.x - width / 2} ${this.y - height / 2} ${width} ${height}`);
     this.element.classList.toggle("far", this.scale < 0.6);
   }
 }

@@ -21,7 +21,8 @@ export const s = (name, ...parts) =>
   build((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag), name, parts);
 
 export const $ = (id) => document.getElementById(id);
-export const button = (label, onclick, attributes = {}) => h("button", { type: "button", onclick, ...attributes }, label);
+export const button = (label, onclick, attributes = {}) =>
+  h("button", { type: "button", onclick, ...attributes }, label);
 
 export function drawn(markup, attributes = {}) {
   const group = s("g.drawn", attributes);

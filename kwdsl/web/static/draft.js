@@ -59,7 +59,12 @@ export class Draft {
   }
 
   get costs() {
-    return new Map(this.options.filter(isPlace).toReversed().map((choice) => [choice.word, choice.cost]));
+    return new Map(
+      this.options
+        .filter(isPlace)
+        .toReversed()
+        .map((choice) => [choice.word, choice.cost]),
+    );
   }
 
   /** Takes the first of these choices, keeping `depth` steps before it. */
@@ -82,7 +87,11 @@ export class Draft {
 
   /** Makes the present end of the path a waypoint, and may leave a piece there. */
   steer(dropped) {
-    this.route ??= { head: this.last.text.slice(0, this.last.text.lastIndexOf(` ${this.last.word}`)), via: [], drops: [] };
+    this.route ??= {
+      head: this.last.text.slice(0, this.last.text.lastIndexOf(` ${this.last.word}`)),
+      via: [],
+      drops: [],
+    };
     if (this.route.via.at(-1) !== this.last.word) this.route.via.push(this.last.word);
     if (dropped) this.route.drops.push(`${dropped} at ${this.last.word}`);
   }

@@ -7,11 +7,21 @@ const PAGE = 25;
 export class History {
   constructor(table, panel) {
     Object.assign(this, { table, panel, entries: [], since: 0, count: 0 });
-    this.slider = h("input", { type: "range", min: 0, "aria-label": "History", oninput: () => this.go(Number(this.slider.value)) });
+    this.slider = h("input", {
+      type: "range",
+      min: 0,
+      "aria-label": "History",
+      oninput: () => this.go(Number(this.slider.value)),
+    });
     this.label = h("output");
     const step = (by) => () => this.go((table.at ?? table.snapshot.count) + by);
-    fill($("history"), button("◀", step(-1), { "aria-label": "Previous position" }), this.slider,
-      button("▶", step(1), { "aria-label": "Next position" }), this.label);
+    fill(
+      $("history"),
+      button("◀", step(-1), { "aria-label": "Previous position" }),
+      this.slider,
+      button("▶", step(1), { "aria-label": "Next position" }),
+      this.label,
+    );
   }
 
   go(at) {
@@ -35,7 +45,11 @@ export class History {
       } else {
         this.entries = await this.fetch((this.since = Math.max(0, count - PAGE)));
       }
-      Object.assign(this, { revision, side: view.side, count: this.entries.findLast((entry) => !entry.undone)?.number ?? 0 });
+      Object.assign(this, {
+        revision,
+        side: view.side,
+        count: this.entries.findLast((entry) => !entry.undone)?.number ?? 0,
+      });
     }
     this.show();
   }
@@ -55,16 +69,33 @@ export class History {
       String(entry.phase) !== String(newest[index - 1]?.phase) && h("li.phase", entry.phase.slice(-2).join(" › ")),
       this.row(entry),
     ]);
-    fill(this.panel, rows.length ? h("ol.log", rows) : h("p.note", "Nothing has been played yet."), this.since > 0 && button("Earlier", earlier));
+    fill(
+      this.panel,
+      rows.length ? h("ol.log", rows) : h("p.note", "Nothing has been played yet."),
+      this.since > 0 && button("Earlier", earlier),
+    );
   }
 
   row({ number, actor, action, effects, undone }) {
     const { table } = this;
     const who = actor === "chance" ? "⚄" : titleOf(table.snapshot.view, actor);
     if (undone) return h("li", h("del", `${who} ${action}`), " taken back");
-    const lines = effects.filter((effect) => !effect.minor).map(({ text, rule, question }) =>
-      h("li", button(text, () => (question ? table.explain(question, number) : table.rules.open(rule)), { class: "effect" }), h("small", ` ${rule}`)));
-    const open = button([h("small", String(number)), " ", h("b", who), " ", action], () => table.explain(action, number - 1), { class: "entry" });
+    const lines = effects
+      .filter((effect) => !effect.minor)
+      .map(({ text, rule, question }) =>
+        h(
+          "li",
+          button(text, () => (question ? table.explain(question, number) : table.rules.open(rule)), {
+            class: "effect",
+          }),
+          h("small", ` ${rule}`),
+        ),
+      );
+    const open = button(
+      [h("small", String(number)), " ", h("b", who), " ", action],
+      () => table.explain(action, number - 1),
+      { class: "entry" },
+    );
     return h("li", { "aria-current": number === table.at && "step" }, open, h("ul", lines));
   }
 }

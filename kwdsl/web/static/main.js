@@ -11,5 +11,7 @@ try {
   else await showStart(link.get("key"));
 } catch (error) {
   const back = h("a", { href: "./" }, "Start page");
-  document.body.replaceChildren(h("main.start", h("h1", "kwdsl"), h("pre.error", { role: "alert" }, error.message), back));
+  document.body.replaceChildren(
+    h("main.start", h("h1", "kwdsl"), h("pre.error", { role: "alert" }, error.message), back),
+  );
 }

@@ -25,7 +25,8 @@ export class Overlays {
 
   async update() {
     const offered = this.offered();
-    const ticks = (isLine) => offered.filter((overlay) => overlay.isLine === isLine).map((overlay) => this.tick(overlay));
+    const ticks = (isLine) =>
+      offered.filter((overlay) => overlay.isLine === isLine).map((overlay) => this.tick(overlay));
     const list = (title, items) => items.length > 0 && [h("h3", title), items];
     const shown = [];
     for (const overlay of offered.filter(({ id }) => this.on.has(id))) {
@@ -38,21 +39,36 @@ export class Overlays {
     }
     fill(this.table.board.layer.overlay, shown);
     const focused = this.panel.contains(document.activeElement) && document.activeElement.value;
-    fill(this.panel, list("Lines", ticks(true)), list("Areas", ticks(false)), !offered.length && h("p.note", "This rulebook names none."));
+    fill(
+      this.panel,
+      list("Lines", ticks(true)),
+      list("Areas", ticks(false)),
+      !offered.length && h("p.note", "This rulebook names none."),
+    );
     [...this.panel.querySelectorAll("input")].find((input) => input.value === focused)?.focus();
   }
 
   tick({ id, caption, isLine }) {
     const state = this.on.get(id);
-    const onchange = this.table.task(() => {
-      const used = [...this.on.values()].map(({ tone }) => tone);
-      const tone = [...Array(TONES).keys()].find((one) => !used.includes(one)) ?? this.on.size % TONES;
-      if (!this.on.delete(id)) this.on.set(id, { tone });
-      return this.update();
-    });
-    const sample = state && !isLine && s("svg.sample", { viewBox: "0 0 36 24" }, s(`rect.area.tone${state.tone}`, { width: 36, height: 24 }));
-    return h("label.tick", h("input", { type: "checkbox", value: id, checked: Boolean(state), onchange }), sample,
-      h("span", caption, state?.note && h("small", state.note)));
+    const onchange = this.table.task(
+      () => {
+        const used = [...this.on.values()].map(({ tone }) => tone);
+        const tone = [...Array(TONES).keys()].find((one) => !used.includes(one)) ?? this.on.size % TONES;
+        if (!this.on.delete(id)) this.on.set(id, { tone });
+        return this.update();
+      },
+      { always: true },
+    );
+    const sample =
+      state &&
+      !isLine &&
+      s("svg.sample", { viewBox: "0 0 36 24" }, s(`rect.area.tone${state.tone}`, { width: 36, height: 24 }));
+    return h(
+      "label.tick",
+      h("input", { type: "checkbox", value: id, checked: Boolean(state), onchange }),
+      sample,
+      h("span", caption, state?.note && h("small", state.note)),
+    );
   }
 
   ask(question) {
@@ -67,16 +83,22 @@ export class Overlays {
 
   async lines({ name, about, side }, state) {
     const { board, snapshot } = this.table;
-    const isWanted = (piece) => piece.type === about && piece.attributes.side === side && !piece.hidden && board.centres.has(piece.place);
+    const isWanted = (piece) =>
+      piece.type === about && piece.attributes.side === side && !piece.hidden && board.centres.has(piece.place);
     const pieces = snapshot.view.pieces.filter(isWanted);
     const answers = await Promise.all(pieces.map((piece) => this.ask(`${name}(${piece.name})`)));
     const count = (value) => answers.filter((answer) => answer.value === value).length;
     state.note = `${count(true)} yes (solid), ${count(false)} no (dashed, ringed)${count(null) ? `, ${count(null)} unknown` : ""}`;
     return answers.map(({ value, reasons }, index) => {
-      const ways = walk(reasons).map((reason) => reason.hexes).filter((hexes) => board.isChain(hexes));
+      const ways = walk(reasons)
+        .map((reason) => reason.hexes)
+        .filter((hexes) => board.isChain(hexes));
       const [way] = ways.toSorted((one, other) => other.length - one.length);
       const [cx, cy] = board.centres.get(pieces[index].place);
-      return [way && board.line(way, value ? "traced" : "barred"), value === false && s("g.barred", s("circle.ring", { cx, cy, r: 35 }))];
+      return [
+        way && board.line(way, value ? "traced" : "barred"),
+        value === false && s("g.barred", s("circle.ring", { cx, cy, r: 35 })),
+      ];
     });
   }
 }

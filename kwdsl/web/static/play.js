@@ -17,7 +17,9 @@ export class Play {
 
   /** The places where something can be chosen. */
   wanted() {
-    return this.draft.options.map((choice) => (choice.kind === "piece" ? this.board.places.get(choice.word) : choice.word));
+    return this.draft.options.map((choice) =>
+      choice.kind === "piece" ? this.board.places.get(choice.word) : choice.word,
+    );
   }
 
   show() {
@@ -44,7 +46,10 @@ export class Play {
   async choose(choices, depth) {
     await this.draft.take(choices, depth);
     const { choice, next } = this.draft.steps.at(-1);
-    if (this.draft.costs.size || !this.board.stacks.get(this.board.fanned)?.some((name) => this.draft.forPiece(name).length)) {
+    if (
+      this.draft.costs.size ||
+      !this.board.stacks.get(this.board.fanned)?.some((name) => this.draft.forPiece(name).length)
+    ) {
       this.board.fanOut(null);
     }
     const isPlain = choice.kind === "word" && choice.complete && !choice.odds && !next.length;
@@ -81,8 +86,13 @@ export class Play {
     if (wasFanned) return draft.forPlace(place).length && this.choose(draft.forPlace(place));
     if (offered.length === 1 && !isChosen) return this.choose(draft.forPiece(offered[0]));
     if (offered.length || isChosen) return;
-    const isIdle = !stack.length && !draft.depth && !draft.costs.size && draft.options.some((choice) => choice.kind === "piece");
-    if (isIdle || (draft.depth < 2 && stack.some((name) => draft.forPiece(name, draft.openers).length) && !draft.costs.size)) return;
+    const isIdle =
+      !stack.length && !draft.depth && !draft.costs.size && draft.options.some((choice) => choice.kind === "piece");
+    if (
+      isIdle ||
+      (draft.depth < 2 && stack.some((name) => draft.forPiece(name, draft.openers).length) && !draft.costs.size)
+    )
+      return;
     if (draft.depth) board.fanOut(null);
     await this.refuse(stack.length && !draft.costs.size ? stack[0] : place);
   }
@@ -93,9 +103,13 @@ export class Play {
     const index = draft.steps.findIndex(({ choice }) => choice.kind === "piece" && choice.word === name);
     if (this.isRepeat(name)) return this.confirm();
     if (index >= 0) return this.back(index);
-    const matches = [...draft.forPiece(name), ...(draft.forPiece(name).length && this.board.fanned ? [] : draft.forPlace(place))];
+    const matches = [
+      ...draft.forPiece(name),
+      ...(draft.forPiece(name).length && this.board.fanned ? [] : draft.forPlace(place)),
+    ];
     if (matches.length) return this.choose(matches);
-    const isFresh = draft.steps.length === 1 && draft.last.kind === "piece" && draft.forPiece(name, draft.openers).length;
+    const isFresh =
+      draft.steps.length === 1 && draft.last.kind === "piece" && draft.forPiece(name, draft.openers).length;
     await (isFresh ? this.choose(draft.forPiece(name, draft.openers), 0) : this.refuse(name));
   }
 

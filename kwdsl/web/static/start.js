@@ -37,13 +37,20 @@ function tick(type, name, value, checked, title, note) {
 }
 
 function playerSelect(side, title, chosen) {
-  const options = Object.entries(PLAYERS).map(([value, text]) => h("option", { value, selected: value === chosen }, text));
+  const options = Object.entries(PLAYERS).map(([value, text]) =>
+    h("option", { value, selected: value === chosen }, text),
+  );
   return h("label.field", h("b", title), h("select", { name: `player:${side}`, "aria-label": title }, options));
 }
 
 function optionControl([name, { description, choices }]) {
-  if (typeof choices[0] === "boolean") return tick("checkbox", `option:${name}`, "yes", false, capital(spaced(name)), description);
-  const select = h("select", { name: `option:${name}` }, choices.map((value) => h("option", { value }, spaced(value))));
+  if (typeof choices[0] === "boolean")
+    return tick("checkbox", `option:${name}`, "yes", false, capital(spaced(name)), description);
+  const select = h(
+    "select",
+    { name: `option:${name}` },
+    choices.map((value) => h("option", { value }, spaced(value))),
+  );
   return h("label.field", h("span", h("b", capital(spaced(name))), h("small", description)), select);
 }
 
@@ -76,20 +83,23 @@ function newGame(games) {
     if (target.name === "game") listVariants();
     if (target.name === "game" || target.name === "variant") describe();
   });
-  form.addEventListener("submit", attempt(async (event) => {
-    event.preventDefault();
-    const data = new FormData(form);
-    event.submitter.disabled = true;
-    const seats = await call("create", {
-      ...chosen(),
-      scenario: data.get("scenario"),
-      options: prefixed(form, "option:"),
-      players: prefixed(form, "player:"),
-      dice: data.get("dice") ?? "auto",
-    }).finally(() => (event.submitter.disabled = false));
-    remember(seats);
-    resume(seats);
-  }));
+  form.addEventListener(
+    "submit",
+    attempt(async (event) => {
+      event.preventDefault();
+      const data = new FormData(form);
+      event.submitter.disabled = true;
+      const seats = await call("create", {
+        ...chosen(),
+        scenario: data.get("scenario"),
+        options: prefixed(form, "option:"),
+        players: prefixed(form, "player:"),
+        dice: data.get("dice") ?? "auto",
+      }).finally(() => (event.submitter.disabled = false));
+      remember(seats);
+      resume(seats);
+    }),
+  );
   listVariants();
   describe();
   return form;
@@ -97,18 +107,26 @@ function newGame(games) {
 
 function settingsOf(book) {
   const scenarios = Object.entries(book.scenarios).map(([name, text], index) =>
-    tick("radio", "scenario", name, index === 0, capital(name.replaceAll("-", " ")), text));
+    tick("radio", "scenario", name, index === 0, capital(name.replaceAll("-", " ")), text),
+  );
   const dice = tick("checkbox", "dice", "manual", false, "Roll real dice", "The players enter each result.");
   return [
     h("fieldset", h("legend", "Scenario"), scenarios),
-    h("fieldset", h("legend", "Who plays"), Object.entries(book.sides).map(([side, title]) => playerSelect(side, title))),
+    h(
+      "fieldset",
+      h("legend", "Who plays"),
+      Object.entries(book.sides).map(([side, title]) => playerSelect(side, title)),
+    ),
     h("details", h("summary", "Options"), Object.entries(book.options).map(optionControl), dice),
     h("button.primary", { type: "submit" }, "Start the game"),
   ];
 }
 
 function remember({ name, referee }) {
-  localStorage.setItem("saved", JSON.stringify([{ name, referee }, ...remembered().filter((one) => one.name !== name)]));
+  localStorage.setItem(
+    "saved",
+    JSON.stringify([{ name, referee }, ...remembered().filter((one) => one.name !== name)]),
+  );
 }
 
 const ownSeat = (seats) => (Object.values(seats.players).includes("here") ? seats.here : seats.referee);
@@ -120,7 +138,12 @@ function resume(seats) {
 
 function showSeats(seats) {
   const shared = (title, seat) => {
-    const input = h("input", { readonly: true, value: linkTo(seat), "aria-label": `Link for ${title}`, onfocus: () => input.select() });
+    const input = h("input", {
+      readonly: true,
+      value: linkTo(seat),
+      "aria-label": `Link for ${title}`,
+      onfocus: () => input.select(),
+    });
     const copy = button("Copy", () => (input.focus(), navigator.clipboard?.writeText(input.value)));
     return h("div.link", input, copy, h("a", { href: input.value, target: "_blank" }, "Open"));
   };
@@ -128,7 +151,9 @@ function showSeats(seats) {
     playerSelect(side, seats.titles[side], player),
     player === "link" && shared(seats.titles[side], seats.sides[side]),
   ]);
-  const reassign = attempt(async () => showSeats(await call("seats", { seat: seats.referee, players: prefixed(form, "player:") })));
+  const reassign = attempt(async () =>
+    showSeats(await call("seats", { seat: seats.referee, players: prefixed(form, "player:") })),
+  );
   const form = h("form", { onchange: reassign }, sides);
   fill(
     seating,
@@ -137,7 +162,11 @@ function showSeats(seats) {
     form,
     h("p", h("b", "Referee"), h("small", "Sees every secret, and can download the record.")),
     shared("the referee", seats.referee),
-    h("p.row", h("a.primary", { href: linkTo(ownSeat(seats)) }, "Go to the table"), button("Close", () => location.reload())),
+    h(
+      "p.row",
+      h("a.primary", { href: linkTo(ownSeat(seats)) }, "Go to the table"),
+      button("Close", () => location.reload()),
+    ),
   );
   if (!seating.open) seating.showModal();
 }
@@ -145,10 +174,20 @@ function showSeats(seats) {
 function savedGames(saved) {
   const withSeats = (game, then) => attempt(async () => then(await call("seats", { seat: game.referee })));
   const rows = (saved ?? remembered()).map((game) =>
-    h("li", h("b", game.name), h("span.row",
-      button("Resume", withSeats(game, resume)),
-      button("Seats", withSeats(game, showSeats)),
-      button("Download", attempt(() => download(game.referee))))));
+    h(
+      "li",
+      h("b", game.name),
+      h(
+        "span.row",
+        button("Resume", withSeats(game, resume)),
+        button("Seats", withSeats(game, showSeats)),
+        button(
+          "Download",
+          attempt(() => download(game.referee)),
+        ),
+      ),
+    ),
+  );
   const upload = attempt(async ({ target }) => {
     const record = await target.files[0].text();
     target.value = "";
@@ -156,9 +195,11 @@ function savedGames(saved) {
     remember(seats);
     showSeats(seats);
   });
-  return h("section.card",
+  return h(
+    "section.card",
     h("h2", "Saved games"),
     rows.length ? h("ul.saved", rows) : h("p.note", "None yet. Every action is saved as it is made."),
     !saved && h("p.note", "These were started in this browser. The link that “kwdsl serve” printed lists them all."),
-    h("label", h("b", "Upload a record"), h("input", { type: "file", accept: ".json", onchange: upload })));
+    h("label", h("b", "Upload a record"), h("input", { type: "file", accept: ".json", onchange: upload })),
+  );
 }

@@ -29,7 +29,8 @@ export class Table {
   async open() {
     const layers = await this.ask("board");
     document.body.replaceChildren($("table").content.cloneNode(true));
-    const onPick = (place, piece) => this.task(() => (piece ? this.play.pickPiece(piece) : this.play.pickPlace(place)))();
+    const onPick = (place, piece) =>
+      this.task(() => (piece ? this.play.pickPiece(piece) : this.play.pickPlace(place)))();
     this.board = new Board(layers, onPick, (place) => this.snapshot && showInspector(this, place));
     this.makeTabs();
     this.why = new Why(this);
@@ -41,9 +42,15 @@ export class Table {
     await this.task(async () => {
       await this.load();
       const wanted = this.board.points(this.play.wanted());
-      this.board.camera.visit(wanted.length && wanted.length < 200 ? wanted : this.board.points([...this.board.stacks.keys()]));
+      this.board.camera.visit(
+        wanted.length && wanted.length < 200 ? wanted : this.board.points([...this.board.stacks.keys()]),
+      );
     })();
-    watch(this.seat, (status) => this.onStatus(status), (error) => fill($("banner"), h("p", error.message)));
+    watch(
+      this.seat,
+      (status) => this.onStatus(status),
+      (error) => fill($("banner"), h("p", error.message)),
+    );
   }
 
   /** Work runs in order. A click that was made on an older position is dropped, so a double click acts once. */
@@ -67,11 +74,14 @@ export class Table {
 
   onStatus(status) {
     this.showBanner(status);
-    this.task(() => {
-      if (this.at >= status.count) this.at = null;
-      if (status.revision !== this.snapshot?.revision && status.revision !== this.lastSeen) this.refresh();
-      this.lastSeen = status.revision;
-    }, { always: true })();
+    this.task(
+      () => {
+        if (this.at >= status.count) this.at = null;
+        if (status.revision !== this.snapshot?.revision && status.revision !== this.lastSeen) this.refresh();
+        this.lastSeen = status.revision;
+      },
+      { always: true },
+    )();
   }
 
   async load() {
@@ -81,12 +91,14 @@ export class Table {
     const { view, drawing } = (this.snapshot = snapshot);
     this.shownAt = this.at;
     // Only what is printed on the map is kept. What changes there is drawn, and listed in the key.
-    this.hexes ??= new Map(view.hexes.map((hex) => [hex.name, Object.fromEntries(Object.entries(hex.attributes).filter(([name]) => !view.hex_states.includes(name)))]));
+    const printed = (hex) => Object.entries(hex.attributes).filter(([name]) => !view.states.includes(`hex.${name}`));
+    this.hexes ??= new Map(view.hexes.map((hex) => [hex.name, Object.fromEntries(printed(hex))]));
     this.board.show(drawing);
-    this.why.clear();
+    // One who is waiting may read on while the other side plays.
+    if (before?.may_act || snapshot.may_act || before?.revision === snapshot.revision) this.why.clear();
     this.showHeader();
     this.showBanner(snapshot);
-    showTracks(this.panel.Turn, view);
+    showTracks(this.panel.Turn, snapshot);
     showBoxes(this.panel.Boxes, this);
     showKey(this.panel.Key, drawing);
     showInspector(this, this.board.cursor);
@@ -127,20 +139,40 @@ export class Table {
     document.title = `${mayAct ? "● " : ""}${view.game}`;
     fill($("title"), [view.game, ...variants].join(" + "));
     fill($("seat"), view.side === "referee" ? "Referee" : `Seen by ${titleOf(view, view.side)}`);
-    fill($("tools"),
-      button("Undo", this.task(() => this.undo()), { disabled: count === 0 || this.isPast }),
-      mayDownload && button("Download", this.task(() => download(this.seat)), { title: name }));
+    fill(
+      $("tools"),
+      button(
+        "Undo",
+        this.task(() => this.undo()),
+        { disabled: count === 0 || this.isPast },
+      ),
+      mayDownload &&
+        button(
+          "Download",
+          this.task(() => download(this.seat)),
+          { title: name },
+        ),
+    );
   }
 
   showBanner({ rules, diagnostics, halted }) {
     const faults = diagnostics.map(({ file, line, column, message, excerpt, help }) =>
-      [`${file}:${line}:${column}: ${message}`, excerpt, help].filter(Boolean).join("\n    "));
-    const reload = button("Play on under the new rules", this.task(() => this.change("reload", {})), { class: "primary" });
-    fill($("banner"),
+      [`${file}:${line}:${column}: ${message}`, excerpt, help].filter(Boolean).join("\n    "),
+    );
+    const reload = button(
+      "Play on under the new rules",
+      this.task(() => this.change("reload", {})),
+      { class: "primary" },
+    );
+    fill(
+      $("banner"),
       rules === "changed" && h("p.row", "The rule files have changed.", reload),
-      rules === "broken" && [h("p", "The rule files now have faults. The game goes on under its old rules."), h("pre", faults.join("\n"))],
-      halted && [h("p", "The bot cannot go on."), h("pre", halted)]);
-    $("title").title = this.snapshot?.notice ?? "";
+      rules === "broken" && [
+        h("p", "The rule files now have faults. The game goes on under its old rules."),
+        h("pre", faults.join("\n")),
+      ],
+      halted && [h("p", "The bot cannot go on."), h("pre", halted)],
+    );
   }
 
   counterButton(name, onclick = this.task(() => this.play.pickPiece(name)), attributes = {}) {
@@ -156,7 +188,10 @@ export class Table {
   makeTabs() {
     this.panel = Object.fromEntries(TABS.map((name) => [name, h("div", { role: "tabpanel", "aria-label": name })]));
     fill($("panels"), Object.values(this.panel));
-    fill($("tabs"), TABS.map((name) => button(name, () => this.select(name), { role: "tab" })));
+    fill(
+      $("tabs"),
+      TABS.map((name) => button(name, () => this.select(name), { role: "tab" })),
+    );
     this.select("Turn");
   }
 
