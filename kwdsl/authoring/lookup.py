@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..api.book import Rulebook, load
 from ..compiler.sources import Sources, bundled_games, bundled_variants, gather
@@ -10,7 +10,6 @@ from ..interpreter.errors import Span
 from ..interpreter.models import Model, Rule
 
 _TITLE = re.compile(r'^variant "(.*?)"', re.MULTILINE)
-_EXAMPLE = re.compile(r'^example[ \t]+"([^"\n]*)".*?(?=^[^\s#]|\Z)', re.MULTILINE | re.DOTALL)
 
 
 class Entry(Model):
@@ -34,10 +33,10 @@ def look_up_in(book: Rulebook, query: str, sources: Sources | None = None) -> li
     """Without `sources` it reads the book's own, which leave out the examples folder."""
     sources = sources or book._runtime.sources
     compiled, words = book._runtime.program.rules, query.casefold().split()
-    examples = [found for layer in sources.layers for text in layer.files.values() for found in _EXAMPLE.finditer(text)]
+    examples = list(_scripts(sources, "example"))
     entries = []
     for index, (rule, inner) in enumerate(zip(book.rules, compiled, strict=True)):
-        text = block_at(sources, inner.span)
+        text, home = block_at(sources, inner.span), inner.span.file.partition("/")[0]
         numbers = [number.casefold() for number in (rule.number, *rule.also)]
         by_number = bool(words) and any(
             f"{number}.".startswith(f"{words[0].removesuffix('.0')}.") for number in numbers
@@ -53,10 +52,27 @@ def look_up_in(book: Rulebook, query: str, sources: Sources | None = None) -> li
                 text=text,
                 exceptions=tuple(book.rules[other] for other in inner.exceptions),
                 excepts=tuple(book.rules[at] for at, other in enumerate(compiled) if index in other.exceptions),
-                examples=tuple(example[1] for example in examples if cites.search(example[0])),
+                examples=tuple(
+                    title
+                    for layer, title, text in examples
+                    if cites.search(text) and home in (layer, sources.layers[0].name)
+                ),
             )
             entries.append(entry)
     return entries
+
+
+def _scripts(sources: Sources, sort: str) -> Iterator[tuple[str, str, str]]:
+    """Each example or setting: its layer, its title, and its text with the comment over it."""
+    pattern = re.compile(rf'^(?:#[^\n]*\n)*{sort}[ \t]+"?([^"\n]*)"?\n(?:[ \t][^\n]*\n?|\n)*', re.MULTILINE)
+    for layer in sources.layers:
+        for found in (found for text in layer.files.values() for found in pattern.finditer(text)):
+            yield layer.name, found[1], found[0].rstrip()
+
+
+def scripts(game: str, variants: Iterable[str], sort: str) -> dict[str, str]:
+    """The text of each `example` or each `setting`, by its title."""
+    return {title: text for _, title, text in _scripts(gather(game, variants), sort)}
 
 
 def shipped_variants(game: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ import typer
 
 from .. import UsageError, games, load
 from ..authoring import examples
-from ..authoring.lookup import look_up, shipped_variants
+from ..authoring.lookup import look_up, scripts, shipped_variants
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH
 
@@ -62,9 +62,17 @@ def rules(
     game: GameName,
     query: Annotated[list[str] | None, typer.Argument(help="A rule's number, or words in it.")] = None,
     variants: Variants = None,
+    in_full: Annotated[bool, typer.Option("--examples", help="Print each example, and not only its title.")] = False,
+    settings: Annotated[bool, typer.Option("--settings", help="Print the settings that examples start from.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Look rules up by number or word, with their exceptions and examples."""
+    if settings:
+        found = scripts(game, variants or (), "setting")
+        found = {name: text for name, text in found.items() if all(word in name for word in query or ())}
+        say_json(found) if as_json else say("\n\n".join(found.values()) or "There is no such setting.")
+        return
+    texts = scripts(game, variants or (), "example") if in_full else {}
     entries = look_up(game, variants or (), " ".join(query or ()))
     if as_json:
         say_json(entries)
@@ -84,7 +92,7 @@ def rules(
             for other in others:
                 say(f"  {heading}: rule {other}")
         for title in entry.examples:
-            say(f"  Example: {title}")
+            say(f"\n{texts[title]}" if in_full else f"  Example: {title}")
         say()
     if not entries:
         raise typer.Exit(FAILED)

@@ -166,3 +166,12 @@ def test_a_manual_shows_changes_and_exceptions_and_keeps_text_as_text(run, varia
     ):
         assert words in flat(page.text)
     assert "already exists" in run("doc", path, write("notes.html", "mine"), status=2)
+
+
+def test_rules_prints_settings_and_examples_to_copy_from(run, variant):
+    assert "begin at combat_phase" in run("rules", "ebb-and-flow", "un_to_attack", "--settings")
+    assert 'expect illegal "move Baker to 0302 directly"' in run("rules", SKIRMISH, "4 stream", "--examples")
+    rule = 'rule H1 "x"\n    forbid attack\n'
+    paths = variant(rule, "a.kw"), variant(f'{rule}example "Of H1"\n    expect yes', "b.kw")
+    found = run("rules", paths[0], "H1", "--variant", paths[1], "--json")
+    assert [entry["examples"] for entry in found] == [[], ["Of H1"]]
