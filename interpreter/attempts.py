@@ -1,6 +1,6 @@
 """Finishing a half-built action with something that it may not hold, so that the rules can say why not."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -41,11 +41,14 @@ class Attempts:
     def _place_of(self, piece: Value) -> Value:
         return None if self.words.veil.hides(piece, "place") else self.places[piece]
 
-    def texts(self, text: str) -> list[str]:
-        """A few whole actions that start with `text` and hold the thing, of the offer that suits it best."""
-        ranked = sorted(self._slots(text), key=lambda pair: pair[0])
-        found = (list(islice(self._filled(slot, 0, {"actor": self.prompt.actor}), _ATTEMPTS)) for _, slot in ranked)
-        return next(filter(None, found), [])
+    def texts(self, text: str, is_legal: Callable[[str], bool]) -> list[str]:
+        """Whole actions that start with `text` and hold the thing: one that is legal, or else a few to compare."""
+        for _, slot in sorted(self._slots(text), key=lambda pair: pair[0]):
+            if found := list(islice(self._filled(slot, 0, {"actor": self.prompt.actor}), _ATTEMPTS)):
+                # A refused path may cross the whole map, which is too slow to explain more than once.
+                is_path = slot.drafting.action.parameters[slot.stage].mode == "path"
+                return list(islice(filter(is_legal, found), 1)) or (found[:1] if is_path else found)
+        return []
 
     def _slots(self, text: str) -> Iterator[tuple[tuple[int, ...], _Slot]]:
         readings = {reading.action.name: reading for reading in self.reader.read_start(text)}
@@ -63,7 +66,11 @@ class Attempts:
                     is_piece = self.piece is not None and member == Type("piece", self._type_of_piece())
                     if is_piece or (self.place is not None and (member.is_place or parameter.mode == "path")):
                         value = self.piece if is_piece else self.place
-                        is_outside = parameter.mode != "path" and value not in self._domain(drafting, parameter, env)
+                        if parameter.mode == "path":
+                            # A piece stands for the end of a path only once the travellers have been chosen.
+                            is_outside = self.piece is not None and stage > len(given) + bool(reading.picked)
+                        else:
+                            is_outside = value not in self._domain(drafting, parameter, env)
                         is_far = is_piece and bool(reading.picked) and self._place_of(reading.picked[0]) != self.place
                         rank = (bool(offer.manner), is_outside, is_far, stage, not self.prompt.is_possible(offer))
                         yield rank, _Slot(drafting, reading, given, stage, value)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -166,10 +167,17 @@ class State:
     def why_not(self, text: str, word: str, side: str | None = None) -> Explanation:
         """Why a piece or place is not among `choices(text)`: the verdict on the nearest whole action that holds it."""
         pending, viewer, engine = self._pending, self._viewer(side), self._runtime.engine
+
+        def is_legal(action: str) -> bool:
+            with suppress(Malformed, Secret):
+                said = engine.read(engine.words_in(self._position, viewer, action), self._position, action)
+                return engine.admit(self._position, pending, said) is not None
+            return False
+
         with self._runtime.running():
             if isinstance(pending, Prompt) and viewer in (None, pending.actor):
                 try:
-                    texts = Attempts(pending, self._words(viewer), word).texts(text)
+                    texts = Attempts(pending, self._words(viewer), word).texts(text, is_legal)
                 except Malformed as error:
                     raise UsageError(str(error)) from None
                 except Secret:

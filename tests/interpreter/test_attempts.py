@@ -18,6 +18,10 @@ def test_a_hex_or_a_piece_in_it_ends_the_path(ebb):
     assert ebb.start().why_not("move C-189", "CW-29").question == "move C-189 to 2116"
 
 
+def test_an_enemy_piece_is_refused_as_a_mover_until_one_is_chosen(ebb):
+    assert ebb.start().why_not("", "CW-29").question.startswith("move CW-29 to ")
+
+
 def test_an_earlier_parameter_is_filled_with_the_nearest_value(ebb):
     found = play(ebb.start(), "move C-189 to 2115", "done").why_not("", "C-189")
     assert found.legal and found.question in ("attack 2116 with C-189", "attack 2215 with C-189")

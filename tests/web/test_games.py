@@ -40,6 +40,7 @@ def fights(player, expression):
     for _ in range(12):
         if player.game.state.ask(expression, "referee").value < before:
             return
+        assert "battle" in player.game.state.decision.occasions
         player.take_any_action()
     pytest.fail("The battle cost nobody anything.")
 
@@ -53,7 +54,7 @@ def ebb_and_flow(player):
     player.click_piece("C-189")
     shows_odds(player)
     assert "column shift" in player.text("#why")
-    fights(player, "count of forces(communist) + (sum of steps(unit) for unit in forces(communist))")
+    fights(player, "sum of steps(unit) for unit in forces(communist)")
 
 
 def drive_on_pyongyang(player):
@@ -77,7 +78,7 @@ def korean_war(player):
     moves(player, "NK-1-Div", "4214")
     player.choose("attack normal")
     shows_odds(player)
-    fights(player, "count of units - count of destroyed.units - (sum of unit.losses for unit in units)")
+    fights(player, "count of troops(un)")
 
 
 def fire_and_ice(player):
