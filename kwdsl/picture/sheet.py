@@ -57,7 +57,7 @@ def position(view: View) -> Position:
     for piece in sorted(placed, key=_height):
         stacks.setdefault(str(piece.place), []).append(piece.name)
     key = {look.caption: terrain.swatch(look) for look in of_map}
-    under, over = terrain.marks(Grid(view), of_map)
+    under, over = terrain.marks(Grid(view), of_map, stacks)
     return Position(
         under=under,
         over=over,

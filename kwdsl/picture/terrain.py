@@ -1,7 +1,7 @@
 """The map: ground, water, hexsides, symbols, numbers and names, and the key to them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ..interpreter.models import View
 from .grid import Grid
@@ -99,14 +99,16 @@ def base(view: View, grid: Grid, looks: list[Look]) -> str:
     return tag("svg", "".join(parts), x=left, y=top, width=width, height=height, viewBox=box)
 
 
-def _signs(grid: Grid, looks: list[Look], places: tuple[tuple[int, int], ...]) -> str:
+def _signs(grid: Grid, looks: list[Look], places: tuple[tuple[int, int], ...], clear: Container[str] = ()) -> str:
+    """The first sign of a hex that is `clear` takes its middle, and is drawn large."""
     taken, parts = Counter[str](), []
     for look in looks:
         for trait, draw in (("symbol", _symbol), ("badge", _badge)):
             for name in look.members if trait in look.traits else ():
                 (x, y), (across, down) = grid.centre(name), places[taken[name] % len(places)]
+                is_large = name in clear and not taken[name]
                 taken[name] += 1
-                parts.append(draw(look, x + across, y + down))
+                parts.append(moved(draw(look, 0, 0), x, y + 2, 1.7) if is_large else draw(look, x + across, y + down))
     return "".join(parts)
 
 
@@ -126,13 +128,14 @@ def _names(view: View, grid: Grid, major: set[str]) -> str:
     return tag("g", "".join(parts), font_size=11, fill=INK, stroke_linejoin="round", **halo)
 
 
-def marks(grid: Grid, looks: list[Look]) -> tuple[str, str]:
+def marks(grid: Grid, looks: list[Look], occupied: Iterable[str]) -> tuple[str, str]:
     """What play has changed: the ground beneath the counters, and the signs at a hex's corners above them."""
     changing = [look for look in looks if not look.fixed]
     tints = ((look, look.traits.get("fill") or look.traits.get("water")) for look in changing)
     parts = [_area(grid, look.members, fill=tint, fill_opacity=0.3) for look, tint in tints if tint]
     parts += (_hexside(grid, look) for look in changing if look.subject == "hexside")
-    return "".join(parts), _signs(grid, changing, _MARK_PLACES)
+    signed = (look.members for look in looks if look.fixed and look.traits.get("symbol") in SIGNS)
+    return "".join(parts), _signs(grid, changing, _MARK_PLACES, set(grid.cells).difference(occupied, *signed))
 
 
 def swatch(look: Look) -> str:

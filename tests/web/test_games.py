@@ -41,6 +41,8 @@ def fights(player, expression):
         if player.game.state.ask(expression, "referee").value < before:
             return
         assert "battle" in player.game.state.decision.occasions
+        if player.count(".stacks .offered") == 1:
+            player.click_hex(player.page.get_attribute(".stacks .offered", "data-place"))
         player.take_any_action()
     pytest.fail("The battle cost nobody anything.")
 

@@ -114,6 +114,32 @@ def test_a_path_is_steered_and_dice_are_entered_by_clicks(site, visit):
     assert player.game.actions[-1] == "roll 6"
 
 
+def test_setting_up_and_retreating_are_done_on_the_map(site, visit, write):
+    write(
+        "scene.kw",
+        """
+        variant "Scene" of "skirmish"
+        rule S "Able is set up by hand, and Yoke then falls back."
+            action deploy(unit in casualties.units, hex in 0101 to 0104) reads "deploy {unit} in {hex}"
+                place unit in hex
+            action retreat(hex in neighbours(Yoke.hex)) reads "retreat to {hex}"
+                place Yoke in hex
+            before movement when turn is 1 and side is red
+                place Able in casualties
+                red must deploy
+                blue must retreat
+        """,
+    )
+    player = visit(site.create("skirmish", variants=["scene.kw"]).here)
+    player.press("Boxes")
+    player.page.locator("[data-box=casualties] .counter").click()
+    player.click_hex("0301")
+    assert "deploy Able in 0301 is illegal" in player.text("#why")
+    for hex_ in ("0101", "0101", "0501", "0501"):
+        player.click_hex(hex_)
+    assert player.game.actions == ("deploy Able in 0101", "retreat to 0501")
+
+
 def test_overlays_the_log_the_slider_and_the_rules(site, visit):
     seats = site.create("ebb-and-flow", options={"open_stacks": True})
     for action in ("move C-189 to 2115", "done", "attack 2116 with C-189"):

@@ -98,10 +98,12 @@ export class Board {
     return places.map((place) => this.centres.get(place)).filter(Boolean);
   }
 
-  /** Moves the camera only if none of these places is in sight. */
+  /** Moves the camera if none of these places is in sight; or if they lie close together, and one is not. */
   reveal(places) {
     const points = this.points(places);
-    if (points.length && !points.some((point) => this.camera.sees(point))) this.camera.visit(points);
+    const unseen = points.filter((point) => !this.camera.sees(point));
+    const isHuddle = points.every(([x, y]) => Math.hypot(x - points[0][0], y - points[0][1]) < 200);
+    if (unseen.length && (isHuddle || unseen.length === points.length)) this.camera.visit(points);
   }
 
   outline(places, size = 1) {

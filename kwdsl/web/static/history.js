@@ -88,7 +88,7 @@ export class History {
           button(text, () => (question ? table.explain(question, number) : table.rules.open(rule)), {
             class: "effect",
           }),
-          h("small", ` ${rule}`),
+          h("small", ` [${rule}]`),
         ),
       );
     const open = button(

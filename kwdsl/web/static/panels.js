@@ -31,7 +31,7 @@ export function showTracks(panel, { view, notice }) {
   fill(
     panel,
     notice && h("p.note", notice),
-    h("h3", "Sequence of play"),
+    steps.length > 0 && h("h3", "Sequence of play"),
     h("ol.sequence", steps),
     rows.length > 0 && [h("h3", "Tracks"), h("table.tracks", rows)],
   );

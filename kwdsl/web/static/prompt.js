@@ -18,7 +18,7 @@ export function showPrompt(play) {
   fill(
     $("prompt"),
     h("p.where", where.map((title) => capital(spaced(title))).join(" › ")),
-    h("h2", { "aria-live": "polite" }, decision?.prompt ?? `${outcome.summary.split(" by rule")[0]}.`),
+    h("h2", { "aria-live": "polite" }, capital(decision?.prompt ?? `${outcome.summary.split(" by rule")[0]}.`)),
     h("p.rule", table.rules.chip(rule), " ", rule.statement),
     table.isPast &&
       h(
