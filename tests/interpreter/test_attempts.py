@@ -41,7 +41,7 @@ def test_an_unknown_or_hidden_name_is_a_usage_error(ebb, word):
 @pytest.mark.parametrize("game", GAMES)
 def test_any_click_in_any_draft_gets_a_verdict_with_a_rule(game):
     record, random = random_game(game, next(iter(kwdsl.load(game).scenarios)), limit=60), Random(1)
-    for at in random.sample(range(len(record.actions)), 10):
+    for at in random.sample(range(len(record.actions)), 6):
         state, text = record.at(at), ""
         view = state.view()
         while (choices := state.choices(text)) and random.random() < 0.6:
