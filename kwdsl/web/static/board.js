@@ -170,7 +170,7 @@ export class Board {
     const count =
       names.length > 1 &&
       s("g.count", { transform: at([21, 21]) }, s("circle", { r: 7 }), s("text", { y: 3.4 }, String(names.length)));
-    const frame = s("rect.frame", { x: -24.5, y: -24.5, width: 49.5, height: 49.5, rx: 5 });
+    const frame = s("rect.frame", { x: -25.5, y: -25.5, width: 51.5, height: 51.5, rx: 5 });
     return s("g.stack", { "data-place": place, transform: at(this.centres.get(place)) }, frame, counters, count);
   }
 
