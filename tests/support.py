@@ -12,7 +12,12 @@ from kwdsl.analysis.bots import random_action
 ROOT = Path(__file__).parent.parent
 SKIRMISH = ROOT / "examples" / "skirmish"
 GAMES = [*kwdsl.games(), str(SKIRMISH)]
-SETTINGS = [(game, scenario) for game in GAMES for scenario in kwdsl.load(game).scenarios]
+SETTINGS = [
+    pytest.param(game, scenario, id=name, marks=pytest.mark.xdist_group(name))  # One worker plays its random games.
+    for game in GAMES
+    for scenario in kwdsl.load(game).scenarios
+    for name in [f"{Path(game).name}-{scenario}"]
+]
 
 
 def play(start, *actions):

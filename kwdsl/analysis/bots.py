@@ -1,5 +1,6 @@
 """Players that need no person."""
 
+from collections.abc import Callable
 from random import Random
 
 from ..api.state import Action, State
@@ -26,3 +27,7 @@ def _is_stop(state: State, action: Action) -> bool:
     prompt, declared = state._pending, state._runtime.program.actions.get(action.name)
     is_debt = isinstance(prompt, Prompt) and prompt.decide.must and bool(prompt.decide.account)
     return action.name == "done" or bool(is_debt and declared and not declared.parameters)
+
+
+BOTS: dict[str, Callable[[State, Random], Action]] = {"random": random_action}
+"""Each is a pure function of the state and the generator, and also answers for chance."""

@@ -94,7 +94,9 @@ def test_check_and_test(run, write):
     found = run("test", SKIRMISH, "--json")
     assert (found["passed"], found["failed"], found["unexercised"]) == (4, 0, [])
     write("v.kw", f'variant "V" of "{SKIRMISH}"\nrepeal 7')
-    assert "3 passed, 1 failed" in run("test", "v.kw", status=1)
+    assert "3 passed, 0 failed, 1 changed by the variant" in run("test", "v.kw")
+    write("v.kw", f'variant "V" of "{SKIRMISH}"\nexample "Wrong"\n    expect turn is 2')
+    assert "4 passed, 1 failed" in run("test", "v.kw", status=1)
     write("v.kw", f'variant "V" of "{SKIRMISH}"\nrepeal 77')
     assert run("check", "v.kw", status=1).startswith("v.kw:2:8: error: ")
     assert run("check", "v.kw", "--json", status=1)["diagnostics"][0]["line"] == 2

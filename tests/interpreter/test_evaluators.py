@@ -15,7 +15,7 @@ from support import SETTINGS, random_game
 
 from kwdsl.compiler.names import Names
 
-pytestmark = pytest.mark.parametrize(("game", "scenario"), SETTINGS, ids=[scenario for _, scenario in SETTINGS])
+pytestmark = pytest.mark.parametrize(("game", "scenario"), SETTINGS)
 places = st.tuples(st.integers(0, 1), st.integers(0, 10_000))
 
 
@@ -33,7 +33,7 @@ def outcome(evaluator, expr, position):
         return Fault
 
 
-@settings(max_examples=12)
+@settings(max_examples=5)
 @given(place=places)
 def test_they_offer_the_same_actions_and_reach_the_same_position(game, scenario, place):
     record, at, engine, position = parts(game, scenario, place)

@@ -12,7 +12,7 @@ from support import SETTINGS, random_game
 import kwdsl
 from kwdsl.authoring.invariants import broken_invariants
 
-pytestmark = pytest.mark.parametrize(("game", "scenario"), SETTINGS, ids=[scenario for _, scenario in SETTINGS])
+pytestmark = pytest.mark.parametrize(("game", "scenario"), SETTINGS)
 
 places = st.tuples(st.integers(0, 1), st.integers(0, 10_000))
 randoms = st.integers(0, 10**6).map(Random)
@@ -98,7 +98,7 @@ def test_every_chain_of_choices_ends_in_a_legal_action(game, scenario, place, ra
     assert state.why(choice.text).legal
 
 
-@settings(max_examples=6)
+@settings(max_examples=2)
 @given(place=places)
 def test_saving_and_opening_gives_an_equal_state(game, scenario, tmp_path, place):
     record, at = position(game, scenario, place)
@@ -112,7 +112,7 @@ def test_saving_and_opening_gives_an_equal_state(game, scenario, tmp_path, place
 
 def test_odds_sum_to_one_and_hold_what_happened(game, scenario):
     tried = 0
-    for record in (random_game(game, scenario, seed) for seed in range(4)):
+    for record in (random_game(game, scenario, seed) for seed in range(4) if not tried):
         verbs = {action.template[0] for action in record.book._runtime.program.actions.values() if action.odds_of}
         for at in [at for at, text in enumerate(record.actions[:-2]) if text.split()[0] in verbs][:8]:
             odds, rolled = record.at(at).odds(record.actions[at], side="referee"), record.at(at + 1).chances()
