@@ -28,7 +28,7 @@ class Rule(Model):
     statement: str
     also: tuple[str, ...]
     source: str
-    """printed, ruling, reconstructed or house."""
+    """printed, ruling, reconstructed or house; or doctrine, which only advises bots."""
     note: str
     """The reason for a ruling or a reconstruction."""
     file: str

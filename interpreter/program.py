@@ -14,6 +14,8 @@ from .types import Type, Value
 PLACES = 0
 """The column of facts that says where each piece is."""
 CARRIER = "carrier"
+DOCTRINE = "doctrine"
+"""The source of a rule that only advises bots."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -145,6 +147,22 @@ class Preference:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Score:
+    """What doctrine makes of an action, once the parameter at `stage` is chosen; or of a position.
+
+    With a `member`, it counts for each member of the set parameter `of`. `amount` reads each of `forecasts` as a
+    local: the mean of that expression if the action is taken.
+    """
+
+    guard: Guard
+    amount: Expr
+    stage: int = -1
+    member: str = ""
+    of: str = ""
+    forecasts: tuple[tuple[str, Expr], ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Action:
     name: str
     rule: int
@@ -156,6 +174,9 @@ class Action:
     preferences: tuple[Preference, ...]
     occasions: tuple[str, ...]
     odds_of: str
+    scores: tuple[Score, ...]
+    avoids: tuple[Ban, ...]
+    """Bans that bind only bots."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -250,6 +271,8 @@ class Program:
     watches: tuple[Throughout, ...]
     snapshots: dict[str, tuple[int, ...]]
     """The columns that each occasion keeps from its start."""
+    standing: tuple[Score, ...]
+    """What doctrine makes of a position, for the `actor`."""
     options: dict[str, Option]
     scenarios: dict[str, str]
     """Descriptions by name, the default first."""
@@ -257,6 +280,10 @@ class Program:
     @property
     def sides(self) -> tuple[str, ...]:
         return self.kinds["side"]
+
+    @cached_property
+    def has_doctrine(self) -> bool:
+        return any(rule.source == DOCTRINE for rule in self.rules)
 
     @cached_property
     def piece_index(self) -> dict[str, int]:

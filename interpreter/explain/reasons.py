@@ -112,7 +112,8 @@ def _render(reason: Reason, level: int, rank: int, cut: _Cut) -> list[str]:
     elif rule:
         parts = rule.file.replace("\\", "/").split("/")
         place = f"{'/'.join(parts[-2:] if parts[-1] == 'variant.kw' else parts[-1:])}:{reason.line or rule.line}"
-        paragraphs = [f"{text} rule {rule.label}{mark and f' ({mark})'}: {rule.statement} [{place}]"]
+        name = f"doctrine {rule.label}" if mark == "doctrine" else f"rule {rule.label}{mark and f' ({mark})'}"
+        paragraphs = [f"{text} {name}: {rule.statement} [{place}]"]
         if rule.note and (cut.full or (level == 1 and reason.role == "forbids")):
             paragraphs.append(f"{rule.source.capitalize()}: {rule.note}")
     indent = "  " * level

@@ -5,6 +5,7 @@ from random import Random
 
 from ..api.state import Action, State
 from ..interpreter.decisions import Prompt
+from .doctrine.advice import Adviser
 
 PERSISTENCE = 5
 """How many times running a way to stop must come up before the bot takes it."""
@@ -29,5 +30,14 @@ def _is_stop(state: State, action: Action) -> bool:
     return action.name == "done" or bool(is_debt and declared and not declared.parameters)
 
 
-BOTS: dict[str, Callable[[State, Random], Action]] = {"random": random_action}
+def doctrine_action(state: State, random: Random) -> Action:
+    """What the rulebook's doctrine scores highest. A rulebook with none is played at random."""
+    prompt, runtime = state._pending, state._runtime
+    if not (isinstance(prompt, Prompt) and runtime.program.has_doctrine):
+        return random_action(state, random)
+    with runtime.running():
+        return state._offered(Adviser(runtime.engine, state._position, prompt, random).choice())
+
+
+BOTS: dict[str, Callable[[State, Random], Action]] = {"doctrine": doctrine_action, "random": random_action}
 """Each is a pure function of the state and the generator, and also answers for chance."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
@@ -83,12 +83,15 @@ class Forecast:
         self._branches = 0
         self._waiting: set[Position] = set()
 
-    def odds(self, action: str, of: str, answer: Answer) -> Odds:
+    def distribution(self, answer: Answer) -> Counter[Value]:
         self.actor = answer.env["actor"] if isinstance(answer, Deed) else None
         if isinstance(answer, Deed):
             self._note_opens(self.engine.program.actions[answer.offer.action].block)
+        return self._after(self.position, answer, tuple(self.assuming))
+
+    def odds(self, action: str, of: str, answer: Answer) -> Odds:
         try:
-            found = self._after(self.position, answer, tuple(self.assuming))
+            found = self.distribution(answer)
         except RecursionError:
             raise TooManyBranches from None
         except Secret as secret:
@@ -145,7 +148,7 @@ class Forecast:
             return Counter({None if self.is_early else self._value(position): Fraction(1)})
         total: Counter[Value] = Counter()
         if isinstance(pending, Chance):
-            for value, chance in chances(self.evaluator, position, pending).items():
+            for value, chance in self._rolls(position, pending):
                 for outcome, share in self._after(position, Luck(value), assuming).items():
                     total[outcome] += chance * share  # type: ignore[assignment]
             return total
@@ -156,6 +159,9 @@ class Forecast:
         total = self._after(position, chosen, left)
         self._waiting.remove(position)
         return total
+
+    def _rolls(self, position: Position, chance: Chance) -> Iterator[tuple[Value, Fraction]]:
+        yield from chances(self.evaluator, position, chance).items()
 
     def _assume(
         self, position: Position, prompt: Prompt, assuming: tuple[str, ...]

@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from random import Random
 
+from ..analysis.doctrine.advice import Adviser
 from ..analysis.odds import BRANCH_LIMIT, Forecast, Odds, TooManyBranches
 from ..interpreter import view as views
 from ..interpreter.attempts import Attempts
@@ -129,13 +130,7 @@ class State:
             drawn: Action = random.choices(actions, weights)[0]
             return drawn
         with self._runtime.running():
-            answer = pending.sample(random)
-            words = (
-                self._runtime.engine.words_for(self._position, pending.actor, answer)
-                if isinstance(answer, Deed)
-                else None
-            )
-            return self._action(answer, words or self._words(None))
+            return self._offered(pending.sample(random))
 
     def choices(self, text: str = "", side: str | None = None) -> list[Choice]:
         """What may come next in a half-built action. Only the side to act and the referee are told."""
@@ -224,6 +219,20 @@ class State:
                     f"These odds have more than {BRANCH_LIMIT:,} branches. Ask about something sooner."
                 ) from None
 
+    def advice(self, action: Action | str | None = None, random: Random | None = None) -> Explanation:
+        """What the bot would do, as the `value`, and the doctrine behind it; or what it makes of a given action.
+
+        It rests only on what the side to act may know. `random` breaks ties.
+        """
+        pending = self._pending
+        if not isinstance(pending, Prompt):
+            raise UsageError("No side has a decision to make here.")
+        with self._runtime.running():
+            adviser = Adviser(self._runtime.engine, self._position, pending, random or Random(0))
+            if action is not None:
+                self._answer(str(action))
+            return adviser.explanation(None if action is None else str(action))
+
     def view(self, side: str | None = None) -> View:
         """All that a front end draws."""
         with self._runtime.running():
@@ -237,6 +246,12 @@ class State:
 
     def _words(self, viewer: str | None) -> Words:
         return self._runtime.engine.words(self._position, viewer)
+
+    def _offered(self, answer: Answer) -> Action:
+        """A legal answer, in the words of the side to act."""
+        if isinstance(answer, Deed):
+            return self._action(answer, self._runtime.engine.words_for(self._position, self.actor, answer))
+        return self._action(answer, self._words(None))
 
     def _action(self, answer: Answer, words: Words) -> Action:
         pending = self._pending

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from .. import Action, Explanation, Game, Odds, State, UsageError, load
-from ..analysis.bots import random_action
+from ..analysis.bots import doctrine_action
 from . import display
 from .app import AsJson, command, say, say_json
 
@@ -58,7 +58,7 @@ def demo(
         raise UsageError(f"{file} already exists. Choose another name.")
     tell = (lambda text="": None) if as_json else say
     record, random = Game.new(load(game), seed=seed), Random(seed)
-    tell(f"{record.book.title}\nTwo random bots play. Every ruling below comes from the rulebook's files.\n")
+    tell(f"{record.book.title}\nTwo bots play. Every ruling below comes from the rulebook's files.\n")
     refused: tuple[int, Explanation] | None = None
     battle: tuple[int, Odds, Explanation] | None = None
     tries, tally, heading, tracks = 0, Counter[str](), "", ""
@@ -70,7 +70,7 @@ def demo(
             if (standing := display.tracks(state.view())) != tracks:
                 tell(tracks := standing)
             tally, heading = Counter(), now
-        action = random_action(state, random)
+        action = doctrine_action(state, random)
         record = record.do(action)
         tally[action.name] += action.name != "done" and not action.free
         if not refused and tries < _TRIES and not action.free:

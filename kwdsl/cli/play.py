@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from .. import Game, IllegalAction, MalformedAction, UndoRefused, UsageError
-from ..analysis.bots import random_action
+from ..analysis.bots import doctrine_action
 from . import display
 from .app import RecordFile, command, opened, say
 from .games import next_choices
@@ -23,10 +23,11 @@ HELP = """Type an action, or one of these. Tab completes.
   rules WORDS     the rules with that number or those words
   show, map, log  the position, the map, the latest actions
   undo, undo!     take back the last action; undo! even after a die
+  advice [ACTION] what the bot would do and why, or what it makes of an action
   bot             let the bot take this one action
   quit            leave; the game is saved after every action"""
 
-_WORDS = ("moves", "show", "map", "log", "undo", "help", "quit")
+_WORDS = ("moves", "advice", "show", "map", "log", "undo", "help", "quit")
 
 
 class Table:
@@ -79,6 +80,8 @@ class Table:
                 say(game.why(rest, side=self.viewer).text(full=word.endswith("!")))
             case "odds":
                 say(state.odds(rest, side=self.viewer))
+            case "advice":
+                say(state.advice(rest or None))
             case "show" if not rest:
                 say(f"{display.forces(state.view(self.viewer))}\n{display.status(state.view(self.viewer))}")
             case "map" if not rest:
@@ -88,7 +91,7 @@ class Table:
             case "undo" | "undo!":
                 self.undo(word.endswith("!"))
             case _:
-                self.act(random_action(state, self.random) if word == "bot" and state.actor else line)
+                self.act(doctrine_action(state, self.random) if word == "bot" and state.actor else line)
         return game is not self.game
 
     def completions(self, typed: str) -> Iterator[tuple[str, str]]:
@@ -126,7 +129,7 @@ class Table:
 def play(
     file: RecordFile,
     bots: Annotated[
-        list[str] | None, typer.Option("--bot", metavar="SIDE", help="A side for the random bot. Repeat for both.")
+        list[str] | None, typer.Option("--bot", metavar="SIDE", help="A side for the bot. Repeat for both.")
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Makes the bot repeatable.")] = None,
 ) -> None:
@@ -138,7 +141,7 @@ def play(
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             while table.game.state.actor in table.bots:
-                table.act(random_action(table.game.state, table.random))
+                table.act(doctrine_action(table.game.state, table.random))
             if is_new:
                 say(display.status(table.game.state.view(table.viewer)))
             if table.side == "referee" and table.game.state.actor is None:

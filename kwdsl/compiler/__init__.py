@@ -7,7 +7,7 @@
 | Apply variants | `assemble` |
 | Build the components | `components`, `grid`, `sheets`, `tables` |
 | Resolve names and check types | `names`, `declare`, `lookup`, `checker` |
-| Attach and lower | `guards`, `attach`, `growth`, `code`, `blocks`, `lower` |
+| Attach and lower | `guards`, `attach`, `growth`, `looks`, `doctrine`, `code`, `blocks`, `lower` |
 | Check examples and questions | `scripts`, `questions` |
 | Warn of likely slips | `lint` |
 

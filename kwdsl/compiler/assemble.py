@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from ..interpreter.errors import Span
 from ..interpreter.expressions import NO_RULE
-from ..interpreter.program import Rule
+from ..interpreter.program import DOCTRINE, Rule
 from ..interpreter.words import nearest
 from .diagnostics import Problem, Report, unknown
 from .parse import parse_layer
@@ -50,6 +50,8 @@ class Clause:
     conditions: tuple[Node, ...] = ()
     """The `while` conditions and the scenario around it."""
     replaces: Clause | None = None
+    advises: bool = False
+    """Whether it stands in a doctrine."""
 
 
 def declared_name(node: Node) -> Node:
@@ -231,7 +233,7 @@ class _Assembler:
         draft = self.drafts[label] = _Draft(node, around.layer)
         for clause in node[2]:
             with self.report.catching():
-                self._clause(replace(around, node=clause), draft)
+                self._clause(replace(around, node=clause, advises=node.text.startswith(DOCTRINE)), draft)
 
     def _clause(self, clause: Clause, draft: _Draft | None) -> None:
         node, home = clause.node, draft.clauses if draft else self.loose
@@ -239,6 +241,9 @@ class _Assembler:
             for inner in list(node)[1:]:
                 self._clause(replace(clause, node=inner, inside=(*clause.inside, node[0])), draft)
         elif draft is None and (node[0] if node.kind == "replace" else node).kind not in _OUTSIDE_RULES:
+            if node.kind in ("score", "avoid"):
+                help = 'Indent it under a line such as: doctrine D1 "The advice, in words."'
+                raise Problem("This advises bots, so it must stand in a doctrine.", node.span, help)
             help = 'Indent it under a line such as: rule 1.1 "What the rule says."'
             raise Problem("This affects play, so it must stand in a rule.", node.span, help)
         elif draft and node.kind in ("also", "note", "telling"):
@@ -306,17 +311,19 @@ class _Assembler:
         out.clauses += self.loose
         for index, draft in enumerate(sorted(self.drafts.values(), key=lambda draft: draft.order)):
             notes = [mark for mark in draft.marks if mark.kind == "note"]
-            reference = draft.node[0]
+            reference, is_doctrine = draft.node[0], draft.node.text.startswith(DOCTRINE)
+            source = notes[0][0][0].text if notes else "house" if draft.layer else "printed"
             rule = Rule(
                 number=reference[0].text,
                 name=reference[1].text if reference.parts[1] else "",
                 statement=draft.node[1].text,
                 also=tuple(_label(other) for mark in draft.marks if mark.kind == "also" for other in mark[0]),
-                source=notes[0][0][0].text if notes else "house" if draft.layer else "printed",
+                source=DOCTRINE if is_doctrine else source,
                 note=" ".join(part.text for note in notes for part in list(note)[1:]),
                 telling=any(mark.kind == "telling" for mark in draft.marks),
                 span=draft.node.span,
-                active=any(clause.node.kind not in {*_NAMES_ONLY, "show"} for clause in draft.clauses),
+                active=not is_doctrine
+                and any(clause.node.kind not in {*_NAMES_ONLY, "show"} for clause in draft.clauses),
             )
             out.rules.append(rule)
             for label in (rule.label, rule.number, " ".join(rule.label.split()[:2])):

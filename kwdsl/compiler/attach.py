@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..interpreter import expressions as x
 from ..interpreter import types as t
 from ..interpreter.notation import BUILT_IN_VERBS, tokens_of
-from ..interpreter.program import Action, Ban, Formula, Modifier, Name, Parameter, Preference, Route, Stage
+from ..interpreter.program import Action, Ban, Formula, Modifier, Name, Parameter, Preference, Route, Score, Stage
 from ..interpreter.routes import STEP_NAMES
 from ..interpreter.words import listed
 from .assemble import Clause
@@ -45,6 +45,10 @@ class Attacher:
         self.declarations, self.guards = declarations, guards
         self.assembly, self.report = declarations.assembly, declarations.report
         self.checker, self.names = declarations.checker, declarations.names
+        self._targets: dict[tuple[str, ...], list[tuple[Clause, set[str]]]] = {}
+        self._modifiers: dict[str, list[Clause]] = {}
+        for clause in self.assembly.of("modifier"):
+            self._modifiers.setdefault(modified(clause).text, []).append(clause)
 
     def formula(self, clause: Clause) -> Formula:
         node, name = clause.node, clause.node[0].text
@@ -58,7 +62,7 @@ class Attacher:
         if stages and base.type != t.NUMBER:
             raise Problem(f"{name} is not a number, so it has no stages.", node[4].span)
         stages = stages or list(_USUAL_STAGES if base.type == t.NUMBER else ())
-        attached = [other for other in self.assembly.of("modifier") if modified(other).text == name]
+        attached = self._modifiers.get(name, [])
         made: dict[str, list[Modifier]] = {stage: [] for stage in ("set", *stages)}
         for other in attached:
             with self.report.catching():
@@ -98,8 +102,11 @@ class Attacher:
                 raise unknown("parameter", name, reads.span, known, f"The parameters are {listed(known)}.")
 
     def _attached(self, line: list[Clause], *kinds: str) -> list[Clause]:
+        if kinds not in self._targets:
+            found = self.assembly.of(*kinds)
+            self._targets[kinds] = [(c, {name.text for name in c.node.find("choice") or ()}) for c in found]
         names = {one.node[0].text for one in line}
-        return [c for c in self.assembly.of(*kinds) if any(name.text in names for name in c.node.find("choice") or ())]
+        return [clause for clause, targets in self._targets[kinds] if not names.isdisjoint(targets)]
 
     def route(self, clause: Clause) -> Route:
         declarations, node = self.declarations, clause.node
@@ -165,7 +172,15 @@ class Attacher:
         names = [Name("actor", t.SIDE), *(Name(parameter.name, parameter.type) for parameter in parameters)]
         scope = Scope(locals_of(names, node), declarations.occasions_around(clause))
         attached = self._attached(declarations.lineage(clause), "forbid", "allow", "prefer")
-        bans, preferences = [], []
+        bans, preferences, scores, avoids = [], [], [], []
+        for other in self._attached(declarations.lineage(clause), "score", "avoid"):
+            with self.report.catching():
+                inner, member, of = self._with(other, parameters, scope)
+                guard = self.guards.guard(other, inner)
+                if other.node.kind == "avoid":
+                    avoids.append(_ban(guard, parameters, member, of, formulas))
+                else:
+                    scores.append(self._action_score(other, guard, parameters, inner, member, of))
         for other in attached:
             with self.report.catching():
                 inner, member, of = self._with(other, parameters, scope)
@@ -178,7 +193,7 @@ class Attacher:
                 if other.node.kind == "forbid":
                     bans.append(_ban(guard, parameters, member, of, formulas))
                 elif other.node.kind == "prefer":
-                    preferences.append(Preference(guard, self._score(other.node[1], self.guards.scope(other, scope))))
+                    preferences.append(Preference(guard, self._ranking(other.node[1], self.guards.scope(other, scope))))
         odds = declarations.inherited(clause, 4)
         if odds and not any(odds[0].text in occasion.fields for occasion in self.names.occasions.values()):
             raise unknown(
@@ -195,7 +210,23 @@ class Attacher:
             tuple(preferences),
             scope.occasions,
             odds[0].text if odds else "",
+            tuple(scores),
+            tuple(avoids),
         )
+
+    def _action_score(
+        self, clause: Clause, guard: x.Guard, parameters: tuple[Parameter, ...], scope: Scope, member: str, of: str
+    ) -> Score:
+        forecasts: dict[str, x.Expr] = {}
+        inner = replace(self.guards.scope(clause, scope), forecasts=forecasts)
+        amount = self.checker.typed(clause.node[2], inner, t.NUMBER)
+        for part in forecasts.values():
+            if not x.free_names(part) <= {"actor", *(parameter.name for parameter in parameters)}:
+                help = "Put the `for` or `any` inside it, as in: expected (sum of …)"
+                raise Problem("What is `expected` may speak only of the action's own parameters.", part.span, help)
+        used = x.free_names(guard) | x.free_names(amount) | {of}
+        stage = max((index for index, p in enumerate(parameters) if p.name in used), default=-1)
+        return Score(guard, amount, len(parameters) if forecasts else stage, member, of, tuple(forecasts.items()))
 
     def _with(self, clause: Clause, parameters: tuple[Parameter, ...], scope: Scope) -> tuple[Scope, str, str]:
         """The scope of `with unit`; and, if the pieces come as a set, the member's name and the set's."""
@@ -228,7 +259,7 @@ class Attacher:
             return [x.Over(t.TRUTH, clause.node.span, "any", member, scope.bound[of], parts[0], None)]
         return parts
 
-    def _score(self, ranking: Node, scope: Scope) -> x.Expr:
+    def _ranking(self, ranking: Node, scope: Scope) -> x.Expr:
         if ranking.kind == "prefer_when":
             return self.checker.truth(ranking[0], scope)
         score = self.checker.typed(ranking[0], scope, t.NUMBER)

@@ -322,6 +322,15 @@ class Checker(Lookup):
         items = self.collection(node[0], scope)
         return x.Op(items.type.member, node.span, "first", (items,))
 
+    def _expected(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
+        if scope.forecasts is None:
+            raise Problem("`expected` can stand only in an action's score, after `by`.", node.span)
+        part = self.check(node[0], replace(scope, occasions=(), loose=True, forecasts=None))
+        part = part if part.type == t.TRUTH else self.coerced(part, t.NUMBER, node[0])
+        name = f"#{node.span.line}:{node.span.column}"
+        scope.forecasts[name] = replace(part, span=node[0].span)
+        return x.Local(t.NUMBER, node.span, name)
+
     def _set_of(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         nodes = node.items(0)
         member = (

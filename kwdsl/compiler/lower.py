@@ -16,6 +16,7 @@ from .checker import Checker
 from .components import Components
 from .declare import GAME, Declarations, locals_of
 from .diagnostics import Problem, Report
+from .doctrine import POSITION, check_doctrine, standing_of
 from .guards import Guards
 from .looks import looks_of
 from .names import GENERAL_OCCASIONS, Scope
@@ -69,6 +70,8 @@ class Lowering:
                         scope = self._piece_scope(node[0])
                         labels[node[0].text] = tuple(self.checker.check(part, scope) for part in node[1])
         looks = looks_of(assembly, self.guards, report)
+        standing = standing_of(assembly, self.guards, report)
+        check_doctrine(assembly, report)
         self.blocks.lower_routines()
         self.blocks.lower_events()
         self._check_targets()
@@ -107,6 +110,7 @@ class Lowering:
             tallies=tuple(sorted({(one.deed, one.occasion, one.parameter) for one in self.checker.tallies})),
             watches=tuple(self.checker.watches.values()),
             snapshots={},
+            standing=standing,
             options=self.components.options,
             scenarios=self.components.scenarios,
         )
@@ -167,6 +171,8 @@ class Lowering:
             "stop": ("route", names.routes),
             "link": ("route", names.routes),
             "prefer": ("action", names.actions),
+            "score": ("action", (*names.actions, POSITION)),
+            "avoid": ("action", names.actions),
             "skip": ("phase, step or procedure", names.occasions),
         }
         for clause in self.assembly.clauses:

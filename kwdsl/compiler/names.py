@@ -78,6 +78,8 @@ class Scope:
     bound: dict[str, Expr] = field(default_factory=dict)
     occasions: tuple[str, ...] = ()
     loose: bool = False
+    forecasts: dict[str, Expr] | None = None
+    """Where `expected` may stand, it collects what each one asks for."""
 
     def binding(self, names: dict[str, Expr]) -> Scope:
         return replace(self, bound={**self.bound, **names})

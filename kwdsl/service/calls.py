@@ -22,7 +22,7 @@ from .. import (
     UsageError,
     picture,
 )
-from ..analysis.bots import random_action
+from ..analysis.bots import doctrine_action
 from ..authoring.lookup import look_up_in
 from . import messages as m
 from .messages import Refusal
@@ -104,7 +104,7 @@ class Service:
             if game.state.actor is None or (players.get(game.viewer()) != "bot" and set(players.values()) != {"bot"}):
                 return False
             random = Random() if game.seed is None else Random(f"{game.seed}/bot/{len(game.actions)}")
-            table.save(game.do(random_action(game.state, random)))
+            table.save(game.do(doctrine_action(game.state, random)))
         except (RulebookError, RecordError) as error:
             table.halted = str(error)
         return True

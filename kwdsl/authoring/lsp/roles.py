@@ -43,11 +43,13 @@ _BY_HOLDER = {
     ("choice", "stop"): ("route",),
     ("choice", "link"): ("route",),
     ("choice", "prefer"): ("action",),
+    ("choice", "score"): ("action",),
+    ("choice", "avoid"): ("action",),
     ("call", "path_parameter"): ("route",),
     ("call", "do"): ("procedure", "event"),
 }
 _NEW_NAMES = {("route", 0), ("action", 0), ("state", 1)}
-_ATTACHMENTS = ("forbid", "allow", "stop", "prefer", "skip", "link", "cancel")
+_ATTACHMENTS = ("forbid", "allow", "stop", "prefer", "skip", "link", "cancel", "score", "avoid")
 
 
 def sorts_for(name: Site) -> tuple[str, ...]:

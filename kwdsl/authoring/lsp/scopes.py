@@ -48,7 +48,7 @@ class Scope:
         """An attachment sees what its target does."""
         book = self._book
         match clause.kind:
-            case "forbid" | "allow" | "stop" | "prefer":
+            case "forbid" | "allow" | "stop" | "prefer" | "score" | "avoid":
                 yield from (builtin.subject(part.text) for part in clause if part.kind == "NAME")
                 yield from self._inside(_texts(clause.under("choice")), "action", "route")
             case "modifier":

@@ -1,0 +1,26 @@
+"""The `advice` command: the bot's choice, and the doctrine behind it."""
+
+from typing import Annotated
+
+import typer
+
+from .app import AsJson, RecordFile, command, opened, say, say_json
+from .games import At
+
+
+@command()
+def advice(
+    file: RecordFile,
+    action: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ACTION]", help="Default: the bot's choice; with --at, what was played."),
+    ] = None,
+    at: At = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what the bot would do and why, or what its doctrine makes of an action."""
+    game = opened(file)
+    state = game.state if at is None else game.at(at)
+    played = game.actions[at] if at is not None and at < len(game.actions) else None
+    found = state.advice(" ".join(action) if action else played)
+    say_json(found) if as_json else say(found)
