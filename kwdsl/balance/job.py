@@ -1,0 +1,113 @@
+"""All that decides how a simulation's games go. How many there are, and where they are played, does not."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+
+from ..analysis.bots import BOTS
+from ..api.book import Rulebook, load, settings_of
+from ..api.errors import UsageError
+from ..api.runtime import Runtime, one_of
+from ..compiler.sources import Sources
+
+DEFAULT_BOT = "doctrine" if "doctrine" in BOTS else "random"
+_DECISIVE = ("interpreter", "compiler", "grammar", "api", "analysis", "balance")
+"""The packages whose code has a say in a game's result."""
+
+
+@dataclass(frozen=True)
+class Arm:
+    """The rules on one side of a comparison."""
+
+    name: str
+    """base or variant."""
+    book: Rulebook
+    options: dict[str, str | bool]
+
+
+@dataclass(frozen=True)
+class Job:
+    arms: tuple[Arm, ...]
+    scenario: str
+    bots: dict[str, str]
+    seed: int
+    max_actions: int
+
+    def identity(self) -> dict[str, object]:
+        """Equal for jobs whose games go alike. The keys are shown to a user whose job differs."""
+        return {
+            "rules": [arm.book._runtime.digest for arm in self.arms],
+            "scenario": self.scenario,
+            "options": [arm.options for arm in self.arms],
+            "bots": self.bots,
+            "seed": self.seed,
+            "limit of actions": self.max_actions,
+            "version of kwdsl": code_digest(),
+        }
+
+    @property
+    def name(self) -> str:
+        digest = hashlib.sha256(json.dumps(self.identity()).encode()).hexdigest()
+        return f"{self.arms[0].book._runtime.sources.layers[0].name}-{digest[:8]}"
+
+
+@cache
+def code_digest() -> str:
+    digest = hashlib.sha256()
+    for package in _DECISIVE:
+        for file in sorted(files(f"kwdsl.{package}").iterdir(), key=lambda file: file.name):
+            if file.name.endswith((".py", ".lark")):
+                digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
+
+
+def plan(
+    game: str,
+    *,
+    variants: Sequence[str] = (),
+    against: Sequence[str] = (),
+    scenario: str | None = None,
+    options: Mapping[str, str | bool] | None = None,
+    bots: Sequence[str] = (),
+    seed: int = 1,
+    max_actions: int,
+) -> Job:
+    """Each of `bots` is SIDE=BOT, or BOT for every side that is not named. An option goes to the arms that have it."""
+    books = [load(game, variants), *([load(game, [*variants, *against])] if against else [])]
+    if against and books[0]._runtime.digest == books[1]._runtime.digest:
+        raise UsageError(f"{against[0]} is part of the base already, so there is nothing to compare.")
+    scenario = str(settings_of(books[-1], scenario or next(iter(books[0].scenarios)), None)["scenario"])
+    if scenario not in books[0].scenarios:
+        raise UsageError(f"Only the variant has the scenario {scenario}. Play it with --variant, not --against.")
+    chosen: list[dict[str, str | bool]] = [{} for _ in books]
+    for name, value in (options or {}).items():
+        having = [book for book in books if name.replace("-", "_").casefold() in map(str.casefold, book.options)]
+        for book in having or books[-1:]:
+            chosen[books.index(book)] |= settings_of(book, scenario, {name: value})
+    arms = []
+    for name, book, settings in zip(("base", "variant"), books, chosen, strict=False):
+        changed = {key: settings[key] for key, one in book.options.items() if settings.get(key) in one.choices[1:]}
+        book.start(scenario, changed)  # A fault here would be every game's.
+        arms.append(Arm(name, _rootless(book), changed))
+    sides = list(dict.fromkeys(side for book in books for side in book.sides))
+    return Job(tuple(arms), scenario, _seated(bots, sides), seed, max_actions)
+
+
+def _seated(bots: Sequence[str], sides: list[str]) -> dict[str, str]:
+    named: dict[str, str] = {}
+    for given in bots:
+        side, _, bot = (part.strip() for part in given.rpartition("="))
+        side, bot = side and one_of("side", side, sides), one_of("bot", bot, sorted(BOTS))
+        if named.setdefault(side, bot) != bot:
+            raise UsageError(f"Two bots are given for {side or 'every side'}. Name each one's side: --bot SIDE=BOT.")
+    return {side: named.get(side) or named.get("", DEFAULT_BOT) for side in sides}
+
+
+def _rootless(book: Rulebook) -> Rulebook:
+    """The same rules, whose faults name files in the same way wherever they lie."""
+    sources = book._runtime.sources
+    layers = tuple(replace(layer, root="") for layer in sources.layers)
+    return Rulebook(Runtime.of(Sources(layers, replace(sources.common, root=""))))

@@ -1,0 +1,119 @@
+"""Results on disk as they come, so that a job can go on after any interruption.
+
+The first line names the job. Each other line is a checksum and one result; one that is torn or damaged is passed
+over, and its game is played again.
+"""
+
+import json
+import os
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from ..api.errors import UsageError
+from ..authoring.files import write_all
+from ..interpreter.words import listed
+from .job import Job
+from .play import Result, Task
+
+NAME = "journal.txt"
+_FORMAT = "kwdsl-journal"
+_ELSEWHERE = "Choose another folder with --out."
+
+
+def _line(result: Result) -> bytes:
+    body = result.model_dump_json(exclude_defaults=True).encode()
+    return b"%08x %s\n" % (zlib.crc32(body), body)
+
+
+class Journal:
+    def __init__(self, path: Path, file: BinaryIO, job: Job) -> None:
+        self.path, self.file = path, file
+        self.header = json.dumps({"format": _FORMAT, "job": job.identity()}).encode() + b"\n"
+        self.results: dict[Task, Result] = {}
+        file.seek(0)
+        first = file.readline()
+        if not first.endswith(b"\n") and self.header.startswith(first):
+            file.truncate(0)
+            self._append(self.header)
+            return
+        self._check(first, job)
+        line = first
+        for line in file:
+            check, _, body = line.strip().partition(b" ")
+            if check == b"%08x" % zlib.crc32(body):
+                with suppress(ValueError):
+                    result = Result.model_validate_json(body)
+                    self.results[result.task] = result
+        if not line.endswith(b"\n"):
+            self._append(b"\n")
+
+    def _check(self, first: bytes, job: Job) -> None:
+        try:
+            header = json.loads(first)
+            theirs = dict(header["job"]) if header["format"] == _FORMAT else None
+        except (ValueError, TypeError, KeyError, RecursionError):
+            theirs = None
+        if theirs is None:
+            raise UsageError(f"{self.path}:1: This is not the start of a simulation's journal. {_ELSEWHERE}")
+        ours = job.identity()
+        differing = [key for key in ours if theirs.get(key) != ours[key]]
+        if differing:
+            what = listed([key for key in differing if key != "options" or "rules" not in differing], "and")
+            raise UsageError(f"{self.path.parent} holds another job, which differs in its {what}. {_ELSEWHERE}")
+
+    def _append(self, data: bytes) -> None:
+        try:
+            self.file.write(data)
+            self.file.flush()
+            os.fsync(self.file.fileno())
+        except OSError as error:
+            raise UsageError(f"{self.path} cannot be written: {error.strerror}.") from None
+
+    def add(self, results: Iterable[Result]) -> None:
+        new = {result.task: result for result in results}
+        self._append(b"".join(map(_line, new.values())))
+        self.results |= new
+
+    def tidy(self) -> None:
+        """Closes it, and puts it in order, so that it too is the same however the games were played."""
+        self.file.close()
+        lines = (_line(self.results[task]) for task in sorted(self.results))
+        write_all({self.path: self.header + b"".join(lines)}, force=True)
+
+
+@contextmanager
+def journal_in(folder: Path, job: Job) -> Iterator[Journal]:
+    """The folder must be new, empty, or this job's."""
+    path = folder / NAME
+    try:
+        if folder.exists() and not folder.is_dir():
+            raise UsageError(f"{folder} is not a folder. {_ELSEWHERE}")
+        folder.mkdir(parents=True, exist_ok=True)
+        if not path.is_file() and any(one.name[0] != "." for one in folder.iterdir()):
+            raise UsageError(f"{folder} holds other files, and no simulation. {_ELSEWHERE}")
+        file = path.open("a+b")
+    except OSError as error:
+        raise UsageError(f"{folder} cannot be written: {error.strerror}.") from None
+    try:
+        if not _locked(file):
+            raise UsageError(f"Another simulation is running in {folder}. Wait for it, or choose another with --out.")
+        yield Journal(path, file, job)
+    finally:
+        with suppress(OSError):  # On a full disk, which has been reported.
+            file.close()
+
+
+def _locked(file: BinaryIO) -> bool:
+    """False if another process has the lock. Where there are no locks, two runs only repeat each other's work."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
+    return True

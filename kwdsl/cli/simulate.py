@@ -1,0 +1,167 @@
+"""The `simulate` command: many games between bots, and what they say about balance."""
+
+from __future__ import annotations
+
+import shlex
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .. import UsageError
+from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
+from .display import WIDTH
+
+if TYPE_CHECKING:
+    from ..balance.job import Job
+    from ..balance.journal import Journal
+    from ..balance.play import Task
+    from ..balance.summary import Summary
+
+INTERRUPTED = 130
+_LISTED = 5
+
+
+@command()
+def simulate(
+    game: GameName,
+    games: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many; with --against, how many pairs.")] = 100,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="VARIANT", help="Play each seed without this variant and with it. Repeat to stack them."),
+    ] = None,
+    variants: Variants = None,
+    scenario: Annotated[str | None, typer.Option(help="See `kwdsl list`.")] = None,
+    options: Annotated[
+        list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="NAME alone means yes.")
+    ] = None,
+    bots: Annotated[
+        list[str] | None,
+        typer.Option("--bot", metavar="[SIDE=]BOT", help="doctrine (the default) or random, for one side or for all."),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Another seed plays other games.")] = 1,
+    max_actions: Annotated[int, typer.Option(min=1, help="Give a game up after so many actions and dice.")] = 50_000,
+    jobs: Annotated[int | None, typer.Option(min=1, help="How many processes. Default: one for each core.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Where to write. Default: a folder here, named for the job.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play many games between bots, and report who wins. Run it again to resume."""
+    from ..balance.job import plan
+    from ..balance.journal import journal_in
+    from ..balance.output import REPORT, write_outputs
+    from ..balance.play import Task
+    from ..balance.summary import summarise
+    from ..balance.workers import WorkersLost
+
+    if jobs and scheduler is not None:
+        raise UsageError("--jobs is for this machine. With --scheduler, the cluster's workers play.")
+    job = plan(
+        game,
+        variants=variants or (),
+        against=against or (),
+        scenario=scenario,
+        options={name.strip(): value.strip() or "yes" for name, _, value in (o.partition("=") for o in options or ())},
+        bots=bots or (),
+        seed=seed,
+        max_actions=max_actions,
+    )
+    folder = out or Path(f"balance-{job.name}")
+    tasks = [Task(number, arm) for number in range(1, games + 1) for arm in range(len(job.arms))]
+    with journal_in(folder, job) as journal:
+        try:
+            _play(job, tasks, journal, jobs, scheduler)
+        except (KeyboardInterrupt, WorkersLost) as error:
+            kept = sum(task in journal.results for task in tasks)
+            advice = f"{kept:,} of {len(tasks):,} games are kept in {folder}. Run the same command to go on."
+            if isinstance(error, WorkersLost):
+                raise UsageError(f"{error} {advice}") from None
+            say_json({"error": f"Interrupted. {advice}"}) if as_json else say(f"Interrupted. {advice}", error=True)
+            raise typer.Exit(INTERRUPTED) from None
+        results = [[journal.results[task] for task in tasks if task.arm == arm] for arm in range(len(job.arms))]
+        summary = summarise(job, results)
+        write_outputs(folder, job, results, summary)
+        journal.tidy()
+    if as_json:
+        say_json({"folder": str(folder), **summary.model_dump(mode="json")})
+    else:
+        say("\n".join(_lines(summary, folder)))
+        say(f"The report is {folder / REPORT}, beside the JSON and CSV.")
+    if not all(arm.finished for arm in summary.arms):
+        raise typer.Exit(FAILED)
+
+
+def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, scheduler: str | None) -> None:
+    from ..balance.cluster import on_dask
+    from ..balance.workers import cores, on_this_machine, played
+
+    left = [task for task in tasks if task not in journal.results]
+    if kept := len(tasks) - len(left):
+        say(f"{kept:,} of {len(tasks):,} games were played earlier.", error=True)
+    if not left:
+        return
+    with (
+        on_this_machine(min(jobs or cores(), len(left)))
+        if scheduler is None
+        else on_dask(scheduler, lambda text: say(text, error=True)) as workers,
+        _progress(kept, len(tasks)) as advance,
+    ):
+        for results in played(job, left, workers):
+            journal.add(results)
+            advance(len(results))
+
+
+@contextmanager
+def _progress(done: int, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on standard error, if that is a terminal."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    times = (progress.TimeElapsedColumn(), "so far,", progress.TimeRemainingColumn(), "to go")
+    with progress.Progress(
+        *(progress.BarColumn(), progress.MofNCompleteColumn(), "games,", *times),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        refresh_per_second=2,
+        speed_estimate_period=3600,
+    ) as bar:
+        task = bar.add_task("", total=total, completed=done)
+        yield lambda count: bar.advance(task, count)
+
+
+def _lines(summary: Summary, folder: Path) -> Iterator[str]:
+    from ..balance import wording
+
+    def wrapped(text: str, indent: str = "") -> str:
+        return textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent=indent + "    ")
+
+    width = max(len(summary.title(wins.side)) for wins in summary.arms[0].wins)
+    yield wrapped(wording.setting(summary))
+    for index, arm in enumerate(summary.arms):
+        yield f"\n{wrapped(wording.arm_title(summary, index))}"
+        for wins in arm.wins if arm.finished else ():
+            count = f"{wins.games:,}".rjust(len(f"{arm.finished:,}"))
+            yield f"  {summary.title(wins.side):<{width}}  {count} of {arm.finished:,}  {wording.rate(wins.rate)}"
+        for name, spread in (("Actions", arm.actions), ("Last turn", arm.turns)):
+            yield from [f"  {name}: {wording.spread(spread)}"] if spread else []
+        if endings := [f"{summary.title(one.winner)} by rule {one.rule} ×{one.games:,}" for one in arm.endings]:
+            yield wrapped(f"Endings: {'; '.join(endings[:_LISTED])}" + "; …" * (len(endings) > _LISTED), "  ")
+        for one in arm.unfinished[:_LISTED]:
+            yield f"  Left out: {wording.trouble(one)}.\n{textwrap.indent(one.problem, '    ')}"
+            if one.record:
+                verb, action = ("do", [one.action]) if one.action else ("moves", [])
+                yield f"    See it: {shlex.join(['kwdsl', verb, str(folder / one.record), *action])}"
+        if others := sum(len(one.games) for one in arm.unfinished[_LISTED:]):
+            yield f"  Left out: {wording.counted(others, 'other game')}; see the report."
+    if summary.pairs:
+        yield f"\nChange with the variant, in {wording.counted(summary.pairs, 'pair')}"
+    for change in summary.changes:
+        yield f"  {summary.title(change.side):<{width}}  {wording.points(change.change)}: {wording.verdict(change)}"
+    yield f"\nBrackets give 95% intervals.\n{summary.note}"
