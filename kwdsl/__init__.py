@@ -16,7 +16,7 @@ from .api.state import Action, State
 from .compiler.diagnostics import Diagnostic, RulebookError
 from .interpreter.explain.reasons import Explanation, Reason
 from .interpreter.models import Choice, Decision, LogEntry, Outcome, Rule, View
-from .record.file import RecordError
+from .record.disk import RecordError
 from .record.game import Game, UndoRefused
 
 __all__ = [

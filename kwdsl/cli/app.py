@@ -15,6 +15,7 @@ import typer
 from pydantic import BaseModel
 
 from .. import Game, IllegalAction, RecordError, RulebookError, UndoRefused, UsageError
+from ..record.file import Damaged
 
 P = ParamSpec("P")
 
@@ -81,7 +82,11 @@ def was_read(error: RulebookError) -> bool:
 
 
 def opened(path: Path) -> Game:
-    game = Game.open(path)
+    try:
+        game = Game.open(path)
+    except Damaged as error:
+        hint = "\n`kwdsl salvage` copies the good part to a new record." if error.remains else ""
+        raise RecordError(f"{error}{hint}") from None
     if game.notice:
         say(f"Note: {game.notice}", error=True)
     return game

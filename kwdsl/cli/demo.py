@@ -83,7 +83,7 @@ def demo(
             battle = len(record.actions), chances, result
             tell(f'--- An attack: kwdsl odds {file} --at {at} "{action}"\n{chances}\n')
             tell(f"--- Its result: kwdsl why {file} --at {battle[0]} --side {state.actor} {chances.of}\n{result}\n")
-    record.save(file)
+    record.save(file, over=False)
     if as_json:
         shown = {"refused": refused and refused[1], "odds": battle and battle[1], "result": battle and battle[2]}
         say_json({"record": str(file), "actions": len(record.actions), "outcome": record.state.outcome, **shown})

@@ -118,7 +118,7 @@ def diff(
         record = Game.new(book, position.scenario, options=position.options, dice="manual")
         for action in position.actions:
             record = record.do(action)
-        record.save(save)
+        record.save(save, over=False)
     if as_json:
         say_json({"base": book.title, "variants": book.variants, **dict(found), "position": position})
     else:

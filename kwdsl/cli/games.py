@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from .. import Choice, Game, State, UsageError, load
+from ..record.disk import Conflict
 from . import display
 from .app import FAILED, AsJson, GameName, RecordFile, Side, Variants, command, opened, say, say_json
 
@@ -43,7 +44,7 @@ def new(
     made = Game.new(
         load(game, variants or ()), scenario, seed, options=chosen, dice="manual" if dice is Dice.manual else "auto"
     )
-    made.save(file)
+    made.save(file, over=force)
     if not as_json:
         say(f"Started {made.book.title} in {file}.")
     _report(made, len(made.actions), as_json)
@@ -159,8 +160,16 @@ def _grouped(choices: list[Choice]) -> list[str]:
 def do(file: RecordFile, action: ActionWords, as_json: AsJson = False) -> None:
     """Take an action. If it is illegal, say why and change nothing."""
     before = opened(file)
-    after = before.do(" ".join(action))
-    after.save(file)
+    while True:
+        after = before.do(" ".join(action))
+        try:
+            after.save(file, over=before)
+            break
+        except Conflict:
+            # Another command got in first. This one follows it, unless it would now be another side's or phase's.
+            meant, before = before, Game.open(file)
+            if (before.viewer(), before.state.phase) != (meant.viewer(), meant.state.phase):
+                raise
     _report(after, len(before.actions), as_json, before.viewer())
 
 
@@ -173,7 +182,7 @@ def undo(
     """Take back the last action."""
     before = opened(file)
     after = before.undo(force=force)
-    after.save(file)
+    after.save(file, over=before)
     if not as_json:
         taken = before.log(after.viewer(), since=len(after.actions))
         say(f"Took back: {'; '.join(entry.action for entry in taken if not entry.undone)}")

@@ -10,8 +10,9 @@ from typing import Annotated
 
 import typer
 
-from .. import Game, IllegalAction, MalformedAction, UndoRefused, UsageError
+from .. import Game, IllegalAction, MalformedAction, RecordError, UndoRefused, UsageError
 from ..analysis.bots import doctrine_action
+from ..record import disk
 from . import display
 from .app import RecordFile, command, opened, say
 from .games import next_choices
@@ -46,19 +47,35 @@ class Table:
         return self.side or self.game.viewer()
 
     def act(self, action: object) -> None:
-        viewer = self.viewer
-        before, self.game = self.game, self.game.do(str(action))
-        self.game.save(self.file)
-        for line in display.log_lines(self.game.log(viewer, since=len(before.actions)), headings=False):
-            say(line)
+        viewer, count = self.viewer, len(self.game.actions)
+        if self._saved(self.game.do(str(action))):
+            for line in display.log_lines(self.game.log(viewer, since=count), headings=False):
+                say(line)
+
+    def _saved(self, game: Game) -> bool:
+        """The game moves on only once it is on disk."""
+        try:
+            game.save(self.file, over=self.game)
+        except disk.Conflict:
+            self.catch_up()
+            return False
+        self.game = game
+        return True
+
+    def catch_up(self) -> bool:
+        """Whether something else, such as `kwdsl do`, has written the record. It is then read again."""
+        if not self.file.exists() or self.game._is_in(disk.read(self.file), self.file):
+            return False
+        self.game = opened(self.file)
+        say(f"Something else has changed {self.file}, so nothing was done. The game now stands as it does there.")
+        return True
 
     def undo(self, force: bool) -> None:
         """Back to a person's last decision, so that the bot does not simply play on."""
         game: Game = self.game.undo(force=force)
         while game.state.actor in self.bots:
             game = game.undo(force=force)
-        self.game = game
-        game.save(self.file)
+        self._saved(game)
 
     def obey(self, line: str) -> bool:
         """Whether the position changed."""
@@ -150,8 +167,8 @@ def play(
             if line.strip().casefold() in ("quit", "exit"):
                 break
             try:
-                is_new = table.obey(line)
-            except (IllegalAction, UsageError, UndoRefused) as error:
+                is_new = table.catch_up() or table.obey(line)
+            except (IllegalAction, UsageError, UndoRefused, RecordError) as error:
                 say(f"{error} Type `undo!`." if "by force" in str(error) else error)
                 if isinstance(error, MalformedAction) and (near := get_close_matches(line.strip(), _WORDS, 1)):
                     say(f"Or the prompt's own `{near[0]}`?")

@@ -24,6 +24,7 @@ from .. import (
 )
 from ..analysis.bots import doctrine_action
 from ..authoring.lookup import look_up_in
+from ..record.disk import Conflict
 from . import messages as m
 from .messages import Refusal
 from .seats import Seat
@@ -85,6 +86,8 @@ class Service:
             raise Refusal("illegal", error.explanation.summary, explanation=error.explanation) from None
         except RulebookError as error:
             raise Refusal("rulebook", str(error), diagnostics=error.diagnostics) from None
+        except Conflict:
+            raise Refusal("stale", "The game has moved on since this was chosen, so nothing was done.") from None
         except RecordError as error:
             raise Refusal("record", str(error)) from None
         except (UsageError, UndoRefused) as error:
@@ -104,7 +107,9 @@ class Service:
             if game.state.actor is None or (players.get(game.viewer()) != "bot" and set(players.values()) != {"bot"}):
                 return False
             random = Random() if game.seed is None else Random(f"{game.seed}/bot/{len(game.actions)}")
-            table.save(game.do(doctrine_action(game.state, random)))
+            table.save(game.do(doctrine_action(game.state, random)), over=game)
+        except Conflict:
+            pass  # It moves in the game as that now stands.
         except (RulebookError, RecordError) as error:
             table.halted = str(error)
         return True
@@ -262,7 +267,7 @@ class Service:
         state, action = seat.game.state, request.action
         if state.actor == "chance" and action.strip().casefold() in ("roll", "draw"):
             action = state.sample(SystemRandom()).text
-        seat.table.save(seat.game.do(action))
+        seat.table.save(seat.game.do(action), over=seat.game)
         return self._status(seat)
 
     @_call
@@ -270,7 +275,7 @@ class Service:
         """Takes back the seat's own last action."""
         seat = self._seat(request)
         seat.check_revision(request.revision)
-        seat.table.save(seat.undone(force=request.force), is_rewind=True)
+        seat.table.save(seat.undone(force=request.force), over=seat.game, is_rewind=True)
         return self._status(seat)
 
     @_call
@@ -327,6 +332,6 @@ class Service:
         if table.newer:
             if table.newer.sides != seat.game.book.sides:
                 raise UsageError("The new rules have other sides. Start a new game under them.")
-            table.save(seat.game.under(table.newer), is_rewind=True)
+            table.save(seat.game.under(table.newer), over=seat.game, is_rewind=True)
             table.newer = None
         return self._status(seat)

@@ -13,29 +13,28 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from .. import Diagnostic, Game, RecordError, Rulebook
+from ..record import disk
 from ..record.file import FORMAT
 from .messages import Player, Refusal
 from .shelf import Stamp, inside
 
 _HIDDEN = ".kwdsl"
 _OPEN_GAMES = 16
+_UNKNOWN = (-1,)
+"""The stamp of no file, so that the record is read again."""
 
 
 def _token() -> str:
     return secrets.token_urlsafe(18)
 
 
-def _write(path: Path, text: str) -> None:
+def _write(path: Path, text: str, *, over: bool = True) -> None:
     """Atomic, and readable only by the owner."""
     try:
         path.parent.mkdir(mode=0o700, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, encoding="utf-8", delete=False) as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(file.name, path)
     except OSError as error:
         raise RecordError(f"{path}: This cannot be saved: {error.strerror}.") from None
+    disk.write(path, text.encode(), over=over)
 
 
 class Seating(BaseModel):
@@ -94,13 +93,19 @@ class Table:
     def save_seating(self) -> None:
         _write(self.path.parent / _HIDDEN / f"{self.path.name}.seats", self.seating.model_dump_json())
 
-    def save(self, game: Game, *, is_rewind: bool = False) -> None:
-        """The game counts as changed only once it is on disk."""
+    def save(self, game: Game, over: Game | bool, *, is_rewind: bool = False) -> None:
+        """The game counts as changed only once it is on disk. `over` is the game that it was made from."""
         if is_rewind:
             self.seating.rewinds += 1
             self.save_seating()
-        game.save(self.path)
-        self.loaded, self._stat, self.halted = game, self._on_disk(), ""
+        try:
+            game.save(self.path, over=over)
+        except disk.Conflict:
+            self._stat = _UNKNOWN
+            raise
+        stat = self._on_disk()  # It may already be another program's write.
+        is_ours = game._is_in(disk.read(self.path), self.path)
+        self.loaded, self._stat, self.halted = game, stat if is_ours else _UNKNOWN, ""
 
 
 class Tables:
@@ -110,7 +115,8 @@ class Tables:
         """By file name, the most recently used last."""
         key = folder / _HIDDEN / "key"
         if not os.path.isfile(key):
-            _write(key, _token())
+            with suppress(disk.Conflict):
+                _write(key, _token(), over=False)
         self.key = key.read_text(encoding="utf-8").strip() or _token()
 
     def _is_record(self, path: Path) -> bool:
@@ -153,11 +159,12 @@ class Tables:
 
     def add(self, game: Game, players: dict[str, Player], sources: list[str] | None) -> Table:
         stem = re.sub(r"[^a-z0-9]+", "-", game.book.title.partition(":")[0].lower())[:40].strip("-") or "game"
-        path = next(path for n in count(1) if not os.path.lexists(path := self.folder / f"{stem}-{n}.json"))
         sides = {side: _token() for side in game.book.sides}
-        table = Table(path, Seating(sides=sides, players=players, sources=sources))
-        table.save_seating()
-        table.save(game)
+        with disk.locked(self.folder / f"{stem}.new"):  # Two servers would write each other's seats.
+            path = next(path for n in count(1) if not os.path.lexists(path := self.folder / f"{stem}-{n}.json"))
+            table = Table(path, Seating(sides=sides, players=players, sources=sources))
+            table.save_seating()
+            table.save(game, over=False)
         self._tables[path.name] = table
         return table
 

@@ -63,7 +63,7 @@ def test_a_seat_is_told_nothing_that_is_hidden_from_its_side(service):
     assert json.loads(call(service, "record", seat=seats.referee).text)["seed"] == 1
 
     change(service, "act", mine, action="concede")
-    assert json.loads(call(service, "record", seat=theirs).text)["actions"][-1] == "concede"
+    assert json.loads(call(service, "record", seat=theirs).text)["actions"][-1]["do"] == "concede"
 
 
 def test_only_the_host_lists_games_and_beyond_loopback_only_the_host_starts_them(service):

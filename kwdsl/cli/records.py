@@ -1,0 +1,133 @@
+"""Commands that look after a record: upgrade and verify."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import Game, RecordError, UsageError
+from ..record import rules
+from ..record.file import Damaged
+from .app import FAILED, AsJson, RecordFile, Side, command, say, say_json
+
+OwnGame = Annotated[str | None, typer.Option("--game", metavar="GAME", help="Where the game's own rules are now.")]
+OwnVariants = Annotated[
+    list[str] | None, typer.Option("--variant", help="A variant, in place of the one of its name, or added.")
+]
+_SHOWN = 12
+
+
+@command()
+def upgrade(
+    file: RecordFile,
+    game: OwnGame = None,
+    variants: OwnVariants = None,
+    force: Annotated[bool, typer.Option("--force", help="Go on although the game comes out differently.")] = False,
+    side: Side = None,
+    as_json: AsJson = False,
+) -> None:
+    """Replay a game under the installed rules, and keep a copy of the old record."""
+    from ..record.upgrade import Upgrade
+
+    old = Game.open(file)
+    try:
+        plan = Upgrade.of(old, game, variants or ())
+    except Damaged as error:
+        refusal = f"{file} is unchanged, and goes on under its own rules. The newer ones refuse it.\n{error}"
+        say_json({"upgraded": False, "error": refusal}) if as_json else say(refusal)
+        raise typer.Exit(FAILED) from None
+    differences = plan.differences(side or old.viewer())
+    backup = plan.save(file) if plan.files and (force or not differences) else None
+    if as_json:
+        found = {"files": plan.files, "kept": plan.kept, "differences": differences, "backup": backup}
+        say_json({"upgraded": backup is not None, **found})
+    else:
+        for name in plan.kept:
+            option = "--game" if name == old._parts[0].name else "--variant"
+            say(f"{name} stays as the record holds it. To take a newer one, name it with {option}.")
+        say(f"The rules have changed in {rules.some(plan.files)}." if plan.files else "There is nothing to upgrade.")
+        if differences:
+            more = [f"… and {len(differences) - _SHOWN} more."] * (len(differences) > _SHOWN)
+            say("\n  ".join(("Every action is still legal, but the game differs:", *differences[:_SHOWN], *more)))
+        if backup:
+            say(f"Upgraded {file}{'' if differences else ', and nothing in the game changed'}. It was as in {backup}.")
+        elif plan.files:
+            say(f"{file} is unchanged. Add --force to accept this.")
+    if plan.files and not backup:
+        raise typer.Exit(FAILED)
+
+
+@command()
+def verify(
+    file: RecordFile,
+    extends: Annotated[Path | None, typer.Option(metavar="OLD", help="Your own copy, which FILE must go on from.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that a record is whole and legal, and that a mailed one continues your copy."""
+    from ..record.verify import departure
+
+    old = Game.open(extends) if extends else None
+    try:
+        new = Game.open(file)
+        cause = departure(new, old) if old else ""
+        fault = cause and f"{file} does not continue {extends}. {cause}"
+    except Damaged as error:
+        fault = str(error)
+    if fault:
+        say_json({"verified": False, "error": fault}) if as_json else say(fault)
+        raise typer.Exit(FAILED)
+    count = len(new.actions)
+    actors = Counter(str(new.at(index).actor) for index in range(len(old.actions), count)) if old else Counter[str]()
+    undos = len(new._undone) - (len(old._undone) if old else 0)
+    if as_json:
+        added = dict(actors) if old else None
+        say_json({"verified": True, "actions": count, "added": added, "forced_undos": undos, "dice": _dice(new)})
+        return
+    say(f"{file} is whole and legal: {_counted(count, 'action')} of {new.book.title}.")
+    if old:
+        parts = (f"{number} by {actor}" for actor, number in actors.items())
+        say(f"It continues {extends}, under the same rules. New actions: {', '.join(parts) or 'none'}.")
+    if undos:
+        say(f"It has {_counted(undos, 'new forced undo' if old else 'forced undo')}, which `kwdsl log` shows.")
+    say(_dice(new))
+    if new.notice:
+        say(f"Note: {new.notice}", error=True)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _dice(game: Game) -> str:
+    if game.dice == "manual":
+        return "The dice were typed, and cannot be checked."
+    if game.seed is None:
+        return "The dice have no seed, so they cannot be checked."
+    start = game._line.terms.seeded_from
+    return f"The dice{f' after action {start}' * bool(start)} are the seed's, and so could be foreseen."
+
+
+@command()
+def salvage(
+    file: RecordFile,
+    into: Annotated[Path, typer.Argument(metavar="NEW", help="A new record.")],
+    game: OwnGame = None,
+    variants: OwnVariants = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy the good part of a damaged record to a new one."""
+    from ..record.verify import salvaged
+
+    if os.path.lexists(into):
+        raise UsageError(f"{into} already exists. Choose another name.")
+    try:
+        found = salvaged(file, game, variants or ())
+    except Damaged as error:
+        raise RecordError(f"{error}\nNothing can be salvaged without the record's settings.") from None
+    found.save(into, over=False)
+    if as_json:
+        say_json({"record": into, "actions": len(found.actions), "notice": found.notice})
+    else:
+        say(f"Saved {_counted(len(found.actions), 'action')} in {into}. {found.notice or ''}".strip())

@@ -1,0 +1,143 @@
+"""A game's actions, and the position after each: worked out when it is wanted, from the nearest one known."""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from random import Random
+from typing import Literal
+
+from pyrsistent import PVector, pvector
+
+from ..api.errors import IllegalAction
+from ..api.runtime import Runtime
+from ..api.state import State
+from ..compiler.diagnostics import RulebookError
+from ..interpreter.position import Position
+from . import checkpoints
+
+INTERVAL = 32
+"""Actions between checkpoints. A shorter game has none."""
+
+
+class Unplayable(Exception):
+    """The actions cannot be replayed past the first `count`."""
+
+    def __init__(self, count: int, cause: str, detail: object = "") -> None:
+        self.count, self.cause, self.detail = count, cause, detail
+
+
+def _is_roll(text: str) -> bool:
+    return text.startswith(("roll ", "draw "))
+
+
+@dataclass(frozen=True)
+class Terms:
+    """All but the actions that decides a game."""
+
+    runtime: Runtime
+    settings: Mapping[str, str | bool]
+    """The scenario and the options."""
+    dice: Literal["auto", "manual"]
+    seed: int | None
+    seeded_from: int = 0
+
+    def start(self) -> Position:
+        with self.runtime.running():
+            return self.runtime.engine.machine.start(dict(self.settings))
+
+    def seeded(self, state: State, rolls: int) -> str | None:
+        """The die that the seed gives after so many others, whatever was played. It is part of the record's format."""
+        if self.seed is None or self.dice == "manual" or state.actor != "chance":
+            return None
+        actions, weights = zip(*state.chances(), strict=True)
+        point = Random(f"{self.seed}/{rolls}").random()
+        return str(actions[bisect(list(accumulate(weights)), point)])
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Immutable, but that positions are filled in. Every action in it has been found legal."""
+
+    terms: Terms
+    texts: PVector[str]
+    cells: PVector[list[Position | None]]
+    """One for the start and for each action, shared with the timelines that this one grew from or into."""
+    rolls: int = 0
+
+    @classmethod
+    def replayed(cls, terms: Terms, texts: Sequence[str], *, any_dice: bool = False) -> Timeline:
+        """Raises `Unplayable`. With `any_dice`, those that are not the seed's move `seeded_from` past them."""
+        line = cls(terms, pvector(texts), pvector([None] for _ in range(len(texts) + 1)), sum(map(_is_roll, texts)))
+        known, state = line._nearest(len(texts))
+        rolls, seeded_from = sum(map(_is_roll, texts[:known])), terms.seeded_from
+        for count, text in enumerate(texts[known:], known):
+            try:
+                due = terms.seeded(state, rolls) if count >= seeded_from else None
+                state = state.apply(text)
+            except (IllegalAction, RulebookError) as error:
+                raise Unplayable(count, f"Action {count + 1} cannot be replayed.", error) from None
+            if due not in (None, text):
+                if not any_dice:
+                    raise Unplayable(count, f"Action {count + 1} is `{text}`, but the game's seed gives `{due}`.")
+                seeded_from = count + 1
+            line.cells[count + 1][0] = state._position
+            rolls += _is_roll(text)
+        return (
+            line if seeded_from == terms.seeded_from else replace(line, terms=replace(terms, seeded_from=seeded_from))
+        )
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def then(self, text: str, state: State) -> Timeline:
+        """`state` is what applying that very text to the last position gives."""
+        cell: list[Position | None] = [state._position]
+        return Timeline(self.terms, self.texts.append(text), self.cells.append(cell), self.rolls + _is_roll(text))
+
+    def first(self, count: int) -> Timeline:
+        terms = replace(self.terms, seeded_from=min(count, self.terms.seeded_from))
+        rolls = self.rolls - sum(map(_is_roll, self.texts[count:]))
+        return Timeline(terms, self.texts[:count], self.cells[: count + 1], rolls)
+
+    def state(self, count: int) -> State:
+        known, state = self._nearest(count)
+        for index in range(known, count):
+            state = state.apply(self.texts[index])
+            self.cells[index + 1][0] = state._position
+        if count - known > INTERVAL:
+            self.keep()
+        return state
+
+    def keep(self) -> None:
+        """Writes the checkpoints that are due, and one of the present in place of those that were the present."""
+        if len(self) < INTERVAL:
+            return
+        keys, stored = self._keys, checkpoints.stored()
+        due = ((keys[count], self.cells[count][0]) for count in (*range(0, len(self), INTERVAL), len(self)))
+        if missing := {key: position for key, position in due if position and key not in stored}:
+            checkpoints.store(missing)
+            checkpoints.discard(key for count, key in enumerate(keys[:-1]) if count % INTERVAL and key in stored)
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        terms = self.terms
+        origin = terms.runtime.digest, dict(terms.settings), terms.dice, terms.seed, terms.seeded_from
+        return checkpoints.keys(origin, self.texts)
+
+    def _nearest(self, count: int) -> tuple[int, State]:
+        """The latest position up to that one that takes no replay."""
+        stored: set[str] | None = None if len(self) >= INTERVAL else set()
+        for index in range(count, -1, -1):
+            cell = self.cells[index]
+            if cell[0] is None:
+                stored = checkpoints.stored() if stored is None else stored
+                if stored and self._keys[index] in stored:
+                    cell[0] = checkpoints.fetch(self._keys[index])
+            if cell[0] is not None:
+                return index, State(self.terms.runtime, cell[0])
+        start = self.cells[0][0] = self.terms.start()
+        return 0, State(self.terms.runtime, start)

@@ -1,0 +1,67 @@
+"""Whether one record continues another, and what can be had from a damaged one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from ..api.book import Rulebook
+from ..api.runtime import Runtime
+from ..interpreter.words import listed
+from . import disk, rules
+from .file import Damaged, Entry, Record, parsed, rules_check
+from .game import Game
+
+_SETTINGS = ("scenario", "options", "dice", "seed")
+
+
+def departure(new: Game, old: Game) -> str:
+    """Why `new` is not `old` played on, or nothing if it is."""
+    now, was = new._record(), old._record()
+    for name in _SETTINGS:
+        if getattr(now.head, name) != getattr(was.head, name):
+            return f"They differ in their {name}: {getattr(was.head, name)} has become {getattr(now.head, name)}."
+    if files := rules.differing(was.files, now.files):
+        return f"The rules differ, in {rules.some(files)}."
+    if (names := [part.name for part in now.head.rulebook]) != [part.name for part in was.head.rulebook]:
+        return f"The rules are now in another order: {listed(names)}."
+    count = 0
+    for before, after in zip_longest(was.entries, now.entries[: len(was.entries)]):
+        if after is None:
+            return f"It stops after action {count}, and the other goes on. Were the two named the wrong way round?"
+        if before != after:
+            return f"They part after action {count}: {_shown(before)} has become {_shown(after)}."
+        count += isinstance(before, str)
+    if now.head.seeded_from != was.head.seeded_from:
+        return f"It says that the dice up to action {now.head.seeded_from} need not be the seed's."
+    return ""
+
+
+def _shown(entry: Entry) -> str:
+    return f"`{entry}`" if isinstance(entry, str) else "a forced undo"
+
+
+def salvaged(path: disk.Where, game: str | None = None, variants: Sequence[str] = ()) -> Game:
+    """The game as far as its last good decision. If the record's rules are lost, today's stand in, with a notice."""
+    try:
+        record = parsed(disk.read(path), path)
+    except Damaged as error:
+        if error.remains is None:
+            raise
+        record = error.remains
+    sources = rules.held(record)[0] if record.files else rules.current(record, game, variants)
+    book, is_same = Rulebook(Runtime.of(sources)), rules_check(rules.files_of(sources)) == record.head.rules_check
+
+    def replayed(good: Record) -> Game:
+        return Game._replayed(good, book, parts=() if is_same else rules.parts_of(sources))
+
+    try:
+        found = replayed(record)
+    except Damaged as error:
+        record = error.remains or record
+        found = replayed(record)
+    if found.dice == "auto":
+        # An action whose dice are lost goes with them, so that nobody finds that it has been rolled afresh.
+        count = next((n for n in range(len(found.actions), -1, -1) if found.at(n).actor != "chance"), 0)
+        found = found if count == len(found.actions) else replayed(record.first(count))
+    notice = None if is_same else "The record's rules were lost. Those that stand in for them are not the same."
+    return replace(found._rolled(), notice=notice)
