@@ -62,7 +62,9 @@ def upgrade(
 @command()
 def verify(
     file: RecordFile,
-    extends: Annotated[Path | None, typer.Option(metavar="OLD", help="Your own copy, which FILE must go on from.")] = None,
+    extends: Annotated[
+        Path | None, typer.Option(metavar="OLD", help="Your own copy, which FILE must go on from.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Check that a record is whole and legal, and that a mailed one continues your copy."""

@@ -10,11 +10,11 @@ from ..compiler.sources import (
     COMMON,
     Layer,
     Sources,
+    _common,
     bundled_games,
     bundled_root,
     bundled_variants,
     check_text,
-    _common,
     gather,
 )
 from ..interpreter.words import listed

@@ -58,7 +58,11 @@ class Upgrade:
 
     def _present(self, side: str) -> Iterator[str]:
         was, now = _facts(self.old.state, side), _facts(self.new.state, side)
-        return (f"{name} is {value}, and would be {now[name]}." for name, value in was.items() if now.get(name, value) != value)
+        return (
+            f"{name} is {value}, and would be {now[name]}."
+            for name, value in was.items()
+            if now.get(name, value) != value
+        )
 
     def save(self, path: Path) -> Path:
         """Gives the name of a copy of the old record."""

@@ -1,0 +1,48 @@
+"""What earlier releases wrote must go on working. tests/fixtures/make.py froze it."""
+
+import json
+import lzma
+import shutil
+
+import pytest
+from support import ROOT
+
+import kwdsl
+from kwdsl.record.packing import packed, unpacked
+
+FIXTURES = ROOT / "tests/fixtures"
+RECORDS = sorted(FIXTURES.glob("*/*.json.xz"))
+each = pytest.mark.parametrize("frozen", RECORDS, ids=lambda path: f"{path.parent.name}-{path.name[:-8]}")
+
+
+def test_every_game_has_a_frozen_record():
+    assert {path.name.removesuffix(".json.xz") for path in RECORDS} == set(kwdsl.games())
+
+
+@each
+def test_a_frozen_record_opens_as_it_stood_and_plays_on(frozen, tmp_path):
+    facts = json.loads(frozen.with_name(frozen.name.replace(".json.xz", ".facts.json")).read_text(encoding="utf-8"))
+    (path := tmp_path / "a.json").write_bytes(lzma.decompress(frozen.read_bytes()))
+    replayed, game = kwdsl.Game.open(path), kwdsl.Game.open(path)
+    view, count = game.state.view("referee"), facts["actions"]
+    assert (len(game.actions), game.state.actor, list(view.phase)) == (count, facts["actor"], facts["phase"])
+    assert view.model_dump(mode="json")["tracks"] == facts["tracks"]
+    assert {piece.name: piece.place for piece in view.pieces if piece.place} == facts["places"]
+    assert [text for _, texts in game._undone for text in texts] == facts["undone"]
+
+    game.do(facts["legal"]).save(path, over=game)
+    assert kwdsl.Game.open(path).actions[: count + 1] == (*game.actions, facts["legal"])
+
+    for state in map(replayed.at, range(0, count, 15)):
+        again = unpacked(packed(state._position))
+        assert (again, hash(again)) == (state._position, hash(state._position))
+    assert (game.state, game.at(-9)) == (replayed.state, replayed.at(-9))
+
+
+@each
+def test_the_frozen_variants_compile_against_the_bundled_game(frozen, tmp_path):
+    """All at once, which takes one compilation."""
+    shutil.unpack_archive(frozen.with_name("variants.tar.xz"), tmp_path, filter="data")
+    name = frozen.name.removesuffix(".json.xz")
+    variants = sorted((tmp_path / "variants" / name).iterdir())
+    assert len(kwdsl.load(name, variants).variants) == len(variants) > 0
