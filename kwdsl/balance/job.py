@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 from ..analysis.bots import BOTS
 from ..api.book import Rulebook, load, settings_of
@@ -13,7 +14,6 @@ from ..api.errors import UsageError
 from ..api.runtime import Runtime, one_of
 from ..compiler.sources import Sources
 
-DEFAULT_BOT = "doctrine" if "doctrine" in BOTS else "random"
 _DECISIVE = ("interpreter", "compiler", "grammar", "api", "analysis", "balance")
 """The packages whose code has a say in a game's result."""
 
@@ -58,10 +58,17 @@ class Job:
 def code_digest() -> str:
     digest = hashlib.sha256()
     for package in _DECISIVE:
-        for file in sorted(files(f"kwdsl.{package}").iterdir(), key=lambda file: file.name):
-            if file.name.endswith((".py", ".lark")):
-                digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+        for text in _code(files(f"kwdsl.{package}")):
+            digest.update(text.replace(b"\r\n", b"\n"))
     return digest.hexdigest()
+
+
+def _code(package: Traversable) -> Iterator[bytes]:
+    for part in sorted(package.iterdir(), key=lambda part: part.name):
+        if part.name.endswith((".py", ".lark")):
+            yield part.read_bytes()
+        elif part.joinpath("__init__.py").is_file():
+            yield from _code(part)
 
 
 def plan(
@@ -93,7 +100,10 @@ def plan(
         book.start(scenario, changed)  # A fault here would be every game's.
         arms.append(Arm(name, _rootless(book), changed))
     sides = list(dict.fromkeys(side for book in books for side in book.sides))
-    return Job(tuple(arms), scenario, _seated(bots, sides), seed, max_actions)
+    seated = _seated(bots, sides)
+    if not any(book._runtime.program.has_doctrine for book in books):  # That is how they will play, so say so.
+        seated = {side: "random" if bot == "doctrine" else bot for side, bot in seated.items()}
+    return Job(tuple(arms), scenario, seated, seed, max_actions)
 
 
 def _seated(bots: Sequence[str], sides: list[str]) -> dict[str, str]:
@@ -103,7 +113,7 @@ def _seated(bots: Sequence[str], sides: list[str]) -> dict[str, str]:
         side, bot = side and one_of("side", side, sides), one_of("bot", bot, sorted(BOTS))
         if named.setdefault(side, bot) != bot:
             raise UsageError(f"Two bots are given for {side or 'every side'}. Name each one's side: --bot SIDE=BOT.")
-    return {side: named.get(side) or named.get("", DEFAULT_BOT) for side in sides}
+    return {side: named.get(side) or named.get("", "doctrine") for side in sides}
 
 
 def _rootless(book: Rulebook) -> Rulebook:

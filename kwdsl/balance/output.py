@@ -14,7 +14,7 @@ from ..record.game import Game
 from .job import Arm, Job
 from .play import Result
 from .report import report
-from .summary import Estimate, Summary, label
+from .summary import Estimate, Summary
 
 REPORT = "report.html"
 
@@ -70,8 +70,8 @@ def _games(job: Job, results: Sequence[Sequence[Result]]) -> Iterator[Row]:
     for arm, games in zip(job.arms, results, strict=True):
         for one in games:
             result = one.status if one.status != "finished" else "win" if one.winner else "draw"
-            rule, problem = label(arm.book._runtime.program, one.rule), one.problem.partition("\n")[0]
-            yield arm.name, one.game, result, one.winner, rule, one.actions, one.turn, problem
+            problem = one.problem.partition("\n")[0]
+            yield arm.name, one.game, result, one.winner, one.rule, one.actions, one.turn, problem
 
 
 def _rules(summary: Summary) -> Iterator[Row]:

@@ -58,6 +58,7 @@ def histogram(series: Mapping[str, Sequence[int]], title: str) -> str:
     tallest = max(height for one in heights.values() for height in one.values())
     step, left, bottom, width = _step(tallest, 4), 48, 160, 420
     top, room = step * -(-tallest // step), min(60.0, (width - left - 20) / len(bins))
+    start = (left + width - 10 - room * len(bins)) / 2
     parts = [text("games", left - 6, 10, text_anchor="end"), text(title, (left + width) / 2, bottom + 36)]
     for tick in range(0, top + 1, step):
         y = bottom - 135 * tick / top
@@ -65,7 +66,7 @@ def histogram(series: Mapping[str, Sequence[int]], title: str) -> str:
         parts.append(text(f"{tick:,}", left - 6, y + 4, text_anchor="end"))
     every, thick = _step(len(f"{max(values):,}") * 8 + 12, int(room)), 0.86 * room / len(series)
     for index, bin_ in enumerate(bins):
-        at = left + 4 + index * room
+        at = start + index * room
         if bin_ % every == 0:
             parts.append(text(f"{bin_ * size:,}", at + room / 2 * (size == 1), bottom + 16))
         for place, (name, one) in enumerate(heights.items()):
@@ -81,8 +82,8 @@ def heat_floors(most: int) -> list[int]:
     return sorted({int(most * (shade / len(HEAT)) ** 2) + 1 for shade in range(len(HEAT))})
 
 
-def battle_map(view: View, fights: Mapping[str, int], floors: Sequence[int], frame: Sequence[str]) -> str:
-    """The part of the map around the hexes of `frame`, with each hex shaded by its fights."""
+def battle_map(view: View, fights: Mapping[str, int], floors: Sequence[int], frame: Sequence[str]) -> tuple[str, float]:
+    """The part of the map around the hexes of `frame`, with each hex shaded by its fights; and its width."""
     board = layers(view)
     left, top, width, height = board.bounds
     xs, ys = zip(*(board.centres[name] for name in frame if name in board.centres), strict=True)
@@ -97,7 +98,7 @@ def battle_map(view: View, fights: Mapping[str, int], floors: Sequence[int], fra
         ink = "#fff" if shade in HEAT[2:] else "#111"
         parts.append(moved(cell + fitted(f"{times:,}", 0, 7, 20, 44, fill=ink), *board.centres[name]))
     shown = {"viewBox": " ".join(map(number, box)), "font_family": FONT, "text_anchor": "middle"}
-    return tag("svg", "".join(parts), **shown, role="img", aria_label="Where the fighting was", class_="map")
+    return tag("svg", "".join(parts), **shown, role="img", aria_label="Where the fighting was", class_="map"), box[2]
 
 
 def shade_of(times: int, floors: Sequence[int]) -> str:

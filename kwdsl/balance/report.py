@@ -16,6 +16,7 @@ _HOTTEST = 6
 
 class Battlefield(NamedTuple):
     picture: str
+    width: float
     hottest: str
 
 
@@ -83,15 +84,15 @@ def _battlefields(job: Job, summary: Summary, floors: Sequence[int]) -> Iterator
         view = arm.book.start(job.scenario, arm.options).view("referee")
         names = {hex_.name: hex_.attributes.get("name") for hex_ in view.hexes}
         hottest = (
-            f"{name}{f' ({names[name]})' * bool(names[name])}: {times:,}"
+            f"{name}{f' ({names[name]})' * bool(names[name])} ×{times:,}"
             for name, times in list(summed.fighting.items())[:_HOTTEST]
         )
-        yield Battlefield(plots.battle_map(view, summed.fighting, floors, frame), "; ".join(hottest))
+        yield Battlefield(*plots.battle_map(view, summed.fighting, floors, frame), ", ".join(hottest))
 
 
 def _rules(job: Job, summary: Summary) -> Iterator[RuleRow]:
     """The variant's own rules come first."""
     statements = {rule.label: rule.statement for arm in job.arms for rule in arm.book.rules}
     uses = [{use.rule: use for use in arm.rules} for arm in summary.arms]
-    for label in sorted(statements, key=lambda label: label in uses[0]):
+    for label in sorted({label: None for one in uses for label in one}, key=lambda label: label in uses[0]):
         yield RuleRow(label, statements[label], [one.get(label) for one in uses])

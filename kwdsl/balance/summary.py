@@ -6,13 +6,10 @@ from math import ceil
 from typing import Literal
 
 from ..interpreter.models import Model
-from ..interpreter.program import Program
-from ..interpreter.types import SIDE
-from ..interpreter.words import Words
 from .intervals import CONFIDENCE, tango, wilson
 from .job import Arm, Job
-from .noting import Noting
 from .play import Result
+from .probe import countable_rules, is_reconstructed, side_titles
 
 RECORDS_KEPT = 5
 """How many of an arm's different faults get a game record."""
@@ -110,7 +107,7 @@ class Summary(Model):
 
 def summarise(job: Job, results: Sequence[Sequence[Result]]) -> Summary:
     """`results` has each arm's games, in order."""
-    programs = [arm.book._runtime.program for arm in job.arms]
+    books = [arm.book for arm in job.arms]
     has_draws = any(one.status == "finished" and one.winner is None for games in results for one in games)
     sides = [*job.bots, *[None] * has_draws]
     pairs = [
@@ -121,11 +118,11 @@ def summarise(job: Job, results: Sequence[Sequence[Result]]) -> Summary:
     is_paired = len(job.arms) > 1
     return Summary(
         note="These figures describe bots playing on reconstructed components, not people playing the printed game."
-        if any(map(_is_reconstructed, programs))
+        if any(map(is_reconstructed, books))
         else "These figures describe bots, not people. This rulebook marks no component as reconstructed.",
-        game=programs[0].title,
+        game=books[0].title,
         scenario=job.scenario,
-        sides={side: Words(program).shown(side, SIDE) for program in programs for side in program.sides},
+        sides={side: title for book in books for side, title in side_titles(book).items()},
         bots=job.bots,
         seed=job.seed,
         games=len(results[0]),
@@ -134,13 +131,6 @@ def summarise(job: Job, results: Sequence[Sequence[Result]]) -> Summary:
         pairs=len(pairs) if is_paired else None,
         changes=tuple(_change(side, pairs) for side in sides if is_paired and pairs),
     )
-
-
-def _is_reconstructed(program: Program) -> bool:
-    sources = {rule.source for rule in program.rules} | {source for *_, source in program.board.hexsides}
-    sources.update(*(attribute.sources for attribute in program.attributes.values()))
-    sources.update(*(row for table in program.tables.values() for row in table.sources))
-    return "reconstructed" in sources
 
 
 def _estimate(value: float, interval: tuple[float, float]) -> Estimate:
@@ -162,17 +152,12 @@ def _spread(values: Sequence[int]) -> Spread | None:
     return Spread(mean=round(sum(values) / len(values), 2), least=min(values), median=median, greatest=max(values))
 
 
-def label(program: Program, rule: int | None) -> str:
-    return "" if rule is None or rule < 0 else program.rules[rule].label
-
-
 def _arm(arm: Arm, results: Sequence[Result], sides: Sequence[str | None]) -> ArmSummary:
-    program = arm.book._runtime.program
     finished = [one for one in results if one.status == "finished"]
-    winners, fights, count = Counter(one.winner for one in finished), Counter[int](), len(finished)
+    winners, fights, count = Counter(one.winner for one in finished), Counter[str](), len(finished)
     for one in results:
         fights.update(one.fights)
-    endings = Counter((one.winner, label(program, one.rule)) for one in finished)
+    endings = Counter((one.winner, one.rule or "") for one in finished)
     return ArmSummary(
         name=arm.name,
         variants=arm.book.variants,
@@ -188,7 +173,7 @@ def _arm(arm: Arm, results: Sequence[Result], sides: Sequence[str | None]) -> Ar
         endings=tuple(Ending(winner=side, rule=rule, games=games) for (side, rule), games in endings.most_common()),
         unfinished=tuple(_unfinished(arm, results)),
         rules=tuple(_rules(arm, results)),
-        fighting={program.board.labels[at]: times for at, times in fights.most_common()},
+        fighting=dict(fights.most_common()),
     )
 
 
@@ -208,13 +193,12 @@ def _unfinished(arm: Arm, results: Sequence[Result]) -> Iterator[Unfinished]:
 
 
 def _rules(arm: Arm, results: Sequence[Result]) -> Iterator[RuleUse]:
-    runtime, times, games = arm.book._runtime, Counter[int](), Counter[int]()
+    times, games = Counter[int](), Counter[int]()
     for one in results:
         times.update(one.rules)
         games.update(one.rules.keys())
-    counted = Noting(runtime.engine.fast).countable() | games.keys()
-    for index, rule in enumerate(runtime.program.rules):
-        is_counted = index in counted
-        yield RuleUse(
-            rule=rule.label, times=times[index] if is_counted else None, games=games[index] if is_counted else None
-        )
+    counted = countable_rules(arm.book) | games.keys()
+    for index, rule in enumerate(arm.book.rules):
+        if rule.source != "doctrine":
+            uses = (times[index], games[index]) if index in counted else (None, None)
+            yield RuleUse(rule=rule.label, times=uses[0], games=uses[1])

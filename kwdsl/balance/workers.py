@@ -50,6 +50,8 @@ def played(job: Job, tasks: Iterable[Task], workers: Workers) -> Iterator[list[R
             batch = finished.get(timeout=_POLL_SECONDS)()
         except Empty:
             continue
+        except MemoryError:
+            raise WorkersLost("A game ran out of memory.") from None
         under_way, games, seconds = under_way - 1, games + len(batch.results), seconds + batch.seconds
         yield batch.results
 

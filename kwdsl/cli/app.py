@@ -24,6 +24,8 @@ FAILED, BAD_USAGE = 1, 2
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="A bundled game's id, a rulebook folder, or a .kw file.")]
 RecordFile = Annotated[Path, typer.Argument(metavar="FILE", help="A game record.")]
 Variants = Annotated[list[str] | None, typer.Option("--variant", help="A variant file. Repeat to stack them.")]
+Scenario = Annotated[str | None, typer.Option(help="See `kwdsl list`.")]
+Options = Annotated[list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="NAME alone means yes.")]
 Side = Annotated[str | None, typer.Option(help="Answer as this side, or `referee`. Default: the side to act.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -79,6 +81,10 @@ def command(name: str | None = None) -> Callable[[Callable[P, None]], Callable[P
 def was_read(error: RulebookError) -> bool:
     """Whether the faults are in a rulebook's text, and not in finding it."""
     return any(os.path.isfile(diagnostic.file) for diagnostic in error.diagnostics)
+
+
+def chosen(options: list[str] | None) -> dict[str, str]:
+    return {name.strip(): value.strip() or "yes" for name, _, value in (one.partition("=") for one in options or ())}
 
 
 def opened(path: Path) -> Game:

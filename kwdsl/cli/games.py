@@ -10,7 +10,21 @@ import typer
 from .. import Choice, Game, State, UsageError, load
 from ..record.disk import Conflict
 from . import display
-from .app import FAILED, AsJson, GameName, RecordFile, Side, Variants, command, opened, say, say_json
+from .app import (
+    FAILED,
+    AsJson,
+    GameName,
+    Options,
+    RecordFile,
+    Scenario,
+    Side,
+    Variants,
+    chosen,
+    command,
+    opened,
+    say,
+    say_json,
+)
 
 ActionWords = Annotated[list[str], typer.Argument(metavar="ACTION", help="An action, in quotes or not.")]
 At = Annotated[int | None, typer.Option(help="Ask of the position after this many actions.")]
@@ -25,10 +39,8 @@ class Dice(StrEnum):
 def new(
     game: GameName,
     file: RecordFile,
-    scenario: Annotated[str | None, typer.Option(help="See `kwdsl list`.")] = None,
-    options: Annotated[
-        list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="NAME alone means yes.")
-    ] = None,
+    scenario: Scenario = None,
+    options: Options = None,
     variants: Variants = None,
     seed: Annotated[int | None, typer.Option(help="Makes the dice repeatable, and so foreseeable.")] = None,
     dice: Annotated[Dice, typer.Option(help="With manual, you type each die, as `roll 4`.")] = Dice.auto,
@@ -38,11 +50,12 @@ def new(
     """Start a game record."""
     if os.path.lexists(file) and not force:
         raise UsageError(f"{file} already exists. Choose another name, or add --force to overwrite it.")
-    chosen = {
-        name.strip(): value.strip() or "yes" for name, _, value in (option.partition("=") for option in options or ())
-    }
     made = Game.new(
-        load(game, variants or ()), scenario, seed, options=chosen, dice="manual" if dice is Dice.manual else "auto"
+        load(game, variants or ()),
+        scenario,
+        seed,
+        options=chosen(options),
+        dice="manual" if dice is Dice.manual else "auto",
     )
     made.save(file, over=force)
     if not as_json:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import textwrap
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import UsageError
-from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
+from .app import FAILED, AsJson, GameName, Options, Scenario, Variants, chosen, command, say, say_json
 from .display import WIDTH
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 INTERRUPTED = 130
 _LISTED = 5
+QUIET_SECONDS = 15.0
+"""The least time between lines of progress, where there can be no bar."""
 
 
 @command()
@@ -34,10 +37,8 @@ def simulate(
         typer.Option(metavar="VARIANT", help="Play each seed without this variant and with it. Repeat to stack them."),
     ] = None,
     variants: Variants = None,
-    scenario: Annotated[str | None, typer.Option(help="See `kwdsl list`.")] = None,
-    options: Annotated[
-        list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="NAME alone means yes.")
-    ] = None,
+    scenario: Scenario = None,
+    options: Options = None,
     bots: Annotated[
         list[str] | None,
         typer.Option("--bot", metavar="[SIDE=]BOT", help="doctrine (the default) or random, for one side or for all."),
@@ -66,7 +67,7 @@ def simulate(
         variants=variants or (),
         against=against or (),
         scenario=scenario,
-        options={name.strip(): value.strip() or "yes" for name, _, value in (o.partition("=") for o in options or ())},
+        options=chosen(options),
         bots=bots or (),
         seed=seed,
         max_actions=max_actions,
@@ -118,22 +119,37 @@ def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, sched
 
 @contextmanager
 def _progress(done: int, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on standard error, if that is a terminal."""
+    """On standard error: a bar if that is a terminal, and otherwise a line now and then."""
     from rich import progress
     from rich.console import Console
 
     console = Console(stderr=True)
+    if not console.is_interactive:
+        yield _progress_lines(done, total)
+        return
     times = (progress.TimeElapsedColumn(), "so far,", progress.TimeRemainingColumn(), "to go")
     with progress.Progress(
         *(progress.BarColumn(), progress.MofNCompleteColumn(), "games,", *times),
         console=console,
         transient=True,
-        disable=not console.is_terminal,
         refresh_per_second=2,
         speed_estimate_period=3600,
     ) as bar:
         task = bar.add_task("", total=total, completed=done)
         yield lambda count: bar.advance(task, count)
+
+
+def _progress_lines(done: int, total: int) -> Callable[[int], None]:
+    last = time.monotonic()
+
+    def advance(count: int) -> None:
+        nonlocal done, last
+        done += count
+        if time.monotonic() - last >= QUIET_SECONDS:
+            say(f"{done:,} of {total:,} games played.", error=True)
+            last = time.monotonic()
+
+    return advance
 
 
 def _lines(summary: Summary, folder: Path) -> Iterator[str]:
