@@ -10,6 +10,7 @@ from ..authoring import examples
 from ..authoring.lookup import look_up, scripts, shipped_variants
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH
+from .progress import Jobs, progress
 
 
 @command("list")
@@ -116,10 +117,26 @@ def test(
     variants: Variants = None,
     only: Annotated[str, typer.Option(help="Run only the examples with this in their title.")] = "",
     own: Annotated[bool, typer.Option("--own", help="For a variant, leave out its base game's examples.")] = False,
+    mutate: Annotated[bool, typer.Option("--mutate", help="List the clauses whose removal fails no example.")] = False,
+    among: Annotated[
+        list[str] | None, typer.Option("--rule", help="With --mutate, only this rule, section or file. May repeat.")
+    ] = None,
+    jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a rulebook's examples, and list the rules that none of them makes apply."""
-    results = examples.run_examples(game, variants or (), only, own=own)
+    pinning = None
+    if mutate:
+        from ..trials import pinning as trial
+        from ..trials.workers import cores
+
+        with progress() as show:
+            pinning = trial.mutate(
+                game, variants or (), only, own=own, among=among or (), jobs=jobs or cores(), progress=show
+            )
+    elif among or jobs:
+        raise UsageError("--rule and --jobs go with --mutate.")
+    results = pinning or examples.run_examples(game, variants or (), only, own=own)
     if only and not results.examples:
         raise UsageError(f"No example has {only!r} in its title.")
     if as_json:
@@ -129,11 +146,16 @@ def test(
             say(f"CHANGED {result.title}\n{str(result.change).replace(': error: ', ': ', 1)}\n")
         for result in (result for result in results.examples if result.failure):
             say(f"FAILED {result.title}\n{result.failure}\n")
+        for clause in pinning.unpinned_clauses if pinning else ():
+            finding = "no example fails without this" if clause.applies else "this applies in no example"
+            say(f"{clause.file}:{clause.line}: rule {clause.rule}: {finding}\n    {clause.text}")
         if not only:
             say(textwrap.fill(f"Unexercised rules: {', '.join(results.unexercised) or 'none'}.", WIDTH))
         say(
             f"{results.passed} passed, {results.failed} failed"
             + f", {results.changed} changed by the variant" * bool(results.changed)
         )
-    if results.failed:
+        if pinning:
+            say(f"{len(pinning.unpinned_clauses)} of {pinning.clauses} clauses unpinned")
+    if results.failed or (pinning and pinning.unpinned):
         raise typer.Exit(FAILED)

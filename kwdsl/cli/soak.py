@@ -1,0 +1,98 @@
+"""The command that hunts for faults by playing."""
+
+import shlex
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
+from .display import WIDTH
+from .progress import Jobs, progress
+
+if TYPE_CHECKING:
+    from ..trials.soak import Finding
+
+_HEADINGS = {
+    "dead_end": "DEAD END",
+    "endless": "ENDLESS GAME",
+    "invariant": "BROKEN INVARIANT",
+    "error": "EVALUATION ERROR",
+    "leak": "LEAK",
+}
+
+
+@command()
+def soak(
+    game: GameName,
+    variants: Variants = None,
+    games: Annotated[int | None, typer.Option(min=1, help="How many games to play.")] = None,
+    decisions: Annotated[
+        int | None, typer.Option(min=1, help="How many decisions in all. Default: 20,000, or whole games with --games.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="That of the first game. The next has one more.")] = 0,
+    scenario: Annotated[str | None, typer.Option(help="Only this scenario. Default: each in turn.")] = None,
+    shipped: Annotated[bool, typer.Option("--shipped", help="Also play each variant that comes with it.")] = False,
+    bots: Annotated[
+        list[str] | None, typer.Option("--bot", help="styled, random or doctrine. May repeat. Default: all.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, help="A game with more actions than this is endless.")] = 100_000,
+    save: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the records of faults go.")] = Path("soak"),
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play many games between bots, to find dead ends, endless games, broken invariants, errors and leaks."""
+    from ..trials import soak as trial
+    from ..trials.workers import cores
+
+    with progress() as show:
+        report = trial.soak(
+            game,
+            variants or (),
+            folder=save,
+            games=games,
+            decisions=decisions,
+            seed=seed,
+            scenario=scenario,
+            shipped=shipped,
+            bots=bots or (),
+            limit=limit,
+            jobs=min(jobs or cores(), games or 256),
+            progress=show,
+        )
+    if as_json:
+        say_json(report)
+    else:
+        for finding in report.findings:
+            say(_described(finding))
+        for ending, count in report.endings.items():
+            say(f"{count:7,}  {ending}")
+        unplayed = ", ".join(name for name, count in report.actions.items() if not count)
+        say(textwrap.fill(f"Actions never taken: {unplayed or 'none'}.", WIDTH))
+        totals = (_counted(report.games, "game"), _counted(report.decisions, "decision"))
+        say(
+            "Interrupted after " * report.interrupted
+            + f"{', '.join(totals)}, {_counted(len(report.findings), 'fault')}"
+        )
+    if report.findings or report.interrupted:
+        raise typer.Exit(FAILED)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _described(finding: "Finding") -> str:
+    options = (name if value is True else f"{name}={value}" for name, value in finding.options.items() if value)
+    setting = ", ".join(filter(None, (f"seed {finding.seed}", finding.variant, finding.scenario, *options)))
+    lines = [f"{_HEADINGS[finding.kind]} in {_counted(finding.games, 'game')} ({setting})", finding.message]
+    if finding.record is None:
+        return "\n".join((*lines, f"  There is no record. {finding.unsaved}\n"))
+    path = shlex.quote(finding.record)
+    lines.append(
+        f"  {'Just before it' if finding.then else 'It is there'}, after {_counted(finding.actions, 'action')}:"
+    )
+    lines.append(f"    kwdsl show {path}")
+    lines += ["  This leads to it:"] * bool(finding.then)
+    return "\n".join((*lines, *(f"    kwdsl do {path} {shlex.quote(text)}" for text in finding.then), ""))
