@@ -34,6 +34,7 @@ DIRECTIONS: dict[str, dict[str, Point]] = {
         "northwest": (-1, -1),
     },
 }
+_WAYS = {shape: tuple(ways) for shape, ways in DIRECTIONS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,31 @@ class Board:
         """Features and their source, under both orders of each hexside."""
         return {pair: (found, source) for a, b, found, source in self.hexsides for pair in ((a, b), (b, a))}
 
+    @cached_property
+    def around(self) -> tuple[frozenset[int], ...]:
+        return tuple(map(frozenset, self.neighbours))
+
+    @cached_property
+    def ways(self) -> tuple[dict[str, int], ...]:
+        """Each place's neighbours, by direction."""
+        at, steps = {point: hex_ for hex_, point in enumerate(self.points)}, DIRECTIONS[self.shape].items()
+        found = ({way: at[x + dx, y + dy] for way, (dx, dy) in steps if (x + dx, y + dy) in at} for x, y in self.points)
+        return (*found, *({} for _ in self.boxes))
+
+    @cached_property
+    def crossings(self) -> dict[str, set[tuple[int, int]]]:
+        """The hexsides that have each feature, in both orders."""
+        found: dict[str, set[tuple[int, int]]] = {}
+        for pair, (features, _) in self.sides.items():
+            for feature in features:
+                found.setdefault(feature, set()).add(pair)
+        return found
+
+    @cached_property
+    def as_hex(self) -> dict[int | None, int | None]:
+        """Each place, or nothing if it is not a hex."""
+        return {at: at if self.is_hex(at) else None for at in (None, *range(len(self.places)))}
+
     def is_hex(self, place: int | None) -> bool:
         return place is not None and place < len(self.labels)
 
@@ -74,21 +100,23 @@ class Board:
 
     def direction(self, origin: int, to: int) -> str | None:
         """The direction of a neighbour, or nothing for any other place."""
-        if not (self.is_hex(origin) and self.is_hex(to)):
-            return None
-        (x, y), (to_x, to_y) = self.points[origin], self.points[to]
-        return next((way for way, step in DIRECTIONS[self.shape].items() if step == (to_x - x, to_y - y)), None)
+        if self.is_hex(origin):
+            for way, neighbour in self.ways[origin].items():
+                if neighbour == to:
+                    return way
+        return None
 
     def toward(self, origin: int, way: str) -> int | None:
-        return next((hex_ for hex_ in self.neighbours[origin] if self.direction(origin, hex_) == way), None)
+        return self.ways[origin].get(way)
 
     def turned(self, way: str, turns: int) -> str:
-        ways = list(DIRECTIONS[self.shape])
+        ways = _WAYS[self.shape]
         return ways[(ways.index(way) + turns) % len(ways)]
 
     def distance(self, a: int, b: int) -> int:
-        across, down = (abs(p - q) for p, q in zip(self.points[a], self.points[b], strict=True))
+        (x, y), (to_x, to_y) = self.points[a], self.points[b]
+        across, down = abs(x - to_x), abs(y - to_y)
         if self.shape == "square":
             return max(across, down)
         whole, doubled = (across, down) if self.shape == "flat" else (down, across)
-        return whole + max(0, (doubled - whole) // 2)
+        return (whole + doubled) // 2 if doubled > whole else whole

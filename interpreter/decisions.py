@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache
 from random import Random
 from typing import NamedTuple
 
@@ -41,10 +41,22 @@ class Done(NamedTuple):
 
 
 Answer = Deed | Luck | Done
+_PROMPTS_KEPT = 32
 
 
 def awaited(program: Program, position: Position) -> Instruction:
-    return program.blocks[position.top.block].code[position.top.pc]
+    frame = position.top
+    return program.blocks[frame.block].code[frame.pc]
+
+
+def prompt_at(evaluator: Evaluator, position: Position, decide: Decide) -> Prompt:
+    """What the machine learns as it stops at a decision serves those who then ask about it."""
+    prompt: Prompt | None = evaluator.prompts.get(id(position))
+    if prompt is None:
+        if len(evaluator.prompts) >= _PROMPTS_KEPT:
+            evaluator.prompts = {}
+        prompt = evaluator.prompts[id(position)] = Prompt(evaluator, position, decide)
+    return prompt
 
 
 class Prompt:
@@ -52,18 +64,22 @@ class Prompt:
 
     def __init__(self, evaluator: Evaluator, position: Position, decide: Decide) -> None:
         self.evaluator, self.decide = evaluator, decide
+        self._whole = position  # While this lives, no other position has its identity.
         self.actor: str = evaluator.needed(decide.side, position, {})
         self.position = as_known(evaluator, position, self.actor) if evaluator.program.concealable else position
         self.balance: Number = evaluator.needed(decide.balance, position, {}) if decide.balance else 0
         self.all_offers = (*decide.offers, *evaluator.program.free_offers)
         self._draftings: dict[Offer, Drafting] = {}
+        self._offers: list[Offer] | None = None
 
     def stands(self, offer: Offer) -> bool:
         return bool(self.evaluator.value(offer.guard, self.position, {"actor": self.actor}))
 
-    @cached_property
+    @property
     def offers(self) -> list[Offer]:
-        return [offer for offer in self.all_offers if self.stands(offer)]
+        if self._offers is None:
+            self._offers = [offer for offer in self.all_offers if self.stands(offer)]
+        return self._offers
 
     def drafting(self, offer: Offer) -> Drafting:
         if offer not in self._draftings:
@@ -74,12 +90,14 @@ class Prompt:
         return self._draftings[offer]
 
     def is_possible(self, offer: Offer) -> bool:
-        drafting = self.drafting(offer)
-        return drafting.completes(drafting.root) is not False
+        return self.drafting(offer).is_possible is not False
 
     def is_open(self) -> bool:
         """Whether anything but a free offer is legal."""
-        return any(not offer.manner and self.stands(offer) and self.is_possible(offer) for offer in self.decide.offers)
+        for offer in self.decide.offers:  # noqa: SIM110 (a generator is slower)
+            if not offer.manner and self.stands(offer) and self.is_possible(offer):
+                return True
+        return False
 
     def _deed(self, offer: Offer, env: Env) -> Deed:
         return Deed(offer, env, self.drafting(offer).cost(env))
@@ -125,11 +143,21 @@ def chances(evaluator: Evaluator, position: Position, chance: Chance) -> dict[Va
         ways = Counter(evaluator.value(chance.pool, position, {}) or ())
         if not ways:
             raise Fault("There is nothing to draw from here.", chance.pool.span)
-    else:
-        ways = Counter({0: 1})
-        for _ in range(chance.dice):
-            rolled: Counter[Value] = Counter()
-            for total, count in ways.items():
-                rolled.update({total + face: count for face in range(chance.lowest, chance.lowest + chance.faces)})
-            ways = rolled
-    return {value: Fraction(ways[value], ways.total()) for value in sorted(ways)}
+        return _shares(ways)
+    return dict(_rolls(chance.dice, chance.faces, chance.lowest))
+
+
+@cache
+def _rolls(dice: int, faces: int, lowest: int) -> dict[Value, Fraction]:
+    ways: Counter[Value] = Counter({0: 1})
+    for _ in range(dice):
+        rolled: Counter[Value] = Counter()
+        for total, count in ways.items():
+            rolled.update({total + face: count for face in range(lowest, lowest + faces)})
+        ways = rolled
+    return _shares(ways)
+
+
+def _shares(ways: Counter[Value]) -> dict[Value, Fraction]:
+    total = ways.total()
+    return {value: Fraction(ways[value], total) for value in sorted(ways)}

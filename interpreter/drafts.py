@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
 from .evaluator import Evaluator
 from .expressions import Can, Expr
+from .memo import lazy
 from .operations import Number
 from .position import Position
 from .program import Action, Ban, Parameter
 from .routes import Path, Request, explore, find_path, party_of, trip_args
 from .searches import places_of, points
+from .stages import tests_of
 from .types import Env, Value
 
 SEARCH_LIMIT = 20_000
@@ -53,8 +54,8 @@ class Drafting:
         self.actor, self.bound, self.price, self.balance = actor, tuple(bound), price, balance
         self.order: Callable[[frozenset[int]], list[int]] = sorted
         """The order in which an allocation takes its pieces."""
-        self._effort = 0
-        self._alone: dict[tuple[Ban, int], bool] = {}
+        self._tests, self._last = tests_of(action), len(action.parameters)
+        self._alone: dict[tuple[Expr, int], bool] = {}
 
     def _value(self, expr: Expr, env: Env) -> Value:
         return self.evaluator.value(expr, self.position, env)
@@ -64,22 +65,18 @@ class Drafting:
         envs = [{**env, ban.member: member} for member in sorted(env[ban.of])] if ban.member else (env,)
         return (inner for inner in envs if self._value(ban.guard, inner))
 
-    def _passes(self, stage: int, env: Env, timings: tuple[str, ...] = ("member", "growing", "closed")) -> bool:
-        for ban in self.action.bans:
-            if ban.stage == stage and ban.timing in timings:
-                if any(self.violations(ban, env)) if ban.member else self._value(ban.guard, env):
-                    return False
-        return True
+    def _passes(self, ban: Expr | None, env: Env) -> bool:
+        return ban is None or not self.evaluator.value(ban, self.position, env)
 
     def domain(self, parameter: Parameter, env: Env) -> Value:
         assert parameter.domain is not None
-        return self._value(parameter.domain, env) or ()
+        return self.evaluator.value(parameter.domain, self.position, env) or ()
 
-    @cached_property
+    @lazy
     def root(self) -> Draft | None:
         """The empty draft, with any bound parameters filled in."""
         env = {"actor": self.actor}
-        draft = Draft(0, env) if self._passes(-1, env) else None
+        draft = Draft(0, env) if self._passes(self._tests[-1].whole, env) else None
         for value in self.bound:
             draft = draft and self.extended(draft, value)
         return draft
@@ -98,10 +95,9 @@ class Drafting:
                 return None
         return self._closed(draft, value)
 
-    def _closed(self, draft: Draft, value: Value, *timings: str) -> Draft | None:
-        env = {**draft.env, self.action.parameters[draft.stage].name: value}
-        passes = self._passes(draft.stage, env, timings) if timings else self._passes(draft.stage, env)
-        return Draft(draft.stage + 1, env) if passes else None
+    def _closed(self, draft: Draft, value: Value, *, is_grown: bool = False) -> Draft | None:
+        env, tests = {**draft.env, self.action.parameters[draft.stage].name: value}, self._tests[draft.stage]
+        return Draft(draft.stage + 1, env) if self._passes(tests.closed if is_grown else tests.whole, env) else None
 
     def grown(self, draft: Draft, member: Value) -> Draft | None:
         """The draft with one more member of a set, or one more choice of an allocation."""
@@ -111,29 +107,28 @@ class Drafting:
             if len(picked) < len(pieces):
                 return Draft(draft.stage, draft.env, picked)
             return self._closed(draft, tuple(sorted(zip(pieces, picked, strict=True))))
-        if not self._may_join(draft, member):
+        return self._joined(draft, member, 0) if self._may_join(draft, member) else None
+
+    def _joined(self, draft: Draft, member: int, floor: int) -> Draft | None:
+        picked, ban = (*draft.picked, member), self._tests[draft.stage].growing
+        if ban and self._value(ban, {**draft.env, self.action.parameters[draft.stage].name: frozenset(picked)}):
             return None
-        if not self._passes(draft.stage, {**draft.env, parameter.name: frozenset(picked)}, ("growing",)):
-            return None
-        return Draft(draft.stage, draft.env, picked)
+        return Draft(draft.stage, draft.env, picked, floor)
 
     def _may_join(self, draft: Draft, member: int) -> bool:
-        env = dict(draft.env)
-        for ban in self.action.bans:
-            if ban.stage == draft.stage and ban.timing == "member":
-                applies = self._alone.get((ban, member))
-                if applies is None:
-                    env[ban.member] = member
-                    applies = self.evaluator.value(ban.guard, self.position, env)
-                    if ban.alone:
-                        self._alone[ban, member] = bool(applies)
-                if applies:
-                    return False
+        for ban, name, alone in self._tests[draft.stage].joining:
+            applies = self._alone.get((ban, member)) if alone else None
+            if applies is None:
+                applies = self.evaluator.value(ban, self.position, {**draft.env, name: member})
+                if alone:
+                    self._alone[ban, member] = applies
+            if applies:
+                return False
         return True
 
     def finished(self, draft: Draft) -> Draft | None:
         """The draft with its growing set closed."""
-        return self._closed(draft, frozenset(draft.picked), "closed") if draft.picked else None
+        return self._closed(draft, frozenset(draft.picked), is_grown=True) if draft.picked else None
 
     def _paths(self, parameter: Parameter, env: Env, arrange: Arrange | None) -> Iterator[Path]:
         def found() -> Iterator[tuple[Value, ...]]:
@@ -151,16 +146,19 @@ class Drafting:
     def successors(self, draft: Draft, arrange: Arrange | None = None) -> Iterator[Draft]:
         """The drafts one choice on. Without `arrange` they come in any order, and each set only once."""
         parameter = self.action.parameters[draft.stage]
-        found: Iterable[Draft | None]
+        if parameter.mode == "set":
+            return filter(None, self._set_successors(draft, parameter, arrange))
+        stage, env, name, ban = draft.stage, draft.env, parameter.name, self._tests[draft.stage].whole
+        values: Iterable[Value]
         if parameter.mode == "path":
-            found = (self._closed(draft, path) for path in self._paths(parameter, draft.env, arrange))
-        elif parameter.mode == "one":
-            found = (self._closed(draft, v) for v in (arrange or sorted)(self.domain(parameter, draft.env)))
-        elif parameter.mode == "each":
-            found = (self.grown(draft, v) for v in (arrange or sorted)(self.domain(parameter, draft.env)))
+            values = self._paths(parameter, env, arrange)
         else:
-            found = self._set_successors(draft, parameter, arrange)
-        return (successor for successor in found if successor)
+            values = (arrange or sorted)(self.domain(parameter, env))
+        if parameter.mode == "each":
+            return filter(None, (self.grown(draft, value) for value in values))
+        if ban:
+            values = self.evaluator.passing(ban, self.position, env, name, values)
+        return (Draft(stage + 1, {**env, name: value}) for value in values)
 
     def _set_successors(self, draft: Draft, parameter: Parameter, arrange: Arrange | None) -> Iterator[Draft | None]:
         close = -1
@@ -168,30 +166,27 @@ class Drafting:
         for member in (arrange or sorted)([close, *options]):
             if member == close:
                 yield self.finished(draft)
-            elif grown := self.grown(draft, member):
-                yield grown if arrange else grown._replace(floor=member + 1)
+            elif self._may_join(draft, member):
+                yield self._joined(draft, member, 0 if arrange else member + 1)
 
     def is_whole(self, draft: Draft) -> bool:
-        return draft.stage == len(self.action.parameters)
+        return draft.stage == self._last
 
     def cost(self, env: Env) -> Number:
         cost: Number = self.evaluator.needed(self.price, self.position, env) if self.price else 0
         return cost
 
-    def _otherwise_legal(self, draft: Draft, limited: bool) -> Iterator[Env]:
-        self._effort += 1
-        if limited and self._effort > SEARCH_LIMIT:
-            raise Unproven
+    def _otherwise_legal(self, draft: Draft) -> Iterator[Env]:
         if not self.is_whole(draft):
             for successor in self.successors(draft):
-                yield from self._otherwise_legal(successor, limited)
+                yield from self._otherwise_legal(successor)
         elif self.cost(draft.env) <= self.balance:
             yield draft.env
 
-    @cached_property
+    @lazy
     def best(self) -> list[tuple[Value, Env] | None]:
         """For each preference, the best score and an instance with it, among those that earlier ones left."""
-        left = list(self._otherwise_legal(self.root, False)) if self.root and self.action.preferences else []
+        left = list(self._otherwise_legal(self.root)) if self.root and self.action.preferences else []
         found: list[tuple[Value, Env] | None] = []
         for preference in self.action.preferences:
             ranked = [
@@ -212,17 +207,31 @@ class Drafting:
                 return index
         return None
 
-    def instances(self, draft: Draft | None, *, limited: bool = False) -> Iterator[Env]:
+    def instances(self, draft: Draft | None) -> Iterator[Env]:
         if draft is not None:
-            yield from (env for env in self._otherwise_legal(draft, limited) if self.outranked(env) is None)
+            yield from (env for env in self._otherwise_legal(draft) if self.outranked(env) is None)
+
+    def _has_completion(self, draft: Draft, effort: Iterator[int]) -> bool:
+        if next(effort, None) is None:
+            raise Unproven
+        if draft.stage == self._last:
+            is_paid = not self.price or self.cost(draft.env) <= self.balance
+            return is_paid and (not self.action.preferences or self.outranked(draft.env) is None)
+        for successor in self.successors(draft):  # noqa: SIM110 (a generator is slower)
+            if self._has_completion(successor, effort):
+                return True
+        return False
 
     def completes(self, draft: Draft | None) -> bool | None:
         """Whether a draft has a legal completion; None if the search reached its limit."""
-        self._effort = 0
         try:
-            return next(self.instances(draft, limited=True), None) is not None
+            return draft is not None and self._has_completion(draft, iter(range(SEARCH_LIMIT)))
         except Unproven:
             return None
+
+    @lazy
+    def is_possible(self) -> bool | None:
+        return self.completes(self.root)
 
     def drafted(self, values: Sequence[Value]) -> Draft | None:
         """The draft with these leading values, which must agree with any that are bound."""
@@ -241,13 +250,13 @@ class Drafting:
         """Uniform at each stage among the choices that can be completed."""
 
         def shuffled(options: Iterable[Value]) -> Iterator[Value]:
-            left = sorted(options, key=lambda option: option[0] if isinstance(option, tuple) else option)
+            left = sorted(options)
             while left:
                 index = random.randrange(len(left))
                 left[index], left[-1] = left[-1], left[index]
                 yield left.pop()
 
-        draft = self.root if self.completes(self.root) else None
+        draft = self.root if self.is_possible else None
         while draft and not self.is_whole(draft):
             draft = next((s for s in self.successors(draft, shuffled) if self.completes(s)), None)
         return draft.env if draft else None
@@ -257,4 +266,5 @@ def can(evaluator: Evaluator, position: Position, expr: Can, env: Env) -> bool:
     bound = [evaluator.value(arg, position, env) for arg in expr.args]
     actor = evaluator.value(expr.actor, position, env) if expr.actor else None
     drafting = Drafting(evaluator, position, evaluator.program.actions[expr.action], actor, bound)
-    return next(drafting.instances(drafting.root), None) is not None
+    found = drafting.is_possible
+    return next(drafting.instances(drafting.root), None) is not None if found is None else found

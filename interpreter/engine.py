@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .decisions import Answer, Deed, Done, Luck, Prompt, awaited, chances
+from .decisions import Answer, Deed, Done, Luck, Prompt, awaited, chances, prompt_at
 from .fast import Fast
 from .instructions import Chance, Decide
 from .machine import Machine
@@ -25,13 +25,18 @@ class Engine:
         self.fast = Fast(program)
         self.machine = Machine(self.fast)
         self.scenery = Scenery(self.fast)
+        self.open_words = Words(program)
+        self.offered: tuple[object, Position | None, Answer | None] = (None, None, None)
+        """The action last picked for a caller, where, and what it stands for. It need not be read back."""
 
     def pending(self, position: Position) -> Prompt | Chance | None:
         if position.ending:
             return None
         asked = awaited(self.program, position)
-        assert isinstance(asked, Decide | Chance)
-        return Prompt(self.fast, position, asked) if isinstance(asked, Decide) else asked
+        if isinstance(asked, Decide):
+            return prompt_at(self.fast, position, asked)
+        assert isinstance(asked, Chance)
+        return asked
 
     def words(self, position: Position, side: str | None) -> Words:
         return Words(self.program, Veil.of(self.fast, position, side))

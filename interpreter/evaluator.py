@@ -1,7 +1,7 @@
 """What the two evaluators have in common. The rest of the interpreter works with either."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from .errors import Fault, NotYet
 from .expressions import Cell, Column, Expr, Field, Tally, Throughout
@@ -17,6 +17,8 @@ class Evaluator(ABC):
         self.program = program
         self.reads = Reads(program)
         self.operations = operations(program.board, program.sides)
+        self.prompts: dict[int, Value] = {}
+        """The last few decisions that were looked into, by the identity of their positions."""
 
     @abstractmethod
     def value(self, expr: Expr, position: Position, env: Env) -> Value:
@@ -28,6 +30,10 @@ class Evaluator(ABC):
         if found is None:
             raise Fault("This is nothing here, and the rule needs a value.", expr.span)
         return found
+
+    def passing(self, ban: Expr, position: Position, env: Env, name: str, values: Iterable[Value]) -> Iterator[Value]:
+        """Lazily, each of the values for which, as `name`, a ban does not apply."""
+        return (value for value in values if not self.value(ban, position, {**env, name: value}))
 
     def applied(self, rule: int) -> None:  # noqa: B027
         """Told of each rule that takes effect outside an expression."""
@@ -65,23 +71,20 @@ def read_field(expr: Field, position: Position) -> Value:
             f for f in position.frames() if f.names[0] in expr.among or (not expr.among and expr.key in f.fields)
         )
         frame = next(holders, None)
+    if frame is not None and expr.key in frame.fields:
+        return frame.fields[expr.key]
     name = expr.key.partition("#")[0]
     if frame is None:
         home = expr.owner or " or ".join(sorted(expr.among)) or "a payment"
         raise NotYet(f"{name} has no value here: it belongs to {home}, and none is under way.", expr.span)
-    try:
-        return frame.fields[expr.key]
-    except KeyError:
-        raise NotYet(f"{name} has no value yet in this {frame.names[0]}.", expr.span) from None
+    raise NotYet(f"{name} has no value yet in this {frame.names[0]}.", expr.span)
 
 
 def first_lapse(expr: Throughout, position: Position, env: Env) -> int | None:
     """The block after which a condition was first found false, or None if it has held."""
-    frame = position.frame(expr.occasion)
-    return frame.tallies.get((expr.key, "", expr.subject and env[expr.subject.name])) if frame else None
+    return position.tallies(expr.occasion).get((expr.key, "", expr.subject and env[expr.subject.name]))
 
 
 def read_tally(expr: Tally, position: Position, subject: Value) -> Value:
-    frame = position.frame(expr.occasion)
-    count = frame.tallies.get((expr.deed, expr.parameter, subject), 0) if frame and frame.tallies else 0
+    count = position.tallies(expr.occasion).get((expr.deed, expr.parameter, subject), 0)
     return count > 0 if expr.type == TRUTH else count

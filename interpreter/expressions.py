@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from functools import cache, lru_cache
 
 from .errors import Span
-from .types import Type, Value
+from .types import TRUTH, Type, Value
 
 NO_RULE = -1
 CARGO = "#cargo"
@@ -204,16 +205,22 @@ class Guard(Expr):
     exceptions: tuple[Guard, ...] = ()
 
 
+@cache
+def _own_fields(kind: type[Expr]) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(kind)[2:])
+
+
 def parts_of(expr: Expr) -> Iterator[Expr]:
     """The expressions directly inside one."""
-    for field in fields(expr)[2:]:
-        found = getattr(expr, field.name)
+    for name in _own_fields(expr.__class__):
+        found = getattr(expr, name)
         if isinstance(found, Expr):
             yield found
         elif isinstance(found, tuple) and not isinstance(expr, Const):
             yield from found
 
 
+@lru_cache(maxsize=1 << 16)
 def free_names(expr: Expr) -> frozenset[str]:
     """The local names that an expression takes from outside."""
     if isinstance(expr, Local):
@@ -222,6 +229,10 @@ def free_names(expr: Expr) -> frozenset[str]:
         inner = frozenset[str]().union(*(free_names(part) for part in (expr.where, expr.body) if part))
         return free_names(expr.source) | (inner - {expr.name})
     return frozenset[str]().union(*map(free_names, parts_of(expr)))
+
+
+def any_of(parts: Sequence[Expr], span: Span) -> Expr:
+    return Or(TRUTH, span, tuple(parts)) if parts else Const(TRUTH, span, False)
 
 
 def conjuncts(expr: Expr) -> list[Expr]:

@@ -9,12 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from . import expressions as x
 from .errors import Fault
 from .evaluator import Evaluator
-from .memo import Latest
+from .memo import Latest, lazy
 from .operations import Number
 from .position import Position
 from .program import PLACES, Route
@@ -162,7 +161,7 @@ class _LiftedSteps(Steps):
         if self.start is not None and not self.barred:
             self._prepared  # noqa: B018 (a fault must surface here, where the caller can fall back)
 
-    @cached_property
+    @lazy
     def _prepared(self) -> tuple[Value, dict[int, dict[int, Number | None]], _Sorted, _Sorted]:
         lifted = self.lifted
         key = tuple(self.evaluator.value(part, self.position, self.env) for part in lifted.keys)

@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from pyrsistent import pmap
-
 from . import instructions as i
-from .decisions import Answer, Deed, Done, Luck, Prompt, awaited
+from .decisions import Answer, Deed, Done, Luck, awaited, prompt_at
 from .errors import Fault, Span
 from .evaluator import Evaluator
 from .expressions import FAILURE, Expr, Field, Guard, Read
-from .position import EMPTY_STACK, Ending, Frame, Position
+from .position import EMPTY_STACK, NO_ENTRIES, NONE_REVEALED, Ending, Entries, Frame, Position
 from .program import PLACES, Beginning
 from .routes import Path, Steps, walker_envs
 from .types import Value
@@ -75,15 +73,14 @@ class Machine:
         """Apply a legal answer to the pending decision, and run to the next."""
         asked = awaited(self.program, position)
         self.evaluator.applied(asked.rule)
-        onward = position.at(position.top.pc + 1)
         if isinstance(answer, Done):
-            return self.run(onward)
+            return self.run(_onward(position))
         if isinstance(answer, Luck):
             assert isinstance(asked, i.Chance)
-            return self.run(self._note(asked, position, self._write(onward, asked.into, answer.value)))
+            return self.run(self._note(asked, position, self._write(_onward(position), asked.into, answer.value)))
         assert isinstance(asked, i.Decide) and isinstance(answer, Deed)
         if not (asked.repeat or answer.offer.manner):
-            position = onward
+            position = _onward(position)
         fields = answer.env
         if asked.balance and answer.cost:
             position = self._write(position, asked.balance, self._value(asked.balance, position) - answer.cost)
@@ -93,28 +90,41 @@ class Machine:
     def opened(self, position: Position, index: int, fields: Mapping[str, Value]) -> Position:
         block = self.program.blocks[index]
         self.evaluator.applied(block.rule)
-        return position.pushed(Frame(index, block.names, 0, pmap(fields), start=self._kept(position, block.names)))
+        start = self._kept(position, block.names) if self.program.snapshots else ()
+        return position.pushed(Frame(index, block.names, 0, Entries(fields), NO_ENTRIES, start, NONE_REVEALED))
 
     def _kept(self, position: Position, names: tuple[str, ...]) -> tuple[tuple[int, Value], ...]:
         columns = {column for name in names for column in self.program.snapshots.get(name, ())}
         return tuple((column, position.facts[column]) for column in sorted(columns))
 
     def run(self, position: Position) -> Position:
-        blocks = self.program.blocks
+        blocks, value, noticed = self.program.blocks, self.evaluator.value, self.program.noticed
+        is_moved = True
         for _ in range(STEP_LIMIT):
-            if position.stack is EMPTY_STACK:
-                return position
-            frame = position.top
-            code = blocks[frame.block].code
-            if frame.pc == len(code):
-                position = self._note(None, position, self._closed(position))
+            if is_moved:
+                if position.stack is EMPTY_STACK:
+                    return position
+                frame: Frame = position.stack.first
+                code, pc, is_moved = blocks[frame.block].code, frame.pc, False
+            # No rule reads the `pc`, so it is written back only for an instruction that does something.
+            step = code[pc] if pc < len(code) else None
+            if isinstance(step, i.Jump):
+                pc = pc + 1 if step.unless and value(step.unless, position, {}) else step.target
+            elif (step.__class__ is i.Commit and noticed.isdisjoint(frame.names)) or (
+                step.__class__ is i.Abandon and _CANCELLED not in frame.fields
+            ):
+                pc += 1
+            elif step is None:
+                before = position.at(pc) if self.observer else position
+                position, is_moved = self._note(None, before, self._closed(position)), True
                 if position.stack is EMPTY_STACK:
                     return position._replace(ending=Ending(None, blocks[0].rule))
-            elif (after := self._step(code[frame.pc], position)) is None:
-                return position
             else:
-                position = after
-        raise self._runaway(position)
+                position = position.at(pc)
+                if (after := _STEPS[step.__class__](self, step, position)) is None:
+                    return position
+                position, is_moved = after, True
+        raise self._runaway(position if is_moved else position.at(pc))
 
     def broken_invariants(self, position: Position) -> list[Guard]:
         if position.ending:
@@ -172,62 +182,62 @@ class Machine:
 
     def _step(self, step: i.Instruction, position: Position) -> Position | None:
         """The position after one instruction, or None if it waits for a decision."""
-        pc = position.top.pc
-        match step:
-            case i.Jump():
-                return position.at(pc + 1 if step.unless and self._value(step.unless, position) else step.target)
-            case i.Commit():
-                names = position.top.names
-                return self._watched(self._tallied(position, names), position.top.block, names).at(pc + 1)
-            case i.Open():
-                wanted = self.program.blocks[step.block].parameters
-                fields = {p.name: self._value(arg, position) for p, arg in zip(wanted, step.args, strict=True)}
-                self.evaluator.applied(step.rule)
-                return self.opened(position.at(pc + 1), step.block, fields)
-            case i.Store():
-                after = self._write(position, step.into, self._value(step.value, position)).at(pc + 1)
-                return self._changed(step.into, position, self._note(step, position, after))
-            case i.Decide():
-                return self._decide(step, position)
-            case i.Chance():
-                return None
-            case i.Walk():
-                return self._walk(step, position)
-            case i.Next():
-                rest = self._value(step.rest, position)
-                if not rest:
-                    return position.at(step.target)
-                after = self._write(self._write(position, step.rest, rest[1:]), step.variable, rest[0])
-                return self._changed(step.variable, position, after.at(pc + 1))
-            case i.Instead():
-                return position.at(self._instead(step, position, pc + 1))
-            case i.Place() if step.place.type.form == "piece":
-                pieces, carrier = self._value(step.pieces, position), self.evaluator.needed(step.place, position, {})
-                after = self._placed(position, pieces, position.facts[PLACES][carrier], carrier)
-                return self._note(step, position, after.at(pc + 1))
-            case i.Place():
-                pieces, place = self._value(step.pieces, position), self._value(step.place, position)
-                after = self._note(step, position, self._placed(position, pieces, place).at(pc + 1))
-                return self._entered(after, pieces, place) if step.entering else after
-            case i.Reveal():
-                pieces = self._value(step.pieces, position)
-                after = position.changed(step.occasion, lambda f: f._replace(revealed=f.revealed.update(pieces)))
-                return self._note(step, position, after.at(pc + 1))
-            case i.Afresh():
-                return position.changed(None, lambda f: f._replace(start=self._kept(position, f.names))).at(pc + 1)
-            case i.End():
-                return self._ended(step, position)
-            case i.Cancel():
-                return self._note(step, position, self._cancelled(step, position).at(pc + 1))
-            case i.Abandon():
-                return self._abandoned(position) if _CANCELLED in position.top.fields else position.at(pc + 1)
-            case _:
-                assert isinstance(step, i.Win)
-                ending = Ending(self.evaluator.needed(step.side, position, {}) if step.side else None, step.rule)
-                return self._note(step, position, Position(position.facts, ending=ending))
+        return _STEPS[step.__class__](self, step, position)
+
+    def _jump(self, step: i.Jump, position: Position) -> Position:
+        return position.at(position.top.pc + 1 if step.unless and self._value(step.unless, position) else step.target)
+
+    def _commit(self, step: i.Commit, position: Position) -> Position:
+        block, names, pc = position.top[:3]
+        return self._watched(self._tallied(position, names), block, names).at(pc + 1)
+
+    def _open(self, step: i.Open, position: Position) -> Position:
+        wanted = self.program.blocks[step.block].parameters
+        fields = {p.name: self._value(arg, position) for p, arg in zip(wanted, step.args, strict=True)}
+        self.evaluator.applied(step.rule)
+        return self.opened(_onward(position), step.block, fields)
+
+    def _store(self, step: i.Store, position: Position) -> Position:
+        after = _onward(self._write(position, step.into, self.evaluator.value(step.value, position, {})))
+        return self._changed(step.into, position, self._note(step, position, after))
+
+    def _next(self, step: i.Next, position: Position) -> Position:
+        rest = self._value(step.rest, position)
+        if not rest:
+            return position.at(step.target)
+        after = self._write(self._write(position, step.rest, rest[1:]), step.variable, rest[0])
+        return self._changed(step.variable, position, _onward(after))
+
+    def _place(self, step: i.Place, position: Position) -> Position:
+        pieces = self._value(step.pieces, position)
+        if step.place.type.form == "piece":
+            carrier = self.evaluator.needed(step.place, position, {})
+            after = self._placed(position, pieces, position.facts[PLACES][carrier], carrier)
+            return self._note(step, position, _onward(after))
+        place = self._value(step.place, position)
+        after = self._note(step, position, _onward(self._placed(position, pieces, place)))
+        return self._entered(after, pieces, place) if step.entering else after
+
+    def _reveal(self, step: i.Reveal, position: Position) -> Position:
+        pieces = self._value(step.pieces, position)
+        after = position.changed(step.occasion, lambda f: f._replace(revealed=f.revealed.update(pieces)))
+        return self._note(step, position, _onward(after))
+
+    def _afresh(self, step: i.Afresh, position: Position) -> Position:
+        return _onward(position.changed(None, lambda f: f._replace(start=self._kept(position, f.names))))
+
+    def _cancel(self, step: i.Cancel, position: Position) -> Position:
+        return self._note(step, position, _onward(self._cancelled(step, position)))
+
+    def _abandon(self, step: i.Abandon, position: Position) -> Position:
+        return self._abandoned(position) if _CANCELLED in position.top.fields else _onward(position)
+
+    def _win(self, step: i.Win, position: Position) -> Position:
+        ending = Ending(self.evaluator.needed(step.side, position, {}) if step.side else None, step.rule)
+        return self._note(step, position, Position(position.facts, ending=ending))
 
     def _decide(self, decide: i.Decide, position: Position) -> Position | None:
-        prompt, onward = Prompt(self.scout, position, decide), position.top.pc + 1
+        prompt, onward = prompt_at(self.scout, position, decide), position.top.pc + 1
         if decide.balance and prompt.balance <= 0:
             return position.at(onward)
         if prompt.is_open() or (self.patient in position.top.names and not (decide.must or decide.attached)):
@@ -238,13 +248,13 @@ class Machine:
             raise DeadEnd(position, decide.span)
         return position.at(onward)
 
-    def _instead(self, step: i.Instead, position: Position, default: int) -> int:
+    def _instead(self, step: i.Instead, position: Position) -> Position:
         found = [pair for pair in zip(step.guards, step.targets, strict=True) if self._value(pair[0], position)]
         if len(found) > 1:
             one, two = (self.program.rules[guard.rule].label for guard, _ in found[:2])
             message = f"Rules {one} and {two} both apply instead of {position.top.names[0]}."
             raise Fault(f"{message} Mark one `despite` the other.", found[1][0].span)
-        return found[0][1] if found else default
+        return position.at(found[0][1]) if found else _onward(position)
 
     def _ended(self, step: i.End, position: Position) -> Position:
         if position.frame(step.occasion) is None:
@@ -260,7 +270,7 @@ class Machine:
             raise Fault(f"No {' or '.join(step.occasions)} is under way, so none can be cancelled.", step.span)
         if any(isinstance(past, i.Commit) for past in self.program.blocks[frame.block].code[: frame.pc]):
             raise Fault(f"This {frame.names[0]} is past its `before` handlers, so it cannot be cancelled.", step.span)
-        return position.changed(frame.names[0], lambda f: f._replace(fields=f.fields.set(_CANCELLED, True)))
+        return position.changed(frame.names[0], lambda f: f.with_field(_CANCELLED, True))
 
     def _abandoned(self, position: Position) -> Position:
         """Count the occasion as failed, close it, and give back what was paid for it."""
@@ -293,7 +303,7 @@ class Machine:
             subjects = [n for n, piece in enumerate(self.program.pieces) if piece.type == type_name] or [_NO_SUBJECT]
             failing = ((watch.key, "", s) for s in subjects if not self.scout.value(watch.part, position, {name: s}))
             if lapses := {key: block for key in failing if key not in frame.tallies}:
-                tallies = frame.tallies.update(lapses)
+                tallies = frame.tallies.updated(lapses)
                 position = position.changed(watch.occasion, partial(Frame._replace, tallies=tallies))
         return position
 
@@ -311,7 +321,7 @@ class Machine:
 
                 def counted(holder: Frame, keys: list[tuple[str, str, Value]] = keys) -> Frame:
                     more = {key: holder.tallies.get(key, 0) + 1 for key in keys}
-                    return holder._replace(tallies=holder.tallies.update(more))
+                    return holder._replace(tallies=holder.tallies.updated(more))
 
                 position = position.changed(occasion, counted, every=True)
         return position
@@ -320,7 +330,7 @@ class Machine:
         if isinstance(into, Field):
             if position.frame(into.owner) is None:
                 raise Fault(f"No {into.owner} is under way, so {into.key} cannot be set.", into.span)
-            return position.changed(into.owner, lambda f: f._replace(fields=f.fields.set(into.key, value)))
+            return position.changed(into.owner, lambda f: f.with_field(into.key, value))
         if into.subject is None:
             return self._stored(position, into.attribute, None, value)
         subject = self._value(into.subject, position)
@@ -344,7 +354,9 @@ class Machine:
             if own := [piece for piece in moved if self.program.pieces[piece].type == type_name]:
                 position = position.with_column(column, _with(position.facts[column], own, carrier))
         for _ in columns:  # Cargo may have cargo, but never of its own type.
-            moved |= {p for c in columns.values() for p, holder in enumerate(position.facts[c]) if holder in moved}
+            for holders in (position.facts[column] for column in columns.values()):
+                if not moved.isdisjoint(holders):
+                    moved |= {piece for piece, holder in enumerate(holders) if holder in moved}
         return position.with_column(PLACES, _with(position.facts[PLACES], moved, place))
 
     def _entered(self, position: Position, pieces: Iterable[int], place: int | None) -> Position:
@@ -369,10 +381,10 @@ class Machine:
         is_over = index + 1 == len(path.places) or not movers
         obstacle = self._obstacle(position, path, index, movers) if is_in_doubt and not is_over else None
         if is_over or obstacle:
-            after = position.popped().pushed(frame._replace(pc=frame.pc + 1, fields=frame.fields.discard(_WALKED)))
+            after = position.popped().pushed(frame._replace(pc=frame.pc + 1, fields=frame.fields.without(_WALKED)))
             halt = obstacle and i.Halt(obstacle.rule, obstacle.span, movers, path.places[index])
             return self._note(halt, position, after) if halt else after
-        after = position.popped().pushed(frame._replace(fields=frame.fields.set(_WALKED, index + 1)))
+        after = position.popped().pushed(frame.with_field(_WALKED, index + 1))
         after = self._note(step, position, self._placed(after, movers, path.places[index + 1]))
         return self._entered(after, movers, path.places[index + 1])
 
@@ -388,6 +400,30 @@ class Machine:
             if found := next(stops, None) or next(bans, None):
                 return found
         return None
+
+
+_STEPS: dict[type[i.Instruction], Callable[[Machine, Value, Position], Position | None]] = {
+    i.Jump: Machine._jump,
+    i.Commit: Machine._commit,
+    i.Open: Machine._open,
+    i.Store: Machine._store,
+    i.Decide: Machine._decide,
+    i.Chance: lambda *_: None,
+    i.Walk: Machine._walk,
+    i.Next: Machine._next,
+    i.Instead: Machine._instead,
+    i.Place: Machine._place,
+    i.Reveal: Machine._reveal,
+    i.Afresh: Machine._afresh,
+    i.End: Machine._ended,
+    i.Cancel: Machine._cancel,
+    i.Abandon: Machine._abandon,
+    i.Win: Machine._win,
+}
+
+
+def _onward(position: Position) -> Position:
+    return position.at(position.stack.first.pc + 1)
 
 
 def _with(column: Value, subjects: Iterable[Value], value: Value) -> Value:

@@ -17,6 +17,8 @@ def exact(number: Number) -> Number:
 
 
 def divide(a: Number, b: Number) -> Number:
+    if a.__class__ is int is b.__class__ and not a % b:
+        return a // b
     return exact(Fraction(a) / b)
 
 
@@ -60,7 +62,6 @@ CHANGES: dict[str, Callable[[Number, Number], Number]] = {
 
 
 def operations(board: Board, sides: tuple[str, ...]) -> dict[str, Callable[..., Value]]:
-    neighbours = tuple(map(frozenset, board.neighbours))
     enemies = dict(zip(sides, sides[1:] + sides[:1], strict=True))
     return {
         **ROUNDINGS,
@@ -88,7 +89,7 @@ def operations(board: Board, sides: tuple[str, ...]) -> dict[str, Callable[..., 
         "part": look_up,
         "following": following,
         "between": board.between,
-        "neighbours": neighbours.__getitem__,
+        "neighbours": lambda place: board.around[place],
         "direction": board.direction,
         "toward": board.toward,
         "turned": board.turned,

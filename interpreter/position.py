@@ -2,14 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from pyrsistent import PList, PMap, PSet, plist, pmap, pset
+from pyrsistent import PList, PSet, plist, pset
 
 from .types import Value
 
 EMPTY_STACK: PList[Frame] = plist()
+_new = tuple.__new__
+"""Builds a named tuple in half the time that its own constructor takes."""
+
+
+class Entries(dict[Value, Value]):
+    """A small map that is never changed once it is made. A `PMap` takes twenty times as long to build or read."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def updated(self, more: Mapping[Value, Value]) -> Entries:
+        return Entries({**self, **more})
+
+    def without(self, key: Value) -> Entries:
+        return Entries({other: value for other, value in self.items() if other != key})
+
+
+NO_ENTRIES = Entries()
+NONE_REVEALED: PSet[int] = pset()
 
 
 class Frame(NamedTuple):
@@ -18,11 +39,16 @@ class Frame(NamedTuple):
     block: int
     names: tuple[str, ...]
     pc: int = 0
-    fields: PMap[str, Value] = pmap()
-    tallies: PMap[tuple[str, str, Value], int] = pmap()
+    fields: Entries = NO_ENTRIES
+    tallies: Entries = NO_ENTRIES
+    """Counts, by deed, parameter and subject."""
     start: tuple[tuple[int, Value], ...] = ()
     """Columns of facts as they stood when it opened."""
-    revealed: PSet[int] = pset()
+    revealed: PSet[int] = NONE_REVEALED
+
+    def with_field(self, key: str, value: Value) -> Frame:
+        block, names, pc, fields, tallies, start, revealed = self
+        return _new(Frame, (block, names, pc, Entries({**fields, key: value}), tallies, start, revealed))
 
 
 class Ending(NamedTuple):
@@ -57,16 +83,23 @@ class Position(NamedTuple):
             stack = stack.rest
         return None
 
+    def tallies(self, name: str) -> Entries:
+        frame = self.frame(name)
+        return NO_ENTRIES if frame is None else frame.tallies
+
     def pushed(self, frame: Frame) -> Position:
-        return Position(self.facts, self.stack.cons(frame))
+        return _new(Position, (self.facts, self.stack.cons(frame), None))
 
     def popped(self) -> Position:
-        return Position(self.facts, self.stack.rest)
+        return _new(Position, (self.facts, self.stack.rest, None))
 
     def at(self, pc: int) -> Position:
         stack: Value = self.stack
-        block, names, _, *rest = stack.first
-        return Position(self.facts, stack.rest.cons(Frame(block, names, pc, *rest)))
+        block, names, old, fields, tallies, start, revealed = stack.first
+        if old == pc:
+            return self
+        frame = _new(Frame, (block, names, pc, fields, tallies, start, revealed))
+        return _new(Position, (self.facts, stack.rest.cons(frame), None))
 
     def changed(self, name: str | None, change: Callable[[Frame], Frame], *, every: bool = False) -> Position:
         """Change the innermost occasion of that name, or every one. With no name, change them all."""
@@ -80,13 +113,15 @@ class Position(NamedTuple):
                 break
         for frame in reversed(above):
             stack = stack.cons(frame)
-        return Position(self.facts, stack)
+        return _new(Position, (self.facts, stack, None))
 
     def with_column(self, column: int, values: Value) -> Position:
         """An equal write keeps the old column, so that caches keyed on it stay warm."""
         if self.facts[column] == values:
             return self
-        return Position((*self.facts[:column], values, *self.facts[column + 1 :]), self.stack)
+        facts = list(self.facts)
+        facts[column] = values
+        return _new(Position, (tuple(facts), self.stack, None))
 
     def at_start_of(self, occasion: str) -> Position:
         frame = self.frame(occasion)

@@ -311,6 +311,11 @@ class Program:
         return tuple(index for index, piece in enumerate(self.pieces) if piece.type in types)
 
     @cached_property
+    def noticed(self) -> frozenset[str]:
+        """The occasions whose happening some rule counts or starts to watch."""
+        return frozenset([deed for deed, _, _ in self.tallies] + [watch.occasion for watch in self.watches])
+
+    @cached_property
     def lasting(self) -> tuple[Attribute, ...]:
         """The attributes that some occasion resets as it ends."""
         return tuple(attribute for attribute in self.attributes.values() if attribute.until)

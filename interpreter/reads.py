@@ -33,6 +33,9 @@ class Dependencies(NamedTuple):
         return not (self.columns or self.stack)
 
 
+_NONE = Dependencies()
+
+
 def expressions_of(declared: Formula | Route | Action) -> Iterator[Expr]:
     """Every expression that has a say in a formula's value, a route's paths or an action's legality."""
     if isinstance(declared, Formula):
@@ -74,6 +77,7 @@ class Reads:
     def __init__(self, program: Program) -> None:
         self.program = program
         self._known: dict[Formula | Route | Action, Dependencies] = {}
+        self._parts: dict[Expr, Dependencies] = {}
 
     def of_declaration(self, declared: Formula | Route | Action) -> Dependencies:
         if declared not in self._known:
@@ -84,7 +88,9 @@ class Reads:
         return _merge(map(self.of, exprs))
 
     def of(self, expr: Expr) -> Dependencies:
-        return _merge([self.own(expr), *map(self.of, parts_of(expr))])
+        if expr not in self._parts:
+            self._parts[expr] = _merge([self.own(expr), *map(self.of, parts_of(expr))])
+        return self._parts[expr]
 
     def own(self, expr: Expr) -> Dependencies:
         """What an expression depends on apart from its arguments."""
@@ -96,10 +102,16 @@ class Reads:
             return Dependencies(frozenset(() if column is None else (column,)))
         if isinstance(expr, Occupants):
             return Dependencies(frozenset((PLACES,)))
-        stack = isinstance(expr, Field | Within | Earlier | Tally | Throughout)
-        return Dependencies(stack=stack, fields=isinstance(expr, Field), costly=isinstance(expr, Over))
+        if isinstance(expr, (Field, Within, Earlier, Tally, Throughout)):
+            return Dependencies(stack=True, fields=isinstance(expr, Field))
+        return Dependencies(costly=True) if isinstance(expr, Over) else _NONE
 
 
 def _merge(parts: Iterable[Dependencies]) -> Dependencies:
-    columns, stack, fields, costly = zip(Dependencies(), *parts, strict=True)
-    return Dependencies(frozenset[int]().union(*columns), any(stack), any(fields), any(costly))
+    found = _NONE
+    for part in parts:
+        if found is _NONE:
+            found = part
+        elif part is not _NONE and part != found:
+            found = Dependencies(found[0] | part[0], found[1] or part[1], found[2] or part[2], found[3] or part[3])
+    return found

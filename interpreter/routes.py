@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from heapq import heappop, heappush
 from itertools import pairwise
 from operator import le
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from .errors import Fault
 from .evaluator import Evaluator
 from .expressions import Guard, Survey, Trip, free_names
+from .memo import lazy
 from .operations import Number, exact
 from .position import Position
 from .program import Route
@@ -55,20 +56,20 @@ class Steps:
         self.evaluator, self.position, self.route, self.env = evaluator, position, route, env
         self.start: int | None = evaluator.value(route.start, position, env)
 
-    @cached_property
+    @lazy
     def barred(self) -> bool:
         return any(self.evaluator.value(ban, self.position, self.env) for ban in self.route.bans)
 
-    @cached_property
+    @lazy
     def budget(self) -> Number | None:
         return self.evaluator.value(self.route.budget, self.position, self.env) if self.route.budget else None
 
-    @cached_property
+    @lazy
     def limit(self) -> Number | None:
         """The budget in ticks."""
         return None if self.budget is None else ticks(self.budget)
 
-    @cached_property
+    @lazy
     def length(self) -> int | None:
         if self.route.length is None:
             return None
@@ -81,7 +82,7 @@ class Steps:
         """Whether a path has the exact length, if there is one, and then never comes back on itself."""
         return self.length is None or self.length + 1 == len(places) == len(set(places))
 
-    @cached_property
+    @lazy
     def links(self) -> dict[int, list[int]]:
         linked: dict[int, list[int]] = {}
         for _, one, others in self.route.links:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property, lru_cache
 
 from ..compiler import cache
@@ -76,11 +74,15 @@ class Runtime:
     def __reduce__(self) -> tuple[object, ...]:
         return Runtime.of, (self.sources,)
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        try:
-            yield
-        except Fault as fault:
+    def running(self) -> Runtime:
+        """A context in which a fault in the rules becomes the error that callers know."""
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
+        if fault is not None and isinstance(fault, Fault):
             if fault.span.file == QUESTION:
                 raise UsageError(fault.message) from None
             help = dead_end(self.engine, fault) if isinstance(fault, DeadEnd) else ""

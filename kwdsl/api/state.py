@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from random import Random
 
 from ..analysis.doctrine.advice import Adviser
@@ -77,8 +76,12 @@ class State:
     def __repr__(self) -> str:
         return f"<State {' > '.join(self.phase)}: {self.outcome or self.decision}>"
 
-    @cached_property
+    @property
     def _pending(self) -> Prompt | Chance | None:
+        """The engine keeps the last few, so that a state which is only stored stays small."""
+        if prompt := self._runtime.engine.fast.prompts.get(id(self._position)):
+            found: Prompt = prompt
+            return found
         with self._runtime.running():
             return self._runtime.engine.pending(self._position)
 
@@ -126,9 +129,9 @@ class State:
         if pending is None:
             raise UsageError("The game is over, so there is no action to take.")
         if isinstance(pending, Chance):
-            actions, weights = zip(*self.chances(), strict=True)
-            drawn: Action = random.choices(actions, weights)[0]
-            return drawn
+            with self._runtime.running():
+                found = chances(self._runtime.engine.fast, self._position, pending)
+            return self._offered(Luck(random.choices(list(found), list(map(float, found.values())))[0]))
         with self._runtime.running():
             return self._offered(pending.sample(random))
 
@@ -153,7 +156,7 @@ class State:
     def apply(self, action: Action | str) -> State:
         """The state after an action, at the next decision. Raises `IllegalAction`."""
         with self._runtime.running():
-            return State(self._runtime, self._runtime.engine.machine.answer(self._position, self._answer(str(action))))
+            return State(self._runtime, self._runtime.engine.machine.answer(self._position, self._answer(action)))
 
     def why(self, question: Action | str, side: str | None = None) -> Explanation:
         """Whether an action is legal, and by which rules. Text that is no action is asked as an expression."""
@@ -249,9 +252,12 @@ class State:
 
     def _offered(self, answer: Answer) -> Action:
         """A legal answer, in the words of the side to act."""
-        if isinstance(answer, Deed):
-            return self._action(answer, self._runtime.engine.words_for(self._position, self.actor, answer))
-        return self._action(answer, self._words(None))
+        engine, words = self._runtime.engine, self._runtime.engine.open_words
+        if isinstance(answer, Deed) and engine.program.hides:
+            words = engine.words_for(self._position, self.actor, answer)
+        action = self._action(answer, words)
+        engine.offered = action, self._position, answer
+        return action
 
     def _action(self, answer: Answer, words: Words) -> Action:
         pending = self._pending
@@ -261,8 +267,12 @@ class State:
             return Action(text, answer.offer.action, bool(answer.offer.manner))
         return Action(text, "done" if isinstance(answer, Done) else text.split()[0])
 
-    def _answer(self, text: str, *, referee: bool = False) -> Answer:
-        engine, viewer = self._runtime.engine, None if referee else self._viewer(None)
+    def _answer(self, action: Action | str, *, referee: bool = False) -> Answer:
+        engine = self._runtime.engine
+        offered, position, answer = engine.offered
+        if offered is action and position is self._position and answer:
+            return answer
+        text, viewer = str(action), None if referee else self._viewer(None)
         try:
             said = engine.read(engine.words_in(self._position, viewer, text), self._position, text)
             answer = engine.admit(self._position, self._pending, said)

@@ -8,7 +8,7 @@ from pyrsistent import plist, pmap, pset
 
 from ...interpreter import instructions as i
 from ...interpreter.expressions import FAILURE, Field
-from ...interpreter.position import Frame, Position
+from ...interpreter.position import Entries, Frame, Position
 from ...interpreter.program import PLACES, Attribute, Program
 from ...interpreter.secrets import Veil
 from ...interpreter.types import Type, Value
@@ -119,8 +119,8 @@ class Guess:
             type_ = Type("piece") if is_watch else types.get((occasion, parameter))
             tallies[deed, parameter, self._renamed(subject, type_ and type_.member)] = count
         return frame._replace(
-            fields=pmap({key: self._renamed(value, type_of(key)) for key, value in frame.fields.items()}),
-            tallies=pmap(tallies),
+            fields=Entries({key: self._renamed(value, type_of(key)) for key, value in frame.fields.items()}),
+            tallies=Entries(tallies),
             start=tuple((column, self._column(column, values)) for column, values in frame.start),
             revealed=pset(map(self._piece, frame.revealed)),
         )

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from ...interpreter.decisions import Deed, Prompt
 from ...interpreter.drafts import Draft, Drafting
 from ...interpreter.engine import Engine
 from ...interpreter.instructions import Offer
+from ...interpreter.memo import lazy
 from ...interpreter.operations import Number
 from ...interpreter.program import Action, Score
 from ...interpreter.types import Env, Value
@@ -56,7 +57,7 @@ class _Heedful(Drafting):
         super().__init__(legal.evaluator, legal.position, action, legal.actor, legal.bound, legal.price, legal.balance)
         self._legal = legal
 
-    @cached_property
+    @lazy
     def best(self) -> list[tuple[Value, Env] | None]:
         return self._legal.best
 
@@ -83,7 +84,7 @@ class Search:
                     total += fast.needed(score.amount, position, inner)
         return total
 
-    @cached_property
+    @lazy
     def opening(self) -> Number:
         """What the action is worth before anything is chosen."""
         root = self.drafting.root
