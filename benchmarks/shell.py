@@ -20,7 +20,9 @@ from random import Random
 import kwdsl
 from kwdsl.analysis.bots import random_action
 
-RUNS, GAMES, ENOUGH = 5, 6, 4000
+RUNS, GAMES, ENOUGH = 5, 6, 2000
+KWDSL = (sys.executable, "-P", "-c", "from kwdsl.cli import main; main()")
+"""What the installed script does."""
 FOLDER = Path(tempfile.gettempdir(), f"kwdsl-benchmark-{os.getuid()}")
 
 
@@ -41,7 +43,7 @@ def campaign(name: str, scenario: str) -> Path:
 def seconds(*words: object) -> tuple[float, float]:
     """Of the processor, and of the clock."""
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run([Path(sys.executable).with_name("kwdsl"), *map(str, words)], capture_output=True, text=True)
+    done = subprocess.run([*KWDSL, *map(str, words)], capture_output=True, text=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     if done.returncode > 1 or done.stderr:
         raise SystemExit(done.stderr)
@@ -56,6 +58,8 @@ def report(label: str, times: list[tuple[float, float]]) -> None:
 def main(name: str = "fire-and-ice", scenario: str = "campaign") -> None:
     FOLDER.mkdir(mode=0o700, exist_ok=True)
     os.environ["KWDSL_CACHE"] = str(FOLDER / "cache")
+    os.environ["PYTHONPYCACHEPREFIX"] = str(FOLDER / "bytecode")  # An installed package has its bytecode.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     path, copy = campaign(name, scenario), FOLDER / "copy.json"
     shutil.rmtree(FOLDER / "cache/positions", ignore_errors=True)
     report("show, with no checkpoints", [seconds("show", path)])

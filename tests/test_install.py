@@ -22,3 +22,10 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     output = done.stdout.decode()
     assert output.startswith(str(tmp_path / "site" / "kwdsl" / "rulebooks"))
     assert "The record is in kwdsl-demo.json" in output
+
+
+def test_starting_a_command_does_not_import_the_parser_or_the_server():
+    script = (
+        "import sys, kwdsl.cli; print(*{'lark', 'fastapi', 'pygls', 'jinja2', 'prompt_toolkit'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.split() == []

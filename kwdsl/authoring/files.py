@@ -8,7 +8,6 @@ from pathlib import Path
 
 from ..api.errors import UsageError
 from ..compiler.sources import bundled_games, bundled_root, read_text
-from .formatter import formatted
 
 
 def write_all(files: Mapping[Path, bytes], *, force: bool = False) -> None:
@@ -44,5 +43,7 @@ def _rule_files(names: Iterable[str]) -> Iterator[Path]:
 
 def unformatted(names: Iterable[str]) -> dict[Path, bytes]:
     """The rule files of games, folders or files that are not laid out as they should be, each as it should be."""
+    from .formatter import formatted  # The parser is slow to import, and most commands do without it.
+
     wanted = {path: formatted(read_text(path), str(path)).encode() for path in _rule_files(names)}
     return {path: data for path, data in wanted.items() if path.read_bytes() != data}

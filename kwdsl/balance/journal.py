@@ -6,12 +6,13 @@ over, and its game is played again.
 
 import json
 import os
-import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from filelock import lock_descriptor
 
 from ..api.errors import UsageError
 from ..authoring.files import write_all
@@ -109,11 +110,7 @@ def journal_in(folder: Path, job: Job) -> Iterator[Journal]:
 
 def _locked(file: BinaryIO) -> bool:
     """False if another process has the lock. Where there are no locks, two runs only repeat each other's work."""
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            return not isinstance(error, BlockingIOError)
-    return True
+    try:
+        return lock_descriptor(file.fileno(), blocking=False)
+    except OSError:
+        return True

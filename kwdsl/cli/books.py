@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from .. import UsageError, games, load
-from ..authoring import examples
 from ..authoring.lookup import look_up, scripts, shipped_variants
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH
@@ -102,6 +101,8 @@ def rules(
 @command("check")
 def check(game: GameName, variants: Variants = None, as_json: AsJson = False) -> None:
     """Check a rulebook and its examples for faults."""
+    from ..authoring import examples  # The compiler is slow to import, and play does without it.
+
     warnings = examples.check(game, variants or ())
     if as_json:
         say_json({"diagnostics": warnings})
@@ -125,6 +126,8 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Run a rulebook's examples, and list the rules that none of them makes apply."""
+    from ..authoring import examples
+
     pinning = None
     if mutate:
         from ..trials import pinning as trial

@@ -173,14 +173,19 @@ class Attacher:
         scope = Scope(locals_of(names, node), declarations.occasions_around(clause))
         attached = self._attached(declarations.lineage(clause), "forbid", "allow", "prefer")
         bans, preferences, scores, avoids = [], [], [], []
+        direct, lacked = self._attached([clause], "score", "avoid"), self._lacked(clause, parameters)
         for other in self._attached(declarations.lineage(clause), "score", "avoid"):
             with self.report.catching():
-                inner, member, of = self._with(other, parameters, scope)
+                inner, member, of = self._with(other, parameters, scope if other in direct else scope.binding(lacked))
                 guard = self.guards.guard(other, inner)
+                if not x.free_names(guard).isdisjoint(lacked):
+                    continue
                 if other.node.kind == "avoid":
                     avoids.append(_ban(guard, parameters, member, of, formulas))
-                else:
-                    scores.append(self._action_score(other, guard, parameters, inner, member, of))
+                    continue
+                score = self._action_score(other, guard, parameters, inner, member, of)
+                if x.free_names(score.amount).isdisjoint(lacked):
+                    scores.append(score)
         for other in attached:
             with self.report.catching():
                 inner, member, of = self._with(other, parameters, scope)
@@ -213,6 +218,12 @@ class Attacher:
             tuple(scores),
             tuple(avoids),
         )
+
+    def _lacked(self, clause: Clause, own: tuple[Parameter, ...]) -> dict[str, x.Expr]:
+        """The parameters that an action lacks of those that it is like. It inherits no advice that reads one."""
+        line, names = self.declarations.lineage(clause), {parameter.name for parameter in own}
+        theirs = (p for one in line[1:] for p in self.declarations.action_parameters[one.node[0].text]())
+        return {p.name: x.Local(p.type, clause.node.span, p.name) for p in theirs if p.name not in names}
 
     def _action_score(
         self, clause: Clause, guard: x.Guard, parameters: tuple[Parameter, ...], scope: Scope, member: str, of: str

@@ -6,11 +6,14 @@ import re
 import shlex
 from html.parser import HTMLParser
 from pathlib import Path
+from random import Random
 
 import pytest
 from support import ROOT, SKIRMISH, flat
 from typer.testing import CliRunner
 
+from kwdsl.analysis.bots import random_action
+from kwdsl.balance.probe import Probe
 from kwdsl.cli import app as cli
 
 DIE = """
@@ -109,6 +112,15 @@ def test_the_fighting_is_where_the_enemy_stands(simulate, march, attack):
     (arm,) = simulate(march(attack), "--games", 2, "--out", "out", "--json")["arms"]
     assert arm["fighting"] == ({} if attack == "no odds" else {"e1": 6})
     assert ("<title>e1: 6</title>" in Path("out/report.html").read_text(encoding="utf-8")) == (attack != "no odds")
+
+
+def test_counting_does_not_change_the_game(ebb):
+    probe, state, random = Probe(ebb, "historical", {}), ebb.start(), Random(1)
+    while not probe.fights or state.actor == "chance":
+        action = random_action(state, random)
+        probe.take(action)
+        state = state.apply(action)
+        assert probe.state == state
 
 
 def test_a_pair_shares_its_dice_even_when_the_variant_rolls_others(simulate, write, variant):

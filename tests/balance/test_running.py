@@ -10,14 +10,16 @@ import time
 from pathlib import Path
 
 import pytest
+from rich.console import Console
 from support import ROOT, SKIRMISH, flat
 
 from kwdsl.balance import cluster, play
 from kwdsl.balance.job import plan
 from kwdsl.balance.journal import Journal, journal_in
+from kwdsl.balance.workers import _Processes
 
 MAIN = ("-c", "import kwdsl.cli; kwdsl.cli.main()", "simulate")
-posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs POSIX signals and locks.")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs POSIX signals.")
 
 
 @pytest.fixture
@@ -109,10 +111,39 @@ def test_each_job_has_a_folder_of_its_own(simulate):
     assert first == more != other and len(lines(first)) == 2
 
 
-@posix
 def test_a_folder_in_use_is_refused(simulate):
     with journal_in(Path("o"), plan(str(SKIRMISH), max_actions=50_000)):
         assert "Another simulation is running" in simulate(SKIRMISH, "--out", "o", status=2)
+
+
+def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(simulate, monkeypatch):
+    monkeypatch.setattr("kwdsl.cli.simulate.QUIET_SECONDS", 0)
+    assert "1 of 2 games played.\n2 of 2 games played.\n" in simulate(SKIRMISH, "--games", 2)
+    monkeypatch.setattr(Console, "is_terminal", True)
+    monkeypatch.setenv("TERM", "xterm")
+    shown = simulate(SKIRMISH, "--games", 3)
+    assert "2/3" in shown and "3/3" in shown and "games played." not in shown
+
+
+def test_a_game_that_runs_out_of_memory_is_not_kept(simulate, monkeypatch):
+    def exhausted(state, random):
+        raise MemoryError
+
+    simulate(SKIRMISH, "--games", 1, "--out", "o")
+    monkeypatch.setitem(play.BOTS, "doctrine", exhausted)
+    assert "ran out of memory. 1 of 2 games are kept" in simulate(SKIRMISH, "--games", 2, "--out", "o", status=2)
+    assert len(lines("o")) == 1
+
+
+def test_a_killed_process_stops_the_run(simulate, monkeypatch):
+    def start(self, *args):
+        real(self, *args)
+        for process in self.pool._processes.values():
+            process.kill()
+
+    real = _Processes.start
+    monkeypatch.setattr(_Processes, "start", start)
+    assert "A worker process was killed" in simulate(SKIRMISH, "--jobs", 2, status=2)
 
 
 def test_without_dask_the_extra_is_named(simulate, monkeypatch):

@@ -3,14 +3,21 @@
 import json
 import lzma
 import shutil
+import tomllib
+from dataclasses import replace
 
 import pytest
 from support import ROOT
 
 import kwdsl
+from kwdsl.compiler.pipeline import compile_sources
+from kwdsl.compiler.sources import gather
+from kwdsl.record.file import parsed
 from kwdsl.record.packing import packed, unpacked
+from kwdsl.record.rules import held
 
 FIXTURES = ROOT / "tests/fixtures"
+VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
 RECORDS = sorted(FIXTURES.glob("*/*.json.xz"))
 each = pytest.mark.parametrize("frozen", RECORDS, ids=lambda path: f"{path.parent.name}-{path.name[:-8]}")
 
@@ -40,9 +47,14 @@ def test_a_frozen_record_opens_as_it_stood_and_plays_on(frozen, tmp_path):
 
 
 @each
-def test_the_frozen_variants_compile_against_the_bundled_game(frozen, tmp_path):
-    """All at once, which takes one compilation."""
+def test_the_frozen_variants_compile(frozen, tmp_path):
+    """An earlier release's must suit the bundled game. This version's must suit the copy in its record."""
     shutil.unpack_archive(frozen.with_name("variants.tar.xz"), tmp_path, filter="data")
     name = frozen.name.removesuffix(".json.xz")
     variants = sorted((tmp_path / "variants" / name).iterdir())
-    assert len(kwdsl.load(name, variants).variants) == len(variants) > 0
+    sources = gather(name, variants).for_play()
+    if frozen.parent.name == VERSION:
+        old, _ = held(parsed(lzma.decompress(frozen.read_bytes()), frozen))
+        common = replace(sources.common, files=sources.common.files | old.common.files)
+        sources = replace(sources, layers=(old.layers[0], *sources.layers[1:]), common=common)
+    assert len(compile_sources(sources).program.variants) == len(variants) > 0
