@@ -1,5 +1,6 @@
 """A board's geometry. Places are indices: hexes first, in label order, and then boxes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -113,10 +114,17 @@ class Board:
         ways = _WAYS[self.shape]
         return ways[(ways.index(way) + turns) % len(ways)]
 
-    def distance(self, a: int, b: int) -> int:
-        (x, y), (to_x, to_y) = self.points[a], self.points[b]
-        across, down = abs(x - to_x), abs(y - to_y)
-        if self.shape == "square":
-            return max(across, down)
-        whole, doubled = (across, down) if self.shape == "flat" else (down, across)
-        return (whole + doubled) // 2 if doubled > whole else whole
+    @cached_property
+    def distance(self) -> Callable[[int, int], int]:
+        points = [(y, x) for x, y in self.points] if self.shape == "pointy" else self.points
+
+        def on_squares(a: int, b: int) -> int:
+            (x, y), (to_x, to_y) = points[a], points[b]
+            return max(abs(x - to_x), abs(y - to_y))
+
+        def on_hexes(a: int, b: int) -> int:
+            (x, y), (to_x, to_y) = points[a], points[b]
+            whole, doubled = x - to_x if x > to_x else to_x - x, y - to_y if y > to_y else to_y - y
+            return (whole + doubled) // 2 if doubled > whole else whole
+
+        return on_squares if self.shape == "square" else on_hexes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
@@ -55,7 +56,9 @@ class Drafting:
         self.order: Callable[[frozenset[int]], list[int]] = sorted
         """The order in which an allocation takes its pieces."""
         self._tests, self._last = tests_of(action), len(action.parameters)
-        self._alone: dict[tuple[Expr, int], bool] = {}
+        self._free: dict[Expr, set[int]] = {}
+        self._barred: dict[int, set[int]] = {}
+        """By stage, the pieces that are known to be kept out of its set whatever else is chosen."""
 
     def _value(self, expr: Expr, env: Env) -> Value:
         return self.evaluator.value(expr, self.position, env)
@@ -107,7 +110,7 @@ class Drafting:
             if len(picked) < len(pieces):
                 return Draft(draft.stage, draft.env, picked)
             return self._closed(draft, tuple(sorted(zip(pieces, picked, strict=True))))
-        return self._joined(draft, member, 0) if self._may_join(draft, member) else None
+        return self._joined(draft, member, 0) if list(self.joiners(draft, (member,))) else None
 
     def _joined(self, draft: Draft, member: int, floor: int) -> Draft | None:
         picked, ban = (*draft.picked, member), self._tests[draft.stage].growing
@@ -115,16 +118,26 @@ class Drafting:
             return None
         return Draft(draft.stage, draft.env, picked, floor)
 
-    def _may_join(self, draft: Draft, member: int) -> bool:
+    def joiners(self, draft: Draft, members: Iterable[int]) -> Iterable[int]:
+        """Lazily, those that no ban on single members keeps out of the set."""
         for ban, name, alone in self._tests[draft.stage].joining:
-            applies = self._alone.get((ban, member)) if alone else None
-            if applies is None:
-                applies = self.evaluator.value(ban, self.position, {**draft.env, name: member})
-                if alone:
-                    self._alone[ban, member] = applies
-            if applies:
-                return False
-        return True
+            if alone:
+                members = self._admitted(draft, ban, name, members)
+            else:
+                members = self.evaluator.passing(ban, self.position, draft.env, name, members)
+        return members
+
+    def _admitted(self, draft: Draft, ban: Expr, name: str, members: Iterable[int]) -> Iterator[int]:
+        barred, free = self._barred.setdefault(draft.stage, set()), self._free.setdefault(ban, set())
+        value, position, env = self.evaluator.value, self.position, dict(draft.env)
+        for member in members:
+            if member not in free:
+                env[name] = member
+                if member in barred or value(ban, position, env):
+                    barred.add(member)
+                    continue
+                free.add(member)
+            yield member
 
     def finished(self, draft: Draft) -> Draft | None:
         """The draft with its growing set closed."""
@@ -135,7 +148,8 @@ class Drafting:
             ends: set[int] = set()
             for trip in parameter.trips:
                 args = trip_args(self.evaluator, self.position, trip, env)
-                for end, cost, trail in explore(party_of(self.evaluator, self.position, trip.route, args, trip.party)):
+                search = explore(party_of(self.evaluator, self.position, trip.route, args, trip.party))
+                for end, cost, trail in search.whole() if arrange else search:
                     if end not in ends:
                         ends.add(end)
                         yield end, cost, trail, trip, args
@@ -161,13 +175,19 @@ class Drafting:
         return (Draft(stage + 1, {**env, name: value}) for value in values)
 
     def _set_successors(self, draft: Draft, parameter: Parameter, arrange: Arrange | None) -> Iterator[Draft | None]:
-        close = -1
-        options = [m for m in self.domain(parameter, draft.env) if m >= draft.floor and m not in draft.picked]
-        for member in (arrange or sorted)([close, *options]):
-            if member == close:
-                yield self.finished(draft)
-            elif self._may_join(draft, member):
-                yield self._joined(draft, member, 0 if arrange else member + 1)
+        close, options = -1, frozenset(self.domain(parameter, draft.env)).difference(draft.picked)
+        if arrange:  # What is known to be barred stays in, so that a shuffle owes nothing to earlier questions.
+            for member in arrange([close, *options]):
+                yield self.finished(draft) if member == close else self.grown(draft, member)
+            return
+        if draft.picked:
+            yield self.finished(draft)
+        options = options.difference(self._barred.get(draft.stage, ()))
+        for ban, name, _ in self._tests[draft.stage].joining:
+            options = self.evaluator.narrowed(ban, self.position, draft.env, name, options)
+        left = sorted(options)
+        for member in self.joiners(draft, left[bisect_left(left, draft.floor) :]) if left else ():
+            yield self._joined(draft, member, member + 1)
 
     def is_whole(self, draft: Draft) -> bool:
         return draft.stage == self._last

@@ -31,3 +31,7 @@ class Secret(Exception):
     def __init__(self, rule: int) -> None:
         super().__init__(rule)
         self.rule = rule
+
+
+SLIPS = (TypeError, LookupError, ArithmeticError, ValueError, AttributeError)
+"""What a function of the fast evaluator raises where the plain one would raise a `Fault`."""

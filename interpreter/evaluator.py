@@ -35,6 +35,10 @@ class Evaluator(ABC):
         """Lazily, each of the values for which, as `name`, a ban does not apply."""
         return (value for value in values if not self.value(ban, position, {**env, name: value}))
 
+    def narrowed(self, ban: Expr, position: Position, env: Env, name: str, pieces: frozenset[int]) -> frozenset[int]:
+        """The pieces, perhaps without some to which the ban surely applies."""
+        return pieces
+
     def applied(self, rule: int) -> None:  # noqa: B027
         """Told of each rule that takes effect outside an expression."""
 

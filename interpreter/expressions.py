@@ -212,7 +212,7 @@ def _own_fields(kind: type[Expr]) -> tuple[str, ...]:
 
 def parts_of(expr: Expr) -> Iterator[Expr]:
     """The expressions directly inside one."""
-    for name in _own_fields(expr.__class__):
+    for name in _own_fields(expr.__class__):  # type: ignore[arg-type]
         found = getattr(expr, name)
         if isinstance(found, Expr):
             yield found

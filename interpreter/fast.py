@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 
 from . import expressions as x
-from .errors import Fault
+from .errors import SLIPS, Fault
 from .evaluator import Evaluator
 from .lifting import LiftedRoute
 from .memo import Holdings, Memo
 from .plain import Plain
 from .position import Position
-from .program import Formula, Program, Route
-from .routes import Steps, fills, party_of, walks_to
+from .program import PLACES, Formula, Program, Route
+from .routes import Steps, distance_to, fills, party_of, walks_to
+from .searches import points
 from .source import Function, Source
 from .types import Env, Value
 
-SLIPS = (TypeError, LookupError, ArithmeticError, ValueError, AttributeError)
 _KEYS_KEPT = 4096
+_ASKED_SINGLY = 4
+"""Distances to one goal that are searched for one by one, before the whole map is measured from it."""
 
 
 class Fast(Evaluator):
@@ -32,6 +35,7 @@ class Fast(Evaluator):
         self.earlier = cache(_earlier)
         self.size = cache(self._size)
         self._sifting = cache(lambda ban, name: Source(self).of_sifting(ban, name))
+        self._confinements = cache(self._confinements_of)
         self._lifted: Callable[[Route], LiftedRoute] = cache(lambda route: LiftedRoute(self, route))
 
     def value(self, expr: x.Expr, position: Position, env: Env) -> Value:
@@ -51,6 +55,28 @@ class Fast(Evaluator):
         except SLIPS:
             yield from Plain(self.program).passing(ban, position, env, name, (*last, *left))
 
+    def narrowed(self, ban: x.Expr, position: Position, env: Env, name: str, pieces: frozenset[int]) -> frozenset[int]:
+        for places, index in self._confinements(ban, name):
+            with suppress(Fault, *SLIPS):
+                holdings = index.of(position[0][PLACES])
+                pieces = pieces.intersection(
+                    [piece for place in places(position, env) if place in holdings for piece in holdings[place]]
+                )
+        return pieces
+
+    def _confinements_of(self, ban: x.Expr, name: str) -> list[tuple[Function, Holdings]]:
+        """Each S, where a ban holds `unless PIECE.hex in S`."""
+        found = []
+        for guard in ban.parts if isinstance(ban, x.Or) else ():
+            match guard:
+                case x.Guard(
+                    exceptions=(),
+                    condition=x.Not(part=x.Op(name="in", args=(x.Read(subject=x.Local() as piece) as read, places))),
+                ) if piece.name == name and name not in x.free_names(places):
+                    if self.program.attributes[read.attribute].column == PLACES:
+                        found.append((self.function(places), self.index(PLACES, piece.type.name)))
+        return found
+
     def steps(self, position: Position, route: Route, env: Env) -> Steps:
         return self._lifted(route).steps(position, env)
 
@@ -62,7 +88,7 @@ class Fast(Evaluator):
         return Source(self).of_expression(expr, given)
 
     def _index(self, column: int, type_name: str) -> Holdings:
-        return Holdings([n for n, piece in enumerate(self.program.pieces) if piece.type == type_name])
+        return Holdings(self.program.pieces_of(type_name))
 
     def _size(self, expr: x.Expr) -> int:
         """Its nodes, with those of the definitions that may be written out in it."""
@@ -97,30 +123,45 @@ class Fast(Evaluator):
 
         return members
 
-    def reaching(self, trip: x.Trip) -> Function:
-        """`function(position, *arguments, goal)` says whether a route reaches a goal."""
-        route = self.program.routes[trip.route]
-        used, reads = fills(route), self.reads.of_declaration(route)
+    def reaching(self, trip: x.Trip, *, priced: bool = False) -> Function:
+        """`function(position, *arguments, goal)` says whether a route reaches a goal; or, if `priced`, for how much."""
+        route, forward = self.program.routes[trip.route], distance_to if priced else walks_to
+        used, reads = fills(route, priced=priced), self.reads.of_declaration(route)
         if used is None or trip.party or reads.stack:
-            return lambda p, *args: walks_to(party_of(self, p, route.name, args[:-1], trip.party), args[-1])
+            return lambda p, *args: forward(party_of(self, p, route.name, args[:-1], trip.party), args[-1])
         names, table = [parameter.name for parameter in route.parameters], Memo(reads.columns).table
         start = self.function(route.start, names)
         is_barred = self.function(x.any_of(route.bans, trip.span), names)
         indices = [names.index(name) for name in used]
+        origins, goals = set[int](), set[Value]()
 
-        def reaches(position: Position, *given: Value) -> bool:
+        def is_backward(origin: int, goal: Value, times: int) -> bool:
+            """Whether a rule measures from many places to a few, and not from a few to many."""
+            if len(goals) >= _KEYS_KEPT:
+                origins.clear()
+                goals.clear()
+            origins.add(origin)
+            goals.add(goal)
+            return times >= _ASKED_SINGLY and len(origins) > 3 * len(goals)
+
+        def reaches(position: Position, *given: Value) -> Value:
             *args, goal = given
             origin = start(position, {}, *args)
             if origin is None or is_barred(position, {}, *args):
-                return False
+                return None if priced else False
             memo, key = table(position[0]), (goal, *[args[index] for index in indices])
-            if key not in memo:
+            found = memo.get(key, 0)
+            if isinstance(found, int):
                 env = dict(zip(names, args, strict=True))
+                steps = self.steps(position, route, env)
+                if priced and not is_backward(origin, goal, found):
+                    memo[key] = found + 1
+                    return forward([steps], goal)
                 try:
-                    memo[key] = self.steps(position, route, env).filled(goal)
+                    found = memo[key] = steps.distances(goal) if priced else steps.filled(goal)
                 except Fault:  # The fill looks at steps that this walker may never come to.
-                    return walks_to([Steps(self, position, route, env)], goal)
-            return origin in memo[key]
+                    return forward([Steps(self, position, route, env)], goal)
+            return origin in found if not priced else points(found[origin]) if origin in found else None
 
         return reaches
 

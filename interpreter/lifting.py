@@ -7,20 +7,30 @@ is evaluated step by step.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache, partial, reduce
+from itertools import chain
+from typing import TYPE_CHECKING, TypeVar
 
 from . import expressions as x
-from .errors import Fault
-from .evaluator import Evaluator
+from .errors import SLIPS, Fault
 from .memo import Latest, lazy
 from .operations import Number
 from .position import Position
-from .program import PLACES, Route
+from .program import Route
 from .routes import STEP_NAMES, Edge, Steps
-from .searches import Search, ticks
+from .searches import SCALE, Search, ticks
+from .source import Function
+from .tolls import Toll
 from .types import Env, Value
 
+if TYPE_CHECKING:
+    from .fast import Fast
+
+_T = TypeVar("_T")
+_FAILURES = (Fault, *SLIPS)
+_NOWHERE = frozenset[int]()
 _FILLS_KEPT = 64
 _SEARCHES_KEPT = 128
 _TABLES_KEPT = 512
@@ -79,18 +89,28 @@ def _filter(guard: x.Guard) -> _Filter:
     return made
 
 
+class _Table:
+    """What the tabled rules make of the steps from and to each place that a search has come to."""
+
+    def __init__(self) -> None:
+        self.costs: dict[int, dict[int, Number | None]] = {}
+        """The steps that none of them forbids, with the cost of those that have been needed and can be kept."""
+        self.edges: dict[int, list[Edge]] = {}
+        """The same, complete, for a place that no other rule comes near."""
+        self.sources: dict[int, list[int]] = {}
+
+
 class LiftedRoute:
-    def __init__(self, evaluator: Evaluator, route: Route) -> None:
-        self.evaluator, self.route = evaluator, route
+    def __init__(self, evaluator: Fast, route: Route) -> None:
+        self.evaluator, self.route, self.toll = evaluator, route, Toll(evaluator, route.cost)
         self.keys: list[x.Expr] = []
         self.tabled_bans = [ban for ban in route.step_bans if self._tabled(ban)]
-        self.columns: list[int] = []
-        self.tabled_cost = route.cost is None or self._tabled(route.cost) or self._tabled_by_facts(route.cost)
         self.bans = [_filter(ban) for ban in route.step_bans if ban not in self.tabled_bans]
         self.stops = [_filter(stop) for stop in route.stops]
         self.keys += [part for _, *parts in route.links for part in parts]
-        self.tables: dict[Value, dict[int, dict[int, Number | None]]] = {}
-        self.fills: dict[Value, frozenset[int]] = {}
+        self.of_step = cache(lambda expr: evaluator.function(expr, ("from", "to", "first_step")))
+        self.tables: dict[Value, _Table] = {}
+        self.fills: dict[Value, Value] = {}
         self.searches: dict[Value, Search] = {}
         self.latest = Latest()
 
@@ -104,37 +124,32 @@ class LiftedRoute:
         self.keys += hoisted
         return True
 
-    def _tabled_by_facts(self, cost: x.Expr) -> bool:
-        """A cost may also read facts that seldom change, such as a wrecked city. Their columns join the key."""
-        reads = self.evaluator.reads.of(cost)
-        if reads.stack or PLACES in reads.columns or x.free_names(cost) & {"first_step", "movers"}:
-            return False
-        self.keys += _hoisted(cost, frozenset(parameter.name for parameter in self.route.parameters))
-        self.columns = sorted(reads.columns)
-        return True
-
     def _static_but_for(self, expr: x.Expr, hoisted: list[x.Expr]) -> bool:
         if expr in hoisted:
             return True
         return self.evaluator.reads.own(expr).static and all(self._static_but_for(p, hoisted) for p in x.parts_of(expr))
 
     def steps(self, position: Position, env: Env) -> Steps:
-        try:
-            return _LiftedSteps(self, position, env)
-        except Fault:  # A part that was lifted out of its condition cannot be evaluated on its own.
-            return Steps(self.evaluator, position, self.route, env)
+        known, key = self.latest.table(position), tuple(env.values())
+        if key not in known:
+            try:
+                known[key] = _LiftedSteps(self, position, env)
+            except Fault:  # A part that was lifted out of its condition cannot be evaluated on its own.
+                known[key] = Steps(self.evaluator, position, self.route, env)
+        steps: Steps = known[key]
+        return steps
 
 
 class _Sorted:
     """Filters worked out for one search: where some surely apply, and where others must be asked."""
 
-    def __init__(self, steps: Steps, filters: list[_Filter]) -> None:
+    def __init__(self, steps: _LiftedSteps, filters: list[_Filter]) -> None:
         value, position, env = steps.evaluator.value, steps.position, steps.env
-        self.sure: frozenset[int] = frozenset()
-        self.suspect: frozenset[int] = frozenset()
-        self.asked: list[tuple[frozenset[int] | None, x.Guard]] = []
+        self.sure = self.suspect = _NOWHERE
+        self.asked: list[tuple[frozenset[int] | None, Function]] = []
+        self.everywhere = False
         for made in filters:
-            if not all(value(part, position, env) for part in made.always):
+            if made.always and not all(value(part, position, env) for part in made.always):
                 continue
             places: frozenset[int] | None = None
             for part in made.within:
@@ -143,98 +158,152 @@ class _Sorted:
             for part in made.outside:
                 places = places and places.difference(value(part, position, env))
             if places is not None and made.exact:
-                self.sure |= places
-            else:
-                self.asked.append((places, made.guard))
-                self.suspect |= places or frozenset()
-        self.everywhere = any(places is None for places, _ in self.asked)
+                self.sure = _joined(self.sure, places)
+            elif places is None or places:
+                self.asked.append((places, steps.lifted.of_step(made.guard)))
+                self.suspect = _joined(self.suspect, places or _NOWHERE)
+                self.everywhere |= places is None
 
     def applies(self, steps: Steps, here: int, to: int, first: bool) -> bool:
-        guards = [guard for places, guard in self.asked if places is None or to in places]
-        return any(steps.applying(guards, steps.step_env(here, to, first)))
+        for places, guard in self.asked:  # noqa: SIM110 (a generator is slower)
+            if (places is None or to in places) and guard(steps.position, steps.env, here, to, first):
+                return True
+        return False
+
+
+def _joined(some: frozenset[int], more: frozenset[int]) -> frozenset[int]:
+    """One of the two itself where possible, since a set keeps its hash."""
+    return some | more if some and more else some or more
 
 
 class _LiftedSteps(Steps):
+    """A tabled rule may fail on a step that an earlier rule forbids. The plain way then asks them in order."""
+
     def __init__(self, lifted: LiftedRoute, position: Position, env: Env) -> None:
         super().__init__(lifted.evaluator, position, lifted.route, env)
         self.lifted = lifted
+        self._search: Search | None = None
         if self.start is not None and not self.barred:
-            self._prepared  # noqa: B018 (a fault must surface here, where the caller can fall back)
+            self._prepare()
+
+    def _prepare(self) -> None:
+        lifted, evaluator, position, env = self.lifted, self.evaluator, self.position, self.env
+        key = (
+            *[evaluator.value(part, position, env) for part in lifted.keys],
+            *[part.value(evaluator, position, env) for part in lifted.toll.keys],
+            *[position.facts[column] for column in lifted.toll.columns],
+        )
+        if (table := lifted.tables.get(key)) is None:
+            if len(lifted.tables) >= _TABLES_KEPT:
+                lifted.tables = {}
+            table = lifted.tables[key] = _Table()
+        self._table = table
+        self._tolls = tuple([frozenset(part.value(evaluator, position, env) or ()) for part in lifted.toll.sets])
+        self._tolled = reduce(_joined, self._tolls, _NOWHERE)
+        self._bans, self._stops = bans, stops = _Sorted(self, lifted.bans), _Sorted(self, lifted.stops)
+        self._is_calm = lifted.toll.is_tabled and not (bans.everywhere or stops.everywhere)
 
     @lazy
-    def _prepared(self) -> tuple[Value, dict[int, dict[int, Number | None]], _Sorted, _Sorted]:
-        lifted = self.lifted
-        key = tuple(self.evaluator.value(part, self.position, self.env) for part in lifted.keys)
-        key += tuple(self.position.facts[column] for column in lifted.columns)
-        if key not in lifted.tables and len(lifted.tables) >= _TABLES_KEPT:
-            lifted.tables = {}
-        return key, lifted.tables.setdefault(key, {}), _Sorted(self, lifted.bans), _Sorted(self, lifted.stops)
+    def _marked(self) -> frozenset[int]:
+        """The places where something other than the table has a say."""
+        return self._tolled.union(self._bans.sure, self._bans.suspect, self._stops.sure, self._stops.suspect)
 
-    def _edges(self, here: int) -> dict[int, Number | None]:
-        """The steps that no tabled rule forbids, with the cost of those that have been needed and can be kept."""
-        table = self._prepared[1]
-        if here not in table:
-            envs = (self.step_env(here, to, False) for to in self.adjacent(here))
-            table[here] = {env["to"]: None for env in envs if not any(self.applying(self.lifted.tabled_bans, env))}
-        return table[here]
+    def pays_as(self, other: Steps) -> bool:
+        is_like = isinstance(other, _LiftedSteps) and (self._table, self._tolls) == (other._table, other._tolls)
+        return is_like and self.lifted.toll.is_tabled
 
-    # A tabled rule may fail on a step that an earlier rule forbids. The plain way then asks them in order.
-
-    def allows(self, here: int, to: int) -> bool:
-        try:
-            return self._allows(here, to)
-        except Fault:
-            return super().allows(here, to)
+    def _costs(self, here: int) -> dict[int, Number | None]:
+        costs = self._table.costs.get(here)
+        if costs is None:
+            open_to = self.adjacent(here)
+            for ban in map(self.lifted.of_step, self.lifted.tabled_bans):
+                open_to = [to for to in open_to if not ban(self.position, self.env, here, to, False)]
+            costs = self._table.costs[here] = dict.fromkeys(open_to)
+        return costs
 
     def onward(self, here: int, first: bool) -> list[Edge]:
+        table, marked = self._table, self._marked
+        is_calm = self._is_calm and here not in self._tolled
+        if is_calm and here in table.edges and marked.isdisjoint(table.costs[here]):
+            return table.edges[here]
         try:
-            return self._onward(here, first)
-        except Fault:
+            found = self._onward(here, first)
+        except _FAILURES:
             return super().onward(here, first)
-
-    def _allows(self, here: int, to: int) -> bool:
-        _, table, bans, _ = self._prepared
-        if to in bans.sure or to not in (table.get(here) or self._edges(here)):
-            return False
-        return not ((bans.everywhere or to in bans.suspect) and bans.applies(self, here, to, False))
+        if is_calm and marked.isdisjoint(table.costs[here]):
+            table.edges[here] = found
+        return found
 
     def _onward(self, here: int, first: bool) -> list[Edge]:
-        _, table, bans, stops = self._prepared
-        edges = table.get(here) or self._edges(here)
-        found = []
-        for to, cost in edges.items():
+        costs, bans, stops, tolled = self._costs(here), self._bans, self._stops, self._tolled
+        is_kept, found = self.lifted.toll.is_tabled and here not in tolled, []
+        for to, cost in costs.items():
             if to in bans.sure or ((bans.everywhere or to in bans.suspect) and bans.applies(self, here, to, first)):
                 continue
-            if cost is None:
-                cost = ticks(self.cost(self.step_env(here, to, first)))
-                if self.lifted.tabled_cost:
-                    edges[to] = cost
+            if not is_kept or to in tolled:
+                cost = self._ticks(here, to, first)
+            elif cost is None:
+                cost = costs[to] = self._ticks(here, to, first)
             asked = stops.everywhere or to in stops.suspect
             found.append((to, cost, to in stops.sure or (asked and stops.applies(self, here, to, first))))
         return found
 
+    def _ticks(self, here: int, to: int, first: bool) -> Number:
+        if self.route.cost is None:
+            return SCALE
+        if (cost := self.lifted.of_step(self.route.cost)(self.position, self.env, here, to, first)) < 0:
+            raise ValueError
+        return ticks(cost)
+
     def search(self) -> Search:
         """A search that only tables and sets decide is good wherever they are the same. Any other is good here."""
-        lifted, (table_key, _, bans, stops) = self.lifted, self._prepared
-        known: dict[Value, Search]
-        key: Value
-        if bans.asked or stops.asked or not lifted.tabled_cost:
-            known, key = lifted.latest.table(self.position), tuple(self.env.values())
-        else:
-            if len(lifted.searches) >= _SEARCHES_KEPT:
-                lifted.searches = {}
-            known, key = lifted.searches, (table_key, bans.sure, stops.sure, self.start, self.limit, self.length)
-        if key not in known or not known[key].is_sound:
-            known[key] = super().search()
-        return known[key]
+        if self._search is None or not self._search.is_sound:
+            lifted, bans, stops = self.lifted, self._bans, self._stops
+            if bans.asked or stops.asked or not lifted.toll.is_tabled:
+                self._search = super().search()
+            else:
+                key = self._table, self._tolls, bans.sure, stops.sure, self.start, self.limit, self.length
+                if (found := lifted.searches.get(key)) is None or not found.is_sound:
+                    if len(lifted.searches) >= _SEARCHES_KEPT:
+                        lifted.searches = {}
+                    found = lifted.searches[key] = super().search()
+                self._search = found
+        return self._search
 
-    def filled(self, goal: frozenset[int]) -> frozenset[int]:
-        table_key, _, bans, _ = self._prepared
-        if bans.asked:
-            return super().filled(goal)
-        known, key = self.lifted.fills, (table_key, bans.sure, goal)
+    def _kept(self, key: Value, work_out: Callable[[], _T]) -> _T:
+        if self._bans.asked:
+            return work_out()
+        known, key = self.lifted.fills, (self._table, self._bans.sure, key)
         if key not in known:
             if len(known) >= _FILLS_KEPT:
                 known = self.lifted.fills = {}
-            known[key] = super().filled(goal)
-        return known[key]
+            known[key] = work_out()
+        found: _T = known[key]
+        return found
+
+    def filled(self, goal: frozenset[int]) -> frozenset[int]:
+        try:
+            return self._kept(goal, partial(self._filled, goal))
+        except _FAILURES:
+            return super().filled(goal)
+
+    def _filled(self, goal: frozenset[int]) -> frozenset[int]:
+        """A whole ring of places at a time."""
+        sources, bans, found, ring = self._table.sources, self._bans, set(goal), set(goal)
+        while ring:
+            ring -= bans.sure
+            for to in ring.difference(sources):
+                sources[to] = [here for here in self.adjacent(to) if to in self._costs(here)]
+            asked = ring if bans.everywhere else ring & bans.suspect
+            ring = set(chain.from_iterable(map(sources.__getitem__, ring - asked))) - found
+            found |= ring
+            for to in asked:
+                for here in sources[to]:
+                    if here not in found and not bans.applies(self, here, to, False):
+                        found.add(here)
+                        ring.add(here)
+        return frozenset(found)
+
+    def distances(self, goal: frozenset[int]) -> dict[int, Number]:
+        work_out = partial(super().distances, goal)
+        return self._kept((self._tolls, goal), work_out) if self.lifted.toll.is_tabled else work_out()

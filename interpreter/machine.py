@@ -300,9 +300,10 @@ class Machine:
             if frame is None or (opening is not None and watch.occasion not in opening):
                 continue
             name, type_name = (watch.subject.name, watch.subject.type.name) if watch.subject else ("", "")
-            subjects = [n for n, piece in enumerate(self.program.pieces) if piece.type == type_name] or [_NO_SUBJECT]
-            failing = ((watch.key, "", s) for s in subjects if not self.scout.value(watch.part, position, {name: s}))
-            if lapses := {key: block for key in failing if key not in frame.tallies}:
+            subjects, key, tallies = self.program.pieces_of(type_name) or [_NO_SUBJECT], watch.key, frame.tallies
+            holding = [subject for subject in subjects if (key, "", subject) not in tallies]
+            failing = self.scout.passing(watch.part, position, {}, name, holding)
+            if lapses := {(key, "", subject): block for subject in failing}:
                 tallies = frame.tallies.updated(lapses)
                 position = position.changed(watch.occasion, partial(Frame._replace, tallies=tallies))
         return position

@@ -1,7 +1,8 @@
 """A whole compiled rulebook. Rules and blocks are referred to by index, everything else by name."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from .board import Board
@@ -288,6 +289,11 @@ class Program:
     @cached_property
     def piece_index(self) -> dict[str, int]:
         return {piece.name.casefold(): index for index, piece in enumerate(self.pieces)}
+
+    @cached_property
+    def pieces_of(self) -> Callable[[str], list[int]]:
+        """By type."""
+        return cache(lambda type_name: [index for index, piece in enumerate(self.pieces) if piece.type == type_name])
 
     @cached_property
     def block_index(self) -> dict[str, int]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from heapq import heappop, heappush
-from itertools import pairwise
+from itertools import count, pairwise
+from math import inf
 from operator import le
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ from .types import Env, Value
 STEP_NAMES = frozenset(("from", "to", "first_step", "movers"))
 LENGTH_LIMIT = 6
 """The most steps that a route of exact length may have, since every path of that length is tried."""
+
+_BOUNDLESS = 10**300
 
 Edge = tuple[int, Number, bool]
 """Where a step leads, its cost in ticks, and whether the route must stop there."""
@@ -129,6 +132,10 @@ class Steps:
     def search(self) -> Search:
         return Search(arrivals([self]))
 
+    def pays_as(self, other: Steps) -> bool:
+        """Whether every step is known to cost another walker the same."""
+        return False
+
     def filled(self, goal: frozenset[int]) -> frozenset[int]:
         """Every place from which some path leads to the goal."""
         found, frontier = set(goal), list(goal)
@@ -139,6 +146,19 @@ class Steps:
                     found.add(here)
                     frontier.append(here)
         return frozenset(found)
+
+    def distances(self, goal: frozenset[int]) -> dict[int, Number]:
+        """The same places, each with the ticks that its cheapest path costs."""
+        best: dict[int, Number] = dict.fromkeys(goal, 0)
+        queue: list[tuple[Number, int]] = [(0, place) for place in sorted(goal)]
+        edges = cache(lambda here: {to: cost for to, cost, _ in self.onward(here, False)})
+        while queue:
+            left, to = heappop(queue)
+            for here in self.adjacent(to) if left == best[to] else ():
+                if to in edges(here) and (total := left + edges(here)[to]) < best.get(here, inf):
+                    best[here] = total
+                    heappush(queue, (total, here))
+        return best
 
 
 def steps_of(evaluator: Evaluator, position: Position, route: Route, env: Env) -> Steps:
@@ -179,8 +199,9 @@ def _together(party: Sequence[Steps], here: int, first: bool) -> list[Edge]:
     """The steps open to all of a party. Each costs what its slowest member pays."""
     edges = party[0].onward(here, first)
     for steps in party[1:]:
-        theirs = {to: (cost, stop) for to, cost, stop in steps.onward(here, first)}
-        edges = [(to, max(cost, theirs[to][0]), stop or theirs[to][1]) for to, cost, stop in edges if to in theirs]
+        if (own := steps.onward(here, first)) != edges:
+            theirs = {to: (cost, stop) for to, cost, stop in own}
+            edges = [(to, max(cost, theirs[to][0]), stop or theirs[to][1]) for to, cost, stop in edges if to in theirs]
     return edges
 
 
@@ -192,14 +213,20 @@ def explore(party: Sequence[Steps]) -> Search:
 def arrivals(party: Sequence[Steps]) -> Iterator[Arrival]:
     if not can_set_out(party):
         return
-    start, budget = party[0].start, party[0].limit
-    assert start is not None
-    if party[0].length:
-        yield from _explore_exactly(party, start, party[0].length)
-        return
-    if len(party) > 1:
-        yield from _explore_together(party, start)
-        return
+    leader, *others = party
+    assert leader.start is not None
+    if leader.length:
+        yield from _explore_exactly(party, leader.start, leader.length)
+    elif all(map(leader.pays_as, others)):
+        yield from _explore_as_one(party, leader.start)
+    else:
+        yield from _explore_together(party, leader.start)
+
+
+def _explore_as_one(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
+    budget = min((steps.limit for steps in party if steps.limit is not None), default=_BOUNDLESS)
+    onward = partial(_together, party) if len(party) > 1 else party[0].onward
+    spent_out = budget if party[0].route.cost is None else None
     # A place reached by a step that stops the route may still be passed through by another, so each has two keys.
     best: dict[int, Number] = {2 * start: 0}
     queue: list[tuple[Number, int, Trail]] = [(0, 2 * start, (start, None))]
@@ -212,25 +239,25 @@ def arrivals(party: Sequence[Steps]) -> Iterator[Arrival]:
         if here not in reached:
             reached.add(here)
             yield here, spent, trail
-        if key & 1 or (spent == budget and party[0].route.cost is None):
+        if key & 1 or spent == spent_out:
             continue
-        for to, cost, stop in party[0].onward(here, here == start):
-            total, next_key = spent + cost, 2 * to + stop
-            if (budget is None or total <= budget) and (next_key not in best or total < best[next_key]):
-                best[next_key] = total
-                heappush(queue, (total, next_key, (to, trail)))
+        for to, cost, stop in onward(here, here == start):
+            if (total := spent + cost) <= budget and ((key := 2 * to + stop) not in best or total < best[key]):
+                best[key] = total
+                heappush(queue, (total, key, (to, trail)))
 
 
 def _explore_together(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
     """Each member pays its own way, so a place keeps every path that is cheapest for some of them."""
     budgets = [steps.limit for steps in party]
-    queue: list[tuple[Number, int, bool, tuple[Number, ...], Trail]] = [
-        (0, start, False, (0,) * len(party), (start, None))
+    order = count(1)  # Of equal paths the first found is kept, as for one walker.
+    queue: list[tuple[Number, int, bool, tuple[Number, ...], int, Trail]] = [
+        (0, start, False, (0,) * len(party), 0, (start, None))
     ]
     passed: dict[int, list[tuple[Number, ...]]] = {}
     reached = {start}
     while queue:
-        most, here, stopped, totals, trail = heappop(queue)
+        most, here, stopped, totals, _, trail = heappop(queue)
         if here not in reached:
             reached.add(here)
             yield here, most, trail
@@ -241,7 +268,8 @@ def _explore_together(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
         for to in (to for to in edges[0] if all(to in theirs for theirs in edges)):
             after = tuple(total + theirs[to][0] for total, theirs in zip(totals, edges, strict=True))
             if all(budget is None or total <= budget for total, budget in zip(after, budgets, strict=True)):
-                heappush(queue, (max(after), to, any(theirs[to][1] for theirs in edges), after, (to, trail)))
+                stops = any(theirs[to][1] for theirs in edges)
+                heappush(queue, (max(after), to, stops, after, next(order), (to, trail)))
 
 
 def _chains(start: int, length: int, onward: Callable[[int], Iterable[int]]) -> list[tuple[int, ...]]:
@@ -274,21 +302,24 @@ def survey(evaluator: Evaluator, position: Position, expr: Survey, env: Env) -> 
     trip = expr.trip
     party = party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party)
     if expr.goal is None:
-        return frozenset(end for end, _, _ in explore(party))
-    goal = evaluator.value(expr.goal, position, env)
+        return frozenset([end for end, _, _ in explore(party).whole()])
+    return distance_to(party, evaluator.value(expr.goal, position, env))
+
+
+def distance_to(party: Sequence[Steps], goal: frozenset[int]) -> Number | None:
     if can_set_out(party) and party[0].start in goal:
         return 0
     arrival = explore(party).nearest(goal)
-    return arrival and points(arrival[1])
+    return None if arrival is None else points(arrival[1])
 
 
 def walks_to(party: Sequence[Steps], goal: frozenset[int]) -> bool:
     return can_set_out(party) and (party[0].start in goal or explore(party).nearest(goal) is not None)
 
 
-def fills(route: Route) -> tuple[str, ...] | None:
+def fills(route: Route, *, priced: bool = False) -> tuple[str, ...] | None:
     """If one backward search answers `reaches` for every start, the parameters that it depends on."""
-    used = frozenset[str]().union(*map(free_names, route.step_bans))
+    used = frozenset[str]().union(*map(free_names, (*route.step_bans, *filter(None, [priced and route.cost]))))
     if route.budget or route.length or route.stops or used & (free_names(route.start) | {"first_step", "movers"}):
         return None
     return tuple(parameter.name for parameter in route.parameters if parameter.name in used)

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
+from itertools import islice
 from threading import Lock
 
+from .errors import Fault
 from .operations import Number, exact
 
 SCALE = 720_720
@@ -15,9 +18,10 @@ Arrival = tuple[int, Number, Trail]
 
 
 def ticks(points: Number) -> Number:
-    return exact(points * SCALE)
+    return points * SCALE if isinstance(points, int) else exact(points * SCALE)
 
 
+@lru_cache(maxsize=4096)
 def points(ticks: Number) -> Number:
     return ticks // SCALE if ticks % SCALE == 0 else Fraction(ticks) / SCALE
 
@@ -43,32 +47,40 @@ class Search:
     def is_sound(self) -> bool:
         return self._fault is None
 
-    def _grow(self, count: int) -> bool:
-        """Whether there are more than so many arrivals."""
+    def _after(self, count: int, more: int | None) -> list[Arrival]:
+        """Some of the arrivals after the first so many; none only at the end."""
         with self._lock:
-            if len(self._found) > count:
-                return True
-            if self._fault:
+            if len(self._found) == count and not self._fault:
+                try:
+                    self._found += islice(self._rest, more)
+                except BaseException as fault:
+                    self._fault = fault
+                    if not isinstance(fault, Fault):
+                        raise
+            if len(self._found) == count and self._fault:
                 raise self._fault
-            try:
-                arrival = next(self._rest, None)
-            except BaseException as fault:
-                self._fault = fault
-                raise
-            if arrival:
-                self._found.append(arrival)
-                self._order[arrival[0]] = count
-            return arrival is not None
-
-    def _from(self, index: int) -> Iterator[Arrival]:
-        while index < len(self._found) or self._grow(index):
-            yield self._found[index]
-            index += 1
+            return self._found[count:]
 
     def __iter__(self) -> Iterator[Arrival]:
-        return self._from(0)
+        count = 0
+        while batch := self._after(count, 1 + count // 4):
+            yield from batch
+            count += len(batch)
+
+    def whole(self) -> list[Arrival]:
+        found = self._after(0, None)
+        while batch := self._after(len(found), None):
+            found += batch
+        return found
 
     def nearest(self, goal: frozenset[int]) -> Arrival | None:
-        searched = len(self._order)
-        known = min((self._order[place] for place in goal if place in self._order), default=searched)
-        return next((arrival for arrival in self._from(min(known, searched)) if arrival[0] in goal), None)
+        count, order = len(self._order), self._order
+        if known := [order[place] for place in goal if place in order]:
+            return self._found[min(known)]
+        while batch := self._after(count, 1 + count // 4):
+            order.update({arrival[0]: index for index, arrival in enumerate(batch, count)})
+            for arrival in batch:
+                if arrival[0] in goal:
+                    return arrival
+            count += len(batch)
+        return None

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from .errors import Secret
 from .evaluator import Evaluator
-from .position import Position
+from .position import NONE_REVEALED, Position
 from .program import PLACES, Program
 from .types import Type, Value
 
@@ -30,12 +31,13 @@ class Veil:
             return veil
         places = position.facts[PLACES]
         wanted = None if among is None else {places[piece] for piece in among}
-        revealed = {piece for frame in position.frames() for piece in frame.revealed}
+        shown = [frame.revealed for frame in position.frames() if frame.revealed is not NONE_REVEALED]
+        revealed = set[int]().union(*shown)
         for hide in program.hides:
-            subjects: list[int | None] = [None]
+            subjects: Sequence[int | None] = [None]
             if hide.piece_type:
-                typed = (index for index, piece in enumerate(program.pieces) if piece.type == hide.piece_type)
-                subjects = [p for p in typed if p not in revealed and (wanted is None or places[p] in wanted)]
+                typed = program.pieces_of(hide.piece_type)
+                subjects = [p for p in typed if (wanted is None or places[p] in wanted) and p not in revealed]
             for subject in subjects:
                 env = {hide.piece_type: subject}
                 aimed = hide.side is None or evaluator.value(hide.side, position, env) == side
@@ -57,12 +59,12 @@ class Veil:
         """Number the nameless pieces of each place after those that show."""
         nameless = sorted(piece for piece, hidden in self.hidden.items() if piece is not None and "id" in hidden)
         counts: dict[str, int] = {}
+        veiled = Counter([places[piece] for piece in {*nameless, *self.unseen}])
         for piece in nameless:
             place = places[piece]
             label = "unseen" if piece in self.unseen else "aside" if place is None else self.program.board.places[place]
             if label not in counts:
-                there = (other for other, at in enumerate(places) if at == place and label != "unseen")
-                counts[label] = sum(other not in nameless and other not in self.unseen for other in there)
+                counts[label] = 0 if label == "unseen" else places.count(place) - veiled[place]
             counts[label] += 1
             self.handles[piece] = f"{label}/{counts[label]}"
 

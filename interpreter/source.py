@@ -7,7 +7,8 @@ to such a name as a value, so no rulebook can put code here.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import count
 from types import CodeType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -53,6 +54,9 @@ _GATHERED = {
     "set": "frozenset(found) - NOTHING",
 }
 _SHARED = {"UNSET": object(), "NOBODY": frozenset(), "NOTHING": frozenset((None,)), "exact": exact}
+_SHARED |= {"MARK": (_mark := [0]), "STAMP": partial(next, map(partial(_mark.__setitem__, 0), count(1)))}
+_MARKED = "(STAMP() or {})"
+"""Changes `MARK[0]` to a number that it never held. Another thread's stamp only makes a result seem short-lived."""
 
 
 class _Scope(NamedTuple):
@@ -79,6 +83,7 @@ class Source:
         self.bound: dict[str, Value] = dict(_SHARED)
         self.lines: list[str] = []
         self.count = 0
+        self.is_formula = False
 
     def of_expression(self, expr: x.Expr, given: Sequence[str] = ()) -> Function:
         """`function(position, env, *given)`."""
@@ -97,21 +102,26 @@ class Source:
     def of_formula(self, formula: Formula) -> Function:
         """`function(position, *arguments)`."""
         names = {parameter.name: self._fresh("v") for parameter in formula.parameters}
+        self.is_formula = True
         body = self._staged(formula, _Scope(names))
         if self._is_remembered(formula):
             reads, key = self.reads.of_declaration(formula), _key(names.values())
-            # What reads the control stack is good for one position only.
-            memo, subject = (Latest(), "p") if reads.stack else (Memo(reads.columns), "f")
-            name = self._bind(memo)
-            body = [
-                f"subject, table = {name}.last",
-                f"if subject is not {subject}: table = {name}.table({subject})",
-                f"result = table.get({key}, UNSET)",
-                "if result is not UNSET: return result",
-                *body,
-                f"table[{key}] = result",
-            ]
+            recall = self._recalled(Memo(reads.columns), "f", "table", key, "result")
+            if not reads.stack:
+                body = [*recall, *body, f"table[{key}] = result"]
+            else:  # A result is good for one position only if the control stack was read on the way to it.
+                recall += self._recalled(Latest(), "p", "here", key, _MARKED.format("result"))
+                body = [*recall, "mark = MARK[0]", *body, f"(table if mark == MARK[0] else here)[{key}] = result"]
         return self._built(self._defined(names.values(), [*body, "return result"]))
+
+    def _recalled(self, memo: Memo | Latest, subject: str, table: str, key: str, result: str) -> list[str]:
+        name = self._bind(memo)
+        return [
+            f"subject, {table} = {name}.last",
+            f"if subject is not {subject}: {table} = {name}.table({subject})",
+            f"result = {table}.get({key}, UNSET)",
+            f"if result is not UNSET: return {result}",
+        ]
 
     def _is_remembered(self, formula: Formula) -> bool:
         reads = self.reads.of_declaration(formula)
@@ -170,7 +180,7 @@ class Source:
         if scope.depth > _DEEPEST:
             return self._apart(expr, scope)
         inner, free = scope._replace(depth=scope.depth + 1), x.free_names(expr)
-        write: Callable[[x.Expr, _Scope], str] = getattr(self, f"_{type(expr).__name__.lower()}")
+        write = self._written
         is_slight = isinstance(expr, x.Guard) or (isinstance(expr, x.Read) and not isinstance(expr.subject, x.Field))
         if not is_slight and scope.folding and not free and self.reads.of(expr).static:
             kept = self._bind([])
@@ -179,6 +189,11 @@ class Source:
         if not is_slight and scope.hoisted is not None and not free & scope.varying:
             return self._hoisted(write(expr, inner._replace(hoisted=None)), scope.hoisted)
         return write(expr, inner)
+
+    def _written(self, expr: x.Expr, scope: _Scope) -> str:
+        code: str = getattr(self, f"_{type(expr).__name__.lower()}")(expr, scope)
+        own = self.reads.own(expr.trip if isinstance(expr, x.Survey | x.Reaches) else expr)
+        return _MARKED.format(code) if self.is_formula and own.stack and not isinstance(expr, x.Call) else code
 
     def _hoisted(self, code: str, hoisted: list[str]) -> str:
         """Worked out when first needed, and not before, since it may fail where the rule never asks for it."""

@@ -11,7 +11,7 @@ from kwdsl.interpreter.errors import Fault
 from kwdsl.interpreter.expressions import Call, Const
 from kwdsl.interpreter.machine import Machine
 from kwdsl.interpreter.plain import Plain
-from support import SETTINGS, random_game
+from support import SETTINGS, SKIRMISH, random_game
 
 from kwdsl.compiler.names import Names
 
@@ -51,7 +51,10 @@ def test_they_offer_the_same_actions_and_reach_the_same_position(game, scenario,
 def test_they_give_every_definition_the_same_value(game, scenario, place, random):
     _, _, engine, position = parts(game, scenario, place)
     plain, names, compared = Plain(engine.program), Names.of(engine.program), 0
-    for formula in engine.program.formulas.values():
+    # The plain evaluator takes minutes over a doctrine's marches across the map. The skirmish's is small.
+    is_small = game == str(SKIRMISH)
+    formulas = [f for f in engine.program.formulas.values() if is_small or engine.rules[f.rule].source != "doctrine"]
+    for formula in formulas:
         args = []
         for _, type_ in formula.parameters:
             pool = sorted(names.everything(type_.member) or range(1, 20))
@@ -61,4 +64,4 @@ def test_they_give_every_definition_the_same_value(game, scenario, place, random
         expected = outcome(plain, call, position)
         compared += expected is not Fault
         assert outcome(engine.fast, call, position) == expected, formula.name
-    assert compared >= len(engine.program.formulas) // 3
+    assert compared >= len(formulas) // 3
