@@ -7,20 +7,21 @@ is evaluated step by step.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial, reduce
+from heapq import heappop, heappush
 from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
 from . import expressions as x
 from .errors import SLIPS, Fault
-from .memo import Latest, lazy
+from .memo import Latest
 from .operations import Number
 from .position import Position
 from .program import Route
-from .routes import STEP_NAMES, Edge, Steps
-from .searches import SCALE, Search, ticks
+from .routes import BOUNDLESS, STEP_NAMES, Edge, Steps
+from .searches import SCALE, Arrival, Search, Trail, ticks
 from .source import Function
 from .tolls import Toll
 from .types import Env, Value
@@ -95,9 +96,11 @@ class _Table:
     def __init__(self) -> None:
         self.costs: dict[int, dict[int, Number | None]] = {}
         """The steps that none of them forbids, with the cost of those that have been needed and can be kept."""
-        self.edges: dict[int, list[Edge]] = {}
-        """The same, complete, for a place that no other rule comes near."""
+        self.priced: dict[int, list[tuple[int, Number]]] = {}
+        """The same with every cost."""
         self.sources: dict[int, list[int]] = {}
+        self.tolls: tuple[Value, dict[tuple[int, int, bool], Number]] = (None, {})
+        """The latest of the cost's changing sets, and the costs of the steps that touch them."""
 
 
 class LiftedRoute:
@@ -176,6 +179,17 @@ def _joined(some: frozenset[int], more: frozenset[int]) -> frozenset[int]:
     return some | more if some and more else some or more
 
 
+def _is_barred(party: Sequence[_LiftedSteps], here: int, to: int, first: bool) -> bool:
+    for steps in party:
+        try:
+            if steps._bans.applies(steps, here, to, first):
+                return True
+        except _FAILURES:
+            if any(steps.applying(steps.route.step_bans, steps.step_env(here, to, first))):
+                return True
+    return False
+
+
 class _LiftedSteps(Steps):
     """A tabled rule may fail on a step that an earlier rule forbids. The plain way then asks them in order."""
 
@@ -200,17 +214,61 @@ class _LiftedSteps(Steps):
         self._table = table
         self._tolls = tuple([frozenset(part.value(evaluator, position, env) or ()) for part in lifted.toll.sets])
         self._tolled = reduce(_joined, self._tolls, _NOWHERE)
-        self._bans, self._stops = bans, stops = _Sorted(self, lifted.bans), _Sorted(self, lifted.stops)
-        self._is_calm = lifted.toll.is_tabled and not (bans.everywhere or stops.everywhere)
+        self._bans, self._stops = _Sorted(self, lifted.bans), _Sorted(self, lifted.stops)
+        if table.tolls[0] != self._tolls:
+            table.tolls = self._tolls, {}
+        tolls, dear = table.tolls
+        self._dear = dear if tolls == self._tolls and lifted.toll.is_tabled else {}
 
-    @lazy
-    def _marked(self) -> frozenset[int]:
-        """The places where something other than the table has a say."""
-        return self._tolled.union(self._bans.sure, self._bans.suspect, self._stops.sure, self._stops.suspect)
+    def led(self, party: Sequence[Steps], start: int) -> Iterator[Arrival]:
+        alike = [
+            one
+            for one in party
+            if isinstance(one, _LiftedSteps) and (one._table, one._tolls) == (self._table, self._tolls)
+            if not one._stops.asked
+        ]
+        if len(alike) < len(party) or not self.lifted.toll.is_tabled:
+            return super().led(party, start)
+        return self._explore(alike, start)
 
-    def pays_as(self, other: Steps) -> bool:
-        is_like = isinstance(other, _LiftedSteps) and (self._table, self._tolls) == (other._table, other._tolls)
-        return is_like and self.lifted.toll.is_tabled
+    def _explore(self, party: Sequence[_LiftedSteps], start: int) -> Iterator[Arrival]:
+        """For walkers who pay alike. A rule that must be asked is asked only about a step that would be taken."""
+        budget = min((one.limit for one in party if one.limit is not None), default=BOUNDLESS)
+        beyond, priced, costs, tolled = budget + 1, self._table.priced, self._table.costs, self._tolled
+        halts = reduce(_joined, (one._stops.sure for one in party))
+        asking = [one for one in party if one._bans.asked]
+        suspect = reduce(_joined, (one._bans.suspect for one in asking), _NOWHERE)
+        everywhere = any(one._bans.everywhere for one in asking)
+        best: dict[int, Number] = dict.fromkeys(reduce(_joined, (one._bans.sure for one in party)), -1)
+        best[start] = 0
+        queue: list[tuple[Number, int, Trail]] = [(0, start, (start, None))]
+        while queue:
+            spent, here, trail = heappop(queue)
+            if here != start:
+                if spent > best[here]:
+                    continue
+                yield here, spent, trail
+                if here in halts:
+                    continue
+            edges = priced.get(here)
+            if edges is None or (tolled and (here in tolled or not tolled.isdisjoint(costs[here]))):
+                edges = self._priced(here, here == start)
+            for to, cost in edges:
+                if (total := spent + cost) < best.get(to, beyond) and total <= budget:
+                    if not ((everywhere or to in suspect) and _is_barred(asking, here, to, here == start)):
+                        best[to] = total
+                        heappush(queue, (total, to, (to, trail)))
+
+    def _priced(self, here: int, first: bool) -> list[tuple[int, Number]]:
+        """Every step that is open, and perhaps some that a rule outside the table forbids."""
+        try:
+            costs, tolled = self._costs(here), self._tolled
+            edges = [(to, self._ticks(here, to, first, costs)) for to in costs]
+        except _FAILURES:
+            return [(to, cost) for to, cost, _ in self.onward(here, first)]
+        if here not in tolled and tolled.isdisjoint(costs):
+            self._table.priced[here] = edges
+        return edges
 
     def _costs(self, here: int) -> dict[int, Number | None]:
         costs = self._table.costs.get(here)
@@ -222,38 +280,34 @@ class _LiftedSteps(Steps):
         return costs
 
     def onward(self, here: int, first: bool) -> list[Edge]:
-        table, marked = self._table, self._marked
-        is_calm = self._is_calm and here not in self._tolled
-        if is_calm and here in table.edges and marked.isdisjoint(table.costs[here]):
-            return table.edges[here]
         try:
-            found = self._onward(here, first)
+            return self._onward(here, first)
         except _FAILURES:
             return super().onward(here, first)
-        if is_calm and marked.isdisjoint(table.costs[here]):
-            table.edges[here] = found
-        return found
 
     def _onward(self, here: int, first: bool) -> list[Edge]:
-        costs, bans, stops, tolled = self._costs(here), self._bans, self._stops, self._tolled
-        is_kept, found = self.lifted.toll.is_tabled and here not in tolled, []
-        for to, cost in costs.items():
+        costs, bans, stops, found = self._costs(here), self._bans, self._stops, []
+        for to in costs:
             if to in bans.sure or ((bans.everywhere or to in bans.suspect) and bans.applies(self, here, to, first)):
                 continue
-            if not is_kept or to in tolled:
-                cost = self._ticks(here, to, first)
-            elif cost is None:
-                cost = costs[to] = self._ticks(here, to, first)
+            cost = self._ticks(here, to, first, costs)
             asked = stops.everywhere or to in stops.suspect
             found.append((to, cost, to in stops.sure or (asked and stops.applies(self, here, to, first))))
         return found
 
-    def _ticks(self, here: int, to: int, first: bool) -> Number:
+    def _ticks(self, here: int, to: int, first: bool, costs: dict[int, Number | None]) -> Number:
         if self.route.cost is None:
             return SCALE
-        if (cost := self.lifted.of_step(self.route.cost)(self.position, self.env, here, to, first)) < 0:
-            raise ValueError
-        return ticks(cost)
+        is_kept = self.lifted.toll.is_tabled and here not in self._tolled and to not in self._tolled
+        cost = costs[to] if is_kept else self._dear.get((here, to, first))
+        if cost is None:
+            if (cost := ticks(self.lifted.of_step(self.route.cost)(self.position, self.env, here, to, first))) < 0:
+                raise ValueError
+            if is_kept:
+                costs[to] = cost
+            else:
+                self._dear[here, to, first] = cost
+        return cost
 
     def search(self) -> Search:
         """A search that only tables and sets decide is good wherever they are the same. Any other is good here."""

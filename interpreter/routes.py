@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from heapq import heappop, heappush
 from itertools import count, pairwise
 from math import inf
@@ -24,7 +24,7 @@ STEP_NAMES = frozenset(("from", "to", "first_step", "movers"))
 LENGTH_LIMIT = 6
 """The most steps that a route of exact length may have, since every path of that length is tried."""
 
-_BOUNDLESS = 10**300
+BOUNDLESS = 10**300
 
 Edge = tuple[int, Number, bool]
 """Where a step leads, its cost in ticks, and whether the route must stop there."""
@@ -132,9 +132,9 @@ class Steps:
     def search(self) -> Search:
         return Search(arrivals([self]))
 
-    def pays_as(self, other: Steps) -> bool:
-        """Whether every step is known to cost another walker the same."""
-        return False
+    def led(self, party: Sequence[Steps], start: int) -> Iterator[Arrival]:
+        """The arrivals of a party that this walker heads."""
+        return _explore_together(party, start) if len(party) > 1 else _explore_alone(self, start)
 
     def filled(self, goal: frozenset[int]) -> frozenset[int]:
         """Every place from which some path leads to the goal."""
@@ -212,21 +212,15 @@ def explore(party: Sequence[Steps]) -> Search:
 
 def arrivals(party: Sequence[Steps]) -> Iterator[Arrival]:
     if not can_set_out(party):
-        return
-    leader, *others = party
-    assert leader.start is not None
-    if leader.length:
-        yield from _explore_exactly(party, leader.start, leader.length)
-    elif all(map(leader.pays_as, others)):
-        yield from _explore_as_one(party, leader.start)
-    else:
-        yield from _explore_together(party, leader.start)
+        return iter(())
+    start, length = party[0].start, party[0].length
+    assert start is not None
+    return _explore_exactly(party, start, length) if length else party[0].led(party, start)
 
 
-def _explore_as_one(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
-    budget = min((steps.limit for steps in party if steps.limit is not None), default=_BOUNDLESS)
-    onward = partial(_together, party) if len(party) > 1 else party[0].onward
-    spent_out = budget if party[0].route.cost is None else None
+def _explore_alone(steps: Steps, start: int) -> Iterator[Arrival]:
+    budget = BOUNDLESS if steps.limit is None else steps.limit
+    spent_out = budget if steps.route.cost is None else None
     # A place reached by a step that stops the route may still be passed through by another, so each has two keys.
     best: dict[int, Number] = {2 * start: 0}
     queue: list[tuple[Number, int, Trail]] = [(0, 2 * start, (start, None))]
@@ -241,7 +235,7 @@ def _explore_as_one(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
             yield here, spent, trail
         if key & 1 or spent == spent_out:
             continue
-        for to, cost, stop in onward(here, here == start):
+        for to, cost, stop in steps.onward(here, here == start):
             if (total := spent + cost) <= budget and ((key := 2 * to + stop) not in best or total < best[key]):
                 best[key] = total
                 heappush(queue, (total, key, (to, trail)))
