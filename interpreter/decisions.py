@@ -9,7 +9,7 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
-from .drafts import Drafting
+from .drafts import Drafting, shuffled
 from .errors import Fault
 from .evaluator import Evaluator
 from .instructions import Chance, Decide, Instruction, Offer
@@ -83,7 +83,7 @@ class Prompt:
 
     def drafting(self, offer: Offer) -> Drafting:
         if offer not in self._draftings:
-            bound = [self.evaluator.value(arg, self.position, {"actor": self.actor}) for arg in offer.args]
+            bound = offer.args and [self.evaluator.value(a, self.position, {"actor": self.actor}) for a in offer.args]
             action = self.evaluator.program.actions[offer.action]
             made = Drafting(self.evaluator, self.position, action, self.actor, bound, offer.price, self.balance)
             self._draftings[offer] = made
@@ -120,14 +120,15 @@ class Prompt:
         return None
 
     def sample(self, random: Random) -> Answer:
-        free = [offer for offer in self.offers if offer.manner == "free"]
         slots: list[list[Offer] | None] = [[offer] for offer in self.offers if not offer.manner]
-        slots += [free] if self.decide.must else [free, None]
-        random.shuffle(slots)
-        for slot in slots:
+        if len(slots) < len(self.offers) and (free := [offer for offer in self.offers if offer.manner == "free"]):
+            slots.append(free)
+        if not self.decide.must:
+            slots.append(None)
+        for slot in shuffled(slots, random) if len(slots) > 1 else slots:
             if slot is None:
                 return Done()
-            for offer in random.sample(slot, len(slot)):
+            for offer in shuffled(slot, random) if len(slot) > 1 else slot:
                 if (env := self.drafting(offer).sample(random)) is not None:
                     return self._deed(offer, env)
         raise Fault("No legal action could be found for this decision within the search limit.", self.decide.span)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .evaluator import Evaluator
 from .expressions import Can, Expr
@@ -21,6 +21,7 @@ from .types import Env, Value
 SEARCH_LIMIT = 20_000
 """Drafts that one search for a completion may visit before it gives up."""
 
+_T = TypeVar("_T")
 Arrange = Callable[[Iterable[Value]], Iterable[Value]]
 
 
@@ -244,6 +245,8 @@ class Drafting:
 
     def completes(self, draft: Draft | None) -> bool | None:
         """Whether a draft has a legal completion; None if the search reached its limit."""
+        if draft is not None and draft.stage == self._last and not (self.price or self.action.preferences):
+            return True
         try:
             return draft is not None and self._has_completion(draft, iter(range(SEARCH_LIMIT)))
         except Unproven:
@@ -268,18 +271,19 @@ class Drafting:
 
     def sample(self, random: Random) -> Env | None:
         """Uniform at each stage among the choices that can be completed."""
-
-        def shuffled(options: Iterable[Value]) -> Iterator[Value]:
-            left = sorted(options)
-            while left:
-                index = random.randrange(len(left))
-                left[index], left[-1] = left[-1], left[index]
-                yield left.pop()
-
         draft = self.root if self.is_possible else None
-        while draft and not self.is_whole(draft):
-            draft = next((s for s in self.successors(draft, shuffled) if self.completes(s)), None)
+        while draft and draft.stage != self._last:
+            onward = self.successors(draft, lambda options: shuffled(sorted(options), random))
+            draft = next(filter(self.completes, onward), None)
         return draft.env if draft else None
+
+
+def shuffled(left: list[_T], random: Random) -> Iterator[_T]:
+    """Lazily, and using the list up."""
+    while left:
+        index = int(random.random() * len(left))
+        left[index], left[-1] = left[-1], left[index]
+        yield left.pop()
 
 
 def can(evaluator: Evaluator, position: Position, expr: Can, env: Env) -> bool:

@@ -11,7 +11,7 @@ from .decisions import Answer, Deed, Done, Luck, awaited, prompt_at
 from .errors import Fault, Span
 from .evaluator import Evaluator
 from .expressions import FAILURE, Expr, Field, Guard, Read
-from .position import EMPTY_STACK, NO_ENTRIES, NONE_REVEALED, Ending, Entries, Frame, Position
+from .position import EMPTY_STACK, Ending, Entries, Frame, Position
 from .program import PLACES, Beginning
 from .routes import Path, Steps, walker_envs
 from .types import Value
@@ -91,11 +91,10 @@ class Machine:
         block = self.program.blocks[index]
         self.evaluator.applied(block.rule)
         start = self._kept(position, block.names) if self.program.snapshots else ()
-        return position.pushed(Frame(index, block.names, 0, Entries(fields), NO_ENTRIES, start, NONE_REVEALED))
+        return position.opened(index, block.names, Entries(fields), start)
 
     def _kept(self, position: Position, names: tuple[str, ...]) -> tuple[tuple[int, Value], ...]:
-        columns = {column for name in names for column in self.program.snapshots.get(name, ())}
-        return tuple((column, position.facts[column]) for column in sorted(columns))
+        return tuple([(column, position.facts[column]) for column in self.program.kept_by(names)])
 
     def run(self, position: Position) -> Position:
         blocks, value, noticed = self.program.blocks, self.evaluator.value, self.program.noticed
@@ -198,14 +197,19 @@ class Machine:
         return self.opened(_onward(position), step.block, fields)
 
     def _store(self, step: i.Store, position: Position) -> Position:
-        after = _onward(self._write(position, step.into, self.evaluator.value(step.value, position, {})))
-        return self._changed(step.into, position, self._note(step, position, after))
+        into, top, value = step.into, position.stack.first, self.evaluator.value(step.value, position, {})
+        if isinstance(into, Field) and into.owner in top.names:
+            return self._note(step, position, position.with_top(top.pc + 1, {into.key: value}))
+        return self._changed(into, position, self._note(step, position, _onward(self._write(position, into, value))))
 
     def _next(self, step: i.Next, position: Position) -> Position:
         rest = self._value(step.rest, position)
         if not rest:
             return position.at(step.target)
-        after = self._write(self._write(position, step.rest, rest[1:]), step.variable, rest[0])
+        top, variable = position.stack.first, step.variable
+        if isinstance(variable, Field) and variable.owner == step.rest.owner in top.names:
+            return position.with_top(top.pc + 1, {step.rest.key: rest[1:], variable.key: rest[0]})
+        after = self._write(self._write(position, step.rest, rest[1:]), variable, rest[0])
         return self._changed(step.variable, position, _onward(after))
 
     def _place(self, step: i.Place, position: Position) -> Position:
@@ -285,10 +289,8 @@ class Machine:
 
     def _closed(self, position: Position) -> Position:
         names = position.top.names
-        for attribute in self.program.lasting:
-            if attribute.until in names:
-                assert attribute.column is not None
-                position = position.with_column(attribute.column, attribute.values)
+        for column, values in self.program.resets(names):
+            position = position.with_column(column, values)
         block, position = position.top.block, position.popped()
         is_outermost = "action" in names and self.program.watches and position.frame("action") is None
         return self._watched(position, block) if is_outermost else position
@@ -385,7 +387,7 @@ class Machine:
             after = position.popped().pushed(frame._replace(pc=frame.pc + 1, fields=frame.fields.without(_WALKED)))
             halt = obstacle and i.Halt(obstacle.rule, obstacle.span, movers, path.places[index])
             return self._note(halt, position, after) if halt else after
-        after = position.popped().pushed(frame.with_field(_WALKED, index + 1))
+        after = position.with_top(frame.pc, {_WALKED: index + 1})
         after = self._note(step, position, self._placed(after, movers, path.places[index + 1]))
         return self._entered(after, movers, path.places[index + 1])
 

@@ -83,8 +83,9 @@ def written(
             parts.append(_path_text(words, env[parameter.name]))
             continue
         if is_chosen and parameter.mode == "one":
-            members = [env[parameter.name]]
-        elif is_chosen:
+            parts.append(words.token(env[parameter.name], parameter.type.member))
+            continue
+        if is_chosen:
             whole = next(p for p in action.parameters if p.name == (parameter.over or parameter.name))
             members = order(env[whole.name]) if order else words.veil.ordered(env[whole.name], whole.type)
             members = [dict(env[parameter.name])[piece] for piece in members] if parameter.over else members

@@ -87,6 +87,10 @@ class Position(NamedTuple):
         frame = self.frame(name)
         return NO_ENTRIES if frame is None else frame.tallies
 
+    def opened(self, block: int, names: tuple[str, ...], fields: Entries, start: Value) -> Position:
+        frame = _new(Frame, (block, names, 0, fields, NO_ENTRIES, start, NONE_REVEALED))
+        return _new(Position, (self.facts, self.stack.cons(frame), None))
+
     def pushed(self, frame: Frame) -> Position:
         return _new(Position, (self.facts, self.stack.cons(frame), None))
 
@@ -99,6 +103,13 @@ class Position(NamedTuple):
         if old == pc:
             return self
         frame = _new(Frame, (block, names, pc, fields, tallies, start, revealed))
+        return _new(Position, (self.facts, stack.rest.cons(frame), None))
+
+    def with_top(self, pc: int, more: Mapping[str, Value]) -> Position:
+        """`at`, with more fields in the innermost occasion."""
+        stack: Value = self.stack
+        block, names, _, fields, tallies, start, revealed = stack.first
+        frame = _new(Frame, (block, names, pc, Entries(fields, **more), tallies, start, revealed))
         return _new(Position, (self.facts, stack.rest.cons(frame), None))
 
     def changed(self, name: str | None, change: Callable[[Frame], Frame], *, every: bool = False) -> Position:

@@ -322,6 +322,11 @@ class Program:
         return frozenset([deed for deed, _, _ in self.tallies] + [watch.occasion for watch in self.watches])
 
     @cached_property
-    def lasting(self) -> tuple[Attribute, ...]:
-        """The attributes that some occasion resets as it ends."""
-        return tuple(attribute for attribute in self.attributes.values() if attribute.until)
+    def resets(self) -> Callable[[tuple[str, ...]], list[tuple[Value, Value]]]:
+        """By an occasion's names, the columns that it resets as it ends, with their values."""
+        return cache(lambda names: [(a.column, a.values) for a in self.attributes.values() if a.until in names])
+
+    @cached_property
+    def kept_by(self) -> Callable[[tuple[str, ...]], list[int]]:
+        """By an occasion's names, its `snapshots`."""
+        return cache(lambda names: sorted({column for name in names for column in self.snapshots.get(name, ())}))

@@ -235,6 +235,8 @@ class Source:
                 return f"{self._bind(dict(pairs))}[{args[1]}]"
             case "neighbours", _:
                 return f"{self._bind(board.around)}[{args[0]}]"
+            case "turned", _:
+                return f"{self._bind(lru_cache(256)(board.turned))}({args[0]}, {args[1]})"
             case "toward", _:
                 return f"{self._bind(board.ways)}[{args[0]}].get({args[1]})"
         if expr.name in _SIGNS:

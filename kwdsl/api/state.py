@@ -53,7 +53,8 @@ class State:
     """
 
     def __init__(self, runtime: Runtime, position: Position) -> None:
-        self.__dict__.update(_runtime=runtime, _position=position)
+        own = self.__dict__
+        own["_runtime"], own["_position"] = runtime, position
 
     _runtime: Runtime
     _position: Position
