@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from .evaluator import Evaluator
 from .expressions import Can, Expr
+from .limits import heed
 from .memo import lazy
 from .operations import Number
 from .position import Position
@@ -57,6 +58,7 @@ class Drafting:
         self.order: Callable[[frozenset[int]], list[int]] = sorted
         """The order in which an allocation takes its pieces."""
         self._tests, self._last = tests_of(action), len(action.parameters)
+        self._span = evaluator.program.rules[action.rule].span
         self._free: dict[Expr, set[int]] = {}
         self._barred: dict[int, set[int]] = {}
         """By stage, the pieces that are known to be kept out of its set whatever else is chosen."""
@@ -199,6 +201,7 @@ class Drafting:
 
     def _otherwise_legal(self, draft: Draft) -> Iterator[Env]:
         if not self.is_whole(draft):
+            heed(self._span)
             for successor in self.successors(draft):
                 yield from self._otherwise_legal(successor)
         elif self.cost(draft.env) <= self.balance:
@@ -238,6 +241,7 @@ class Drafting:
         if draft.stage == self._last:
             is_paid = not self.price or self.cost(draft.env) <= self.balance
             return is_paid and (not self.action.preferences or self.outranked(draft.env) is None)
+        heed(self._span)
         for successor in self.successors(draft):  # noqa: SIM110 (a generator is slower)
             if self._has_completion(successor, effort):
                 return True

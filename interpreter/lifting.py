@@ -197,6 +197,7 @@ class _LiftedSteps(Steps):
         super().__init__(lifted.evaluator, position, lifted.route, env)
         self.lifted = lifted
         self._search: Search | None = None
+        self._is_prepared = False
         if self.start is not None and not self.barred:
             self._prepare()
 
@@ -219,6 +220,7 @@ class _LiftedSteps(Steps):
             table.tolls = self._tolls, {}
         tolls, dear = table.tolls
         self._dear = dear if tolls == self._tolls and lifted.toll.is_tabled else {}
+        self._is_prepared = True
 
     def led(self, party: Sequence[Steps], start: int) -> Iterator[Arrival]:
         alike = [
@@ -281,6 +283,8 @@ class _LiftedSteps(Steps):
 
     def onward(self, here: int, first: bool) -> list[Edge]:
         try:
+            if not self._is_prepared:  # Only an explanation asks the way for a walker who cannot set out.
+                self._prepare()
             return self._onward(here, first)
         except _FAILURES:
             return super().onward(here, first)

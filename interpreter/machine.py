@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from time import monotonic
 from typing import NamedTuple
 
 from . import instructions as i
@@ -11,6 +12,7 @@ from .decisions import Answer, Deed, Done, Luck, awaited, prompt_at
 from .errors import Fault, Span
 from .evaluator import Evaluator
 from .expressions import FAILURE, Expr, Field, Guard, Read
+from .limits import DIGIT_LIMIT, DUE, heed
 from .position import EMPTY_STACK, Ending, Entries, Frame, Position
 from .program import PLACES, Beginning
 from .routes import Path, Steps, walker_envs
@@ -119,6 +121,8 @@ class Machine:
                 if position.stack is EMPTY_STACK:
                     return position._replace(ending=Ending(None, blocks[0].rule))
             else:
+                if monotonic() >= DUE[0]:
+                    heed(step.span)
                 position = position.at(pc)
                 if (after := _STEPS[step.__class__](self, step, position)) is None:
                     return position
@@ -198,6 +202,8 @@ class Machine:
 
     def _store(self, step: i.Store, position: Position) -> Position:
         into, top, value = step.into, position.stack.first, self.evaluator.value(step.value, position, {})
+        if value.__class__ is int and value.bit_length() > 3 * DIGIT_LIMIT and abs(value) >= 10**DIGIT_LIMIT:
+            raise Fault(f"This number has more than {DIGIT_LIMIT} digits.", step.value.span)
         if isinstance(into, Field) and into.owner in top.names:
             return self._note(step, position, position.with_top(top.pc + 1, {into.key: value}))
         return self._changed(into, position, self._note(step, position, _onward(self._write(position, into, value))))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 from .board import Board
+from .limits import bounded, check_length
 from .types import Value
 
 Number = int | Fraction
@@ -19,7 +20,7 @@ def exact(number: Number) -> Number:
 def divide(a: Number, b: Number) -> Number:
     if a.__class__ is int is b.__class__ and not a % b:
         return a // b
-    return exact(Fraction(a) / b)
+    return bounded(Fraction(a) / b)
 
 
 def item(items: tuple[Value, ...], position: int) -> Value:
@@ -41,9 +42,18 @@ def following(member: Value, items: tuple[Value, ...]) -> Value:
 
 
 def span(low: int, high: int) -> tuple[int, ...]:
-    if high - low > 100_000:
-        raise OverflowError(high)
+    check_length(high - low + 1)
     return tuple(range(low, high + 1))
+
+
+def join(some: tuple[Value, ...], more: tuple[Value, ...]) -> tuple[Value, ...]:
+    check_length(len(some) + len(more))
+    return some + more
+
+
+def _summed(number: Number) -> Number:
+    """A whole number grows too slowly by addition to need watching until it is stored."""
+    return number if number.__class__ is int else bounded(number)
 
 
 ROUNDINGS: dict[str, Callable[[Number], int]] = {
@@ -52,9 +62,9 @@ ROUNDINGS: dict[str, Callable[[Number], int]] = {
 }
 
 CHANGES: dict[str, Callable[[Number, Number], Number]] = {
-    "add": lambda a, b: exact(a + b),
-    "subtract": lambda a, b: exact(a - b),
-    "multiply": lambda a, b: exact(a * b),
+    "add": lambda a, b: _summed(a + b),
+    "subtract": lambda a, b: _summed(a - b),
+    "multiply": lambda a, b: bounded(a * b),
     "divide": divide,
     "at_most": min,
     "at_least": max,
@@ -82,7 +92,7 @@ def operations(board: Board, sides: tuple[str, ...]) -> dict[str, Callable[..., 
         "in order": lambda items: tuple(sorted(items)),
         "union": operator.or_,
         "difference": operator.sub,
-        "join": operator.add,
+        "join": join,
         "span": span,
         "item": item,
         "lookup": look_up,

@@ -3,14 +3,15 @@
 Explanations are built on it, and the fast evaluator is tested against it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import assert_never
 
 from . import expressions as x
 from .drafts import can
 from .errors import Fault, Secret
 from .evaluator import Evaluator, first_lapse, read_field, read_tally
-from .operations import CHANGES, ROUNDINGS, exact
+from .limits import TooLarge, heed, total
+from .operations import CHANGES, ROUNDINGS
 from .position import Position
 from .program import PLACES, Formula, Modifier, Program
 from .reads import within
@@ -22,8 +23,14 @@ _TROUBLES = {
     ZeroDivisionError: "This divides by zero.",
     IndexError: "This asks for an item that is not there.",
     KeyError: "This asks for an item that is not there.",
-    OverflowError: "This range is too long.",
 }
+
+
+def _checked(expr: x.Expr, work: Callable[..., Value], *args: Value) -> Value:
+    try:
+        return work(*args)
+    except TooLarge as error:
+        raise Fault(str(error), expr.span) from None
 
 
 class Plain(Evaluator):
@@ -38,8 +45,7 @@ class Plain(Evaluator):
         self.searcher = searcher
         self.seen: set[int] = set()
         self._touching: dict[x.Expr, bool] = {}
-        self._memo: dict[Value, Value] = {}
-        self._memo_facts: Value = None
+        self._memos: list[tuple[Value, dict[Value, Value]]] = []
 
     def applied(self, rule: int) -> None:
         self.seen.add(rule)
@@ -140,6 +146,7 @@ class Plain(Evaluator):
         if source is None:
             raise Fault("This is nothing here, so it has no members.", expr.source.span)
         for member in self.veil.ordered(source, expr.source.type):
+            heed(expr.span)
             inner = {**env, expr.name: member}
             if every or expr.where is None or self.value(expr.where, position, inner):
                 yield inner
@@ -176,6 +183,8 @@ class Plain(Evaluator):
                 self.veil.check(piece, "id")
         try:
             return self.operations[expr.name](*args)
+        except TooLarge as error:
+            raise Fault(str(error), expr.span) from None
         except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError) as error:
             for arg, found in zip(expr.args, args, strict=True):
                 if found is None:
@@ -195,13 +204,16 @@ class Plain(Evaluator):
         if None in values:
             raise Fault("This is nothing here, and the rule needs a number.", expr.body.span)
         if expr.mode == "sum":
-            return exact(sum(values))
+            return _checked(expr, total, values)
         return (min if expr.mode == "least" else max)(values, default=None)
 
     def _remembered(self, position: Position) -> dict[Value, Value]:
-        if self._memo_facts != position.facts:
-            self._memo, self._memo_facts = {}, position.facts
-        return self._memo
+        """By the facts. A few tables are kept, since a rule may look back and forth."""
+        for facts, memo in self._memos:
+            if facts == position.facts:
+                return memo
+        self._memos = [(position.facts, {}), *self._memos[:3]]
+        return self._memos[0][1]
 
     def _call(self, expr: x.Call, position: Position, env: Env) -> Value:
         formula = self.program.formulas[expr.formula]
@@ -214,6 +226,7 @@ class Plain(Evaluator):
         return memo[key]
 
     def _formula(self, formula: Formula, position: Position, env: Env) -> Value:
+        heed(formula.base.span)
         self.seen.add(formula.rule)
         chosen = self.chosen_set(formula, position, env)
         result = self.value(chosen.amount if chosen else formula.base, position, env)
@@ -227,7 +240,7 @@ class Plain(Evaluator):
                 amount = self.value(modifier.amount, position, env)
                 if amount is None or (amount == 0 and modifier.change == "divide"):
                     raise Fault(f"This is {'nothing' if amount is None else 'zero'} here.", modifier.amount.span)
-                result = CHANGES[modifier.change](result, amount)
+                result = _checked(modifier.amount, CHANGES[modifier.change], result, amount)
         return result
 
     def _reaches(self, expr: x.Reaches, position: Position, env: Env) -> bool:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from .errors import Fault
 from .evaluator import Evaluator
 from .expressions import Guard, Survey, Trip, free_names
+from .limits import LIST_LIMIT, heed
 from .memo import lazy
 from .operations import Number, exact
 from .position import Position
@@ -122,6 +123,7 @@ class Steps:
         return not any(self.applying(self.route.step_bans, self.step_env(here, to, False)))
 
     def onward(self, here: int, first: bool) -> list[Edge]:
+        heed(self.route.start.span)
         envs = (self.step_env(here, to, first) for to in self.adjacent(here))
         return [
             (env["to"], ticks(self.cost(env)), any(self.applying(self.route.stops, env)))
@@ -163,6 +165,7 @@ class Steps:
 
 def steps_of(evaluator: Evaluator, position: Position, route: Route, env: Env) -> Steps:
     """The quickest `Steps` that the evaluator can give."""
+    heed(route.start.span)
     maker = getattr(evaluator, "steps", None)
     steps: Steps = maker(position, route, env) if maker else Steps(evaluator, position, route, env)
     return steps
@@ -251,6 +254,7 @@ def _explore_together(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
     passed: dict[int, list[tuple[Number, ...]]] = {}
     reached = {start}
     while queue:
+        heed(party[0].route.start.span)
         most, here, stopped, totals, _, trail = heappop(queue)
         if here not in reached:
             reached.add(here)
@@ -266,11 +270,13 @@ def _explore_together(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
                 heappush(queue, (max(after), to, stops, after, next(order), (to, trail)))
 
 
-def _chains(start: int, length: int, onward: Callable[[int], Iterable[int]]) -> list[tuple[int, ...]]:
+def _chains(steps: Steps, start: int, length: int, onward: Callable[[int], Iterable[int]]) -> list[tuple[int, ...]]:
     """Every path of so many steps that enters no place twice."""
     chains: list[tuple[int, ...]] = [(start,)]
     for _ in range(length):
         chains = [(*chain, to) for chain in chains for to in sorted(onward(chain[-1])) if to not in chain]
+        if len(chains) > LIST_LIMIT:
+            raise Fault(f"This route has more than {LIST_LIMIT:,} paths of its exact length.", steps.route.start.span)
     return chains
 
 
@@ -278,7 +284,7 @@ def _explore_exactly(party: Sequence[Steps], start: int, length: int) -> Iterato
     edges = cache(lambda here: {to: (cost, stop) for to, cost, stop in _together(party, here, here == start)})
     budget = min((steps.limit for steps in party if steps.limit is not None), default=None)
     found = []
-    for chain in _chains(start, length, edges):
+    for chain in _chains(party[0], start, length, edges):
         costs, stops = zip(*(edges(here)[to] for here, to in pairwise(chain)), strict=True)
         if not any(stops[:-1]) and (budget is None or sum(costs) <= budget):
             found.append((sum(costs), chain[-1], chain))
@@ -370,6 +376,7 @@ def least_blocked(party: Sequence[Steps], start: int, goal: frozenset[int], *, f
     settled: dict[int, list[tuple[int, Number]]] = {}
     edges: dict[int, list[tuple[int, int, Number]]] = {}
     while queue:
+        heed(party[0].route.start.span)
         _, total, here, breaches, trail = heappop(queue)
         if here in goal:
             return places_of(trail)
@@ -403,7 +410,7 @@ def lay_out(party: Sequence[Steps], request: Request) -> tuple[int, ...]:
     if start is None:
         return ()
     if (length := party[0].length) and not request.via:
-        chains = [chain for chain in _chains(start, length, party[0].adjacent) if chain[-1] == request.end]
+        chains = [chain for chain in _chains(party[0], start, length, party[0].adjacent) if chain[-1] == request.end]
         if chains:
             return min(chains, key=lambda c: sum(len(leg.broken) for one in party for leg in legs_of(one, c, {})))
     places: tuple[int, ...] = (start,)

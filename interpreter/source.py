@@ -9,14 +9,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import count
+from time import monotonic
 from types import CodeType
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import expressions as x
 from .drafts import can
 from .evaluator import first_lapse, read_field
+from .limits import DUE, bounded, heed, total
 from .memo import Latest, Memo
-from .operations import CHANGES, ROUNDINGS, exact
+from .operations import CHANGES, ROUNDINGS
 from .program import PLACES, Formula
 from .routes import survey
 from .types import TRUTH, Value
@@ -45,15 +47,18 @@ _FORMS = {
     "count": "len({})",
     "end": "{}.places[-1]",
 }
-_SIGNS = {"add": "+", "subtract": "-", "multiply": "*"}
+_SIGNS = {"add": "+", "subtract": "-"}
+_BULK = {"union", "difference", "span", "join", "as set", "in order", "following"}
+"""Operations whose time goes by the size of a collection."""
 _GATHERED = {
     "each": "frozenset(found)",
-    "sum": "exact(sum(found))",
+    "sum": "total(found)",
     "least": "min([one + 0 for one in found], default=None)",
     "greatest": "max([one + 0 for one in found], default=None)",
     "set": "frozenset(found) - NOTHING",
 }
-_SHARED = {"UNSET": object(), "NOBODY": frozenset(), "NOTHING": frozenset((None,)), "exact": exact}
+_SHARED = {"UNSET": object(), "NOBODY": frozenset(), "NOTHING": frozenset((None,)), "bounded": bounded, "total": total}
+_SHARED |= {"NOW": monotonic, "DUE": DUE, "heed": heed}
 _SHARED |= {"MARK": (_mark := [0]), "STAMP": partial(next, map(partial(_mark.__setitem__, 0), count(1)))}
 _MARKED = "(STAMP() or {})"
 """Changes `MARK[0]` to a number that it never held. Another thread's stamp only makes a result seem short-lived."""
@@ -103,7 +108,7 @@ class Source:
         """`function(position, *arguments)`."""
         names = {parameter.name: self._fresh("v") for parameter in formula.parameters}
         self.is_formula = True
-        body = self._staged(formula, _Scope(names))
+        body = [self._heeded(formula.base), *self._staged(formula, _Scope(names))]
         if self._is_remembered(formula):
             reads, key = self.reads.of_declaration(formula), _key(names.values())
             recall = self._recalled(Memo(reads.columns), "f", "table", key, "result")
@@ -192,8 +197,13 @@ class Source:
 
     def _written(self, expr: x.Expr, scope: _Scope) -> str:
         code: str = getattr(self, f"_{type(expr).__name__.lower()}")(expr, scope)
+        if isinstance(expr, x.Over) or (isinstance(expr, x.Op) and _is_bulky(expr)):
+            code = f"({self._heeded(expr)} and {code})"
         own = self.reads.own(expr.trip if isinstance(expr, x.Survey | x.Reaches) else expr)
         return _MARKED.format(code) if self.is_formula and own.stack and not isinstance(expr, x.Call) else code
+
+    def _heeded(self, expr: x.Expr) -> str:
+        return f"(NOW() < DUE[0] or heed({self._bind(expr.span)}))"
 
     def _hoisted(self, code: str, hoisted: list[str]) -> str:
         """Worked out when first needed, and not before, since it may fail where the rule never asks for it."""
@@ -219,10 +229,12 @@ class Source:
         return f"{self._bind(self.program.board.as_hex)}[{found}]" if is_hex else found
 
     def _changed(self, change: str, a: str, b: str) -> str:
+        if change == "multiply":
+            return f"bounded({a} * {b})"
         if change not in _SIGNS:
             return f"{self._bind(CHANGES[change])}({a}, {b})"
         kept = self._fresh("t")
-        return f"({kept} if ({kept} := {a} {_SIGNS[change]} {b}).__class__ is int else exact({kept}))"
+        return f"({kept} if ({kept} := {a} {_SIGNS[change]} {b}).__class__ is int else bounded({kept}))"
 
     def _op(self, expr: x.Op, scope: _Scope) -> str:
         args, board = [self._code(arg, scope) for arg in expr.args], self.program.board
@@ -239,7 +251,7 @@ class Source:
                 return f"{self._bind(lru_cache(256)(board.turned))}({args[0]}, {args[1]})"
             case "toward", _:
                 return f"{self._bind(board.ways)}[{args[0]}].get({args[1]})"
-        if expr.name in _SIGNS:
+        if expr.name in (*_SIGNS, "multiply"):
             return self._changed(expr.name, *args)
         if expr.name in _FORMS:
             return _FORMS[expr.name].format(*args)
@@ -363,6 +375,10 @@ class Source:
 
     def _reaches(self, expr: x.Reaches, scope: _Scope) -> str:
         return f"{self._bind(self.fast.reaching(expr.trip))}(p, {self._listed((*expr.trip.args, expr.goal), scope)})"
+
+
+def _is_bulky(expr: x.Op) -> bool:
+    return expr.name in _BULK or (expr.name == "in" and expr.args[1].type.form == "list")
 
 
 def _is_staged(formula: Formula) -> bool:

@@ -7,11 +7,13 @@ from functools import cached_property, lru_cache
 
 from ..compiler import cache
 from ..compiler.diagnostics import Problem, RulebookError
-from ..compiler.sources import Sources
+from ..compiler.effort import overwhelmed
+from ..compiler.sources import Sources, start_of
 from ..interpreter.engine import Engine
 from ..interpreter.errors import Fault
 from ..interpreter.explain.questions import dead_end
 from ..interpreter.expressions import Expr
+from ..interpreter.limits import PATIENCE, Overdue
 from ..interpreter.machine import DeadEnd
 from ..interpreter.models import Rule
 from ..interpreter.program import Program
@@ -79,10 +81,16 @@ class Runtime:
         return self
 
     def __enter__(self) -> None:
-        pass
+        PATIENCE.__enter__()
 
     def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
-        if fault is not None and isinstance(fault, Fault):
+        PATIENCE.__exit__()
+        if fault is None:
+            return
+        if isinstance(fault, Overdue | RecursionError | MemoryError):
+            problem = overwhelmed(fault, start_of(self.sources))
+            fault = Fault(f"{problem.message} {problem.help}".strip(), problem.span)
+        if isinstance(fault, Fault):
             if fault.span.file == QUESTION:
                 raise UsageError(fault.message) from None
             help = dead_end(self.engine, fault) if isinstance(fault, DeadEnd) else ""

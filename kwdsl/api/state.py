@@ -109,12 +109,16 @@ class State:
 
     def actions(self) -> Iterator[Action]:
         """The legal actions, lazily. A move is listed once for each hex where it can end."""
-        pending = self._pending
+        if not isinstance(pending := self._pending, Prompt):
+            yield from (action for action, _ in self.chances())
+            return
         with self._runtime.running():
-            if isinstance(pending, Prompt):
-                words = self._words(pending.actor)
-                yield from (self._action(answer, words) for answer in pending.answers())
-        yield from (action for action, _ in self.chances())
+            words, answers = self._words(pending.actor), pending.answers()
+        while True:
+            with self._runtime.running():  # Not across a `yield`, or the caller's time would count as ours.
+                if (answer := next(answers, None)) is None:
+                    return
+            yield self._action(answer, words)
 
     def chances(self) -> list[tuple[Action, Fraction]]:
         """Each result of the roll or draw that is awaited; empty if none is."""

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 
 from ..compiler.diagnostics import Problem
+from ..compiler.effort import overwhelmed
 from ..compiler.scripts import Example, Line
 from ..interpreter.choices import choices
 from ..interpreter.decisions import Prompt
@@ -17,6 +18,7 @@ from ..interpreter.explain.history import History
 from ..interpreter.explain.reasons import Explanation
 from ..interpreter.expressions import Expr, Reaches, Survey, conjuncts
 from ..interpreter.leaks import check_leaks
+from ..interpreter.limits import PATIENCE, Overdue
 from ..interpreter.machine import Happening, Machine
 from ..interpreter.models import Rule
 from ..interpreter.notation import Malformed
@@ -74,9 +76,13 @@ class Rehearsal:
         if self.example.outdated:
             return self.example.outdated
         try:
-            self.position = self.machine.start(self.example.settings, self.example.beginning)
+            with PATIENCE:
+                self.position = self.machine.start(self.example.settings, self.example.beginning)
             for line in self.example.lines:
-                getattr(self, f"_{line.kind}")(line)
+                with PATIENCE:
+                    getattr(self, f"_{line.kind}")(line)
+        except (Overdue, RecursionError, MemoryError) as error:
+            return overwhelmed(error, self.example.span)
         except Problem as problem:
             return problem
         except Fault as fault:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..interpreter import expressions as x
 from ..interpreter import types as t
+from ..interpreter.limits import heed
 from ..interpreter.program import Name
 from ..interpreter.tables import Axis
 from ..interpreter.types import Type
@@ -41,6 +42,7 @@ class Checker(Lookup):
         self.watches: dict[str, x.Throughout] = {}
 
     def check(self, node: Node, scope: Scope, want: Type | None = None) -> x.Expr:
+        heed(node.span)
         if node.kind in _LITERALS:
             type_, value = _LITERALS[node.kind]
             return x.Const(type_, node.span, value)

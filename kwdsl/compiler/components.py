@@ -8,13 +8,14 @@ from ..interpreter import types as t
 from ..interpreter.board import DIRECTIONS, Board
 from ..interpreter.errors import Span
 from ..interpreter.expressions import NO_RULE, Const
+from ..interpreter.limits import heed
 from ..interpreter.program import CARRIER, PLACES, Attribute, Option, Piece
 from ..interpreter.types import Type, Value
 from ..interpreter.words import listed, nearest, plural, suggestion
 from .assemble import Assembly, Clause
 from .checker import Checker
 from .diagnostics import Problem, Report, unknown
-from .grid import Grid
+from .grid import SIZE_LIMIT, Grid
 from .names import Names, Scope
 from .sheets import SOURCES, Cell, folded, records, rows_of, source_of, value_of
 from .sources import Sources
@@ -25,6 +26,8 @@ Rows = list[tuple[dict[str, Cell], str]]
 """Rows of one or more sheets, each with the source of its sheet."""
 
 _RESERVED_SIDES = ("chance", "referee", "nobody", "everyone")
+
+PIECE_LIMIT = 10_000
 
 
 def _mark(name: str, row: dict[str, Cell]) -> str | None:
@@ -127,7 +130,11 @@ class Components:
                 self.report.warn(
                     Problem(f"No {owner} has a {heading.text}, so this column is ignored.", heading.span, help)
                 )
+        what, limit = ("hexes", SIZE_LIMIT) if label else ("pieces of one type", PIECE_LIMIT)
         for row in lines:
+            heed(row[key].span)
+            if len(self._rows.get(owner, ())) >= limit and row[key].text.casefold() not in self._rows[owner]:
+                raise Problem(f"There may be at most {limit:,} {what}.", row[key].span)
             with self.report.catching():
                 name = label.label(row[key]) if label else row[key].text
                 if not label and (not name or set(name) & set(" ,/")):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..interpreter import expressions as x
+from ..interpreter.limits import heed
 from ..interpreter.program import Formula
 
 Trend = int | None
@@ -29,6 +30,7 @@ def _combined(pairs: Iterable[tuple[Trend, Trend]]) -> Trend:
 
 
 def trend(expr: x.Expr, growing: dict[str, Trend], formulas: dict[str, Formula]) -> Trend:
+    heed(expr.span)
     if all(growing.get(name, 0) == 0 for name in x.free_names(expr)):
         return 0
 

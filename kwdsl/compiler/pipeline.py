@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from ..interpreter.limits import PATIENCE, Overdue
 from ..interpreter.program import Program
 from .assemble import Assembly, assemble
 from .components import Components
-from .diagnostics import Diagnostic, Problem, Report, RulebookError
+from .diagnostics import Diagnostic, Report, RulebookError
+from .effort import overwhelmed
 from .lint import Lint
 from .lower import Lowering
 from .scripts import Example, Scripts
@@ -21,12 +23,14 @@ class Compiled(NamedTuple):
 
 def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool = False) -> Compiled:
     """With `examples` it also looks for likely slips. With `only_own`, a variant's base's examples are left out."""
+    sources.check_size()
     report, sources = Report(), sources.with_own_examples() if only_own else sources
     try:
-        found = _stages(sources, report, examples, only_own)
-    except RecursionError:
+        with PATIENCE:
+            found = _stages(sources, report, examples, only_own)
+    except (Overdue, RecursionError, MemoryError) as error:
         found = None
-        report.error(Problem("Definitions or blocks are nested too deeply to compile.", start_of(sources)))
+        report.error(overwhelmed(error, start_of(sources)))
     errors, warnings = (
         [sources.diagnostic(problems[key], warning=problems is report.warnings) for key in sorted(problems)]
         for problems in (report.errors, report.warnings)

@@ -17,6 +17,7 @@ from .names import Names
 from .sources import Sources
 from .syntax import Node
 
+CELL_LIMIT, COLUMN_LIMIT = 500_000, 2000
 SOURCES = ("printed", "ruling", "reconstructed", "house")
 
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "x", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
@@ -50,7 +51,7 @@ def rows_of(sheet: Node, sources: Sources) -> list[list[Cell]]:
     keys = [f"{name}/{sheet[0].text}" for name in (own, *(layer.name for layer in sources.layers))]
     key = next((key for key in keys if sources.text(key) is not None), None)
     if key is None:
-        help = "A rulebook reads only files in its own folder, named from that folder."
+        help = "A rulebook reads only .csv and .tsv files in its own folder, named from that folder."
         raise Problem(f'The file "{sheet[0].text}" cannot be found.', sheet[0].span, help)
     lines = (sources.text(key) or "").split("\n")
     delimiter = max(
@@ -60,8 +61,12 @@ def rows_of(sheet: Node, sources: Sources) -> list[list[Cell]]:
     if re.fullmatch(r'"?sep=.?"?', lines[0].strip(" "), re.I):
         delimiter, lines[0] = lines[0].strip(' "')[4:] or ",", ""
     reader, rows = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True), []
+    cells = 0
     try:
         for row in reader:
+            if (cells := cells + len(row)) > CELL_LIMIT or len(row) > COLUMN_LIMIT:
+                limit = f"{CELL_LIMIT:,} cells" if cells > CELL_LIMIT else f"{COLUMN_LIMIT:,} columns"
+                raise Problem(f"This sheet has more than {limit}.", Span(key, reader.line_num))
             if any(text.strip() for text in row) and not row[0].startswith("#"):
                 rows.append(list(_cells(row, key, reader.line_num, lines[reader.line_num - 1])))
     except csv.Error:

@@ -8,7 +8,8 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -21,6 +22,10 @@ from .diagnostics import Diagnostic, Problem, RulebookError
 COMMON = "common"
 EXAMPLES = "examples/"
 FILE_LIMIT = 8_000_000
+RULES_LIMIT = 2_000_000
+"""Characters in all the rule files together. The sheets may have `FILE_LIMIT` in all."""
+FILES_LIMIT = 1000
+SHEET_SUFFIXES = (".csv", ".tsv")
 
 _VARIANT = re.compile(r'^variant[ \t]+"[^"\n]*"[ \t]+of[ \t]+(?:"([^"\n]*)"|([\w-]+))', re.MULTILINE)
 _SHEET = re.compile(r'\bfrom[ \t]+"([^"\n]+)"')
@@ -75,6 +80,16 @@ class Sources:
     def base(self) -> Sources:
         """The game without its variants."""
         return Sources(self.layers[:1], _common(self.layers[0].files.values()))
+
+    def check_size(self) -> None:
+        sizes = Counter[bool]()
+        for layer in self.layers:
+            for name, text in layer.files.items():
+                sizes[is_rules := name.endswith(".kw")] += len(text)
+                what, limit = ("rule files", RULES_LIMIT) if is_rules else ("sheets", FILE_LIMIT)
+                if sizes[is_rules] > limit:
+                    message = f"With this file the {what} are larger than {limit // 1_000_000} MB."
+                    raise refuse(self.path(f"{layer.name}/{name}"), message)
 
     def digest(self) -> str:
         layers = [(layer.name, sorted(layer.files.items())) for layer in (*self.layers, self.common)]
@@ -178,25 +193,37 @@ def _locate(name: str | os.PathLike[str], beside: Path | None = None) -> Path:
     return path.parent if path.name == "game.kw" else path
 
 
+def _read_all(root: Path, names: Sequence[str], unsaved: Unsaved | None) -> dict[str, str]:
+    if len(names) > FILES_LIMIT:
+        raise refuse(root, f"This rulebook has more than {FILES_LIMIT:,} files.")
+    texts, size = dict[str, str](), 0
+    for name in names:
+        size += len(texts.setdefault(name, read_text(root / name, unsaved)))
+        if size > FILE_LIMIT:
+            raise refuse(root / name, f"With this file the rulebook is larger than {FILE_LIMIT // 1_000_000} MB.")
+    return texts
+
+
 def _layer(path: Path, unsaved: Unsaved | None) -> Layer:
     root = path if path.is_dir() else path.parent
-    found = [path] if root != path else sorted(root.rglob("*.kw"))
     inside = root.resolve()
 
     def is_own(file: Path) -> bool:
-        return os.path.isfile(file) and file.resolve().is_relative_to(inside)
+        """A link counts as what it leads to."""
+        if not (os.path.isfile(file) and (real := file.resolve()).is_relative_to(inside)):
+            return False
+        parts = (*real.relative_to(inside).parts, *Path(os.path.relpath(file, root)).parts)
+        return real.suffix.lower() in (".kw", *SHEET_SUFFIXES) and not any(part.startswith(".") for part in parts)
 
-    visible = (file for file in found if not any(part.startswith(".") for part in file.relative_to(root).parts))
-    texts = {
-        file.relative_to(root).as_posix(): read_text(file, unsaved) for file in visible if file == path or is_own(file)
-    }
+    found = [path] if root != path else sorted(filter(is_own, root.rglob("*.kw")))
+    texts = _read_all(root, [file.relative_to(root).as_posix() for file in found], unsaved)
     if not texts:
         help = "A folder of CSV files alone is a variant: name its game, and give the folder with --variant."
         raise refuse(path, "This folder holds no .kw file.", help)
     if root == path and any(re.search(r"^game[ \t]", text, re.MULTILINE) for text in texts.values()):
         texts = {name: text for name, text in texts.items() if not _VARIANT.search(text)}
     sheets = {name for text in texts.values() for name in _SHEET.findall(text) if not name.endswith(".kw")}
-    texts |= {name: read_text(root / name, unsaved) for name in sorted(sheets) if is_own(root / name)}
+    texts |= _read_all(root, [name for name in sorted(sheets) if is_own(root / name)], unsaved)
     return Layer(inside.name if root == path else path.stem, texts, str(root))
 
 
@@ -216,7 +243,7 @@ def _sheets_alone(path: Path, layers: Iterable[Layer], unsaved: Unsaved | None) 
             raise refuse(file, f"{known[0].name} has no sheet or table that goes by this file's name.", hint)
         if not file.resolve().is_relative_to(root.resolve()):
             raise refuse(file, "This is a link out of its folder.")
-    texts = {file.relative_to(root).as_posix(): read_text(file, unsaved) for file in sheets}
+    texts = _read_all(root, [file.relative_to(root).as_posix() for file in sheets], unsaved)
     name = path.resolve().stem
     return Layer(name, {"variant.kw": corrections.rule_file(name, known[0].name, texts, wanted), **texts}, str(root))
 
@@ -225,7 +252,10 @@ def _base_of(layer: Layer) -> Path | None:
     for name, text in layer.files.items():
         if name.endswith(".kw") and (found := _VARIANT.search(text)):
             try:
-                return _locate(found[1] or found[2], Path(layer.root))
+                base = _locate(found[1] or found[2], Path(layer.root))
+                if not (any(base.glob("*.kw")) if base.is_dir() else base.resolve().suffix == ".kw"):
+                    raise refuse(base, "", "A base is a .kw file, or a folder that holds one.")
+                return base
             except RulebookError as error:
                 line, column = text.count("\n", 0, found.start()) + 1, found.start(found.lastindex or 0) - found.start()
                 message = f"There is no game named {found[1] or found[2]} to base this variant on."

@@ -6,6 +6,7 @@ from itertools import islice, pairwise, product, zip_longest
 
 from ..interpreter import types as t
 from ..interpreter.errors import Span
+from ..interpreter.limits import heed
 from ..interpreter.operations import exact
 from ..interpreter.tables import Axis, Bound, Table
 from ..interpreter.types import Type, Value
@@ -18,6 +19,7 @@ from .sources import Sources
 from .syntax import Node
 
 _MARK = re.compile(rf"\s*\(({'|'.join(SOURCES)})\)$")
+HEADING_LIMIT = 2000
 _BLANKS = ("-", "–", "—")
 
 
@@ -125,6 +127,8 @@ def _range(text: str) -> tuple[Bound, Bound] | None:
 
 
 def _axis(cells: list[Cell], rounding: bool, what: str, names: Names) -> Axis:
+    if len(cells) > HEADING_LIMIT:
+        raise Problem(f"A table may have at most {HEADING_LIMIT:,} {what}s.", cells[HEADING_LIMIT].span)
     headings, ranges = tuple(cell.text for cell in cells), [_range(cell.text) for cell in cells]
     if None in ranges:
         words = tuple(folded(heading) for heading in headings)
@@ -185,6 +189,7 @@ def _column_type(cells: list[Cell], names: Names, heading: str) -> Type:
     if found := _common_type(cells, names, heading):
         return found
     for odd in cells if len(cells) > 2 else ():
+        heed(odd.span)
         if found := _common_type([cell for cell in cells if cell is not odd], names, heading):
             help = suggestion(odd.text, names.kinds.get(found.name, ()))
             raise Problem(f"Each other cell of this column is a {found}, but {odd.text} is not.", odd.span, help)

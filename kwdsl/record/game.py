@@ -190,8 +190,8 @@ class Game:
         """What each action after the first `since` was and led to, as `side` may know it."""
         viewer = self.state._viewer(side or self.viewer())
         entries = list[LogEntry]()
-        with self.book._runtime.running():
-            for index in range(self._index(since), len(self._line) + 1):
+        for index in range(self._index(since), len(self._line) + 1):
+            with self.book._runtime.running():
                 for texts in (texts for at, texts in self._undone if at == index):
                     entries += log.undone_entries(self.at(index), texts, index, viewer)
                 if index < len(self._line):

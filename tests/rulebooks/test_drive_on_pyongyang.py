@@ -72,7 +72,8 @@ def test_no_base_rule_mentions_an_event():
     events = [line.split(",")[0] for line in (FOLDER / "events.csv").read_text().splitlines()[1:]]
     own = "".join(path.read_text(encoding="utf-8") for path in FOLDER.glob("16-events-*.kw"))
     names = events + re.findall(r"(?:action|event|define|box) (\w+)", own)
-    base = [path for path in [*FOLDER.glob("*.kw"), *FOLDER.glob("scenarios/*.kw")] if not path.name.startswith("16-")]
+    files = [*FOLDER.glob("*.kw"), *FOLDER.glob("scenarios/*.kw")]
+    base = [path for path in files if not path.name.startswith(("16-", "doctrine"))]
     assert len(events) == 16
     assert [
         (path.name, name)

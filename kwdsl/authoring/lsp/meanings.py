@@ -78,7 +78,7 @@ class Meanings:
             case "name", _ if not sorts_for(name):
                 return self._values(parent)
         found = book.of(*sorts_for(name))
-        if parent.kind in ("forbid", "allow", "state", "enter_trigger"):
+        if parent.kind in ("forbid", "allow", "score", "avoid", "state", "enter_trigger"):
             allowed = ("hex", "side") if parent.kind == "state" else ("hex",)
             return [symbol for symbol in found if symbol.sort not in ("type", "kind") or symbol.name in allowed]
         return found

@@ -16,7 +16,7 @@ _SORTS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("within", "happened", "tally", "did", "failed", "state"), ANY_OCCASION),
     **dict.fromkeys(("extend_piece", "carry", "label", "hide", "enter_trigger"), ("piece",)),
     **dict.fromkeys(("hexsides", "extend_kind", "keys"), ("kind",)),
-    **dict.fromkeys(("forbid", "allow", "type", "parameter", "binder"), TYPES),
+    **dict.fromkeys(("forbid", "allow", "score", "avoid", "type", "parameter", "binder"), TYPES),
     "trigger": (*OCCASIONS, "piece", "state"),
     "any_trigger": ("general",),
     "change_trigger": ("state",),

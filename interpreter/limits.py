@@ -1,0 +1,78 @@
+"""Bounds on what a rulebook may ask for as it runs: the size of numbers and lists, and time."""
+
+from fractions import Fraction
+from threading import local
+from time import monotonic, thread_time
+
+from .errors import Span
+from .types import Value
+
+DIGIT_LIMIT = 60
+LIST_LIMIT = 100_000
+_TOO_LARGE = 10**DIGIT_LIMIT
+_GLANCE = 0.05
+"""Seconds between looks at the thread's own clock, which is slow to read."""
+
+
+class TooLarge(ArithmeticError):
+    """Its text is the message."""
+
+
+class Overdue(Exception):
+    """One call has had its time. This is no `Fault`, since nothing may catch it and try another way."""
+
+    def __init__(self, span: Span) -> None:
+        super().__init__(span)
+        self.span = span
+
+
+def bounded(number: int | Fraction) -> int | Fraction:
+    """Whole fractions become integers, which are much faster."""
+    top, bottom = number.numerator, number.denominator
+    if not -_TOO_LARGE < top < _TOO_LARGE or bottom >= _TOO_LARGE:
+        raise TooLarge(f"This number has more than {DIGIT_LIMIT} digits.")
+    return top if bottom == 1 else number
+
+
+def total(numbers: list[Value]) -> int | Fraction:
+    """Fractions could grow past all use within one long sum."""
+    if len(numbers) <= 200:
+        return bounded(sum(numbers))
+    return total([total(numbers[at : at + 200]) for at in range(0, len(numbers), 200)])
+
+
+def check_length(length: int) -> None:
+    if length > LIST_LIMIT:
+        raise TooLarge(f"This list has more than {LIST_LIMIT:,} members.")
+
+
+class Patience(local):
+    """The processor time of each thread's outermost `with`. Whatever may go on for long calls `heed`."""
+
+    depth = 0
+    deadline: float | None = None
+
+    def __enter__(self) -> None:
+        if not self.depth:
+            self.deadline = None
+        self.depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self.depth -= 1
+
+
+SECONDS = [20.0]
+"""A front end may change it."""
+PATIENCE = Patience()
+DUE = [0.0]
+
+
+def heed(span: Span) -> bool:
+    """Raises `Overdue`, or is true. A hot path may skip the call while `monotonic() < DUE[0]`."""
+    if (now := monotonic()) >= DUE[0] and PATIENCE.depth:
+        DUE[0] = now + _GLANCE
+        if PATIENCE.deadline is None:
+            PATIENCE.deadline = thread_time() + SECONDS[0]
+        elif thread_time() > PATIENCE.deadline:
+            raise Overdue(span)
+    return True

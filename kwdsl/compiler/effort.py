@@ -1,0 +1,22 @@
+"""The limit on time, and what is said when a rulebook asks for more time, depth or memory than there is."""
+
+import os
+from contextlib import suppress
+
+from ..interpreter.errors import Span
+from ..interpreter.limits import SECONDS, Overdue
+from .diagnostics import Problem
+
+with suppress(KeyError, ValueError):
+    if (_asked := float(os.environ["KWDSL_PATIENCE"])) > 0:
+        SECONDS[0] = _asked
+
+
+def overwhelmed(error: Overdue | RecursionError | MemoryError, span: Span) -> Problem:
+    """`span` is for an error that has no place of its own."""
+    if isinstance(error, Overdue):
+        help = "Look for a loop within a loop. To wait longer, set KWDSL_PATIENCE to a number of seconds."
+        return Problem(f"This was still being worked out after {SECONDS[0]:g} seconds.", error.span, help)
+    if isinstance(error, MemoryError):
+        return Problem("These rules need more memory than there is.", span)
+    return Problem("Definitions or blocks are nested too deeply.", span)
