@@ -20,11 +20,26 @@ _FIGURES = ("number", "column", "cell", "kind")
 _PIECES = set_of(Type("piece"))
 
 
-def words_across(engine: Engine, before: Position, after: Position, side: str | None) -> Words:
-    """Names for a change: a piece that showed before it or shows after it goes by its name."""
+def words_across(
+    engine: Engine, before: Position, after: Position, side: str | None, named: Sequence[int] = ()
+) -> Words:
+    """Names for a change: a piece that showed before it or shows after it goes by its name.
+
+    A nameless piece's true rank in its place could tell what it is. So those that are `named`, or that change, take the
+    first handles; and one that leaves a pool goes by where it comes to.
+    """
     veil, later = Veil.of(engine.fast, before, side), Veil.of(engine.fast, after, side)
-    # A handle in a pool is the piece's rank there, which could tell what it is. So it goes by where it comes to.
     is_hex, places = engine.program.board.is_hex, before.facts[PLACES]
+    if veil.handles:
+        owned = (a.column for a in engine.program.attributes.values() if a.owner not in ("", "hex", "side"))
+        columns = [column for column in owned if column is not None and before.facts[column] != after.facts[column]]
+
+        def rank(piece: int) -> tuple[bool, bool, bool, int]:
+            is_same = all(before.facts[column][piece] == after.facts[column][piece] for column in columns)
+            return piece not in named, places[piece] == after.facts[PLACES][piece], is_same, piece
+
+        veil.name_by_place(places, rank)
+        later.name_by_place(after.facts[PLACES], rank)
     kept = (piece for piece in veil.handles if piece in later.handles)
     veil.handles = {piece: (veil if is_hex(places[piece]) else later).handles[piece] for piece in kept}
     veil.hidden = {piece: hidden for piece, hidden in veil.hidden.items() if piece in later.hidden}

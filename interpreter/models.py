@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer
+from pydantic import BaseModel, ConfigDict, PlainSerializer, SerializationInfo, field_serializer
 
 
 def _jsonable(value: Any) -> Any:
@@ -16,6 +16,9 @@ def _jsonable(value: Any) -> Any:
 
 Datum = Annotated[Any, PlainSerializer(_jsonable)]
 """A number, truth, name or list of them. A fraction is dumped as text, such as "1/3"."""
+
+REMOTE = {"remote": True}
+"""The context in which to write a model for another machine, which is not told our folders."""
 
 
 class Model(BaseModel):
@@ -33,6 +36,10 @@ class Rule(Model):
     """The reason for a ruling or a reconstruction."""
     file: str
     line: int
+
+    @field_serializer("file")
+    def _file(self, file: str, info: SerializationInfo) -> str:
+        return file.replace("\\", "/").rpartition("/")[2] if info.context == REMOTE else file
 
     @property
     def label(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from .errors import Secret
 from .evaluator import Evaluator
@@ -44,7 +44,7 @@ class Veil:
                 if aimed and evaluator.value(hide.guard, position, env):
                     veil.hidden.setdefault(subject, {}).update(dict.fromkeys(hide.attributes, hide.guard.rule))
         veil.unseen = [piece for piece, names in veil.hidden.items() if piece is not None and "place" in names]
-        veil._name_by_place(places)
+        veil.name_by_place(places)
         return veil
 
     def without_unseen(self, known: Position) -> Veil:
@@ -55,9 +55,10 @@ class Veil:
         veil.handles, veil.unseen = self.handles, [piece for piece in self.unseen if piece not in gone]
         return veil
 
-    def _name_by_place(self, places: tuple[int | None, ...]) -> None:
+    def name_by_place(self, places: tuple[int | None, ...], rank: Callable[[int], Value] | None = None) -> None:
         """Number the nameless pieces of each place after those that show."""
-        nameless = sorted(piece for piece, hidden in self.hidden.items() if piece is not None and "id" in hidden)
+        nameless = [piece for piece, hidden in self.hidden.items() if piece is not None and "id" in hidden]
+        nameless.sort(key=rank)
         counts: dict[str, int] = {}
         veiled = Counter([places[piece] for piece in {*nameless, *self.unseen}])
         for piece in nameless:

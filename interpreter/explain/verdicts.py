@@ -117,6 +117,9 @@ class _Judgement:
             self.pending = Prompt(self.judge, position, self.pending.decide)
 
     def of(self, said: Reading | Done | Luck) -> Explanation:
+        if isinstance(self.pending, Chance) and isinstance(said, Luck) and self.pending.into.type.form == "piece":
+            for piece in chances(self.engine.fast, self.position, self.pending):  # Even their handles would tell.
+                self.explainer.words.veil.check(piece, "id")
         answer = self.engine.admit(self.position, self.pending, said)
         if answer is None:
             summary = f"`{self.text}` is illegal."

@@ -18,7 +18,8 @@ def entry(state: State, text: str, number: int, viewer: str | None) -> LogEntry:
     assert pending is not None and state.actor is not None
     answer = state._answer(text)
     after = Machine(engine.fast, observer=happenings.append).answer(state._position, answer)
-    words = words_across(engine, state._position, after, viewer)
+    named = engine.pieces_of(answer) if isinstance(answer, Deed) else ()
+    words = words_across(engine, state._position, after, viewer, named)
     shown = engine.text(words, pending, answer)
     if isinstance(answer, Luck) and isinstance(pending, Chance) and pending.into.type.form == "piece":
         shown = "draw in secret" if answer.value in words.veil.handles else shown

@@ -161,7 +161,7 @@ class Service:
             count=len(table.game.actions),
             rules="broken" if diagnostics else "changed" if newer else "current",
             diagnostics=diagnostics,
-            halted=table.halted,
+            halted=table.halted if seat.is_alone or not table.halted else "The referee's link says why.",
         )
 
     @_call

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from .. import Choice, Diagnostic, Explanation, LogEntry, View
 from ..api.book import Option
 from ..authoring.lookup import Entry
+from ..interpreter.models import REMOTE as REMOTE
 from ..picture import Position
 
 REQUEST_LIMIT = 64_000

@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response, StreamingResponse
 
 from ..service import CALLS, Refusal, Service
-from ..service.messages import Failure, Seated
+from ..service.messages import REMOTE, Failure, Seated
 from .guard import Guard, refused
 
 _WATCH_SECONDS = 0.2
@@ -57,7 +57,7 @@ def make_app(service: Service, names: Collection[str] = (), stopping: Callable[[
 
 def _route(service: Service, name: str) -> Callable[[Any], Response]:
     def route(request: Any) -> Response:
-        return Response(service.call(name, request).model_dump_json(), media_type="application/json")
+        return Response(service.call(name, request).model_dump_json(context=REMOTE), media_type="application/json")
 
     route.__annotations__["request"] = CALLS[name].request
     return route

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..service import Refusal
-from ..service.messages import REQUEST_LIMIT, UPLOAD_LIMIT
+from ..service.messages import REMOTE, REQUEST_LIMIT, UPLOAD_LIMIT
 
 STATUSES = {"usage": 400, "denied": 403, "stale": 409, "undo": 409, "too_large": 413}
 _HEADERS = {
@@ -22,7 +22,9 @@ _HEADERS = {
 
 def refused(refusal: Refusal) -> Response:
     failure = refusal.failure
-    return Response(failure.model_dump_json(), STATUSES.get(failure.error, 422), media_type="application/json")
+    return Response(
+        failure.model_dump_json(context=REMOTE), STATUSES.get(failure.error, 422), media_type="application/json"
+    )
 
 
 class Guard:

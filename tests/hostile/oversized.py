@@ -4,7 +4,6 @@ Each is a function of nothing that gives the rules under `rule 1`, and perhaps s
 """
 
 import json
-import resource
 import sys
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
@@ -122,6 +121,8 @@ def said(build):
 
 
 if __name__ == "__main__":
+    import resource
+
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (200, 200))
     from kwdsl.interpreter.limits import SECONDS

@@ -45,6 +45,11 @@ def test_of_many_submissions_for_one_position_one_is_taken(site, seat):
     assert site.game(seat).actions == ("done",)
 
 
+def test_a_seat_is_not_told_the_hosts_folders(site, seat):
+    replies = [site.http.post("v1/rules", json={"seat": seat}), act(site.http, seat, "move Able to 0404")]
+    assert [('"file":"game.kw"' in reply.text, str(ROOT) in reply.text) for reply in replies] == [(True, False)] * 2
+
+
 def test_changes_are_pushed(site, seat):
     with site.http.stream("POST", "v1/watch", json={"seat": seat}) as stream:
         events = (json.loads(line.removeprefix("data:")) for line in stream.iter_lines() if line)
