@@ -1,6 +1,7 @@
 """Two games that differ only in what a side may not know give that side the same answer to everything.
 
-The twins are one random game, played twice with the names of two hidden pieces exchanged. The Korean War has no secrets.
+The twins are one random game, played twice with the names of two hidden pieces exchanged.
+The Korean War has no secrets.
 """
 
 import asyncio

@@ -1,0 +1,74 @@
+"""All that is public, as text. A release is a promise, so from then on `surface.txt` may only grow.
+
+KWDSL_SNAPSHOTS=write renews it, to be read.
+"""
+
+import dataclasses
+import inspect
+import os
+import re
+from pathlib import Path
+
+import typer
+from pydantic import BaseModel
+from support import ROOT, SKIRMISH
+
+import kwdsl
+from kwdsl.cli import main  # noqa: F401 (adds the commands)
+from kwdsl.cli.app import app
+from kwdsl.service import CALLS
+
+SNAPSHOT = Path(__file__).with_name("surface.txt")
+
+
+def signature(function):
+    bare = (one.replace(annotation=one.empty) for one in inspect.signature(function).parameters.values())
+    return str(inspect.Signature([one for one in bare if one.name not in ("self", "cls")]))
+
+
+def members(found):
+    if issubclass(found, BaseModel):
+        yield from found.model_fields
+    if dataclasses.is_dataclass(found):
+        yield from (field.name for field in dataclasses.fields(found))
+    for name, member in vars(found).items():
+        if isinstance(member, property) or type(member).__name__ == "cached_property":
+            yield name
+        elif inspect.isfunction(member) or isinstance(member, classmethod):
+            yield name + signature(getattr(found, name))
+
+
+def models(model, seen):
+    """A model and those that it holds."""
+    if model not in seen:
+        seen.append(model)
+        schema = model.model_json_schema(mode="serialization")
+        for one in (schema, *schema.get("$defs", {}).values()):
+            if "properties" in one:
+                yield f"json {one['title']}: {', '.join(sorted(one['properties']))}"
+
+
+def surface():
+    for name in kwdsl.__all__:
+        found = getattr(kwdsl, name)
+        if inspect.isclass(found):
+            yield f"class {name}" + (f"({found.__base__.__name__})" if issubclass(found, Exception) else "")
+            yield from (f"class {name}.{member}" for member in members(found) if not member.startswith("_"))
+        else:
+            yield f"def {name}{signature(found)}"
+    yield from (f"class Rulebook.{name}" for name in vars(kwdsl.load(SKIRMISH)) if not name.startswith("_"))
+    for name, command in typer.main.get_command(app).commands.items():
+        yield " ".join(("kwdsl", name, *(word for one in command.params for word in (*one.opts, *one.secondary_opts))))
+    seen = []
+    for name, call in CALLS.items():
+        yield f"call {name}: {call.request.__name__} -> {call.reply.__name__}"
+        yield from (*models(call.request, seen), *models(call.reply, seen))
+    grammar = re.sub(r"//.*", "", (ROOT / "grammar/kw.lark").read_text(encoding="utf-8"))
+    yield from (f"keyword {phrase}" for phrase in re.findall(r'"([a-z][a-z ]*)"', grammar))
+
+
+def test_the_public_surface_is_as_recorded():
+    text = "".join(f"{line}\n" for line in sorted(set(surface())))
+    if os.environ.get("KWDSL_SNAPSHOTS") == "write":
+        SNAPSHOT.write_text(text, encoding="utf-8")
+    assert text == SNAPSHOT.read_text(encoding="utf-8")
