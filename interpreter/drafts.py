@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple, TypeVar
 
 from .evaluator import Evaluator
-from .expressions import Can, Expr
+from .expressions import Can, Expr, free_names
 from .limits import heed
 from .memo import lazy
 from .operations import Number
@@ -175,6 +176,8 @@ class Drafting:
             return filter(None, (self.grown(draft, value) for value in values))
         if ban:
             values = self.evaluator.passing(ban, self.position, env, name, values)
+        if self.price and stage == _priced_at(self.action, self.price) < self._last - 1:
+            values = (value for value in values if self.cost({**env, name: value}) <= self.balance)
         return (Draft(stage + 1, {**env, name: value}) for value in values)
 
     def _set_successors(self, draft: Draft, parameter: Parameter, arrange: Arrange | None) -> Iterator[Draft | None]:
@@ -280,6 +283,13 @@ class Drafting:
             onward = self.successors(draft, lambda options: shuffled(sorted(options), random))
             draft = next(filter(self.completes, onward), None)
         return draft.env if draft else None
+
+
+@lru_cache(maxsize=1024)
+def _priced_at(action: Action, price: Expr) -> int:
+    """The stage of the last parameter that a price reads. What cannot be afforded is then looked into no further."""
+    read = free_names(price)
+    return max((stage for stage, one in enumerate(action.parameters) if one.name in read), default=-1)
 
 
 def shuffled(left: list[_T], random: Random) -> Iterator[_T]:
