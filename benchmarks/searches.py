@@ -48,7 +48,7 @@ def written(folder: Path, copies: int) -> Path:
 class Field:
     def __init__(self, folder: Path) -> None:
         state, random = kwdsl.load(folder).start(), Random(1)
-        self.runtime, self.positions = state._runtime, []
+        self.runtime, self.positions = state._runtime, list[Any]()
         while len(self.positions) < POSITIONS:
             state = state.apply(state.sample(random))
             self.positions.append(state._position)

@@ -10,12 +10,13 @@ from typing import NamedTuple, TypeVar
 
 from .evaluator import Evaluator
 from .expressions import Can, Expr, free_names
+from .legs import Request, find_path
 from .limits import heed
 from .memo import lazy
 from .operations import Number
 from .position import Position
 from .program import Action, Ban, Parameter
-from .routes import Path, Request, explore, find_path, party_of, trip_args
+from .routes import Path, explore, party_of, trip_args
 from .searches import places_of, points
 from .stages import tests_of
 from .types import Env, Value

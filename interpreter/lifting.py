@@ -8,7 +8,6 @@ is evaluated step by step.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cache, partial, reduce
 from heapq import heappop, heappush
 from itertools import chain
@@ -16,11 +15,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 from . import expressions as x
 from .errors import SLIPS, Fault
+from .filters import Filter, filter_of, hoisted
 from .memo import Latest
 from .operations import Number
 from .position import Position
 from .program import Route
-from .routes import BOUNDLESS, STEP_NAMES, Edge, Steps
+from .routes import BOUNDLESS, Edge, Steps
 from .searches import SCALE, Arrival, Search, Trail, ticks
 from .source import Function
 from .tolls import Toll
@@ -35,59 +35,6 @@ _NOWHERE = frozenset[int]()
 _FILLS_KEPT = 64
 _SEARCHES_KEPT = 128
 _TABLES_KEPT = 512
-
-
-def _is_stepwise(expr: x.Expr) -> bool:
-    return bool(x.free_names(expr) & STEP_NAMES)
-
-
-def _hoisted(expr: x.Expr, outside: frozenset[str]) -> Iterator[x.Expr]:
-    """The largest parts of an expression that are the same for every step of a search."""
-    if x.free_names(expr) <= outside and not isinstance(expr, x.Guard | x.Trip):
-        if not isinstance(expr, x.Const):
-            yield expr
-    else:
-        inside = outside - {expr.name} if isinstance(expr, x.Over) else outside
-        for part in x.parts_of(expr):
-            yield from _hoisted(part, inside)
-
-
-@dataclass
-class _Filter:
-    """A guard as tests of `to`: it can apply only if each of `always` holds and `to` is in all of `within`."""
-
-    guard: x.Guard
-    always: list[x.Expr] = field(default_factory=list)
-    within: list[x.Expr] = field(default_factory=list)
-    outside: list[x.Expr] = field(default_factory=list)
-    exact: bool = True
-    """Whether those tests, with `to` in none of `outside`, are the whole of it."""
-
-
-def _target_set(expr: x.Expr) -> x.Expr | None:
-    """S, for `to in S` or `to is S`."""
-    if isinstance(expr, x.Op) and expr.name in ("in", "is"):
-        subject, other = expr.args
-        if isinstance(subject, x.Local) and subject.name == "to" and not _is_stepwise(other):
-            return other if expr.name == "in" else x.Op(other.type, other.span, "set", (other,))
-    return None
-
-
-def _filter(guard: x.Guard) -> _Filter:
-    made = _Filter(guard)
-    for part in x.conjuncts(guard.condition):
-        if not _is_stepwise(part) and made.exact and not made.within:
-            made.always.append(part)
-        elif found := _target_set(part):
-            made.within.append(found)
-        else:
-            made.exact = False
-    for exception in guard.exceptions:
-        if not exception.exceptions and (found := _target_set(exception.condition)):
-            made.outside.append(found)
-        else:
-            made.exact = False
-    return made
 
 
 class _Table:
@@ -108,8 +55,8 @@ class LiftedRoute:
         self.evaluator, self.route, self.toll = evaluator, route, Toll(evaluator, route.cost)
         self.keys: list[x.Expr] = []
         self.tabled_bans = [ban for ban in route.step_bans if self._tabled(ban)]
-        self.bans = [_filter(ban) for ban in route.step_bans if ban not in self.tabled_bans]
-        self.stops = [_filter(stop) for stop in route.stops]
+        self.bans = [filter_of(ban) for ban in route.step_bans if ban not in self.tabled_bans]
+        self.stops = [filter_of(stop) for stop in route.stops]
         self.keys += [part for _, *parts in route.links for part in parts]
         self.of_step = cache(lambda expr: evaluator.function(expr, ("from", "to", "first_step")))
         self.tables: dict[Value, _Table] = {}
@@ -121,16 +68,16 @@ class LiftedRoute:
         """Whether the map and a few simple values settle an expression. If so, those values join the table's key."""
         if x.free_names(expr) & {"first_step", "movers"}:
             return False
-        hoisted = list(_hoisted(expr, frozenset(parameter.name for parameter in self.route.parameters)))
-        if any(part.type.is_collection for part in hoisted) or not self._static_but_for(expr, hoisted):
+        fixed = list(hoisted(expr, frozenset(parameter.name for parameter in self.route.parameters)))
+        if any(part.type.is_collection for part in fixed) or not self._static_but_for(expr, fixed):
             return False
-        self.keys += hoisted
+        self.keys += fixed
         return True
 
-    def _static_but_for(self, expr: x.Expr, hoisted: list[x.Expr]) -> bool:
-        if expr in hoisted:
+    def _static_but_for(self, expr: x.Expr, fixed: list[x.Expr]) -> bool:
+        if expr in fixed:
             return True
-        return self.evaluator.reads.own(expr).static and all(self._static_but_for(p, hoisted) for p in x.parts_of(expr))
+        return self.evaluator.reads.own(expr).static and all(self._static_but_for(p, fixed) for p in x.parts_of(expr))
 
     def steps(self, position: Position, env: Env) -> Steps:
         known, key = self.latest.table(position), tuple(env.values())
@@ -146,7 +93,7 @@ class LiftedRoute:
 class _Sorted:
     """Filters worked out for one search: where some surely apply, and where others must be asked."""
 
-    def __init__(self, steps: _LiftedSteps, filters: list[_Filter]) -> None:
+    def __init__(self, steps: _LiftedSteps, filters: list[Filter]) -> None:
         value, position, env = steps.evaluator.value, steps.position, steps.env
         self.sure = self.suspect = _NOWHERE
         self.asked: list[tuple[frozenset[int] | None, Function]] = []

@@ -10,9 +10,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from .errors import Secret
+from .legs import Request
 from .operations import exact
 from .program import PLACES, Action, Parameter
-from .routes import Path, Request
+from .routes import Path
 from .types import HEX, Env, Type, Value
 from .words import Words, listed, spaced, suggestion
 

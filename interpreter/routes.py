@@ -1,4 +1,4 @@
-"""Searching and judging routes. Movement, retreats and supply lines are all this one thing."""
+"""Searching routes. Movement, retreats and supply lines are all this one thing."""
 
 from __future__ import annotations
 
@@ -15,10 +15,10 @@ from .evaluator import Evaluator
 from .expressions import Guard, Survey, Trip, free_names
 from .limits import LIST_LIMIT, heed
 from .memo import lazy
-from .operations import Number, exact
+from .operations import Number
 from .position import Position
 from .program import Route
-from .searches import Arrival, Search, Trail, places_of, points, ticks
+from .searches import Arrival, Search, Trail, points, ticks
 from .types import Env, Value
 
 STEP_NAMES = frozenset(("from", "to", "first_step", "movers"))
@@ -42,15 +42,6 @@ class Path(NamedTuple):
     """Pieces that stay behind, each with its last index into `places`."""
     spelled: bool = False
     """Whether its text needs `via`, because it is not the path that the search would choose."""
-
-
-class Request(NamedTuple):
-    """A path as a player names it."""
-
-    end: int
-    via: tuple[int, ...] = ()
-    drops: tuple[tuple[int, int], ...] = ()
-    """Pieces that stay behind, each with its place."""
 
 
 class Steps:
@@ -198,7 +189,7 @@ def can_set_out(party: Sequence[Steps]) -> bool:
     return len(starts) == 1 and None not in starts and not any(steps.barred for steps in party)
 
 
-def _together(party: Sequence[Steps], here: int, first: bool) -> list[Edge]:
+def together(party: Sequence[Steps], here: int, first: bool) -> list[Edge]:
     """The steps open to all of a party. Each costs what its slowest member pays."""
     edges = party[0].onward(here, first)
     for steps in party[1:]:
@@ -270,7 +261,7 @@ def _explore_together(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
                 heappush(queue, (max(after), to, stops, after, next(order), (to, trail)))
 
 
-def _chains(steps: Steps, start: int, length: int, onward: Callable[[int], Iterable[int]]) -> list[tuple[int, ...]]:
+def chains_of(steps: Steps, start: int, length: int, onward: Callable[[int], Iterable[int]]) -> list[tuple[int, ...]]:
     """Every path of so many steps that enters no place twice."""
     chains: list[tuple[int, ...]] = [(start,)]
     for _ in range(length):
@@ -281,10 +272,10 @@ def _chains(steps: Steps, start: int, length: int, onward: Callable[[int], Itera
 
 
 def _explore_exactly(party: Sequence[Steps], start: int, length: int) -> Iterator[Arrival]:
-    edges = cache(lambda here: {to: (cost, stop) for to, cost, stop in _together(party, here, here == start)})
+    edges = cache(lambda here: {to: (cost, stop) for to, cost, stop in together(party, here, here == start)})
     budget = min((steps.limit for steps in party if steps.limit is not None), default=None)
     found = []
-    for chain in _chains(party[0], start, length, edges):
+    for chain in chains_of(party[0], start, length, edges):
         costs, stops = zip(*(edges(here)[to] for here, to in pairwise(chain)), strict=True)
         if not any(stops[:-1]) and (budget is None or sum(costs) <= budget):
             found.append((sum(costs), chain[-1], chain))
@@ -323,132 +314,3 @@ def fills(route: Route, *, priced: bool = False) -> tuple[str, ...] | None:
     if route.budget or route.length or route.stops or used & (free_names(route.start) | {"first_step", "movers"}):
         return None
     return tuple(parameter.name for parameter in route.parameters if parameter.name in used)
-
-
-class Leg(NamedTuple):
-    """One walker's step along a path, and what the rules make of it."""
-
-    env: Env
-    cost: Number
-    broken: tuple[Guard, ...]
-    """Bans on the step, and rules that stop the route there although it goes on."""
-
-
-def _leg(steps: Steps, env: Env, last: bool) -> Leg:
-    broken: tuple[Guard, ...] = ()
-    for ban in steps.route.step_bans:
-        try:
-            broken += tuple(steps.applying((ban,), env))
-        except Fault:
-            if not broken:  # Play asks no more once a step is forbidden.
-                raise
-    try:
-        cost = steps.cost(env)
-    except Fault:
-        if not broken:
-            raise
-        cost = 1  # A step that the rules forbid need not have a price.
-    return Leg(env, cost, broken if last else broken + tuple(steps.applying(steps.route.stops, env)))
-
-
-def legs_of(steps: Steps, places: Sequence[int], drops: dict[int, int]) -> list[Leg]:
-    """A walker's own part of a path, which ends where it is dropped."""
-    movers = steps.env.get("movers")
-    end = drops.get(steps.env[steps.route.parameters[0].name], len(places)) if movers else len(places)
-    own = places[: end + 1]
-    legs = []
-    for index, (here, to) in enumerate(pairwise(own)):
-        env = steps.step_env(here, to, index == 0)
-        if movers and drops:
-            env["movers"] = frozenset(piece for piece in movers if drops.get(piece, len(places)) > index)
-        legs.append(_leg(steps, env, index == len(own) - 2))
-    return legs
-
-
-def spent(legs: Iterable[Leg]) -> Number:
-    return exact(sum(leg.cost for leg in legs))
-
-
-def least_blocked(party: Sequence[Steps], start: int, goal: frozenset[int], *, first: bool = True) -> tuple[int, ...]:
-    """The path that breaks rules least often, then the cheapest. Overspending counts once."""
-    budget = min((steps.limit for steps in party if steps.limit is not None), default=None)
-    queue: list[tuple[int, Number, int, int, Trail]] = [(0, 0, start, 0, (start, None))]
-    settled: dict[int, list[tuple[int, Number]]] = {}
-    edges: dict[int, list[tuple[int, int, Number]]] = {}
-    while queue:
-        heed(party[0].route.start.span)
-        _, total, here, breaches, trail = heappop(queue)
-        if here in goal:
-            return places_of(trail)
-        if any(known <= breaches and (budget is None or cost <= total) for known, cost in settled.get(here, ())):
-            continue
-        settled.setdefault(here, []).append((breaches, total))
-        if here not in edges:
-            edges[here] = list(_every_step(party, here, goal, first and here == start))
-        for to, broken, cost in edges[here]:
-            overspent = budget is not None and total + cost > budget
-            heappush(queue, (breaches + broken + overspent, total + cost, to, breaches + broken, (to, trail)))
-    return ()
-
-
-def _every_step(
-    party: Sequence[Steps], here: int, goal: frozenset[int], first: bool
-) -> Iterator[tuple[int, int, Number]]:
-    """Each neighbour, with how many rules the step there breaks, and its cost."""
-    legal = {to: (stop and to not in goal, cost) for to, cost, stop in _together(party, here, first)}
-    for to in party[0].adjacent(here):
-        if to in legal:
-            yield to, *legal[to]
-        else:
-            legs = [_leg(steps, steps.step_env(here, to, first), to in goal) for steps in party]
-            yield to, len({guard for leg in legs for guard in leg.broken}), ticks(max(leg.cost for leg in legs))
-
-
-def lay_out(party: Sequence[Steps], request: Request) -> tuple[int, ...]:
-    """The best places for a request, legal or not: its waypoints, joined where they do not touch."""
-    start = party[0].start if party else None
-    if start is None:
-        return ()
-    if (length := party[0].length) and not request.via:
-        chains = [chain for chain in _chains(party[0], start, length, party[0].adjacent) if chain[-1] == request.end]
-        if chains:
-            return min(chains, key=lambda c: sum(len(leg.broken) for one in party for leg in legs_of(one, c, {})))
-    places: tuple[int, ...] = (start,)
-    waypoints = request.via or tuple(dict.fromkeys(place for _, place in request.drops))
-    for point in (*waypoints, request.end):
-        if point in party[0].adjacent(places[-1]) and request.via:
-            places += (point,)
-        elif joined := least_blocked(party, places[-1], frozenset((point,)), first=len(places) == 1):
-            places += joined[1:]
-        else:
-            return ()
-    return places
-
-
-def drop_points(places: Sequence[int], request: Request, movers: frozenset[int]) -> dict[int, int] | None:
-    """Where along the path each dropped piece stays. None unless all are on the way and someone goes on."""
-    way = list(places[1:-1])
-    if not {piece for piece, _ in request.drops} < movers or any(place not in way for _, place in request.drops):
-        return None if request.drops else {}
-    return {piece: way.index(place) + 1 for piece, place in request.drops}
-
-
-def find_path(evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env, asked: Request) -> Path | None:
-    """The legal path that a request names, on the first of the routes that has one."""
-    for trip in trips:
-        args = trip_args(evaluator, position, trip, env)
-        party = party_of(evaluator, position, trip.route, args, trip.party)
-        if not asked.via and not asked.drops:
-            if arrival := explore(party).nearest(frozenset((asked.end,))):
-                return Path(trip.route, args, places_of(arrival[2]), points(arrival[1]), trip.party)
-        elif can_set_out(party) and len(places := lay_out(party, asked)) > 1:
-            drops = drop_points(places, asked, party[0].env.get("movers", frozenset()))
-            if drops is None or not party[0].fits(places):
-                continue
-            parts = [(steps.budget, legs_of(steps, places, drops)) for steps in party]
-            if all(
-                not any(leg.broken for leg in legs) and (most is None or spent(legs) <= most) for most, legs in parts
-            ):
-                cost = max(spent(legs) for _, legs in parts)
-                return Path(trip.route, args, places, cost, trip.party, tuple(sorted(drops.items())), spelled=True)
-    return None

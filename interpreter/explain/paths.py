@@ -8,22 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..errors import Secret
 from ..evaluator import Evaluator
 from ..expressions import Guard, Reaches, Trip
+from ..legs import Leg, Request, drop_points, lay_out, least_blocked, legs_of, spent
 from ..operations import Number
 from ..position import Position
-from ..routes import (
-    Leg,
-    Path,
-    Request,
-    Steps,
-    drop_points,
-    explore,
-    lay_out,
-    least_blocked,
-    legs_of,
-    party_of,
-    spent,
-    trip_args,
-)
+from ..routes import Path, Steps, explore, party_of, trip_args
 from ..searches import places_of
 from ..types import PLACE, Env
 from ..words import number_text, spaced

@@ -11,11 +11,11 @@ from ..errors import Fault, Secret
 from ..evaluator import Evaluator
 from ..expressions import Call, Expr, Field, Read
 from ..instructions import Chance, Offer, Store
+from ..legs import Request, find_path
 from ..machine import Happening, Machine
 from ..notation import Ambiguous, Malformed, Reading, written
 from ..position import Position
 from ..program import Parameter
-from ..routes import Request, find_path
 from ..types import SIDE, Env, Value
 from ..view import outcome
 from ..words import listed, number_text, spaced
