@@ -1,5 +1,11 @@
-import numpy as np
+import sys
+
 import pytest
+
+if sys.version_info >= (3, 15):
+    pytest.importorskip("pettingzoo", reason="PettingZoo does not yet install on this Python")
+
+import numpy as np
 from pettingzoo.test import api_test, seed_test
 from support import GAMES, SKIRMISH
 

@@ -4,6 +4,7 @@ python tests/hostile/fuzz.py rules|sheet|action|record SECONDS    With atheris. 
 python tests/hostile/fuzz.py http EXAMPLES                        With schemathesis, on a server of its own.
 """
 
+import json
 import os
 import re
 import sys
@@ -56,7 +57,9 @@ def http(examples, folder):
         server = Server(service, listener)
         threading.Thread(target=server.run, daemon=True).start()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        schema = schemathesis.openapi.from_dict(httpx.get(f"{url}/openapi.json", trust_env=False).json())
+        document = httpx.get(f"{url}/openapi.json", trust_env=False).text
+        # Schemathesis rewrites `prefixItems` into a form that it then rejects, so tuples go unchecked.
+        schema = schemathesis.openapi.from_dict(json.loads(document.replace('"prefixItems"', '"x-prefixItems"')))
         for operation in (found.ok() for found in schema.exclude(path="/v1/watch").get_all_operations()):
             seats = service.call("create", {"game": "skirmish", "key": service.tables.key})
             cases = st.one_of(operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
