@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from .errors import Secret
 from .legs import Request
 from .operations import exact
-from .program import PLACES, Action, Parameter
+from .program import PLACES, Action, Attribute, Parameter
 from .routes import Path
 from .types import HEX, Env, Type, Value
 from .words import Words, listed, spaced, suggestion
@@ -22,11 +24,17 @@ _NUMBER = re.compile(r"[+-]?\d{1,12}(/[1-9]\d{0,11}|\.\d{1,12})?", re.ASCII)
 
 
 class Malformed(Exception):
-    """The text is not an action. `progress` is how many of its words made sense."""
+    """The text is not an action. `progress` is how many of its words made sense.
 
-    def __init__(self, message: str, progress: int = 0) -> None:
+    A `hint` is slow to find, and most failures are only of one reading among several, so it waits until it is shown.
+    """
+
+    def __init__(self, message: str, progress: int = 0, hint: Callable[[], str] = str) -> None:
         super().__init__(message)
-        self.progress = progress
+        self.progress, self._hint = progress, hint
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} {self._hint()}".rstrip()
 
 
 class Ambiguous(Malformed):
@@ -107,6 +115,15 @@ def _path_text(words: Words, path: Path) -> str:
     return text
 
 
+@lru_cache(maxsize=8)
+def _by_name(attribute: Attribute) -> dict[str, list[int]]:
+    places: dict[str, list[int]] = {}
+    for place, name in enumerate(attribute.values):
+        if name:
+            places.setdefault(str(name).casefold(), []).append(place)
+    return places
+
+
 class Reader:
     """Reads text as one side would write it: pieces that it cannot see go by handle only."""
 
@@ -160,8 +177,8 @@ class Reader:
     def _peek(self) -> str | None:
         return self._tokens[self._at].casefold() if self._at < len(self._tokens) else None
 
-    def _fail(self, message: str) -> Malformed:
-        return Malformed(message, self._at)
+    def _fail(self, message: str, hint: Callable[[], str] = str) -> Malformed:
+        return Malformed(message, self._at, hint)
 
     def _match(self, action: Action, whole: bool) -> Reading:
         self._at = 0
@@ -209,7 +226,7 @@ class Reader:
             if len(members) != len(pieces):
                 raise self._fail(f"Give one {spaced(parameter.name)} for each of the {len(pieces)} named, in order.")
             return tuple(sorted(zip(pieces, members, strict=True)))
-        if twice := [member for index, member in enumerate(members) if member in members[:index]]:
+        if twice := [member for member, count in Counter(members).items() if count > 1]:
             raise self._fail(f"{self.words.token(twice[0], parameter.type.member)} is named twice.")
         return frozenset(members)
 
@@ -261,8 +278,8 @@ class Reader:
         if index is None:
             index = next((p for p, handle in veil.handles.items() if handle.casefold() == token.casefold()), None)
         if index is None:
-            names = (piece.name for piece in pieces if type_name in ("", piece.type))
-            raise self._fail(f"There is no {type_name or 'piece'} {token!r}. {self._stack_hint(token, names)}")
+            names = [piece.name for piece in pieces if type_name in ("", piece.type)]
+            raise self._fail(f"There is no {type_name or 'piece'} {token!r}.", lambda: self._stack_hint(token, names))
         if type_name not in ("", pieces[index].type):
             raise self._fail(f"{token} is not a {type_name}.")
         return index
@@ -284,14 +301,13 @@ class Reader:
         names: Sequence[str | None] = attribute.values if attribute and attribute.column is None else ()
         for length in (3, 2, 1):
             phrase = " ".join(self._tokens[self._at : self._at + length])
-            found = [place for place, name in enumerate(names) if name and str(name).casefold() == phrase.casefold()]
+            found = _by_name(attribute).get(phrase.casefold(), []) if attribute and names else []
             if len(found) > 1:
                 raise Ambiguous(f"{phrase} could be {listed((board.places[p] for p in found), 'or')}.", self._at + 1)
             if found:
                 self._at += len(phrase.split())
                 return found[0]
-        hint = suggestion(token, (*board.places, *(str(name) for name in names if name)))
-        piece = self.program.piece_index.get(token.casefold())
+        piece, message = self.program.piece_index.get(token.casefold()), f"There is no hex {token!r}."
         if piece is not None and piece not in self.words.veil.hidden and (at := self.facts[PLACES][piece]) is not None:
-            hint = f"That is a piece. Did you mean {board.places[at]}, where it is?"
-        raise self._fail(f"There is no hex {token!r}. {hint}")
+            raise self._fail(f"{message} That is a piece. Did you mean {board.places[at]}, where it is?")
+        raise self._fail(message, lambda: suggestion(token, (*board.places, *(str(name) for name in names if name))))
