@@ -18,7 +18,9 @@ from kwdsl.balance.job import plan
 from kwdsl.balance.journal import Journal, journal_in
 from kwdsl.balance.workers import _Processes
 
-MAIN = ("-c", "import kwdsl.cli; kwdsl.cli.main()", "simulate")
+# A test run that was started in the background ignores Ctrl-C, and so would its children.
+HEEDING = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+MAIN = ("-c", f"{HEEDING}; import kwdsl.cli; kwdsl.cli.main()", "simulate")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="It needs POSIX signals.")
 
 

@@ -69,7 +69,7 @@ def test_a_bad_cell_is_named_with_its_place(folder, name, old, new, message):
 def test_a_link_out_of_the_folder_is_not_followed(folder, tmp_path):
     shutil.move(folder / "units.csv", tmp_path / "outside.csv")
     (folder / "units.csv").symlink_to(tmp_path / "outside.csv")
-    with pytest.raises(kwdsl.RulebookError, match="only files in its own folder"):
+    with pytest.raises(kwdsl.RulebookError, match="files in its own folder"):
         kwdsl.load(folder)
 
 

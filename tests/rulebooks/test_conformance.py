@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support import SETTINGS, random_game
 
 import kwdsl
+from kwdsl.analysis.bots import doctrine_action
 from kwdsl.authoring.invariants import broken_invariants
 
 pytestmark = pytest.mark.parametrize(("game", "scenario"), SETTINGS)
@@ -110,9 +111,18 @@ def test_saving_and_opening_gives_an_equal_state(game, scenario, tmp_path, place
     assert (opened.state, hash(opened.state), opened.notice) == (record.at(at), hash(record.at(at)), None)
 
 
+def games_with_fighting(game, scenario):
+    """Random play may never come to a battle, but the bot does."""
+    yield from (random_game(game, scenario, seed) for seed in range(2))
+    record, random = kwdsl.Game.new(kwdsl.load(game), scenario, seed=1), Random(1)
+    while record.state.actor and len(record.actions) < 300:
+        record = record.do(doctrine_action(record.state, random))
+    yield record
+
+
 def test_odds_sum_to_one_and_hold_what_happened(game, scenario):
     tried = 0
-    for record in (random_game(game, scenario, seed) for seed in range(4) if not tried):
+    for record in games_with_fighting(game, scenario):
         verbs = {action.template[0] for action in record.book._runtime.program.actions.values() if action.odds_of}
         for at in [at for at, text in enumerate(record.actions[:-2]) if text.split()[0] in verbs][:8]:
             odds, rolled = record.at(at).odds(record.actions[at], side="referee"), record.at(at + 1).chances()
@@ -121,6 +131,8 @@ def test_odds_sum_to_one_and_hold_what_happened(game, scenario):
             if rolled and record.at(at + 2).actor != "chance" and list(odds.distribution) != [None]:
                 assert sum(chance for _, chance in rolled) == 1
                 assert record.why(odds.of, at + 2, "referee").value in odds.distribution
+        if tried:
+            break
     assert tried
 
 
