@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from timing import keep_bytecode
+
 import kwdsl
 
 RUNS = 5
@@ -23,6 +25,7 @@ def seconds(path: Path) -> float:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
+        keep_bytecode(folder)
         for game in kwdsl.games():
             path, times = Path(folder, "mine.kw"), []
             for run in range(RUNS + 1):  # The file differs each time, as it does while it is being edited.

@@ -102,14 +102,19 @@ class ByHand:
         return [search(places) for places in self.places]
 
 
-def main() -> None:
+def field(copies: int) -> Field:
     with tempfile.TemporaryDirectory() as folder:
-        small, large = Field(written(Path(folder, "small"), 1)), Field(written(Path(folder, "large"), 10))
+        return Field(written(Path(folder, "field"), copies))
+
+
+def main() -> None:
+    small = field(1)
     hand, each = ByHand(small), 1000 / POSITIONS
     for name, search in (("reach", hand.reach), ("supply", hand.supply)):
         assert small.answers(name) == hand.answers(search)
         own, other, ratio = side_by_side(partial(small.answers, name), partial(hand.answers, search))
         print(f"{name:7} {own * each:5.2f} ms, by hand {other * each:5.2f} ms: {ratio:.2f}x")
+    large = field(10)
     for name in QUESTIONS:
         big, own, ratio = side_by_side(partial(large.answers, name), partial(small.answers, name), 5)
         print(f"{name:7} {own * each:5.2f} ms, on ten times the field {big * each:5.2f} ms: {ratio:.1f}x")

@@ -17,6 +17,8 @@ import time
 from pathlib import Path
 from random import Random
 
+from timing import keep_bytecode
+
 import kwdsl
 from kwdsl.analysis.bots import random_action
 
@@ -58,8 +60,7 @@ def report(label: str, times: list[tuple[float, float]]) -> None:
 def main(name: str = "fire-and-ice", scenario: str = "campaign") -> None:
     FOLDER.mkdir(mode=0o700, exist_ok=True)
     os.environ["KWDSL_CACHE"] = str(FOLDER / "cache")
-    os.environ["PYTHONPYCACHEPREFIX"] = str(FOLDER / "bytecode")  # An installed package has its bytecode.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    keep_bytecode(FOLDER)
     path, copy = campaign(name, scenario), FOLDER / "copy.json"
     shutil.rmtree(FOLDER / "cache/positions", ignore_errors=True)
     report("show, with no checkpoints", [seconds("show", path)])

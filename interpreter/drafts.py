@@ -154,13 +154,13 @@ class Drafting:
             for trip in parameter.trips:
                 args = trip_args(self.evaluator, self.position, trip, env)
                 search = explore(party_of(self.evaluator, self.position, trip.route, args, trip.party))
-                for end, cost, trail in search.whole() if arrange else search:
-                    if end not in ends:
+                for arrival in search.whole() if arrange else search:
+                    if (end := arrival[1]) not in ends:
                         ends.add(end)
-                        yield end, cost, trail, trip, args
+                        yield end, arrival, trip, args
 
-        for _, cost, trail, trip, args in arrange(found()) if arrange else found():
-            yield Path(trip.route, args, places_of(trail), points(cost), trip.party)
+        for _, arrival, trip, args in arrange(found()) if arrange else found():
+            yield Path(trip.route, args, places_of(arrival), points(arrival[0]), trip.party)
 
     def successors(self, draft: Draft, arrange: Arrange | None = None) -> Iterator[Draft]:
         """The drafts one choice on. Without `arrange` they come in any order, and each set only once."""

@@ -14,7 +14,7 @@ from .limits import heed
 from .operations import Number, exact
 from .position import Position
 from .routes import Path, Steps, can_set_out, chains_of, explore, party_of, together, trip_args
-from .searches import Trail, places_of, points, ticks
+from .searches import Arrival, places_of, points, ticks
 from .types import Env
 
 
@@ -74,7 +74,7 @@ def spent(legs: Iterable[Leg]) -> Number:
 def least_blocked(party: Sequence[Steps], start: int, goal: frozenset[int], *, first: bool = True) -> tuple[int, ...]:
     """The path that breaks rules least often, then the cheapest. Overspending counts once."""
     budget = min((steps.limit for steps in party if steps.limit is not None), default=None)
-    queue: list[tuple[int, Number, int, int, Trail]] = [(0, 0, start, 0, (start, None))]
+    queue: list[tuple[int, Number, int, int, Arrival]] = [(0, 0, start, 0, (0, start, None))]
     settled: dict[int, list[tuple[int, Number]]] = {}
     edges: dict[int, list[tuple[int, int, Number]]] = {}
     while queue:
@@ -89,7 +89,7 @@ def least_blocked(party: Sequence[Steps], start: int, goal: frozenset[int], *, f
             edges[here] = list(_every_step(party, here, goal, first and here == start))
         for to, broken, cost in edges[here]:
             overspent = budget is not None and total + cost > budget
-            heappush(queue, (breaches + broken + overspent, total + cost, to, breaches + broken, (to, trail)))
+            heappush(queue, (breaches + broken + overspent, total + cost, to, breaches + broken, (0, to, trail)))
     return ()
 
 
@@ -142,7 +142,7 @@ def find_path(evaluator: Evaluator, position: Position, trips: Iterable[Trip], e
         party = party_of(evaluator, position, trip.route, args, trip.party)
         if not asked.via and not asked.drops:
             if arrival := explore(party).nearest(frozenset((asked.end,))):
-                return Path(trip.route, args, places_of(arrival[2]), points(arrival[1]), trip.party)
+                return Path(trip.route, args, places_of(arrival), points(arrival[0]), trip.party)
         elif can_set_out(party) and len(places := lay_out(party, asked)) > 1:
             drops = drop_points(places, asked, party[0].env.get("movers", frozenset()))
             if drops is None or not party[0].fits(places):

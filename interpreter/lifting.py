@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial, reduce
 from heapq import heappop, heappush
-from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
 from . import expressions as x
@@ -21,7 +20,7 @@ from .operations import Number
 from .position import Position
 from .program import Route
 from .routes import BOUNDLESS, Edge, Steps
-from .searches import SCALE, Arrival, Search, Trail, ticks
+from .searches import SCALE, Arrival, Search, ticks
 from .source import Function
 from .tolls import Toll
 from .types import Env, Value
@@ -190,23 +189,24 @@ class _LiftedSteps(Steps):
         everywhere = any(one._bans.everywhere for one in asking)
         best: dict[int, Number] = dict.fromkeys(reduce(_joined, (one._bans.sure for one in party)), -1)
         best[start] = 0
-        queue: list[tuple[Number, int, Trail]] = [(0, start, (start, None))]
+        queue: list[Arrival] = [(0, start, None)]
+        known = best.get
         while queue:
-            spent, here, trail = heappop(queue)
+            spent, here, _ = arrival = heappop(queue)
             if here != start:
                 if spent > best[here]:
                     continue
-                yield here, spent, trail
+                yield arrival
                 if here in halts:
                     continue
             edges = priced.get(here)
             if edges is None or (tolled and (here in tolled or not tolled.isdisjoint(costs[here]))):
                 edges = self._priced(here, here == start)
             for to, cost in edges:
-                if (total := spent + cost) < best.get(to, beyond) and total <= budget:
+                if (total := spent + cost) < known(to, beyond) and total <= budget:
                     if not ((everywhere or to in suspect) and _is_barred(asking, here, to, here == start)):
                         best[to] = total
-                        heappush(queue, (total, to, (to, trail)))
+                        heappush(queue, (total, to, arrival))
 
     def _priced(self, here: int, first: bool) -> list[tuple[int, Number]]:
         """Every step that is open, and perhaps some that a rule outside the table forbids."""
@@ -293,20 +293,19 @@ class _LiftedSteps(Steps):
             return super().filled(goal)
 
     def _filled(self, goal: frozenset[int]) -> frozenset[int]:
-        """A whole ring of places at a time."""
-        sources, bans, found, ring = self._table.sources, self._bans, set(goal), set(goal)
-        while ring:
-            ring -= bans.sure
-            for to in ring.difference(sources):
-                sources[to] = [here for here in self.adjacent(to) if to in self._costs(here)]
-            asked = ring if bans.everywhere else ring & bans.suspect
-            ring = set(chain.from_iterable(map(sources.__getitem__, ring - asked))) - found
-            found |= ring
-            for to in asked:
-                for here in sources[to]:
-                    if here not in found and not bans.applies(self, here, to, False):
-                        found.add(here)
-                        ring.add(here)
+        sources, bans, found, frontier = self._table.sources, self._bans, set(goal), list(goal)
+        sure, suspect, everywhere = bans.sure, bans.suspect, bans.everywhere
+        for to in frontier:
+            if to in sure:
+                continue
+            if (around := sources.get(to)) is None:
+                around = sources[to] = [here for here in self.adjacent(to) if to in self._costs(here)]
+            if everywhere or to in suspect:
+                around = [here for here in around if here not in found and not bans.applies(self, here, to, False)]
+            for here in around:
+                if here not in found:
+                    found.add(here)
+                    frontier.append(here)
         return frozenset(found)
 
     def distances(self, goal: frozenset[int]) -> dict[int, Number]:

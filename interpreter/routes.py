@@ -18,7 +18,7 @@ from .memo import lazy
 from .operations import Number
 from .position import Position
 from .program import Route
-from .searches import Arrival, Search, Trail, points, ticks
+from .searches import Arrival, Search, points, ticks
 from .types import Env, Value
 
 STEP_NAMES = frozenset(("from", "to", "first_step", "movers"))
@@ -217,39 +217,39 @@ def _explore_alone(steps: Steps, start: int) -> Iterator[Arrival]:
     spent_out = budget if steps.route.cost is None else None
     # A place reached by a step that stops the route may still be passed through by another, so each has two keys.
     best: dict[int, Number] = {2 * start: 0}
-    queue: list[tuple[Number, int, Trail]] = [(0, 2 * start, (start, None))]
+    queue: list[tuple[Number, int, Arrival]] = [(0, 2 * start, (0, start, None))]
     reached = {start}
     while queue:
         spent, key, trail = heappop(queue)
         if spent > best[key]:
             continue
-        here = trail[0]
+        here = trail[1]
         if here not in reached:
             reached.add(here)
-            yield here, spent, trail
+            yield trail
         if key & 1 or spent == spent_out:
             continue
         for to, cost, stop in steps.onward(here, here == start):
             if (total := spent + cost) <= budget and ((key := 2 * to + stop) not in best or total < best[key]):
                 best[key] = total
-                heappush(queue, (total, key, (to, trail)))
+                heappush(queue, (total, key, (total, to, trail)))
 
 
 def _explore_together(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
     """Each member pays its own way, so a place keeps every path that is cheapest for some of them."""
     budgets = [steps.limit for steps in party]
     order = count(1)  # Of equal paths the first found is kept, as for one walker.
-    queue: list[tuple[Number, int, bool, tuple[Number, ...], int, Trail]] = [
-        (0, start, False, (0,) * len(party), 0, (start, None))
+    queue: list[tuple[Number, int, bool, tuple[Number, ...], int, Arrival]] = [
+        (0, start, False, (0,) * len(party), 0, (0, start, None))
     ]
     passed: dict[int, list[tuple[Number, ...]]] = {}
     reached = {start}
     while queue:
         heed(party[0].route.start.span)
-        most, here, stopped, totals, _, trail = heappop(queue)
+        _, here, stopped, totals, _, trail = heappop(queue)
         if here not in reached:
             reached.add(here)
-            yield here, most, trail
+            yield trail
         if stopped or any(all(map(le, known, totals)) for known in passed.get(here, ())):
             continue
         passed.setdefault(here, []).append(totals)
@@ -258,7 +258,7 @@ def _explore_together(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
             after = tuple(total + theirs[to][0] for total, theirs in zip(totals, edges, strict=True))
             if all(budget is None or total <= budget for total, budget in zip(after, budgets, strict=True)):
                 stops = any(theirs[to][1] for theirs in edges)
-                heappush(queue, (max(after), to, stops, after, next(order), (to, trail)))
+                heappush(queue, (max(after), to, stops, after, next(order), (max(after), to, trail)))
 
 
 def chains_of(steps: Steps, start: int, length: int, onward: Callable[[int], Iterable[int]]) -> list[tuple[int, ...]]:
@@ -280,20 +280,20 @@ def _explore_exactly(party: Sequence[Steps], start: int, length: int) -> Iterato
         if not any(stops[:-1]) and (budget is None or sum(costs) <= budget):
             found.append((sum(costs), chain[-1], chain))
     ends = set()
-    for cost, end, chain in sorted(found):
+    for _, end, chain in sorted(found):
         if end not in ends:
             ends.add(end)
-            trail: Trail = (start, None)
-            for place in chain[1:]:
-                trail = (place, trail)
-            yield end, cost, trail
+            trail: Arrival = (0, start, None)
+            for here, to in pairwise(chain):
+                trail = (trail[0] + edges(here)[to][0], to, trail)
+            yield trail
 
 
 def survey(evaluator: Evaluator, position: Position, expr: Survey, env: Env) -> Value:
     trip = expr.trip
     party = party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party)
     if expr.goal is None:
-        return frozenset([end for end, _, _ in explore(party).whole()])
+        return frozenset([end for _, end, _ in explore(party).whole()])
     return distance_to(party, evaluator.value(expr.goal, position, env))
 
 
@@ -301,7 +301,7 @@ def distance_to(party: Sequence[Steps], goal: frozenset[int]) -> Number | None:
     if can_set_out(party) and party[0].start in goal:
         return 0
     arrival = explore(party).nearest(goal)
-    return None if arrival is None else points(arrival[1])
+    return None if arrival is None else points(arrival[0])
 
 
 def walks_to(party: Sequence[Steps], goal: frozenset[int]) -> bool:

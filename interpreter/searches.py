@@ -12,9 +12,8 @@ from .operations import Number, exact
 SCALE = 720_720
 """Ticks to a point. Searches count in ticks, so that halves and thirds add up as whole numbers."""
 
-Trail = tuple[int, "Trail | None"]
-Arrival = tuple[int, Number, Trail]
-"""A place, what it costs in ticks, and the way there."""
+Arrival = tuple[Number, int, "Arrival | None"]
+"""A cost in ticks, a place, and the arrival before it. It can stand in a heap as it is."""
 
 
 def ticks(points: Number) -> Number:
@@ -26,11 +25,11 @@ def points(ticks: Number) -> Number:
     return ticks // SCALE if ticks % SCALE == 0 else Fraction(ticks) / SCALE
 
 
-def places_of(trail: Trail | None) -> tuple[int, ...]:
+def places_of(arrival: Arrival | None) -> tuple[int, ...]:
     places = []
-    while trail:
-        places.append(trail[0])
-        trail = trail[1]
+    while arrival:
+        _, place, arrival = arrival
+        places.append(place)
     return tuple(reversed(places))
 
 
@@ -78,9 +77,9 @@ class Search:
         if known := [order[place] for place in goal if place in order]:
             return self._found[min(known)]
         while batch := self._after(count, 1 + count // 4):
-            order.update({arrival[0]: index for index, arrival in enumerate(batch, count)})
+            order.update({arrival[1]: index for index, arrival in enumerate(batch, count)})
             for arrival in batch:
-                if arrival[0] in goal:
+                if arrival[1] in goal:
                     return arrival
             count += len(batch)
         return None

@@ -171,7 +171,7 @@ def reach_reason(
         return explainer.fact(f"the {name} has no place to start from", route.rule)
     origin = explainer.words.shown(start, PLACE)
     if holds:
-        trail = next((trail for end, _, trail in explore(party) if end in goal), None) if start not in goal else None
+        trail = explore(party).nearest(goal) if start not in goal else None
         places = places_of(trail) or (start,)
         path = Path(route.name, trip_args(explainer.evaluator, position, expr.trip, env), places, 0, expr.trip.party)
         defeated = approval(explainer, party[0].evaluator, position, path)[:-1]
