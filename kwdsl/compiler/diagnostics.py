@@ -14,7 +14,7 @@ _OUR_WORDS |= dict.fromkeys(("int", "integer", "float"), "number") | dict.fromke
 
 
 class Diagnostic(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     file: str
     line: int
