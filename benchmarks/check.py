@@ -14,7 +14,7 @@ from timing import keep_bytecode
 
 import kwdsl
 
-RUNS = 5
+RUNS = 9
 
 
 def seconds(path: Path) -> float:
@@ -31,7 +31,7 @@ def main() -> None:
             for run in range(RUNS + 1):  # The file differs each time, as it does while it is being edited.
                 path.write_text(f'variant "Mine" of {game}\nrule H1 "Late."\n    always turn is at most {99 + run}\n')
                 times.append(seconds(path))
-            print(f"{game:20} {statistics.median(times[1:]):.2f} s")
+            print(f"{game:20} median {statistics.median(times[1:]):.2f} s, best {min(times[1:]):.2f} s")
 
 
 if __name__ == "__main__":

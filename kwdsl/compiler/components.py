@@ -248,8 +248,14 @@ class Components:
             raise unknown("column", name, node[0].span, headings, "Add it to the file, or give it a default with `=`.")
         values, sources, faults = [], [], 0
         heading, blank, read = folded(name), Cell("", node.span), dict[str, Value]()
+        if node.parts[2] or default is not None:
+            read[""] = default
         for subject in subjects:
             rows = sheets.get(subject.casefold(), [])
+            if len(rows) == 1 and (text := rows[0][0].get(heading, blank).text) in read and type_ != t.HEX:
+                values.append(read[text])  # The usual case, made quick.
+                sources.append(_source(name, rows) if heading in rows[0][0] else "printed")
+                continue
             given = [(row, source) for row, source in rows if row.get(heading, blank).text]
             row = given[-1][0] if given else {}
             try:

@@ -81,11 +81,11 @@ def rows_of(sheet: Node, sources: Sources) -> list[list[Cell]]:
 def _cells(row: list[str], key: str, line: int, raw: str) -> Iterator[Cell]:
     at = 0
     for text in row:
-        at = max(at, raw.find(text, at))
-        cleaned = " ".join(text.split())
-        if cleaned.startswith(("=", "'")):
-            cleaned = re.sub(r'^="(.*)"$|^\'', lambda found: found[1] or "", cleaned)
-        yield Cell(cleaned, Span(key, line, at + 1, at + 1 + len(text)))
+        if cleaned := text:
+            at, cleaned = max(at, raw.find(text, at)), " ".join(text.split())
+            if cleaned.startswith(("=", "'")):
+                cleaned = re.sub(r'^="(.*)"$|^\'', lambda found: found[1] or "", cleaned)
+        yield tuple.__new__(Cell, (cleaned, tuple.__new__(Span, (key, line, at + 1, at + 1 + len(text)))))
         at += len(text) + 1
 
 
@@ -109,7 +109,7 @@ def records(rows: list[list[Cell]], keys: tuple[str, ...]) -> tuple[list[Cell], 
                 extra[0].span,
                 "Put quotes round a cell that holds a comma.",
             )
-        if [folded(cell.text) for cell in row] != headings:
+        if folded(row[0].text) != headings[0] or [folded(cell.text) for cell in row] != headings:
             padded = row + [Cell("", row[-1].span)] * (len(header) - len(row))
             found.append({heading: cell for heading, cell in zip(headings, padded, strict=False) if heading})
     return header, found
