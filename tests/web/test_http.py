@@ -30,9 +30,8 @@ def act(http, seat, action, revision=None):
 def test_the_openapi_document_and_the_manual_hold_every_call(site):
     paths = site.http.get("openapi.json").json()["paths"]
     assert set(paths) == {f"/v1/{name}" for name in (*CALLS, "watch")}
-    assert paths["/v1/why"]["post"]["responses"]["200"]["content"]["application/json"]["schema"] == {
-        "$ref": "#/components/schemas/Explanation"
-    }
+    reply = paths["/v1/why"]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
+    assert reply["$ref"].removesuffix("-Output") == "#/components/schemas/Explanation"
     manual = (ROOT / "docs/embedding.md").read_text(encoding="utf-8")
     assert [name for name in CALLS if f"| `{name}` |" not in manual] == []
 
