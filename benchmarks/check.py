@@ -1,6 +1,6 @@
 """How long `kwdsl check` takes from the shell on a small variant of each game, once the caches are warm.
 
-python benchmarks/check.py
+python benchmarks/check.py [GAME...]
 """
 
 import statistics
@@ -26,7 +26,7 @@ def seconds(path: Path) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         keep_bytecode(folder)
-        for game in kwdsl.games():
+        for game in sys.argv[1:] or kwdsl.games():
             path, times = Path(folder, "mine.kw"), []
             for run in range(RUNS + 1):  # The file differs each time, as it does while it is being edited.
                 path.write_text(f'variant "Mine" of {game}\nrule H1 "Late."\n    always turn is at most {99 + run}\n')

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from ..interpreter import expressions as x
 from ..interpreter import instructions as i
@@ -102,13 +103,20 @@ class Blocks:
         return self.index[name.text]
 
     def _handlers(self, names: tuple[str, ...]) -> list[tuple[Clause, Node]]:
-        def subject(trigger: Node) -> str:
-            return trigger[0].text + {"enter_trigger": " enters", "change_trigger": " changes"}.get(trigger.kind, "")
+        return [
+            (clause, next(trigger for subject, trigger in triggers.items() if subject in names))
+            for clause, triggers in self._triggers
+            if not triggers.keys().isdisjoint(names)
+        ]
 
-        found = (
-            (c, next((one for one in c.node[1] if subject(one) in names), None)) for c in self.assembly.of("handler")
-        )
-        return [(clause, trigger) for clause, trigger in found if trigger]
+    @cached_property
+    def _triggers(self) -> list[tuple[Clause, dict[str, Node]]]:
+        """Each handler's, by what they wait for."""
+        suffixes = {"enter_trigger": " enters", "change_trigger": " changes"}
+        return [
+            (clause, {one[0].text + suffixes.get(one.kind, ""): one for one in clause.node[1]})
+            for clause in self.assembly.of("handler")
+        ]
 
     def _occasion(
         self, index: int, names: tuple[str, ...], title: str, rule: int, node: Node, body: Node | None, site: Site

@@ -1,4 +1,4 @@
-"""Compiled programs, syntax trees and the parser's tables on disk, by the hash of their sources and of the compiler.
+"""Programs, maps, syntax trees and the parser's tables on disk, by the hash of their sources and of the compiler.
 
 The form is JSON that can build only the program's own data classes, so a cache file cannot run code.
 """
@@ -30,6 +30,7 @@ _CLASSES: dict[str, Any] = {
     if isinstance(found, type) and found.__module__ == module.__name__
     if dataclasses.is_dataclass(found) or issubclass(found, tuple)
 }
+_PLAIN: dict[str, Any] = {"dict": dict, "frozenset": frozenset, "tuple": tuple}
 _TAGS = {found: tag for tag, found in _CLASSES.items()}
 
 
@@ -49,14 +50,14 @@ def _encoded(value: Any) -> Any:
 
 
 def _decoded(found: dict[str, Any]) -> Any:
-    ((tag, parts),) = found.items()
+    tag, parts = found.popitem()
+    if tag in _PLAIN:
+        return _PLAIN[tag](parts)
     if tag == "fraction":
         return Fraction(*map(int, parts))
     if tag == "pmap":
         return pmap(dict(parts))
-    return (
-        {"dict": dict, "frozenset": frozenset, "tuple": tuple}[tag](parts) if "." not in tag else _CLASSES[tag](*parts)
-    )
+    return _CLASSES[tag](*parts)
 
 
 @cache

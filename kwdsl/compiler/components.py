@@ -16,6 +16,7 @@ from .assemble import Assembly, Clause
 from .checker import Checker
 from .diagnostics import Problem, Report, unknown
 from .grid import SIZE_LIMIT, Grid
+from .maps import Map, fetch_map, map_key, store_map
 from .names import Names, Scope
 from .sheets import SOURCES, Cell, folded, records, rows_of, source_of, value_of
 from .sources import Sources
@@ -67,15 +68,23 @@ class Components:
         """Each hex that a sheet gives for a piece, with the piece's type and the cell."""
         self._rows: dict[str, dict[str, Rows]] = {}
         self._columns = PLACES + 1
+        self._map: Map | None = None
 
     def build(self) -> bool:
         """Whether the rules can be checked against them. Each step rests on the last, so a fault ends the work."""
-        for step in (self._kinds, self._board, self._pieces, self._attributes):
-            before = len(self.report.errors)
-            step()
+        before, warned = len(self.report.errors), len(self.report.warnings)
+        self._kinds()
+        self._map = fetch_map(key := map_key(self.assembly, self.sources, self.names))
+        for step in (self._board, self._pieces, self._attributes):
             if len(self.report.errors) > before:
                 return False
-        self._hexsides()
+            step()
+        if len(self.report.errors) > before:
+            return False
+        if self._map is None:
+            self._hexsides()
+            if not self.report.errors and len(self.report.warnings) == warned:
+                store_map(key, self.names)
         self._settings()
         for clause in self.assembly.of("carry"):
             with self.report.catching():
@@ -174,6 +183,11 @@ class Components:
     def _board(self) -> None:
         boxes = [clause.node for clause in self.assembly.of("box")]
         self.names.titles |= {box[0].text: box[1].text for box in boxes if box.parts[1]}
+        if self._map:
+            self.names.board, attributes, self.names.hexside_kind = self._map
+            self.names.kinds["direction"] = tuple(DIRECTIONS[self.names.board.shape])
+            self.names.attributes |= {key: attributes[key] for key in ("hex.column", "hex.row")}
+            return
         board = Board(boxes=tuple(box[0].text for box in boxes))
         for clause in self.assembly.of("board"):
             with self.report.catching():
@@ -241,6 +255,9 @@ class Components:
         names, name = self.names, node[0].text
         key, type_ = self._claim(owner, node[0]), names.type(node[1])
         default = self.defaults[key] = self._constant(node.parts[2], type_)
+        if self._map and owner == "hex":
+            names.attributes[key] = self._map.attributes[key]
+            return
         subjects = names.board.places if owner == "hex" else [p.name if p.type == owner else "" for p in names.pieces]
         sheets = self._rows.get(owner, {})
         if sheets and not node.parts[2] and not any(folded(name) in row for rows in sheets.values() for row, _ in rows):

@@ -24,7 +24,7 @@ class Node:
         return part
 
     def __iter__(self) -> Iterator[Node]:
-        return (part for part in self.parts if part is not None)
+        return iter([part for part in self.parts if part is not None])
 
     def find(self, *kinds: str) -> Node | None:
         return next((part for part in self if part.kind in kinds), None)
@@ -34,14 +34,17 @@ class Node:
         return list(self.parts[index] or ())
 
     def walk(self) -> Iterator[Node]:
-        yield self
-        for part in self:
-            yield from part.walk()
+        left: list[Node | None] = [self]
+        while left:
+            if (node := left.pop()) is not None:
+                yield node
+                left += node.parts[::-1]
 
     def packed(self) -> list[Any]:
         return [self.kind, self.text, *self.span[1:], *(part and part.packed() for part in self.parts)]
 
 
 def unpacked(packed: list[Any], file: str) -> Node:
-    parts = tuple([part and unpacked(part, file) for part in packed[5:]])
-    return Node(packed[0], packed[1], Span(file, packed[2], packed[3], packed[4]), parts)
+    kind, text, line, column, end, *parts = packed
+    span = tuple.__new__(Span, (file, line, column, end))
+    return Node(kind, text, span, tuple([part and unpacked(part, file) for part in parts]) if parts else ())

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import astuple
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from support import SKIRMISH
 
 import kwdsl
 from kwdsl.compiler import cache, pipeline
+from kwdsl.compiler.pipeline import compile_sources
 from kwdsl.compiler.sources import gather
 
 SAVES = {
@@ -96,3 +98,13 @@ def test_an_edit_is_seen_and_an_unwritable_cache_does_no_harm(folder, monkeypatc
     assert kwdsl.load(folder).start().ask("Able.strength").value == 3
     (folder / "units.csv").write_text((folder / "units.csv").read_text().replace("Able,red,3", "Able,red,5"))
     assert kwdsl.load(folder).start().ask("Able.strength").value == 5
+
+
+def test_a_cached_map_gives_the_same_program_and_an_edit_to_it_is_seen(write, tmp_path, monkeypatch):
+    monkeypatch.setenv("KWDSL_CACHE", str(tmp_path / "cache"))
+    cold, warm = (compile_sources(gather("ebb-and-flow")).program for _ in range(2))
+    assert astuple(cold.board) == astuple(warm.board)
+    assert list(map(astuple, cold.attributes.values())) == list(map(astuple, warm.attributes.values()))
+    for terrain in ("city", "rough"):
+        write("own/hexes.csv", f"hex,terrain\n1010,{terrain}\n")
+        assert kwdsl.load("ebb-and-flow", [tmp_path / "own"]).start().ask("1010.terrain").value == terrain
