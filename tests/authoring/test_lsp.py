@@ -195,6 +195,7 @@ def test_the_files_of_a_variant_folder_see_each_other(editor, write, head):
     assert errors(editor.check(second, "define dark = turn is 1\n")) == []
     assert errors(editor.check(first)) == []
     editor.check(second, "define light = turn is 1\n")
+    editor.until(lambda: errors(editor.shown_in(first)))  # Open files are told one after another.
     assert [editor.covered(first.as_uri(), one.range) for one in errors(editor.shown_in(first))] == ["dark"]
 
 
