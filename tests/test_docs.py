@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,8 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("text", blocks("python"))
 def test_python_runs(text):
+    if "pettingzoo" in text and sys.version_info >= (3, 15):
+        pytest.importorskip("pettingzoo", reason="PettingZoo does not yet install on this Python")
     names = {}
     exec(text, names)
     assert names["kwdsl"] is kwdsl

@@ -39,7 +39,7 @@ def refusal(path):
     [
         ("(?s).*", "", "This file is empty", 0),
         ("(?s).+", "[1]", "This is not a game record", 0),
-        ("(?s).+", "[" * 5000, "This is not a game record", 0),
+        ("(?s).+", "[" * 5000, "This is not a (whole )?game record", 0),
         ('"version": 1', '"version": 2, "more": 1', "in format 2. It needs a newer kwdsl", 0),
         ('(?s)"version": 1.*', '"version": 2, "mo', "in format 2", 0),
         ('"version": 1', '"version": true', "damaged at `version`", 0),
