@@ -1,8 +1,10 @@
+import json
 import os
 import tempfile
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
+from typer.testing import CliRunner
 
 # The inputs are mostly seeds and places in a game, which take minutes to shrink and gain nothing by it.
 settings.register_profile(
@@ -20,11 +22,24 @@ _cache = tempfile.TemporaryDirectory()
 os.environ["KWDSL_CACHE"] = _cache.name
 
 import kwdsl  # noqa: E402
+from kwdsl.cli.app import app  # noqa: E402
 
 
 @pytest.fixture(scope="session")
 def ebb():
     return kwdsl.load("ebb-and-flow")
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def ran(*args, status=0):
+        result = CliRunner().invoke(app, [str(arg) for arg in args], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in args else result.output
+
+    return ran
 
 
 @pytest.fixture

@@ -1,25 +1,10 @@
-import json
 import re
 from html.parser import HTMLParser
 
 import pytest
 from support import SKIRMISH, flat
-from typer.testing import CliRunner
 
 import kwdsl
-from kwdsl.cli.app import app
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def ran(*args, status=0):
-        result = CliRunner().invoke(app, [str(arg) for arg in args], catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return json.loads(result.stdout) if "--json" in args else result.output
-
-    return ran
 
 
 @pytest.fixture

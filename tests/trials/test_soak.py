@@ -1,14 +1,11 @@
-import json
 import shlex
 
 import pytest
 from support import GAMES, SKIRMISH
-from typer.testing import CliRunner
 
 import kwdsl
 from kwdsl.analysis.bots import BOTS
 from kwdsl.authoring.invariants import broken_invariants, check_leaks
-from kwdsl.cli.app import app
 from kwdsl.trials import shrink
 from kwdsl.trials.soak import soak
 
@@ -38,18 +35,6 @@ PLANTED = {
     "error": ("after add: fix share = 1 / (total - 7)", LINE),
     "leak": ("forbid idle when total is 7 and plan is 2", LINE),
 }
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def ran(*args, status=0):
-        result = CliRunner().invoke(app, [str(arg) for arg in args], catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return json.loads(result.stdout) if "--json" in args else result.output
-
-    return ran
 
 
 @pytest.fixture
