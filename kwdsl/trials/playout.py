@@ -15,8 +15,8 @@ from .styles import Style
 
 STYLED = "styled"
 
-_LEAK_CHECKS, _VIEW_CHECKS = 0.02, 0.002
-"""The shares of positions that get these slow checks, besides those of a sort that the game has not yet met."""
+_LEAK_CHECKS, _VIEW_CHECKS = 0.01, 0.001
+"""The shares of positions that get these slow checks. A thorough game also gives them to the first of each sort."""
 _RETURNS = 2
 """How often play must come back to the very same position before a way out is looked for."""
 
@@ -46,7 +46,10 @@ class Played(NamedTuple):
 
 
 class Playout:
-    def __init__(self, book: Rulebook, variant: str, scenario: str, bots: Sequence[str], seed: int) -> None:
+    def __init__(
+        self, book: Rulebook, variant: str, scenario: str, bots: Sequence[str], seed: int, thorough: bool
+    ) -> None:
+        self.thorough = thorough
         self.book, self.seed, self.random = book, seed, Random(f"soak/{seed}")
         options = {name: self.random.choice(option.choices) for name, option in book.options.items()}
         self.setting = Setting(variant, scenario, options, {side: self.random.choice(bots) for side in book.sides})
@@ -67,7 +70,8 @@ class Playout:
     def _play(self, decisions: int | None, limit: int) -> State:
         state, random = self.book.start(self.setting.scenario, self.setting.options), self.random
         self._check(state, "")
-        points = {hex_.name: (hex_.x, hex_.y) for hex_ in state.view().hexes}
+        board = state._runtime.program.board
+        points = dict(zip(board.labels, board.points, strict=True))
         players: dict[str, Callable[[State, Random], Action]] = {"chance": State.sample}
         prolonging = set[str]()
         for side, name in self.setting.players.items():
@@ -98,12 +102,16 @@ class Playout:
 
     def _check(self, state: State, last: str) -> None:
         faults.check_invariants(state)
-        point, luck = faults.point_of(state)[:1], self.random.random()
-        if (point, last) not in self._met or luck < _LEAK_CHECKS:
+        luck = self.random.random()
+        if (self.thorough and self._is_new((faults.point_of(state)[:1], last))) or luck < _LEAK_CHECKS:
             faults.check_secrets(state)
-        if state.phase not in self._met or luck < _VIEW_CHECKS:
+        if (self.thorough and self._is_new(state.phase)) or luck < _VIEW_CHECKS:
             faults.check_views(state)
-        self._met |= {state.phase, (point, last)}
+
+    def _is_new(self, sort: object) -> bool:
+        known = sort in self._met
+        self._met.add(sort)
+        return not known
 
     def _overlong(self, state: State) -> Found:
         """No short record can show this, so the steps are cut back to where its decision first came up."""

@@ -26,6 +26,8 @@ from .workers import Progress, spread
 DECISIONS = 20_000
 """How many are played if no amount is asked for."""
 LIMIT = 100_000
+_THOROUGH, _THOROUGH_EVERY = 24, 11
+"""So many games are thorough at first, and then one in a prime number, so that each variant and scenario has some."""
 _STEPS_BACK = 200
 """How far before its fault a record may end, if the positions after that cannot be shown."""
 
@@ -68,12 +70,14 @@ class _Plan:
     scenario: str | None
     bots: tuple[str, ...]
     limit: int
+    first_seed: int
 
     def play(self, task: tuple[int, int | None]) -> Played:
         seed, decisions = task
         variant, book = list(self.books.items())[seed % len(self.books)]
         scenario = self.scenario or list(book.scenarios)[seed // len(self.books) % len(book.scenarios)]
-        return Playout(book, variant, scenario, self.bots, seed).played(decisions, self.limit)
+        thorough = seed - self.first_seed < _THOROUGH or seed % _THOROUGH_EVERY == 0
+        return Playout(book, variant, scenario, self.bots, seed, thorough).played(decisions, self.limit)
 
 
 def soak(
@@ -100,7 +104,7 @@ def soak(
             books[name] = load(game, [*given, path])
     scenario = scenario and settings_of(books[""], scenario, None)["scenario"]
     players = [one_of("bot", name, [STYLED, *BOTS]) for name in bots] or [STYLED] * len(BOTS) + list(BOTS)
-    plan = _Plan(books, scenario, tuple(players), limit)
+    plan = _Plan(books, scenario, tuple(players), limit, seed)
     endings, worst, met, interrupted = Counter[str](), dict[object, Played](), Counter[object](), False
     actions = Counter({name: 0 for book in books.values() for name in book._runtime.program.actions})
     try:

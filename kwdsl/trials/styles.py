@@ -5,11 +5,11 @@ from random import Random
 
 from ..analysis.bots import random_action
 from ..api.state import Action, State
+from ..interpreter.board import Point
+from ..interpreter.program import PLACES
 
 _SCOUTING = 50
 """Decisions between looks at where the enemy is."""
-
-Point = tuple[int, int]
 
 
 class Style:
@@ -29,8 +29,7 @@ class Style:
 
     def __call__(self, state: State, random: Random) -> Action:
         if self.hunts and self.steps % _SCOUTING == 0:
-            pieces = (p for p in state.view().pieces if p.attributes.get("side") not in (None, self.side))
-            self.foes = [self.points[piece.place] for piece in pieces if piece.place in self.points]
+            self.foes = self._scouted(state)
         self.steps += 1
         action = random_action(state, random, self.persistence)
         for _ in range(3):
@@ -41,6 +40,14 @@ class Style:
             return action
         others = [state.sample(random) for _ in range(2 * (self.tries - 1))]
         return min((action, *(one for one in others if not one.free)), key=lambda one: self._remoteness(one, random))
+
+    def _scouted(self, state: State) -> list[Point]:
+        """Where the other sides' pieces stand. A soak need not play fair, and a view is slow to make."""
+        program, facts, places = state._runtime.program, state._position.facts, set[int]()
+        for owner in (one for one in program.attributes.values() if one.name == "side"):
+            sides = owner.values if owner.column is None else facts[owner.column]
+            places.update(facts[PLACES][p] for p in program.pieces_of(owner.owner) if sides[p] not in (None, self.side))
+        return [program.board.points[place] for place in places if program.board.is_hex(place)]
 
     def _remoteness(self, action: Action, random: Random) -> int:
         """How far from this side's goal an action ends. A hunter may take one that names no hex to be close."""
