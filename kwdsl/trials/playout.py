@@ -16,7 +16,9 @@ from .styles import Style
 STYLED = "styled"
 
 _LEAK_CHECKS, _VIEW_CHECKS = 0.01, 0.001
-"""The shares of positions that get these slow checks. A thorough game also gives them to the first of each sort."""
+"""The shares of positions that get these slow checks."""
+_THOROUGHNESS = 10
+"""A thorough game looks for leaks so many times as often, and gives both checks to the first position of each sort."""
 _RETURNS = 2
 """How often play must come back to the very same position before a way out is looked for."""
 
@@ -102,8 +104,8 @@ class Playout:
 
     def _check(self, state: State, last: str) -> None:
         faults.check_invariants(state)
-        luck = self.random.random()
-        if (self.thorough and self._is_new((faults.point_of(state)[:1], last))) or luck < _LEAK_CHECKS:
+        luck, leak_checks = self.random.random(), _LEAK_CHECKS * (_THOROUGHNESS if self.thorough else 1)
+        if (self.thorough and self._is_new((faults.point_of(state)[:1], last))) or luck < leak_checks:
             faults.check_secrets(state)
         if (self.thorough and self._is_new(state.phase)) or luck < _VIEW_CHECKS:
             faults.check_views(state)
