@@ -8,8 +8,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ..api.errors import UsageError
+from ..processes import WorkersLost
 from .play import Batch, Task, play_batch
-from .workers import Workers, WorkersLost
+from .workers import Workers
 
 CONNECT_SECONDS = 10.0
 _RECOUNT_SECONDS = 2

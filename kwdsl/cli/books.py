@@ -130,8 +130,8 @@ def test(
 
     pinning = None
     if mutate:
+        from ..processes import cores
         from ..trials import pinning as trial
-        from ..trials.workers import cores
 
         with progress() as show:
             pinning = trial.mutate(

@@ -58,7 +58,7 @@ def simulate(
     from ..balance.output import REPORT, write_outputs
     from ..balance.play import Task
     from ..balance.summary import summarise
-    from ..balance.workers import WorkersLost
+    from ..processes import WorkersLost
 
     if jobs and scheduler is not None:
         raise UsageError("--jobs is for this machine. With --scheduler, the cluster's workers play.")
@@ -99,7 +99,8 @@ def simulate(
 
 def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, scheduler: str | None) -> None:
     from ..balance.cluster import on_dask
-    from ..balance.workers import cores, on_this_machine, played
+    from ..balance.workers import on_this_machine, played
+    from ..processes import cores
 
     left = [task for task in tasks if task not in journal.results]
     if kept := len(tasks) - len(left):

@@ -43,8 +43,8 @@ def soak(
     as_json: AsJson = False,
 ) -> None:
     """Play many games between bots, to find dead ends, endless games, broken invariants, errors and leaks."""
+    from ..processes import cores
     from ..trials import soak as trial
-    from ..trials.workers import cores
 
     with progress() as show:
         report = trial.soak(
@@ -71,11 +71,8 @@ def soak(
         unplayed = ", ".join(name for name, count in report.actions.items() if not count)
         say(textwrap.fill(f"Actions never taken: {unplayed or 'none'}.", WIDTH))
         totals = (_counted(report.games, "game"), _counted(report.decisions, "decision"))
-        say(
-            "Interrupted after " * report.interrupted
-            + f"{', '.join(totals)}, {_counted(len(report.findings), 'fault')}"
-        )
-    if report.findings or report.interrupted:
+        say(f"{report.stopped} {', '.join(totals)}, {_counted(len(report.findings), 'fault')}".strip())
+    if report.findings or report.stopped:
         raise typer.Exit(FAILED)
 
 

@@ -86,7 +86,8 @@ class Scope:
 
     def within(self, occasions: Iterable[str]) -> Scope:
         """With more occasions outside those that it sees already."""
-        return replace(self, occasions=(*(name for name in occasions if name not in self.occasions), *self.occasions))
+        added = [name for name in occasions if name not in self.occasions]
+        return replace(self, occasions=(*added, *self.occasions)) if added else self
 
 
 @dataclass

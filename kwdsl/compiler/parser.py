@@ -2,6 +2,7 @@
 
 import io
 import pickle
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
@@ -59,14 +60,31 @@ def grammar_text() -> str:
     return files("kwdsl.grammar").joinpath("kw.lark").read_text(encoding="utf-8")
 
 
+class _PlainData(pickle.Unpickler):
+    """Lark gives its tables only as a pickle. Read so, one can name no class or function, and so can run nothing."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        raise pickle.UnpicklingError(f"{module}.{name} is not plain data.")
+
+
+def _unpacked(packed: Any) -> tuple[Any, dict[str, str]]:
+    saved, spelled = packed
+    return _PlainData(io.BytesIO(b64decode(saved))).load(), spelled
+
+
 @cache
 def parser() -> Parser:
-    tables, layout = disk.fetch_data(_CACHE_KEY) or _tables(), Layout()
+    try:
+        tables, spelled = _unpacked(disk.fetch_data(_CACHE_KEY))
+    except (pickle.UnpicklingError, TypeError, ValueError, EOFError):
+        disk.store_data(_CACHE_KEY, packed := _tables())
+        tables, spelled = _unpacked(packed)
+    layout = Layout()
     tables["data"]["options"]["postlex"] = layout
-    return Parser(Lark.load(tables), layout, tables["spelled"])
+    return Parser(Lark.load(tables), layout, spelled)
 
 
-def _tables() -> Any:
+def _tables() -> tuple[str, dict[str, str]]:
     spelled: dict[str, str] = {}
     serial = count()
 
@@ -87,9 +105,6 @@ def _tables() -> Any:
         propagate_positions=True,
         edit_terminals=whole_words,
     )
-    # Lark gives its tables only as a pickle. They are unpickled here, and the cache holds plain data.
     saved = io.BytesIO()
     built.save(saved, exclude_options=("postlex", "edit_terminals"))
-    tables = pickle.loads(saved.getvalue()) | {"spelled": spelled}
-    disk.store_data(_CACHE_KEY, tables)
-    return tables
+    return b64encode(saved.getvalue()).decode(), spelled

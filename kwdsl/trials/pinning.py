@@ -25,8 +25,8 @@ from ..interpreter.engine import Engine
 from ..interpreter.models import Model
 from ..interpreter.program import DOCTRINE
 from ..interpreter.reads import within
+from ..processes import Progress, spread
 from .mutants import ATTACHED, Mutator, Probes, mark_of
-from .workers import Progress, spread
 
 _PATIENCE = 10
 """An example fails once it has taken this many times its usual time, and this many seconds more."""

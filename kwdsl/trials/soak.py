@@ -15,13 +15,13 @@ from ..api.book import Rulebook, load, settings_of
 from ..api.runtime import one_of
 from ..compiler.sources import bundled_variants
 from ..interpreter.models import Model
+from ..processes import Progress, WorkersLost, spread
 from ..record.disk import RecordError
 from ..record.game import Game
 from . import faults
 from .faults import Found, Kind
 from .playout import STYLED, Played, Playout
 from .shrink import Shrinker
-from .workers import Progress, spread
 
 DECISIONS = 20_000
 """How many are played if no amount is asked for."""
@@ -60,7 +60,8 @@ class Report(Model):
     actions: dict[str, int]
     """How often each was taken. Those of the rulebook that never were are there too."""
     findings: tuple[Finding, ...]
-    interrupted: bool
+    stopped: str
+    """Why it ended early, if it did."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def soak(
     scenario = scenario and settings_of(books[""], scenario, None)["scenario"]
     players = [one_of("bot", name, [STYLED, *BOTS]) for name in bots] or [STYLED] * len(BOTS) + list(BOTS)
     plan = _Plan(books, scenario, tuple(players), limit, seed)
-    endings, worst, met, interrupted = Counter[str](), dict[object, Played](), Counter[object](), False
+    endings, worst, met, stopped = Counter[str](), dict[object, Played](), Counter[object](), ""
     actions = Counter({name: 0 for book in books.values() for name in book._runtime.program.actions})
     try:
         for played in _games(plan, games, decisions if games else decisions or DECISIONS, seed, jobs):
@@ -119,7 +120,9 @@ def soak(
             else:
                 progress("decisions", actions.total(), decisions or DECISIONS)
     except KeyboardInterrupt:
-        interrupted = True
+        stopped = "It was interrupted."
+    except WorkersLost as error:
+        stopped = str(error)
     findings = list[Finding]()
     for identity, played in worst.items():
         progress("faults shortened", len(findings), len(worst))
@@ -130,7 +133,7 @@ def soak(
         endings=dict(endings.most_common()),
         actions=dict(actions.most_common()),
         findings=tuple(findings),
-        interrupted=interrupted,
+        stopped=stopped,
     )
 
 

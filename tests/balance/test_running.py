@@ -1,6 +1,7 @@
 """Results are the same however the games are shared out or interrupted."""
 
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -139,11 +140,11 @@ def test_a_game_that_runs_out_of_memory_is_not_kept(simulate, monkeypatch):
 
 def test_a_killed_process_stops_the_run(simulate, monkeypatch):
     def start(self, *args):
-        real(self, *args)
-        for process in self.pool._processes.values():
-            process.kill()
+        started.append(real(self, *args))
+        if len(started) == self.capacity():
+            multiprocessing.active_children()[0].kill()
 
-    real = _Processes.start
+    real, started = _Processes.start, []
     monkeypatch.setattr(_Processes, "start", start)
     assert "A worker process was killed" in simulate(SKIRMISH, "--jobs", 2, status=2)
 

@@ -5,9 +5,11 @@ import hashlib
 import io
 import json
 import keyword
+import pickle
 import re
 import shutil
 import tokenize
+from base64 import b64encode
 from dataclasses import replace
 from random import Random
 
@@ -18,6 +20,7 @@ from typer.testing import CliRunner
 
 import kwdsl
 from kwdsl.cli.app import app
+from kwdsl.compiler import parser
 from kwdsl.record.file import dumped, parsed, rules_check
 
 PRIVATE = "id,side,strength,start\nsesame,red,1,0101\n"
@@ -138,3 +141,16 @@ def test_a_forged_cache_file_can_build_only_data(folder, monkeypatch, tag):
     again = type(book._runtime)(book._runtime.sources)
     assert files and again.engine.rules == book.rules
     assert not (folder.parent / "planted").exists()
+
+
+def test_forged_parser_tables_run_nothing(tmp_path, monkeypatch):
+    class Planting:
+        def __reduce__(self):
+            return open, (str(tmp_path / "planted"), "w")
+
+    genuine = parser.parser() and parser.disk.fetch_data(parser._CACHE_KEY) or parser._tables()
+    monkeypatch.setenv("KWDSL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(parser, "_tables", lambda: genuine)
+    parser.disk.store_data(parser._CACHE_KEY, (b64encode(pickle.dumps(Planting())).decode(), {}))
+    assert parser.parser.__wrapped__().lark.parse("1 + 1\n", start="question").data == "question"
+    assert not (tmp_path / "planted").exists()

@@ -1,3 +1,4 @@
+import multiprocessing
 import shlex
 
 import pytest
@@ -118,6 +119,24 @@ def test_the_report_is_the_same_on_any_number_of_cores(tmp_path):
     one, three = (soak(SKIRMISH, folder=tmp_path, decisions=101, seed=5, jobs=jobs) for jobs in (1, 3))
     assert one == three
     assert one.decisions == 101 and one.games > 3
+
+
+def test_what_was_found_is_kept_when_a_worker_is_killed(planted, tmp_path):
+    def kill(what, done, total):
+        if (what, done) == ("games", 20):
+            multiprocessing.active_children()[0].kill()
+
+    report = soak(planted(PLANTED["invariant"][0]), folder=tmp_path, games=100_000, jobs=2, progress=kill)
+    assert "A worker process was killed" in report.stopped
+    assert report.games >= 20 and [found.kind for found in report.findings] == ["invariant"]
+
+
+def test_workers_that_cannot_be_started_are_reported(run, monkeypatch):
+    def refused(process):
+        raise OSError("Too many open files")
+
+    monkeypatch.setattr(multiprocessing.get_context("spawn").Process, "start", refused)
+    assert "could not be started: Too many open files" in run("soak", SKIRMISH, "--jobs", 2, status=1)
 
 
 def test_scenarios_options_bots_and_shipped_variants_all_get_their_turn(planted, tmp_path, monkeypatch):
