@@ -124,7 +124,7 @@ class Lookup(ABC):
         if name in names.formulas and not names.formulas[name].parameters():
             return self.call(name, (), span, scope)
         if name in names.board.boxes:
-            return x.Const(t.BOX, span, names.board.places.index(name))
+            return x.Const(t.BOX, span, len(names.board.labels) + names.board.boxes.index(name))
         if name == "owed":
             return x.Field(t.NUMBER, span, "", name)
         if scope.loose and not names.kinds_of(name):
@@ -144,13 +144,13 @@ class Lookup(ABC):
 
     def _name(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         name, names = node[0].text, self.names
-        kinds = names.kinds_of(name)
-        wanted = want.member.name if want and want.member.form == "kind" else None
+        wanted = want.member.name if want and want.member.form == "kind" else ""
         found = self.variable(name, node.span, scope)
-        if wanted in kinds and (found is None or found.type.member != Type("kind", wanted or "")):
-            return x.Const(Type("kind", wanted or ""), node.span, name)
+        if name in names.kinds.get(wanted, ()) and (found is None or found.type.member != Type("kind", wanted)):
+            return x.Const(Type("kind", wanted), node.span, name)
         if found:
             return found
+        kinds = names.kinds_of(name)
         if len(kinds) > 1:
             raise Problem(
                 f"{name} could be {listed((f'a {kind}' for kind in kinds), 'or')}.",
@@ -282,10 +282,12 @@ class Lookup(ABC):
             raise Problem(
                 f"{word} could be its {listed(keys, 'or')}.", node.span, f"Say which, as in `….{keys[0]} is {word}`."
             )
+        if found:
+            return found[0]
         is_thing = self.variable(word, span, scope) or any(p.name.casefold() == word.casefold() for p in names.pieces)
-        if not found and not is_thing and word.casefold() not in names.board.index:
+        if not is_thing and word.casefold() not in names.board.index:
             words = (word for a in own.values() for word in names.kinds.get(a.type.member.name, ()))
             raise names.missing(
                 f"sort of {subject.type}", node, (*words, *(a.name for a in own.values()), *names.formulas)
             )
-        return found[0] if found else None
+        return None

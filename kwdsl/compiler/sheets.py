@@ -115,6 +115,7 @@ def records(rows: list[list[Cell]], keys: tuple[str, ...]) -> tuple[list[Cell], 
     return header, found
 
 
+@lru_cache(maxsize=10_000)
 def number_of(text: str) -> int | Fraction | None:
     text = text.replace("−", "-").replace("–", "-").replace("½", "1/2")
     if re.fullmatch(r"[+-]?(\d{1,12}(/[1-9]\d{0,11})?|\d{0,12}[.,]\d{1,12}([eE][+-]?\d\d?)?)", text, re.ASCII):

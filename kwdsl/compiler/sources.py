@@ -30,6 +30,7 @@ SHEET_SUFFIXES = (".csv", ".tsv")
 _VARIANT = re.compile(r'^variant[ \t]+"[^"\n]*"[ \t]+of[ \t]+(?:"([^"\n]*)"|([\w-]+))', re.MULTILINE)
 _SHEET = re.compile(r'\bfrom[ \t]+"([^"\n]+)"')
 _SETTING = re.compile(r"^setting\b", re.MULTILINE)
+_USING = re.compile(r"\busing\b")
 _USE = re.compile(r"^use[ \t]+common[ \t]*/[ \t]*([\w-]+)", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -74,7 +75,8 @@ class Sources:
     def with_own_examples(self) -> Sources:
         """For a variant, without those of its base's examples that hold no setting for it to use."""
         base, *variants = self.layers
-        kept = {p: text for p, text in base.files.items() if not p.startswith(EXAMPLES) or _SETTING.search(text)}
+        may_use = any(_USING.search(text) for layer in variants for text in layer.files.values())
+        kept = {p: t for p, t in base.files.items() if not p.startswith(EXAMPLES) or (may_use and _SETTING.search(t))}
         return Sources((Layer(base.name, kept, base.root), *variants), self.common) if variants else self
 
     def base(self) -> Sources:

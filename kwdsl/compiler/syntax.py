@@ -9,9 +9,12 @@ from typing import Any
 from ..interpreter.errors import Span
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Node:
-    """A phrase, or a token with no children. A part that was left out is None."""
+    """A phrase, or a token with no children. A part that was left out is None.
+
+    It is never changed, but is not frozen, since that would make it three times as slow to build.
+    """
 
     kind: str
     text: str
