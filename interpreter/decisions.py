@@ -94,7 +94,7 @@ class Prompt:
 
     def is_open(self) -> bool:
         """Whether anything but a free offer is legal."""
-        for offer in self.decide.offers:  # noqa: SIM110 (a generator is slower)
+        for offer in self.decide.offers:  # A generator would be slower.
             if not offer.manner and self.stands(offer) and self.is_possible(offer):
                 return True
         return False

@@ -246,7 +246,7 @@ class Drafting:
             is_paid = not self.price or self.cost(draft.env) <= self.balance
             return is_paid and (not self.action.preferences or self.outranked(draft.env) is None)
         heed(self._span)
-        for successor in self.successors(draft):  # noqa: SIM110 (a generator is slower)
+        for successor in self.successors(draft):  # A generator would be slower.
             if self._has_completion(successor, effort):
                 return True
         return False

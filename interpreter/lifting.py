@@ -114,7 +114,7 @@ class _Sorted:
                 self.everywhere |= places is None
 
     def applies(self, steps: Steps, here: int, to: int, first: bool) -> bool:
-        for places, guard in self.asked:  # noqa: SIM110 (a generator is slower)
+        for places, guard in self.asked:  # A generator would be slower.
             if (places is None or to in places) and guard(steps.position, steps.env, here, to, first):
                 return True
         return False

@@ -86,7 +86,7 @@ class Holdings:
         return index
 
 
-class lazy(Generic[_T]):  # noqa: N801
+class lazy(Generic[_T]):
     """`functools.cached_property` without the lock that it takes before Python 3.12."""
 
     def __init__(self, compute: Callable[[Value], _T]) -> None:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer, SerializationInfo, field_serializer
+from pydantic import BaseModel, ConfigDict, PlainSerializer, SerializationInfo
 
 
 def _jsonable(value: Any) -> Any:
@@ -21,6 +21,13 @@ REMOTE = {"remote": True}
 """The context in which to write a model for another machine, which is not told our folders."""
 
 
+def _file_name(file: str, info: SerializationInfo) -> str:
+    return file.replace("\\", "/").rpartition("/")[2] if info.context == REMOTE else file
+
+
+FileName = Annotated[str, PlainSerializer(_file_name)]
+
+
 class Model(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
@@ -34,12 +41,8 @@ class Rule(Model):
     """printed, ruling, reconstructed or house; or doctrine, which only advises bots."""
     note: str
     """The reason for a ruling or a reconstruction."""
-    file: str
+    file: FileName
     line: int
-
-    @field_serializer("file")
-    def _file(self, file: str, info: SerializationInfo) -> str:
-        return file.replace("\\", "/").rpartition("/")[2] if info.context == REMOTE else file
 
     @property
     def label(self) -> str:

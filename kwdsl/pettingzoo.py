@@ -18,7 +18,7 @@ except ModuleNotFoundError as error:
 
 from . import Choice, Game, UsageError, View, load
 
-__all__ = ["Environment", "env"]
+__all__ = ["env"]
 
 SUBMIT = 0
 _NUMBERS = 100
@@ -38,18 +38,18 @@ class Environment(AECEnv):  # type: ignore[misc]
     def __init__(
         self,
         game: str | os.PathLike[str],
-        variants: Iterable[str | os.PathLike[str]] = (),
-        scenario: str | None = None,
-        options: Mapping[str, str | bool] | None = None,
-        max_steps: int | None = None,
-        render_mode: str | None = None,
+        variants: Iterable[str | os.PathLike[str]],
+        scenario: str | None,
+        options: Mapping[str, str | bool] | None,
+        max_steps: int | None,
+        render_mode: str | None,
     ) -> None:
         super().__init__()
         if render_mode not in (None, "ansi"):
             raise UsageError('`render_mode` is "ansi" or None.')
         self._book, self._scenario, self._options = load(game, variants), scenario, options
         self._max_steps, self.render_mode, self._random = max_steps, render_mode, Random()
-        self.words = tuple(dict.fromkeys(("", *self._book.words, *map(str, range(_NUMBERS)))))
+        self.words = tuple(dict.fromkeys(("", *self._book._words(), *map(str, range(_NUMBERS)))))
         """The word that each action chooses. Action 0 submits a draft that could also go on."""
         self._index = {word: index for index, word in enumerate(self.words)}
         start = self._book.start(scenario, options)
@@ -177,6 +177,14 @@ class Environment(AECEnv):  # type: ignore[misc]
         """There is nothing to release."""
 
 
-def env(game: str | os.PathLike[str], **settings: Any) -> Any:
+def env(
+    game: str | os.PathLike[str],
+    *,
+    variants: Iterable[str | os.PathLike[str]] = (),
+    scenario: str | None = None,
+    options: Mapping[str, str | bool] | None = None,
+    max_steps: int | None = None,
+    render_mode: str | None = None,
+) -> Any:
     """An `Environment` that checks the order of calls, as PettingZoo's own do."""
-    return OrderEnforcingWrapper(Environment(game, **settings))
+    return OrderEnforcingWrapper(Environment(game, variants, scenario, options, max_steps, render_mode))

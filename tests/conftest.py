@@ -32,10 +32,11 @@ def ebb():
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
+    """A command's output, once its exit status is as expected."""
     monkeypatch.chdir(tmp_path)
 
-    def ran(*args, status=0):
-        result = CliRunner().invoke(app, [str(arg) for arg in args], catch_exceptions=False)
+    def ran(*args, status=0, typed=None):
+        result = CliRunner().invoke(app, [str(arg) for arg in args], input=typed, catch_exceptions=False)
         assert result.exit_code == status, result.output
         return json.loads(result.stdout) if "--json" in args else result.output
 

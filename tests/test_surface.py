@@ -3,6 +3,7 @@
 KWDSL_SNAPSHOTS=write renews it, to be read.
 """
 
+import ast
 import dataclasses
 import inspect
 import os
@@ -57,6 +58,11 @@ def surface():
         else:
             yield f"def {name}{signature(found)}"
     yield from (f"class Rulebook.{name}" for name in vars(kwdsl.load(SKIRMISH)) if not name.startswith("_"))
+    # It is read and not imported, since it needs an extra.
+    env = next(n for n in ast.parse((ROOT / "kwdsl/pettingzoo.py").read_text()).body if getattr(n, "name", "") == "env")
+    yield f"def pettingzoo.env({', '.join(one.arg for one in (*env.args.args, *env.args.kwonlyargs))})"
+    for path in (ROOT / "kwdsl").rglob("*.py"):
+        yield from (f"variable {name}" for name in re.findall(r"KWDSL_[A-Z_]+", path.read_text(encoding="utf-8")))
     for name, command in typer.main.get_command(app).commands.items():
         yield " ".join(("kwdsl", name, *(word for one in command.params for word in (*one.opts, *one.secondary_opts))))
     seen = []

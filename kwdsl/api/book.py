@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, takewhile
 from types import MappingProxyType
 
-from ..compiler.sources import bundled_games, gather
+from ..compiler.gathering import gather
+from ..installed import bundled_games
 from ..interpreter.models import Model, Rule
 from ..interpreter.types import Value
 from .runtime import Runtime, one_of
@@ -41,8 +42,7 @@ class Rulebook:
         )
         self.rules: tuple[Rule, ...] = tuple(runtime.engine.rules)
 
-    @property
-    def words(self) -> tuple[str, ...]:
+    def _words(self) -> tuple[str, ...]:
         """Every `Choice.word` that is known beforehand, which is all but numbers and the handles of hidden pieces."""
         program = self._runtime.program
         verbs = (takewhile(lambda part: isinstance(part, str), one.template) for one in program.actions.values())

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..compiler.assemble import Clause, declared_name
 from ..compiler.attach import modified
+from ..compiler.gathering import without_variants
 from ..compiler.pipeline import Compiled, compile_sources
 from ..compiler.sources import Sources
 from ..interpreter.expressions import NO_RULE
@@ -52,7 +53,7 @@ class Pair(NamedTuple):
     @classmethod
     def of(cls, sources: Sources) -> "Pair":
         sources = sources.for_play()
-        return cls(compile_sources(sources.base()), compile_sources(sources), sources)
+        return cls(compile_sources(without_variants(sources)), compile_sources(sources), sources)
 
 
 def changes(pair: Pair) -> Changes:

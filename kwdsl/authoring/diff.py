@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ..api.book import Rulebook
 from ..api.errors import UsageError
 from ..api.runtime import Runtime
-from ..compiler.sources import gather
+from ..compiler.gathering import gather, without_variants
 from .changes import Changes, Pair, changes
 from .contrast import Contrast, contrast
 
@@ -18,7 +18,7 @@ class Comparison:
             raise UsageError(
                 f"{game} is a whole game, so there is nothing to compare. Give a variant, or add --variant."
             )
-        self.base, self.variant = Rulebook(Runtime.of(sources.base())), Rulebook(Runtime.of(sources))
+        self.base, self.variant = Rulebook(Runtime.of(without_variants(sources))), Rulebook(Runtime.of(sources))
 
     def changes(self) -> Changes:
         return changes(Pair.of(self._sources))

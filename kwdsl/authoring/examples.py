@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from ..api.runtime import shown_rules
 from ..compiler.diagnostics import Diagnostic, Problem
+from ..compiler.gathering import gather
 from ..compiler.pipeline import compile_sources
-from ..compiler.sources import Sources, gather
+from ..compiler.sources import Sources
 from ..interpreter.engine import Engine
 from ..interpreter.errors import Span
 from ..interpreter.models import Model

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..api.errors import UsageError
-from ..compiler.sources import bundled_games, bundled_root, read_text
+from ..compiler.texts import read_text
+from ..installed import bundled_games, bundled_root
 
 
 def write_all(files: Mapping[Path, bytes], *, force: bool = False) -> None:

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..api.book import Rulebook, load
-from ..compiler.sources import Sources, bundled_games, bundled_variants, gather
+from ..compiler.gathering import gather
+from ..compiler.sources import Sources
+from ..installed import bundled_games, bundled_variants
 from ..interpreter.errors import Span
 from ..interpreter.models import Model, Rule
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from ..api.book import load
+from ..compiler.gathering import gather
 from ..compiler.pipeline import compile_sources
-from ..compiler.sources import gather
 from ..interpreter.program import Program
 from ..interpreter.tables import Table
 from ..interpreter.words import spaced

@@ -9,8 +9,9 @@ from ..api.book import load
 from ..api.errors import UsageError
 from ..api.runtime import one_of
 from ..compiler.corrections import stem
+from ..compiler.gathering import gather
 from ..compiler.pipeline import compile_sources
-from ..compiler.sources import bundled_examples, bundled_games, bundled_variants, gather
+from ..installed import bundled_examples, bundled_games, bundled_variants
 from ..interpreter.program import Program
 from ..interpreter.types import NUMBER
 from . import export

@@ -79,7 +79,7 @@ def on_dask(address: str, tell: Callable[[str], None]) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise UsageError('--scheduler needs Dask. Install the extra: pip install "kwdsl[dask]"') from None
+        raise UsageError('--scheduler needs Dask. In a clone of kwdsl, run: pip install ".[dask]"') from None
     if not address.strip():
         raise UsageError("--scheduler needs an address, such as tcp://127.0.0.1:8786.")
     log = logging.getLogger("distributed")  # It would print tracebacks of what we report in a line.

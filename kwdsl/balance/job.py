@@ -2,20 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 
 from ..analysis.bots import BOTS
 from ..api.book import Rulebook, load, settings_of
 from ..api.errors import UsageError
 from ..api.runtime import Runtime, one_of
 from ..compiler.sources import Sources
-
-_DECISIVE = ("interpreter", "compiler", "grammar", "api", "analysis", "balance")
-"""The packages whose code has a say in a game's result."""
+from ..installed import digest_of
 
 
 @dataclass(frozen=True)
@@ -54,21 +49,9 @@ class Job:
         return f"{self.arms[0].book._runtime.sources.layers[0].name}-{digest[:8]}"
 
 
-@cache
 def code_digest() -> str:
-    digest = hashlib.sha256()
-    for package in _DECISIVE:
-        for text in _code(files(f"kwdsl.{package}")):
-            digest.update(text.replace(b"\r\n", b"\n"))
-    return digest.hexdigest()
-
-
-def _code(package: Traversable) -> Iterator[bytes]:
-    for part in sorted(package.iterdir(), key=lambda part: part.name):
-        if part.name.endswith((".py", ".lark")):
-            yield part.read_bytes()
-        elif part.joinpath("__init__.py").is_file():
-            yield from _code(part)
+    """Of the packages that have a say in a game's result."""
+    return digest_of("interpreter", "compiler", "grammar", "api", "analysis", "balance")
 
 
 def plan(

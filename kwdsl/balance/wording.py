@@ -1,12 +1,9 @@
 """Figures and findings in words, alike in the terminal and in the report."""
 
+from ..text import counted
 from .summary import Change, Estimate, Spread, Summary, Unfinished
 
 _NUMBERS_SHOWN = 8
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def rate(found: Estimate | None) -> str:

@@ -4,7 +4,6 @@ import atexit
 import gc
 import json
 import os
-import re
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -16,6 +15,8 @@ from pydantic import BaseModel
 
 from .. import Game, IllegalAction, RecordError, RulebookError, UndoRefused, UsageError
 from ..record.file import Damaged
+from ..record.game import ForceNeeded
+from ..text import CONTROL
 
 P = ParamSpec("P")
 
@@ -29,7 +30,6 @@ Options = Annotated[list[str] | None, typer.Option("--option", metavar="NAME=VAL
 Side = Annotated[str | None, typer.Option(help="Answer as this side, or `referee`. Default: the side to act.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 app = typer.Typer(
     help="Referee board wargames from their rulebooks, and explain every ruling.",
@@ -42,7 +42,7 @@ app = typer.Typer(
 
 def say(text: object = "", *, error: bool = False) -> None:
     """Text from a file or a user never reaches the terminal as a control code."""
-    safe = _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", str(text))
+    safe = CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", str(text))
     print(safe, file=sys.stderr if error else sys.stdout, flush=True)
 
 
@@ -68,7 +68,7 @@ def command(name: str | None = None) -> Callable[[Callable[P, None]], Callable[P
                 if kwargs.get("as_json"):
                     say_json({"error": str(error), "diagnostics": getattr(error, "diagnostics", [])})
                 else:
-                    say(f"{error} Add --force." if "by force" in str(error) else error, error=True)
+                    say(f"{error} Add --force." if isinstance(error, ForceNeeded) else error, error=True)
                 is_check = name in ("check", "test") and isinstance(error, RulebookError) and was_read(error)
                 raise typer.Exit(FAILED if is_check or isinstance(error, UndoRefused) else BAD_USAGE) from None
 

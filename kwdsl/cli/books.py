@@ -7,6 +7,7 @@ import typer
 
 from .. import UsageError, games, load
 from ..authoring.lookup import look_up, scripts, shipped_variants
+from ..text import counted
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH
 from .progress import Jobs, progress
@@ -109,7 +110,7 @@ def check(game: GameName, variants: Variants = None, as_json: AsJson = False) ->
         return
     for warning in warnings:
         say(warning)
-    say(f"{game} has no errors" + (f", and {len(warnings)} warning{'s' * (len(warnings) > 1)}." if warnings else "."))
+    say(f"{game} has no errors" + (f", and {counted(len(warnings), 'warning')}." if warnings else "."))
 
 
 @command("test")

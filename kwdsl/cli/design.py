@@ -10,8 +10,9 @@ import typer
 
 from .. import Game, UsageError
 from ..authoring.files import unformatted, write_all
+from ..text import counted
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
-from .display import WIDTH, wrapped
+from .display import filled, wrapped
 
 if TYPE_CHECKING:
     from ..authoring.changes import Changes
@@ -125,16 +126,12 @@ def diff(
         say("\n".join(_position(position)))
 
 
-def _filled(text: str, indent: str = "") -> str:
-    return textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent=f"{indent}    ")
-
-
 def _changes(found: "Changes") -> Iterator[str]:
     yield from [""] * bool(found.rules or found.additions)
     for rule in found.rules:
-        yield _filled(f"{'+' if rule.change == 'added' else '- Repeals'} {rule.rule}: {rule.statement}")
+        yield filled(f"{'+' if rule.change == 'added' else '- Repeals'} {rule.rule}: {rule.statement}")
         yield from (f"    {what} [{label}]" for what, label in rule.bears_on)
-    yield from (_filled(f"+ {addition}") for addition in found.additions)
+    yield from (filled(f"+ {addition}") for addition in found.additions)
     for sheet, cells in groupby(found.cells, lambda cell: cell.sheet):
         changed = list(cells)
         kept = [cell for cell in changed if cell.new is not None]
@@ -143,7 +140,7 @@ def _changes(found: "Changes") -> Iterator[str]:
         yield f"\nIn {sheet}:"
         if gone:
             where = (", ".join(dict.fromkeys(names)) for names in zip(*((c.row, c.column) for c in gone), strict=True))
-            yield _filled("{} cells are gone, from rows {} and columns {}".format(len(gone), *where), "  ")
+            yield filled("{} cells are gone, from rows {} and columns {}".format(len(gone), *where), "  ")
         for row, same in rows[:_ROWS]:
             steps = (
                 f"{c.column} {c.new}" if c.old is None else f"{c.column} {c.old or '-'} → {c.new or '-'}" for c in same
@@ -158,7 +155,7 @@ def _position(position: "Contrast | None") -> Iterator[str]:
         yield "Random play met no position where they differ. Try a larger --effort, or see `kwdsl test`."
         return
     recent, count = position.actions[-_RECENT_ACTIONS:], len(position.actions)
-    when = f"after {count} action{'s' * (count > 1)}" if count else "at the start"
+    when = f"after {counted(count, 'action')}" if count else "at the start"
     yield f"In the scenario {position.scenario}, {when}" + f", ending `{'`, `'.join(recent)}`" * bool(count) + ":"
     if position.base_scenario != position.scenario:
         yield f"(The base has no such scenario, and plays {position.base_scenario}.)"

@@ -22,6 +22,10 @@ def wrapped(head: str, items: Iterable[str], gap: str = "  ") -> str:
     return "\n".join(lines or [head]).replace("\xa0", " ")
 
 
+def filled(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent=f"{indent}    ")
+
+
 def _shown(value: object) -> str:
     if isinstance(value, list):
         return "/".join(map(_shown, value))

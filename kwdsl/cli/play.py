@@ -13,6 +13,7 @@ import typer
 from .. import Game, IllegalAction, MalformedAction, RecordError, UndoRefused, UsageError
 from ..analysis.bots import doctrine_action
 from ..record import disk
+from ..record.game import ForceNeeded
 from . import display
 from .app import RecordFile, command, opened, say
 from .games import next_choices
@@ -169,7 +170,7 @@ def play(
             try:
                 is_new = table.catch_up() or table.obey(line)
             except (IllegalAction, UsageError, UndoRefused, RecordError) as error:
-                say(f"{error} Type `undo!`." if "by force" in str(error) else error)
+                say(f"{error} Type `undo!`." if isinstance(error, ForceNeeded) else error)
                 if isinstance(error, MalformedAction) and (near := get_close_matches(line.strip(), _WORDS, 1)):
                     say(f"Or the prompt's own `{near[0]}`?")
                 is_new = False

@@ -1,4 +1,4 @@
-"""Commands that look after a record: upgrade and verify."""
+"""Commands that look after a record: upgrade, verify and salvage."""
 
 import os
 from collections import Counter
@@ -10,6 +10,7 @@ import typer
 from .. import Game, RecordError, UsageError
 from ..record import rules
 from ..record.file import Damaged
+from ..text import counted
 from .app import FAILED, AsJson, RecordFile, Side, command, say, say_json
 
 OwnGame = Annotated[str | None, typer.Option("--game", metavar="GAME", help="Where the game's own rules are now.")]
@@ -87,19 +88,15 @@ def verify(
         added = dict(actors) if old else None
         say_json({"verified": True, "actions": count, "added": added, "forced_undos": undos, "dice": _dice(new)})
         return
-    say(f"{file} is whole and legal: {_counted(count, 'action')} of {new.book.title}.")
+    say(f"{file} is whole and legal: {counted(count, 'action')} of {new.book.title}.")
     if old:
         parts = (f"{number} by {actor}" for actor, number in actors.items())
         say(f"It continues {extends}, under the same rules. New actions: {', '.join(parts) or 'none'}.")
     if undos:
-        say(f"It has {_counted(undos, 'new forced undo' if old else 'forced undo')}, which `kwdsl log` shows.")
+        say(f"It has {counted(undos, 'new forced undo' if old else 'forced undo')}, which `kwdsl log` shows.")
     say(_dice(new))
     if new.notice:
         say(f"Note: {new.notice}", error=True)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _dice(game: Game) -> str:
@@ -132,4 +129,4 @@ def salvage(
     if as_json:
         say_json({"record": into, "actions": len(found.actions), "notice": found.notice})
     else:
-        say(f"Saved {_counted(len(found.actions), 'action')} in {into}. {found.notice or ''}".strip())
+        say(f"Saved {counted(len(found.actions), 'action')} in {into}. {found.notice or ''}".strip())

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import shlex
 import textwrap
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .. import UsageError
+from ..text import counted
 from .app import FAILED, AsJson, GameName, Options, Scenario, Variants, chosen, command, say, say_json
-from .display import WIDTH
+from .display import filled
+from .progress import Jobs, progress
 
 if TYPE_CHECKING:
     from ..balance.job import Job
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 
 INTERRUPTED = 130
 _LISTED = 5
-QUIET_SECONDS = 15.0
-"""The least time between lines of progress, where there can be no bar."""
 
 
 @command()
@@ -45,7 +43,7 @@ def simulate(
     ] = None,
     seed: Annotated[int, typer.Option(help="Another seed plays other games.")] = 1,
     max_actions: Annotated[int, typer.Option(min=1, help="Give a game up after so many actions and dice.")] = 50_000,
-    jobs: Annotated[int | None, typer.Option(min=1, help="How many processes. Default: one for each core.")] = None,
+    jobs: Jobs = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Where to write. Default: a folder here, named for the job.")
@@ -111,74 +109,37 @@ def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, sched
         on_this_machine(min(jobs or cores(), len(left)))
         if scheduler is None
         else on_dask(scheduler, lambda text: say(text, error=True)) as workers,
-        _progress(kept, len(tasks)) as advance,
+        progress() as show,
     ):
+        show("games", done := kept, len(tasks))
         for results in played(job, left, workers):
             journal.add(results)
-            advance(len(results))
-
-
-@contextmanager
-def _progress(done: int, total: int) -> Iterator[Callable[[int], None]]:
-    """On standard error: a bar if that is a terminal, and otherwise a line now and then."""
-    from rich import progress
-    from rich.console import Console
-
-    console = Console(stderr=True)
-    if not console.is_interactive:
-        yield _progress_lines(done, total)
-        return
-    times = (progress.TimeElapsedColumn(), "so far,", progress.TimeRemainingColumn(), "to go")
-    with progress.Progress(
-        *(progress.BarColumn(), progress.MofNCompleteColumn(), "games,", *times),
-        console=console,
-        transient=True,
-        refresh_per_second=2,
-        speed_estimate_period=3600,
-    ) as bar:
-        task = bar.add_task("", total=total, completed=done)
-        yield lambda count: bar.advance(task, count)
-
-
-def _progress_lines(done: int, total: int) -> Callable[[int], None]:
-    last = time.monotonic()
-
-    def advance(count: int) -> None:
-        nonlocal done, last
-        done += count
-        if time.monotonic() - last >= QUIET_SECONDS:
-            say(f"{done:,} of {total:,} games played.", error=True)
-            last = time.monotonic()
-
-    return advance
+            show("games", done := done + len(results), len(tasks))
 
 
 def _lines(summary: Summary, folder: Path) -> Iterator[str]:
     from ..balance import wording
 
-    def wrapped(text: str, indent: str = "") -> str:
-        return textwrap.fill(text, WIDTH, initial_indent=indent, subsequent_indent=indent + "    ")
-
     width = max(len(summary.title(wins.side)) for wins in summary.arms[0].wins)
-    yield wrapped(wording.setting(summary))
+    yield filled(wording.setting(summary))
     for index, arm in enumerate(summary.arms):
-        yield f"\n{wrapped(wording.arm_title(summary, index))}"
+        yield f"\n{filled(wording.arm_title(summary, index))}"
         for wins in arm.wins if arm.finished else ():
             count = f"{wins.games:,}".rjust(len(f"{arm.finished:,}"))
             yield f"  {summary.title(wins.side):<{width}}  {count} of {arm.finished:,}  {wording.rate(wins.rate)}"
         for name, spread in (("Actions", arm.actions), ("Last turn", arm.turns)):
             yield from [f"  {name}: {wording.spread(spread)}"] if spread else []
         if endings := [f"{summary.title(one.winner)} by rule {one.rule} ×{one.games:,}" for one in arm.endings]:
-            yield wrapped(f"Endings: {'; '.join(endings[:_LISTED])}" + "; …" * (len(endings) > _LISTED), "  ")
+            yield filled(f"Endings: {'; '.join(endings[:_LISTED])}" + "; …" * (len(endings) > _LISTED), "  ")
         for one in arm.unfinished[:_LISTED]:
             yield f"  Left out: {wording.trouble(one)}.\n{textwrap.indent(one.problem, '    ')}"
             if one.record:
                 verb, action = ("do", [one.action]) if one.action else ("moves", [])
                 yield f"    See it: {shlex.join(['kwdsl', verb, str(folder / one.record), *action])}"
         if others := sum(len(one.games) for one in arm.unfinished[_LISTED:]):
-            yield f"  Left out: {wording.counted(others, 'other game')}; see the report."
+            yield f"  Left out: {counted(others, 'other game')}; see the report."
     if summary.pairs:
-        yield f"\nChange with the variant, in {wording.counted(summary.pairs, 'pair')}"
+        yield f"\nChange with the variant, in {counted(summary.pairs, 'pair')}"
     for change in summary.changes:
         yield f"  {summary.title(change.side):<{width}}  {wording.points(change.change)}: {wording.verdict(change)}"
     yield f"\nBrackets give 95% intervals.\n{summary.note}"

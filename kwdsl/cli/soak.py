@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..text import counted
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH
 from .progress import Jobs, progress
@@ -70,25 +71,21 @@ def soak(
             say(f"{count:7,}  {ending}")
         unplayed = ", ".join(name for name, count in report.actions.items() if not count)
         say(textwrap.fill(f"Actions never taken: {unplayed or 'none'}.", WIDTH))
-        totals = (_counted(report.games, "game"), _counted(report.decisions, "decision"))
-        say(f"{report.stopped} {', '.join(totals)}, {_counted(len(report.findings), 'fault')}".strip())
+        totals = (counted(report.games, "game"), counted(report.decisions, "decision"))
+        say(f"{report.stopped} {', '.join(totals)}, {counted(len(report.findings), 'fault')}".strip())
     if report.findings or report.stopped:
         raise typer.Exit(FAILED)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _described(finding: "Finding") -> str:
     options = (name if value is True else f"{name}={value}" for name, value in finding.options.items() if value)
     setting = ", ".join(filter(None, (f"seed {finding.seed}", finding.variant, finding.scenario, *options)))
-    lines = [f"{_HEADINGS[finding.kind]} in {_counted(finding.games, 'game')} ({setting})", finding.message]
+    lines = [f"{_HEADINGS[finding.kind]} in {counted(finding.games, 'game')} ({setting})", finding.message]
     if finding.record is None:
         return "\n".join((*lines, f"  There is no record. {finding.unsaved}\n"))
     path = shlex.quote(finding.record)
     lines.append(
-        f"  {'Just before it' if finding.then else 'It is there'}, after {_counted(finding.actions, 'action')}:"
+        f"  {'Just before it' if finding.then else 'It is there'}, after {counted(finding.actions, 'action')}:"
     )
     lines.append(f"    kwdsl show {path}")
     lines += ["  This leads to it:"] * bool(finding.then)

@@ -2,10 +2,10 @@
 
 | Stage | Modules |
 |---|---|
-| Read the files | `sources`, `corrections` |
-| Parse | `parser`, `parse`, `syntax` |
+| Read the files | `gathering`, `texts`, `corrections`, `sources` |
+| Parse | `parser`, `parse`, `misreadings`, `syntax` |
 | Apply variants | `assemble` |
-| Build the components | `components`, `grid`, `sheets`, `tables` |
+| Build the components | `components`, `grid`, `maps`, `sheets`, `tables` |
 | Resolve names and check types | `names`, `declare`, `lookup`, `checker` |
 | Attach and lower | `guards`, `attach`, `growth`, `looks`, `doctrine`, `code`, `blocks`, `lower` |
 | Check examples and questions | `scripts`, `questions` |

@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
+from ..installed import bundled_root
 from ..interpreter.errors import Span
 from ..interpreter.expressions import NO_RULE
 from ..interpreter.program import DOCTRINE, Rule
 from ..interpreter.words import nearest
 from .diagnostics import Problem, Report, unknown
 from .parse import parse_layer
-from .sources import COMMON, Sources, bundled_root, start_of
+from .sources import COMMON, Sources, start_of
 from .syntax import Node
 
 LANGUAGE = 1

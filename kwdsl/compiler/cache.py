@@ -10,14 +10,12 @@ import os
 import tempfile
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
 from pyrsistent import PMap, pmap
 
+from ..installed import cache_folder, digest_of
 from ..interpreter import board, errors, expressions, instructions, program, tables, types
 
 _KEPT = 60
@@ -60,18 +58,9 @@ def _decoded(found: dict[str, Any]) -> Any:
     return _CLASSES[tag](*parts)
 
 
-@cache
-def _compiler_digest() -> str:
-    digest = hashlib.sha256()
-    for package in ("kwdsl.compiler", "kwdsl.interpreter", "kwdsl.grammar"):
-        for file in sorted(files(package).iterdir(), key=lambda file: file.name):
-            digest.update(file.read_bytes() if file.name.endswith((".py", ".lark")) else b"")
-    return digest.hexdigest()
-
-
 def _path(key: str) -> Path:
-    folder = Path(os.environ.get("KWDSL_CACHE") or user_cache_path("kwdsl"))
-    return folder / f"{_compiler_digest()[:16]}-{hashlib.sha256(key.encode()).hexdigest()[:40]}{_SUFFIX}"
+    code = digest_of("compiler", "grammar", "interpreter")
+    return cache_folder() / f"{code[:16]}-{hashlib.sha256(key.encode()).hexdigest()[:40]}{_SUFFIX}"
 
 
 def fetch(digest: str) -> program.Program | None:

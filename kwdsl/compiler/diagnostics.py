@@ -4,19 +4,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
 from ..interpreter.errors import Span
+from ..interpreter.models import FileName, Model
 from ..interpreter.words import suggestion
 
 _OUR_WORDS = {"true": "yes", "false": "no", "none": "nothing", "null": "nothing", "string": "text", "str": "text"}
 _OUR_WORDS |= dict.fromkeys(("int", "integer", "float"), "number") | dict.fromkeys(("bool", "boolean"), "truth")
 
 
-class Diagnostic(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    file: str
+class Diagnostic(Model):
+    file: FileName
     line: int
     column: int
     end_column: int
@@ -83,3 +80,10 @@ class Report:
             self.error(problem)
         except AlreadyReported:
             pass
+
+
+def refuse(file: object, message: str, help: str = "", line: int = 1, column: int = 1) -> RulebookError:
+    found = Diagnostic(
+        file=str(file), line=line, column=column, end_column=column, severity="error", message=message, help=help
+    )
+    return RulebookError([found])

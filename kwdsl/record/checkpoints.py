@@ -13,12 +13,9 @@ import tempfile
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
+from ..installed import cache_folder, digest_of
 from ..interpreter.position import Position
 from .packing import packed, unpacked
 
@@ -28,19 +25,10 @@ _SUFFIX = ".position"
 _TROUBLE = (OSError, ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, zlib.error)
 
 
-@cache
-def _code_digest() -> str:
-    digest = hashlib.sha256(sys.version.encode())
-    for package in ("api", "compiler", "grammar", "interpreter", "record"):
-        root = Path(str(files(f"kwdsl.{package}")))
-        for file in sorted((*root.rglob("*.py"), *root.glob("*.lark"))):
-            digest.update(file.read_bytes())
-    return digest.hexdigest()
-
-
 def keys(origin: object, actions: Iterable[str]) -> list[str]:
     """For the start, and for after each action. `origin` is all else that decides the game, as JSON data."""
-    chain = hashlib.sha256(json.dumps([_code_digest(), origin], sort_keys=True).encode())
+    code = sys.version, digest_of("api", "compiler", "grammar", "interpreter", "record")
+    chain = hashlib.sha256(json.dumps([code, origin], sort_keys=True).encode())
     found = [chain.hexdigest()[:40]]
     for text in actions:
         chain.update(f"{len(text)} {text}".encode(errors="surrogatepass"))
@@ -50,7 +38,7 @@ def keys(origin: object, actions: Iterable[str]) -> list[str]:
 
 def _folder() -> Path:
     """Raises `OSError` unless it is this user's alone: positions hold secrets, and are believed."""
-    folder = Path(os.environ.get("KWDSL_CACHE") or user_cache_path("kwdsl")) / "positions"
+    folder = cache_folder() / "positions"
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     found = folder.lstat()

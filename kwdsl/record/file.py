@@ -17,7 +17,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from ..compiler.sources import decoded
+from ..compiler.texts import decoded
 from .disk import RecordError, Where
 
 FORMAT = "kwdsl-record"

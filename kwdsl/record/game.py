@@ -31,6 +31,10 @@ class UndoRefused(Exception):
     """There is nothing to take back, or it would take back a die or a secret."""
 
 
+class ForceNeeded(UndoRefused):
+    """A die or a secret is in the way."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Game:
     """Immutable: `do` and `undo` return a new game. Start one with `new` or `open`."""
@@ -176,7 +180,7 @@ class Game:
         undone = tuple((min(at, count), self.actions[count:at] + texts) for at, texts in self._undone)
         if obstacle := self._learnt(count):
             if not force:
-                raise UndoRefused(f"`{self.actions[count]}` {obstacle}, so it can be taken back only by force.")
+                raise ForceNeeded(f"`{self.actions[count]}` {obstacle}, so it can be taken back only by force.")
             undone += ((count, self.actions[count:]),)
         return replace(self, state=self.at(count), _line=self._line.first(count), _undone=undone)
 

@@ -6,17 +6,10 @@ from pathlib import Path
 
 from ..api.errors import UsageError
 from ..compiler.diagnostics import RulebookError
-from ..compiler.sources import (
-    COMMON,
-    Layer,
-    Sources,
-    _common,
-    bundled_games,
-    bundled_root,
-    bundled_variants,
-    check_text,
-    gather,
-)
+from ..compiler.gathering import common_for, gather
+from ..compiler.sources import COMMON, Layer, Sources
+from ..compiler.texts import check_text
+from ..installed import bundled_games, bundled_root, bundled_variants
 from ..interpreter.words import listed
 from .file import Part, Record
 
@@ -102,4 +95,4 @@ def current(record: Record, game: str | None, variants: Sequence[str]) -> Source
     layers = tuple(fresh.get(name) or _held(record, name) for name in names)
     if lost := [layer.name for layer in layers if not layer.files]:
         raise UsageError(f"The record's copy of {listed(lost, 'and')} is lost. Name yours with --game or --variant.")
-    return Sources(layers, _common(text for layer in layers for text in layer.files.values()))
+    return Sources(layers, common_for(text for layer in layers for text in layer.files.values()))

@@ -1,5 +1,6 @@
 """The calls. Each takes one request model and gives one reply model; its docstring is its documentation."""
 
+import os
 import secrets
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -60,6 +61,11 @@ def _players(book: Rulebook, given: Mapping[str, m.Player]) -> dict[str, m.Playe
     return {side: given.get(side, "here") for side in book.sides}
 
 
+def _folderless(error: RulebookError) -> str:
+    """Whoever holds a seat may read it, and is not told the host's folders."""
+    return str(RulebookError(one.model_copy(update={"file": Path(one.file).name}) for one in error.diagnostics))
+
+
 def _state(game: Game, at: int | None) -> State:
     return game.state if at is None else game.at(at)
 
@@ -85,11 +91,12 @@ class Service:
         except IllegalAction as error:
             raise Refusal("illegal", error.explanation.summary, explanation=error.explanation) from None
         except RulebookError as error:
-            raise Refusal("rulebook", str(error), diagnostics=error.diagnostics) from None
+            raise Refusal("rulebook", _folderless(error), diagnostics=error.diagnostics) from None
         except Conflict:
             raise Refusal("stale", "The game has moved on since this was chosen, so nothing was done.") from None
         except RecordError as error:
-            raise Refusal("record", str(error)) from None
+            folder = self.tables.folder.absolute()
+            raise Refusal("record", str(error).replace(f"{folder}{os.sep}", "")) from None
         except (UsageError, UndoRefused) as error:
             raise Refusal("usage", str(error)) from None
 

@@ -1,7 +1,8 @@
 """What a token entitles its holder to see and do."""
 
-from .. import Game, UndoRefused
+from .. import Game
 from ..api.state import REFEREE
+from ..record.game import ForceNeeded
 from .messages import Refusal
 from .tables import Table
 
@@ -52,10 +53,8 @@ class Seat:
         while True:
             try:
                 game = game.undo(force=force)
-            except UndoRefused as error:
+            except ForceNeeded:
                 # Its message quotes the action, which may be another side's secret.
-                if "by force" not in str(error):
-                    raise
                 by = "force" if self.is_alone else "the referee"
                 raise Refusal("undo", f"A die or a secret is in the way, so only {by} can take this back.") from None
             if players.get(game.viewer()) != "bot":

@@ -6,7 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import Rulebook, RulebookError, games, load
-from ..compiler.sources import FILE_LIMIT, bundled_root, bundled_variants, decoded, gather
+from ..compiler.gathering import gather
+from ..compiler.texts import FILE_LIMIT, decoded
+from ..installed import bundled_root, bundled_variants
 from .messages import Listed, Refusal
 
 _HEADING = re.compile(r'^(game|variant)[ \t]+["“]([^"”\n]*)', re.MULTILINE)

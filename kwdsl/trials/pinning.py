@@ -20,7 +20,7 @@ from ..api.errors import UsageError
 from ..authoring.examples import Path, Results, Run, Suite
 from ..authoring.rehearsal import Openings, Rehearsal, by_board
 from ..compiler.assemble import Clause
-from ..compiler.sources import gather
+from ..compiler.gathering import gather
 from ..interpreter.engine import Engine
 from ..interpreter.models import Model
 from ..interpreter.program import DOCTRINE

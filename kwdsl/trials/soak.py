@@ -13,7 +13,7 @@ from pathlib import Path
 from ..analysis.bots import BOTS
 from ..api.book import Rulebook, load, settings_of
 from ..api.runtime import one_of
-from ..compiler.sources import bundled_variants
+from ..installed import bundled_variants
 from ..interpreter.models import Model
 from ..processes import Progress, WorkersLost, spread
 from ..record.disk import RecordError

@@ -35,7 +35,7 @@ def make_app(service: Service, names: Collection[str] = (), stopping: Callable[[
         """Server-sent events. Each holds what `status` gives: one at once, and one whenever that changes."""
 
         async def status() -> str:
-            return (await run_in_threadpool(service.call, "status", request)).model_dump_json()
+            return (await run_in_threadpool(service.call, "status", request)).model_dump_json(context=REMOTE)
 
         async def events(now: str) -> AsyncIterator[str]:
             sent = ""

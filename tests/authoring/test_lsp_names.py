@@ -2,7 +2,7 @@
 
 from kwdsl.authoring.lsp.book import Book
 from kwdsl.authoring.lsp.meanings import Meanings
-from kwdsl.compiler.sources import gather
+from kwdsl.compiler.gathering import gather
 
 
 def test_every_name_in_a_whole_game_is_in_sight_and_every_dot_has_a_type():

@@ -11,7 +11,7 @@ from kwdsl.authoring.changes import Pair, changes
 from kwdsl.authoring.export import protected
 from kwdsl.authoring.files import write_all
 from kwdsl.authoring.starter import variant_files
-from kwdsl.compiler.sources import gather
+from kwdsl.compiler.gathering import gather
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -120,12 +120,12 @@ def test_a_folder_in_use_is_refused(simulate):
 
 
 def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(simulate, monkeypatch):
-    monkeypatch.setattr("kwdsl.cli.simulate.QUIET_SECONDS", 0)
-    assert "1 of 2 games played.\n2 of 2 games played.\n" in simulate(SKIRMISH, "--games", 2)
+    monkeypatch.setattr("kwdsl.cli.progress.QUIET_SECONDS", 0)
+    assert "1 of 2 games.\n2 of 2 games.\n" in simulate(SKIRMISH, "--games", 2)
     monkeypatch.setattr(Console, "is_terminal", True)
     monkeypatch.setenv("TERM", "xterm")
     shown = simulate(SKIRMISH, "--games", 3)
-    assert "2/3" in shown and "3/3" in shown and "games played." not in shown
+    assert "2/3" in shown and "3/3" in shown and "of 3 games." not in shown
 
 
 def test_a_game_that_runs_out_of_memory_is_not_kept(simulate, monkeypatch):
@@ -151,7 +151,7 @@ def test_a_killed_process_stops_the_run(simulate, monkeypatch):
 
 def test_without_dask_the_extra_is_named(simulate, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert 'pip install "kwdsl[dask]"' in simulate(SKIRMISH, "--scheduler", "tcp://127.0.0.1:0", status=2)
+    assert 'pip install ".[dask]"' in simulate(SKIRMISH, "--scheduler", "tcp://127.0.0.1:0", status=2)
 
 
 @posix

@@ -2,24 +2,15 @@ import json
 
 import pytest
 from support import SKIRMISH, flat
-from typer.testing import CliRunner
 
 import kwdsl
-from kwdsl.cli.app import app
 from kwdsl.cli.play import Table
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def ran(*args, status=0, typed=None):
-        result = CliRunner().invoke(app, [str(arg) for arg in args], input=typed, catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return json.loads(result.stdout) if "--json" in args else result.output
-
-    ran("new", "ebb-and-flow", "a.json", "--dice", "manual")
-    return ran
+def run(run):
+    run("new", "ebb-and-flow", "a.json", "--dice", "manual")
+    return run
 
 
 def test_a_battle_from_the_shell(run):

@@ -10,8 +10,8 @@ from support import SKIRMISH
 
 import kwdsl
 from kwdsl.compiler import cache, pipeline
+from kwdsl.compiler.gathering import gather
 from kwdsl.compiler.pipeline import compile_sources
-from kwdsl.compiler.sources import gather
 
 SAVES = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),

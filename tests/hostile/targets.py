@@ -11,8 +11,10 @@ from tempfile import TemporaryDirectory
 import kwdsl
 from kwdsl.api.runtime import Runtime
 from kwdsl.authoring.formatter import formatted
+from kwdsl.compiler.gathering import gather
 from kwdsl.compiler.pipeline import compile_sources
-from kwdsl.compiler.sources import Layer, cleaned, decoded, gather
+from kwdsl.compiler.sources import Layer
+from kwdsl.compiler.texts import cleaned, decoded
 from kwdsl.record.file import dumped, parsed
 
 SKIRMISH = Path(__file__).parents[2] / "examples" / "skirmish"

@@ -1,8 +1,6 @@
 import pytest
-from typer.testing import CliRunner
 
 import kwdsl
-from kwdsl.cli.app import app
 
 TALLY = """
 game "Tally"
@@ -33,16 +31,3 @@ def tally(write):
         return kwdsl.load(write("tally.kw", TALLY.replace(old, new)))
 
     return loaded
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    """A command's output, once its exit status is as expected."""
-    monkeypatch.chdir(tmp_path)
-
-    def ran(*words, status=0, input=None):
-        result = CliRunner().invoke(app, list(map(str, words)), input=input, catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result.output
-
-    return ran

@@ -128,7 +128,7 @@ def test_a_seeded_games_dice_must_be_the_seeds(tally, path):
 
 def test_verify_says_who_has_acted_since(path, run):
     play(kwdsl.Game.open(path), "done", "throw", "roll 1").undo(force=True).do("roll 6").save("b.json")
-    found = json.loads(run("verify", "b.json", "--extends", path, "--json"))
+    found = run("verify", "b.json", "--extends", path, "--json")
     assert (found["actions"], found["added"], found["forced_undos"]) == (8, {"one": 1, "two": 1, "chance": 1}, 1)
     assert "1 new forced undo" in run("verify", "b.json", "--extends", path)
     assert "wrong way round" in run("verify", path, "--extends", "b.json", status=1)

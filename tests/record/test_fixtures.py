@@ -10,8 +10,8 @@ import pytest
 from support import ROOT
 
 import kwdsl
+from kwdsl.compiler.gathering import gather
 from kwdsl.compiler.pipeline import compile_sources
-from kwdsl.compiler.sources import gather
 from kwdsl.record.file import parsed
 from kwdsl.record.packing import packed, unpacked
 from kwdsl.record.rules import held

@@ -167,7 +167,7 @@ def test_a_command_that_is_overtaken_does_not_act_for_the_other_side(path, run, 
 
 def test_the_prompt_takes_up_another_programs_move(path, run, monkeypatch):
     overtaken(monkeypatch, path, "count 2")
-    assert "nothing was done" in run("play", path, input="count 3\ncount 4\n")
+    assert "nothing was done" in run("play", path, typed="count 3\ncount 4\n")
     assert actions(path) == ("count 1", "count 2", "count 4")
     table = Table(path, [], None)
     run("do", path, "count 5")

@@ -1,4 +1,3 @@
-import json
 import shutil
 from pathlib import Path
 
@@ -17,8 +16,8 @@ def installed(tally, write, tmp_path, monkeypatch):
     """An installation whose one game is `sums`, with a variant. Gives a way to release other rules."""
     tally()
     text = (tmp_path / "tally.kw").read_text()
-    monkeypatch.setattr("kwdsl.compiler.sources.bundled_root", lambda: tmp_path / "site/rulebooks")
-    monkeypatch.setattr("kwdsl.record.rules.bundled_root", lambda: tmp_path / "site/rulebooks")
+    for module in ("installed", "compiler.gathering", "record.rules"):
+        monkeypatch.setattr(f"kwdsl.{module}.bundled_root", lambda: tmp_path / "site/rulebooks")
 
     def release(more="", bonus=10):
         write("site/rulebooks/sums/game.kw", text + more)
@@ -48,7 +47,7 @@ def test_an_upgrade_that_changes_nothing_goes_through_and_keeps_a_copy(installed
     assert "Note" not in run("why", "a.json", "count 99", status=1)
     assert (total(), Path("a.json.1.bak").read_bytes()) == (71, before)
     installed()
-    assert json.loads(run("upgrade", "a.json", "--json"))["backup"] == "a.json.2.bak"
+    assert run("upgrade", "a.json", "--json")["backup"] == "a.json.2.bak"
 
 
 def test_rules_that_refuse_an_action_name_it_and_leave_the_record(installed, run):
@@ -63,7 +62,7 @@ def test_a_legal_upgrade_that_changes_the_game_needs_force(installed, run):
     before = start(run, "--variant", "extra")
     installed(bonus=20)
     assert "differs from the installed extra" in kwdsl.Game.open("a.json").notice
-    assert json.loads(run("upgrade", "a.json", "--json", status=1))["differences"] == [
+    assert run("upgrade", "a.json", "--json", status=1)["differences"] == [
         "Action 1, `count 1`, led to total: 0 → 11. It would lead to total: 0 → 21.",
         "total is 71, and would be 91.",
     ]
@@ -77,7 +76,7 @@ def test_an_upgrade_tells_no_secret(installed, run):
     installed(secret)
     start(run, "--variant", "extra")
     installed(secret, bonus=20)
-    found = json.loads(run("upgrade", "a.json", "--json", status=1))
+    found = run("upgrade", "a.json", "--json", status=1)
     assert found["differences"] == ["Something that is hidden from one comes out differently."]
 
 

@@ -2,7 +2,7 @@ import pytest
 from support import GAMES
 
 from kwdsl.authoring.examples import check, run_examples
-from kwdsl.compiler.sources import bundled_variants
+from kwdsl.installed import bundled_variants
 
 
 @pytest.mark.parametrize("game", GAMES)

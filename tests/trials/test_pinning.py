@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import kwdsl
 from kwdsl.authoring.examples import Suite, run_examples
 from kwdsl.cli.app import app
-from kwdsl.compiler.sources import gather
+from kwdsl.compiler.gathering import gather
 from kwdsl.trials import pinning
 from kwdsl.trials.pinning import mutate
 

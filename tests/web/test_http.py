@@ -49,6 +49,19 @@ def test_a_seat_is_not_told_the_hosts_folders(site, seat):
     assert [('"file":"game.kw"' in reply.text, str(ROOT) in reply.text) for reply in replies] == [(True, False)] * 2
 
 
+def test_nor_by_a_fault_in_the_rules_or_the_record(site):
+    rules = 'rule H1 "Odd."\n    after move: fix share = 1 / (turn - 1)\n'
+    (site.folder / "odd.kw").write_text(f'variant "Odd" of "{SKIRMISH}"\n{rules}')
+    made = site.http.post("v1/create", json={"game": "odd.kw"}).json()
+    seat = made["sides"]["red"]
+    choices = site.http.post("v1/choices", json={"seat": seat, "text": "move Able"}).json()["choices"]
+    faulty = act(site.http, seat, choices[-1]["text"])
+    (site.folder / made["name"]).write_text("{}")
+    damaged = site.http.post("v1/status", json={"seat": seat})
+    assert faulty.json()["message"].startswith("odd.kw:3:") and damaged.json()["message"].startswith(made["name"])
+    assert str(site.folder) not in faulty.text + damaged.text
+
+
 def test_changes_are_pushed(site, seat):
     with site.http.stream("POST", "v1/watch", json={"seat": seat}) as stream:
         events = (json.loads(line.removeprefix("data:")) for line in stream.iter_lines() if line)

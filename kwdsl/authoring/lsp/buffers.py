@@ -14,7 +14,7 @@ from pygls.uris import to_fs_path
 from pygls.workspace import Workspace
 
 from ...compiler.diagnostics import RulebookError
-from ...compiler.sources import cleaned
+from ...compiler.texts import cleaned
 from ...interpreter.errors import Span
 from .homes import is_rule_file, text_of
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from ...compiler.diagnostics import Diagnostic, Report, RulebookError
+from ...compiler.diagnostics import Diagnostic, Report, RulebookError, refuse
 from ...compiler.parse import parse_file
 from ...compiler.pipeline import compile_sources
-from ...compiler.sources import COMMON, Sources, bundled_root, refuse
+from ...compiler.sources import COMMON, Sources
+from ...installed import bundled_root
 from ...interpreter.errors import Span
 from ...interpreter.words import listed
 from .buffers import Buffers

@@ -8,20 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...compiler.diagnostics import RulebookError
-from ...compiler.sources import (
-    COMMON,
-    EXAMPLES,
-    FILE_LIMIT,
-    Layer,
-    Sources,
-    Unsaved,
-    _base_of,
-    _common,
-    _layer,
-    cleaned,
-    decoded,
-    gather,
-)
+from ...compiler.gathering import _base_of, _layer, common_for, gather
+from ...compiler.sources import COMMON, EXAMPLES, Layer, Sources
+from ...compiler.texts import FILE_LIMIT, Unsaved, cleaned, decoded
 
 _HEADING = re.compile(r"^\ufeff?(game|variant)\b", re.MULTILINE)
 
@@ -86,7 +75,7 @@ def sources_of(home: Path, unsaved: Unsaved) -> Sources:
         bases = list(gather(base, unsaved=unsaved).layers) if (base := _base_of(own)) else []
         if own.name in (COMMON, *(layer.name for layer in bases)):
             own = replace(own, name=f"{own.name}-{len(bases) + 1}")
-    return Sources((*bases, own), _common(text for layer in (*bases, own) for text in layer.files.values()))
+    return Sources((*bases, own), common_for(text for layer in (*bases, own) for text in layer.files.values()))
 
 
 def alone(path: Path, unsaved: Unsaved) -> Sources:

@@ -10,7 +10,7 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 
 from ...compiler.diagnostics import RulebookError
-from ...compiler.sources import cleaned
+from ...compiler.texts import cleaned
 from ...interpreter.errors import Span
 from ..formatter import formatted
 from . import navigation
