@@ -26,6 +26,12 @@ _TROUBLES = {
 }
 
 
+def _absent(expr: x.Expr, outcome: str) -> Fault:
+    """It names no piece, since a side may be shown it."""
+    is_hex = isinstance(expr, x.Read) and expr.attribute.endswith(".hex")
+    return Fault(f"This is nothing here, {outcome}." + " The piece is off the map." * is_hex, expr.span)
+
+
 def _checked(expr: x.Expr, work: Callable[..., Value], *args: Value) -> Value:
     try:
         return work(*args)
@@ -101,8 +107,9 @@ class Plain(Evaluator):
                 return frozenset(piece for piece in here if self.program.pieces[piece].type == wanted)
             case x.Cell():
                 row, column = self.find_cell(expr, [self.value(key, position, env) for key in expr.keys])
-                self.seen.add(self.program.tables[expr.table].rule)
-                return self.program.tables[expr.table].cells[row][column]
+                table = self.program.tables[expr.table]
+                self.seen |= {table.rule, table.rules[row][column]}
+                return table.cells[row][column]
             case x.Column():
                 key = self.value(expr.key, position, env)
                 return self.find_column(expr, key, self.value(expr.shift, position, env) if expr.shift else 0)
@@ -144,7 +151,7 @@ class Plain(Evaluator):
         """The environments of the members that meet the condition, or of every one."""
         source = self.value(expr.source, position, env)
         if source is None:
-            raise Fault("This is nothing here, so it has no members.", expr.source.span)
+            raise _absent(expr.source, "so it has no members")
         for member in self.veil.ordered(source, expr.source.type):
             heed(expr.span)
             inner = {**env, expr.name: member}
@@ -170,7 +177,7 @@ class Plain(Evaluator):
             return values
         subject = self.value(expr.subject, position, env)
         if subject is None:
-            raise Fault(f"This is nothing here, so it has no {attribute.name}.", expr.subject.span)
+            raise _absent(expr.subject, f"so it has no {attribute.name}")
         if attribute.owner != "hex":
             self.veil.check(subject, "place" if attribute.column == PLACES else attribute.name)
         if attribute.column == PLACES and attribute.name == "hex" and not self.program.board.is_hex(values[subject]):
@@ -188,7 +195,7 @@ class Plain(Evaluator):
         except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError) as error:
             for arg, found in zip(expr.args, args, strict=True):
                 if found is None:
-                    raise Fault("This is nothing here, and the rule needs a value.", arg.span) from None
+                    raise _absent(arg, "and the rule needs a value") from None
             raise Fault(_TROUBLES.get(type(error), "This needs a whole number."), expr.span) from None
 
     def _gather(self, expr: x.Over, position: Position, env: Env) -> Value:
@@ -202,7 +209,7 @@ class Plain(Evaluator):
             found = frozenset().union(*values) if expr.body.type.is_collection else frozenset(values)
             return found - {None}
         if None in values:
-            raise Fault("This is nothing here, and the rule needs a number.", expr.body.span)
+            raise _absent(expr.body, "and the rule needs a number")
         if expr.mode == "sum":
             return _checked(expr, total, values)
         return (min if expr.mode == "least" else max)(values, default=None)

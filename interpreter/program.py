@@ -90,6 +90,7 @@ class Formula:
     occasions: tuple[str, ...]
     sets: tuple[Modifier, ...] = ()
     stages: tuple[Stage, ...] = ()
+    is_value: bool = False
 
 
 @dataclass(frozen=True, eq=False, slots=True)

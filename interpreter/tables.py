@@ -48,5 +48,7 @@ class Table:
     """The type of each column's cells."""
     cells: tuple[tuple[Value, ...], ...]
     sources: tuple[tuple[str, ...], ...]
+    rules: tuple[tuple[int, ...], ...]
+    """The rule that gives each cell: the table's own, or one that extends it."""
     parts: dict[str, tuple[tuple[str, Value], ...]]
     """For a table whose cells have named parts: each part's value, by cell."""

@@ -373,9 +373,8 @@ class Explainer:
         place = ", ".join(f"{name} {axis.headings[axis.find(value) or 0]}" for name, axis, value in rows)
         place += f", column {table.columns.headings[column]}"
         keys = self._all(expr.keys, position, env)
-        return self.fact(
-            f"{table.name} gives {shown} at {place}", table.rule, keys, source=table.sources[row][column], figure=True
-        )
+        rule, source = table.rules[row][column], table.sources[row][column]
+        return self.fact(f"{table.name} gives {shown} at {place}", rule, keys, source=source, figure=True)
 
     def _column(self, expr: x.Column, value: Value, position: Position, env: Env) -> list[Reason]:
         table, key = self.program.tables[expr.table], self.value(expr.key, position, env)

@@ -9,7 +9,23 @@ from ..program import Formula
 from ..types import Env, Value
 from ..words import Words, plural, spaced
 
-_VERB = re.compile(r" (is|are|has|have|may|can|was|does)( a | an | )")
+_VERB = "(?:is|are|has|have|may|can|was|does)"
+_SUBJECT = rf"^((?:(?! {_VERB} ).)*)"
+_COMPOUND = re.compile(
+    rf"{_SUBJECT}( or .* {_VERB} | (that|which) {_VERB} | {_VERB} (no|not) )|, or | (and|or|but) {_VERB} "
+)
+_NEGATIONS = (
+    (r"^(every|all) ", r"not \1 "),
+    (r"^one of ", "none of "),
+    (r"^there (is|are) (an? )?", r"there \1 no "),
+    (rf"^an? (?=.* {_VERB} )", "no "),
+    (rf"{_SUBJECT} (has|have) (?=(been|had|\w+ed)( (in|on|at|to|by|from|this|the|an?) |$)|been )", r"\1 \2 not "),
+    (rf"{_SUBJECT} has the ", r"\1 does not have the "),
+    (rf"{_SUBJECT} have the ", r"\1 do not have the "),
+    (rf"{_SUBJECT} (has|have) (an? )?", r"\1 \2 no "),
+    (rf"{_SUBJECT} can ", r"\1 cannot "),
+    (rf"{_SUBJECT} ({_VERB}) ", r"\1 \2 not "),
+)
 _INFIX = {
     "add": "plus",
     "subtract": "minus",
@@ -21,12 +37,11 @@ _INFIX = {
 
 
 def negated(sentence: str) -> str:
-    found = _VERB.search(sentence)
-    if found is None:
-        return f"it is not so that {sentence}"
-    if found[1] in ("has", "have"):
-        return f"{sentence[: found.end(1)]} no {sentence[found.end() :]}"
-    return f"{sentence[: found.end(1)]} not{sentence[found.end(1) :]}"
+    """The first of `_NEGATIONS` that fits is used, unless a "not" could be read as covering only a part."""
+    for pattern, negation in () if _COMPOUND.search(sentence) else _NEGATIONS:
+        if re.search(pattern, sentence):
+            return re.sub(pattern, negation, sentence, count=1)
+    return f"it is not so that {sentence}"
 
 
 def preposition(phrase: str) -> str:

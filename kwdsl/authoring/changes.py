@@ -95,8 +95,13 @@ def bearing(before: Compiled, after: Compiled, clause: Clause) -> Iterator[tuple
     verb, targets, spaces = f"{node.kind}s", list(node.find("choice") or ()), [_rules_of(base.routes), blocks]
     if node.kind == "modifier":
         verb, targets, spaces = "modifies", [modified(clause)], [_rules_of(base.formulas)]
+        if node[0].kind == "set" and not despite and targets[0].text in base.formulas:
+            rivals = (one.guard.rule for one in base.formulas[targets[0].text].sets)
+            yield from ((f"may clash with another `set` of {targets[0].text}", base.rules[at].label) for at in rivals)
     elif node.kind == "handler":
         verb, targets, spaces = f"acts {node[0].text}", [trigger[0] for trigger in node[1]], [blocks]
+    elif node.kind == "extend_table":
+        verb, targets, spaces = "changes cells of", [node[0]], [_rules_of(base.tables)]
     elif node.kind == "offer":
         verb, spaces = "offers an action in", [blocks]
     elif node.kind == "hide" and node.parts[2] and f"{node[2].text}.place" in base.attributes:
@@ -107,7 +112,7 @@ def bearing(before: Compiled, after: Compiled, clause: Clause) -> Iterator[tuple
             yield f"{verb} {name}", base.rules[rule].label
 
 
-def _rules_of(declared: Mapping[str, Formula | Route]) -> dict[str, int]:
+def _rules_of(declared: Mapping[str, Formula | Route | Table]) -> dict[str, int]:
     return {name: one.rule for name, one in declared.items()}
 
 

@@ -71,9 +71,11 @@ def _awaited(state: State) -> str:
 def _at_rest(old: State, new: State) -> Difference:
     if (old.actor, old.phase, old.outcome is None) != (new.actor, new.phase, new.outcome is None):
         return "What comes next?", _awaited(old), _awaited(new)
-    if places := _apart(_places(old), _places(new), "None of those."):
+    if places := _apart(_places(old), _places(new), "None of those is on the map."):
         return "What stands where?", *places
-    if old.actor not in (None, "chance") and (secrets := _apart(_secrets(old), _secrets(new), "None of that.")):
+    if old.actor not in (None, "chance") and (
+        secrets := _apart(_secrets(old), _secrets(new), "None of that is hidden.")
+    ):
         return f"What is hidden from {old.actor}?", *secrets
     return None
 

@@ -12,10 +12,10 @@ from ..interpreter.choices import choices
 from ..interpreter.decisions import Prompt
 from ..interpreter.engine import Engine
 from ..interpreter.errors import Fault, NotYet, Secret
-from ..interpreter.explain import questions, verdicts
+from ..interpreter.explain import questions, timing, verdicts
 from ..interpreter.explain.facts import Explainer
 from ..interpreter.explain.history import History
-from ..interpreter.explain.reasons import Explanation
+from ..interpreter.explain.reasons import Explanation, Reason
 from ..interpreter.expressions import Expr, Reaches, Survey, conjuncts
 from ..interpreter.leaks import check_leaks
 from ..interpreter.limits import PATIENCE, Overdue
@@ -28,6 +28,8 @@ from ..interpreter.program import Beginning
 from ..interpreter.reads import within
 from ..interpreter.secrets import Veil
 from ..interpreter.words import listed
+
+_PASSED_OVER = "Play passes over a decision in which nothing is legal. To stop at it, `begin at` its phase or step."
 
 Openings = dict[Hashable, Position]
 """Where each `begin at` leads under one program. Finding that takes as long as the rest of most examples."""
@@ -132,7 +134,8 @@ class Rehearsal:
             raise Problem("This cannot be played.", line.span, _indented(self._why(line)))
         self.position = self.machine.answer(position, answer)
         for guard in self.machine.broken_invariants(self.position):
-            raise Problem(f"This breaks what rule {engine.rules[guard.rule].label} says must always hold.", line.span)
+            message = f"This breaks what rule {engine.rules[guard.rule].label} says must always hold."
+            raise Problem(message, line.span, _listing(self._explainer().facts(guard.condition, self.position, {})))
         check_leaks(engine, self.position)
 
     def _expect(self, line: Line) -> None:
@@ -141,7 +144,15 @@ class Rehearsal:
         for part in (part for part in conjuncts(line.expr) if not self._holds(part)):
             found = questions.ask(self.engine, self.position, None, "It holds", part, self.history, self.seen)
             if self._note(found).value is not True:
-                raise Problem("This does not hold.", part.span, _indented(found).partition("\n")[2].strip())
+                facts = _indented(found).partition("\n")[2].strip()
+                raise Problem("This does not hold.", part.span, "\n    ".join(filter(None, (facts, self._midway()))))
+
+    def _midway(self) -> str:
+        """A roll or choice that is still to come is the usual reason why a result is not there yet."""
+        pending = self.engine.pending(self.position)
+        if pending is None or (isinstance(pending, Prompt) and not pending.decide.must):
+            return ""
+        return _listing([timing.awaited(self._explainer(), self.position, pending)])
 
     def _holds(self, expr: Expr) -> bool:
         """Whether it holds and need not be explained, which is slow. Only an explanation notes a route's rules."""
@@ -157,7 +168,8 @@ class Rehearsal:
         found = self._why(line)
         if found.verdict != line.kind:
             raise Problem(f"This should be {line.kind}.", line.span, _indented(found))
-        self._cites(line, found.rules, found)
+        is_past = self.position.ending or any(reason.role == "awaits" for reason in found.reasons)
+        self._cites(line, found.rules, f"{found}\n{_PASSED_OVER}" if is_past else found)
 
     _illegal = _legal
 
@@ -194,6 +206,10 @@ class Rehearsal:
                 raise Problem(f"Nothing hides this from {line.text}.", line.span)
 
     _blind = _sees
+
+
+def _listing(reasons: list[Reason]) -> str:
+    return _indented(Explanation(question="", verdict="value", summary="", reasons=tuple(reasons))).strip()
 
 
 def _indented(answer: object) -> str:

@@ -12,7 +12,8 @@ from ..compiler.corrections import stem
 from ..compiler.gathering import gather
 from ..compiler.pipeline import compile_sources
 from ..installed import bundled_examples, bundled_games, bundled_variants
-from ..interpreter.program import Program
+from ..interpreter.expressions import NO_RULE
+from ..interpreter.program import DOCTRINE, Program
 from ..interpreter.types import NUMBER
 from . import export
 
@@ -20,7 +21,7 @@ _STARTER = """\
 # Try it:  kwdsl check {file}  ·  kwdsl test {file} --own  ·  kwdsl diff {file}  ·  kwdsl new {file} game.json
 variant "{title}" of {base}
 
-# To find a rule and the names in it:  kwdsl rules {game} WORD
+# To find a rule and the names in it:  kwdsl rules {game} WORD  ·  kwdsl rules {game} --names
 # Delete the # from a line to use it.
 
 # repeal {rule}
@@ -102,7 +103,8 @@ def _plain_bans(program: Program) -> Iterator[str]:
 
 def _modifiers(program: Program) -> Iterator[str]:
     """The most modified number comes first."""
-    counts = {f.name: sum(len(s.modifiers) for s in f.stages if s.name == "add") for f in program.formulas.values()}
+    in_play = (f for f in program.formulas.values() if f.rule == NO_RULE or program.rules[f.rule].source != DOCTRINE)
+    counts = {f.name: sum(len(s.modifiers) for s in f.stages if s.name == "add") for f in in_play}
     return (f"add 1 to {name}" for name in sorted(counts, key=lambda name: -counts[name]) if counts[name])
 
 

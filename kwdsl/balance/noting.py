@@ -42,10 +42,13 @@ class Noting(Plain):
             return self.fast.value(expr, position, env)
         if isinstance(expr, x.Call):
             return self._called(expr, position, env)
-        found = super().value(expr, position, env)
         if isinstance(expr, x.Cell):
-            self.applied(self.program.tables[expr.table].rule)
-        elif isinstance(expr, x.Guard) and found:
+            table = self.program.tables[expr.table]
+            row, column = self.find_cell(expr, [self.value(key, position, env) for key in expr.keys])
+            self.noted |= {table.rule, table.rules[row][column]}
+            return table.cells[row][column]
+        found = super().value(expr, position, env)
+        if isinstance(expr, x.Guard) and found:
             self.applied(expr.rule)
         return found
 
@@ -77,7 +80,8 @@ class Noting(Plain):
             ]
             own = [part.rule] if isinstance(part, x.Guard) else []
             if isinstance(part, x.Cell):
-                own.append(self.program.tables[part.table].rule)
+                table = self.program.tables[part.table]
+                own += {table.rule}.union(*table.rules)
             elif isinstance(part, x.Call):
                 inside.append(self.program.formulas[part.formula])
             elif isinstance(part, _SEARCHES):

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from .. import UsageError, games, load
+from ..authoring.glossary import Term, glossary
 from ..authoring.lookup import look_up, scripts, shipped_variants
 from ..text import counted
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
-from .display import WIDTH
+from .display import WIDTH, filled
 from .progress import Jobs, progress
 
 
@@ -65,9 +66,16 @@ def rules(
     variants: Variants = None,
     in_full: Annotated[bool, typer.Option("--examples", help="Print each example, and not only its title.")] = False,
     settings: Annotated[bool, typer.Option("--settings", help="Print the settings that examples start from.")] = False,
+    names: Annotated[bool, typer.Option("--names", help="List the tables, values, actions and other names.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Look rules up by number or word, with their exceptions and examples."""
+    if names:
+        terms = glossary(load(game, variants or ()), " ".join(query or ()))
+        say_json(terms) if as_json else say("\n".join(map(_term, terms)) or "There is no such name.")
+        if not terms:
+            raise typer.Exit(FAILED)
+        return
     if settings:
         found = scripts(game, variants or (), "setting")
         found = {name: text for name, text in found.items() if all(word in name for word in query or ())}
@@ -78,7 +86,7 @@ def rules(
     if as_json:
         say_json(entries)
     elif not entries:
-        say(f"No rule matches {' '.join(query or ())!r}. `kwdsl rules {game}` lists them all.")
+        say(f"No rule matches {' '.join(query or ())!r}. `kwdsl rules {game}` lists them all, and --names their names.")
     for entry in () if as_json else entries:
         rule = entry.rule
         if not query:
@@ -97,6 +105,12 @@ def rules(
         say()
     if not entries:
         raise typer.Exit(FAILED)
+
+
+def _term(term: Term) -> str:
+    return filled(
+        f"{term.sort} {term.form}" + f": {term.meaning}" * bool(term.meaning) + f" [{term.rule}]" * bool(term.rule)
+    )
 
 
 @command("check")

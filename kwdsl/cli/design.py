@@ -139,8 +139,11 @@ def _changes(found: "Changes") -> Iterator[str]:
         rows = [(row, list(same)) for row, same in groupby(kept, lambda cell: cell.row)]
         yield f"\nIn {sheet}:"
         if gone:
-            where = (", ".join(dict.fromkeys(names)) for names in zip(*((c.row, c.column) for c in gone), strict=True))
-            yield filled("{} cells are gone, from rows {} and columns {}".format(len(gone), *where), "  ")
+            gone_rows, columns = (
+                list(dict.fromkeys(names)) for names in zip(*((c.row, c.column) for c in gone), strict=True)
+            )
+            where = f"row {gone_rows[0]}" if len(gone_rows) == 1 else counted(len(gone_rows), "row")
+            yield filled(f"Gone: {counted(len(gone), 'cell')} in {where}, under {', '.join(columns)}", "  ")
         for row, same in rows[:_ROWS]:
             steps = (
                 f"{c.column} {c.new}" if c.old is None else f"{c.column} {c.old or '-'} → {c.new or '-'}" for c in same

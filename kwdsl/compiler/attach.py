@@ -93,6 +93,7 @@ class Attacher:
             signature.occasions(),
             tuple(made["set"]),
             tuple(kept),
+            is_value=node.kind == "value",
         )
 
     def _check_placeholders(self, reads: Node | None, known: list[str]) -> None:

@@ -40,6 +40,8 @@ class Checker(Lookup):
         self.earlier: list[x.Earlier] = []
         self.cans: list[x.Can] = []
         self.watches: dict[str, x.Throughout] = {}
+        self.texts: list[tuple[x.Read, x.Const]] = []
+        """Each attribute that is compared with a text, for `Lint`."""
 
     def check(self, node: Node, scope: Scope, want: Type | None = None) -> x.Expr:
         heed(node.span)
@@ -196,9 +198,14 @@ class Checker(Lookup):
                 help = f"Write `{node[2].text} in {node[0].text}`, or compare it with {{{node[2].text}}}."
             elif right.type == t.TEXT and left.type.form == "kind":
                 help = "A word has no quotes."
+            elif left.type.form == "column":
+                help = f'Write its heading in quotes, as in "{self.names.tables[left.type.name].columns.headings[-1]}".'
             raise Problem(f"{article(left.type).capitalize()} is never {article(right.type)}.", node.span, help)
         if left.type.is_collection:
             right = self.coerced(right, left.type, node[2])
+        for read, text in ((left, right), (right, left)):
+            if isinstance(read, x.Read) and isinstance(text, x.Const) and text.type == t.TEXT and text.value:
+                self.texts.append((read, text))
         return x.Op(t.TRUTH, node.span, "is", (left, right))
 
     def _in(self, node: Node, scope: Scope) -> x.Expr:

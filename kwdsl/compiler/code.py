@@ -244,6 +244,8 @@ class Code:
             if attribute.column is not None and found.attribute not in self.names.settings:
                 return found
         help = "Only a `state` can be set. To change a `value`, write `set` directly under the rule."
+        if isinstance(found, x.Cell):
+            help = f"To change a cell for the whole game, write `extend table {found.table}` under a rule."
         raise Problem(f"{node.text} cannot be changed in play.", node.span, help)
 
     def _assign(self, node: Node, site: Site) -> None:

@@ -69,6 +69,8 @@ class Components:
         self._rows: dict[str, dict[str, Rows]] = {}
         self._columns = PLACES + 1
         self._map: Map | None = None
+        self._conditional: dict[str, Span] = {}
+        """The sheets that are read in a scenario or under a `while`, each with where."""
 
     def build(self) -> bool:
         """Whether the rules can be checked against them. Each step rests on the last, so a fault ends the work."""
@@ -96,6 +98,10 @@ class Components:
                 with self.report.catching():
                     self._state(clause) if clause.node.kind == "state" else self._table(clause)
                     self.names.broken.discard(name)
+        for target in (clause.node[0] for clause in self.assembly.of("extend_table")):
+            with self.report.catching():
+                if target.text not in self.names.tables:
+                    raise self.names.missing("table", target, self.names.tables)
         return True
 
     def _members(self, kind: str, members: Node) -> None:
@@ -133,6 +139,8 @@ class Components:
             return
         seen: set[str] = set()
         header, lines = records(rows_of(sheet, self.sources), (key,))
+        if clause.conditions:
+            self._conditional[header[0].span.file] = sheet[0].span
         for heading in header if clause.layer else ():
             if heading.text not in (key, "", *SOURCES, *(declared := self._declared(owner))):
                 help = suggestion(heading.text, declared) or "To use it, declare it under this `extend`."
@@ -301,6 +309,11 @@ class Components:
             where = self.assembly.where(earlier.span)
             message = f"Another variant makes the {name} of {subject} {earlier.text}, at {where}."
             self.report.warn(Problem(message, later.span, "This one is used, since it is given later."))
+        if earlier.text != later.text and (span := self._conditional.pop(later.span.file, None)):
+            message = f"This changes the {name} of {subject} in every game, whatever its scenario and options."
+            self.report.warn(
+                Problem(message, span, "A sheet always holds. Give it a column of its own, or use a rule.")
+            )
 
     def _check_both_ways(self, listed_as: dict[tuple[int, int], Cell]) -> None:
         """A hexside is the same from both sides. A sheet that gives each twice should agree with itself."""
@@ -396,5 +409,4 @@ class Components:
         self._stored(key, Attribute(cargo.text, CARRIER, Type("piece", carrier.text), clause.rule, values))
 
     def _table(self, clause: Clause) -> None:
-        source = self.assembly.rules[clause.rule].source
-        self.names.tables[clause.node[0].text] = build_table(clause, source, self.names, self.sources)
+        self.names.tables[clause.node[0].text] = build_table(clause, self.assembly, self.names, self.report)

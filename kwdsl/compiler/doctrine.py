@@ -28,9 +28,13 @@ def standing_of(assembly: Assembly, guards: Guards, report: Report) -> tuple[Sco
     return tuple(scores)
 
 
+def advisory_names(assembly: Assembly) -> set[str]:
+    """Those that doctrines declare."""
+    return {clause.node[0].text for clause in assembly.of(*_DECLARATIONS) if clause.advises}
+
+
 def check_doctrine(assembly: Assembly, report: Report) -> None:
-    own = [clause for clause in assembly.clauses if clause.advises]
-    names = {clause.node[0].text for clause in own if clause.node.kind in _DECLARATIONS}
+    own, names = [clause for clause in assembly.clauses if clause.advises], advisory_names(assembly)
     for clause in assembly.of(*_ADVICE):
         if not clause.advises:
             help = "Start its heading with `doctrine` in place of `rule`."
@@ -48,6 +52,8 @@ def _only_advises(assembly: Assembly, clause: Clause, names: set[str]) -> bool:
         return clause.replaces is None or clause.replaces.advises
     if node.kind == "modifier":
         return modified(clause).text in names
+    if node.kind == "extend_table":
+        return node[0].text in names
     if node.kind == "waive":
         return all(assembly.rules[rule].source == DOCTRINE for rule in assembly.referred(node[0]))
     if node.kind in ("forbid", "allow", "stop", "link"):

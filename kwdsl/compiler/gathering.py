@@ -47,7 +47,7 @@ def _read_all(root: Path, names: Sequence[str], unsaved: Unsaved | None) -> dict
     return texts
 
 
-def _layer(path: Path, unsaved: Unsaved | None) -> Layer:
+def read_layer(path: Path, unsaved: Unsaved | None) -> Layer:
     root = path if path.is_dir() else path.parent
     inside = root.resolve()
 
@@ -91,7 +91,7 @@ def _sheets_alone(path: Path, layers: Iterable[Layer], unsaved: Unsaved | None) 
     return Layer(name, {"variant.kw": corrections.rule_file(name, known[0].name, texts, wanted), **texts}, str(root))
 
 
-def _base_of(layer: Layer) -> Path | None:
+def base_of(layer: Layer) -> Path | None:
     for name, text in layer.files.items():
         if name.endswith(".kw") and (found := _VARIANT.search(text)):
             try:
@@ -117,8 +117,8 @@ def gather(
             raise refuse(path, "This variant is based on itself.")
         if path.resolve() not in layers:
             own = None if wanted_by else _sheets_alone(path, layers.values(), unsaved)
-            layer = own or _layer(path, unsaved)
-            if base := None if own else _base_of(layer):
+            layer = own or read_layer(path, unsaved)
+            if base := None if own else base_of(layer):
                 add(base, (*wanted_by, path.resolve()))
             elif layers and not own:
                 first = next(iter(layers.values())).name

@@ -11,11 +11,12 @@ from ..interpreter.plain import Plain
 from ..interpreter.position import Position
 from ..interpreter.program import Program
 from ..interpreter.reads import Reads
-from ..interpreter.words import spaced
+from ..interpreter.words import spaced, suggestion
 from .assemble import Clause, declared_name
 from .attach import modified
 from .declare import occasion_name
 from .diagnostics import Problem
+from .doctrine import advisory_names
 from .lower import Lowering
 from .sources import COMMON, Sources
 from .syntax import Node
@@ -33,7 +34,8 @@ class Lint:
         return span.file.partition("/")[0] in self.layers
 
     def problems(self) -> Iterator[Problem]:
-        for check in (self._unused, self._unreached, self._cut_off, self._idle_exceptions, self._set_ups):
+        idle = self._unused, self._unreached, self._cut_off, self._idle_exceptions, self._mere_advice
+        for check in (*idle, self._unknown_texts, self._set_ups):
             yield from (problem for problem in check() if self._is_own(problem.span))
 
     def _unused(self) -> Iterator[Problem]:
@@ -104,6 +106,23 @@ class Lint:
                     yield Problem(
                         f"This defeats nothing: rule {reference.text} has no clause {same}.", reference.span, help
                     )
+
+    def _mere_advice(self) -> Iterator[Problem]:
+        names = advisory_names(self.assembly)
+        for clause in (one for one in self.clauses if one.node.kind == "modifier" and not one.advises):
+            if (name := modified(clause)).text in names:
+                help = "If that is meant, start the heading with `doctrine` in place of `rule`."
+                yield Problem(
+                    f"{name.text} is a doctrine's value, so this changes only how bots play.", name.span, help
+                )
+
+    def _unknown_texts(self) -> Iterator[Problem]:
+        """A text that a sheet's column is compared with, and that no row has."""
+        for read, text in self.lowering.checker.texts:
+            attribute = self.program.attributes[read.attribute]
+            if attribute.column is None and text.value not in attribute.values:
+                help = suggestion(text.value, filter(None, attribute.values))
+                yield Problem(f'No {attribute.owner} has the {attribute.name} "{text.value}".', text.span, help)
 
     def _set_ups(self) -> Iterator[Problem]:
         """Hexes given for pieces, in sheets or in `place`, that the map alone closes to their movement."""

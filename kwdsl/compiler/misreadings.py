@@ -32,7 +32,9 @@ _HABITS = {
 """What people bring from other languages, by how it starts."""
 _SLIPS = {
     r"else\b": "A block after an `if` starts with `otherwise`.",
-    r"(add|subtract) [\w.]+ (to|from) \S+$": "To change a state in play, write as in: set score to score - 2",
+    r"(.*: *)?(add|subtract) [\w.]+ (to|from) \S+$": "To change a state in play, write as in: set score to score - 2",
+    r"set \w+\[": "To change cells, write `extend table NAME`, with their rows and columns below it.",
+    r'[^"|#]*\d:\d': 'Write a column in quotes, as "3:1", and a number as 3/1.',
     r"expect \S+ can see": "Write `sees`.",
     r".*\b[A-Z]\w* (Phase|Turn|Step)\b[^\"]*$": "A phase goes by its title in lower case, as in combat_phase.",
 }
@@ -81,6 +83,9 @@ def problem_of(file: str, text: str, error: UnexpectedInput, layout: Layout, spe
     written = text[text.rfind("\n", 0, error.pos_in_stream or 0) + 1 :].partition("\n")[0].strip()
     if slip := next((help for pattern, help in _SLIPS.items() if re.match(pattern, written)), ""):
         return Problem(f"`{word}` cannot stand here.", span, slip)
+    if rest.startswith("|") and not rest.startswith("||"):
+        help = 'Only a `table` has rows. Pieces and hexes come from a sheet: add `from "FILE.csv"` to the line above.'
+        return Problem("A row of cells cannot stand here.", span, help)
     if habit := next((help for start, help in _HABITS.items() if rest.startswith(start)), ""):
         return Problem(f"`{word}` cannot stand here.", span, habit)
     if word.startswith('"') and "NAME" in expected:

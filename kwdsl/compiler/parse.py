@@ -22,7 +22,8 @@ _WORTH_CACHING = 20_000
 _FILES_KEPT = 1000
 _PARSED: dict[tuple[str, str], list[Node]] = {}
 
-_lock = threading.Lock()
+PARSING = threading.Lock()
+"""Held while the parser reads a text, since its indenter keeps state."""
 
 
 def parse_layer(layer: Layer, report: Report) -> list[list[Node]]:
@@ -66,7 +67,7 @@ def parse_file(file: str, text: str, report: Report) -> list[Node]:
 
 def parse(file: str, text: str, start: str) -> Node:
     text = text.rstrip() + "\n"
-    with _lock:  # The indenter keeps state.
+    with PARSING:
         lark, layout, spelled = parser()
         try:
             tree = lark.parse(text, start=start)

@@ -1,57 +1,30 @@
 """Checks a table's headings and cells, and gives them types."""
 
 import re
-from fractions import Fraction
-from itertools import islice, pairwise, product, zip_longest
+from contextlib import suppress
 
 from ..interpreter import types as t
-from ..interpreter.errors import Span
 from ..interpreter.limits import heed
-from ..interpreter.operations import exact
-from ..interpreter.tables import Axis, Bound, Table
+from ..interpreter.tables import Axis, Table
 from ..interpreter.types import Type, Value
 from ..interpreter.words import listed, suggestion
-from .assemble import Clause
-from .diagnostics import Problem
+from .assemble import Assembly, Clause
+from .charts import Chart, extended, is_excerpt, range_of, read_chart
+from .diagnostics import Problem, Report
 from .names import Names
-from .sheets import SOURCES, Cell, folded, number_of, refuse_date, rows_of, source_of
-from .sources import Sources
+from .sheets import Cell, folded, number_of
 from .syntax import Node
 
-_MARK = re.compile(rf"\s*\(({'|'.join(SOURCES)})\)$")
 HEADING_LIMIT = 2000
 _BLANKS = ("-", "–", "—")
 
 
-def build_table(clause: Clause, rule_source: str, names: Names, sources: Sources) -> Table:
-    node = clause.node
-    name, body, keys = node[0].text, node[4], node.items(1)
-    count = len(keys) or 1
-    rows = (
-        _trimmed(rows_of(body, sources))
-        if body.kind == "sheet"
-        else [_split(row, sources) for row in body if row.kind == "ROW"]
-    )
-    header, *lines = (row for row in rows if not all(re.fullmatch(r":?-{3,}:?", cell.text) for cell in row))
-    if len(header) <= count or not lines:
-        raise Problem(
-            f"The table {name} needs a row of headings and at least one row and column of cells.", node[0].span
-        )
-    for line in lines:
-        if len(line) != len(header):
-            raise Problem(f"This row has {len(line)} cells, but there are {len(header)} headings.", line[0].span)
-    for key, heading in zip(keys, header, strict=False):
-        if folded(heading.text) != folded(key.text):
-            raise Problem(f"The table's rows go by {key.text}, so that must head this column.", heading.span)
-    default = source_of(body, clause, "reconstructed" if rule_source == "reconstructed" else "printed")
-    marks = [[_MARK.search(cell.text) for cell in line[count:]] for line in lines]
-    cells = [[Cell(_MARK.sub("", cell.text), cell.span) for cell in line[count:]] for line in lines]
-    for cell in (cell for row in (header, *lines) for cell in row):
-        refuse_date(cell)
-    for cell in (cell for row in cells for cell in row if not cell.text):
-        raise Problem("This cell is blank.", cell.span, "Fill it in, or write a dash if it has no value.")
+def build_table(clause: Clause, assembly: Assembly, names: Names, report: Report) -> Table:
+    node, name = clause.node, clause.node[0].text
+    chart = _chart(clause, assembly, report)
+    cells = [[entry.cell for entry in row] for row in chart.entries]
     rounding, row_axes = node.parts[3] is not None, []
-    for heading, keyed in zip(header, _row_headings([line[:count] for line in lines]), strict=False):
+    for heading, keyed in zip(chart.keys, chart.axes(), strict=True):
         row_axes.append(_axis(keyed, rounding, "row", names))
         _check_kind(folded(heading.text), row_axes[-1], keyed, names)
     parts: dict[str, tuple[tuple[str, Value], ...]] = {}
@@ -60,76 +33,44 @@ def build_table(clause: Clause, rule_source: str, names: Names, sources: Sources
         parts = _parts(node[2][0], [cell for row in cells for cell in row])
     else:
         whole = _common_type([cell for row in cells for cell in row], names, "")
-        columns = zip(header[count:], zip(*cells, strict=True), strict=True)
+        columns = zip(chart.columns, zip(*cells, strict=True), strict=True)
         types = [whole or _column_type(list(column), names, folded(heading.text)) for heading, column in columns]
     return Table(
         name=name,
         rule=clause.rule,
-        keys=tuple(heading.text for heading in header[:count]),
+        keys=tuple(heading.text for heading in chart.keys),
         rows=tuple(row_axes),
-        columns=_axis(header[count:], rounding, "column", names),
+        columns=_axis(chart.columns, rounding, "column", names),
         types=tuple(types),
         cells=tuple(tuple(_value(cell, type_, names) for cell, type_ in zip(row, types, strict=True)) for row in cells),
-        sources=tuple(tuple(mark[1] if mark else default for mark in row) for row in marks),
+        sources=tuple(tuple(entry.source for entry in row) for row in chart.entries),
+        rules=tuple(tuple(entry.rule for entry in row) for row in chart.entries),
         parts=parts,
     )
 
 
-def _row_headings(lines: list[list[Cell]]) -> list[list[Cell]]:
-    """The headings under each key. With several keys, a blank repeats the one above, and each combination is there."""
-    if len(lines[0]) == 1:
-        return [[line[0] for line in lines]]
-    for above, line in pairwise(lines):
-        line[:] = (cell if cell.text else Cell(over.text, cell.span) for over, cell in zip(above, line, strict=True))
-    distinct = [list({folded(c.text): c for c in column[::-1]}.values()) for column in zip(*lines, strict=True)]
-    axes = [sorted(cells, key=lambda cell: cell.span.line) for cells in distinct]
-    for line, wanted in zip_longest(lines, islice(product(*axes), len(lines) + 1)):
-        if not line or not wanted or [folded(c.text) for c in line] != [folded(c.text) for c in wanted]:
-            found = (
-                f"The row for {listed(c.text for c in wanted)} should come next." if wanted else "This row is a repeat."
-            )
-            raise Problem(
-                found, (line or lines[-1])[0].span, "Every part of a table has the same rows, in the same order."
-            )
-    return axes
-
-
-def _split(row: Node, sources: Sources) -> list[Cell]:
-    file, line, column, _ = row.span
-    raw = (sources.text(file) or "").split("\n")[line - 1][column - 1 :].rstrip()
-    found = re.finditer(r"\|\s*([^|]*?)\s*(?=\||$)", raw.removesuffix("|"))
-    return [Cell(cell[1], Span(file, line, column + cell.start(1), column + cell.end(1))) for cell in found]
-
-
-def _trimmed(rows: list[list[Cell]]) -> list[list[Cell]]:
-    """A sheet's grid without its title rows and its empty columns."""
-    while len(rows) > 1 and sum(bool(cell.text) for cell in rows[0]) < 2:
-        rows = rows[1:]
-    used = [i for i in range(max(map(len, rows))) if any(i < len(row) and row[i].text for row in rows)]
-    return [[row[i] for i in used if i < len(row)] for row in rows]
-
-
-def _bound(text: str) -> Bound:
-    if ratio := re.fullmatch(r"(\d{1,9}(?:\.\d{1,9})?):([1-9]\d{0,8}(?:\.\d{1,9})?)", text):
-        return exact(Fraction(ratio[1]) / Fraction(ratio[2]))
-    return number_of(text)
-
-
-def _range(text: str) -> tuple[Bound, Bound] | None:
-    if (single := _bound(text)) is not None:
-        return single, single
-    for pattern, is_low in ((r"(?:≥|>=) ?(.+)|(.+?)(?:\+| or more)", True), (r"(?:≤|<=) ?(.+)|(.+) or less", False)):
-        if (found := re.fullmatch(pattern, text)) and (bound := _bound(found[1] or found[2])) is not None:
-            return (bound, None) if is_low else (None, bound)
-    found = re.fullmatch(r"(.+?)(?: to | ?[-–] ?)(.+)", text)
-    low, high = map(_bound, found.groups()) if found else (None, None)
-    return None if low is None or high is None else (low, high)
+def _chart(clause: Clause, assembly: Assembly, report: Report) -> Chart:
+    """Its cells, with those of each `extend table`."""
+    name, old = clause.node[0], clause.replaces
+    chart = read_chart(clause, [key.text for key in clause.node.items(1)], assembly)
+    for cell in (entry.cell for _, entry in chart.by_place() if not entry.cell.text):
+        raise Problem("This cell is blank.", cell.span, "Fill it in, or write a dash if it has no value.")
+    with suppress(Problem):  # A fault in the table that is gone is no matter.
+        if old and is_excerpt(chart, read_chart(old, [key.text for key in old.node.items(1)], assembly)):
+            help = f"To change these cells and keep the rest, write `extend table {name.text}`."
+            report.warn(Problem(f"This drops most of the table {name.text}.", name.span, help))
+    for extension in (one for one in assembly.of("extend_table") if one.node[0].text == name.text):
+        if extension.conditions:
+            help = "For a time only, declare a second table, and `set` a value from it."
+            raise Problem("A table's cells hold for the whole game.", extension.node[0].span, help)
+        chart = extended(chart, extension, assembly, report)
+    return chart
 
 
 def _axis(cells: list[Cell], rounding: bool, what: str, names: Names) -> Axis:
     if len(cells) > HEADING_LIMIT:
         raise Problem(f"A table may have at most {HEADING_LIMIT:,} {what}s.", cells[HEADING_LIMIT].span)
-    headings, ranges = tuple(cell.text for cell in cells), [_range(cell.text) for cell in cells]
+    headings, ranges = tuple(cell.text for cell in cells), [range_of(cell.text) for cell in cells]
     if None in ranges:
         words = tuple(folded(heading) for heading in headings)
         for index, cell in enumerate(cells):

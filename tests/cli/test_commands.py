@@ -117,3 +117,15 @@ def test_the_demo_shows_a_refusal_and_a_battle_and_never_overwrites(run, tmp_pat
     assert all(words in output for words in ("is illegal.", "Odds of result", "crt gives", "wins."))
     assert (tmp_path / "kwdsl-demo.json").read_text() == "mine"
     assert kwdsl.Game.open("kwdsl-demo-2.json").state.outcome
+
+
+def test_rules_lists_names_without_those_of_doctrine(run):
+    assert run("rules", SKIRMISH, "--names", "table").strip() == "table results: rows by die [6]"
+    terms = {term["form"]: term for term in run("rules", SKIRMISH, "--names", "--json")}
+    assert [terms[form]["sort"] for form in ("cost(from, to)", "fielded(side)", "combat")] == [
+        "value",
+        "define",
+        "phase",
+    ]
+    assert not [term for term in terms.values() if term["rule"].startswith("D")]
+    assert "no such name" in run("rules", SKIRMISH, "--names", "zeppelin", status=1)

@@ -92,7 +92,7 @@ def test_diff_gives_rules_cells_and_a_position(run, variant, write):
     [
         (
             "hide strength of unit from enemy(unit.side)",
-            "What is hidden from red? The base: None of that. The variant: Yoke",
+            "What is hidden from red? The base: None of that is hidden. The variant: Yoke",
         ),
         ("before movement: place Able in 0101", "The base: Able is in 0102 The variant: Able is in 0101"),
         ("skip movement", "What comes next? The base: Movement"),
@@ -160,3 +160,12 @@ def test_rules_prints_settings_and_examples_to_copy_from(run, variant):
     paths = variant(rule, "a.kw"), variant(f'{rule}example "Of H1"\n    expect yes', "b.kw")
     found = run("rules", paths[0], "H1", "--variant", paths[1], "--json")
     assert [entry["examples"] for entry in found] == [[], ["Of H1"]]
+
+
+def test_diff_names_the_table_that_is_extended_and_a_set_that_may_clash(run, variant):
+    rules = (
+        'rule H1 "x"\n    set last_turn to 3\n    extend table results\n        | die | 1:1  |\n        | 5-6 | held |'
+    )
+    found = flat(run("diff", variant(rules), "--effort", "0"))
+    for words in ("may clash with another `set` of last_turn [3]", "changes cells of results [6]", "1:1 routed → held"):
+        assert words in found

@@ -157,3 +157,60 @@ def test_a_new_phase_and_action_attach_to_the_base_game(write):
     state = play(kwdsl.load(path).start(), "done", "done")
     assert state.phase[-1] == "Partisans"
     assert state.apply("raid US-3").ask("US-3.losses").value == 1
+
+
+def cells(state, *keys):
+    return [state.ask(f"results[{key}]").value for key in keys]
+
+
+def test_extend_table_changes_only_the_cells_that_it_fills_and_why_cites_it(skirmish):
+    state = skirmish("""
+        rule H1 "Never a rout at even odds."
+            extend table results
+                | die    | 1:1  | 2:1 |
+                | 5 to 6 | held |     |
+    """).start()
+    assert cells(state, "5, 1", "5, 2", "3, 1", "1, 1") == ["held", "routed", "held", "repulsed"]
+    assert [labels(state.ask(f"results[5, {odds}]")) for odds in (1, 2)] == [["H1"], ["6"]]
+
+
+def test_extend_table_puts_a_new_column_or_row_in_its_order(skirmish):
+    state = skirmish(
+        'rule H1 "x"\n    extend table results from "column.csv"\nrule H2 "y"\n    extend table results from "row.csv"',
+        column="die,3:2\n1-2,routed\n3-4,repulsed\n5-6,held\n",
+        row="die,1:2,1:1,3:2,2:1\n0,held,held,held,repulsed\n",
+    ).start()
+    assert cells(state, "1, 1", "1, 3/2", "1, 2", "0, 2") == ["repulsed", "routed", "held", "repulsed"]
+
+
+def test_extend_table_finds_a_row_by_several_keys(write):
+    text = """
+        variant "No sure thing" of korean-war
+        rule H1 "In the clear, a roll of 5 or 6 at 11:1 may still fail."
+            extend table crt
+                | line  | die | 11:1 |
+                | clear | 5   | -    |
+                |       | 6   | A1   |
+    """
+    state = kwdsl.load(write("v.kw", text)).start()
+    assert [state.ask(f"crt[clear, {die}, 11]").value for die in (5, 6, 7)] == [None, "A1", "Dr3"]
+
+
+def test_two_variants_may_extend_one_table_and_a_shared_cell_is_a_warning(pair):
+    grid = 'rule H1 "x"\n    extend table results\n        | die | 1:2 | 1:1 |\n        | 1-2 | {} | {} |'
+    paths = pair(grid.format("held", "held"), grid.format("", "routed"))
+    (warning,) = check(SKIRMISH, paths)
+    assert (warning.file.endswith("b.kw"), "a.kw:5" in warning.message) == (True, True)
+    assert cells(kwdsl.load(SKIRMISH, paths).start(), "1, 1/2", "1, 1") == ["held", "routed"]
+
+
+def test_a_new_word_gets_its_row_without_a_copy_of_the_table(write):
+    text = """
+        variant "Marsh" of ebb-and-flow
+        extend kind terrain with marsh
+        rule H1 "Marsh costs 4, and shifts the column once."
+            extend table terrain_chart
+                | terrain | communist | un | shift |
+                | marsh   | 4         | 4  | -1    |
+    """
+    assert kwdsl.load(write("v.kw", text)).start().ask("terrain_chart[marsh, shift]").value == -1

@@ -46,6 +46,21 @@ def test_a_wrong_example_fails(write, line, message):
     assert (result.failure.file, result.failure.line) in ((str(path), 3), (str(path), 4))
 
 
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        (["place Able, Baker in 0101", 'play "done"', "expect yes"], "the number of units in 0101 is 2"),
+        (["place Yoke in 0101", 'play "done", "attack Yoke with Able"', "expect Yoke in casualties"], "`roll RESULT`"),
+        (['expect illegal "attack Yoke with Able" because 7'], "Play passes over a decision"),
+        (["place Able in casualties", "expect distance(Able.hex, 0101) is 1"], "The piece is off the map."),
+    ],
+)
+def test_a_failure_gives_the_facts_that_a_designer_needs(write, lines, words):
+    path = write("v.kw", "\n    ".join((f'variant "V" of "{GAMES[-1]}"\nexample "Wrong"', *lines)))
+    (result,) = run_examples(path, matching="wrong").examples
+    assert words in str(result.failure)
+
+
 def test_a_rule_that_no_example_reaches_is_listed(write):
     path = write("v.kw", f'variant "V" of "{GAMES[-1]}"\nrule H1 "Never."\n    forbid move when turn is 9\n')
     assert run_examples(path).unexercised == ("H1",)

@@ -8,7 +8,7 @@ from typing import Any
 from lark.exceptions import LarkError, UnexpectedCharacters
 from lark.parsers.lalr_analysis import Shift
 
-from ...compiler.parse import _lock
+from ...compiler.parse import PARSING
 from ...compiler.parser import parser
 
 Stack = tuple[int, ...]
@@ -21,13 +21,13 @@ _SEARCH_LIMIT = 2000
 
 @cache
 def _table() -> Any:
-    with _lock:
+    with PARSING:
         return parser().lark.parse_interactive("", "file").parser_state.parse_conf.states
 
 
 def _stack(text: str) -> Stack | None:
     """The parser's states after all of the text, which stops it before it closes the open blocks."""
-    with _lock:
+    with PARSING:
         reading = parser().lark.parse_interactive(text + _STOP, "file")
         try:
             reading.exhaust_lexer()

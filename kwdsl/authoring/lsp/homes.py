@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...compiler.diagnostics import RulebookError
-from ...compiler.gathering import _base_of, _layer, common_for, gather
+from ...compiler.gathering import base_of, common_for, gather, read_layer
 from ...compiler.sources import COMMON, EXAMPLES, Layer, Sources
 from ...compiler.texts import FILE_LIMIT, Unsaved, cleaned, decoded
 
@@ -67,12 +67,12 @@ def sources_of(home: Path, unsaved: Unsaved) -> Sources:
         *bases, own = gather(home, unsaved=unsaved).layers
         new = (path for path in unsaved if is_rule_file(path) and not os.path.exists(path))
         for path in (path for path in new if path != home and home_of(path, unsaved) == home):
-            files = _layer(path, unsaved).files if path.parent == home else {}
+            files = read_layer(path, unsaved).files if path.parent == home else {}
             text = cleaned(unsaved[path], path)
             own = replace(own, files=own.files | files | {path.relative_to(home).as_posix(): text})
     else:
-        own = _layer(home, unsaved)
-        bases = list(gather(base, unsaved=unsaved).layers) if (base := _base_of(own)) else []
+        own = read_layer(home, unsaved)
+        bases = list(gather(base, unsaved=unsaved).layers) if (base := base_of(own)) else []
         if own.name in (COMMON, *(layer.name for layer in bases)):
             own = replace(own, name=f"{own.name}-{len(bases) + 1}")
     return Sources((*bases, own), common_for(text for layer in (*bases, own) for text in layer.files.values()))

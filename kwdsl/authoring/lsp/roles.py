@@ -21,7 +21,7 @@ _SORTS: dict[str, tuple[str, ...]] = {
     "any_trigger": ("general",),
     "change_trigger": ("state",),
     "for": ("state",),
-    "column": ("table",),
+    **dict.fromkeys(("column", "extend_table"), ("table",)),
     "route": ("route",),
     "action": ("action",),
     "call": ("action",),
@@ -71,7 +71,7 @@ def changes(name: Site) -> bool:
     if parent.kind in ("name", "dot"):
         return holder.kind == "assign" and parent.index == 0
     return (
-        parent.kind in (*_CHANGES, "trigger", "put", "end", "for", "extend_kind", "extend_piece")
+        parent.kind in (*_CHANGES, "trigger", "put", "end", "for", "extend_kind", "extend_piece", "extend_table")
         or holder.kind == "replace"
         or (parent.kind, holder.kind) in (("call", "offer"), ("names", "hide"))
         or (parent.kind == "choice" and holder.kind in _ATTACHMENTS)
