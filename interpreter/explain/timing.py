@@ -62,4 +62,4 @@ def _homes(program: Program, index: int, seen: frozenset[int] = frozenset()) -> 
     elif "procedure" in block.names and (callers := list(opens)):
         yield from (home for at in callers for home in _homes(program, at, seen | {index}))
     else:
-        yield f"the {block.title}"
+        yield f"the {block.title}" + " action" * (block.names[0] in program.actions)

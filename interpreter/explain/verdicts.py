@@ -9,7 +9,7 @@ from ..decisions import Answer, Deed, Done, Luck, Prompt, chances, with_bound
 from ..drafts import Drafting
 from ..errors import Fault, Secret
 from ..evaluator import Evaluator
-from ..expressions import Call, Expr, Field, Read
+from ..expressions import NO_RULE, Call, Expr, Field, Read
 from ..instructions import Chance, Offer, Store
 from ..legs import Request, find_path
 from ..machine import Happening, Machine
@@ -36,6 +36,9 @@ def of_value(explainer: Explainer, position: Position, question: str, expr: Expr
     if isinstance(expr, Read) and (expr.subject is None or expr.subject.type.form != "piece"):
         subject = expr.subject and explainer.value(expr.subject, position, env)
         reasons = explainer.changes(expr, subject) or reasons
+    if isinstance(expr, Read) and len(reasons) == 1 and reasons[0].rule is None:
+        if (rule := explainer.program.attributes[expr.attribute].rule) != NO_RULE:
+            reasons = [reasons[0].model_copy(update={"rule": explainer.engine.rules[rule]})]
     if isinstance(expr, Call) and expr.type.is_collection:
         reasons[0] = reasons[0].model_copy(
             update={"reasons": tuple(r.model_copy(update={"minor": False}) for r in reasons[0].reasons)}

@@ -45,6 +45,13 @@ class Action:
         return self.text
 
 
+_ASKING = ("why", "what", "how", "who", "where", "when", "which", "is", "are", "may", "can", "does", "do")
+_HOW_TO_ASK = (
+    "The referee does not read English. Ask with an action as you would play it, an expression in the rules"
+    " language, or `outcome`. `kwdsl rules GAME --names WORD` lists the names that an expression can use."
+)
+
+
 class State:
     """Immutable, hashable and equal by value. It holds every secret, so it is the referee's.
 
@@ -293,7 +300,7 @@ class State:
         return verdicts.of_action(explainer, self._position, text)
 
     def _why(self, text: str, side: str | None, history: History | None) -> Explanation:
-        viewer, runtime = self._viewer(side), self._runtime
+        viewer, runtime, text = self._viewer(side), self._runtime, text.rstrip().rstrip("?")
         with runtime.running():
             if text.strip().casefold() == "outcome":
                 return questions.ending(runtime.engine, self._position, viewer, history)
@@ -305,6 +312,8 @@ class State:
             if not any(handle in text for handle in self._words(viewer).veil.handles.values()) or verb in verbs:
                 runtime.question(text)
         except UsageError:
+            if verb not in verbs and verb in _ASKING:
+                return found.model_copy(update={"summary": _HOW_TO_ASK})
             if verb not in verbs and (set(text) & set("([.+*") or {"is", "did", "happened"} & set(text.split())):
                 raise
             if verb in verbs or len(tokens_of(text)) > 1:

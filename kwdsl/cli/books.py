@@ -56,7 +56,10 @@ def list_games(
 
 
 def _item(name: str, text: str) -> str:
-    return textwrap.fill(text, WIDTH, initial_indent=f"    {name:<28} ", subsequent_indent=" " * 33)
+    head = f"    {name:<28} "
+    if len(name) > 28:
+        return f"    {name}\n{_item('', text)}"
+    return textwrap.fill(text, WIDTH, initial_indent=head, subsequent_indent=" " * len(head))
 
 
 @command()

@@ -15,11 +15,11 @@ _SIDE_STYLES = ("bold red", "bold blue", "bold green", "bold magenta")
 
 def wrapped(head: str, items: Iterable[str], gap: str = "  ") -> str:
     """Items after a heading, never broken inside one."""
-    joined = gap.join(item.replace(" ", "\xa0") for item in items)
+    joined = gap.replace(" ·", "\xa0·").join(item.replace(" ", "\xa0") for item in items)
     lines = textwrap.wrap(
         joined, WIDTH, initial_indent=head, subsequent_indent="    ", break_on_hyphens=False, break_long_words=False
     )
-    return "\n".join(lines or [head]).replace("\xa0", " ")
+    return "\n".join(lines or [head.rstrip()]).replace("\xa0", " ")
 
 
 def filled(text: str, indent: str = "") -> str:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
@@ -24,7 +24,7 @@ def make_app(service: Service, names: Collection[str] = (), stopping: Callable[[
     app = FastAPI(title="kwdsl", version="1", docs_url=None, redoc_url=None)
     app.add_middleware(Guard, names=names)
     app.exception_handler(Refusal)(lambda _, refusal: refused(refusal))
-    app.exception_handler(RequestValidationError)(lambda _, error: refused(Refusal.of_fields(error.errors())))
+    app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(400)(lambda *_: refused(Refusal("usage", "The body of this request is not JSON.")))
     for name, call in CALLS.items():
         about = {"summary": name, "description": call.method.__doc__, "operation_id": name}
@@ -50,9 +50,21 @@ def make_app(service: Service, names: Collection[str] = (), stopping: Callable[[
 
         return StreamingResponse(events(await status()), media_type="text/event-stream")
 
+    @app.api_route("/v1/{name:path}", methods=["GET", "POST"], include_in_schema=False)
+    def unknown(name: str) -> Response:
+        if name in (*CALLS, "watch"):
+            return refused(Refusal("usage", "A call is made with POST."))
+        return refused(Refusal("usage", f"There is no call {name!r}. The calls are {', '.join(CALLS)}, watch."))
+
     mimetypes.add_type("text/javascript", ".js")  # Some systems map it to a type that browsers will not run.
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     return app
+
+
+def _invalid(request: Request, error: RequestValidationError) -> Response:
+    if "json" not in request.headers.get("content-type", ""):
+        return refused(Refusal("usage", "Send a JSON object, with the header `Content-Type: application/json`."))
+    return refused(Refusal.of_fields(error.errors()))
 
 
 def _route(service: Service, name: str) -> Callable[[Any], Response]:

@@ -121,3 +121,19 @@ def test_an_explanation_dumps_as_json(ebb):
 def test_a_bad_question_names_its_cause(ebb, question, message):
     with pytest.raises(kwdsl.UsageError, match=message):
         ebb.start().ask(question)
+
+
+@pytest.mark.parametrize("question", ["why can't I attack", "is Able in supply?"])
+def test_a_question_in_english_is_told_how_to_ask(skirmish, question):
+    why = skirmish().start().why(question)
+    assert (why.verdict, "Ask with an action" in why.summary) == ("malformed", True)
+
+
+def test_a_question_mark_is_allowed(skirmish):
+    state = skirmish().start()
+    assert (state.why("Able is red?").value, state.why("move Able to 0101?").legal) == (True, True)
+
+
+def test_a_state_that_has_not_changed_cites_the_rule_that_declares_it(skirmish):
+    state = skirmish('rule H1 "Morale starts at 5."\n    state morale: number = 5').start()
+    assert (labels(state.why("morale")), labels(state.why("Able.strength"))) == (["H1"], ["2"])

@@ -91,6 +91,16 @@ def test_a_bad_request_is_refused_with_its_cause(site, request_, status, words):
     assert list(site.folder.glob("*.json")) == []
 
 
+def test_a_newcomers_slips_are_named(site):
+    form = site.http.post("v1/create", data={"game": "ebb-and-flow"})
+    for reply, words in (
+        (form, "Content-Type: application/json"),
+        (site.http.post("v1/craete", json={}), "There is no call 'craete'"),
+        (site.http.get("v1/catalogue"), "made with POST"),
+    ):
+        assert (reply.status_code, words in reply.json()["message"]) == (400, True)
+
+
 def test_only_the_tables_own_files_are_served(site, seat):
     page = site.http.get("")
     assert "default-src 'self'" in page.headers["Content-Security-Policy"]
