@@ -161,7 +161,7 @@ class Fast(Evaluator):
                     found = memo[key] = steps.distances(goal) if priced else steps.filled(goal)
                 except Fault:  # The fill looks at steps that this walker may never come to.
                     return forward([Steps(self, position, route, env)], goal)
-            return origin in found if not priced else points(found[origin]) if origin in found else None
+            return bool(found[origin]) if not priced else points(found[origin]) if origin in found else None
 
         return reaches
 

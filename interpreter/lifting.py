@@ -7,9 +7,11 @@ is evaluated step by step.
 
 from __future__ import annotations
 
+from bisect import insort
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial, reduce
 from heapq import heappop, heappush
+from operator import itemgetter
 from typing import TYPE_CHECKING, TypeVar
 
 from . import expressions as x
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 _FAILURES = (Fault, *SLIPS)
 _NOWHERE = frozenset[int]()
+_PLACE = itemgetter(1)
 _FILLS_KEPT = 64
 _SEARCHES_KEPT = 128
 _TABLES_KEPT = 512
@@ -44,7 +47,8 @@ class _Table:
         """The steps that none of them forbids, with the cost of those that have been needed and can be kept."""
         self.priced: dict[int, list[tuple[int, Number]]] = {}
         """The same with every cost."""
-        self.sources: dict[int, list[int]] = {}
+        self.sources: list[Sequence[int] | None] = []
+        """By place, those from which a step leads to it. It is empty until a fill needs it."""
         self.tolls: tuple[Value, dict[tuple[int, int, bool], Number]] = (None, {})
         """The latest of the cost's changing sets, and the costs of the steps that touch them."""
 
@@ -182,31 +186,43 @@ class _LiftedSteps(Steps):
     def _explore(self, party: Sequence[_LiftedSteps], start: int) -> Iterator[Arrival]:
         """For walkers who pay alike. A rule that must be asked is asked only about a step that would be taken."""
         budget = min((one.limit for one in party if one.limit is not None), default=BOUNDLESS)
-        beyond, priced, costs, tolled = budget + 1, self._table.priced, self._table.costs, self._tolled
+        priced, costs, tolled = self._table.priced, self._table.costs, self._tolled
         halts = reduce(_joined, (one._stops.sure for one in party))
         asking = [one for one in party if one._bans.asked]
         suspect = reduce(_joined, (one._bans.suspect for one in asking), _NOWHERE)
         everywhere = any(one._bans.everywhere for one in asking)
         best: dict[int, Number] = dict.fromkeys(reduce(_joined, (one._bans.sure for one in party)), -1)
         best[start] = 0
-        queue: list[Arrival] = [(0, start, None)]
-        known = best.get
-        while queue:
-            spent, here, _ = arrival = heappop(queue)
-            if here != start:
-                if spent > best[here]:
-                    continue
-                yield arrival
-                if here in halts:
-                    continue
-            edges = priced.get(here)
-            if edges is None or (tolled and (here in tolled or not tolled.isdisjoint(costs[here]))):
-                edges = self._priced(here, here == start)
-            for to, cost in edges:
-                if (total := spent + cost) < known(to, beyond) and total <= budget:
-                    if not ((everywhere or to in suspect) and _is_barred(asking, here, to, here == start)):
-                        best[to] = total
-                        heappush(queue, (total, to, arrival))
+        # Few totals differ, so only they go in the heap, and the arrivals wait in a list for each.
+        totals: list[Number] = [0]
+        waiting: dict[Number, list[Arrival]] = {0: [(0, start, None)]}
+        while totals:
+            level = waiting.pop(spent := heappop(totals))
+            level.sort(key=_PLACE)
+            left = budget - spent
+            for arrival in level:
+                if (here := arrival[1]) != start:
+                    if spent > best[here]:
+                        continue
+                    yield arrival
+                    if here in halts:
+                        continue
+                edges = priced.get(here)
+                if edges is None or (tolled and (here in tolled or not tolled.isdisjoint(costs[here]))):
+                    edges = self._priced(here, here == start)
+                for to, cost in edges:
+                    if cost > left or (to in best and best[to] <= spent + cost):
+                        continue
+                    if asking and (everywhere or to in suspect) and _is_barred(asking, here, to, here == start):
+                        continue
+                    best[to] = total = spent + cost
+                    if total in waiting:
+                        waiting[total].append((total, to, arrival))
+                    elif cost:
+                        waiting[total] = [(total, to, arrival)]
+                        heappush(totals, total)
+                    else:
+                        insort(level, (total, to, arrival), level.index(arrival) + 1, key=_PLACE)
 
     def _priced(self, here: int, first: bool) -> list[tuple[int, Number]]:
         """Every step that is open, and perhaps some that a rule outside the table forbids."""
@@ -286,27 +302,30 @@ class _LiftedSteps(Steps):
         found: _T = known[key]
         return found
 
-    def filled(self, goal: frozenset[int]) -> frozenset[int]:
+    def filled(self, goal: frozenset[int]) -> bytes:
         try:
             return self._kept(goal, partial(self._filled, goal))
         except _FAILURES:
             return super().filled(goal)
 
-    def _filled(self, goal: frozenset[int]) -> frozenset[int]:
-        sources, bans, found, frontier = self._table.sources, self._bans, set(goal), list(goal)
-        sure, suspect, everywhere = bans.sure, bans.suspect, bans.everywhere
-        for to in frontier:
+    def _filled(self, goal: frozenset[int]) -> bytes:
+        bans, count, found = self._bans, len(self.evaluator.program.board.places), list(goal)
+        sure, suspect, everywhere, leads = bans.sure, bans.suspect, bans.everywhere, [False] * count
+        sources = self._table.sources = self._table.sources or [None] * count
+        for place in goal:
+            leads[place] = True
+        for to in found:
             if to in sure:
                 continue
-            if (around := sources.get(to)) is None:
-                around = sources[to] = [here for here in self.adjacent(to) if to in self._costs(here)]
+            if (around := sources[to]) is None:
+                around = sources[to] = tuple(here for here in self.adjacent(to) if to in self._costs(here))
             if everywhere or to in suspect:
-                around = [here for here in around if here not in found and not bans.applies(self, here, to, False)]
+                around = [here for here in around if not leads[here] and not bans.applies(self, here, to, False)]
             for here in around:
-                if here not in found:
-                    found.add(here)
-                    frontier.append(here)
-        return frozenset(found)
+                if not leads[here]:
+                    leads[here] = True
+                    found.append(here)
+        return bytes(leads)
 
     def distances(self, goal: frozenset[int]) -> dict[int, Number]:
         work_out = partial(super().distances, goal)

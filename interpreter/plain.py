@@ -268,4 +268,4 @@ class Plain(Evaluator):
                 memo[key] = steps.filled(goal)
             except (Secret, Fault):  # The fill looks at steps that this walker may never come to.
                 return walks_to(party, goal)
-        return steps.start in memo[key]
+        return bool(memo[key][steps.start])

@@ -129,8 +129,8 @@ class Steps:
         """The arrivals of a party that this walker heads."""
         return _explore_together(party, start) if len(party) > 1 else _explore_alone(self, start)
 
-    def filled(self, goal: frozenset[int]) -> frozenset[int]:
-        """Every place from which some path leads to the goal."""
+    def filled(self, goal: frozenset[int]) -> bytes:
+        """For each place, whether some path leads from it to the goal."""
         found, frontier = set(goal), list(goal)
         while frontier:
             to = frontier.pop()
@@ -138,10 +138,10 @@ class Steps:
                 if here not in found and self.allows(here, to):
                     found.add(here)
                     frontier.append(here)
-        return frozenset(found)
+        return bytes(place in found for place in range(len(self.evaluator.program.board.places)))
 
     def distances(self, goal: frozenset[int]) -> dict[int, Number]:
-        """The same places, each with the ticks that its cheapest path costs."""
+        """The places that lead to the goal, each with the ticks that its cheapest path costs."""
         best: dict[int, Number] = dict.fromkeys(goal, 0)
         queue: list[tuple[Number, int]] = [(0, place) for place in sorted(goal)]
         edges = cache(lambda here: {to: cost for to, cost, _ in self.onward(here, False)})
