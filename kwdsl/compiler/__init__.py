@@ -5,7 +5,7 @@
 | Read the files | `gathering`, `texts`, `corrections`, `sources` |
 | Parse | `parser`, `parse`, `misreadings`, `syntax` |
 | Apply variants | `assemble` |
-| Build the components | `components`, `grid`, `maps`, `sheets`, `charts`, `tables` |
+| Build the components | `components`, `grid`, `hexsides`, `maps`, `sheets`, `charts`, `tables` |
 | Resolve names and check types | `names`, `declare`, `lookup`, `checker` |
 | Attach and lower | `guards`, `attach`, `growth`, `looks`, `doctrine`, `code`, `blocks`, `lower` |
 | Check examples and questions | `scripts`, `questions` |

@@ -36,7 +36,8 @@ _NAMESPACES = {
     "sequence": "sequence",
 }
 _NAMES_ONLY = frozenset(
-    ("kind", "board", "hexsides", "piece", "box", "carry", "label", "extend_kind", "extend_piece", "extend_board")
+    ("kind", "board", "hexsides", "piece", "box", "carry", "label")
+    + ("extend_kind", "extend_piece", "extend_board", "extend_hexsides")
 )
 _OUTSIDE_RULES = _NAMES_ONLY | {"define", "state", "show"}
 

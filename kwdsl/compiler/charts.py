@@ -9,15 +9,12 @@ from itertools import islice, pairwise, product, zip_longest
 from math import inf, prod
 from typing import NamedTuple
 
-from ..interpreter.errors import Span
 from ..interpreter.operations import exact
 from ..interpreter.tables import Bound
 from ..interpreter.words import listed, suggestion
 from .assemble import Assembly, Clause
 from .diagnostics import Problem, Report
 from .sheets import SOURCES, Cell, folded, number_of, refuse_date, rows_of, source_of
-from .sources import Sources
-from .syntax import Node
 
 _MARK = re.compile(rf"\s*\(({'|'.join(SOURCES)})\)$")
 
@@ -58,14 +55,10 @@ class Chart:
 def read_chart(clause: Clause, keys: list[str], assembly: Assembly) -> Chart:
     """`keys` are those that follow `by`. Without any, the first column names the row."""
     name, body, count = clause.node[0], clause.node[-1], len(keys) or 1
-    rows = (
-        _trimmed(rows_of(body, assembly.sources))
-        if body.kind == "sheet"
-        else [_split(row, assembly.sources) for row in body if row.kind == "ROW"]
-    )
-    header, *lines = [row for row in rows if not all(re.fullmatch(r":?-{3,}:?", cell.text) for cell in row)] or [[]]
+    rows = rows_of(body, assembly.sources)
+    header, *lines = (_trimmed(rows) if body.kind == "sheet" else rows) or [[]]
     for key, heading in zip(keys, header, strict=False):
-        if folded(heading.text) != folded(key):
+        if key and folded(heading.text) != folded(key):
             raise Problem(f"The table's rows go by {key}, so that must head this column.", heading.span)
     if len(header) <= count or not lines:
         message = f"The table {name.text} needs a row of headings and at least one row and column of cells."
@@ -90,7 +83,7 @@ def read_chart(clause: Clause, keys: list[str], assembly: Assembly) -> Chart:
 
 def extended(chart: Chart, clause: Clause, assembly: Assembly, report: Report) -> Chart:
     """A blank keeps the old cell. A new row or column must be whole, and one headed by a number goes in its order."""
-    more = read_chart(clause, [key.text for key in chart.keys] * (len(chart.keys) > 1), assembly)
+    more = read_chart(clause, [key.text for key in chart.keys], assembly)
     entries, seen = {_place(headings): entry for headings, entry in chart.by_place()}, set[Hashable]()
     for headings, entry in more.by_place():
         if (place := _place(headings)) in seen:
@@ -155,13 +148,6 @@ def _in_order(headings: list[Cell]) -> list[Cell]:
         heading: -inf if found[0] is None else found[0] for heading in headings if (found := range_of(heading.text))
     }
     return sorted(headings, key=lows.__getitem__) if len(lows) == len(headings) else headings
-
-
-def _split(row: Node, sources: Sources) -> list[Cell]:
-    file, line, column, _ = row.span
-    raw = (sources.text(file) or "").split("\n")[line - 1][column - 1 :].rstrip()
-    found = re.finditer(r"\|\s*([^|]*?)\s*(?=\||$)", raw.removesuffix("|"))
-    return [Cell(cell[1], Span(file, line, column + cell.start(1), column + cell.end(1))) for cell in found]
 
 
 def _trimmed(rows: list[list[Cell]]) -> list[list[Cell]]:

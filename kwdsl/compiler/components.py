@@ -16,9 +16,10 @@ from .assemble import Assembly, Clause
 from .checker import Checker
 from .diagnostics import Problem, Report, unknown
 from .grid import SIZE_LIMIT, Grid
+from .hexsides import read_hexsides
 from .maps import Map, fetch_map, map_key, store_map
 from .names import Names, Scope
-from .sheets import SOURCES, Cell, folded, records, rows_of, source_of, value_of
+from .sheets import SOURCES, Cell, bodies_of, folded, records, rows_of, source_of, span_of, value_of
 from .sources import Sources
 from .syntax import Node
 from .tables import build_table
@@ -56,6 +57,10 @@ def _source(name: str, rows: Rows) -> str:
     return source
 
 
+def _attributes_in(declaration: Node) -> list[Node]:
+    return [part for part in declaration.find("listing") or () if part.kind == "attribute"]
+
+
 class Components:
     def __init__(self, assembly: Assembly, sources: Sources, report: Report) -> None:
         self.assembly, self.sources, self.report = assembly, sources, report
@@ -69,8 +74,8 @@ class Components:
         self._rows: dict[str, dict[str, Rows]] = {}
         self._columns = PLACES + 1
         self._map: Map | None = None
-        self._conditional: dict[str, Span] = {}
-        """The sheets that are read in a scenario or under a `while`, each with where."""
+        self._conditional: dict[tuple[object, ...], Span] = {}
+        """By file and line, the rows that are read in a scenario or under a `while`, each with where."""
 
     def build(self) -> bool:
         """Whether the rules can be checked against them. Each step rests on the last, so a fault ends the work."""
@@ -84,7 +89,7 @@ class Components:
         if len(self.report.errors) > before:
             return False
         if self._map is None:
-            self._hexsides()
+            read_hexsides(self.assembly, self.names, self.report)
             if not self.report.errors and len(self.report.warnings) == warned:
                 store_map(key, self.names)
         self._settings()
@@ -132,15 +137,16 @@ class Components:
 
     def _read(self, clause: Clause, owner: str, key: str, label: Grid | None = None) -> None:
         """Note a sheet's rows. A later sheet's row with the same key adds to the earlier one and overrides it."""
-        sheet, size = clause.node.find("sheet"), clause.node.find("size")
-        if label and size:
+        if label and (size := clause.node.find("size")):
             self._rows[owner] = {name: [({key: Cell(name, size.span)}, "printed")] for name in label.labels(size)}
-        if sheet is None:
-            return
+        for body in bodies_of(clause.node):
+            self._read_body(clause, body, owner, key, label)
+
+    def _read_body(self, clause: Clause, body: Node, owner: str, key: str, label: Grid | None) -> None:
         seen: set[str] = set()
-        header, lines = records(rows_of(sheet, self.sources), (key,))
+        header, lines = records(rows_of(body, self.sources), (key,))
         if clause.conditions:
-            self._conditional[header[0].span.file] = sheet[0].span
+            self._conditional |= {row[key].span[:2]: span_of(body) for row in lines}
         for heading in header if clause.layer else ():
             if heading.text not in (key, "", *SOURCES, *(declared := self._declared(owner))):
                 help = suggestion(heading.text, declared) or "To use it, declare it under this `extend`."
@@ -165,7 +171,7 @@ class Components:
                 if clause.node.kind.startswith("extend") and known and name.casefold() not in known:
                     self._check_new(owner, name, row, [rows[0][0] for rows in known.values()])
                 rows = known.setdefault(name.casefold(), [])
-                rows.append(({**row, key: Cell(name, row[key].span)}, source_of(sheet, clause)))
+                rows.append(({**row, key: Cell(name, row[key].span)}, source_of(body, clause)))
 
     def _declared(self, owner: str) -> dict[str, Node]:
         """The attributes that sheets may give, by heading."""
@@ -175,7 +181,7 @@ class Components:
             for clause in self.assembly.of(*kinds)
             if owner in ("hex", clause.node.parts[0] and clause.node[0].text)
         )
-        return {folded(one[0].text): one for node in nodes for one in node.find("attributes") or ()}
+        return {folded(one[0].text): one for node in nodes for one in _attributes_in(node)}
 
     def _check_new(self, owner: str, name: str, row: dict[str, Cell], earlier: list[dict[str, Cell]]) -> None:
         """A new row that lacks what it needs, or most of what every earlier row has, is more likely a mistyped id."""
@@ -220,6 +226,9 @@ class Components:
                     if names.named_type(name.text):
                         raise Problem(f"{name.text} is already a type.", name.span, "Choose another name.")
                     names.piece_types.append(name.text)
+                    if not bodies_of(clause.node):
+                        help = 'Add `from "FILE.csv"`, or list them below in rows, under the heading id.'
+                        raise Problem(f"No {name.text} is listed.", name.span, help)
                 elif name.text not in names.piece_types:
                     raise unknown("type of piece", name.text, name.span, names.piece_types)
                 self._read(clause, name.text, "id")
@@ -255,7 +264,7 @@ class Components:
     def _attributes(self) -> None:
         for clause in self.assembly.of("board", "piece") + self.assembly.of("extend_board", "extend_piece"):
             owner = "hex" if clause.node.kind.endswith("board") else clause.node[0].text
-            for node in clause.node.find("attributes") or ():
+            for node in _attributes_in(clause.node):
                 with self.report.catching():
                     self._attribute(clause, owner, node)
 
@@ -309,43 +318,12 @@ class Components:
             where = self.assembly.where(earlier.span)
             message = f"Another variant makes the {name} of {subject} {earlier.text}, at {where}."
             self.report.warn(Problem(message, later.span, "This one is used, since it is given later."))
-        if earlier.text != later.text and (span := self._conditional.pop(later.span.file, None)):
+        if earlier.text != later.text and (span := self._conditional.get(later.span[:2])):
+            self._conditional = {row: other for row, other in self._conditional.items() if other != span}
             message = f"This changes the {name} of {subject} in every game, whatever its scenario and options."
             self.report.warn(
-                Problem(message, span, "A sheet always holds. Give it a column of its own, or use a rule.")
+                Problem(message, span, "Rows always hold. Give the value a column of its own, or use a rule.")
             )
-
-    def _check_both_ways(self, listed_as: dict[tuple[int, int], Cell]) -> None:
-        """A hexside is the same from both sides. A sheet that gives each twice should agree with itself."""
-        is_doubled = 2 * sum((b, a) in listed_as for a, b in listed_as) > len(listed_as)
-        for (a, b), cell in listed_as.items():
-            back, places = listed_as.get((b, a)), self.names.board.places
-            if (back.span < cell.span and set(back.text.split()) != set(cell.text.split())) if back else is_doubled:
-                other = f"has {back.text or 'nothing'}, on line {back.span.line}" if back else "is not listed"
-                message = f"From {places[a]} to {places[b]} this looks one-way: the way back {other}."
-                help = "A hexside has all its features both ways, and needs only one row."
-                self.report.warn(Problem(message, cell.span, help))
-
-    def _hexsides(self) -> None:
-        names, sides = self.names, dict[tuple[int, int], tuple[int, int, frozenset[str], str]]()
-        for clause in self.assembly.of("hexsides"):
-            with self.report.catching():
-                kind, sheet = clause.node
-                if kind.text not in names.kinds:
-                    raise unknown("kind", kind.text, kind.span, names.kinds)
-                names.hexside_kind, listed_as = kind.text, {}
-                for row in records(rows_of(sheet, self.sources), ("hex_a", "hex_b", "features"))[1]:
-                    with self.report.catching():
-                        one, other = (value_of(row[end], t.HEX, names) for end in ("hex_a", "hex_b"))
-                        listed_as[one, other], (a, b) = row["features"], sorted((one, other))
-                        if b not in names.board.neighbours[a]:
-                            pair = listed(names.board.places[end] for end in (a, b))
-                            raise Problem(f"{pair} do not share a hexside.", row["hex_a"].span)
-                        features = value_of(row["features"], t.set_of(Type("kind", kind.text)), names)
-                        source = next((s for s in SOURCES if s in row and row[s].text), source_of(sheet, clause))
-                        sides[a, b] = (a, b, features | sides.get((a, b), (a, b, frozenset()))[2], source)
-                self._check_both_ways(listed_as)
-        names.board = replace(names.board, hexsides=tuple(sides[pair] for pair in sorted(sides)))
 
     def _stored(self, key: str, attribute: Attribute) -> None:
         self.names.attributes[key] = replace(attribute, column=self._columns)

@@ -23,10 +23,12 @@ class Map(NamedTuple):
 
 def map_key(assembly: Assembly, sources: Sources, names: Names) -> str:
     """All that the map is made from. The kinds must be known."""
-    clauses = assembly.of("box", "board", "extend_board", "hexsides")
+    clauses = assembly.of("box", "board", "extend_board", "hexsides", "extend_hexsides")
     sheets = {part[0].text for clause in clauses for part in clause.node.walk() if part.kind == "sheet"}
     texts = [(layer.name, name, layer.files.get(name)) for layer in sources.layers for name in sorted(sheets)]
-    written = [(one.node.packed(), one.node.span.file, one.rule, bool(one.layer)) for one in clauses]
+    written = [
+        (one.node.packed(), one.node.span.file, one.rule, bool(one.layer), bool(one.conditions)) for one in clauses
+    ]
     return json.dumps(["map", written, [one for one in texts if one[2] is not None], names.kinds])
 
 

@@ -84,7 +84,7 @@ def problem_of(file: str, text: str, error: UnexpectedInput, layout: Layout, spe
     if slip := next((help for pattern, help in _SLIPS.items() if re.match(pattern, written)), ""):
         return Problem(f"`{word}` cannot stand here.", span, slip)
     if rest.startswith("|") and not rest.startswith("||"):
-        help = 'Only a `table` has rows. Pieces and hexes come from a sheet: add `from "FILE.csv"` to the line above.'
+        help = "Rows are indented under a table, a piece, the board or its hexsides, or an `extend` of one."
         return Problem("A row of cells cannot stand here.", span, help)
     if habit := next((help for start, help in _HABITS.items() if rest.startswith(start)), ""):
         return Problem(f"`{word}` cannot stand here.", span, habit)

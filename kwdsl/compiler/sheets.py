@@ -1,4 +1,4 @@
-"""Reading CSV files as spreadsheets save them, and their cells as typed values."""
+"""Reading rows, from CSV files as spreadsheets save them or from a rule file, and their cells as typed values."""
 
 import csv
 import re
@@ -20,6 +20,10 @@ from .syntax import Node
 CELL_LIMIT, COLUMN_LIMIT = 500_000, 2000
 SOURCES = ("printed", "ruling", "reconstructed", "house")
 
+BLANKS = ("-", "–", "—")
+
+_RULING = re.compile(r":?-{3,}:?")
+_FAILED = re.compile(r"#(N/A|NAME\?|DIV/0!|(REF|VALUE|NUM|NULL|SPILL|CALC)!)\s*")
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "x", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
@@ -45,8 +49,34 @@ def source_of(sheet: Node, clause: Clause, default: str = "printed") -> str:
     return marked[0].text if marked else "house" if clause.layer and default == "printed" else default
 
 
-def rows_of(sheet: Node, sources: Sources) -> list[list[Cell]]:
-    """The rows of a sheet that are not blank. A variant may read its base's sheets."""
+def bodies_of(declaration: Node) -> list[Node]:
+    """Its sheet, and then the rows that are written under it."""
+    return [part for part in declaration if part.kind == "sheet" or part.find("ROW")]
+
+
+def span_of(body: Node) -> Span:
+    return (body.find("ROW") or body[0]).span
+
+
+def rows_of(body: Node, sources: Sources) -> list[list[Cell]]:
+    """Those that are not blank, nor a line of dashes under the headings."""
+    rows = _sheet_rows(body, sources) if body.kind == "sheet" else _written_rows(body, sources)
+    rows = [row for row in rows if not all(_RULING.fullmatch(cell.text) for cell in row)]
+    if not rows:
+        what = f'The file "{body[0].text}" is empty.' if body.kind == "sheet" else "These rows hold nothing."
+        raise Problem(what, span_of(body))
+    return rows
+
+
+def _written_rows(body: Node, sources: Sources) -> Iterator[list[Cell]]:
+    lines = (sources.text(body.span.file) or "").split("\n")
+    for file, line, column, _ in (row.span for row in body if row.kind == "ROW"):
+        found = re.finditer(r"\|\s*([^|]*?)\s*(?=\||$)", lines[line - 1][column - 1 :].rstrip().removesuffix("|"))
+        yield [Cell(cell[1], Span(file, line, column + cell.start(1), column + cell.end(1))) for cell in found]
+
+
+def _sheet_rows(sheet: Node, sources: Sources) -> list[list[Cell]]:
+    """A variant may read its base's sheets."""
     own = sheet.span.file.partition("/")[0]
     keys = [f"{name}/{sheet[0].text}" for name in (own, *(layer.name for layer in sources.layers))]
     key = next((key for key in keys if sources.text(key) is not None), None)
@@ -67,14 +97,13 @@ def rows_of(sheet: Node, sources: Sources) -> list[list[Cell]]:
             if (cells := cells + len(row)) > CELL_LIMIT or len(row) > COLUMN_LIMIT:
                 limit = f"{CELL_LIMIT:,} cells" if cells > CELL_LIMIT else f"{COLUMN_LIMIT:,} columns"
                 raise Problem(f"This sheet has more than {limit}.", Span(key, reader.line_num))
-            if any(text.strip() for text in row) and not row[0].startswith("#"):
+            is_comment = row and row[0].startswith("#") and not _FAILED.fullmatch(row[0])
+            if any(text.strip() for text in row) and not is_comment:
                 rows.append(list(_cells(row, key, reader.line_num, lines[reader.line_num - 1])))
     except csv.Error:
         raise Problem(
             "This row cannot be read as CSV.", Span(key, reader.line_num), "Look for a quote that is never closed."
         ) from None
-    if not rows:
-        raise Problem(f'The file "{sheet[0].text}" is empty.', sheet[0].span)
     return rows
 
 
@@ -83,7 +112,10 @@ def _cells(row: list[str], key: str, line: int, raw: str) -> Iterator[Cell]:
     for text in row:
         if cleaned := text:
             at, cleaned = max(at, raw.find(text, at)), " ".join(text.split())
-            if cleaned.startswith(("=", "'")):
+            if cleaned.startswith(("=", "'", "#")):
+                if _FAILED.fullmatch(cleaned):
+                    message = f"{cleaned} is what a spreadsheet shows when a formula has failed."
+                    raise Problem(message, Span(key, line, at + 1, at + 1 + len(text)), "Mend it, and save again.")
                 cleaned = re.sub(r'^="(.*)"$|^\'', lambda found: found[1] or "", cleaned)
         yield tuple.__new__(Cell, (cleaned, tuple.__new__(Span, (key, line, at + 1, at + 1 + len(text)))))
         at += len(text) + 1

@@ -12,11 +12,10 @@ from .assemble import Assembly, Clause
 from .charts import Chart, extended, is_excerpt, range_of, read_chart
 from .diagnostics import Problem, Report
 from .names import Names
-from .sheets import Cell, folded, number_of
+from .sheets import BLANKS, Cell, folded, number_of
 from .syntax import Node
 
 HEADING_LIMIT = 2000
-_BLANKS = ("-", "–", "—")
 
 
 def build_table(clause: Clause, assembly: Assembly, names: Names, report: Report) -> Table:
@@ -115,7 +114,7 @@ def _check_kind(corner: str, axis: Axis, cells: list[Cell], names: Names) -> Non
 
 
 def _common_type(cells: list[Cell], names: Names, heading: str) -> Type | None:
-    texts = {cell.text for cell in cells} - set(_BLANKS)
+    texts = {cell.text for cell in cells} - set(BLANKS)
     if all(number_of(text) is not None for text in texts):
         return t.NUMBER
     words = set(map(folded, texts))
@@ -138,7 +137,7 @@ def _column_type(cells: list[Cell], names: Names, heading: str) -> Type:
 
 
 def _value(cell: Cell, type_: Type, names: Names) -> Value:
-    if cell.text in _BLANKS:
+    if cell.text in BLANKS:
         return False if type_ == t.TRUTH else None
     if type_.form == "kind":
         return next(word for word in names.kinds[type_.name] if folded(word) == folded(cell.text))
@@ -159,7 +158,7 @@ def _parts(template: Node, cells: list[Cell]) -> dict[str, tuple[tuple[Value, Va
     found: dict[str, dict[Value, Value]] = {
         name: {None: False if mark else 0} if has_marks else {} for name, mark in parts
     }
-    for cell in (cell for cell in cells if cell.text not in _BLANKS):
+    for cell in (cell for cell in cells if cell.text not in BLANKS):
         match = re.fullmatch(pattern, cell.text, re.IGNORECASE)
         if match is None:
             help = "Each part in braces is a whole number" + ", or the mark after its = sign" * has_marks

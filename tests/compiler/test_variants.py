@@ -214,3 +214,54 @@ def test_a_new_word_gets_its_row_without_a_copy_of_the_table(write):
                 | marsh   | 4         | 4  | -1    |
     """
     assert kwdsl.load(write("v.kw", text)).start().ask("terrain_chart[marsh, shift]").value == -1
+
+
+def test_pieces_hexes_and_hexsides_may_be_written_in_rows(skirmish):
+    state = skirmish("""
+        rule H1 "Guns, a weaker company, more woods and another stream."
+            piece gun
+                range: number = 1
+                | id    | range |
+                | ----- | ----- |
+                | Long  | 3     |
+                | Short |       |
+            extend piece unit
+                | ID   | Strength |
+                | Able | 1        |
+            extend board
+                | hex | terrain |
+                | 101 | woods   |
+            extend hexsides
+                | hex_a | hex_b | features |
+                | 0302  | 0202  | -        |
+                | 0101  | 0102  | stream   |
+    """).start()
+    asked = ("Long.range", "Short.range", "Able.strength", "Yoke.strength", "0101.terrain", "0303.terrain")
+    assert [state.ask(one).value for one in asked] == [3, 1, 1, 1, "woods", "woods"]
+    sides = ("0202 and 0302", "0101 and 0102", "0202 and 0303")
+    assert [state.ask(f"stream between {one}").value for one in sides] == [False, True, True]
+    assert "(house)" in str(state.ask("Able.strength"))
+
+
+def test_rows_under_a_sheet_overrule_it(skirmish):
+    text = 'extend piece unit from "more.csv"\n    | id   | strength |\n    | Able | 7        |'
+    state = skirmish(text, more="id,strength\nAble,5\nBaker,6\n").start()
+    assert [state.ask(f"{unit}.strength").value for unit in ("Able", "Baker")] == [7, 6]
+
+
+def test_a_variant_that_changes_one_hexside_is_not_given_the_cached_map(write):
+    text = 'variant "V" of ebb-and-flow\nextend hexsides\n    | hex_a | hex_b | features |\n    | 2115 | 2215 | {} |'
+    for features, is_wet in (("river", True), ("-", False)):
+        book = kwdsl.load(write("v.kw", text.format(features)))
+        assert book.start().ask("river between 2115 and 2215").value is is_wet
+
+
+@pytest.mark.parametrize("row", ["#REF!,4", "Able,#N/A", "#DIV/0!,"])
+def test_a_failed_formula_is_named_and_never_taken_for_a_comment(skirmish, row):
+    with pytest.raises(kwdsl.RulebookError, match=r"more.csv:3:.* a formula has failed"):
+        skirmish('extend piece unit from "more.csv"', more=f"id,strength\n# A comment\n{row}\n")
+
+
+def test_a_table_is_extended_under_its_own_corner(skirmish):
+    with pytest.raises(kwdsl.RulebookError, match="rows go by die"):
+        skirmish('rule H1 "x"\n    extend table results from "more.csv"', more="1:1,die\nheld,1-2\n")

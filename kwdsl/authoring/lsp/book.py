@@ -22,12 +22,15 @@ class Outline(NamedTuple):
     items: list[Site]
     symbols: list[Symbol]
     tokens: list[Site]
+    sheets: list[Site]
 
 
 def _outline(nodes: list[Node]) -> Outline:
     items = [Site(node) for node in nodes]
-    tokens = [site for item in items for site in item.walk() if site.kind in _POINTERS]
-    return Outline(items, [symbol for item in items for symbol in declared_in(item)], tokens)
+    sites = [site for item in items for site in item.walk()]
+    tokens = [site for site in sites if site.kind in _POINTERS]
+    sheets = [site for site in sites if site.kind in ("sheet", "grid") or (site.kind == "listing" and site.find("ROW"))]
+    return Outline(items, [symbol for item in items for symbol in declared_in(item)], tokens, sheets)
 
 
 @lru_cache(maxsize=256)
@@ -124,7 +127,8 @@ class Book:
 
     @cached_property
     def sheets(self) -> list[Site]:
-        return [token.up for token in self.tokens() if token.up.kind == "sheet"]
+        """With the rows that are written in place of one."""
+        return [body for outline in self.files.values() for body in outline.sheets]
 
     @cached_property
     def _ids(self) -> list[Symbol]:
