@@ -127,6 +127,7 @@ class Code:
             help = f"Use another name here, and then: set {name.text} to NAME"
             raise Problem(f"{name.text} is a state, which only `set` can change.", name.span, help)
         if site.private:
+            self.names.confined.add(name.text)
             field = self.private(type_, name, name.text)
             return field, replace(site, scope=site.scope.binding({name.text: field}))
         declared = self.names.occasions[site.owner].fields[name.text]()

@@ -197,6 +197,9 @@ class Lookup(ABC):
             return Problem(
                 f"{name} has a value only during {owners[0]}.", node.span, f"Put this under `in {owners[0]}`."
             )
+        if name in names.confined and not owners and not scope.loose:
+            help = "Put this line there too, or keep the value in a `state`."
+            return Problem(f"{name} is known only in the handler that gives it its value.", node.span, help)
         fields = (
             field
             for owner in (names.occasions if scope.loose else scope.occasions)

@@ -109,6 +109,8 @@ class Names:
     lapsed: dict[str, str] = field(default_factory=dict)
     broken: set[str] = field(default_factory=set)
     """Names whose declarations have faults. Their uses are passed over."""
+    confined: set[str] = field(default_factory=set)
+    """Names that only the lines after them in one handler know."""
 
     @classmethod
     def of(cls, program: Program) -> Names:
