@@ -46,6 +46,11 @@ def trend(expr: x.Expr, growing: dict[str, Trend], formulas: dict[str, Formula])
             return _combined((1, of(part)) for part in expr.parts)
         case x.Guard():
             return _combined([(1, of(expr.condition)), *((-1, of(other)) for other in expr.exceptions)])
+        case (
+            x.Op(name="multiply" | "divide", args=(part, x.Const(value=factor)))
+            | x.Op(name="multiply", args=(x.Const(value=factor), part))
+        ) if factor:
+            return _combined([(1 if factor > 0 else -1, of(part))])
         case x.Op() if expr.name in _SIGNS:
             return _combined(zip(_SIGNS[expr.name], map(of, expr.args), strict=True))
         case x.Over(mode="any" | "each" | "set"):
