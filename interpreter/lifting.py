@@ -36,7 +36,8 @@ _NOWHERE = frozenset[int]()
 _PLACE = itemgetter(1)
 _FILLS_KEPT = 64
 _SEARCHES_KEPT = 128
-_TABLES_KEPT = 512
+_TABLES_KEPT = 48
+"""A table of a whole map takes a megabyte or two, and a route in the bundled games has about twenty in use."""
 
 
 class _Table:
