@@ -1,6 +1,7 @@
 """In each game, by clicks: a refused move, a move, and a battle through to its losses."""
 
 import pytest
+from playwright.sync_api import expect
 
 import kwdsl
 
@@ -107,3 +108,13 @@ def test_a_refusal_a_move_and_a_battle(site, visit, game):
     assert player.game.state.decision.rule.statement in player.text("#prompt")
     globals()[game.replace("-", "_")](player)
     assert kwdsl.Game.open(next(site.folder.glob("*.json"))).state == player.game.state
+
+
+def test_a_piece_chosen_from_the_panel_is_brought_into_sight(site, visit):
+    player = visit(site.create("fire-and-ice").here, size=(820, 1180))
+    counter = player.page.locator('.stacks [data-piece="NK-12"]')
+    expect(counter).not_to_be_in_viewport()
+    for folded in player.page.locator("#prompt details:not([open]) summary").all():
+        folded.click()
+    player.choose("move NK-12 to")
+    expect(counter).to_be_in_viewport()

@@ -34,6 +34,7 @@ export class Play {
     const { last } = this.draft;
     this.table.why.clear();
     this.show();
+    if (last?.kind === "piece") this.board.reveal([this.board.places.get(last.word)]);
     if (!last?.complete) return last && this.board.reveal(this.wanted());
     const action = last.text;
     const [explanation, odds] = await Promise.all([
