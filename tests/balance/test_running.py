@@ -6,8 +6,8 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -164,32 +164,24 @@ def test_dask_survives_a_worker_and_reports_a_lost_scheduler(simulate, job, pyth
         environment = os.environ | {"PYTHONPATH": str(ROOT)}
         return python("-m", f"distributed.cli.dask_{program}", *args, *local, cwd=elsewhere, env=environment)
 
-    def midway(act):
-        """Acts once, when a run has journalled a few games."""
-        waiting = [act]
+    def submit_and_kill(self, *args, **kwargs):
+        """The fifth batch goes to a worker that is frozen, so that it is sure to die with games in hand."""
+        if next(batches) != 5:
+            return real_submit(self, *args, **kwargs)
+        workers[0].send_signal(signal.SIGSTOP)
+        future = real_submit(self, *args, workers=[doomed], allow_other_workers=True, **kwargs)
+        until(lambda: future.key in client.processing()[doomed])
+        workers[0].kill()
+        return future
 
-        def add(journal, results):
-            real_add(journal, results)
-            if len(journal.results) >= 4 and waiting:
-                waiting.pop()()
+    def add_and_kill(journal, results):
+        real_add(journal, results)
+        if len(journal.results) >= 4:
+            scheduler.kill()
+            scheduler.wait()
 
-        monkeypatch.setattr(Journal, "add", add)
-
-    def kill_a_busy_worker():
-        def kill():
-            try:
-                held.extend(until(lambda: client.processing()[doomed]))
-            finally:
-                workers[0].kill()
-
-        workers[0].send_signal(signal.SIGSTOP)  # So that it is sure to die with games in hand.
-        threading.Thread(target=kill).start()
-
-    def kill_the_scheduler():
-        scheduler.kill()
-        scheduler.wait()
-
-    real_add, held, job, elsewhere = Journal.add, [], (*job, "--games", 20), tmp_path / "elsewhere"
+    real_add, real_submit, batches = Journal.add, Client.submit, count(1)
+    job, elsewhere = (*job, "--games", 20), tmp_path / "elsewhere"
     elsewhere.mkdir()
     scheduler, contact = dask("scheduler", "--port", 0, "--scheduler-file", "contact.json"), elsewhere / "contact.json"
     until(lambda: contact.exists() and contact.read_text().endswith("}"))
@@ -199,15 +191,15 @@ def test_dask_survives_a_worker_and_reports_a_lost_scheduler(simulate, job, pyth
     with Client(address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=120)
         doomed = next(at for at, one in client.scheduler_info()["workers"].items() if one["name"] == "doomed")
-        midway(kill_a_busy_worker)
+        monkeypatch.setattr(Client, "submit", submit_and_kill)
         simulate(*job, "--scheduler", address, "--out", "there")
-    assert held and outputs("there") == outputs("here")
+    assert workers[0].wait(120) == -signal.SIGKILL and outputs("there") == outputs("here")
 
     with monkeypatch.context() as patch:
         patch.setattr("kwdsl.balance.workers.code_digest", lambda: "newer")
         assert "A worker has another version of kwdsl" in simulate(*job, "--scheduler", address, status=2)
 
-    midway(kill_the_scheduler)
+    monkeypatch.setattr(Journal, "add", add_and_kill)
     said = simulate(*job, "--scheduler", address, "--out", "cut", status=2)
     assert f"The Dask scheduler at {address} has stopped" in said and "games are kept in cut" in said
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
