@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .board import Board
 from .errors import Span
 from .expressions import Expr, Guard, Throughout, Trip
-from .instructions import Instruction, Offer
+from .instructions import Decide, Instruction, Offer
 from .tables import Table
 from .types import Type, Value
 
@@ -282,6 +282,11 @@ class Program:
     @property
     def sides(self) -> tuple[str, ...]:
         return self.kinds["side"]
+
+    @property
+    def offers(self) -> tuple[Offer, ...]:
+        decisions = (step for block in self.blocks for step in block.code if isinstance(step, Decide))
+        return (*self.free_offers, *(offer for decide in decisions for offer in decide.offers))
 
     @cached_property
     def has_doctrine(self) -> bool:

@@ -129,12 +129,10 @@ class Noting(Plain):
     def countable(self) -> set[int]:
         """The rules that could be noted. The others only define, forbid, hide or draw, or bear only on searches."""
         found = {block.rule for block in self.program.blocks}
-        offers = list(self.program.free_offers)
         for step in (step for block in self.program.blocks for step in block.code):
-            offers += step.offers if isinstance(step, Decide) else ()
             found.update(() if isinstance(step, Store) and step.quiet else (step.rule,))
             found.update(*map(self.rules_in, _expressions(step)))
-        for offer in offers:
+        for offer in self.program.offers:
             found.update(self._in_terms(offer, self.program.actions[offer.action]))
         found.update(*(self.rules_in(beginning.guard) for beginning in self.program.beginnings))
         return found - {x.NO_RULE}

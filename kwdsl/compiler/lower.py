@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..interpreter import expressions as x
-from ..interpreter import instructions as i
 from ..interpreter import types as t
 from ..interpreter.program import Action, Beginning, Formula, Hide, Name, Occasion, Program, Route
 from ..interpreter.reads import Reads, expressions_of, used_by
@@ -271,8 +270,7 @@ class Lowering:
                 self.report.error(
                     Problem(f"{can.action} depends on who acts, and nothing here says who.", can.span, help)
                 )
-        decisions = (step for block in program.blocks for step in block.code if isinstance(step, i.Decide))
-        for offer in (*program.free_offers, *(offer for decide in decisions for offer in decide.offers)):
+        for offer in program.offers:
             action = program.actions[offer.action]
             unsaid = [p for index, p in enumerate(action.parameters) if index not in action.template][len(offer.args) :]
             if unsaid:

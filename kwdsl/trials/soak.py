@@ -107,7 +107,7 @@ def soak(
     players = [one_of("bot", name, [STYLED, *BOTS]) for name in bots] or [STYLED] * len(BOTS) + list(BOTS)
     plan = _Plan(books, scenario, tuple(players), limit, seed)
     endings, worst, met, stopped = Counter[str](), dict[object, Played](), Counter[object](), ""
-    actions = Counter({name: 0 for book in books.values() for name in book._runtime.program.actions})
+    actions = Counter({name: 0 for book in books.values() for name in _playable(book)})
     try:
         for played in _games(plan, games, decisions if games else decisions or DECISIONS, seed, jobs):
             actions.update(played.decisions)
@@ -135,6 +135,14 @@ def soak(
         findings=tuple(findings),
         stopped=stopped,
     )
+
+
+def _playable(book: Rulebook) -> list[str]:
+    """Its actions, less those that are only a pattern for others to be `like`."""
+    program = book._runtime.program
+    patterns = {name for block in program.blocks for name in block.names[1:]}
+    patterns -= {offer.action for offer in program.offers}
+    return [name for name in program.actions if name not in patterns]
 
 
 def _games(plan: _Plan, games: int | None, decisions: int | None, seed: int, jobs: int) -> Iterator[Played]:

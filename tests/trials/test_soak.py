@@ -73,6 +73,17 @@ def test_a_game_that_can_circle_but_also_end_has_no_fault(planted, run, tmp_path
     assert not (tmp_path / "soak").exists()
 
 
+def test_a_pattern_for_other_actions_is_not_listed_as_never_taken(planted, run):
+    game = planted(
+        "action rest",
+        "action nap like rest",
+        "action dawdle like idle",
+        "after add: red may nap or dawdle",
+        "forbid idle when total is at least 0",
+    )
+    assert "Actions never taken: idle, dawdle." in run("soak", game, "--games", 10)
+
+
 @pytest.mark.parametrize(
     ("clause", "message"),
     [
