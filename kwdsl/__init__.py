@@ -3,21 +3,15 @@
 The names here are the whole public interface; docs/python.md describes them.
 """
 
-from pathlib import Path as _Path
-
-_here = _Path(__file__).parent
-if not (_here / "interpreter").is_dir():  # a checkout: the subpackages lie beside us
-    __path__.append(str(_here.parent))
-
-from .analysis.odds import Odds
-from .api.book import Rulebook, games, load
-from .api.errors import AmbiguousAction, ForbiddenAction, IllegalAction, MalformedAction, UsageError
-from .api.state import Action, State
-from .compiler.diagnostics import Diagnostic, RulebookError
-from .interpreter.explain.reasons import Explanation, Reason
-from .interpreter.models import Choice, Decision, LogEntry, Outcome, Rule, View
-from .record.disk import RecordError
-from .record.game import Game, UndoRefused
+from kwdsl.analysis.odds import Odds
+from kwdsl.api.book import Rulebook, games, load
+from kwdsl.api.errors import AmbiguousAction, ForbiddenAction, IllegalAction, MalformedAction, UsageError
+from kwdsl.api.state import Action, State
+from kwdsl.compiler.diagnostics import Diagnostic, RulebookError
+from kwdsl.record.disk import RecordError
+from kwdsl.record.game import Game, UndoRefused
+from kwdsl_interpreter.explain.reasons import Explanation, Reason
+from kwdsl_interpreter.models import Choice, Decision, LogEntry, Outcome, Rule, View
 
 __all__ = [
     "Action",

@@ -3,14 +3,23 @@
 import hashlib
 import os
 from functools import cache
-from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+import kwdsl_interpreter
+
+_PACKAGE = Path(__file__).parent
+_INTERPRETER = Path(kwdsl_interpreter.__file__).parent
+_DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+"""Where the grammar, rulebooks and examples are: inside the package in a wheel, and beside it in a checkout."""
+
+GRAMMAR = _DATA / "grammar" / "kw.lark"
+
 
 def bundled_root() -> Path:
-    return Path(str(files("kwdsl.rulebooks")))
+    return _DATA / "rulebooks"
 
 
 def bundled_games() -> list[str]:
@@ -32,10 +41,13 @@ def cache_folder() -> Path:
 
 
 @cache
-def digest_of(*packages: str) -> str:
-    """Of the code in some of our packages. It is the same on every system."""
+def code_digest() -> str:
+    """A hash of the grammar and all our Python, so that no cache outlives the code that filled it.
+
+    It is the same on every system.
+    """
     digest = hashlib.sha256()
-    for root in (Path(str(files(f"kwdsl.{package}"))) for package in packages):
-        for file in sorted((*root.rglob("*.py"), *root.glob("*.lark")), key=Path.as_posix):
-            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    modules = (sorted(package.rglob("*.py"), key=Path.as_posix) for package in (_PACKAGE, _INTERPRETER))
+    for file in chain([GRAMMAR], *modules):
+        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()

@@ -16,7 +16,7 @@ try:
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(f'{error}. In a clone of kwdsl, run: pip install ".[pettingzoo]"') from None
 
-from . import Choice, Game, UsageError, View, load
+from kwdsl import Choice, Game, UsageError, View, load
 
 __all__ = ["env"]
 

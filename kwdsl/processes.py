@@ -13,7 +13,7 @@ from itertools import islice
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
-from .api.errors import UsageError
+from kwdsl.api.errors import UsageError
 
 Host = TypeVar("Host")
 Task = TypeVar("Task")

@@ -1,4 +1,4 @@
-"""The package works from outside the checkout, and its wheel holds one top-level package."""
+"""The package works from outside the checkout, and its wheel holds two typed packages."""
 
 import os
 import subprocess
@@ -12,15 +12,17 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     (wheel,) = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
-        assert {name.split("/")[0] for name in archive.namelist() if ".dist-info" not in name} == {"kwdsl"}
+        packages = {name.split("/")[0] for name in archive.namelist() if ".dist-info" not in name}
+        assert packages == {"kwdsl", "kwdsl_interpreter"}
+        assert {f"{package}/py.typed" for package in packages} <= set(archive.namelist())
         archive.extractall(tmp_path / "site")
-    code = "import kwdsl.cli, kwdsl.rulebooks as r; print(r.__file__); kwdsl.cli.main()"
+    code = "import kwdsl.cli, kwdsl.installed as paths; print(paths.bundled_root()); kwdsl.cli.main()"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     done = subprocess.run(
         [sys.executable, "-c", code, "demo"], cwd=tmp_path, env=environment, capture_output=True, check=True
     )
     output = done.stdout.decode()
-    assert output.startswith(str(tmp_path / "site" / "kwdsl" / "rulebooks"))
+    assert output.startswith(str(tmp_path / "site" / "kwdsl" / "data" / "rulebooks"))
     assert "The record is in kwdsl-demo.json" in output
 
 

@@ -61,7 +61,7 @@ def surface():
     # It is read and not imported, since it needs an extra.
     env = next(n for n in ast.parse((ROOT / "kwdsl/pettingzoo.py").read_text()).body if getattr(n, "name", "") == "env")
     yield f"def pettingzoo.env({', '.join(one.arg for one in (*env.args.args, *env.args.kwonlyargs))})"
-    for path in (ROOT / "kwdsl").rglob("*.py"):
+    for path in (*(ROOT / "kwdsl").rglob("*.py"), *(ROOT / "interpreter").rglob("*.py")):
         yield from (f"variable {name}" for name in re.findall(r"KWDSL_[A-Z_]+", path.read_text(encoding="utf-8")))
     for name, command in typer.main.get_command(app).commands.items():
         yield " ".join(("kwdsl", name, *(word for one in command.params for word in (*one.opts, *one.secondary_opts))))

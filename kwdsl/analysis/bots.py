@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from random import Random
 
-from ..api.state import Action, State
-from ..interpreter.decisions import Prompt
+from kwdsl.api.state import Action, State
+from kwdsl_interpreter.decisions import Prompt
+
 from .doctrine.advice import Adviser
 
 PERSISTENCE = 5

@@ -8,18 +8,18 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 
-from ..interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances
-from ..interpreter.engine import Engine
-from ..interpreter.errors import NotYet, Secret
-from ..interpreter.expressions import Expr
-from ..interpreter.instructions import Chance, Open
-from ..interpreter.machine import Happening, Machine
-from ..interpreter.models import Datum, Model, Rule
-from ..interpreter.notation import Malformed, verb_of
-from ..interpreter.plain import Plain
-from ..interpreter.position import Position
-from ..interpreter.types import Value
-from ..interpreter.words import Words, listed
+from kwdsl_interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.errors import NotYet, Secret
+from kwdsl_interpreter.expressions import Expr
+from kwdsl_interpreter.instructions import Chance, Open
+from kwdsl_interpreter.machine import Happening, Machine
+from kwdsl_interpreter.models import Datum, Model, Rule
+from kwdsl_interpreter.notation import Malformed, verb_of
+from kwdsl_interpreter.plain import Plain
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.types import Value
+from kwdsl_interpreter.words import Words, listed
 
 BRANCH_LIMIT = 20_000
 UNDECIDED, UNKNOWN = "undecided", "unknown"

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, takewhile
 from types import MappingProxyType
 
-from ..compiler.gathering import gather
-from ..installed import bundled_games
-from ..interpreter.models import Model, Rule
-from ..interpreter.types import Value
+from kwdsl.compiler.gathering import gather
+from kwdsl.installed import bundled_games
+from kwdsl_interpreter.models import Model, Rule
+from kwdsl_interpreter.types import Value
+
 from .runtime import Runtime, one_of
 from .state import State
 

@@ -1,6 +1,6 @@
 """What a caller's mistakes raise."""
 
-from ..interpreter.explain.reasons import Explanation
+from kwdsl_interpreter.explain.reasons import Explanation
 
 
 class UsageError(ValueError):

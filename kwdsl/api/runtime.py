@@ -5,19 +5,20 @@ from __future__ import annotations
 import unicodedata
 from functools import cached_property, lru_cache
 
-from ..compiler import cache
-from ..compiler.diagnostics import Problem, RulebookError
-from ..compiler.effort import overwhelmed
-from ..compiler.sources import Sources, start_of
-from ..interpreter.engine import Engine
-from ..interpreter.errors import Fault
-from ..interpreter.explain.questions import dead_end
-from ..interpreter.expressions import Expr
-from ..interpreter.limits import PATIENCE, Overdue
-from ..interpreter.machine import DeadEnd
-from ..interpreter.models import Rule
-from ..interpreter.program import Program
-from ..interpreter.words import listed, suggestion
+from kwdsl.compiler import cache
+from kwdsl.compiler.diagnostics import Problem, RulebookError
+from kwdsl.compiler.effort import overwhelmed
+from kwdsl.compiler.sources import Sources, start_of
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.explain.questions import dead_end
+from kwdsl_interpreter.expressions import Expr
+from kwdsl_interpreter.limits import PATIENCE, Overdue
+from kwdsl_interpreter.machine import DeadEnd
+from kwdsl_interpreter.models import Rule
+from kwdsl_interpreter.program import Program
+from kwdsl_interpreter.words import listed, suggestion
+
 from .errors import UsageError
 
 QUESTION = "question"
@@ -55,7 +56,7 @@ class Runtime:
         self.sources, self.digest = sources, sources.digest()
         program = cache.fetch(self.digest)
         if program is None:
-            from ..compiler.pipeline import compile_sources  # Lark is slow to import, and a cache hit does without.
+            from kwdsl.compiler.pipeline import compile_sources  # Lark is slow to import, and a cache hit does without.
 
             program = compile_sources(sources).program
             cache.store_data(self.digest, program)
@@ -98,13 +99,13 @@ class Runtime:
 
     @cached_property
     def _names(self) -> object:
-        from ..compiler.names import Names
+        from kwdsl.compiler.names import Names
 
         return Names.of(self.program)
 
     def _question(self, text: str) -> Expr:
-        from ..compiler.parse import parse
-        from ..compiler.questions import check_question
+        from kwdsl.compiler.parse import parse
+        from kwdsl.compiler.questions import check_question
 
         text = " ".join(unicodedata.normalize("NFC", text).split())
         if len(text) > QUESTION_LIMIT:

@@ -9,22 +9,23 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from random import Random
 
-from ..analysis.doctrine.advice import Adviser
-from ..analysis.odds import BRANCH_LIMIT, Forecast, Odds, TooManyBranches
-from ..interpreter import view as views
-from ..interpreter.attempts import Attempts
-from ..interpreter.choices import choices
-from ..interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances
-from ..interpreter.engine import chance_verb
-from ..interpreter.errors import NotYet, Secret
-from ..interpreter.explain import questions, timing, verdicts
-from ..interpreter.explain.history import History
-from ..interpreter.explain.reasons import Explanation
-from ..interpreter.instructions import Chance
-from ..interpreter.models import Choice, Decision, Outcome, View
-from ..interpreter.notation import Malformed, Reader, tokens_of
-from ..interpreter.position import Position
-from ..interpreter.words import Words, suggestion
+from kwdsl.analysis.doctrine.advice import Adviser
+from kwdsl.analysis.odds import BRANCH_LIMIT, Forecast, Odds, TooManyBranches
+from kwdsl_interpreter import view as views
+from kwdsl_interpreter.attempts import Attempts
+from kwdsl_interpreter.choices import choices
+from kwdsl_interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances
+from kwdsl_interpreter.engine import chance_verb
+from kwdsl_interpreter.errors import NotYet, Secret
+from kwdsl_interpreter.explain import questions, timing, verdicts
+from kwdsl_interpreter.explain.history import History
+from kwdsl_interpreter.explain.reasons import Explanation
+from kwdsl_interpreter.instructions import Chance
+from kwdsl_interpreter.models import Choice, Decision, Outcome, View
+from kwdsl_interpreter.notation import Malformed, Reader, tokens_of
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.words import Words, suggestion
+
 from .errors import UsageError, refusal
 from .runtime import Runtime, one_of
 

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Literal, NamedTuple
 
-from ..compiler.assemble import Clause, declared_name
-from ..compiler.attach import modified
-from ..compiler.gathering import without_variants
-from ..compiler.pipeline import Compiled, compile_sources
-from ..compiler.sources import Sources
-from ..interpreter.expressions import NO_RULE
-from ..interpreter.models import Model
-from ..interpreter.program import Formula, Program, Route
-from ..interpreter.tables import Table
-from ..interpreter.words import listed
+from kwdsl.compiler.assemble import Clause, declared_name
+from kwdsl.compiler.attach import modified
+from kwdsl.compiler.gathering import without_variants
+from kwdsl.compiler.pipeline import Compiled, compile_sources
+from kwdsl.compiler.sources import Sources
+from kwdsl_interpreter.expressions import NO_RULE
+from kwdsl_interpreter.models import Model
+from kwdsl_interpreter.program import Formula, Program, Route
+from kwdsl_interpreter.tables import Table
+from kwdsl_interpreter.words import listed
+
 from .export import cell_text, hexside_rows, sheet_rows
 from .lookup import block_at
 

@@ -3,14 +3,14 @@
 from itertools import cycle
 from random import Random
 
-from ..analysis.bots import random_action
-from ..api.book import Rulebook
-from ..api.errors import IllegalAction
-from ..api.state import State
-from ..interpreter.effects import effects
-from ..interpreter.machine import Happening, Machine
-from ..interpreter.models import Model
-from ..interpreter.program import PLACES
+from kwdsl.analysis.bots import random_action
+from kwdsl.api.book import Rulebook
+from kwdsl.api.errors import IllegalAction
+from kwdsl.api.state import State
+from kwdsl_interpreter.effects import effects
+from kwdsl_interpreter.machine import Happening, Machine
+from kwdsl_interpreter.models import Model
+from kwdsl_interpreter.program import PLACES
 
 ACTIONS = 1000
 """How many are played in all before the search gives up."""

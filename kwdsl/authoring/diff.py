@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable
 
-from ..api.book import Rulebook
-from ..api.errors import UsageError
-from ..api.runtime import Runtime
-from ..compiler.gathering import gather, without_variants
+from kwdsl.api.book import Rulebook
+from kwdsl.api.errors import UsageError
+from kwdsl.api.runtime import Runtime
+from kwdsl.compiler.gathering import gather, without_variants
+
 from .changes import Changes, Pair, changes
 from .contrast import Contrast, contrast
 

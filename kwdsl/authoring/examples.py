@@ -6,14 +6,15 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..api.runtime import shown_rules
-from ..compiler.diagnostics import Diagnostic, Problem
-from ..compiler.gathering import gather
-from ..compiler.pipeline import compile_sources
-from ..compiler.sources import Sources
-from ..interpreter.engine import Engine
-from ..interpreter.errors import Span
-from ..interpreter.models import Model
+from kwdsl.api.runtime import shown_rules
+from kwdsl.compiler.diagnostics import Diagnostic, Problem
+from kwdsl.compiler.gathering import gather
+from kwdsl.compiler.pipeline import compile_sources
+from kwdsl.compiler.sources import Sources
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.models import Model
+
 from .rehearsal import Openings, Rehearsal, by_board
 
 Path = str | os.PathLike[str]

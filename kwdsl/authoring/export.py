@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from ..compiler.sheets import SOURCES, looks_like_date
-from ..interpreter.program import Program
-from ..interpreter.tables import Table
-from ..interpreter.types import Type, Value
-from ..interpreter.words import Words
+from kwdsl.compiler.sheets import SOURCES, looks_like_date
+from kwdsl_interpreter.program import Program
+from kwdsl_interpreter.tables import Table
+from kwdsl_interpreter.types import Type, Value
+from kwdsl_interpreter.words import Words
 
 Rows = Iterator[list[str]]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ..api.errors import UsageError
-from ..compiler.texts import read_text
-from ..installed import bundled_games, bundled_root
+from kwdsl.api.errors import UsageError
+from kwdsl.compiler.texts import read_text
+from kwdsl.installed import bundled_games, bundled_root
 
 
 def write_all(files: Mapping[Path, bytes], *, force: bool = False) -> None:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
-from ..compiler.diagnostics import Report, RulebookError
-from ..compiler.parse import parse_file
-from ..compiler.parser import TAB, parser
-from ..compiler.sources import Layer, Sources
-from ..compiler.syntax import Node
+from kwdsl.compiler.diagnostics import Report, RulebookError
+from kwdsl.compiler.parse import parse_file
+from kwdsl.compiler.parser import TAB, parser
+from kwdsl.compiler.sources import Layer, Sources
+from kwdsl.compiler.syntax import Node
 
 _PARTS = re.compile(r'("[^"\n]*"|#.*)')
 _SET_APART = re.compile(r"(rule|example|setting|scenario|while)\b")

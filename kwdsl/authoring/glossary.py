@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ..api.book import Rulebook
-from ..interpreter.expressions import NO_RULE
-from ..interpreter.models import Model
-from ..interpreter.program import DOCTRINE, Name, Program
-from ..interpreter.words import spaced
+from kwdsl.api.book import Rulebook
+from kwdsl_interpreter.expressions import NO_RULE
+from kwdsl_interpreter.models import Model
+from kwdsl_interpreter.program import DOCTRINE, Name, Program
+from kwdsl_interpreter.words import spaced
 
 
 class Term(Model):

@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from ..api.book import Rulebook, load
-from ..compiler.gathering import gather
-from ..compiler.sources import Sources
-from ..installed import bundled_games, bundled_variants
-from ..interpreter.errors import Span
-from ..interpreter.models import Model, Rule
+from kwdsl.api.book import Rulebook, load
+from kwdsl.compiler.gathering import gather
+from kwdsl.compiler.sources import Sources
+from kwdsl.installed import bundled_games, bundled_variants
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.models import Model, Rule
 
 _TITLE = re.compile(r'^variant "(.*?)"', re.MULTILINE)
 

@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from ..api.book import load
-from ..compiler.gathering import gather
-from ..compiler.pipeline import compile_sources
-from ..interpreter.program import Program
-from ..interpreter.tables import Table
-from ..interpreter.words import spaced
-from ..picture import svg
+from kwdsl.api.book import load
+from kwdsl.compiler.gathering import gather
+from kwdsl.compiler.pipeline import compile_sources
+from kwdsl.picture import svg
+from kwdsl_interpreter.program import Program
+from kwdsl_interpreter.tables import Table
+from kwdsl_interpreter.words import spaced
+
 from .changes import Pair, bearing, changes
 from .export import cell_text, sheet_rows
 from .lookup import block_at

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..interpreter import instructions as i
-from ..interpreter.notation import verb_of
-from ..interpreter.program import Program
-from ..interpreter.words import listed, spaced
+from kwdsl_interpreter import instructions as i
+from kwdsl_interpreter.notation import verb_of
+from kwdsl_interpreter.program import Program
+from kwdsl_interpreter.words import listed, spaced
 
 
 class Item(NamedTuple):

@@ -5,29 +5,29 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 
-from ..compiler.diagnostics import Problem
-from ..compiler.effort import overwhelmed
-from ..compiler.scripts import Example, Line
-from ..interpreter.choices import choices
-from ..interpreter.decisions import Prompt
-from ..interpreter.engine import Engine
-from ..interpreter.errors import Fault, NotYet, Secret
-from ..interpreter.explain import questions, timing, verdicts
-from ..interpreter.explain.facts import Explainer
-from ..interpreter.explain.history import History
-from ..interpreter.explain.reasons import Explanation, Reason
-from ..interpreter.expressions import Expr, Reaches, Survey, conjuncts
-from ..interpreter.leaks import check_leaks
-from ..interpreter.limits import PATIENCE, Overdue
-from ..interpreter.machine import Happening, Machine
-from ..interpreter.models import Rule
-from ..interpreter.notation import Malformed
-from ..interpreter.plain import Plain
-from ..interpreter.position import Position
-from ..interpreter.program import Beginning
-from ..interpreter.reads import within
-from ..interpreter.secrets import Veil
-from ..interpreter.words import listed
+from kwdsl.compiler.diagnostics import Problem
+from kwdsl.compiler.effort import overwhelmed
+from kwdsl.compiler.scripts import Example, Line
+from kwdsl_interpreter.choices import choices
+from kwdsl_interpreter.decisions import Prompt
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.errors import Fault, NotYet, Secret
+from kwdsl_interpreter.explain import questions, timing, verdicts
+from kwdsl_interpreter.explain.facts import Explainer
+from kwdsl_interpreter.explain.history import History
+from kwdsl_interpreter.explain.reasons import Explanation, Reason
+from kwdsl_interpreter.expressions import Expr, Reaches, Survey, conjuncts
+from kwdsl_interpreter.leaks import check_leaks
+from kwdsl_interpreter.limits import PATIENCE, Overdue
+from kwdsl_interpreter.machine import Happening, Machine
+from kwdsl_interpreter.models import Rule
+from kwdsl_interpreter.notation import Malformed
+from kwdsl_interpreter.plain import Plain
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.program import Beginning
+from kwdsl_interpreter.reads import within
+from kwdsl_interpreter.secrets import Veil
+from kwdsl_interpreter.words import listed
 
 _PASSED_OVER = "Play passes over a decision in which nothing is legal. To stop at it, `begin at` its phase or step."
 

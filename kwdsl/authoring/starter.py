@@ -5,16 +5,17 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..api.book import load
-from ..api.errors import UsageError
-from ..api.runtime import one_of
-from ..compiler.corrections import stem
-from ..compiler.gathering import gather
-from ..compiler.pipeline import compile_sources
-from ..installed import bundled_examples, bundled_games, bundled_variants
-from ..interpreter.expressions import NO_RULE
-from ..interpreter.program import DOCTRINE, Program
-from ..interpreter.types import NUMBER
+from kwdsl.api.book import load
+from kwdsl.api.errors import UsageError
+from kwdsl.api.runtime import one_of
+from kwdsl.compiler.corrections import stem
+from kwdsl.compiler.gathering import gather
+from kwdsl.compiler.pipeline import compile_sources
+from kwdsl.installed import bundled_examples, bundled_games, bundled_variants
+from kwdsl_interpreter.expressions import NO_RULE
+from kwdsl_interpreter.program import DOCTRINE, Program
+from kwdsl_interpreter.types import NUMBER
+
 from . import export
 
 _STARTER = """\

@@ -7,8 +7,9 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from ..api.errors import UsageError
-from ..processes import WorkersLost
+from kwdsl.api.errors import UsageError
+from kwdsl.processes import WorkersLost
+
 from .play import Batch, Task, play_batch
 from .workers import Workers
 

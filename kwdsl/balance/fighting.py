@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..interpreter.decisions import Deed
-from ..interpreter.position import Position
-from ..interpreter.program import PLACES, Name, Parameter, Program
-from ..interpreter.types import Value
+from kwdsl_interpreter.decisions import Deed
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.program import PLACES, Name, Parameter, Program
+from kwdsl_interpreter.types import Value
 
 
 def fought_over(program: Program, before: Position, actor: str, deed: Deed, later: Iterable[Position]) -> set[int]:

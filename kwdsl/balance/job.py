@@ -5,12 +5,12 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..analysis.bots import BOTS
-from ..api.book import Rulebook, load, settings_of
-from ..api.errors import UsageError
-from ..api.runtime import Runtime, one_of
-from ..compiler.sources import Sources
-from ..installed import digest_of
+from kwdsl.analysis.bots import BOTS
+from kwdsl.api.book import Rulebook, load, settings_of
+from kwdsl.api.errors import UsageError
+from kwdsl.api.runtime import Runtime, one_of
+from kwdsl.compiler.sources import Sources
+from kwdsl.installed import code_digest
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,6 @@ class Job:
     def name(self) -> str:
         digest = hashlib.sha256(json.dumps(self.identity()).encode()).hexdigest()
         return f"{self.arms[0].book._runtime.sources.layers[0].name}-{digest[:8]}"
-
-
-def code_digest() -> str:
-    """Of the packages that have a say in a game's result."""
-    return digest_of("interpreter", "compiler", "grammar", "api", "analysis", "balance")
 
 
 def plan(

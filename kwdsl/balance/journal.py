@@ -14,9 +14,10 @@ from typing import BinaryIO
 
 from filelock import lock_descriptor
 
-from ..api.errors import UsageError
-from ..authoring.files import write_all
-from ..interpreter.words import listed
+from kwdsl.api.errors import UsageError
+from kwdsl.authoring.files import write_all
+from kwdsl_interpreter.words import listed
+
 from .job import Job
 from .play import Result, Task
 

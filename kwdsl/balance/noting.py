@@ -5,18 +5,18 @@ from contextlib import suppress
 from dataclasses import fields
 from itertools import pairwise
 
-from ..interpreter import expressions as x
-from ..interpreter.decisions import Deed
-from ..interpreter.errors import Fault
-from ..interpreter.evaluator import Evaluator
-from ..interpreter.instructions import Decide, Instruction, Offer, Store
-from ..interpreter.memo import Latest, Memo
-from ..interpreter.plain import Plain
-from ..interpreter.position import Position
-from ..interpreter.program import Action, Formula, Program, Route
-from ..interpreter.reads import expressions_of
-from ..interpreter.routes import Path, Steps, walker_envs
-from ..interpreter.types import Env, Value
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter.decisions import Deed
+from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.evaluator import Evaluator
+from kwdsl_interpreter.instructions import Decide, Instruction, Offer, Store
+from kwdsl_interpreter.memo import Latest, Memo
+from kwdsl_interpreter.plain import Plain
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.program import Action, Formula, Program, Route
+from kwdsl_interpreter.reads import expressions_of
+from kwdsl_interpreter.routes import Path, Steps, walker_envs
+from kwdsl_interpreter.types import Env, Value
 
 _SEARCHES = (x.Reaches, x.Survey, x.Can)
 

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..api.errors import IllegalAction
-from ..authoring.export import protected
-from ..authoring.files import write_all
-from ..compiler.diagnostics import RulebookError
-from ..record.game import Game
+from kwdsl.api.errors import IllegalAction
+from kwdsl.authoring.export import protected
+from kwdsl.authoring.files import write_all
+from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl.record.game import Game
+
 from .job import Arm, Job
 from .play import Result
 from .report import report

@@ -9,12 +9,14 @@ from functools import lru_cache
 from random import Random
 from typing import Literal, NamedTuple
 
-from ..analysis.bots import BOTS
-from ..api.errors import IllegalAction, UsageError
-from ..api.state import State
-from ..compiler.diagnostics import RulebookError
-from ..interpreter.models import Model
-from .job import Job, code_digest
+from kwdsl.analysis.bots import BOTS
+from kwdsl.api.errors import IllegalAction, UsageError
+from kwdsl.api.state import State
+from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl.installed import code_digest
+from kwdsl_interpreter.models import Model
+
+from .job import Job
 from .probe import Probe
 
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import count
 
-from ..interpreter.models import View
-from ..picture import layers
-from ..picture.markup import FONT, fitted, moved, number, tag, text
+from kwdsl.picture import layers
+from kwdsl.picture.markup import FONT, fitted, moved, number, tag, text
+from kwdsl_interpreter.models import View
+
 from .summary import Estimate
 
 _WIDTH, _NAMES, _ROW = 760, 190, 30

@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 
-from ..api.book import Rulebook, settings_of
-from ..api.runtime import Runtime
-from ..api.state import Action, State
-from ..interpreter.decisions import Deed
-from ..interpreter.expressions import NO_RULE
-from ..interpreter.instructions import Chance
-from ..interpreter.machine import Machine
-from ..interpreter.position import Position
-from ..interpreter.types import NUMBER, SIDE
-from ..interpreter.words import Words
+from kwdsl.api.book import Rulebook, settings_of
+from kwdsl.api.runtime import Runtime
+from kwdsl.api.state import Action, State
+from kwdsl_interpreter.decisions import Deed
+from kwdsl_interpreter.expressions import NO_RULE
+from kwdsl_interpreter.instructions import Chance
+from kwdsl_interpreter.machine import Machine
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.types import NUMBER, SIDE
+from kwdsl_interpreter.words import Words
+
 from .fighting import fought_over
 from .noting import Noting
 

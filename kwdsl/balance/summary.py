@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import Literal
 
-from ..interpreter.models import Model
+from kwdsl_interpreter.models import Model
+
 from .intervals import CONFIDENCE, tango, wilson
 from .job import Arm, Job
 from .play import Result

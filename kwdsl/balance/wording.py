@@ -1,6 +1,7 @@
 """Figures and findings in words, alike in the terminal and in the report."""
 
-from ..text import counted
+from kwdsl.text import counted
+
 from .summary import Change, Estimate, Spread, Summary, Unfinished
 
 _NUMBERS_SHOWN = 8

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from typing import Protocol
 
-from ..processes import WorkersLost, pool_of
-from .job import Job, code_digest
+from kwdsl.installed import code_digest
+from kwdsl.processes import WorkersLost, pool_of
+
+from .job import Job
 from .play import Batch, Result, Task, packed, play_batch
 
 BATCH_SECONDS = 0.25

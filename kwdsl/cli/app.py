@@ -13,10 +13,10 @@ from typing import Annotated, Any, ParamSpec
 import typer
 from pydantic import BaseModel
 
-from .. import Game, IllegalAction, RecordError, RulebookError, UndoRefused, UsageError
-from ..record.file import Damaged
-from ..record.game import ForceNeeded
-from ..text import CONTROL
+from kwdsl import Game, IllegalAction, RecordError, RulebookError, UndoRefused, UsageError
+from kwdsl.record.file import Damaged
+from kwdsl.record.game import ForceNeeded
+from kwdsl.text import CONTROL
 
 P = ParamSpec("P")
 

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from .. import UsageError, games, load
-from ..authoring.glossary import Term, glossary
-from ..authoring.lookup import look_up, scripts, shipped_variants
-from ..text import counted
+from kwdsl import UsageError, games, load
+from kwdsl.authoring.glossary import Term, glossary
+from kwdsl.authoring.lookup import look_up, scripts, shipped_variants
+from kwdsl.text import counted
+
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH, filled
 from .progress import Jobs, progress
@@ -119,7 +120,7 @@ def _term(term: Term) -> str:
 @command("check")
 def check(game: GameName, variants: Variants = None, as_json: AsJson = False) -> None:
     """Check a rulebook and its examples for faults."""
-    from ..authoring import examples  # The compiler is slow to import, and play does without it.
+    from kwdsl.authoring import examples  # The compiler is slow to import, and play does without it.
 
     warnings = examples.check(game, variants or ())
     if as_json:
@@ -144,12 +145,12 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Run a rulebook's examples, and list the rules that none of them makes apply."""
-    from ..authoring import examples
+    from kwdsl.authoring import examples
 
     pinning = None
     if mutate:
-        from ..processes import cores
-        from ..trials import pinning as trial
+        from kwdsl.processes import cores
+        from kwdsl.trials import pinning as trial
 
         with progress() as show:
             pinning = trial.mutate(

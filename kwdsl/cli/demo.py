@@ -10,8 +10,9 @@ from typing import Annotated
 
 import typer
 
-from .. import Action, Explanation, Game, Odds, State, UsageError, load
-from ..analysis.bots import doctrine_action
+from kwdsl import Action, Explanation, Game, Odds, State, UsageError, load
+from kwdsl.analysis.bots import doctrine_action
+
 from . import display
 from .app import AsJson, command, say, say_json
 

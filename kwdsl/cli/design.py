@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .. import Game, UsageError
-from ..authoring.files import unformatted, write_all
-from ..text import counted
+from kwdsl import Game, UsageError
+from kwdsl.authoring.files import unformatted, write_all
+from kwdsl.text import counted
+
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import filled, wrapped
 
 if TYPE_CHECKING:
-    from ..authoring.changes import Changes
-    from ..authoring.contrast import Contrast
+    from kwdsl.authoring.changes import Changes
+    from kwdsl.authoring.contrast import Contrast
 
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")]
 
@@ -44,7 +45,7 @@ def variant(
     as_json: AsJson = False,
 ) -> None:
     """Start a variant, with any tables, counters or map as CSV to edit."""
-    from ..authoring.starter import variant_files
+    from kwdsl.authoring.starter import variant_files
 
     then = f"kwdsl check {file}" if file.suffix == ".kw" else f"kwdsl diff {game} --variant {file}"
     _written(variant_files(game, file, exports or ()), force, as_json, f"Edit, and then run: {then}")
@@ -57,7 +58,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Write a small, complete game to grow a new design from."""
-    from ..authoring.starter import game_files
+    from kwdsl.authoring.starter import game_files
 
     _written(game_files(folder), force, as_json, f"Watch it play: kwdsl demo {folder}")
 
@@ -90,7 +91,7 @@ def doc(
     as_json: AsJson = False,
 ) -> None:
     """Write a manual of a game and its variants, as one HTML file."""
-    from ..authoring.manual import is_manual, manual
+    from kwdsl.authoring.manual import is_manual, manual
 
     file = file or Path(f"{Path((variants or [game])[-1]).resolve().stem}.html")
     _written({file: manual(game, variants or ()).encode()}, force or is_manual(file), as_json)
@@ -106,7 +107,7 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Say what a variant changes, and show a position where it rules differently from its base."""
-    from ..authoring.diff import Comparison
+    from kwdsl.authoring.diff import Comparison
 
     if save and save.exists():
         raise UsageError(f"{save} already exists. Choose another name.")

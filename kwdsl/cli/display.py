@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from .. import LogEntry, View
+from kwdsl import LogEntry, View
 
 WIDTH = 100
 _FEW_TRACKS = 10

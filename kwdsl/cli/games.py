@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from .. import Choice, Game, State, UsageError, load
-from ..record.disk import Conflict
+from kwdsl import Choice, Game, State, UsageError, load
+from kwdsl.record.disk import Conflict
+
 from . import display
 from .app import (
     FAILED,
@@ -98,7 +99,7 @@ def show(
         say_json(view)
         return
     if as_svg:
-        from ..picture import svg
+        from kwdsl.picture import svg
 
         say(svg(view).encode("ascii", "xmlcharrefreplace").decode())
         return

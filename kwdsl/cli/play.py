@@ -10,10 +10,11 @@ from typing import Annotated
 
 import typer
 
-from .. import Game, IllegalAction, MalformedAction, RecordError, UndoRefused, UsageError
-from ..analysis.bots import doctrine_action
-from ..record import disk
-from ..record.game import ForceNeeded
+from kwdsl import Game, IllegalAction, MalformedAction, RecordError, UndoRefused, UsageError
+from kwdsl.analysis.bots import doctrine_action
+from kwdsl.record import disk
+from kwdsl.record.game import ForceNeeded
+
 from . import display
 from .app import RecordFile, command, opened, say
 from .games import next_choices

@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
-from .. import Game, RecordError, UsageError
-from ..record import rules
-from ..record.file import Damaged
-from ..text import counted
+from kwdsl import Game, RecordError, UsageError
+from kwdsl.record import rules
+from kwdsl.record.file import Damaged
+from kwdsl.text import counted
+
 from .app import FAILED, AsJson, RecordFile, Side, command, say, say_json
 
 OwnGame = Annotated[str | None, typer.Option("--game", metavar="GAME", help="Where the game's own rules are now.")]
@@ -30,7 +31,7 @@ def upgrade(
     as_json: AsJson = False,
 ) -> None:
     """Replay a game under the installed rules, and keep a copy of the old record."""
-    from ..record.upgrade import Upgrade
+    from kwdsl.record.upgrade import Upgrade
 
     old = Game.open(file)
     try:
@@ -69,7 +70,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check that a record is whole and legal, and that a mailed one continues your copy."""
-    from ..record.verify import departure
+    from kwdsl.record.verify import departure
 
     old = Game.open(extends) if extends else None
     try:
@@ -117,7 +118,7 @@ def salvage(
     as_json: AsJson = False,
 ) -> None:
     """Copy the good part of a damaged record to a new one."""
-    from ..record.verify import salvaged
+    from kwdsl.record.verify import salvaged
 
     if os.path.lexists(into):
         raise UsageError(f"{into} already exists. Choose another name.")

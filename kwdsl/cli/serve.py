@@ -12,7 +12,8 @@ from typing import Annotated
 
 import typer
 
-from .. import UsageError
+from kwdsl import UsageError
+
 from .app import command, say
 
 Rules = Annotated[
@@ -41,8 +42,8 @@ def serve(
     browser: Annotated[bool, typer.Option("--browser/--no-browser", help="Open the table.")] = True,
 ) -> None:
     """Serve the browser table and the HTTP interface."""
-    from ..service import Service
-    from ..web.server import Server, listen
+    from kwdsl.service import Service
+    from kwdsl.web.server import Server, listen
 
     with listen(host, port) as listener:
         bound, port = listener.getsockname()[:2]
@@ -66,8 +67,8 @@ def engine(
     rules: Rules = None,
 ) -> None:
     """Answer the calls of `serve` as JSON lines on standard input and output."""
-    from ..service import Service
-    from ..service.lines import replies
+    from kwdsl.service import Service
+    from kwdsl.service.lines import replies
 
     with tempfile.TemporaryDirectory() as scratch:
         for reply in replies(Service(*_checked(folder or Path(scratch), rules), trust="all"), sys.stdin.buffer):

@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .. import UsageError
-from ..text import counted
+from kwdsl import UsageError
+from kwdsl.text import counted
+
 from .app import FAILED, AsJson, GameName, Options, Scenario, Variants, chosen, command, say, say_json
 from .display import filled
 from .progress import Jobs, progress
 
 if TYPE_CHECKING:
-    from ..balance.job import Job
-    from ..balance.journal import Journal
-    from ..balance.play import Task
-    from ..balance.summary import Summary
+    from kwdsl.balance.job import Job
+    from kwdsl.balance.journal import Journal
+    from kwdsl.balance.play import Task
+    from kwdsl.balance.summary import Summary
 
 INTERRUPTED = 130
 _LISTED = 5
@@ -51,12 +52,12 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Play many games between bots, and report who wins. Run it again to resume."""
-    from ..balance.job import plan
-    from ..balance.journal import journal_in
-    from ..balance.output import REPORT, write_outputs
-    from ..balance.play import Task
-    from ..balance.summary import summarise
-    from ..processes import WorkersLost
+    from kwdsl.balance.job import plan
+    from kwdsl.balance.journal import journal_in
+    from kwdsl.balance.output import REPORT, write_outputs
+    from kwdsl.balance.play import Task
+    from kwdsl.balance.summary import summarise
+    from kwdsl.processes import WorkersLost
 
     if jobs and scheduler is not None:
         raise UsageError("--jobs is for this machine. With --scheduler, the cluster's workers play.")
@@ -96,9 +97,9 @@ def simulate(
 
 
 def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, scheduler: str | None) -> None:
-    from ..balance.cluster import on_dask
-    from ..balance.workers import on_this_machine, played
-    from ..processes import cores
+    from kwdsl.balance.cluster import on_dask
+    from kwdsl.balance.workers import on_this_machine, played
+    from kwdsl.processes import cores
 
     left = [task for task in tasks if task not in journal.results]
     if kept := len(tasks) - len(left):
@@ -118,7 +119,7 @@ def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, sched
 
 
 def _lines(summary: Summary, folder: Path) -> Iterator[str]:
-    from ..balance import wording
+    from kwdsl.balance import wording
 
     width = max(len(summary.title(wins.side)) for wins in summary.arms[0].wins)
     yield filled(wording.setting(summary))

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..text import counted
+from kwdsl.text import counted
+
 from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH
 from .progress import Jobs, progress
 
 if TYPE_CHECKING:
-    from ..trials.soak import Finding
+    from kwdsl.trials.soak import Finding
 
 _HEADINGS = {
     "dead_end": "DEAD END",
@@ -44,8 +45,8 @@ def soak(
     as_json: AsJson = False,
 ) -> None:
     """Play many games between bots, to find dead ends, endless games, broken invariants, errors and leaks."""
-    from ..processes import cores
-    from ..trials import soak as trial
+    from kwdsl.processes import cores
+    from kwdsl.trials import soak as trial
 
     with progress() as show:
         report = trial.soak(

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
-from ..installed import bundled_root
-from ..interpreter.errors import Span
-from ..interpreter.expressions import NO_RULE
-from ..interpreter.program import DOCTRINE, Rule
-from ..interpreter.words import nearest
+from kwdsl.installed import bundled_root
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.expressions import NO_RULE
+from kwdsl_interpreter.program import DOCTRINE, Rule
+from kwdsl_interpreter.words import nearest
+
 from .diagnostics import Problem, Report, unknown
 from .parse import parse_layer
 from .sources import COMMON, Sources, start_of

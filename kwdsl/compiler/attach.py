@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..interpreter import expressions as x
-from ..interpreter import types as t
-from ..interpreter.notation import BUILT_IN_VERBS, tokens_of
-from ..interpreter.program import Action, Ban, Formula, Modifier, Name, Parameter, Preference, Route, Score, Stage
-from ..interpreter.routes import STEP_NAMES
-from ..interpreter.words import listed
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.notation import BUILT_IN_VERBS, tokens_of
+from kwdsl_interpreter.program import Action, Ban, Formula, Modifier, Name, Parameter, Preference, Route, Score, Stage
+from kwdsl_interpreter.routes import STEP_NAMES
+from kwdsl_interpreter.words import listed
+
 from .assemble import Clause
 from .declare import Declarations, locals_of
 from .diagnostics import Problem, unknown

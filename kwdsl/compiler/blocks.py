@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from ..interpreter import expressions as x
-from ..interpreter import instructions as i
-from ..interpreter import types as t
-from ..interpreter.program import Block, Name
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import instructions as i
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.program import Block, Name
+
 from .assemble import Clause
 from .code import Code, Site
 from .declare import GAME, Declarations, locals_of, occasion_name

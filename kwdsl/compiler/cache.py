@@ -15,8 +15,8 @@ from typing import Any
 
 from pyrsistent import PMap, pmap
 
-from ..installed import cache_folder, digest_of
-from ..interpreter import board, errors, expressions, instructions, program, tables, types
+from kwdsl.installed import cache_folder, code_digest
+from kwdsl_interpreter import board, errors, expressions, instructions, program, tables, types
 
 _KEPT = 60
 _SUFFIX = ".kwdsl.json"
@@ -59,8 +59,7 @@ def _decoded(found: dict[str, Any]) -> Any:
 
 
 def _path(key: str) -> Path:
-    code = digest_of("compiler", "grammar", "interpreter")
-    return cache_folder() / f"{code[:16]}-{hashlib.sha256(key.encode()).hexdigest()[:40]}{_SUFFIX}"
+    return cache_folder() / f"{code_digest()[:16]}-{hashlib.sha256(key.encode()).hexdigest()[:40]}{_SUFFIX}"
 
 
 def fetch(digest: str) -> program.Program | None:

@@ -9,9 +9,10 @@ from itertools import islice, pairwise, product, zip_longest
 from math import inf, prod
 from typing import NamedTuple
 
-from ..interpreter.operations import exact
-from ..interpreter.tables import Bound
-from ..interpreter.words import listed, suggestion
+from kwdsl_interpreter.operations import exact
+from kwdsl_interpreter.tables import Bound
+from kwdsl_interpreter.words import listed, suggestion
+
 from .assemble import Assembly, Clause
 from .diagnostics import Problem, Report
 from .sheets import SOURCES, Cell, folded, number_of, refuse_date, rows_of, source_of

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..interpreter import expressions as x
-from ..interpreter import types as t
-from ..interpreter.limits import heed
-from ..interpreter.program import Name
-from ..interpreter.tables import Axis
-from ..interpreter.types import Type
-from ..interpreter.words import listed, suggestion
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.limits import heed
+from kwdsl_interpreter.program import Name
+from kwdsl_interpreter.tables import Axis
+from kwdsl_interpreter.types import Type
+from kwdsl_interpreter.words import listed, suggestion
+
 from .diagnostics import Problem
 from .lookup import Lookup, article, fits
 from .names import Names, Scope

@@ -8,11 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from ..interpreter import expressions as x
-from ..interpreter import instructions as i
-from ..interpreter import types as t
-from ..interpreter.program import CARRIER
-from ..interpreter.types import Type
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import instructions as i
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.program import CARRIER
+from kwdsl_interpreter.types import Type
+
 from .checker import Checker
 from .declare import occasion_name
 from .diagnostics import Problem, Report

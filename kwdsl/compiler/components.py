@@ -4,14 +4,15 @@ from dataclasses import replace
 
 from pyrsistent import pmap
 
-from ..interpreter import types as t
-from ..interpreter.board import DIRECTIONS, Board
-from ..interpreter.errors import Span
-from ..interpreter.expressions import NO_RULE, Const
-from ..interpreter.limits import heed
-from ..interpreter.program import CARRIER, PLACES, Attribute, Option, Piece
-from ..interpreter.types import Type, Value
-from ..interpreter.words import listed, nearest, plural, suggestion
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.board import DIRECTIONS, Board
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.expressions import NO_RULE, Const
+from kwdsl_interpreter.limits import heed
+from kwdsl_interpreter.program import CARRIER, PLACES, Attribute, Option, Piece
+from kwdsl_interpreter.types import Type, Value
+from kwdsl_interpreter.words import listed, nearest, plural, suggestion
+
 from .assemble import Assembly, Clause
 from .checker import Checker
 from .diagnostics import Problem, Report, unknown

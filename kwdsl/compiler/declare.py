@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import takewhile
 
-from ..interpreter import expressions as x
-from ..interpreter import types as t
-from ..interpreter.program import Name, Parameter
-from ..interpreter.types import Type
-from ..interpreter.words import spaced
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.program import Name, Parameter
+from kwdsl_interpreter.types import Type
+from kwdsl_interpreter.words import spaced
+
 from .assemble import Assembly, Clause
 from .checker import FUNCTIONS, Checker
 from .diagnostics import Problem, Report

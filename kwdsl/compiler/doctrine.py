@@ -1,7 +1,8 @@
 """Checks that doctrine only advises, and builds its scores for positions."""
 
-from ..interpreter import types as t
-from ..interpreter.program import DOCTRINE, Name, Score
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.program import DOCTRINE, Name, Score
+
 from .assemble import Assembly, Clause
 from .attach import modified
 from .declare import locals_of

@@ -3,8 +3,9 @@
 import os
 from contextlib import suppress
 
-from ..interpreter.errors import Span
-from ..interpreter.limits import SECONDS, Overdue
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.limits import SECONDS, Overdue
+
 from .diagnostics import Problem
 
 with suppress(KeyError, ValueError):

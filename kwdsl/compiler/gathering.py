@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..installed import bundled_games, bundled_root, bundled_variants
-from ..interpreter.words import listed, suggestion
+from kwdsl.installed import bundled_games, bundled_root, bundled_variants
+from kwdsl_interpreter.words import listed, suggestion
+
 from . import corrections
 from .diagnostics import RulebookError, refuse
 from .sources import COMMON, Layer, Sources

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from ..interpreter.board import Point
-from ..interpreter.words import listed, suggestion
+from kwdsl_interpreter.board import Point
+from kwdsl_interpreter.words import listed, suggestion
+
 from .diagnostics import Problem
 from .sheets import Cell, label_of
 from .syntax import Node

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from ..interpreter import expressions as x
-from ..interpreter.limits import heed
-from ..interpreter.program import Formula
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter.limits import heed
+from kwdsl_interpreter.program import Formula
 
 Trend = int | None
 """As the set grows: 1 if a value can only rise (or turn true), -1 if only fall, 0 if it stays, None if unknown."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from ..interpreter import expressions as x
-from ..interpreter import types as t
-from ..interpreter.types import Type
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.types import Type
+
 from .assemble import Assembly, Clause
 from .checker import Checker
 from .diagnostics import Problem

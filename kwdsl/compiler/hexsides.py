@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from ..interpreter import types as t
-from ..interpreter.words import listed
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.words import listed
+
 from .assemble import Assembly, Clause
 from .diagnostics import Problem, Report, unknown
 from .names import Names

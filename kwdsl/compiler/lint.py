@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from ..interpreter import expressions as x
-from ..interpreter import instructions as i
-from ..interpreter.errors import Fault, Span
-from ..interpreter.plain import Plain
-from ..interpreter.position import Position
-from ..interpreter.program import Program
-from ..interpreter.reads import Reads
-from ..interpreter.words import spaced, suggestion
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import instructions as i
+from kwdsl_interpreter.errors import Fault, Span
+from kwdsl_interpreter.plain import Plain
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.program import Program
+from kwdsl_interpreter.reads import Reads
+from kwdsl_interpreter.words import spaced, suggestion
+
 from .assemble import Clause, declared_name
 from .attach import modified
 from .declare import occasion_name

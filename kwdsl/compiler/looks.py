@@ -2,10 +2,11 @@
 
 import re
 
-from ..interpreter import expressions as x
-from ..interpreter import types as t
-from ..interpreter.program import Look, Name
-from ..interpreter.words import listed
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.program import Look, Name
+from kwdsl_interpreter.words import listed
+
 from .assemble import Assembly, Clause
 from .declare import locals_of
 from .diagnostics import Problem, Report, unknown

@@ -5,12 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import replace
 
-from ..interpreter import expressions as x
-from ..interpreter import types as t
-from ..interpreter.errors import Span
-from ..interpreter.program import CARRIER
-from ..interpreter.types import Type
-from ..interpreter.words import listed, plural, suggestion
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.program import CARRIER
+from kwdsl_interpreter.types import Type
+from kwdsl_interpreter.words import listed, plural, suggestion
+
 from .diagnostics import AlreadyReported, Problem
 from .names import Names, Scope
 from .sheets import number_of

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..interpreter import expressions as x
-from ..interpreter import types as t
-from ..interpreter.program import Action, Beginning, Formula, Hide, Name, Occasion, Program, Route
-from ..interpreter.reads import Reads, expressions_of, used_by
-from ..interpreter.types import Type
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.program import Action, Beginning, Formula, Hide, Name, Occasion, Program, Route
+from kwdsl_interpreter.reads import Reads, expressions_of, used_by
+from kwdsl_interpreter.types import Type
+
 from .assemble import Assembly, Clause
 from .attach import Attacher, modified
 from .blocks import Blocks

@@ -3,8 +3,9 @@
 import json
 from typing import NamedTuple
 
-from ..interpreter.board import Board
-from ..interpreter.program import Attribute
+from kwdsl_interpreter.board import Board
+from kwdsl_interpreter.program import Attribute
+
 from . import cache
 from .assemble import Assembly
 from .names import Names

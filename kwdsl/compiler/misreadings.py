@@ -4,8 +4,9 @@ import re
 
 from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from ..interpreter.errors import Span
-from ..interpreter.words import listed, suggestion
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.words import listed, suggestion
+
 from .diagnostics import Problem
 from .parser import Layout
 

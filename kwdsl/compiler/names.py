@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
-from ..interpreter import types as t
-from ..interpreter.board import Board
-from ..interpreter.errors import Span
-from ..interpreter.expressions import Expr
-from ..interpreter.program import Attribute, Name, Piece, Program
-from ..interpreter.tables import Table
-from ..interpreter.types import Type
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.board import Board
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.expressions import Expr
+from kwdsl_interpreter.program import Attribute, Name, Piece, Program
+from kwdsl_interpreter.tables import Table
+from kwdsl_interpreter.types import Type
+
 from .diagnostics import AlreadyReported, Problem, unknown
 from .syntax import Node
 

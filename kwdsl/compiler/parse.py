@@ -9,7 +9,8 @@ from lark import Token, Tree
 from lark.exceptions import UnexpectedInput
 from lark.indenter import DedentError
 
-from ..interpreter.errors import Span
+from kwdsl_interpreter.errors import Span
+
 from . import cache
 from .diagnostics import Problem, Report
 from .misreadings import problem_of

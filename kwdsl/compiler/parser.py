@@ -5,7 +5,6 @@ import pickle
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -13,6 +12,8 @@ import lark
 from lark import Lark, Token
 from lark.indenter import Indenter
 from lark.lexer import PatternRE, PatternStr, TerminalDef
+
+from kwdsl.installed import GRAMMAR
 
 from . import cache as disk
 
@@ -57,7 +58,7 @@ class Parser(NamedTuple):
 
 
 def grammar_text() -> str:
-    return files("kwdsl.grammar").joinpath("kw.lark").read_text(encoding="utf-8")
+    return GRAMMAR.read_text(encoding="utf-8")
 
 
 class _PlainData(pickle.Unpickler):

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from ..interpreter.limits import PATIENCE, Overdue
-from ..interpreter.program import Program
+from kwdsl_interpreter.limits import PATIENCE, Overdue
+from kwdsl_interpreter.program import Program
+
 from .assemble import Assembly, assemble
 from .components import Components
 from .diagnostics import Diagnostic, Report, RulebookError

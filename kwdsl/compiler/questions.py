@@ -1,10 +1,11 @@
 """Checks an expression that is asked of a game in play."""
 
-from ..interpreter import expressions as x
-from ..interpreter import types as t
-from ..interpreter.program import Program
-from ..interpreter.reads import Reads
-from ..interpreter.words import spaced
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.program import Program
+from kwdsl_interpreter.reads import Reads
+from kwdsl_interpreter.words import spaced
+
 from .checker import Checker
 from .diagnostics import Problem
 from .names import Names, Scope

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..interpreter import expressions as x
-from ..interpreter import types as t
-from ..interpreter.errors import Span
-from ..interpreter.program import Beginning, Program
-from ..interpreter.types import Type, Value
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.program import Beginning, Program
+from kwdsl_interpreter.types import Type, Value
+
 from .assemble import Clause
 from .diagnostics import Problem, unknown
 from .lower import Lowering

@@ -7,10 +7,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..interpreter.errors import Span
-from ..interpreter.operations import exact
-from ..interpreter.types import Type, Value
-from ..interpreter.words import listed, suggestion
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.operations import exact
+from kwdsl_interpreter.types import Type, Value
+from kwdsl_interpreter.words import listed, suggestion
+
 from .assemble import Clause
 from .diagnostics import Problem
 from .names import Names

@@ -9,7 +9,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..interpreter.errors import Span
+from kwdsl_interpreter.errors import Span
+
 from .diagnostics import Diagnostic, Problem, refuse
 from .texts import FILE_LIMIT
 

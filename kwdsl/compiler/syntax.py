@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..interpreter.errors import Span
+from kwdsl_interpreter.errors import Span
 
 
 @dataclass(eq=False, slots=True)

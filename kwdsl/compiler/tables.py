@@ -3,11 +3,12 @@
 import re
 from contextlib import suppress
 
-from ..interpreter import types as t
-from ..interpreter.limits import heed
-from ..interpreter.tables import Axis, Table
-from ..interpreter.types import Type, Value
-from ..interpreter.words import listed, suggestion
+from kwdsl_interpreter import types as t
+from kwdsl_interpreter.limits import heed
+from kwdsl_interpreter.tables import Axis, Table
+from kwdsl_interpreter.types import Type, Value
+from kwdsl_interpreter.words import listed, suggestion
+
 from .assemble import Assembly, Clause
 from .charts import Chart, extended, is_excerpt, range_of, read_chart
 from .diagnostics import Problem, Report

@@ -8,7 +8,8 @@ import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..text import CONTROL
+from kwdsl.text import CONTROL
+
 from .diagnostics import refuse
 
 FILE_LIMIT = 8_000_000

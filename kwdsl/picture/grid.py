@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Iterable
 from math import sqrt
 
-from ..interpreter.models import View
+from kwdsl_interpreter.models import View
+
 from .markup import number
 
 Cell = tuple[int, int]

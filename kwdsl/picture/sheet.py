@@ -4,7 +4,8 @@ from html import escape
 
 from pydantic import BaseModel
 
-from ..interpreter.models import PieceView, View
+from kwdsl_interpreter.models import PieceView, View
+
 from . import counters, looks, terrain
 from .grid import Grid
 from .markup import FONT, INK, PAPER, moved, number, tag, text

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Container, Iterable
 
-from ..interpreter.models import View
+from kwdsl_interpreter.models import View
+
 from .grid import Grid
 from .looks import BARE_GROUND, Look
 from .markup import INK, PAPER, fitted, moved, number, tag, text

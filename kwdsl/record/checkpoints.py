@@ -15,8 +15,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ..installed import cache_folder, digest_of
-from ..interpreter.position import Position
+from kwdsl.installed import cache_folder, code_digest
+from kwdsl_interpreter.position import Position
+
 from .packing import packed, unpacked
 
 KEPT_FILES = 4000
@@ -27,7 +28,7 @@ _TROUBLE = (OSError, ValueError, TypeError, LookupError, AttributeError, Arithme
 
 def keys(origin: object, actions: Iterable[str]) -> list[str]:
     """For the start, and for after each action. `origin` is all else that decides the game, as JSON data."""
-    code = sys.version, digest_of("api", "compiler", "grammar", "interpreter", "record")
+    code = sys.version, code_digest()
     chain = hashlib.sha256(json.dumps([code, origin], sort_keys=True).encode())
     found = [chain.hexdigest()[:40]]
     for text in actions:

@@ -17,7 +17,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from ..compiler.texts import decoded
+from kwdsl.compiler.texts import decoded
+
 from .disk import RecordError, Where
 
 FORMAT = "kwdsl-record"

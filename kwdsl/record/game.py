@@ -10,18 +10,19 @@ from functools import cached_property, lru_cache
 from random import SystemRandom
 from typing import Literal
 
-from ..api.book import Rulebook, settings_of
-from ..api.errors import UsageError
-from ..api.runtime import Runtime
-from ..api.state import REFEREE, Action, State
-from ..compiler.diagnostics import RulebookError
-from ..interpreter.decisions import Deed
-from ..interpreter.explain.history import History
-from ..interpreter.explain.reasons import Explanation
-from ..interpreter.machine import Happening, Machine
-from ..interpreter.models import LogEntry
-from ..interpreter.position import Position
-from ..interpreter.secrets import Veil
+from kwdsl.api.book import Rulebook, settings_of
+from kwdsl.api.errors import UsageError
+from kwdsl.api.runtime import Runtime
+from kwdsl.api.state import REFEREE, Action, State
+from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl_interpreter.decisions import Deed
+from kwdsl_interpreter.explain.history import History
+from kwdsl_interpreter.explain.reasons import Explanation
+from kwdsl_interpreter.machine import Happening, Machine
+from kwdsl_interpreter.models import LogEntry
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.secrets import Veil
+
 from . import disk, log, rules
 from .file import Damaged, Entry, Head, Part, Record, dumped, last_good, parsed, rules_check
 from .timeline import Terms, Timeline, Unplayable

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..api.errors import IllegalAction
-from ..api.state import State
-from ..compiler.diagnostics import RulebookError
-from ..interpreter.decisions import Deed, Luck
-from ..interpreter.effects import effects, is_secret, words_across
-from ..interpreter.instructions import Chance
-from ..interpreter.machine import Happening, Machine
-from ..interpreter.models import LogEntry
-from ..interpreter.notation import verb_of
+from kwdsl.api.errors import IllegalAction
+from kwdsl.api.state import State
+from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl_interpreter.decisions import Deed, Luck
+from kwdsl_interpreter.effects import effects, is_secret, words_across
+from kwdsl_interpreter.instructions import Chance
+from kwdsl_interpreter.machine import Happening, Machine
+from kwdsl_interpreter.models import LogEntry
+from kwdsl_interpreter.notation import verb_of
 
 
 def entry(state: State, text: str, number: int, viewer: str | None) -> LogEntry:

@@ -15,7 +15,7 @@ from typing import Any
 
 from pyrsistent import plist, pmap, pset
 
-from ..interpreter.position import Position
+from kwdsl_interpreter.position import Position
 
 _PLAIN = {int, str, bool, type(None)}
 _INTERPRETER = Position.__module__.rpartition(".")[0]

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..api.errors import UsageError
-from ..compiler.diagnostics import RulebookError
-from ..compiler.gathering import common_for, gather
-from ..compiler.sources import COMMON, Layer, Sources
-from ..compiler.texts import check_text
-from ..installed import bundled_games, bundled_root, bundled_variants
-from ..interpreter.words import listed
+from kwdsl.api.errors import UsageError
+from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl.compiler.gathering import common_for, gather
+from kwdsl.compiler.sources import COMMON, Layer, Sources
+from kwdsl.compiler.texts import check_text
+from kwdsl.installed import bundled_games, bundled_root, bundled_variants
+from kwdsl_interpreter.words import listed
+
 from .file import Part, Record
 
 

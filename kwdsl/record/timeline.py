@@ -12,11 +12,12 @@ from typing import Literal
 
 from pyrsistent import PVector, pvector
 
-from ..api.errors import IllegalAction
-from ..api.runtime import Runtime
-from ..api.state import State
-from ..compiler.diagnostics import RulebookError
-from ..interpreter.position import Position
+from kwdsl.api.errors import IllegalAction
+from kwdsl.api.runtime import Runtime
+from kwdsl.api.state import State
+from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl_interpreter.position import Position
+
 from . import checkpoints
 
 INTERVAL = 32

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from ..api.book import Rulebook
-from ..api.runtime import Runtime
-from ..api.state import REFEREE, State
-from ..interpreter.models import LogEntry
+from kwdsl.api.book import Rulebook
+from kwdsl.api.runtime import Runtime
+from kwdsl.api.state import REFEREE, State
+from kwdsl_interpreter.models import LogEntry
+
 from . import disk, log, rules
 from .game import Game
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from ..api.book import Rulebook
-from ..api.runtime import Runtime
-from ..interpreter.words import listed
+from kwdsl.api.book import Rulebook
+from kwdsl.api.runtime import Runtime
+from kwdsl_interpreter.words import listed
+
 from . import disk, rules
 from .file import Damaged, Entry, Record, parsed, rules_check
 from .game import Game

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ValidationError
 
-from .. import (
+from kwdsl import (
     Explanation,
     Game,
     IllegalAction,
@@ -23,9 +23,10 @@ from .. import (
     UsageError,
     picture,
 )
-from ..analysis.bots import doctrine_action
-from ..authoring.lookup import look_up_in
-from ..record.disk import Conflict
+from kwdsl.analysis.bots import doctrine_action
+from kwdsl.authoring.lookup import look_up_in
+from kwdsl.record.disk import Conflict
+
 from . import messages as m
 from .messages import Refusal
 from .seats import Seat

@@ -5,11 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from .. import Choice, Diagnostic, Explanation, LogEntry, View
-from ..api.book import Option
-from ..authoring.lookup import Entry
-from ..interpreter.models import REMOTE as REMOTE
-from ..picture import Position
+from kwdsl import Choice, Diagnostic, Explanation, LogEntry, View
+from kwdsl.api.book import Option
+from kwdsl.authoring.lookup import Entry
+from kwdsl.picture import Position
 
 REQUEST_LIMIT = 64_000
 UPLOAD_LIMIT = 16_000_000

@@ -1,8 +1,9 @@
 """What a token entitles its holder to see and do."""
 
-from .. import Game
-from ..api.state import REFEREE
-from ..record.game import ForceNeeded
+from kwdsl import Game
+from kwdsl.api.state import REFEREE
+from kwdsl.record.game import ForceNeeded
+
 from .messages import Refusal
 from .tables import Table
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from .. import Rulebook, RulebookError, games, load
-from ..compiler.gathering import gather
-from ..compiler.texts import FILE_LIMIT, decoded
-from ..installed import bundled_root, bundled_variants
+from kwdsl import Rulebook, RulebookError, games, load
+from kwdsl.compiler.gathering import gather
+from kwdsl.compiler.texts import FILE_LIMIT, decoded
+from kwdsl.installed import bundled_root, bundled_variants
+
 from .messages import Listed, Refusal
 
 _HEADING = re.compile(r'^(game|variant)[ \t]+["“]([^"”\n]*)', re.MULTILINE)

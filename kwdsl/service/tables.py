@@ -12,9 +12,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from .. import Diagnostic, Game, RecordError, Rulebook
-from ..record import disk
-from ..record.file import FORMAT
+from kwdsl import Diagnostic, Game, RecordError, Rulebook
+from kwdsl.record import disk
+from kwdsl.record.file import FORMAT
+
 from .messages import Player, Refusal
 from .shelf import Stamp, inside
 

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from ..api.errors import IllegalAction
-from ..api.state import REFEREE, State
-from ..authoring.invariants import check_leaks
-from ..compiler.diagnostics import Diagnostic, Problem, RulebookError
-from ..interpreter.decisions import awaited
-from ..interpreter.machine import DeadEnd
+from kwdsl.api.errors import IllegalAction
+from kwdsl.api.state import REFEREE, State
+from kwdsl.authoring.invariants import check_leaks
+from kwdsl.compiler.diagnostics import Diagnostic, Problem, RulebookError
+from kwdsl_interpreter.decisions import awaited
+from kwdsl_interpreter.machine import DeadEnd
 
 Kind = Literal["dead_end", "endless", "invariant", "error", "leak"]
 Point = tuple[tuple[int, int], ...]

@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import fields, is_dataclass, replace
 
-from ..compiler.assemble import Clause
-from ..interpreter import expressions as x
-from ..interpreter.errors import Span
-from ..interpreter.instructions import Instead
-from ..interpreter.program import Attribute, Program
-from ..interpreter.routes import STEP_NAMES
-from ..interpreter.types import NUMBER, TRUTH, Value
+from kwdsl.compiler.assemble import Clause
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.instructions import Instead
+from kwdsl_interpreter.program import Attribute, Program
+from kwdsl_interpreter.routes import STEP_NAMES
+from kwdsl_interpreter.types import NUMBER, TRUTH, Value
 
 ATTACHED = frozenset(
     (

@@ -16,16 +16,17 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ..api.errors import UsageError
-from ..authoring.examples import Path, Results, Run, Suite
-from ..authoring.rehearsal import Openings, Rehearsal, by_board
-from ..compiler.assemble import Clause
-from ..compiler.gathering import gather
-from ..interpreter.engine import Engine
-from ..interpreter.models import Model
-from ..interpreter.program import DOCTRINE
-from ..interpreter.reads import within
-from ..processes import Progress, spread
+from kwdsl.api.errors import UsageError
+from kwdsl.authoring.examples import Path, Results, Run, Suite
+from kwdsl.authoring.rehearsal import Openings, Rehearsal, by_board
+from kwdsl.compiler.assemble import Clause
+from kwdsl.compiler.gathering import gather
+from kwdsl.processes import Progress, spread
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.models import Model
+from kwdsl_interpreter.program import DOCTRINE
+from kwdsl_interpreter.reads import within
+
 from .mutants import ATTACHED, Mutator, Probes, mark_of
 
 _PATIENCE = 10

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from ..analysis.bots import BOTS
-from ..api.book import Rulebook
-from ..api.state import Action, State
+from kwdsl.analysis.bots import BOTS
+from kwdsl.api.book import Rulebook
+from kwdsl.api.state import Action, State
+
 from . import faults
 from .faults import Flaw, Found, Point
 from .styles import Style

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from itertools import islice
 from random import Random
 
-from ..analysis.bots import BOTS
-from ..api.state import State
-from ..interpreter.errors import Secret
-from ..interpreter.notation import Malformed
+from kwdsl.analysis.bots import BOTS
+from kwdsl.api.state import State
+from kwdsl_interpreter.errors import Secret
+from kwdsl_interpreter.notation import Malformed
+
 from . import faults
 from .faults import Flaw, Found
 from .playout import Step

@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from itertools import accumulate, count
 from pathlib import Path
 
-from ..analysis.bots import BOTS
-from ..api.book import Rulebook, load, settings_of
-from ..api.runtime import one_of
-from ..installed import bundled_variants
-from ..interpreter.models import Model
-from ..processes import Progress, WorkersLost, spread
-from ..record.disk import RecordError
-from ..record.game import Game
+from kwdsl.analysis.bots import BOTS
+from kwdsl.api.book import Rulebook, load, settings_of
+from kwdsl.api.runtime import one_of
+from kwdsl.installed import bundled_variants
+from kwdsl.processes import Progress, WorkersLost, spread
+from kwdsl.record.disk import RecordError
+from kwdsl.record.game import Game
+from kwdsl_interpreter.models import Model
+
 from . import faults
 from .faults import Found, Kind
 from .playout import STYLED, Played, Playout

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from random import Random
 
-from ..analysis.bots import random_action
-from ..api.state import Action, State
-from ..interpreter.board import Point
-from ..interpreter.program import PLACES
+from kwdsl.analysis.bots import random_action
+from kwdsl.api.state import Action, State
+from kwdsl_interpreter.board import Point
+from kwdsl_interpreter.program import PLACES
 
 _SCOUTING = 50
 """Decisions between looks at where the enemy is."""

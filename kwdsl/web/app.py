@@ -12,8 +12,9 @@ from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response, StreamingResponse
 
-from ..service import CALLS, Refusal, Service
-from ..service.messages import REMOTE, Failure, Seated
+from kwdsl.service import CALLS, Refusal, Service
+from kwdsl.service.messages import REMOTE, Failure, Seated
+
 from .guard import Guard, refused
 
 _WATCH_SECONDS = 0.2

@@ -8,8 +8,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..service import Refusal
-from ..service.messages import REMOTE, REQUEST_LIMIT, UPLOAD_LIMIT
+from kwdsl.service import Refusal
+from kwdsl.service.messages import REMOTE, REQUEST_LIMIT, UPLOAD_LIMIT
 
 STATUSES = {"usage": 400, "denied": 403, "stale": 409, "undo": 409, "too_large": 413}
 _HEADERS = {

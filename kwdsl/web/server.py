@@ -6,8 +6,9 @@ from collections.abc import Collection
 
 import uvicorn
 
-from .. import UsageError
-from ..service import Service
+from kwdsl import UsageError
+from kwdsl.service import Service
+
 from .app import make_app
 
 _BOT_SECONDS = 0.1

@@ -125,10 +125,9 @@ if __name__ == "__main__":
 
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (200, 200))
-    from kwdsl.interpreter.limits import SECONDS
-
     import kwdsl.cli  # noqa: F401
     from kwdsl.compiler.parser import parser
+    from kwdsl_interpreter.limits import SECONDS
 
     parser()
     for name in sys.argv[1:] or CASES:

@@ -14,7 +14,6 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from kwdsl.interpreter import source
 from support import SKIRMISH
 from typer.testing import CliRunner
 
@@ -22,6 +21,7 @@ import kwdsl
 from kwdsl.cli.app import app
 from kwdsl.compiler import parser
 from kwdsl.record.file import dumped, parsed, rules_check
+from kwdsl_interpreter import source
 
 PRIVATE = "id,side,strength,start\nsesame,red,1,0101\n"
 

@@ -7,9 +7,9 @@ import sys
 import pytest
 from hostile import oversized
 from hostile.oversized import CASES
-from kwdsl.interpreter import limits
 
 import kwdsl
+from kwdsl_interpreter import limits
 
 pytestmark = [
     pytest.mark.xdist_group("limits"),

@@ -6,14 +6,14 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kwdsl.interpreter.decisions import Prompt
-from kwdsl.interpreter.errors import Fault
-from kwdsl.interpreter.expressions import Call, Const
-from kwdsl.interpreter.machine import Machine
-from kwdsl.interpreter.plain import Plain
 from support import SETTINGS, SKIRMISH, random_game
 
 from kwdsl.compiler.names import Names
+from kwdsl_interpreter.decisions import Prompt
+from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.expressions import Call, Const
+from kwdsl_interpreter.machine import Machine
+from kwdsl_interpreter.plain import Plain
 
 pytestmark = pytest.mark.parametrize(("game", "scenario"), SETTINGS)
 places = st.tuples(st.integers(0, 1), st.integers(0, 10_000))

@@ -1,5 +1,6 @@
 import pytest
-from kwdsl.interpreter.explain.phrases import negated
+
+from kwdsl_interpreter.explain.phrases import negated
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import pytest
-from kwdsl.interpreter.plain import Plain
-from kwdsl.interpreter.routes import explore, party_of
+
+from kwdsl_interpreter.plain import Plain
+from kwdsl_interpreter.routes import explore, party_of
 
 
 @pytest.mark.parametrize("cost", ["1", "0", "if to.row is 2 then 0 else 1", "to.column / 3", "1 / (to.row + 16)"])

@@ -88,7 +88,7 @@ def test_other_rules_actions_or_code_find_none_of_a_games_checkpoints(tally, pat
         other.save(path.with_name("b.json"))
     assert kwdsl.Game.open(path.with_name("b.json")).state.ask("total").value == 4951
     assert kwdsl.Game.open(path).under(tally("bonus = 0", "bonus = 1")).state.ask("total").value == 4950 + LENGTH
-    monkeypatch.setattr(checkpoints, "digest_of", lambda *_: "another release")
+    monkeypatch.setattr(checkpoints, "code_digest", lambda *_: "another release")
     assert (totals(kwdsl.Game.open(path)), len(applied)) == (RIGHT, 3 * LENGTH)
 
 

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from random import Random
 
-from ...interpreter.decisions import Answer, Deed, Done, Prompt
-from ...interpreter.engine import Engine
-from ...interpreter.errors import Secret
-from ...interpreter.explain.reasons import Explanation, Reason
-from ...interpreter.expressions import Guard
-from ...interpreter.notation import Malformed
-from ...interpreter.operations import Number
-from ...interpreter.position import Position
-from ...interpreter.words import Words, listed
+from kwdsl_interpreter.decisions import Answer, Deed, Done, Prompt
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.errors import Secret
+from kwdsl_interpreter.explain.reasons import Explanation, Reason
+from kwdsl_interpreter.expressions import Guard
+from kwdsl_interpreter.notation import Malformed
+from kwdsl_interpreter.operations import Number
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.words import Words, listed
+
 from .guess import Guess
 from .prospects import VICTORY, Outlook
 from .search import Plan, Search, plans

@@ -6,12 +6,12 @@ from zlib import crc32
 
 from pyrsistent import plist, pmap, pset
 
-from ...interpreter import instructions as i
-from ...interpreter.expressions import FAILURE, Field
-from ...interpreter.position import Entries, Frame, Position
-from ...interpreter.program import PLACES, Attribute, Program
-from ...interpreter.secrets import Veil
-from ...interpreter.types import Type, Value
+from kwdsl_interpreter import instructions as i
+from kwdsl_interpreter.expressions import FAILURE, Field
+from kwdsl_interpreter.position import Entries, Frame, Position
+from kwdsl_interpreter.program import PLACES, Attribute, Program
+from kwdsl_interpreter.secrets import Veil
+from kwdsl_interpreter.types import Type, Value
 
 
 @lru_cache(maxsize=8)

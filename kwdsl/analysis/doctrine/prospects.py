@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from random import Random
 
-from ...interpreter.decisions import Answer, Deed, Done, Prompt
-from ...interpreter.engine import Engine
-from ...interpreter.errors import Fault
-from ...interpreter.expressions import Const, Expr
-from ...interpreter.instructions import Chance
-from ...interpreter.operations import Number, exact
-from ...interpreter.position import Position
-from ...interpreter.program import Score
-from ...interpreter.types import NUMBER, Value
-from ...interpreter.words import Words
-from ..odds import Forecast, TooManyBranches
+from kwdsl.analysis.odds import Forecast, TooManyBranches
+from kwdsl_interpreter.decisions import Answer, Deed, Done, Prompt
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.expressions import Const, Expr
+from kwdsl_interpreter.instructions import Chance
+from kwdsl_interpreter.operations import Number, exact
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.program import Score
+from kwdsl_interpreter.types import NUMBER, Value
+from kwdsl_interpreter.words import Words
 
 WIDTH = 100
 """Ways for the dice to fall that are followed. Beyond that they are sampled."""

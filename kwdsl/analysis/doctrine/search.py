@@ -12,14 +12,15 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from ...interpreter.decisions import Deed, Prompt
-from ...interpreter.drafts import Draft, Drafting
-from ...interpreter.engine import Engine
-from ...interpreter.instructions import Offer
-from ...interpreter.memo import lazy
-from ...interpreter.operations import Number
-from ...interpreter.program import Action, Score
-from ...interpreter.types import Env, Value
+from kwdsl_interpreter.decisions import Deed, Prompt
+from kwdsl_interpreter.drafts import Draft, Drafting
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.instructions import Offer
+from kwdsl_interpreter.memo import lazy
+from kwdsl_interpreter.operations import Number
+from kwdsl_interpreter.program import Action, Score
+from kwdsl_interpreter.types import Env, Value
+
 from .prospects import Outlook, Prospect
 
 ENOUGH = 60

@@ -6,10 +6,11 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ...compiler.diagnostics import Problem
-from ...compiler.sheets import folded, records, rows_of
-from ...compiler.sources import Sources
-from ...compiler.syntax import Node
+from kwdsl.compiler.diagnostics import Problem
+from kwdsl.compiler.sheets import folded, records, rows_of
+from kwdsl.compiler.sources import Sources
+from kwdsl.compiler.syntax import Node
+
 from .builtin import GLOBALS
 from .mending import items_of
 from .sites import Site, label_of

@@ -13,9 +13,10 @@ from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 from pygls.workspace import Workspace
 
-from ...compiler.diagnostics import RulebookError
-from ...compiler.texts import cleaned
-from ...interpreter.errors import Span
+from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl.compiler.texts import cleaned
+from kwdsl_interpreter.errors import Span
+
 from .homes import is_rule_file, text_of
 
 _NEWLINE = re.compile("\r\n|\r|\n")

@@ -1,9 +1,10 @@
 """The names that no rulebook declares."""
 
-from ...compiler import looks
-from ...compiler.checker import FUNCTIONS
-from ...compiler.names import GENERAL_OCCASIONS
-from ...interpreter.board import DIRECTIONS
+from kwdsl.compiler import looks
+from kwdsl.compiler.checker import FUNCTIONS
+from kwdsl.compiler.names import GENERAL_OCCASIONS
+from kwdsl_interpreter.board import DIRECTIONS
+
 from .symbols import Symbol
 
 _TYPES = {

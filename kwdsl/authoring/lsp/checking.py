@@ -7,13 +7,14 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from ...compiler.diagnostics import Diagnostic, Report, RulebookError, refuse
-from ...compiler.parse import parse_file
-from ...compiler.pipeline import compile_sources
-from ...compiler.sources import COMMON, Sources
-from ...installed import bundled_root
-from ...interpreter.errors import Span
-from ...interpreter.words import listed
+from kwdsl.compiler.diagnostics import Diagnostic, Report, RulebookError, refuse
+from kwdsl.compiler.parse import parse_file
+from kwdsl.compiler.pipeline import compile_sources
+from kwdsl.compiler.sources import COMMON, Sources
+from kwdsl.installed import bundled_root
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.words import listed
+
 from .buffers import Buffers
 from .homes import alone, home_of, is_rule_file, sources_of
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...compiler.sources import COMMON, Sources
-from ...installed import bundled_games, bundled_root, bundled_variants
+from kwdsl.compiler.sources import COMMON, Sources
+from kwdsl.installed import bundled_games, bundled_root, bundled_variants
+
 from .book import Book
 from .expecting import continues, keywords_after
 from .hover import described

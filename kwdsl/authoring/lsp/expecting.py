@@ -8,8 +8,8 @@ from typing import Any
 from lark.exceptions import LarkError, UnexpectedCharacters
 from lark.parsers.lalr_analysis import Shift
 
-from ...compiler.parse import PARSING
-from ...compiler.parser import parser
+from kwdsl.compiler.parse import PARSING
+from kwdsl.compiler.parser import parser
 
 Stack = tuple[int, ...]
 

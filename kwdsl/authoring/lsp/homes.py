@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ...compiler.diagnostics import RulebookError
-from ...compiler.gathering import base_of, common_for, gather, read_layer
-from ...compiler.sources import COMMON, EXAMPLES, Layer, Sources
-from ...compiler.texts import FILE_LIMIT, Unsaved, cleaned, decoded
+from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl.compiler.gathering import base_of, common_for, gather, read_layer
+from kwdsl.compiler.sources import COMMON, EXAMPLES, Layer, Sources
+from kwdsl.compiler.texts import FILE_LIMIT, Unsaved, cleaned, decoded
 
 _HEADING = re.compile(r"^\ufeff?(game|variant)\b", re.MULTILINE)
 

@@ -3,7 +3,8 @@
 import re
 from textwrap import dedent
 
-from ...interpreter.errors import Span
+from kwdsl_interpreter.errors import Span
+
 from .book import Book
 from .meanings import Meanings
 from .navigation import uses

@@ -3,7 +3,8 @@
 Types here are rough: a name such as `hex`, the same for a set as for its members, and empty if it is not known.
 """
 
-from ...compiler.sheets import folded
+from kwdsl.compiler.sheets import folded
+
 from . import builtin
 from .book import Book
 from .expecting import FILLER

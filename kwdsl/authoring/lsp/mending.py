@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ...compiler.diagnostics import Problem, Report
-from ...compiler.parse import parse, parse_file
-from ...compiler.syntax import Node
+from kwdsl.compiler.diagnostics import Problem, Report
+from kwdsl.compiler.parse import parse, parse_file
+from kwdsl.compiler.syntax import Node
+
 from .expecting import FILLER, ending
 
 HOLE = "_cursor_"

@@ -1,7 +1,8 @@
 """From a name to its declarations, and from there to its uses."""
 
-from ...compiler.sources import COMMON, start_of
-from ...interpreter.errors import Span
+from kwdsl.compiler.sources import COMMON, start_of
+from kwdsl_interpreter.errors import Span
+
 from .book import Book
 from .meanings import Meanings
 from .roles import changes

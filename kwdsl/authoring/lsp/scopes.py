@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...compiler.declare import occasion_name
+from kwdsl.compiler.declare import occasion_name
+
 from . import builtin
 from .book import Book
 from .sites import Site, label_of

@@ -9,10 +9,11 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 
-from ...compiler.diagnostics import RulebookError
-from ...compiler.texts import cleaned
-from ...interpreter.errors import Span
-from ..formatter import formatted
+from kwdsl.authoring.formatter import formatted
+from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl.compiler.texts import cleaned
+from kwdsl_interpreter.errors import Span
+
 from . import navigation
 from .book import Book
 from .buffers import Buffers

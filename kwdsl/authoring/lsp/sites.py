@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...compiler.syntax import Node
-from ...interpreter.errors import Span
+from kwdsl.compiler.syntax import Node
+from kwdsl_interpreter.errors import Span
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...compiler.declare import GAME, occasion_name
-from ...interpreter.errors import Span
-from ...interpreter.program import CARRIER
-from ...interpreter.words import plural
+from kwdsl.compiler.declare import GAME, occasion_name
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.program import CARRIER
+from kwdsl_interpreter.words import plural
+
 from .expecting import FILLER
 from .mending import HOLE
 from .sites import Site, label_of

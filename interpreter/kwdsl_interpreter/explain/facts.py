@@ -6,18 +6,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from .. import expressions as x
-from ..engine import Engine
-from ..errors import Fault, Secret
-from ..evaluator import first_lapse
-from ..instructions import Store
-from ..operations import CHANGES, ROUNDINGS
-from ..plain import Plain
-from ..position import Position
-from ..program import PLACES, Formula, Modifier
-from ..secrets import Veil
-from ..types import PLACE, SIDE, TRUTH, Env, Type, Value
-from ..words import Words, number_text, spaced
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.errors import Fault, Secret
+from kwdsl_interpreter.evaluator import first_lapse
+from kwdsl_interpreter.instructions import Store
+from kwdsl_interpreter.operations import CHANGES, ROUNDINGS
+from kwdsl_interpreter.plain import Plain
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.program import PLACES, Formula, Modifier
+from kwdsl_interpreter.secrets import Veil
+from kwdsl_interpreter.types import PLACE, SIDE, TRUTH, Env, Type, Value
+from kwdsl_interpreter.words import Words, number_text, spaced
+
 from .history import History
 from .paths import reach_reason
 from .phrases import Phrases, negated

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from ..decisions import Prompt
-from ..instructions import Chance, Decide, Open
-from ..position import Position
-from ..program import Action, Program
-from ..view import decision, phases
-from ..words import listed
+from kwdsl_interpreter.decisions import Prompt
+from kwdsl_interpreter.instructions import Chance, Decide, Open
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.program import Action, Program
+from kwdsl_interpreter.view import decision, phases
+from kwdsl_interpreter.words import listed
+
 from .facts import Explainer
 from .reasons import Reason
 

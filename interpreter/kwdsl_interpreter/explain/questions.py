@@ -1,15 +1,16 @@
 """The two questions that can be asked of a position, with what its history adds to the answers."""
 
-from ..decisions import Prompt
-from ..engine import Engine
-from ..errors import NotYet
-from ..expressions import Expr
-from ..instructions import Win
-from ..machine import DeadEnd
-from ..position import Position
-from ..secrets import Veil
-from ..types import Env
-from ..view import outcome
+from kwdsl_interpreter.decisions import Prompt
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.errors import NotYet
+from kwdsl_interpreter.expressions import Expr
+from kwdsl_interpreter.instructions import Win
+from kwdsl_interpreter.machine import DeadEnd
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.secrets import Veil
+from kwdsl_interpreter.types import Env
+from kwdsl_interpreter.view import outcome
+
 from . import verdicts
 from .facts import Explainer
 from .history import History

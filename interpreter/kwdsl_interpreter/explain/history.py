@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..expressions import Call, Expr, Field
-from ..instructions import Chance, Store
-from ..machine import Happening
-from ..position import Position
-from ..program import Program
-from ..reads import Reads, within
+from kwdsl_interpreter.expressions import Call, Expr, Field
+from kwdsl_interpreter.instructions import Chance, Store
+from kwdsl_interpreter.machine import Happening
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.program import Program
+from kwdsl_interpreter.reads import Reads, within
 
 LOOK_BACK = 1000
 """The most actions that are replayed to find a moment."""

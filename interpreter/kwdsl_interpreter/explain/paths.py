@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import Secret
-from ..evaluator import Evaluator
-from ..expressions import Guard, Reaches, Trip
-from ..legs import Leg, Request, drop_points, lay_out, least_blocked, legs_of, spent
-from ..operations import Number
-from ..position import Position
-from ..routes import Path, Steps, explore, party_of, trip_args
-from ..searches import places_of
-from ..types import PLACE, Env
-from ..words import number_text, spaced
+from kwdsl_interpreter.errors import Secret
+from kwdsl_interpreter.evaluator import Evaluator
+from kwdsl_interpreter.expressions import Guard, Reaches, Trip
+from kwdsl_interpreter.legs import Leg, Request, drop_points, lay_out, least_blocked, legs_of, spent
+from kwdsl_interpreter.operations import Number
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.routes import Path, Steps, explore, party_of, trip_args
+from kwdsl_interpreter.searches import places_of
+from kwdsl_interpreter.types import PLACE, Env
+from kwdsl_interpreter.words import number_text, spaced
+
 from .reasons import Reason
 
 if TYPE_CHECKING:

@@ -2,12 +2,12 @@
 
 import re
 
-from .. import expressions as x
-from ..plain import Plain
-from ..position import Position
-from ..program import Formula
-from ..types import Env, Value
-from ..words import Words, plural, spaced
+from kwdsl_interpreter import expressions as x
+from kwdsl_interpreter.plain import Plain
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.program import Formula
+from kwdsl_interpreter.types import Env, Value
+from kwdsl_interpreter.words import Words, plural, spaced
 
 _VERB = "(?:is|are|has|have|may|can|was|does)"
 _SUBJECT = rf"^((?:(?! {_VERB} ).)*)"

@@ -5,20 +5,21 @@ from __future__ import annotations
 from contextlib import nullcontext, suppress
 from itertools import takewhile
 
-from ..decisions import Answer, Deed, Done, Luck, Prompt, chances, with_bound
-from ..drafts import Drafting
-from ..errors import Fault, Secret
-from ..evaluator import Evaluator
-from ..expressions import NO_RULE, Call, Expr, Field, Read
-from ..instructions import Chance, Offer, Store
-from ..legs import Request, find_path
-from ..machine import Happening, Machine
-from ..notation import Ambiguous, Malformed, Reading, written
-from ..position import Position
-from ..program import Parameter
-from ..types import SIDE, Env, Value
-from ..view import outcome
-from ..words import listed, number_text, spaced
+from kwdsl_interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances, with_bound
+from kwdsl_interpreter.drafts import Drafting
+from kwdsl_interpreter.errors import Fault, Secret
+from kwdsl_interpreter.evaluator import Evaluator
+from kwdsl_interpreter.expressions import NO_RULE, Call, Expr, Field, Read
+from kwdsl_interpreter.instructions import Chance, Offer, Store
+from kwdsl_interpreter.legs import Request, find_path
+from kwdsl_interpreter.machine import Happening, Machine
+from kwdsl_interpreter.notation import Ambiguous, Malformed, Reading, written
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.program import Parameter
+from kwdsl_interpreter.types import SIDE, Env, Value
+from kwdsl_interpreter.view import outcome
+from kwdsl_interpreter.words import listed, number_text, spaced
+
 from . import paths, timing
 from .facts import Explainer, distinct, is_figure
 from .reasons import Explanation, Reason, Verdict

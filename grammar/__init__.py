@@ -1,1 +1,0 @@
-"""The Lark grammar of the rules language."""

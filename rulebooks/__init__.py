@@ -1,1 +1,0 @@
-"""The bundled rulebooks. This package holds data only."""
