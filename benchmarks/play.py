@@ -15,7 +15,7 @@ from random import Random
 from timing import percentile
 
 import kwdsl
-from kwdsl.analysis.bots import doctrine_action, random_action
+from kwdsl.bots import doctrine_action, random_action
 
 LARGEST = ("korean-war", "campaign"), ("fire-and-ice", "campaign")
 

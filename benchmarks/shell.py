@@ -20,7 +20,7 @@ from random import Random
 from timing import keep_bytecode
 
 import kwdsl
-from kwdsl.analysis.bots import random_action
+from kwdsl.bots import random_action
 
 RUNS, GAMES, ENOUGH = 5, 6, 2000
 KWDSL = (sys.executable, "-P", "-c", "from kwdsl.cli import main; main()")

@@ -3,15 +3,15 @@
 The names here are the whole public interface; docs/python.md describes them.
 """
 
-from kwdsl.analysis.odds import Odds
-from kwdsl.api.book import Rulebook, games, load
-from kwdsl.api.errors import AmbiguousAction, ForbiddenAction, IllegalAction, MalformedAction, UsageError
+from kwdsl.api.rulebook import Rulebook, games, load
 from kwdsl.api.state import Action, State
 from kwdsl.compiler.diagnostics import Diagnostic, RulebookError
 from kwdsl.record.disk import RecordError
 from kwdsl.record.game import Game, UndoRefused
+from kwdsl.referee.errors import AmbiguousAction, ForbiddenAction, IllegalAction, MalformedAction, UsageError
+from kwdsl.referee.odds import Odds
 from kwdsl_interpreter.explain.reasons import Explanation, Reason
-from kwdsl_interpreter.models import Choice, Decision, LogEntry, Outcome, Rule, View
+from kwdsl_interpreter.results import Choice, Decision, LogEntry, Outcome, Rule, View
 
 __all__ = [
     "Action",

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 import kwdsl
-from kwdsl.analysis.bots import random_action
+from kwdsl.bots import random_action
 
 ROOT = Path(__file__).parent.parent
 SKIRMISH = ROOT / "examples" / "skirmish"

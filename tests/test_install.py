@@ -16,7 +16,7 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
         assert packages == {"kwdsl", "kwdsl_interpreter"}
         assert {f"{package}/py.typed" for package in packages} <= set(archive.namelist())
         archive.extractall(tmp_path / "site")
-    code = "import kwdsl.cli, kwdsl.installed as paths; print(paths.bundled_root()); kwdsl.cli.main()"
+    code = "import kwdsl.cli, kwdsl.storage.paths as paths; print(paths.bundled_root()); kwdsl.cli.main()"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     done = subprocess.run(
         [sys.executable, "-c", code, "demo"], cwd=tmp_path, env=environment, capture_output=True, check=True

@@ -5,9 +5,9 @@ import re
 import pytest
 from support import ROOT, SKIRMISH
 
-from kwdsl.authoring.examples import run_examples
-from kwdsl.compiler.parse import parse
-from kwdsl.compiler.parser import parser
+from kwdsl.authoring.examples.suite import run_examples
+from kwdsl.compiler.syntax.lark_tables import parser
+from kwdsl.compiler.syntax.parse import parse
 
 REFERENCE = (ROOT / "docs/language.md").read_text(encoding="utf-8")
 HEADING = f'variant "Mine" of "{SKIRMISH}"\n'

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .decisions import Answer, Deed, Done, Luck, Prompt, awaited, chances, prompt_at
-from .fast import Fast
-from .instructions import Chance, Decide
+from .actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, awaited, chances, prompt_at
+from .actions.notation import Malformed, Reader, Reading, tokens_of, written
+from .fast.evaluator import FastEvaluator
+from .ir.instructions import Chance, Decide
+from .ir.program import Program
 from .machine import Machine
-from .models import Rule
-from .notation import Malformed, Reader, Reading, tokens_of, written
+from .naming import Words
 from .position import Position
-from .program import Program
-from .scenery import Scenery
-from .secrets import Veil
-from .words import Words
+from .results import Rule
+from .views.cache import ViewCache
+from .visibility import Visibility
 
 
 class Engine:
@@ -22,9 +22,9 @@ class Engine:
 
     def __init__(self, program: Program, rules: Sequence[Rule]) -> None:
         self.program, self.rules = program, rules
-        self.fast = Fast(program)
+        self.fast = FastEvaluator(program)
         self.machine = Machine(self.fast)
-        self.scenery = Scenery(self.fast)
+        self.scenery = ViewCache(self.fast)
         self.open_words = Words(program)
         self.offered: tuple[object, Position | None, Answer | None] = (None, None, None)
         """The action last picked for a caller, where, and what it stands for. It need not be read back."""
@@ -39,13 +39,13 @@ class Engine:
         return asked
 
     def words(self, position: Position, side: str | None) -> Words:
-        return Words(self.program, Veil.of(self.fast, position, side))
+        return Words(self.program, Visibility.of(self.fast, position, side))
 
-    def words_for(self, position: Position, side: str | None, deed: Deed) -> Words:
+    def words_for(self, position: Position, side: str | None, deed: LegalAction) -> Words:
         """Enough to name one deed's pieces, which is quicker than veiling them all."""
-        return Words(self.program, Veil.of(self.fast, position, side, self.pieces_of(deed)))
+        return Words(self.program, Visibility.of(self.fast, position, side, self.pieces_of(deed)))
 
-    def pieces_of(self, deed: Deed) -> list[int]:
+    def pieces_of(self, deed: LegalAction) -> list[int]:
         pieces: list[int] = []
         for parameter in self.program.actions[deed.offer.action].parameters:
             if parameter.type.member.form == "piece" and parameter.mode in ("one", "set"):
@@ -58,17 +58,19 @@ class Engine:
         if "/" in text:
             return self.words(position, side)
         named = (self.program.piece_index.get(token) for token in tokens_of(text.casefold()))
-        return Words(self.program, Veil.of(self.fast, position, side, [piece for piece in named if piece is not None]))
+        return Words(
+            self.program, Visibility.of(self.fast, position, side, [piece for piece in named if piece is not None])
+        )
 
     def text(self, words: Words, pending: Prompt | Chance, answer: Answer) -> str:
-        if isinstance(answer, Deed):
+        if isinstance(answer, LegalAction):
             return written(words, self.program.actions[answer.offer.action], answer.env)
         if isinstance(answer, Done):
             return "done"
         assert isinstance(pending, Chance)
         return f"{chance_verb(pending)} {words.token(answer.value, pending.into.type)}"
 
-    def read(self, words: Words, position: Position, text: str) -> Reading | Done | Luck:
+    def read(self, words: Words, position: Position, text: str) -> Reading | Done | ChanceResult:
         """What a text says, legal or not. Raises `Malformed`, or `Secret` if it names a hidden piece."""
         tokens, reader = tokens_of(text), Reader(words, position.facts)
         verb = tokens[0].casefold() if tokens else ""
@@ -78,16 +80,20 @@ class Engine:
         if isinstance(pending, Chance) and verb == chance_verb(pending):
             if len(tokens) != 2:
                 raise Malformed(f"The form is `{verb} RESULT`.")
-            return Luck(reader.single(tokens[1], pending.into.type))
+            return ChanceResult(reader.single(tokens[1], pending.into.type))
         if verb in ("roll", "draw") and not any(a.template[0] == verb for a in self.program.actions.values()):
-            return Luck(None)
+            return ChanceResult(None)
         return reader.read(text, [o.action for o in pending.all_offers] if isinstance(pending, Prompt) else ())
 
-    def admit(self, position: Position, pending: Prompt | Chance | None, said: Reading | Done | Luck) -> Answer | None:
+    def admit(
+        self, position: Position, pending: Prompt | Chance | None, said: Reading | Done | ChanceResult
+    ) -> Answer | None:
         """The answer, if it is legal."""
         if isinstance(pending, Chance):
-            return said if isinstance(said, Luck) and said.value in chances(self.fast, position, pending) else None
-        if pending is None or isinstance(said, Luck):
+            return (
+                said if isinstance(said, ChanceResult) and said.value in chances(self.fast, position, pending) else None
+            )
+        if pending is None or isinstance(said, ChanceResult):
             return None
         if isinstance(said, Done):
             return None if pending.decide.must else said

@@ -33,5 +33,5 @@ class Secret(Exception):
         self.rule = rule
 
 
-SLIPS = (TypeError, LookupError, ArithmeticError, ValueError, AttributeError)
+FAST_PATH_ERRORS = (TypeError, LookupError, ArithmeticError, ValueError, AttributeError)
 """What a function of the fast evaluator raises where the plain one would raise a `Fault`."""

@@ -4,18 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 
 from .errors import Fault, NotYet
-from .expressions import Cell, Column, Expr, Field, Tally, Throughout
-from .operations import operations
+from .ir.builtins import operations
+from .ir.dependencies import DependencyAnalysis
+from .ir.expressions import Cell, Column, Expr, Field, Tally, Throughout
+from .ir.program import Program
+from .ir.types import TRUTH, Env, Value
 from .position import Position
-from .program import Program
-from .reads import Reads
-from .types import TRUTH, Env, Value
 
 
 class Evaluator(ABC):
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.reads = Reads(program)
+        self.reads = DependencyAnalysis(program)
         self.operations = operations(program.board, program.sides)
         self.prompts: dict[int, Value] = {}
         """The last few decisions that were looked into, by the identity of their positions."""

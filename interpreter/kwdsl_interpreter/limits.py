@@ -5,7 +5,7 @@ from threading import local
 from time import monotonic, thread_time
 
 from .errors import Span
-from .types import Value
+from .ir.types import Value
 
 DIGIT_LIMIT = 60
 LIST_LIMIT = 100_000
@@ -46,8 +46,8 @@ def check_length(length: int) -> None:
         raise TooLarge(f"This list has more than {LIST_LIMIT:,} members.")
 
 
-class Patience(local):
-    """The processor time of each thread's outermost `with`. Whatever may go on for long calls `heed`."""
+class TimeLimit(local):
+    """The processor time of each thread's outermost `with`. Whatever may go on for long calls `check_deadline`."""
 
     depth = 0
     deadline: float | None = None
@@ -63,16 +63,16 @@ class Patience(local):
 
 SECONDS = [20.0]
 """A front end may change it."""
-PATIENCE = Patience()
+TIME_LIMIT = TimeLimit()
 DUE = [0.0]
 
 
-def heed(span: Span) -> bool:
+def check_deadline(span: Span) -> bool:
     """Raises `Overdue`, or is true. A hot path may skip the call while `monotonic() < DUE[0]`."""
-    if (now := monotonic()) >= DUE[0] and PATIENCE.depth:
+    if (now := monotonic()) >= DUE[0] and TIME_LIMIT.depth:
         DUE[0] = now + _GLANCE
-        if PATIENCE.deadline is None:
-            PATIENCE.deadline = thread_time() + SECONDS[0]
-        elif thread_time() > PATIENCE.deadline:
+        if TIME_LIMIT.deadline is None:
+            TIME_LIMIT.deadline = thread_time() + SECONDS[0]
+        elif thread_time() > TIME_LIMIT.deadline:
             raise Overdue(span)
     return True

@@ -7,16 +7,16 @@ from functools import partial
 from time import monotonic
 from typing import NamedTuple
 
-from . import instructions as i
-from .decisions import Answer, Deed, Done, Luck, awaited, prompt_at
+from .actions.decisions import Answer, ChanceResult, Done, LegalAction, awaited, prompt_at
 from .errors import Fault, Span
 from .evaluator import Evaluator
-from .expressions import FAILURE, Expr, Field, Guard, Read
-from .limits import DIGIT_LIMIT, DUE, heed
+from .ir import instructions as i
+from .ir.expressions import FAILURE, Expr, Field, Guard, Read
+from .ir.program import PLACES, Beginning
+from .ir.types import Value
+from .limits import DIGIT_LIMIT, DUE, check_deadline
 from .position import EMPTY_STACK, Ending, Entries, Frame, Position
-from .program import PLACES, Beginning
-from .routes import Path, Steps, walker_envs
-from .types import Value
+from .routes.steps import Path, Steps, walker_envs
 
 STEP_LIMIT = 200_000
 """Instructions that may run between two decisions."""
@@ -77,10 +77,10 @@ class Machine:
         self.evaluator.applied(asked.rule)
         if isinstance(answer, Done):
             return self.run(_onward(position))
-        if isinstance(answer, Luck):
+        if isinstance(answer, ChanceResult):
             assert isinstance(asked, i.Chance)
             return self.run(self._note(asked, position, self._write(_onward(position), asked.into, answer.value)))
-        assert isinstance(asked, i.Decide) and isinstance(answer, Deed)
+        assert isinstance(asked, i.Decide) and isinstance(answer, LegalAction)
         if not (asked.repeat or answer.offer.manner):
             position = _onward(position)
         fields = answer.env
@@ -122,7 +122,7 @@ class Machine:
                     return position._replace(ending=Ending(None, blocks[0].rule))
             else:
                 if monotonic() >= DUE[0]:
-                    heed(step.span)
+                    check_deadline(step.span)
                 position = position.at(pc)
                 if (after := _STEPS[step.__class__](self, step, position)) is None:
                     return position
@@ -233,7 +233,7 @@ class Machine:
         after = position.changed(step.occasion, lambda f: f._replace(revealed=f.revealed.update(pieces)))
         return self._note(step, position, _onward(after))
 
-    def _afresh(self, step: i.Afresh, position: Position) -> Position:
+    def _afresh(self, step: i.ResetSnapshots, position: Position) -> Position:
         return _onward(position.changed(None, lambda f: f._replace(start=self._kept(position, f.names))))
 
     def _cancel(self, step: i.Cancel, position: Position) -> Position:
@@ -423,7 +423,7 @@ _STEPS: dict[type[i.Instruction], Callable[[Machine, Value, Position], Position 
     i.Instead: Machine._instead,
     i.Place: Machine._place,
     i.Reveal: Machine._reveal,
-    i.Afresh: Machine._afresh,
+    i.ResetSnapshots: Machine._afresh,
     i.End: Machine._ended,
     i.Cancel: Machine._cancel,
     i.Abandon: Machine._abandon,

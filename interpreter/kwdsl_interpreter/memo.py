@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from typing import Generic, TypeVar
 
-from .types import Value
+from .ir.types import Value
 
 _KEPT = 4
 """Tables kept at once: rules that look back, and games played side by side, each need their own."""

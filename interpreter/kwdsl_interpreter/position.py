@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pyrsistent import PList, PSet, plist, pset
 
-from .types import Value
+from .ir.types import Value
 
 EMPTY_STACK: PList[Frame] = plist()
 _new = tuple.__new__

@@ -9,25 +9,25 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from random import Random
 
-from kwdsl.analysis.doctrine.advice import Adviser
-from kwdsl.analysis.odds import BRANCH_LIMIT, Forecast, Odds, TooManyBranches
-from kwdsl_interpreter import view as views
-from kwdsl_interpreter.attempts import Attempts
-from kwdsl_interpreter.choices import choices
-from kwdsl_interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances
+from kwdsl.doctrine.advice import Adviser
+from kwdsl.referee.errors import UsageError, refusal
+from kwdsl.referee.odds import BRANCH_LIMIT, Forecast, Odds, TooManyBranches
+from kwdsl.referee.rules import Runtime, one_of
+from kwdsl_interpreter.actions.choices import choices
+from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, chances
+from kwdsl_interpreter.actions.nearest import Attempts
+from kwdsl_interpreter.actions.notation import Malformed, Reader, tokens_of
 from kwdsl_interpreter.engine import chance_verb
+from kwdsl_interpreter.english import suggestion
 from kwdsl_interpreter.errors import NotYet, Secret
 from kwdsl_interpreter.explain import questions, timing, verdicts
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.explain.reasons import Explanation
-from kwdsl_interpreter.instructions import Chance
-from kwdsl_interpreter.models import Choice, Decision, Outcome, View
-from kwdsl_interpreter.notation import Malformed, Reader, tokens_of
+from kwdsl_interpreter.ir.instructions import Chance
+from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.words import Words, suggestion
-
-from .errors import UsageError, refusal
-from .runtime import Runtime, one_of
+from kwdsl_interpreter.results import Choice, Decision, Outcome, View
+from kwdsl_interpreter.views import view as views
 
 REFEREE = "referee"
 
@@ -134,7 +134,7 @@ class State:
             return []
         with self._runtime.running():
             found = chances(self._runtime.engine.fast, self._position, self._pending)
-        return [(self._action(Luck(value), self._words(None)), chance) for value, chance in found.items()]
+        return [(self._action(ChanceResult(value), self._words(None)), chance) for value, chance in found.items()]
 
     def sample(self, random: Random) -> Action:
         """One legal action, without listing them all. Each choice in it is uniform; dice go by their odds."""
@@ -144,7 +144,7 @@ class State:
         if isinstance(pending, Chance):
             with self._runtime.running():
                 found = chances(self._runtime.engine.fast, self._position, pending)
-            return self._offered(Luck(random.choices(list(found), list(map(float, found.values())))[0]))
+            return self._offered(ChanceResult(random.choices(list(found), list(map(float, found.values())))[0]))
         with self._runtime.running():
             return self._offered(pending.sample(random))
 
@@ -153,7 +153,7 @@ class State:
         pending, viewer = self._pending, self._viewer(side)
         if isinstance(pending, Chance):
             pool = chances(self._runtime.engine.fast, self._position, pending)
-            if pending.into.type.form == "piece" and self._words(viewer).veil.handles.keys() & pool:
+            if pending.into.type.form == "piece" and self._words(viewer).visibility.handles.keys() & pool:
                 return []
             given = [token.casefold() for token in tokens_of(text)]
             results = (action.text for action, _ in self.chances() if given in ([], [chance_verb(pending)]))
@@ -220,7 +220,7 @@ class State:
             if viewer not in (None, self.actor) and (seen := self._why_action(text, viewer)).legal is None:
                 raise UsageError(str(seen))
             answer, words = self._answer(text, referee=viewer is None), self._words(viewer)
-            of = of or (runtime.program.actions[answer.offer.action].odds_of if isinstance(answer, Deed) else "")
+            of = of or (runtime.program.actions[answer.offer.action].odds_of if isinstance(answer, LegalAction) else "")
             if not of:
                 raise UsageError(f"`{text}` names no result of its own. Say which expression the odds should be of.")
             for other in assumed:
@@ -266,7 +266,7 @@ class State:
     def _offered(self, answer: Answer) -> Action:
         """A legal answer, in the words of the side to act."""
         engine, words = self._runtime.engine, self._runtime.engine.open_words
-        if isinstance(answer, Deed) and engine.program.hides:
+        if isinstance(answer, LegalAction) and engine.program.hides:
             words = engine.words_for(self._position, self.actor, answer)
         action = self._action(answer, words)
         engine.offered = action, self._position, answer
@@ -276,7 +276,7 @@ class State:
         pending = self._pending
         assert pending is not None
         text = self._runtime.engine.text(words, pending, answer)
-        if isinstance(answer, Deed):
+        if isinstance(answer, LegalAction):
             return Action(text, answer.offer.action, bool(answer.offer.manner))
         return Action(text, "done" if isinstance(answer, Done) else text.split()[0])
 
@@ -310,7 +310,7 @@ class State:
         if found.verdict != "malformed" or not verb:
             return found
         try:
-            if not any(handle in text for handle in self._words(viewer).veil.handles.values()) or verb in verbs:
+            if not any(handle in text for handle in self._words(viewer).visibility.handles.values()) or verb in verbs:
                 runtime.question(text)
         except UsageError:
             if verb not in verbs and verb in _ASKING:
@@ -328,10 +328,12 @@ class State:
     def _ask(self, text: str, viewer: str | None, history: History | None) -> Explanation:
         runtime = self._runtime
         with runtime.running():
-            veil = self._words(viewer).veil
-            for piece in (piece for piece, handle in veil.handles.items() if handle in re.findall(r"[\w-]+/\d+", text)):
+            visibility = self._words(viewer).visibility
+            for piece in (
+                piece for piece, handle in visibility.handles.items() if handle in re.findall(r"[\w-]+/\d+", text)
+            ):
                 explainer = questions.explainer_at(runtime.engine, self._position, viewer)
-                return verdicts.unknown(explainer, text, Secret(veil.hidden[piece]["id"]))
+                return verdicts.unknown(explainer, text, Secret(visibility.hidden[piece]["id"]))
             try:
                 return questions.ask(
                     runtime.engine, self._position, viewer, " ".join(text.split()), runtime.question(text), history

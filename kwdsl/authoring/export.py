@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from kwdsl.compiler.sheets import SOURCES, looks_like_date
-from kwdsl_interpreter.program import Program
-from kwdsl_interpreter.tables import Table
-from kwdsl_interpreter.types import Type, Value
-from kwdsl_interpreter.words import Words
+from kwdsl.compiler.components.sheets import SOURCES, looks_like_date
+from kwdsl_interpreter.ir.program import Program
+from kwdsl_interpreter.ir.tables import Table
+from kwdsl_interpreter.ir.types import Type, Value
+from kwdsl_interpreter.naming import Words
 
 Rows = Iterator[list[str]]
 
@@ -31,7 +31,7 @@ def as_csv(rows: Rows) -> bytes:
 def cell_text(program: Program, value: Value, type_: Type) -> str:
     words = Words(program)
     if type_.is_collection:
-        return " ".join(words.token(member, type_.member) for member in words.veil.ordered(value, type_))
+        return " ".join(words.token(member, type_.member) for member in words.visibility.ordered(value, type_))
     return "" if value is None else words.token(value, type_)
 
 

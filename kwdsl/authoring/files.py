@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from kwdsl.api.errors import UsageError
-from kwdsl.compiler.texts import read_text
-from kwdsl.installed import bundled_games, bundled_root
+from kwdsl.compiler.load.texts import read_text
+from kwdsl.referee.errors import UsageError
+from kwdsl.storage.paths import bundled_games, bundled_root
 
 
 def write_all(files: Mapping[Path, bytes], *, force: bool = False) -> None:

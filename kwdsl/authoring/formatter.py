@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
 from kwdsl.compiler.diagnostics import Report, RulebookError
-from kwdsl.compiler.parse import parse_file
-from kwdsl.compiler.parser import TAB, parser
-from kwdsl.compiler.sources import Layer, Sources
-from kwdsl.compiler.syntax import Node
+from kwdsl.compiler.load.sources import Layer, Sources
+from kwdsl.compiler.syntax.lark_tables import TAB, parser
+from kwdsl.compiler.syntax.parse import parse_file
+from kwdsl.compiler.syntax.tree import Node
 
 _PARTS = re.compile(r'("[^"\n]*"|#.*)')
 _SET_APART = re.compile(r"(rule|example|setting|scenario|while)\b")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from kwdsl.api.book import Rulebook
-from kwdsl_interpreter.expressions import NO_RULE
-from kwdsl_interpreter.models import Model
-from kwdsl_interpreter.program import DOCTRINE, Name, Program
-from kwdsl_interpreter.words import spaced
+from kwdsl.api.rulebook import Rulebook
+from kwdsl_interpreter.english import spaced
+from kwdsl_interpreter.ir.expressions import NO_RULE
+from kwdsl_interpreter.ir.program import DOCTRINE, Name, Program
+from kwdsl_interpreter.results import Model
 
 
 class Term(Model):

@@ -1,8 +1,8 @@
 """Checks for tests and soaks, which play itself does not pay for."""
 
 from kwdsl.api.state import State
-from kwdsl_interpreter import leaks
-from kwdsl_interpreter.models import Rule
+from kwdsl_interpreter.results import Rule
+from kwdsl_interpreter.views import leaks
 
 
 def broken_invariants(state: State) -> list[Rule]:

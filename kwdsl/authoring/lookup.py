@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from kwdsl.api.book import Rulebook, load
-from kwdsl.compiler.gathering import gather
-from kwdsl.compiler.sources import Sources
-from kwdsl.installed import bundled_games, bundled_variants
+from kwdsl.api.rulebook import Rulebook, load
+from kwdsl.compiler.load.files import gather
+from kwdsl.compiler.load.sources import Sources
+from kwdsl.storage.paths import bundled_games, bundled_variants
 from kwdsl_interpreter.errors import Span
-from kwdsl_interpreter.models import Model, Rule
+from kwdsl_interpreter.results import Model, Rule
 
 _TITLE = re.compile(r'^variant "(.*?)"', re.MULTILINE)
 

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from kwdsl.api.book import load
-from kwdsl.api.errors import UsageError
-from kwdsl.api.runtime import one_of
-from kwdsl.compiler.corrections import stem
-from kwdsl.compiler.gathering import gather
+from kwdsl.api.rulebook import load
+from kwdsl.compiler.load.corrections import stem
+from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
-from kwdsl.installed import bundled_examples, bundled_games, bundled_variants
-from kwdsl_interpreter.expressions import NO_RULE
-from kwdsl_interpreter.program import DOCTRINE, Program
-from kwdsl_interpreter.types import NUMBER
+from kwdsl.referee.errors import UsageError
+from kwdsl.referee.rules import one_of
+from kwdsl.storage.paths import bundled_examples, bundled_games, bundled_variants
+from kwdsl_interpreter.ir.expressions import NO_RULE
+from kwdsl_interpreter.ir.program import DOCTRINE, Program
+from kwdsl_interpreter.ir.types import NUMBER
 
 from . import export
 

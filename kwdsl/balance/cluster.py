@@ -7,8 +7,8 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from kwdsl.api.errors import UsageError
-from kwdsl.processes import WorkersLost
+from kwdsl.referee.errors import UsageError
+from kwdsl.workers import WorkersLost
 
 from .play import Batch, Task, play_batch
 from .workers import Workers

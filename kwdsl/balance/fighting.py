@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from kwdsl_interpreter.decisions import Deed
+from kwdsl_interpreter.actions.decisions import LegalAction
+from kwdsl_interpreter.ir.program import PLACES, Name, Parameter, Program
+from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.program import PLACES, Name, Parameter, Program
-from kwdsl_interpreter.types import Value
 
 
-def fought_over(program: Program, before: Position, actor: str, deed: Deed, later: Iterable[Position]) -> set[int]:
+def fought_over(
+    program: Program, before: Position, actor: str, deed: LegalAction, later: Iterable[Position]
+) -> set[int]:
     """For an action with `odds of`: the hexes that it names, or else those of the enemy pieces that it names.
 
     If it names neither, the first occasion that opens inside it and does is asked. `later` is each position that

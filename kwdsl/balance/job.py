@@ -5,12 +5,12 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from kwdsl.analysis.bots import BOTS
-from kwdsl.api.book import Rulebook, load, settings_of
-from kwdsl.api.errors import UsageError
-from kwdsl.api.runtime import Runtime, one_of
-from kwdsl.compiler.sources import Sources
-from kwdsl.installed import code_digest
+from kwdsl.api.rulebook import Rulebook, load, settings_of
+from kwdsl.bots import BOTS
+from kwdsl.compiler.load.sources import Sources
+from kwdsl.referee.errors import UsageError
+from kwdsl.referee.rules import Runtime, one_of
+from kwdsl.storage.paths import code_digest
 
 
 @dataclass(frozen=True)

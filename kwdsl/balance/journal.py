@@ -14,9 +14,9 @@ from typing import BinaryIO
 
 from filelock import lock_descriptor
 
-from kwdsl.api.errors import UsageError
 from kwdsl.authoring.files import write_all
-from kwdsl_interpreter.words import listed
+from kwdsl.referee.errors import UsageError
+from kwdsl_interpreter.english import listed
 
 from .job import Job
 from .play import Result, Task

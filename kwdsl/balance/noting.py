@@ -5,23 +5,23 @@ from contextlib import suppress
 from dataclasses import fields
 from itertools import pairwise
 
-from kwdsl_interpreter import expressions as x
-from kwdsl_interpreter.decisions import Deed
+from kwdsl_interpreter.actions.decisions import LegalAction
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
-from kwdsl_interpreter.instructions import Decide, Instruction, Offer, Store
+from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.dependencies import expressions_of
+from kwdsl_interpreter.ir.instructions import Decide, Instruction, Offer, Store
+from kwdsl_interpreter.ir.program import Action, Formula, Program, Route
+from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.memo import Latest, Memo
-from kwdsl_interpreter.plain import Plain
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.program import Action, Formula, Program, Route
-from kwdsl_interpreter.reads import expressions_of
-from kwdsl_interpreter.routes import Path, Steps, walker_envs
-from kwdsl_interpreter.types import Env, Value
+from kwdsl_interpreter.reference import ReferenceEvaluator
+from kwdsl_interpreter.routes.steps import Path, Steps, walker_envs
 
 _SEARCHES = (x.Reaches, x.Survey, x.Can)
 
 
-class Noting(Plain):
+class Noting(ReferenceEvaluator):
     """Walks only as far as there is a clause or a table to note, and leaves the rest, and all searches, to `fast`.
 
     A remembered value comes with its notes, so what is noted never depends on what was asked before.
@@ -89,7 +89,7 @@ class Noting(Plain):
             self._holds[part] = frozenset(own).union(*map(self.rules_in, inside))
         return self._holds[part]
 
-    def note_terms(self, position: Position, deed: Deed) -> None:
+    def note_terms(self, position: Position, deed: LegalAction) -> None:
         """What made a legal action possible, and what it costs: its offer, its price, exceptions, and its path."""
         action, env = self.program.actions[deed.offer.action], deed.env
         self.applied(deed.offer.guard.rule)

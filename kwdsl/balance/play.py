@@ -9,12 +9,12 @@ from functools import lru_cache
 from random import Random
 from typing import Literal, NamedTuple
 
-from kwdsl.analysis.bots import BOTS
-from kwdsl.api.errors import IllegalAction, UsageError
 from kwdsl.api.state import State
+from kwdsl.bots import BOTS
 from kwdsl.compiler.diagnostics import RulebookError
-from kwdsl.installed import code_digest
-from kwdsl_interpreter.models import Model
+from kwdsl.referee.errors import IllegalAction, UsageError
+from kwdsl.storage.paths import code_digest
+from kwdsl_interpreter.results import Model
 
 from .job import Job
 from .probe import Probe

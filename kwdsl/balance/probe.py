@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 
-from kwdsl.api.book import Rulebook, settings_of
-from kwdsl.api.runtime import Runtime
+from kwdsl.api.rulebook import Rulebook, settings_of
 from kwdsl.api.state import Action, State
-from kwdsl_interpreter.decisions import Deed
-from kwdsl_interpreter.expressions import NO_RULE
-from kwdsl_interpreter.instructions import Chance
+from kwdsl.referee.rules import Runtime
+from kwdsl_interpreter.actions.decisions import LegalAction
+from kwdsl_interpreter.ir.expressions import NO_RULE
+from kwdsl_interpreter.ir.instructions import Chance
+from kwdsl_interpreter.ir.types import NUMBER, SIDE
 from kwdsl_interpreter.machine import Machine
+from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.types import NUMBER, SIDE
-from kwdsl_interpreter.words import Words
 
 from .fighting import fought_over
 from .noting import Noting
@@ -52,7 +52,7 @@ class Probe:
         with self._runtime.running():
             answer = self.state._answer(action.text)
             after = self._machine.answer(before, answer)
-            if actor and isinstance(answer, Deed):
+            if actor and isinstance(answer, LegalAction):
                 self._noting.note_terms(before, answer)
                 hexes = fought_over(program, before, actor, answer, [*self._passed, after])
                 self.fights.update(program.board.labels[at] for at in hexes)

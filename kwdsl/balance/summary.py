@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import Literal
 
-from kwdsl_interpreter.models import Model
+from kwdsl_interpreter.results import Model
 
 from .intervals import CONFIDENCE, tango, wilson
 from .job import Arm, Job

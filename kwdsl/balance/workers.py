@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from typing import Protocol
 
-from kwdsl.installed import code_digest
-from kwdsl.processes import WorkersLost, pool_of
+from kwdsl.storage.paths import code_digest
+from kwdsl.workers import WorkersLost, pool_of
 
 from .job import Job
 from .play import Batch, Result, Task, packed, play_batch

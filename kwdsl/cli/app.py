@@ -14,7 +14,7 @@ import typer
 from pydantic import BaseModel
 
 from kwdsl import Game, IllegalAction, RecordError, RulebookError, UndoRefused, UsageError
-from kwdsl.record.file import Damaged
+from kwdsl.record.format import Damaged
 from kwdsl.record.game import ForceNeeded
 from kwdsl.text import CONTROL
 

@@ -120,9 +120,9 @@ def _term(term: Term) -> str:
 @command("check")
 def check(game: GameName, variants: Variants = None, as_json: AsJson = False) -> None:
     """Check a rulebook and its examples for faults."""
-    from kwdsl.authoring import examples  # The compiler is slow to import, and play does without it.
+    from kwdsl.authoring.examples import suite  # The compiler is slow to import, and play does without it.
 
-    warnings = examples.check(game, variants or ())
+    warnings = suite.check(game, variants or ())
     if as_json:
         say_json({"diagnostics": warnings})
         return
@@ -145,12 +145,12 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Run a rulebook's examples, and list the rules that none of them makes apply."""
-    from kwdsl.authoring import examples
+    from kwdsl.authoring.examples import suite
 
     pinning = None
     if mutate:
-        from kwdsl.processes import cores
         from kwdsl.trials import pinning as trial
+        from kwdsl.workers import cores
 
         with progress() as show:
             pinning = trial.mutate(
@@ -158,7 +158,7 @@ def test(
             )
     elif among or jobs:
         raise UsageError("--rule and --jobs go with --mutate.")
-    results = pinning or examples.run_examples(game, variants or (), only, own=own)
+    results = pinning or suite.run_examples(game, variants or (), only, own=own)
     if only and not results.examples:
         raise UsageError(f"No example has {only!r} in its title.")
     if as_json:

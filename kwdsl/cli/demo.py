@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from kwdsl import Action, Explanation, Game, Odds, State, UsageError, load
-from kwdsl.analysis.bots import doctrine_action
+from kwdsl.bots import doctrine_action
 
 from . import display
 from .app import AsJson, command, say, say_json

@@ -16,8 +16,8 @@ from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import filled, wrapped
 
 if TYPE_CHECKING:
-    from kwdsl.authoring.changes import Changes
-    from kwdsl.authoring.contrast import Contrast
+    from kwdsl.authoring.diff.changes import Changes
+    from kwdsl.authoring.diff.contrast import Contrast
 
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")]
 
@@ -91,7 +91,7 @@ def doc(
     as_json: AsJson = False,
 ) -> None:
     """Write a manual of a game and its variants, as one HTML file."""
-    from kwdsl.authoring.manual import is_manual, manual
+    from kwdsl.authoring.manual.page import is_manual, manual
 
     file = file or Path(f"{Path((variants or [game])[-1]).resolve().stem}.html")
     _written({file: manual(game, variants or ()).encode()}, force or is_manual(file), as_json)
@@ -107,7 +107,7 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Say what a variant changes, and show a position where it rules differently from its base."""
-    from kwdsl.authoring.diff import Comparison
+    from kwdsl.authoring.diff.comparison import Comparison
 
     if save and save.exists():
         raise UsageError(f"{save} already exists. Choose another name.")

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from kwdsl import Game, IllegalAction, MalformedAction, RecordError, UndoRefused, UsageError
-from kwdsl.analysis.bots import doctrine_action
+from kwdsl.bots import doctrine_action
 from kwdsl.record import disk
 from kwdsl.record.game import ForceNeeded
 

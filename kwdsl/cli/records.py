@@ -9,7 +9,7 @@ import typer
 
 from kwdsl import Game, RecordError, UsageError
 from kwdsl.record import rules
-from kwdsl.record.file import Damaged
+from kwdsl.record.format import Damaged
 from kwdsl.text import counted
 
 from .app import FAILED, AsJson, RecordFile, Side, command, say, say_json

@@ -54,10 +54,10 @@ def simulate(
     """Play many games between bots, and report who wins. Run it again to resume."""
     from kwdsl.balance.job import plan
     from kwdsl.balance.journal import journal_in
-    from kwdsl.balance.output import REPORT, write_outputs
     from kwdsl.balance.play import Task
+    from kwdsl.balance.report.output import REPORT, write_outputs
     from kwdsl.balance.summary import summarise
-    from kwdsl.processes import WorkersLost
+    from kwdsl.workers import WorkersLost
 
     if jobs and scheduler is not None:
         raise UsageError("--jobs is for this machine. With --scheduler, the cluster's workers play.")
@@ -99,7 +99,7 @@ def simulate(
 def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, scheduler: str | None) -> None:
     from kwdsl.balance.cluster import on_dask
     from kwdsl.balance.workers import on_this_machine, played
-    from kwdsl.processes import cores
+    from kwdsl.workers import cores
 
     left = [task for task in tasks if task not in journal.results]
     if kept := len(tasks) - len(left):
@@ -119,7 +119,7 @@ def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, sched
 
 
 def _lines(summary: Summary, folder: Path) -> Iterator[str]:
-    from kwdsl.balance import wording
+    from kwdsl.balance.report import wording
 
     width = max(len(summary.title(wins.side)) for wins in summary.arms[0].wins)
     yield filled(wording.setting(summary))

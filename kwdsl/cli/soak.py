@@ -45,8 +45,8 @@ def soak(
     as_json: AsJson = False,
 ) -> None:
     """Play many games between bots, to find dead ends, endless games, broken invariants, errors and leaks."""
-    from kwdsl.processes import cores
     from kwdsl.trials import soak as trial
+    from kwdsl.workers import cores
 
     with progress() as show:
         report = trial.soak(

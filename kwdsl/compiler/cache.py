@@ -15,8 +15,9 @@ from typing import Any
 
 from pyrsistent import PMap, pmap
 
-from kwdsl.installed import cache_folder, code_digest
-from kwdsl_interpreter import board, errors, expressions, instructions, program, tables, types
+from kwdsl.storage.paths import cache_folder, code_digest
+from kwdsl_interpreter import errors
+from kwdsl_interpreter.ir import board, expressions, instructions, program, tables, types
 
 _KEPT = 60
 _SUFFIX = ".kwdsl.json"

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
+from kwdsl_interpreter.english import suggestion
 from kwdsl_interpreter.errors import Span
-from kwdsl_interpreter.models import FileName, Model
-from kwdsl_interpreter.words import suggestion
+from kwdsl_interpreter.results import FileName, Model
 
 _OUR_WORDS = {"true": "yes", "false": "no", "none": "nothing", "null": "nothing", "string": "text", "str": "text"}
 _OUR_WORDS |= dict.fromkeys(("int", "integer", "float"), "number") | dict.fromkeys(("bool", "boolean"), "truth")

@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
-from kwdsl_interpreter.limits import PATIENCE, Overdue
-from kwdsl_interpreter.program import Program
+from kwdsl_interpreter.ir.program import Program
+from kwdsl_interpreter.limits import TIME_LIMIT, Overdue
 
-from .assemble import Assembly, assemble
-from .components import Components
+from .assemble.variants import Assembly, assemble
+from .components.build import Components
 from .diagnostics import Diagnostic, Report, RulebookError
-from .effort import overwhelmed
-from .lint import Lint
-from .lower import Lowering
-from .scripts import Example, Scripts
-from .sources import Sources, start_of
+from .limits import overwhelmed
+from .load.sources import Sources, start_of
+from .lower.program import Lowering
+from .verify.examples import Example, Scripts
+from .verify.lint import Lint
 
 
 class Compiled(NamedTuple):
@@ -27,7 +27,7 @@ def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool 
     sources.check_size()
     report, sources = Report(), sources.with_own_examples() if only_own else sources
     try:
-        with PATIENCE:
+        with TIME_LIMIT:
             found = _stages(sources, report, examples, only_own)
     except (Overdue, RecursionError, MemoryError) as error:
         found = None

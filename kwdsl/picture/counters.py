@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kwdsl_interpreter.models import PieceView, View
+from kwdsl_interpreter.results import PieceView, View
 
 from .looks import side_fill, title
 from .markup import INK, fitted, ink_on, tag, text

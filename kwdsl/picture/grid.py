@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from math import sqrt
 
-from kwdsl_interpreter.models import View
+from kwdsl_interpreter.results import View
 
 from .markup import number
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import cycle
 
-from kwdsl_interpreter.models import LookView, View
+from kwdsl_interpreter.results import LookView, View
 
 Look = LookView
 

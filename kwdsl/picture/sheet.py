@@ -4,7 +4,7 @@ from html import escape
 
 from pydantic import BaseModel
 
-from kwdsl_interpreter.models import PieceView, View
+from kwdsl_interpreter.results import PieceView, View
 
 from . import counters, looks, terrain
 from .grid import Grid

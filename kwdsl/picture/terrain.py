@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterable
 
-from kwdsl_interpreter.models import View
+from kwdsl_interpreter.results import View
 
 from .grid import Grid
 from .looks import BARE_GROUND, Look

@@ -15,7 +15,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from kwdsl.installed import cache_folder, code_digest
+from kwdsl.storage.paths import cache_folder, code_digest
 from kwdsl_interpreter.position import Position
 
 from .packing import packed, unpacked

@@ -10,21 +10,21 @@ from functools import cached_property, lru_cache
 from random import SystemRandom
 from typing import Literal
 
-from kwdsl.api.book import Rulebook, settings_of
-from kwdsl.api.errors import UsageError
-from kwdsl.api.runtime import Runtime
+from kwdsl.api.rulebook import Rulebook, settings_of
 from kwdsl.api.state import REFEREE, Action, State
 from kwdsl.compiler.diagnostics import RulebookError
-from kwdsl_interpreter.decisions import Deed
+from kwdsl.referee.errors import UsageError
+from kwdsl.referee.rules import Runtime
+from kwdsl_interpreter.actions.decisions import LegalAction
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.machine import Happening, Machine
-from kwdsl_interpreter.models import LogEntry
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.secrets import Veil
+from kwdsl_interpreter.results import LogEntry
+from kwdsl_interpreter.visibility import Visibility
 
 from . import disk, log, rules
-from .file import Damaged, Entry, Head, Part, Record, dumped, last_good, parsed, rules_check
+from .format import Damaged, Entry, Head, Part, Record, dumped, last_good, parsed, rules_check
 from .timeline import Terms, Timeline, Unplayable
 
 
@@ -219,7 +219,7 @@ class Game:
             answer = state._answer(text)
             words = (
                 runtime.engine.words_for(state._position, state.actor, answer)
-                if isinstance(answer, Deed)
+                if isinstance(answer, LegalAction)
                 else state._words(None)
             )
             recorded = state._action(answer, words).text
@@ -243,7 +243,9 @@ class Game:
 
         def secrets(position: Position) -> set[tuple[int | None, str]]:
             return {
-                (piece, name) for piece, names in Veil.of(fast, position, before.actor).hidden.items() for name in names
+                (piece, name)
+                for piece, names in Visibility.of(fast, position, before.actor).hidden.items()
+                for name in names
             }
 
         hidden = secrets(before._position)

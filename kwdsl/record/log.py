@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from kwdsl.api.errors import IllegalAction
 from kwdsl.api.state import State
 from kwdsl.compiler.diagnostics import RulebookError
-from kwdsl_interpreter.decisions import Deed, Luck
-from kwdsl_interpreter.effects import effects, is_secret, words_across
-from kwdsl_interpreter.instructions import Chance
+from kwdsl.referee.errors import IllegalAction
+from kwdsl_interpreter.actions.decisions import ChanceResult, LegalAction
+from kwdsl_interpreter.actions.notation import verb_of
+from kwdsl_interpreter.ir.instructions import Chance
 from kwdsl_interpreter.machine import Happening, Machine
-from kwdsl_interpreter.models import LogEntry
-from kwdsl_interpreter.notation import verb_of
+from kwdsl_interpreter.results import LogEntry
+from kwdsl_interpreter.views.log import effects, is_secret, words_across
 
 
 def entry(state: State, text: str, number: int, viewer: str | None) -> LogEntry:
@@ -18,15 +18,15 @@ def entry(state: State, text: str, number: int, viewer: str | None) -> LogEntry:
     assert pending is not None and state.actor is not None
     answer = state._answer(text)
     after = Machine(engine.fast, observer=happenings.append).answer(state._position, answer)
-    named = engine.pieces_of(answer) if isinstance(answer, Deed) else ()
+    named = engine.pieces_of(answer) if isinstance(answer, LegalAction) else ()
     words = words_across(engine, state._position, after, viewer, named)
     shown = engine.text(words, pending, answer)
-    if isinstance(answer, Luck) and isinstance(pending, Chance) and pending.into.type.form == "piece":
-        shown = "draw in secret" if answer.value in words.veil.handles else shown
+    if isinstance(answer, ChanceResult) and isinstance(pending, Chance) and pending.into.type.form == "piece":
+        shown = "draw in secret" if answer.value in words.visibility.handles else shown
     if isinstance(pending, Chance) and is_secret(engine, happenings, len(state._position.stack), viewer):
         shown = f"{shown.split()[0]} in secret"
-    if isinstance(answer, Deed):
-        is_unseen = any(words.veil.hides(piece, "place") for piece in engine.pieces_of(answer))
+    if isinstance(answer, LegalAction):
+        is_unseen = any(words.visibility.hides(piece, "place") for piece in engine.pieces_of(answer))
         is_other = viewer not in (None, state.actor)
         if is_unseen or (is_other and is_secret(engine, happenings, len(state._position.stack), viewer)):
             shown = f"{verb_of(engine.program.actions[answer.offer.action])} in secret"

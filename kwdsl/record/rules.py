@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kwdsl.api.errors import UsageError
 from kwdsl.compiler.diagnostics import RulebookError
-from kwdsl.compiler.gathering import common_for, gather
-from kwdsl.compiler.sources import COMMON, Layer, Sources
-from kwdsl.compiler.texts import check_text
-from kwdsl.installed import bundled_games, bundled_root, bundled_variants
-from kwdsl_interpreter.words import listed
+from kwdsl.compiler.load.files import common_for, gather
+from kwdsl.compiler.load.sources import COMMON, Layer, Sources
+from kwdsl.compiler.load.texts import check_text
+from kwdsl.referee.errors import UsageError
+from kwdsl.storage.paths import bundled_games, bundled_root, bundled_variants
+from kwdsl_interpreter.english import listed
 
-from .file import Part, Record
+from .format import Part, Record
 
 
 def files_of(sources: Sources) -> dict[str, str]:

@@ -12,10 +12,10 @@ from typing import Literal
 
 from pyrsistent import PVector, pvector
 
-from kwdsl.api.errors import IllegalAction
-from kwdsl.api.runtime import Runtime
 from kwdsl.api.state import State
 from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl.referee.errors import IllegalAction
+from kwdsl.referee.rules import Runtime
 from kwdsl_interpreter.position import Position
 
 from . import checkpoints

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from kwdsl.api.book import Rulebook
-from kwdsl.api.runtime import Runtime
+from kwdsl.api.rulebook import Rulebook
 from kwdsl.api.state import REFEREE, State
-from kwdsl_interpreter.models import LogEntry
+from kwdsl.referee.rules import Runtime
+from kwdsl_interpreter.results import LogEntry
 
 from . import disk, log, rules
 from .game import Game

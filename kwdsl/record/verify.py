@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from kwdsl.api.book import Rulebook
-from kwdsl.api.runtime import Runtime
-from kwdsl_interpreter.words import listed
+from kwdsl.api.rulebook import Rulebook
+from kwdsl.referee.rules import Runtime
+from kwdsl_interpreter.english import listed
 
 from . import disk, rules
-from .file import Damaged, Entry, Record, parsed, rules_check
+from .format import Damaged, Entry, Record, parsed, rules_check
 from .game import Game
 
 _SETTINGS = ("scenario", "options", "dice", "seed")

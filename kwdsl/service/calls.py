@@ -23,15 +23,15 @@ from kwdsl import (
     UsageError,
     picture,
 )
-from kwdsl.analysis.bots import doctrine_action
 from kwdsl.authoring.lookup import look_up_in
+from kwdsl.bots import doctrine_action
 from kwdsl.record.disk import Conflict
 
 from . import messages as m
+from .catalogue import Shelf
 from .messages import Refusal
 from .seats import Seat
-from .shelf import Shelf
-from .tables import Table, Tables, scratch
+from .store import Table, Tables, scratch
 
 Method = TypeVar("Method", bound=Callable[..., BaseModel])
 

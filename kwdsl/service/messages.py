@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from kwdsl import Choice, Diagnostic, Explanation, LogEntry, View
-from kwdsl.api.book import Option
+from kwdsl.api.rulebook import Option
 from kwdsl.authoring.lookup import Entry
 from kwdsl.picture import Position
+from kwdsl_interpreter.results import REMOTE as REMOTE
 
 REQUEST_LIMIT = 64_000
 UPLOAD_LIMIT = 16_000_000

@@ -5,7 +5,7 @@ from kwdsl.api.state import REFEREE
 from kwdsl.record.game import ForceNeeded
 
 from .messages import Refusal
-from .tables import Table
+from .store import Table
 
 
 class Seat:

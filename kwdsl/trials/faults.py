@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from kwdsl.api.errors import IllegalAction
 from kwdsl.api.state import REFEREE, State
 from kwdsl.authoring.invariants import check_leaks
 from kwdsl.compiler.diagnostics import Diagnostic, Problem, RulebookError
-from kwdsl_interpreter.decisions import awaited
+from kwdsl.referee.errors import IllegalAction
+from kwdsl_interpreter.actions.decisions import awaited
 from kwdsl_interpreter.machine import DeadEnd
 
 Kind = Literal["dead_end", "endless", "invariant", "error", "leak"]

@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import fields, is_dataclass, replace
 
-from kwdsl.compiler.assemble import Clause
-from kwdsl_interpreter import expressions as x
+from kwdsl.compiler.assemble.variants import Clause
 from kwdsl_interpreter.errors import Span
-from kwdsl_interpreter.instructions import Instead
-from kwdsl_interpreter.program import Attribute, Program
-from kwdsl_interpreter.routes import STEP_NAMES
-from kwdsl_interpreter.types import NUMBER, TRUTH, Value
+from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.instructions import Instead
+from kwdsl_interpreter.ir.program import Attribute, Program
+from kwdsl_interpreter.ir.types import NUMBER, TRUTH, Value
+from kwdsl_interpreter.routes.steps import STEP_NAMES
 
 ATTACHED = frozenset(
     (

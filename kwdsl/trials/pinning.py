@@ -16,16 +16,16 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from kwdsl.api.errors import UsageError
-from kwdsl.authoring.examples import Path, Results, Run, Suite
-from kwdsl.authoring.rehearsal import Openings, Rehearsal, by_board
-from kwdsl.compiler.assemble import Clause
-from kwdsl.compiler.gathering import gather
-from kwdsl.processes import Progress, spread
+from kwdsl.authoring.examples.rehearsal import Openings, Rehearsal, by_board
+from kwdsl.authoring.examples.suite import Path, Results, Run, Suite
+from kwdsl.compiler.assemble.variants import Clause
+from kwdsl.compiler.load.files import gather
+from kwdsl.referee.errors import UsageError
+from kwdsl.workers import Progress, spread
 from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.models import Model
-from kwdsl_interpreter.program import DOCTRINE
-from kwdsl_interpreter.reads import within
+from kwdsl_interpreter.ir.dependencies import within
+from kwdsl_interpreter.ir.program import DOCTRINE
+from kwdsl_interpreter.results import Model
 
 from .mutants import ATTACHED, Mutator, Probes, mark_of
 

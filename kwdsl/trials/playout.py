@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from kwdsl.analysis.bots import BOTS
-from kwdsl.api.book import Rulebook
+from kwdsl.api.rulebook import Rulebook
 from kwdsl.api.state import Action, State
+from kwdsl.bots import BOTS
 
 from . import faults
 from .faults import Flaw, Found, Point

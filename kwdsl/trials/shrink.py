@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import islice
 from random import Random
 
-from kwdsl.analysis.bots import BOTS
 from kwdsl.api.state import State
+from kwdsl.bots import BOTS
+from kwdsl_interpreter.actions.notation import Malformed
 from kwdsl_interpreter.errors import Secret
-from kwdsl_interpreter.notation import Malformed
 
 from . import faults
 from .faults import Flaw, Found

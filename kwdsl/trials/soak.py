@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from itertools import accumulate, count
 from pathlib import Path
 
-from kwdsl.analysis.bots import BOTS
-from kwdsl.api.book import Rulebook, load, settings_of
-from kwdsl.api.runtime import one_of
-from kwdsl.installed import bundled_variants
-from kwdsl.processes import Progress, WorkersLost, spread
+from kwdsl.api.rulebook import Rulebook, load, settings_of
+from kwdsl.bots import BOTS
 from kwdsl.record.disk import RecordError
 from kwdsl.record.game import Game
-from kwdsl_interpreter.models import Model
+from kwdsl.referee.rules import one_of
+from kwdsl.storage.paths import bundled_variants
+from kwdsl.workers import Progress, WorkersLost, spread
+from kwdsl_interpreter.results import Model
 
 from . import faults
 from .faults import Found, Kind

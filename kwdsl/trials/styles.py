@@ -3,10 +3,10 @@
 from collections import defaultdict
 from random import Random
 
-from kwdsl.analysis.bots import random_action
 from kwdsl.api.state import Action, State
-from kwdsl_interpreter.board import Point
-from kwdsl_interpreter.program import PLACES
+from kwdsl.bots import random_action
+from kwdsl_interpreter.ir.board import Point
+from kwdsl_interpreter.ir.program import PLACES
 
 _SCOUTING = 50
 """Decisions between looks at where the enemy is."""

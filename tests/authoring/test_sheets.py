@@ -7,11 +7,11 @@ import pytest
 from support import GAMES, SKIRMISH
 
 import kwdsl
-from kwdsl.authoring.changes import Pair, changes
+from kwdsl.authoring.diff.changes import Pair, changes
 from kwdsl.authoring.export import protected
 from kwdsl.authoring.files import write_all
 from kwdsl.authoring.starter import variant_files
-from kwdsl.compiler.gathering import gather
+from kwdsl.compiler.load.files import gather
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -12,8 +12,8 @@ import pytest
 from support import ROOT, SKIRMISH, flat
 from typer.testing import CliRunner
 
-from kwdsl.analysis.bots import random_action
 from kwdsl.balance.probe import Probe
+from kwdsl.bots import random_action
 from kwdsl.cli import app as cli
 
 DIE = """

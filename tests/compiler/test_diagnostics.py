@@ -9,8 +9,8 @@ from lark import Lark
 from support import SKIRMISH
 
 import kwdsl
-from kwdsl.authoring.examples import check
-from kwdsl.compiler.parser import grammar_text
+from kwdsl.authoring.examples.suite import check
+from kwdsl.compiler.syntax.lark_tables import grammar_text
 
 MISTAKES = Path(__file__).parent / "mistakes"
 JARGON = (

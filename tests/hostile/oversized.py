@@ -126,7 +126,7 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (200, 200))
     import kwdsl.cli  # noqa: F401
-    from kwdsl.compiler.parser import parser
+    from kwdsl.compiler.syntax.lark_tables import parser
     from kwdsl_interpreter.limits import SECONDS
 
     parser()

@@ -9,13 +9,13 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import kwdsl
-from kwdsl.api.runtime import Runtime
 from kwdsl.authoring.formatter import formatted
-from kwdsl.compiler.gathering import gather
+from kwdsl.compiler.load.files import gather
+from kwdsl.compiler.load.sources import Layer
+from kwdsl.compiler.load.texts import cleaned, decoded
 from kwdsl.compiler.pipeline import compile_sources
-from kwdsl.compiler.sources import Layer
-from kwdsl.compiler.texts import cleaned, decoded
-from kwdsl.record.file import dumped, parsed
+from kwdsl.record.format import dumped, parsed
+from kwdsl.referee.rules import Runtime
 
 SKIRMISH = Path(__file__).parents[2] / "examples" / "skirmish"
 OURS = (kwdsl.RulebookError, kwdsl.IllegalAction, kwdsl.UsageError, kwdsl.RecordError, kwdsl.UndoRefused)

@@ -19,9 +19,9 @@ from typer.testing import CliRunner
 
 import kwdsl
 from kwdsl.cli.app import app
-from kwdsl.compiler import parser
-from kwdsl.record.file import dumped, parsed, rules_check
-from kwdsl_interpreter import source
+from kwdsl.compiler.syntax import lark_tables as parser
+from kwdsl.record.format import dumped, parsed, rules_check
+from kwdsl_interpreter.fast import codegen as source
 
 PRIVATE = "id,side,strength,start\nsesame,red,1,0101\n"
 

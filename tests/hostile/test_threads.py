@@ -8,8 +8,8 @@ import pytest
 from support import SKIRMISH
 
 import kwdsl
-from kwdsl.analysis.bots import doctrine_action
-from kwdsl.api.runtime import Runtime
+from kwdsl.bots import doctrine_action
+from kwdsl.referee.rules import Runtime
 
 
 def session(book, seed):

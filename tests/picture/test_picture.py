@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 import kwdsl
 from kwdsl import picture
 from kwdsl.cli.app import app
-from kwdsl.compiler import looks
+from kwdsl.compiler.lower import looks
 from kwdsl.picture import counters, terrain
 
 

@@ -9,7 +9,7 @@ import pytest
 from support import play
 
 import kwdsl
-from kwdsl.record.file import dumped, parsed, rules_check
+from kwdsl.record.format import dumped, parsed, rules_check
 
 MOVES = ("count 1", "count 2", "throw", "roll 3", "count 4")
 

@@ -10,9 +10,9 @@ import pytest
 from support import ROOT
 
 import kwdsl
-from kwdsl.compiler.gathering import gather
+from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
-from kwdsl.record.file import parsed
+from kwdsl.record.format import parsed
 from kwdsl.record.packing import packed, unpacked
 from kwdsl.record.rules import held
 

@@ -16,7 +16,7 @@ def installed(tally, write, tmp_path, monkeypatch):
     """An installation whose one game is `sums`, with a variant. Gives a way to release other rules."""
     tally()
     text = (tmp_path / "tally.kw").read_text()
-    for module in ("installed", "compiler.gathering", "record.rules"):
+    for module in ("storage.paths", "compiler.load.files", "record.rules"):
         monkeypatch.setattr(f"kwdsl.{module}.bundled_root", lambda: tmp_path / "site/rulebooks")
 
     def release(more="", bonus=10):

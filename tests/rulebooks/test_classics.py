@@ -8,7 +8,7 @@ import pytest
 from support import ROOT
 
 import kwdsl
-from kwdsl.authoring.examples import check, run_examples
+from kwdsl.authoring.examples.suite import check, run_examples
 
 FOLDER = ROOT / "examples" / "classics"
 

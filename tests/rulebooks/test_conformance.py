@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from support import SETTINGS, random_game
 
 import kwdsl
-from kwdsl.analysis.bots import doctrine_action
 from kwdsl.authoring.invariants import broken_invariants
+from kwdsl.bots import doctrine_action
 
 pytestmark = pytest.mark.parametrize(("game", "scenario"), SETTINGS)
 

@@ -1,8 +1,8 @@
 import pytest
 from support import GAMES
 
-from kwdsl.authoring.examples import check, run_examples
-from kwdsl.installed import bundled_variants
+from kwdsl.authoring.examples.suite import check, run_examples
+from kwdsl.storage.paths import bundled_variants
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -8,9 +8,9 @@ from support import SKIRMISH
 from typer.testing import CliRunner
 
 import kwdsl
-from kwdsl.authoring.examples import Suite, run_examples
+from kwdsl.authoring.examples.suite import Suite, run_examples
 from kwdsl.cli.app import app
-from kwdsl.compiler.gathering import gather
+from kwdsl.compiler.load.files import gather
 from kwdsl.trials import pinning
 from kwdsl.trials.pinning import mutate
 

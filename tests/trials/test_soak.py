@@ -5,8 +5,8 @@ import pytest
 from support import GAMES, SKIRMISH
 
 import kwdsl
-from kwdsl.analysis.bots import BOTS
 from kwdsl.authoring.invariants import broken_invariants, check_leaks
+from kwdsl.bots import BOTS
 from kwdsl.trials import shrink
 from kwdsl.trials.soak import soak
 

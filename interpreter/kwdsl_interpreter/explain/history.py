@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kwdsl_interpreter.expressions import Call, Expr, Field
-from kwdsl_interpreter.instructions import Chance, Store
+from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, within
+from kwdsl_interpreter.ir.expressions import Call, Expr, Field
+from kwdsl_interpreter.ir.instructions import Chance, Store
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.program import Program
-from kwdsl_interpreter.reads import Reads, within
 
 LOOK_BACK = 1000
 """The most actions that are replayed to find a moment."""
@@ -43,7 +43,7 @@ class History:
                 return happening, older
         return None
 
-    def moments(self, reads: Reads, expr: Expr, now: Position) -> Iterator[tuple[Position, History]]:
+    def moments(self, reads: DependencyAnalysis, expr: Expr, now: Position) -> Iterator[tuple[Position, History]]:
         """Where to ask an expression that reads an occasion's fields, best first.
 
         A value such as a battle's shifts is asked where play used it, since losses change it afterwards.

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from kwdsl_interpreter.english import number_text, spaced
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import Evaluator
-from kwdsl_interpreter.expressions import Guard, Reaches, Trip
-from kwdsl_interpreter.legs import Leg, Request, drop_points, lay_out, least_blocked, legs_of, spent
-from kwdsl_interpreter.operations import Number
+from kwdsl_interpreter.ir.builtins import Number
+from kwdsl_interpreter.ir.expressions import Guard, Reaches, Trip
+from kwdsl_interpreter.ir.types import PLACE, Env
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.routes import Path, Steps, explore, party_of, trip_args
-from kwdsl_interpreter.searches import places_of
-from kwdsl_interpreter.types import PLACE, Env
-from kwdsl_interpreter.words import number_text, spaced
+from kwdsl_interpreter.routes.paths import Leg, Request, drop_points, lay_out, least_blocked, legs_of, spent
+from kwdsl_interpreter.routes.search import places_of
+from kwdsl_interpreter.routes.steps import Path, Steps, explore, party_of, trip_args
 
 from .reasons import Reason
 
 if TYPE_CHECKING:
-    from .facts import Explainer
+    from .derivation import Explainer
 
 
 class _Attempt(NamedTuple):
@@ -163,7 +163,7 @@ def reach_reason(
     explainer: Explainer, expr: Reaches, holds: bool, position: Position, env: Env, cost: Number | None = None
 ) -> Reason:
     """The line itself if there is one, with its `cost` if that was asked; or else where the least blocked is cut."""
-    # Under a veil the search must not look at what the asker cannot see.
+    # Under a visibility the search must not look at what the asker cannot see.
     veiled = explainer.evaluator.touches_secrets(expr)
     party = _party(explainer.evaluator if veiled else explainer.engine.fast, position, expr.trip, env)
     route, goal = explainer.program.routes[expr.trip.route], explainer.value(expr.goal, position, env)

@@ -2,12 +2,13 @@
 
 import re
 
-from kwdsl_interpreter import expressions as x
-from kwdsl_interpreter.plain import Plain
+from kwdsl_interpreter.english import plural, spaced
+from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.program import Formula
+from kwdsl_interpreter.ir.types import Env, Value
+from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.program import Formula
-from kwdsl_interpreter.types import Env, Value
-from kwdsl_interpreter.words import Words, plural, spaced
+from kwdsl_interpreter.reference import ReferenceEvaluator
 
 _VERB = "(?:is|are|has|have|may|can|was|does)"
 _SUBJECT = rf"^((?:(?! {_VERB} ).)*)"
@@ -50,7 +51,7 @@ def preposition(phrase: str) -> str:
 
 
 class Phrases:
-    def __init__(self, evaluator: Plain, words: Words) -> None:
+    def __init__(self, evaluator: ReferenceEvaluator, words: Words) -> None:
         self.evaluator, self.words, self.program = evaluator, words, evaluator.program
 
     def shown(self, expr: x.Expr, position: Position, env: Env) -> str:

@@ -1,24 +1,24 @@
 """The two questions that can be asked of a position, with what its history adds to the answers."""
 
-from kwdsl_interpreter.decisions import Prompt
+from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import NotYet
-from kwdsl_interpreter.expressions import Expr
-from kwdsl_interpreter.instructions import Win
+from kwdsl_interpreter.ir.expressions import Expr
+from kwdsl_interpreter.ir.instructions import Win
+from kwdsl_interpreter.ir.types import Env
 from kwdsl_interpreter.machine import DeadEnd
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.secrets import Veil
-from kwdsl_interpreter.types import Env
-from kwdsl_interpreter.view import outcome
+from kwdsl_interpreter.views.view import outcome
+from kwdsl_interpreter.visibility import Visibility
 
 from . import verdicts
-from .facts import Explainer
+from .derivation import Explainer
 from .history import History
 from .reasons import Explanation
 
 
 def explainer_at(engine: Engine, position: Position, side: str | None, history: History | None = None) -> Explainer:
-    return Explainer(engine, side, Veil.of(engine.fast, position, side), history)
+    return Explainer(engine, side, Visibility.of(engine.fast, position, side), history)
 
 
 def question_env(engine: Engine, position: Position) -> Env:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import computed_field
 
-from kwdsl_interpreter.models import Datum, Model, Rule
+from kwdsl_interpreter.results import Datum, Model, Rule
 
 SCREEN_LINES = 40
 WIDTH = 100

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from kwdsl_interpreter.decisions import Prompt
-from kwdsl_interpreter.instructions import Chance, Decide, Open
+from kwdsl_interpreter.actions.decisions import Prompt
+from kwdsl_interpreter.english import listed
+from kwdsl_interpreter.ir.instructions import Chance, Decide, Open
+from kwdsl_interpreter.ir.program import Action, Program
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.program import Action, Program
-from kwdsl_interpreter.view import decision, phases
-from kwdsl_interpreter.words import listed
+from kwdsl_interpreter.views.view import decision, phases
 
-from .facts import Explainer
+from .derivation import Explainer
 from .reasons import Reason
 
 

@@ -5,23 +5,23 @@ from __future__ import annotations
 from contextlib import nullcontext, suppress
 from itertools import takewhile
 
-from kwdsl_interpreter.decisions import Answer, Deed, Done, Luck, Prompt, chances, with_bound
-from kwdsl_interpreter.drafts import Drafting
+from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, chances, with_bound
+from kwdsl_interpreter.actions.legal import Drafting
+from kwdsl_interpreter.actions.notation import Ambiguous, Malformed, Reading, written
+from kwdsl_interpreter.english import listed, number_text, spaced
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import Evaluator
-from kwdsl_interpreter.expressions import NO_RULE, Call, Expr, Field, Read
-from kwdsl_interpreter.instructions import Chance, Offer, Store
-from kwdsl_interpreter.legs import Request, find_path
+from kwdsl_interpreter.ir.expressions import NO_RULE, Call, Expr, Field, Read
+from kwdsl_interpreter.ir.instructions import Chance, Offer, Store
+from kwdsl_interpreter.ir.program import Parameter
+from kwdsl_interpreter.ir.types import SIDE, Env, Value
 from kwdsl_interpreter.machine import Happening, Machine
-from kwdsl_interpreter.notation import Ambiguous, Malformed, Reading, written
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.program import Parameter
-from kwdsl_interpreter.types import SIDE, Env, Value
-from kwdsl_interpreter.view import outcome
-from kwdsl_interpreter.words import listed, number_text, spaced
+from kwdsl_interpreter.routes.paths import Request, find_path
+from kwdsl_interpreter.views.view import outcome
 
 from . import paths, timing
-from .facts import Explainer, distinct, is_figure
+from .derivation import Explainer, distinct, is_figure
 from .reasons import Explanation, Reason, Verdict
 
 _PREVIEWED_DECISIONS = 12
@@ -59,7 +59,7 @@ def of_action(explainer: Explainer, position: Position, text: str) -> Explanatio
         if isinstance(pending, Prompt) and pending.position is not position and explainer.side in (None, pending.actor):
             position, seen = pending.position, explainer.evaluator.seen
             explainer = Explainer(
-                engine, explainer.side, explainer.words.veil.without_unseen(position), explainer.history
+                engine, explainer.side, explainer.words.visibility.without_unseen(position), explainer.history
             )
             explainer.evaluator.seen = seen
         return _Judgement(explainer, position, text).of(said)
@@ -120,10 +120,14 @@ class _Judgement:
             self.judge = explainer.evaluator
             self.pending = Prompt(self.judge, position, self.pending.decide)
 
-    def of(self, said: Reading | Done | Luck) -> Explanation:
-        if isinstance(self.pending, Chance) and isinstance(said, Luck) and self.pending.into.type.form == "piece":
+    def of(self, said: Reading | Done | ChanceResult) -> Explanation:
+        if (
+            isinstance(self.pending, Chance)
+            and isinstance(said, ChanceResult)
+            and self.pending.into.type.form == "piece"
+        ):
             for piece in chances(self.engine.fast, self.position, self.pending):  # Even their handles would tell.
-                self.explainer.words.veil.check(piece, "id")
+                self.explainer.words.visibility.check(piece, "id")
         answer = self.engine.admit(self.position, self.pending, said)
         if answer is None:
             summary = f"`{self.text}` is illegal."
@@ -132,13 +136,13 @@ class _Judgement:
             return _explanation(self.text, "illegal", summary, self._against(said))
         return _explanation(self.text, "legal", f"`{self.text}` is legal.", self._for(answer))
 
-    def _against(self, said: Reading | Done | Luck) -> list[Reason]:
+    def _against(self, said: Reading | Done | ChanceResult) -> list[Reason]:
         explainer, pending = self.explainer, self.pending
         if pending is None:
             assert self.position.ending is not None
             over = explainer.fact(str(outcome(self.engine, self.position)).partition(" by rule")[0])
             return [explainer.fact("The game is over, by", self.position.ending.rule, [over], role="forbids")]
-        if isinstance(pending, Chance) and isinstance(said, Luck) and said.value is not None:
+        if isinstance(pending, Chance) and isinstance(said, ChanceResult) and said.value is not None:
             possible = (
                 explainer.words.token(v, pending.into.type) for v in chances(self.judge, self.position, pending)
             )
@@ -192,7 +196,7 @@ class _Judgement:
         domain = drafting.domain(parameter, before)
         members = {
             "one": [value],
-            "set": explainer.words.veil.ordered(value, parameter.type) if parameter.mode == "set" else [],
+            "set": explainer.words.visibility.ordered(value, parameter.type) if parameter.mode == "set" else [],
         }
         outside = [m for m in members.get(parameter.mode) or [v for _, v in value] if m not in domain]
         facts = []
@@ -226,7 +230,7 @@ class _Judgement:
     def _for(self, answer: Answer) -> list[Reason]:
         explainer, pending = self.explainer, self.pending
         assert pending is not None
-        if not isinstance(answer, Deed):
+        if not isinstance(answer, LegalAction):
             step = pending if isinstance(pending, Chance) else pending.decide
             return [explainer.fact("Offered by", step.rule, role="offers", line=step.span.line)]
         assert isinstance(pending, Prompt)
@@ -253,11 +257,11 @@ class _Judgement:
                 reasons += paths.approval(explainer, self.judge, self.position, env[parameter.name])
         return reasons + self._preview(answer) if action.odds_of else reasons
 
-    def _preview(self, deed: Deed) -> list[Reason]:
+    def _preview(self, deed: LegalAction) -> list[Reason]:
         """The figures that the action would fix, such as a battle's column, if every option on the way is declined."""
         happenings: list[Happening] = []
         explainer, depth, hidden = self.explainer, len(self.position.stack), []
-        evaluator = explainer.evaluator if explainer.words.veil.hidden else self.engine.fast
+        evaluator = explainer.evaluator if explainer.words.visibility.hidden else self.engine.fast
         machine = Machine(evaluator, observer=happenings.append, scout=self.engine.fast)
         try:
             position = machine.answer(self.position, deed)

@@ -1,0 +1,1 @@
+"""What a side may do at a decision: listing, completing, reading and writing actions."""

@@ -1,0 +1,104 @@
+"""What may come next in a half-built action."""
+
+from collections.abc import Iterator
+from copy import copy
+
+from kwdsl_interpreter.ir.program import Parameter
+from kwdsl_interpreter.ir.types import HEX, Value
+from kwdsl_interpreter.naming import Words
+from kwdsl_interpreter.results import Choice
+
+from .decisions import Prompt, with_bound
+from .legal import Draft, Drafting
+from .notation import Reader, Reading, tokens_of, written
+
+
+def choices(prompt: Prompt, words: Words, text: str) -> list[Choice]:
+    found: dict[str, Choice] = {}
+    is_done = [token.casefold() for token in tokens_of(text)] == ["done"]
+    readings = () if is_done else Reader(words, prompt.position.facts).read_start(text)
+    for offer in prompt.offers:
+        for reading in readings:
+            if offer.action == reading.action.name and offer.manner != "unlisted":
+                for choice in _next(prompt.drafting(offer), words, reading):
+                    found.setdefault(choice.text, choice.model_copy(update={"free": True}) if offer.manner else choice)
+    if not tokens_of(text) and not prompt.decide.must:
+        found["done"] = Choice(word="done", text="done", complete=True)
+    return list(found.values())
+
+
+def _next(drafting: Drafting, words: Words, reading: Reading) -> Iterator[Choice]:
+    action = drafting.action
+    given = with_bound(drafting, reading.values)
+    draft = drafting.drafted(given)
+    if draft is None:
+        return
+    drafting = copy(drafting)
+    drafting.order = lambda members: [m for m in reading.order if m in members] or sorted(members)
+    verb_length = next((i for i, part in enumerate(action.template) if isinstance(part, int)), len(action.template))
+    if reading.consumed < verb_length:
+        verb = " ".join(map(str, action.template[:verb_length]))
+        word = " ".join(map(str, action.template[reading.consumed : verb_length]))
+        yield from _offered(drafting, draft, word, verb, complete=verb_length == len(action.template))
+    elif len(given) < draft.stage:
+        parameter = action.parameters[len(given)]
+        word = words.token(draft.env[parameter.name], parameter.type)
+        text = written(words, action, draft.env, len(given) + 1)
+        complete = len(given) + 1 == len(action.parameters)
+        yield from _offered(drafting, draft, word, text, parameter, complete=complete)
+    elif not drafting.is_whole(draft):
+        for member in reading.picked:
+            parameter = action.parameters[draft.stage]
+            if member not in drafting.domain(parameter, draft.env) or not (grown := drafting.grown(draft, member)):
+                return
+            draft = grown
+        yield from _successors(drafting, words, draft)
+
+
+def _successors(drafting: Drafting, words: Words, draft: Draft) -> Iterator[Choice]:
+    action = drafting.action
+    parameter = action.parameters[draft.stage]
+    for after in drafting.successors(draft, sorted):
+        if parameter.mode == "set" and after.stage > draft.stage:
+            if not drafting.is_whole(after):
+                yield from _successors(drafting, words, after)
+            continue
+        text, cost = written(words, action, after.env, after.stage, after.picked, drafting.order), None
+        if parameter.mode == "path":
+            word, cost = words.token(after.env[parameter.name].places[-1], HEX), after.env[parameter.name].cost
+        elif parameter.mode == "one":
+            word = words.token(after.env[parameter.name], parameter.type)
+        else:
+            word = text.rpartition(" ")[2]
+        closed = drafting.finished(after) if parameter.mode == "set" else after
+        complete = closed is not None and drafting.is_whole(closed) and bool(drafting.completes(closed))
+        yield from _offered(drafting, after, word, text, parameter, complete=complete, cost=cost)
+
+
+def _offered(
+    drafting: Drafting,
+    draft: Draft,
+    word: str,
+    text: str,
+    parameter: Parameter | None = None,
+    *,
+    complete: bool,
+    cost: Value = None,
+) -> Iterator[Choice]:
+    completes = drafting.completes(draft)
+    if completes is not False:
+        yield Choice(
+            word=word,
+            text=text,
+            complete=complete,
+            proven=bool(completes),
+            cost=cost,
+            kind=kind_of(parameter) if parameter else "word",
+            parameter=parameter.name if parameter else "",
+            odds=bool(drafting.action.odds_of),
+        )
+
+
+def kind_of(parameter: Parameter) -> str:
+    member = parameter.type.member
+    return member.form if member.form in ("piece", "path") else "place" if member.is_place else "word"

@@ -1,0 +1,310 @@
+"""Building an action one choice at a time, offering only what can be completed."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from random import Random
+from typing import NamedTuple, TypeVar
+
+from kwdsl_interpreter.evaluator import Evaluator
+from kwdsl_interpreter.ir.builtins import Number
+from kwdsl_interpreter.ir.expressions import Can, Expr, free_names
+from kwdsl_interpreter.ir.program import Action, Ban, Parameter
+from kwdsl_interpreter.ir.types import Env, Value
+from kwdsl_interpreter.limits import check_deadline
+from kwdsl_interpreter.memo import lazy
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.routes.paths import Request, find_path
+from kwdsl_interpreter.routes.search import places_of, points
+from kwdsl_interpreter.routes.steps import Path, explore, party_of, trip_args
+
+from .bans import tests_of
+
+SEARCH_LIMIT = 20_000
+"""Drafts that one search for a completion may visit before it gives up."""
+
+_T = TypeVar("_T")
+Arrange = Callable[[Iterable[Value]], Iterable[Value]]
+
+
+class Unproven(Exception):
+    """A search for a completion reached its limit."""
+
+
+class Draft(NamedTuple):
+    """A half-built action: `env` holds the parameters before `stage`, and `picked` the start of the next."""
+
+    stage: int
+    env: Env
+    picked: tuple[Value, ...] = ()
+    floor: int = 0
+    """Only pieces from here up may join a set, so that a search meets each set once."""
+
+
+class Drafting:
+    """The legal instances of one action in one position."""
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        position: Position,
+        action: Action,
+        actor: str | None,
+        bound: Sequence[Value] = (),
+        price: Expr | None = None,
+        balance: Number = 0,
+    ) -> None:
+        self.evaluator, self.position, self.action = evaluator, position, action
+        self.actor, self.bound, self.price, self.balance = actor, tuple(bound), price, balance
+        self.order: Callable[[frozenset[int]], list[int]] = sorted
+        """The order in which an allocation takes its pieces."""
+        self._tests, self._last = tests_of(action), len(action.parameters)
+        self._span = evaluator.program.rules[action.rule].span
+        self._free: dict[Expr, set[int]] = {}
+        self._barred: dict[int, set[int]] = {}
+        """By stage, the pieces that are known to be kept out of its set whatever else is chosen."""
+
+    def _value(self, expr: Expr, env: Env) -> Value:
+        return self.evaluator.value(expr, self.position, env)
+
+    def violations(self, ban: Ban, env: Env) -> Iterator[Env]:
+        """Each environment in which a ban applies."""
+        envs = [{**env, ban.member: member} for member in sorted(env[ban.of])] if ban.member else (env,)
+        return (inner for inner in envs if self._value(ban.guard, inner))
+
+    def _passes(self, ban: Expr | None, env: Env) -> bool:
+        return ban is None or not self.evaluator.value(ban, self.position, env)
+
+    def domain(self, parameter: Parameter, env: Env) -> Value:
+        assert parameter.domain is not None
+        return self.evaluator.value(parameter.domain, self.position, env) or ()
+
+    @lazy
+    def root(self) -> Draft | None:
+        """The empty draft, with any bound parameters filled in."""
+        env = {"actor": self.actor}
+        draft = Draft(0, env) if self._passes(self._tests[-1].whole, env) else None
+        for value in self.bound:
+            draft = draft and self.extended(draft, value)
+        return draft
+
+    def extended(self, draft: Draft, value: Value) -> Draft | None:
+        """The draft with a whole value for its next parameter, if no rule that can be tested yet forbids it."""
+        parameter = self.action.parameters[draft.stage]
+        if isinstance(value, Request):
+            value = find_path(self.evaluator, self.position, parameter.trips, draft.env, value)
+            if value is None:
+                return None
+        elif parameter.mode != "path":
+            domain = self.domain(parameter, draft.env)
+            chosen = {"one": (value,), "set": value}.get(parameter.mode) or [v for _, v in value]
+            if not chosen or any(member not in domain for member in chosen):
+                return None
+        return self._closed(draft, value)
+
+    def _closed(self, draft: Draft, value: Value, *, is_grown: bool = False) -> Draft | None:
+        env, tests = {**draft.env, self.action.parameters[draft.stage].name: value}, self._tests[draft.stage]
+        return Draft(draft.stage + 1, env) if self._passes(tests.closed if is_grown else tests.whole, env) else None
+
+    def grown(self, draft: Draft, member: Value) -> Draft | None:
+        """The draft with one more member of a set, or one more choice of an allocation."""
+        parameter, picked = self.action.parameters[draft.stage], (*draft.picked, member)
+        if parameter.mode == "each":
+            pieces = self.order(draft.env[parameter.over])
+            if len(picked) < len(pieces):
+                return Draft(draft.stage, draft.env, picked)
+            return self._closed(draft, tuple(sorted(zip(pieces, picked, strict=True))))
+        return self._joined(draft, member, 0) if list(self.joiners(draft, (member,))) else None
+
+    def _joined(self, draft: Draft, member: int, floor: int) -> Draft | None:
+        picked, ban = (*draft.picked, member), self._tests[draft.stage].growing
+        if ban and self._value(ban, {**draft.env, self.action.parameters[draft.stage].name: frozenset(picked)}):
+            return None
+        return Draft(draft.stage, draft.env, picked, floor)
+
+    def joiners(self, draft: Draft, members: Iterable[int]) -> Iterable[int]:
+        """Lazily, those that no ban on single members keeps out of the set."""
+        for ban, name, alone in self._tests[draft.stage].joining:
+            if alone:
+                members = self._admitted(draft, ban, name, members)
+            else:
+                members = self.evaluator.passing(ban, self.position, draft.env, name, members)
+        return members
+
+    def _admitted(self, draft: Draft, ban: Expr, name: str, members: Iterable[int]) -> Iterator[int]:
+        barred, free = self._barred.setdefault(draft.stage, set()), self._free.setdefault(ban, set())
+        value, position, env = self.evaluator.value, self.position, dict(draft.env)
+        for member in members:
+            if member not in free:
+                env[name] = member
+                if member in barred or value(ban, position, env):
+                    barred.add(member)
+                    continue
+                free.add(member)
+            yield member
+
+    def finished(self, draft: Draft) -> Draft | None:
+        """The draft with its growing set closed."""
+        return self._closed(draft, frozenset(draft.picked), is_grown=True) if draft.picked else None
+
+    def _paths(self, parameter: Parameter, env: Env, arrange: Arrange | None) -> Iterator[Path]:
+        def found() -> Iterator[tuple[Value, ...]]:
+            ends: set[int] = set()
+            for trip in parameter.trips:
+                args = trip_args(self.evaluator, self.position, trip, env)
+                search = explore(party_of(self.evaluator, self.position, trip.route, args, trip.party))
+                for arrival in search.whole() if arrange else search:
+                    if (end := arrival[1]) not in ends:
+                        ends.add(end)
+                        yield end, arrival, trip, args
+
+        for _, arrival, trip, args in arrange(found()) if arrange else found():
+            yield Path(trip.route, args, places_of(arrival), points(arrival[0]), trip.party)
+
+    def successors(self, draft: Draft, arrange: Arrange | None = None) -> Iterator[Draft]:
+        """The drafts one choice on. Without `arrange` they come in any order, and each set only once."""
+        parameter = self.action.parameters[draft.stage]
+        if parameter.mode == "set":
+            return filter(None, self._set_successors(draft, parameter, arrange))
+        stage, env, name, ban = draft.stage, draft.env, parameter.name, self._tests[draft.stage].whole
+        values: Iterable[Value]
+        if parameter.mode == "path":
+            values = self._paths(parameter, env, arrange)
+        else:
+            values = (arrange or sorted)(self.domain(parameter, env))
+        if parameter.mode == "each":
+            return filter(None, (self.grown(draft, value) for value in values))
+        if ban:
+            values = self.evaluator.passing(ban, self.position, env, name, values)
+        if self.price and stage == _priced_at(self.action, self.price) < self._last - 1:
+            values = (value for value in values if self.cost({**env, name: value}) <= self.balance)
+        return (Draft(stage + 1, {**env, name: value}) for value in values)
+
+    def _set_successors(self, draft: Draft, parameter: Parameter, arrange: Arrange | None) -> Iterator[Draft | None]:
+        close, options = -1, frozenset(self.domain(parameter, draft.env)).difference(draft.picked)
+        if arrange:  # What is known to be barred stays in, so that a shuffle owes nothing to earlier questions.
+            for member in arrange([close, *options]):
+                yield self.finished(draft) if member == close else self.grown(draft, member)
+            return
+        if draft.picked:
+            yield self.finished(draft)
+        options = options.difference(self._barred.get(draft.stage, ()))
+        for ban, name, _ in self._tests[draft.stage].joining:
+            options = self.evaluator.narrowed(ban, self.position, draft.env, name, options)
+        left = sorted(options)
+        for member in self.joiners(draft, left[bisect_left(left, draft.floor) :]) if left else ():
+            yield self._joined(draft, member, member + 1)
+
+    def is_whole(self, draft: Draft) -> bool:
+        return draft.stage == self._last
+
+    def cost(self, env: Env) -> Number:
+        cost: Number = self.evaluator.needed(self.price, self.position, env) if self.price else 0
+        return cost
+
+    def _otherwise_legal(self, draft: Draft) -> Iterator[Env]:
+        if not self.is_whole(draft):
+            check_deadline(self._span)
+            for successor in self.successors(draft):
+                yield from self._otherwise_legal(successor)
+        elif self.cost(draft.env) <= self.balance:
+            yield draft.env
+
+    @lazy
+    def best(self) -> list[tuple[Value, Env] | None]:
+        """For each preference, the best score and an instance with it, among those that earlier ones left."""
+        left = list(self._otherwise_legal(self.root)) if self.root and self.action.preferences else []
+        found: list[tuple[Value, Env] | None] = []
+        for preference in self.action.preferences:
+            ranked = [
+                (self.evaluator.needed(preference.score, self.position, env), env)
+                for env in left
+                if self._value(preference.guard, env)
+            ]
+            found.append(max(ranked, key=lambda pair: pair[0], default=None))
+            beaten = {id(env) for score, env in ranked if found[-1] and score < found[-1][0]}
+            left = [env for env in left if id(env) not in beaten]
+        return found
+
+    def outranked(self, env: Env) -> int | None:
+        """The index of the first preference that puts some other instance above this one."""
+        for index, preference in enumerate(self.action.preferences):
+            best = self.best[index]
+            if best and self._value(preference.guard, env) and self._value(preference.score, env) < best[0]:
+                return index
+        return None
+
+    def instances(self, draft: Draft | None) -> Iterator[Env]:
+        if draft is not None:
+            yield from (env for env in self._otherwise_legal(draft) if self.outranked(env) is None)
+
+    def _has_completion(self, draft: Draft, effort: Iterator[int]) -> bool:
+        if next(effort, None) is None:
+            raise Unproven
+        if draft.stage == self._last:
+            is_paid = not self.price or self.cost(draft.env) <= self.balance
+            return is_paid and (not self.action.preferences or self.outranked(draft.env) is None)
+        check_deadline(self._span)
+        for successor in self.successors(draft):  # A generator would be slower.
+            if self._has_completion(successor, effort):
+                return True
+        return False
+
+    def completes(self, draft: Draft | None) -> bool | None:
+        """Whether a draft has a legal completion; None if the search reached its limit."""
+        if draft is not None and draft.stage == self._last and not (self.price or self.action.preferences):
+            return True
+        try:
+            return draft is not None and self._has_completion(draft, iter(range(SEARCH_LIMIT)))
+        except Unproven:
+            return None
+
+    @lazy
+    def is_possible(self) -> bool | None:
+        return self.completes(self.root)
+
+    def drafted(self, values: Sequence[Value]) -> Draft | None:
+        """The draft with these leading values, which must agree with any that are bound."""
+        if tuple(values[: len(self.bound)]) != self.bound[: len(values)]:
+            return None
+        draft = self.root
+        for value in values[len(self.bound) :]:
+            draft = draft and self.extended(draft, value)
+        return draft
+
+    def admit(self, values: Sequence[Value]) -> Env | None:
+        """The instance with these values, if it is legal. This is exact: no search limit applies."""
+        return next(self.instances(self.drafted(values)), None)
+
+    def sample(self, random: Random) -> Env | None:
+        """Uniform at each stage among the choices that can be completed."""
+        draft = self.root if self.is_possible else None
+        while draft and draft.stage != self._last:
+            onward = self.successors(draft, lambda options: shuffled(sorted(options), random))
+            draft = next(filter(self.completes, onward), None)
+        return draft.env if draft else None
+
+
+@lru_cache(maxsize=1024)
+def _priced_at(action: Action, price: Expr) -> int:
+    """The stage of the last parameter that a price reads. What cannot be afforded is then looked into no further."""
+    read = free_names(price)
+    return max((stage for stage, one in enumerate(action.parameters) if one.name in read), default=-1)
+
+
+def shuffled(left: list[_T], random: Random) -> Iterator[_T]:
+    """Lazily, and using the list up."""
+    while left:
+        index = int(random.random() * len(left))
+        left[index], left[-1] = left[-1], left[index]
+        yield left.pop()
+
+
+def can(evaluator: Evaluator, position: Position, expr: Can, env: Env) -> bool:
+    bound = [evaluator.value(arg, position, env) for arg in expr.args]
+    actor = evaluator.value(expr.actor, position, env) if expr.actor else None
+    drafting = Drafting(evaluator, position, evaluator.program.actions[expr.action], actor, bound)
+    found = drafting.is_possible
+    return next(drafting.instances(drafting.root), None) is not None if found is None else found

@@ -1,0 +1,39 @@
+"""Small helpers for writing English: lists, plurals, numbers and spelling suggestions."""
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher, get_close_matches
+from fractions import Fraction
+
+
+def spaced(name: str) -> str:
+    return name.partition("#")[0].replace("_", " ")
+
+
+def plural(name: str) -> str:
+    if name.endswith("y") and name[-2:-1] not in "aeiou":
+        return f"{name[:-1]}ies"
+    return f"{name}es" if name.endswith(("s", "x", "ch", "sh")) else f"{name}s"
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    *most, final = list(items) or ["none"]
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def nearest(word: str, known: Iterable[str], most: int = 3) -> list[str]:
+    """The known words most like this one, whatever their case."""
+    by_fold, folded = {name.casefold(): name for name in known}, word.casefold()
+    parts = [fold for fold in by_fold if folded in fold.replace("_", "-").split("-") or fold.lstrip("0") == folded]
+    scores = {fold: SequenceMatcher(None, folded, fold).ratio() for fold in get_close_matches(folded, by_fold, most)}
+    close = [fold for fold, score in scores.items() if score > max(scores.values()) - 0.1]
+    return [by_fold[fold] for fold in dict.fromkeys(parts + close)][:most]
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    found = nearest(word, known)
+    return f"Did you mean {listed(found, 'or')}?" if found else ""
+
+
+def number_text(number: int | Fraction) -> str:
+    whole, part = divmod(abs(Fraction(number)), 1)
+    return f"{'-' * (number < 0)}{whole} {part}" if whole and part else str(number)

@@ -1,0 +1,435 @@
+"""The derivation of an expression: which facts gave it its value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.english import number_text, spaced
+from kwdsl_interpreter.errors import Fault, Secret
+from kwdsl_interpreter.evaluator import first_lapse
+from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.builtins import CHANGES, ROUNDINGS
+from kwdsl_interpreter.ir.instructions import Store
+from kwdsl_interpreter.ir.program import PLACES, Formula, Modifier
+from kwdsl_interpreter.ir.types import PLACE, SIDE, TRUTH, Env, Type, Value
+from kwdsl_interpreter.naming import Words
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.reference import ReferenceEvaluator
+from kwdsl_interpreter.visibility import Visibility
+
+from .history import History
+from .paths import reach_reason
+from .phrases import Phrases, negated
+from .reasons import Reason, Role
+
+_MEMBERS = 20
+"""The most members of a collection that are explained one by one."""
+_WITNESSES = 3
+_CHANGES = 8
+_SIGNS = {"add": "+", "subtract": "-", "multiply": "×", "divide": "÷", "at_most": "at most ", "at_least": "at least "}
+
+
+def minor(reasons: Iterable[Reason]) -> list[Reason]:
+    return [reason.model_copy(update={"minor": True}) for reason in reasons]
+
+
+def is_figure(type_: Type) -> bool:
+    return type_.form in ("number", "column", "cell", "kind") and type_ != SIDE
+
+
+def _shortened(text: str, reasons: list[Reason]) -> list[Reason]:
+    """Skip a step that only hands the same figure on under another name."""
+    shown = [reason for reason in reasons if reason.applied and not reason.minor]
+    if len(shown) == 1 and shown[0].figure and shown[0].text.endswith(f" is {text.rpartition(' is ')[2]}"):
+        below = [reason for reason in shown[0].reasons if reason.applied and not reason.minor]
+        if shown[0].role == "fact" and any(reason.figure for reason in below):
+            return [*shown[0].reasons, *(reason for reason in reasons if reason is not shown[0])]
+    return reasons
+
+
+def distinct(reasons: Iterable[Reason]) -> tuple[Reason, ...]:
+    """Each reason once; one that is both major and minor stays major."""
+    found: dict[Value, Reason] = {}
+    for reason in reasons:
+        key = (reason.text, reason.rule and reason.rule.label, reason.line, tuple(r.text for r in reason.reasons))
+        if key not in found or (found[key].minor and not reason.minor):
+            found[key] = reason
+    return tuple(found.values())
+
+
+class Explainer:
+    """Explains to `side` (None: the referee), under `visibility`. With a `history` it explains fixed values too."""
+
+    def __init__(
+        self, engine: Engine, side: str | None, visibility: Visibility, history: History | None = None
+    ) -> None:
+        self.engine, self.program, self.side, self.history = engine, engine.program, side, history
+        self.evaluator, self.words = (
+            ReferenceEvaluator(engine.program, visibility, engine.fast),
+            Words(engine.program, visibility),
+        )
+        self.phrases = Phrases(self.evaluator, self.words)
+        self.value = self.evaluator.value
+        self._known: dict[Value, tuple[Position | None, Value]] = {}
+
+    def fact(self, text: str, rule: int = x.NO_RULE, reasons: Iterable[Reason] = (), **more: Value) -> Reason:
+        return Reason(text=text, rule=self.engine.rules[rule] if rule >= 0 else None, reasons=distinct(reasons), **more)
+
+    def secret(self, secret: Secret) -> Reason:
+        return self.fact(f"Hidden from {self.words.shown(self.side, SIDE)} by", secret.rule, role="secret")
+
+    def clause(self, text: str, role: Role, guard: x.Guard, position: Position, env: Env, *more: Reason) -> Reason:
+        """A clause whose guard applies, or (as "defeated") whose condition holds but has an exception."""
+        reasons = [*self.facts(guard.condition, position, env), *self._exceptions(guard, position, env), *more]
+        return self.fact(text, guard.rule, reasons, role=role, line=guard.span.line)
+
+    def unapplied(self, text: str, role: Role, guard: x.Guard, position: Position, env: Env) -> Reason:
+        reason = self.clause(text, role, guard, position, env)
+        waived = any(inner.role == "excepts" and inner.applied for inner in reason.reasons)
+        return reason.model_copy(update={"role": "defeated"} if waived else {"applied": False})
+
+    def _exceptions(self, guard: x.Guard, position: Position, env: Env) -> Iterable[Reason]:
+        try:
+            for exception in guard.exceptions if self.value(guard.condition, position, env) else ():
+                if self.value(exception, position, env):
+                    yield self.clause("Overruled by", "excepts", exception, position, env)
+                else:
+                    yield self.unapplied("Not overruled by", "excepts", exception, position, env)
+        except Secret as secret:
+            yield self.secret(secret)
+
+    def facts(self, expr: x.Expr, position: Position, env: Env) -> list[Reason]:
+        try:
+            return self._facts(expr, position, env)
+        except Secret as secret:
+            return [self.secret(secret)]
+
+    def _all(self, exprs: Iterable[x.Expr], position: Position, env: Env) -> list[Reason]:
+        return [reason for expr in exprs for reason in self.facts(expr, position, env)]
+
+    def _facts(self, expr: x.Expr, position: Position, env: Env) -> list[Reason]:
+        match expr:
+            case x.And() | x.Or():
+                return self._deciding(expr, position, env)
+            case x.Not():
+                return self.facts(expr.part, position, env)
+            case x.Guard():
+                return self.facts(expr.condition, position, env)
+            case x.If():
+                branch = expr.then if self.value(expr.condition, position, env) else expr.otherwise
+                return self._all((expr.condition, branch), position, env)
+            case x.Earlier():
+                then = self.facts(expr.part, position.at_start_of(expr.occasion), env)
+                opening = f"at the start of the {self._title(expr.occasion)}, " * bool(position.frame(expr.occasion))
+                return [r.model_copy(update={"text": opening + r.text}) if r.role == "fact" else r for r in then]
+        value = self.value(expr, position, env)
+        match expr:
+            case x.Local() if expr.type == TRUTH:
+                return [self.fact(f"this is {'' if value else 'not '}the {spaced(expr.name)}")]
+            case x.Call():
+                return [self._call(expr, value, position, env), *minor(self._all(expr.args, position, env))]
+            case x.Read():
+                return [self._read(expr, value, position, env), *minor(self._all(x.parts_of(expr), position, env))]
+            case x.Field():
+                if (key := (expr.owner, expr.key, value)) not in self._known:
+                    self._known[key] = None, self._field(expr, value)
+                return list(self._known[key][1])
+            case x.Op():
+                return self._operation(expr, value, position, env)
+            case x.Over():
+                return self._over(expr, value, position, env)
+            case x.Cell():
+                return [self._cell(expr, position, env)]
+            case x.Column():
+                return self._column(expr, value, position, env)
+            case x.Within():
+                return [self.fact(f"{'a' if value else 'no'} {self._title(expr.occasion)} is under way")]
+            case x.Tally():
+                return [self._tally(expr, value, position, env)]
+            case x.Reaches():
+                return [reach_reason(self, expr, value, position, env)]
+            case x.Survey(goal=x.Expr() as goal):
+                line = x.Reaches(TRUTH, expr.span, expr.trip, goal)
+                return [reach_reason(self, line, value is not None, position, env, value)]
+            case x.Survey():
+                text = f"the reach of the {spaced(expr.trip.route)} is "
+                return [self.fact(text + self.words.shown(value, expr.type), self.program.routes[expr.trip.route].rule)]
+            case x.Throughout():
+                lapse, title = first_lapse(expr, position, env), self._title(expr.occasion)
+                text = f"`{expr.wording}` has {'' if value else 'not '}held throughout this {title}"
+                if lapse is not None:
+                    block = self.program.blocks[lapse]
+                    text += f": it failed {f'after a {block.title}' if 'action' in block.names else 'as it began'}"
+                return [self.fact(text, reasons=self.facts(expr.part, position, env) if lapse is None else ())]
+            case x.Can():
+                given = ", ".join(self.phrases.shown(arg, position, env) for arg in expr.args)
+                text = f"there is {'a' if value else 'no'} legal way to {spaced(expr.action)}{given and f' ({given})'}"
+                return [self.fact(text, self.program.actions[expr.action].rule)]
+        return []
+
+    def _title(self, occasion: str) -> str:
+        return self.program.occasions[occasion].title
+
+    def _deciding(self, expr: x.And | x.Or, position: Position, env: Env) -> list[Reason]:
+        """The one part that settles it, or all of them."""
+        for index, part in enumerate(expr.parts):
+            try:
+                if bool(self.value(part, position, env)) == isinstance(expr, x.Or):
+                    return self.facts(part, position, env)
+            except Secret:
+                return self._all(expr.parts[: index + 1], position, env)
+        return self._all(expr.parts, position, env)
+
+    def _mentions(self, *pairs: tuple[Value, Type]) -> dict[str, Value]:
+        known = [(self.words.token(value, type_), type_) for value, type_ in pairs if isinstance(value, int)]
+        return {
+            "pieces": tuple(token for token, type_ in known if type_.form == "piece"),
+            "hexes": tuple(token for token, type_ in known if type_.is_place),
+        }
+
+    def whereabouts(self, piece: int, type_: Type, position: Position) -> Reason:
+        self.words.visibility.check(piece, "place")
+        place = position.facts[PLACES][piece]
+        where = "not in the game" if place is None else f"in {self.words.shown(place, PLACE)}"
+        return self.fact(
+            f"{self.words.shown(piece, type_)} is {where}", **self._mentions((piece, type_), (place, PLACE))
+        )
+
+    def _read(self, expr: x.Read, value: Value, position: Position, env: Env) -> Reason:
+        attribute = self.program.attributes[expr.attribute]
+        name, shown = self.phrases.name(expr, position, env), self.words.shown(value, expr.type)
+        if expr.subject is None:
+            if attribute.name in self.program.options and expr.type == TRUTH:
+                return self.fact(f"the option {attribute.name} is {'on' if value else 'off'}", minor=not value)
+            return self.fact(f"{name} is {shown}")
+        subject = self.value(expr.subject, position, env)
+        if attribute.column == PLACES:
+            return self.whereabouts(subject, expr.subject.type, position)
+        text = f"{name} {'are' if name.endswith('s') else 'is'} {shown}"
+        if expr.type == TRUTH:
+            text = (
+                f"{self.words.shown(subject, expr.subject.type)} is {'' if value else 'not '}{spaced(attribute.name)}"
+            )
+        source = attribute.sources[subject] if attribute.sources else "printed"
+        return self.fact(text, source=source, **self._mentions((subject, expr.subject.type)))
+
+    def _field(self, expr: x.Field, value: Value) -> list[Reason]:
+        if not is_figure(expr.type):
+            return []
+        text = f"{self.phrases.of_field(expr)} is {self.words.shown(value, expr.type)}"
+        fixed = self.history.fixing(expr) if self.history else None
+        if fixed is None:
+            return [self.fact(text, figure=True)]
+        (step, before, _), older = fixed
+        assert step is not None
+        then = Explainer(self.engine, self.side, Visibility.of(self.engine.fast, before, self.side), older)
+        reasons = then.facts(step.value, before, {}) if isinstance(step, Store) else []
+        return [self.fact(text, step.rule, _shortened(text, reasons), figure=True)]
+
+    def _call(self, call: x.Call, value: Value, position: Position, env: Env) -> Reason:
+        formula, inner = self.program.formulas[call.formula], self.phrases.arguments(call, position, env)
+        key = (formula, id(position), *inner.values())
+        if key not in self._known:  # The position is kept too, so that its id is not used again.
+            self._known[key] = position, self._derived(formula, value, position, inner)
+        reason: Reason = self._known[key][1]
+        return reason
+
+    def _derived(self, formula: Formula, value: Value, position: Position, inner: Env) -> Reason:
+        type_, phrase = formula.base.type, self.phrases.of_formula(formula, inner)
+        if type_ == TRUTH:
+            text = phrase if value else negated(phrase)
+        else:
+            text = f"{phrase}{':' if type_.is_collection else ' is'} {self.words.shown(value, type_)}"
+        mentions = self._mentions(*((inner[p.name], p.type) for p in formula.parameters))
+        reasons = _shortened(text, self._stages(formula, position, inner))
+        return self.fact(text, formula.rule, reasons, figure=is_figure(type_), **mentions)
+
+    def _stages(self, formula: Formula, position: Position, env: Env) -> list[Reason]:
+        chosen = self.evaluator.chosen_set(formula, position, env)
+        result = self.value(chosen.amount if chosen else formula.base, position, env)
+        reasons = [] if chosen else self.facts(formula.base, position, env)
+        reasons += (self._modifier(modifier, position, env) for modifier in formula.sets)
+        for stage in formula.stages:
+            for modifier in stage.modifiers:
+                reason, before = self._modifier(modifier, position, env), result
+                if self.value(modifier.guard, position, env):
+                    result = CHANGES[modifier.change](result, self.value(modifier.amount, position, env))
+                reasons += minor([reason]) if reason.role == "modifies" and result == before else [reason]
+            if stage.name in ROUNDINGS and (rounded := ROUNDINGS[stage.name](result)) != result:
+                reasons.append(
+                    self.fact(f"{number_text(result)} is rounded {stage.name.split()[1]} to {rounded}", figure=True)
+                )
+                result = rounded
+        return reasons
+
+    def _modifier(self, modifier: Modifier, position: Position, env: Env) -> Reason:
+        if not self.value(modifier.guard, position, env):
+            return self.unapplied("No change by", "modifies", modifier.guard, position, env)
+        amount = self.value(modifier.amount, position, env)
+        shown = self.words.shown(amount, modifier.amount.type)
+        change = f"{_SIGNS[modifier.change]}{shown}" if modifier.change != "set" else f"Set to {shown}"
+        text = f"{change.replace('+-', '-').replace('--', '+')} by"
+        reason = self.clause(
+            text, "modifies", modifier.guard, position, env, *self.facts(modifier.amount, position, env)
+        )
+        return reason.model_copy(update={"figure": True})
+
+    def _operation(self, expr: x.Op, value: Value, position: Position, env: Env) -> list[Reason]:
+        if expr.name == "in":
+            member, items = expr.args
+            inner = self.facts(member, position, env)
+            if self.value(member, position, env) is None:
+                return [self.fact(f"{self.phrases.name(member, position, env)} is nothing", reasons=inner)]
+            own = self.contains(self.value(member, position, env), items, position, env)
+            return [own, *(inner if isinstance(member, x.Read) else minor(inner))]
+        if expr.name == "between":
+            feature, a, b = (self.value(arg, position, env) for arg in expr.args)
+            one, two = (self.words.shown(place, PLACE) for place in (a, b))
+            source = self.program.board.sides[a, b][1] if value else "printed"
+            text = f"the hexside between {one} and {two} is {'' if value else 'not '}{spaced(feature)}"
+            return [self.fact(text, source=source, **self._mentions((a, PLACE), (b, PLACE)))]
+        if expr.type != TRUTH or expr.name == "part":
+            return self._all(expr.args, position, env)
+        left, right = (self.facts(arg, position, env) for arg in expr.args)
+        text = self.phrases.comparison(expr, value, position, env)
+        right = minor(right) if isinstance(expr.args[1], x.Read) else right
+        if left and isinstance(expr.args[0], x.Read | x.Call | x.Field):
+            return [
+                left[0].model_copy(
+                    update={"text": text, "figure": False, "reasons": distinct([*left[0].reasons, *right])}
+                ),
+                *left[1:],
+            ]
+        return [self.fact(text, reasons=[*left, *right], minor=len(set(text.split(" is "))) == 1)]
+
+    def contains(self, member: Value, items: x.Expr, position: Position, env: Env) -> Reason:
+        holds = member in self.value(items, position, env)
+        if isinstance(items, x.Op) and items.name == "union" and holds:
+            inside = next(arg for arg in items.args if member in self.value(arg, position, env))
+            return self.contains(member, inside, position, env)
+        rule = self.program.formulas[items.formula].rule if isinstance(items, x.Call) else x.NO_RULE
+        text = self.phrases.membership(member, items, holds, position, env)
+        reasons = self._membership(member, items, holds, position, env)
+        figures = (arg for arg in items.args if is_figure(arg.type)) if isinstance(items, x.Call) else ()
+        reasons += self._all(figures, position, env)
+        return self.fact(text, rule, reasons, **self._mentions((member, items.type.member)))
+
+    def _membership(self, member: Value, items: x.Expr, holds: bool, position: Position, env: Env) -> list[Reason]:
+        match items:
+            case x.Call():
+                formula, inner = self.program.formulas[items.formula], self.phrases.arguments(items, position, env)
+                chosen = self.evaluator.chosen_set(formula, position, inner)
+                body = self._membership(member, chosen.amount if chosen else formula.base, holds, position, inner)
+                return [self.clause("Set by", "modifies", chosen.guard, position, inner), *body] if chosen else body
+            case x.If():
+                branch = items.then if self.value(items.condition, position, env) else items.otherwise
+                return self._membership(member, branch, holds, position, env)
+            case x.Occupants() if member is not None:
+                return [self.whereabouts(member, items.type.member, position)]
+            case x.Over(mode="each") if items.where:
+                if member not in self.value(items.source, position, env):
+                    return [self.contains(member, items.source, position, env)]
+                found = self.facts(items.where, position, {**env, items.name: member})
+                return minor(found) if holds else found
+            case x.Over(mode="set") if holds:
+                return self._witnesses(member, items, position, env)
+            case x.Op(name="union" | "difference"):
+                within = [arg for arg in items.args if member in self.value(arg, position, env)]
+                return [self.contains(member, arg, position, env) for arg in within[-1:]]
+        return []
+
+    def _witnesses(self, member: Value, items: x.Over, position: Position, env: Env) -> list[Reason]:
+        """What put a member into a gathered set, such as the units whose zone a hex is in."""
+        body = items.body
+        assert body is not None
+        gives = ((inner, self.value(body, position, inner)) for inner in self.evaluator.members(items, position, env))
+        found = (inner for inner, given in gives if (member in given if body.type.is_collection else member == given))
+        reasons: list[Reason] = []
+        for inner in islice(found, _WITNESSES):
+            if body.type.is_collection:
+                reasons += self._all(x.parts_of(body), position, inner) if isinstance(body, x.Call) else ()
+                reasons += minor([self.contains(member, body, position, inner)])
+            else:
+                reasons += self.facts(body, position, inner)
+        return reasons
+
+    def _over(self, expr: x.Over, value: Value, position: Position, env: Env) -> list[Reason]:
+        every = expr.mode == "any" and not value
+        members = list(islice(self.evaluator.members(expr, position, env, every=every), 1 if value is True else None))
+        if len(members) <= _MEMBERS and (members or not every):
+            parts = [part for part in (expr.where, expr.body) if part]
+            reasons = [reason for inner in members for reason in self._all(parts, position, inner)]
+            if expr.mode in ("each", "set"):
+                return minor(reasons)
+            if reasons:
+                return reasons
+        if expr.mode != "any":
+            return []
+        source, where = self.phrases.name(expr.source, position, env), expr.wording and f" where {expr.wording}"
+        return [self.fact(f"there is {'some' if value else 'no'} {spaced(expr.name)} among {source}{where}")]
+
+    def _cell(self, expr: x.Cell, position: Position, env: Env) -> Reason:
+        table, values = self.program.tables[expr.table], [self.value(key, position, env) for key in expr.keys]
+        row, column = self.evaluator.find_cell(expr, values)
+        shown = self.words.shown(table.cells[row][column], expr.type)
+        names = table.keys if len(table.keys) > 1 else ("row",)
+        rows = zip(names, table.rows, values, strict=False)
+        place = ", ".join(f"{name} {axis.headings[axis.find(value) or 0]}" for name, axis, value in rows)
+        place += f", column {table.columns.headings[column]}"
+        keys = self._all(expr.keys, position, env)
+        rule, source = table.rules[row][column], table.sources[row][column]
+        return self.fact(f"{table.name} gives {shown} at {place}", rule, keys, source=source, figure=True)
+
+    def _column(self, expr: x.Column, value: Value, position: Position, env: Env) -> list[Reason]:
+        table, key = self.program.tables[expr.table], self.value(expr.key, position, env)
+        headings, shift = table.columns.headings, self.value(expr.shift, position, env) if expr.shift else 0
+        start = self.evaluator.find_column(expr, key, 0)
+        shown = self.words.shown(key, expr.key.type)
+        if ":" in headings[0]:
+            shown = f"{key.numerator}:{key.denominator}"
+        text = f"{shown} falls in column {headings[start]} of {table.name}"
+        if shift:
+            text += f", and {abs(shift)} {'right' if shift > 0 else 'left'} makes it {headings[value]}"
+            text += ", where the table ends" * (value != start + shift)
+        return [self.fact(text, table.rule, figure=True), *self._all(x.parts_of(expr), position, env)]
+
+    def _tally(self, expr: x.Tally, value: Value, position: Position, env: Env) -> Reason:
+        deed, when = spaced(expr.deed), f"this {self._title(expr.occasion)}"
+        if expr.type != TRUTH:
+            return self.fact(f"{deed} happened {value} time{'s' * (value != 1)} {when}")
+        if expr.subject is None:
+            return self.fact(f"{deed} has {'already' if value else 'not'} happened {when}")
+        subject = self.value(expr.subject, position, env)
+        text = f"{self.words.shown(subject, expr.subject.type)} did {'' if value else 'not '}{deed} {when}"
+        return self.fact(text, **self._mentions((subject, expr.subject.type)))
+
+    def changes(self, state: x.Read, subject: Value) -> list[Reason]:
+        """The latest changes to a state of the game, a side or a hex, each with the rule that made it."""
+        column, found = self.program.attributes[state.attribute].column, list[Reason]()
+
+        def held(position: Position) -> Value:
+            values = position.facts[column or PLACES]
+            return values if state.subject is None else values[subject]
+
+        named = replace(state, subject=state.subject and x.Const(state.subject.type, state.span, subject))
+        for (step, before, after), older in self.history.backwards() if self.history and column else ():
+            if isinstance(step, Store) and held(before) != held(after):
+                then = Explainer(self.engine, self.side, Visibility.of(self.engine.fast, before, self.side), older)
+                old, new = (self.words.shown(held(position), state.type) for position in (before, after))
+                facts = then._all((part for part in (step.because, step.value) if part), before, {})
+                facts = [fact for fact in facts if fact.text != then._read(named, held(before), before, {}).text]
+                text = f"At action {older.action}, {old} → {new} by"
+                found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line, figure=True))
+                if len(found) == _CHANGES:
+                    break
+        return found[::-1]
+
+    def holds(self, guard: x.Expr, position: Position, env: Env) -> bool:
+        """The referee's answer, for a rule that is looked at although play would never come to it."""
+        try:
+            return bool(self.engine.fast.value(guard, position, env))
+        except Fault:
+            return False

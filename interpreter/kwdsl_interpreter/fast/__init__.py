@@ -1,0 +1,1 @@
+"""The fast evaluator: expressions compiled to Python functions, with caches that last between positions."""

@@ -1,0 +1,1 @@
+"""The compiled program: frozen data that the compiler builds and everything else reads."""

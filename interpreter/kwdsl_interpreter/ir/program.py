@@ -1,0 +1,339 @@
+"""A whole compiled rulebook. Rules and blocks are referred to by index, everything else by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from kwdsl_interpreter.errors import Span
+
+from .board import Board
+from .expressions import Expr, Guard, Throughout, Trip
+from .instructions import Decide, Instruction, Offer
+from .tables import Table
+from .types import Type, Value
+
+PLACES = 0
+"""The column of facts that says where each piece is."""
+CARRIER = "carrier"
+DOCTRINE = "doctrine"
+"""The source of a rule that only advises bots."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Rule:
+    number: str
+    name: str
+    statement: str
+    also: tuple[str, ...]
+    source: str
+    note: str
+    telling: bool
+    span: Span
+    active: bool
+    """Whether it holds anything that can apply in play, and not only names."""
+    exceptions: tuple[int, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return f"{self.number} {self.name}".strip()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Attribute:
+    """A fact about each piece of a type, each place, each side, or (with no `owner`) about the game.
+
+    With a `column` it lives in the state and `values` are where it starts; without, it never changes.
+    """
+
+    owner: str
+    name: str
+    type: Type
+    rule: int
+    values: Value
+    column: int | None = None
+    sources: tuple[str, ...] = ()
+    until: str = ""
+
+
+class Piece(NamedTuple):
+    name: str
+    type: str
+
+
+class Name(NamedTuple):
+    name: str
+    type: Type
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Modifier:
+    change: str
+    amount: Expr
+    guard: Guard
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Stage:
+    name: str
+    modifiers: tuple[Modifier, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Formula:
+    """A definition, or a value: its base or the one `set` that applies, and then each stage in turn."""
+
+    name: str
+    rule: int
+    parameters: tuple[Name, ...]
+    base: Expr
+    reads: str
+    occasions: tuple[str, ...]
+    sets: tuple[Modifier, ...] = ()
+    stages: tuple[Stage, ...] = ()
+    is_value: bool = False
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Route:
+    name: str
+    rule: int
+    parameters: tuple[Name, ...]
+    start: Expr
+    cost: Expr | None
+    budget: Expr | None
+    length: Expr | None
+    """The exact number of steps, if it has one."""
+    bans: tuple[Guard, ...]
+    """Bans on the route as a whole; `step_bans` and `stops` look at one step."""
+    step_bans: tuple[Guard, ...]
+    stops: tuple[Guard, ...]
+    links: tuple[tuple[int, Expr, Expr], ...]
+    """Each is a rule, a place, and the places that it makes adjacent to it."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Parameter:
+    """`mode` is one (of `domain`), set (of it), each (one of it for each piece of `over`) or path."""
+
+    name: str
+    type: Type
+    mode: str
+    domain: Expr | None = None
+    over: str = ""
+    trips: tuple[Trip, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Ban:
+    """A `forbid` on an action, tested once the parameter at `stage` is chosen (-1: before any).
+
+    With a `member`, it is tested for each member of the set parameter `of`. `timing` says how early a
+    set can be pruned: "member" for each candidate alone, "growing" as members are added, or "closed".
+    """
+
+    guard: Guard
+    stage: int
+    timing: str = "closed"
+    member: str = ""
+    of: str = ""
+    alone: bool = False
+    """Whether it looks at nothing of the action but the member, so that one test serves every draft."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Preference:
+    """Of the instances that `guard` applies to, only those with the greatest `score` stay legal."""
+
+    guard: Guard
+    score: Expr
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Score:
+    """What doctrine makes of an action, once the parameter at `stage` is chosen; or of a position.
+
+    With a `member`, it counts for each member of the set parameter `of`. `amount` reads each of `forecasts` as a
+    local: the mean of that expression if the action is taken.
+    """
+
+    guard: Guard
+    amount: Expr
+    stage: int = -1
+    member: str = ""
+    of: str = ""
+    forecasts: tuple[tuple[str, Expr], ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Action:
+    name: str
+    rule: int
+    block: int
+    parameters: tuple[Parameter, ...]
+    template: tuple[str | int, ...]
+    """The words that are typed, and the index of a parameter where its value stands."""
+    bans: tuple[Ban, ...]
+    preferences: tuple[Preference, ...]
+    occasions: tuple[str, ...]
+    odds_of: str
+    scores: tuple[Score, ...]
+    avoids: tuple[Ban, ...]
+    """Bans that bind only bots."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Block:
+    """The code of one occasion, its handlers included.
+
+    `names` is every name that it answers to: its own, those of actions that it is `like`, and its kind.
+    """
+
+    names: tuple[str, ...]
+    title: str
+    rule: int
+    parameters: tuple[Name, ...]
+    code: tuple[Instruction, ...]
+    after: int
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Occasion:
+    """What rules may say of an occasion. It sees the fields of those in `scope`, innermost last."""
+
+    kind: str
+    title: str
+    parameters: tuple[Name, ...]
+    fields: dict[str, Type]
+    scope: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Hide:
+    piece_type: str
+    attributes: frozenset[str]
+    """What is hidden. With "id" among them, the piece goes by a handle."""
+    side: Expr | None
+    guard: Guard
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Beginning:
+    """Play starts at the first `occasion` where `condition` holds, once `block` has set the scene."""
+
+    occasion: str
+    condition: Expr
+    block: int
+    guard: Guard
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Look:
+    """How to draw each hex, hexside or piece of a type for which `condition` holds."""
+
+    subject: str
+    caption: str
+    traits: dict[str, Expr]
+    condition: Expr
+
+
+class Option(NamedTuple):
+    description: str
+    choices: tuple[str, ...]
+    """Empty for an option that is on or off."""
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    title: str
+    variants: tuple[str, ...]
+    rules: tuple[Rule, ...]
+    kinds: dict[str, tuple[str, ...]]
+    titles: dict[str, str]
+    """How to show a word or a box, where its name will not do."""
+    board: Board
+    hexside_kind: str
+    pieces: tuple[Piece, ...]
+    attributes: dict[str, Attribute]
+    tables: dict[str, Table]
+    formulas: dict[str, Formula]
+    routes: dict[str, Route]
+    actions: dict[str, Action]
+    occasions: dict[str, Occasion]
+    blocks: tuple[Block, ...]
+    """The sequence of play comes first."""
+    free_offers: tuple[Offer, ...]
+    hides: tuple[Hide, ...]
+    labels: dict[str, tuple[Expr, ...]]
+    looks: tuple[Look, ...]
+    invariants: tuple[Guard, ...]
+    """Each guard applies when its invariant is broken."""
+    beginnings: tuple[Beginning, ...]
+    tallies: tuple[tuple[str, str, str], ...]
+    """The deed, occasion and parameter of each count that some rule looks back on."""
+    watches: tuple[Throughout, ...]
+    snapshots: dict[str, tuple[int, ...]]
+    """The columns that each occasion keeps from its start."""
+    standing: tuple[Score, ...]
+    """What doctrine makes of a position, for the `actor`."""
+    options: dict[str, Option]
+    scenarios: dict[str, str]
+    """Descriptions by name, the default first."""
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        return self.kinds["side"]
+
+    @property
+    def offers(self) -> tuple[Offer, ...]:
+        decisions = (step for block in self.blocks for step in block.code if isinstance(step, Decide))
+        return (*self.free_offers, *(offer for decide in decisions for offer in decide.offers))
+
+    @cached_property
+    def has_doctrine(self) -> bool:
+        return any(rule.source == DOCTRINE for rule in self.rules)
+
+    @cached_property
+    def piece_index(self) -> dict[str, int]:
+        return {piece.name.casefold(): index for index, piece in enumerate(self.pieces)}
+
+    @cached_property
+    def pieces_of(self) -> Callable[[str], list[int]]:
+        """By type."""
+        return cache(lambda type_name: [index for index, piece in enumerate(self.pieces) if piece.type == type_name])
+
+    @cached_property
+    def block_index(self) -> dict[str, int]:
+        return {block.names[0]: index for index, block in enumerate(self.blocks)}
+
+    @cached_property
+    def initial_facts(self) -> tuple[Value, ...]:
+        stored = {a.column: a.values for a in self.attributes.values() if a.column is not None}
+        stored[PLACES] = (None,) * len(self.pieces)
+        return tuple(stored[column] for column in range(len(stored)))
+
+    @cached_property
+    def carriers(self) -> dict[str, int]:
+        """For each type of piece that can be carried, the column that says by what."""
+        return {a.owner: a.column for a in self.attributes.values() if a.name == CARRIER and a.column and a.owner}
+
+    @cached_property
+    def concealable(self) -> tuple[int, ...]:
+        """The pieces whose very place some rule may hide."""
+        types = {hide.piece_type for hide in self.hides if "place" in hide.attributes}
+        return tuple(index for index, piece in enumerate(self.pieces) if piece.type in types)
+
+    @cached_property
+    def noticed(self) -> frozenset[str]:
+        """The occasions whose happening some rule counts or starts to watch."""
+        return frozenset([deed for deed, _, _ in self.tallies] + [watch.occasion for watch in self.watches])
+
+    @cached_property
+    def resets(self) -> Callable[[tuple[str, ...]], list[tuple[Value, Value]]]:
+        """By an occasion's names, the columns that it resets as it ends, with their values."""
+        return cache(lambda names: [(a.column, a.values) for a in self.attributes.values() if a.until in names])
+
+    @cached_property
+    def kept_by(self) -> Callable[[tuple[str, ...]], list[int]]:
+        """By an occasion's names, its `snapshots`."""
+        return cache(lambda names: sorted({column for name in names for column in self.snapshots.get(name, ())}))

@@ -1,0 +1,70 @@
+"""Values as people read and type them."""
+
+from collections.abc import Iterable
+
+from .english import listed, number_text, spaced
+from .ir.program import Program
+from .ir.types import Type, Value
+from .visibility import Visibility
+
+_LISTED = 10
+
+
+class Words:
+    """Names things for one reader: pieces that `visibility` hides go by their handles."""
+
+    def __init__(self, program: Program, visibility: Visibility | None = None) -> None:
+        self.program, self.visibility = program, visibility or Visibility(program)
+
+    def token(self, value: Value, type_: Type) -> str:
+        """A single value as it is typed in an action."""
+        if value is None:
+            return "nothing"
+        if type_.form == "piece":
+            return self.visibility.name(value)
+        if type_.is_place:
+            return self.program.board.places[value]
+        if type_.form == "column":
+            return self.program.tables[type_.name].columns.headings[value]
+        if type_.form == "truth":
+            return "yes" if value else "no"
+        return str(value)
+
+    def shown(self, value: Value, type_: Type) -> str:
+        """A value in a sentence. A long collection is cut short."""
+        if value is None:
+            return "nothing"
+        if type_.form == "path":
+            return self.way(value.places)
+        if type_.form == "map":
+            piece_first = self.visibility.ordered(frozenset(dict(value)), Type("piece"))
+            return listed(
+                f"{self.visibility.name(p)} to {self.shown(dict(value)[p], type_.member)}" for p in piece_first
+            )
+        if type_.is_collection:
+            members = [self.shown(member, type_.member) for member in self.visibility.ordered(value, type_)]
+            if len(members) > _LISTED:
+                members[_LISTED - 3 :] = [f"{len(members) - _LISTED + 3} more"]
+            return listed(members)
+        if type_.form == "number":
+            return number_text(value)
+        token = self.token(value, type_)
+        if type_.form == "kind" or type_.is_place:
+            return self.program.titles.get(token) or spaced(token)
+        return token
+
+    def way(self, places: Iterable[int]) -> str:
+        labels = [self.program.board.places[place] for place in places]
+        return " → ".join(labels if len(labels) <= 14 else [*labels[:7], "…", *labels[-5:]])
+
+    def plain(self, value: Value, type_: Type) -> Value:
+        """A value for a program: numbers and truth as they are, things by name, and collections as lists."""
+        if value is None or type_.form in ("number", "truth"):
+            return value
+        if type_.form == "path":
+            return [self.program.board.places[place] for place in value.places]
+        if type_.form == "map":
+            return dict(sorted((self.visibility.name(piece), self.plain(one, type_.member)) for piece, one in value))
+        if type_.is_collection:
+            return [self.plain(member, type_.member) for member in self.visibility.ordered(value, type_)]
+        return self.token(value, type_)

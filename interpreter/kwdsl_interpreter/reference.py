@@ -1,0 +1,273 @@
+"""The reference evaluator: a direct walk of the expression, with every check made and every rule noted.
+
+Explanations are built on it, and the fast evaluator is tested against it.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import assert_never
+
+from .actions.legal import can
+from .errors import Fault, Secret
+from .evaluator import Evaluator, first_lapse, read_field, read_tally
+from .ir import expressions as x
+from .ir.builtins import CHANGES, ROUNDINGS
+from .ir.dependencies import within
+from .ir.program import PLACES, Formula, Modifier, Program
+from .ir.types import Env, Value
+from .limits import TooLarge, check_deadline, total
+from .position import Position
+from .routes.steps import Steps, fills, survey, trip_envs, walks_to
+from .visibility import Visibility
+
+_TROUBLES = {
+    ZeroDivisionError: "This divides by zero.",
+    IndexError: "This asks for an item that is not there.",
+    KeyError: "This asks for an item that is not there.",
+}
+
+
+def _absent(expr: x.Expr, outcome: str) -> Fault:
+    """It names no piece, since a side may be shown it."""
+    is_hex = isinstance(expr, x.Read) and expr.attribute.endswith(".hex")
+    return Fault(f"This is nothing here, {outcome}." + " The piece is off the map." * is_hex, expr.span)
+
+
+def _checked(expr: x.Expr, work: Callable[..., Value], *args: Value) -> Value:
+    try:
+        return work(*args)
+    except TooLarge as error:
+        raise Fault(str(error), expr.span) from None
+
+
+class ReferenceEvaluator(Evaluator):
+    """With a `visibility`, reading what it hides raises `Secret`. `seen` collects the rules that applied.
+
+    A `searcher` takes over the route searches that touch no secret, which are slow to walk.
+    """
+
+    def __init__(
+        self, program: Program, visibility: Visibility | None = None, searcher: Evaluator | None = None
+    ) -> None:
+        super().__init__(program)
+        self.visibility = visibility or Visibility(program)
+        self.searcher = searcher
+        self.seen: set[int] = set()
+        self._touching: dict[x.Expr, bool] = {}
+        self._memos: list[tuple[Value, dict[Value, Value]]] = []
+
+    def applied(self, rule: int) -> None:
+        self.seen.add(rule)
+
+    def value(self, expr: x.Expr, position: Position, env: Env) -> Value:
+        match expr:
+            case x.Local():
+                return env[expr.name]
+            case x.Const():
+                if expr.type.form == "piece":
+                    self.visibility.check(expr.value, "id")
+                return expr.value
+            case x.Read():
+                return self._read(expr, position, env)
+            case x.Op(name="is", args=(subject, x.Const(value=piece))) if subject.type.form == "piece":
+                # That a piece in plain view is not some hidden one tells nothing.
+                found = self.value(subject, position, env)
+                if found is not None and piece in self.visibility.handles:
+                    self.visibility.check(found, "id")
+                return found == piece
+            case x.Op():
+                return self._operate(expr, [self.value(arg, position, env) for arg in expr.args])
+            case x.Call():
+                return self._call(expr, position, env)
+            case x.Guard():
+                holds = self.value(expr.condition, position, env)
+                holds = holds and not any(self.value(other, position, env) for other in expr.exceptions)
+                if holds:
+                    self.seen.add(expr.rule)
+                return bool(holds)
+            case x.And():
+                return all(self.value(part, position, env) for part in expr.parts)
+            case x.Or():
+                return any(self.value(part, position, env) for part in expr.parts)
+            case x.Not():
+                return not self.value(expr.part, position, env)
+            case x.If():
+                branch = expr.then if self.value(expr.condition, position, env) else expr.otherwise
+                return self.value(branch, position, env)
+            case x.Over():
+                return self._gather(expr, position, env)
+            case x.Field():
+                found = read_field(expr, position)
+                if expr.type.form == "piece" and found is not None:
+                    self.visibility.check(found, "place")
+                return found
+            case x.Occupants():
+                place, wanted = self.value(expr.place, position, env), expr.type.member.name
+                here = (piece for piece, at in enumerate(position.facts[PLACES]) if at == place and at is not None)
+                for piece in self.visibility.unseen:  # Even an empty place tells where they are not.
+                    if self.program.pieces[piece].type == wanted:
+                        self.visibility.check(piece, "place")
+                return frozenset(piece for piece in here if self.program.pieces[piece].type == wanted)
+            case x.Cell():
+                row, column = self.find_cell(expr, [self.value(key, position, env) for key in expr.keys])
+                table = self.program.tables[expr.table]
+                self.seen |= {table.rule, table.rules[row][column]}
+                return table.cells[row][column]
+            case x.Column():
+                key = self.value(expr.key, position, env)
+                return self.find_column(expr, key, self.value(expr.shift, position, env) if expr.shift else 0)
+            case x.Within():
+                return position.frame(expr.occasion) is not None
+            case x.Earlier():
+                return self.value(expr.part, position.at_start_of(expr.occasion), env)
+            case x.Tally():
+                return read_tally(expr, position, expr.subject and self.value(expr.subject, position, env))
+            case x.Reaches():
+                return self._reaches(expr, position, env)
+            case x.Survey():
+                self.seen.add(self.program.routes[expr.trip.route].rule)
+                return survey(self if self.touches_secrets(expr) else self.searcher or self, position, expr, env)
+            case x.Throughout():
+                return first_lapse(expr, position, env) is None and self.value(expr.part, position, env)
+            case x.Can():
+                return can(self, position, expr, env)
+        assert_never(expr)  # type: ignore[arg-type]
+
+    def touches_secrets(self, expr: x.Expr) -> bool:
+        """Whether an expression can read anything of a kind that the visibility hides."""
+        if self.visibility.hidden and expr not in self._touching:
+            self._touching[expr] = self._touches(expr)
+        return self._touching.get(expr, False)
+
+    def _touches(self, expr: x.Expr) -> bool:
+        hidden = {name for names in self.visibility.hidden.values() for name in names}
+        for part in within(self.program, expr):
+            if isinstance(part, x.Read) and self.program.attributes[part.attribute].owner != "hex":
+                attribute = self.program.attributes[part.attribute]
+                if ("place" if attribute.column == PLACES else attribute.name) in hidden:
+                    return True
+            elif isinstance(part, x.Occupants) and "place" in hidden:
+                return True
+        return False
+
+    def members(self, expr: x.Over, position: Position, env: Env, *, every: bool = False) -> Iterator[Env]:
+        """The environments of the members that meet the condition, or of every one."""
+        source = self.value(expr.source, position, env)
+        if source is None:
+            raise _absent(expr.source, "so it has no members")
+        for member in self.visibility.ordered(source, expr.source.type):
+            check_deadline(expr.span)
+            inner = {**env, expr.name: member}
+            if every or expr.where is None or self.value(expr.where, position, inner):
+                yield inner
+
+    def chosen_set(self, formula: Formula, position: Position, env: Env) -> Modifier | None:
+        """The `set` that replaces a value's base, if one applies."""
+        applying = [modifier for modifier in formula.sets if self.value(modifier.guard, position, env)]
+        for other in applying[1:]:
+            if self.value(other.amount, position, env) != self.value(applying[0].amount, position, env):
+                one, two = (self.program.rules[modifier.guard.rule].label for modifier in (applying[0], other))
+                message = f"Rules {one} and {two} both set {formula.name}, and they disagree."
+                raise Fault(f"{message} Mark one `despite` the other.", other.guard.span)
+        return applying[0] if applying else None
+
+    def _read(self, expr: x.Read, position: Position, env: Env) -> Value:
+        attribute = self.program.attributes[expr.attribute]
+        self.seen.add(attribute.rule)
+        values = attribute.values if attribute.column is None else position.facts[attribute.column]
+        if expr.subject is None:
+            self.visibility.check(None, attribute.name)
+            return values
+        subject = self.value(expr.subject, position, env)
+        if subject is None:
+            raise _absent(expr.subject, f"so it has no {attribute.name}")
+        if attribute.owner != "hex":
+            self.visibility.check(subject, "place" if attribute.column == PLACES else attribute.name)
+        if attribute.column == PLACES and attribute.name == "hex" and not self.program.board.is_hex(values[subject]):
+            return None
+        return values[subject]
+
+    def _operate(self, expr: x.Op, args: list[Value]) -> Value:
+        if expr.name in ("first", "in order") and expr.type.member.form == "piece":
+            for piece in args[0] or ():
+                self.visibility.check(piece, "id")
+        try:
+            return self.operations[expr.name](*args)
+        except TooLarge as error:
+            raise Fault(str(error), expr.span) from None
+        except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError) as error:
+            for arg, found in zip(expr.args, args, strict=True):
+                if found is None:
+                    raise _absent(arg, "and the rule needs a value") from None
+            raise Fault(_TROUBLES.get(type(error), "This needs a whole number."), expr.span) from None
+
+    def _gather(self, expr: x.Over, position: Position, env: Env) -> Value:
+        members = self.members(expr, position, env)
+        if expr.mode == "any":
+            return next(members, None) is not None
+        if expr.body is None:
+            return frozenset(inner[expr.name] for inner in members)
+        values = [self.value(expr.body, position, inner) for inner in members]
+        if expr.mode == "set":
+            found = frozenset().union(*values) if expr.body.type.is_collection else frozenset(values)
+            return found - {None}
+        if None in values:
+            raise _absent(expr.body, "and the rule needs a number")
+        if expr.mode == "sum":
+            return _checked(expr, total, values)
+        return (min if expr.mode == "least" else max)(values, default=None)
+
+    def _remembered(self, position: Position) -> dict[Value, Value]:
+        """By the facts. A few tables are kept, since a rule may look back and forth."""
+        for facts, memo in self._memos:
+            if facts == position.facts:
+                return memo
+        self._memos = [(position.facts, {}), *self._memos[:3]]
+        return self._memos[0][1]
+
+    def _call(self, expr: x.Call, position: Position, env: Env) -> Value:
+        formula = self.program.formulas[expr.formula]
+        inner = {p.name: self.value(arg, position, env) for p, arg in zip(formula.parameters, expr.args, strict=True)}
+        if self.reads.of_declaration(formula).stack:
+            return self._formula(formula, position, inner)
+        memo, key = self._remembered(position), (formula, *inner.values())
+        if key not in memo:
+            memo[key] = self._formula(formula, position, inner)
+        return memo[key]
+
+    def _formula(self, formula: Formula, position: Position, env: Env) -> Value:
+        check_deadline(formula.base.span)
+        self.seen.add(formula.rule)
+        chosen = self.chosen_set(formula, position, env)
+        result = self.value(chosen.amount if chosen else formula.base, position, env)
+        for stage in formula.stages:
+            applying = [modifier for modifier in stage.modifiers if self.value(modifier.guard, position, env)]
+            if result is None and (applying or stage.name in ROUNDINGS):
+                raise Fault(f"{formula.name} is nothing here, so it cannot be changed.", formula.base.span)
+            if stage.name in ROUNDINGS:
+                result = ROUNDINGS[stage.name](result)
+            for modifier in applying:
+                amount = self.value(modifier.amount, position, env)
+                if amount is None or (amount == 0 and modifier.change == "divide"):
+                    raise Fault(f"This is {'nothing' if amount is None else 'zero'} here.", modifier.amount.span)
+                result = _checked(modifier.amount, CHANGES[modifier.change], result, amount)
+        return result
+
+    def _reaches(self, expr: x.Reaches, position: Position, env: Env) -> bool:
+        route, goal = self.program.routes[expr.trip.route], self.value(expr.goal, position, env)
+        party = [Steps(self, position, route, inner) for inner in trip_envs(self, position, expr.trip, env)]
+        self.seen.add(route.rule)
+        if self.searcher and not self.touches_secrets(expr):
+            return bool(self.searcher.value(expr, position, env))
+        used = fills(route)
+        if used is None or len(party) != 1 or self.reads.of_declaration(route).stack:
+            return walks_to(party, goal)
+        steps = party[0]
+        if steps.barred or steps.start is None:
+            return False
+        memo, key = self._remembered(position), (route, goal, *(steps.env[name] for name in used))
+        if key not in memo:
+            try:
+                memo[key] = steps.filled(goal)
+            except (Secret, Fault):  # The fill looks at steps that this walker may never come to.
+                return walks_to(party, goal)
+        return bool(memo[key][steps.start])

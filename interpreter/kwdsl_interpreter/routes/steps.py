@@ -1,0 +1,317 @@
+"""Searching routes. Movement, retreats and supply lines are all this one thing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from heapq import heappop, heappush
+from itertools import count, pairwise
+from math import inf
+from operator import le
+from typing import NamedTuple
+
+from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.evaluator import Evaluator
+from kwdsl_interpreter.ir.builtins import Number
+from kwdsl_interpreter.ir.expressions import Guard, Survey, Trip, free_names
+from kwdsl_interpreter.ir.program import Route
+from kwdsl_interpreter.ir.types import Env, Value
+from kwdsl_interpreter.limits import LIST_LIMIT, check_deadline
+from kwdsl_interpreter.memo import lazy
+from kwdsl_interpreter.position import Position
+
+from .search import Arrival, Search, points, ticks
+
+STEP_NAMES = frozenset(("from", "to", "first_step", "movers"))
+LENGTH_LIMIT = 6
+"""The most steps that a route of exact length may have, since every path of that length is tried."""
+
+BOUNDLESS = 10**300
+
+Edge = tuple[int, Number, bool]
+"""Where a step leads, its cost in ticks, and whether the route must stop there."""
+
+
+class Path(NamedTuple):
+    route: str
+    args: tuple[Value, ...]
+    places: tuple[int, ...]
+    """The start, and each place entered."""
+    cost: Number
+    party: bool = False
+    drops: tuple[tuple[int, int], ...] = ()
+    """Pieces that stay behind, each with its last index into `places`."""
+    spelled: bool = False
+    """Whether its text needs `via`, because it is not the path that the search would choose."""
+
+
+class Steps:
+    """One walker's view of a route in one position, by direct evaluation of its rules."""
+
+    def __init__(self, evaluator: Evaluator, position: Position, route: Route, env: Env) -> None:
+        self.evaluator, self.position, self.route, self.env = evaluator, position, route, env
+        self.start: int | None = evaluator.value(route.start, position, env)
+
+    @lazy
+    def barred(self) -> bool:
+        return any(self.evaluator.value(ban, self.position, self.env) for ban in self.route.bans)
+
+    @lazy
+    def budget(self) -> Number | None:
+        return self.evaluator.value(self.route.budget, self.position, self.env) if self.route.budget else None
+
+    @lazy
+    def limit(self) -> Number | None:
+        """The budget in ticks."""
+        return None if self.budget is None else ticks(self.budget)
+
+    @lazy
+    def length(self) -> int | None:
+        if self.route.length is None:
+            return None
+        length: int = self.evaluator.needed(self.route.length, self.position, self.env)
+        if length not in range(1, LENGTH_LIMIT + 1):
+            raise Fault(f"A route's exact length must be from 1 to {LENGTH_LIMIT} steps.", self.route.length.span)
+        return length
+
+    def fits(self, places: Sequence[int]) -> bool:
+        """Whether a path has the exact length, if there is one, and then never comes back on itself."""
+        return self.length is None or self.length + 1 == len(places) == len(set(places))
+
+    @lazy
+    def links(self) -> dict[int, list[int]]:
+        linked: dict[int, list[int]] = {}
+        for _, one, others in self.route.links:
+            place = self.evaluator.value(one, self.position, {})
+            for other in sorted(self.evaluator.value(others, self.position, {})):
+                linked.setdefault(place, []).append(other)
+                linked.setdefault(other, []).append(place)
+        return linked
+
+    def adjacent(self, here: int) -> Sequence[int]:
+        around = self.evaluator.program.board.neighbours[here]
+        return [*around, *self.links[here]] if here in self.links else around
+
+    def step_env(self, here: int, to: int, first: bool) -> Env:
+        return {**self.env, "from": here, "to": to, "first_step": first}
+
+    def applying(self, guards: Iterable[Guard], env: Env) -> Iterator[Guard]:
+        return (guard for guard in guards if self.evaluator.value(guard, self.position, env))
+
+    def cost(self, env: Env) -> Number:
+        if self.route.cost is None:
+            return 1
+        cost: Number | None = self.evaluator.value(self.route.cost, self.position, env)
+        if cost is None or cost < 0:
+            places = self.evaluator.program.board.places
+            found = "no cost" if cost is None else "a negative cost"
+            help = " A dash in a table does not bar the way: `forbid` the step as well." * (cost is None)
+            raise Fault(
+                f"The step from {places[env['from']]} to {places[env['to']]} has {found}.{help}", self.route.cost.span
+            )
+        return cost
+
+    def allows(self, here: int, to: int) -> bool:
+        return not any(self.applying(self.route.step_bans, self.step_env(here, to, False)))
+
+    def onward(self, here: int, first: bool) -> list[Edge]:
+        check_deadline(self.route.start.span)
+        envs = (self.step_env(here, to, first) for to in self.adjacent(here))
+        return [
+            (env["to"], ticks(self.cost(env)), any(self.applying(self.route.stops, env)))
+            for env in envs
+            if not any(self.applying(self.route.step_bans, env))
+        ]
+
+    def search(self) -> Search:
+        return Search(arrivals([self]))
+
+    def led(self, party: Sequence[Steps], start: int) -> Iterator[Arrival]:
+        """The arrivals of a party that this walker heads."""
+        return _explore_together(party, start) if len(party) > 1 else _explore_alone(self, start)
+
+    def filled(self, goal: frozenset[int]) -> bytes:
+        """For each place, whether some path leads from it to the goal."""
+        found, frontier = set(goal), list(goal)
+        while frontier:
+            to = frontier.pop()
+            for here in self.adjacent(to):
+                if here not in found and self.allows(here, to):
+                    found.add(here)
+                    frontier.append(here)
+        return bytes(place in found for place in range(len(self.evaluator.program.board.places)))
+
+    def distances(self, goal: frozenset[int]) -> dict[int, Number]:
+        """The places that lead to the goal, each with the ticks that its cheapest path costs."""
+        best: dict[int, Number] = dict.fromkeys(goal, 0)
+        queue: list[tuple[Number, int]] = [(0, place) for place in sorted(goal)]
+        edges = cache(lambda here: {to: cost for to, cost, _ in self.onward(here, False)})
+        while queue:
+            left, to = heappop(queue)
+            for here in self.adjacent(to) if left == best[to] else ():
+                if to in edges(here) and (total := left + edges(here)[to]) < best.get(here, inf):
+                    best[here] = total
+                    heappush(queue, (total, here))
+        return best
+
+
+def steps_of(evaluator: Evaluator, position: Position, route: Route, env: Env) -> Steps:
+    """The quickest `Steps` that the evaluator can give."""
+    check_deadline(route.start.span)
+    maker = getattr(evaluator, "steps", None)
+    steps: Steps = maker(position, route, env) if maker else Steps(evaluator, position, route, env)
+    return steps
+
+
+def walker_envs(route: Route, args: tuple[Value, ...], party: bool) -> list[Env]:
+    """One environment for each piece that walks a route, or a single one if no piece does."""
+    env = {parameter.name: arg for parameter, arg in zip(route.parameters, args, strict=True)}
+    if not route.parameters or route.parameters[0].type.form != "piece":
+        return [env]
+    movers = args[0] if party else frozenset(args[:1])
+    return [{**env, route.parameters[0].name: piece, "movers": movers} for piece in sorted(movers)]
+
+
+def trip_args(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> tuple[Value, ...]:
+    return tuple(evaluator.value(arg, position, env) for arg in trip.args)
+
+
+def trip_envs(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> list[Env]:
+    return walker_envs(evaluator.program.routes[trip.route], trip_args(evaluator, position, trip, env), trip.party)
+
+
+def party_of(evaluator: Evaluator, position: Position, name: str, args: tuple[Value, ...], party: bool) -> list[Steps]:
+    route = evaluator.program.routes[name]
+    return [steps_of(evaluator, position, route, env) for env in walker_envs(route, args, party)]
+
+
+def can_set_out(party: Sequence[Steps]) -> bool:
+    starts = {steps.start for steps in party}
+    return len(starts) == 1 and None not in starts and not any(steps.barred for steps in party)
+
+
+def together(party: Sequence[Steps], here: int, first: bool) -> list[Edge]:
+    """The steps open to all of a party. Each costs what its slowest member pays."""
+    edges = party[0].onward(here, first)
+    for steps in party[1:]:
+        if (own := steps.onward(here, first)) != edges:
+            theirs = {to: (cost, stop) for to, cost, stop in own}
+            edges = [(to, max(cost, theirs[to][0]), stop or theirs[to][1]) for to, cost, stop in edges if to in theirs]
+    return edges
+
+
+def explore(party: Sequence[Steps]) -> Search:
+    """Each place in reach with its cheapest path, nearest first, ties by hex number."""
+    return party[0].search() if len(party) == 1 and can_set_out(party) else Search(arrivals(party))
+
+
+def arrivals(party: Sequence[Steps]) -> Iterator[Arrival]:
+    if not can_set_out(party):
+        return iter(())
+    start, length = party[0].start, party[0].length
+    assert start is not None
+    return _explore_exactly(party, start, length) if length else party[0].led(party, start)
+
+
+def _explore_alone(steps: Steps, start: int) -> Iterator[Arrival]:
+    budget = BOUNDLESS if steps.limit is None else steps.limit
+    spent_out = budget if steps.route.cost is None else None
+    # A place reached by a step that stops the route may still be passed through by another, so each has two keys.
+    best: dict[int, Number] = {2 * start: 0}
+    queue: list[tuple[Number, int, Arrival]] = [(0, 2 * start, (0, start, None))]
+    reached = {start}
+    while queue:
+        spent, key, trail = heappop(queue)
+        if spent > best[key]:
+            continue
+        here = trail[1]
+        if here not in reached:
+            reached.add(here)
+            yield trail
+        if key & 1 or spent == spent_out:
+            continue
+        for to, cost, stop in steps.onward(here, here == start):
+            if (total := spent + cost) <= budget and ((key := 2 * to + stop) not in best or total < best[key]):
+                best[key] = total
+                heappush(queue, (total, key, (total, to, trail)))
+
+
+def _explore_together(party: Sequence[Steps], start: int) -> Iterator[Arrival]:
+    """Each member pays its own way, so a place keeps every path that is cheapest for some of them."""
+    budgets = [steps.limit for steps in party]
+    order = count(1)  # Of equal paths the first found is kept, as for one walker.
+    queue: list[tuple[Number, int, bool, tuple[Number, ...], int, Arrival]] = [
+        (0, start, False, (0,) * len(party), 0, (0, start, None))
+    ]
+    passed: dict[int, list[tuple[Number, ...]]] = {}
+    reached = {start}
+    while queue:
+        check_deadline(party[0].route.start.span)
+        _, here, stopped, totals, _, trail = heappop(queue)
+        if here not in reached:
+            reached.add(here)
+            yield trail
+        if stopped or any(all(map(le, known, totals)) for known in passed.get(here, ())):
+            continue
+        passed.setdefault(here, []).append(totals)
+        edges = [{to: (cost, stop) for to, cost, stop in steps.onward(here, here == start)} for steps in party]
+        for to in (to for to in edges[0] if all(to in theirs for theirs in edges)):
+            after = tuple(total + theirs[to][0] for total, theirs in zip(totals, edges, strict=True))
+            if all(budget is None or total <= budget for total, budget in zip(after, budgets, strict=True)):
+                stops = any(theirs[to][1] for theirs in edges)
+                heappush(queue, (max(after), to, stops, after, next(order), (max(after), to, trail)))
+
+
+def chains_of(steps: Steps, start: int, length: int, onward: Callable[[int], Iterable[int]]) -> list[tuple[int, ...]]:
+    """Every path of so many steps that enters no place twice."""
+    chains: list[tuple[int, ...]] = [(start,)]
+    for _ in range(length):
+        chains = [(*chain, to) for chain in chains for to in sorted(onward(chain[-1])) if to not in chain]
+        if len(chains) > LIST_LIMIT:
+            raise Fault(f"This route has more than {LIST_LIMIT:,} paths of its exact length.", steps.route.start.span)
+    return chains
+
+
+def _explore_exactly(party: Sequence[Steps], start: int, length: int) -> Iterator[Arrival]:
+    edges = cache(lambda here: {to: (cost, stop) for to, cost, stop in together(party, here, here == start)})
+    budget = min((steps.limit for steps in party if steps.limit is not None), default=None)
+    found = []
+    for chain in chains_of(party[0], start, length, edges):
+        costs, stops = zip(*(edges(here)[to] for here, to in pairwise(chain)), strict=True)
+        if not any(stops[:-1]) and (budget is None or sum(costs) <= budget):
+            found.append((sum(costs), chain[-1], chain))
+    ends = set()
+    for _, end, chain in sorted(found):
+        if end not in ends:
+            ends.add(end)
+            trail: Arrival = (0, start, None)
+            for here, to in pairwise(chain):
+                trail = (trail[0] + edges(here)[to][0], to, trail)
+            yield trail
+
+
+def survey(evaluator: Evaluator, position: Position, expr: Survey, env: Env) -> Value:
+    trip = expr.trip
+    party = party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party)
+    if expr.goal is None:
+        return frozenset([end for _, end, _ in explore(party).whole()])
+    return distance_to(party, evaluator.value(expr.goal, position, env))
+
+
+def distance_to(party: Sequence[Steps], goal: frozenset[int]) -> Number | None:
+    if can_set_out(party) and party[0].start in goal:
+        return 0
+    arrival = explore(party).nearest(goal)
+    return None if arrival is None else points(arrival[0])
+
+
+def walks_to(party: Sequence[Steps], goal: frozenset[int]) -> bool:
+    return can_set_out(party) and (party[0].start in goal or explore(party).nearest(goal) is not None)
+
+
+def fills(route: Route, *, priced: bool = False) -> tuple[str, ...] | None:
+    """If one backward search answers `reaches` for every start, the parameters that it depends on."""
+    used = frozenset[str]().union(*map(free_names, (*route.step_bans, *filter(None, [priced and route.cost]))))
+    if route.budget or route.length or route.stops or used & (free_names(route.start) | {"first_step", "movers"}):
+        return None
+    return tuple(parameter.name for parameter in route.parameters if parameter.name in used)

@@ -1,0 +1,1 @@
+"""Positions and their changes as one side may know them."""

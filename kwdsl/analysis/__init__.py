@@ -1,1 +1,0 @@
-"""Working out what may happen: exact odds, and bots."""

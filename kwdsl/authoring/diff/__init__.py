@@ -1,0 +1,1 @@
+"""Compares a variant with its base."""

@@ -1,0 +1,168 @@
+"""What variants change in their base: rule by rule, and cell by cell."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import Literal, NamedTuple
+
+from kwdsl.authoring.export import cell_text, hexside_rows, sheet_rows
+from kwdsl.authoring.lookup import block_at
+from kwdsl.compiler.assemble.variants import Clause, declared_name
+from kwdsl.compiler.load.files import without_variants
+from kwdsl.compiler.load.sources import Sources
+from kwdsl.compiler.lower.attachments import modified
+from kwdsl.compiler.pipeline import Compiled, compile_sources
+from kwdsl_interpreter.english import listed
+from kwdsl_interpreter.ir.expressions import NO_RULE
+from kwdsl_interpreter.ir.program import Formula, Program, Route
+from kwdsl_interpreter.ir.tables import Table
+from kwdsl_interpreter.results import Model
+
+
+class RuleChange(Model):
+    change: Literal["added", "repealed"]
+    rule: str
+    statement: str
+    text: str
+    """The rule as it is written."""
+    bears_on: tuple[tuple[str, str], ...] = ()
+    """What it does to the base, each with the label of the rule that it does it to."""
+
+
+class CellChange(Model):
+    """An empty `old` or `new` is a blank. None is a cell that is not there."""
+
+    sheet: str
+    row: str
+    column: str
+    old: str | None
+    new: str | None
+
+
+class Changes(Model):
+    rules: tuple[RuleChange, ...]
+    additions: tuple[str, ...]
+    """New scenarios, options and words."""
+    cells: tuple[CellChange, ...]
+
+
+class Pair(NamedTuple):
+    base: Compiled
+    variant: Compiled
+    sources: Sources
+
+    @classmethod
+    def of(cls, sources: Sources) -> "Pair":
+        sources = sources.for_play()
+        return cls(compile_sources(without_variants(sources)), compile_sources(sources), sources)
+
+
+def changes(pair: Pair) -> Changes:
+    old, new = pair.base.program, pair.variant.program
+    return Changes(rules=tuple(_rules(pair)), additions=tuple(_additions(old, new)), cells=tuple(_cells(old, new)))
+
+
+def _rules(pair: Pair) -> Iterator[RuleChange]:
+    old, new = ({rule.span: rule for rule in one.program.rules} for one in (pair.base, pair.variant))
+    for rule in (rule for span, rule in old.items() if span not in new):
+        yield RuleChange(
+            change="repealed", rule=rule.label, statement=rule.statement, text=block_at(pair.sources, rule.span)
+        )
+    for index, rule in enumerate(pair.variant.program.rules):
+        if rule.span not in old:
+            clauses = (clause for clause in pair.variant.assembly.clauses if clause.rule == index)
+            bears_on = tuple(
+                dict.fromkeys(found for clause in clauses for found in bearing(pair.base, pair.variant, clause))
+            )
+            text = block_at(pair.sources, rule.span)
+            yield RuleChange(change="added", rule=rule.label, statement=rule.statement, text=text, bears_on=bears_on)
+
+
+def bearing(before: Compiled, after: Compiled, clause: Clause) -> Iterator[tuple[str, str]]:
+    """What a clause of the later rulebook does to each rule of the earlier one."""
+    base, node, assembly = before.program, clause.node, after.assembly
+    blocks = {block.names[0]: block.rule for block in base.blocks}
+    if clause.replaces:
+        span = clause.replaces.node.span
+        for old in (old for old in before.assembly.clauses if old.node.span == span and old.rule >= 0):
+            name = declared_name(node).text if node.kind not in ("board", "sequence") else f"the {node.kind}"
+            yield f"replaces {name}", base.rules[old.rule].label
+    despite = node.find("despite")
+    for verb, references in (
+        ("waives", node[0] if node.kind == "waive" else ()),
+        ("overrules", despite[0] if despite else ()),
+    ):
+        yield from ((verb, assembly.rules[index].label) for index in sorted(assembly.referred(references)))
+    verb, targets, spaces = f"{node.kind}s", list(node.find("choice") or ()), [_rules_of(base.routes), blocks]
+    if node.kind == "modifier":
+        verb, targets, spaces = "modifies", [modified(clause)], [_rules_of(base.formulas)]
+        if node[0].kind == "set" and not despite and targets[0].text in base.formulas:
+            rivals = (one.guard.rule for one in base.formulas[targets[0].text].sets)
+            yield from ((f"may clash with another `set` of {targets[0].text}", base.rules[at].label) for at in rivals)
+    elif node.kind == "handler":
+        verb, targets, spaces = f"acts {node[0].text}", [trigger[0] for trigger in node[1]], [blocks]
+    elif node.kind == "extend_table":
+        verb, targets, spaces = "changes cells of", [node[0]], [_rules_of(base.tables)]
+    elif node.kind == "offer":
+        verb, spaces = "offers an action in", [blocks]
+    elif node.kind == "hide" and node.parts[2] and f"{node[2].text}.place" in base.attributes:
+        declared = next(old for old in before.assembly.of("piece") if old.node[0].text == node[2].text)
+        yield from [(f"hides something of each {node[2].text}", base.rules[declared.rule].label)] * (declared.rule >= 0)
+    for name in (target.text for target in targets):
+        if (rule := next((space[name] for space in spaces if name in space), NO_RULE)) != NO_RULE:
+            yield f"{verb} {name}", base.rules[rule].label
+
+
+def _rules_of(declared: Mapping[str, Formula | Route | Table]) -> dict[str, int]:
+    return {name: one.rule for name, one in declared.items()}
+
+
+def _additions(old: Program, new: Program) -> Iterator[str]:
+    yield from (f"Scenario {name}: {text}" for name, text in new.scenarios.items() if name not in old.scenarios)
+    yield from (
+        f"Option {name}: {option.description}" for name, option in new.options.items() if name not in old.options
+    )
+    for kind, words in new.kinds.items():
+        if (
+            kind in old.kinds
+            and kind != "scenario"
+            and (more := [word for word in words if word not in old.kinds[kind]])
+        ):
+            yield f"The kind {kind} gains {listed(more)}."
+
+
+Grid = dict[tuple[str, str], str]
+
+
+def _table_grid(program: Program, table: Table) -> Grid:
+    keys = (", ".join(key) for key in product(*(axis.headings for axis in table.rows)))
+    return {
+        (key, heading): cell_text(program, cell, type_)
+        for key, cells in zip(keys, table.cells, strict=True)
+        for heading, cell, type_ in zip(table.columns.headings, cells, table.types, strict=True)
+    }
+
+
+def _grids(program: Program) -> dict[str, Grid]:
+    grids = {name: _table_grid(program, table) for name, table in program.tables.items()}
+    for owner in dict.fromkeys(("hex", *(piece.type for piece in program.pieces))):
+        heading, *rows = sheet_rows(program, owner)
+        columns = [(at, name) for at, name in enumerate(heading) if at and name not in ("ruling", "reconstructed")]
+        grids[owner] = {(row[0], name): row[at] for row in rows for at, name in columns}
+    grids["hexside"] = {(f"{a}-{b}", "features"): features for a, b, features, _ in list(hexside_rows(program))[1:]}
+    return grids
+
+
+def _cells(old: Program, new: Program) -> Iterator[CellChange]:
+    """A new column is reported only where it differs from what most of its rows hold."""
+    before = _grids(old)
+    for sheet, after in ((sheet, grid) for sheet, grid in _grids(new).items() if sheet in before):
+        earlier, usual = before[sheet], dict[str, str]()
+        for column in (
+            {column for _, column in after} - {column for _, column in earlier} if sheet not in new.tables else ()
+        ):
+            values = [value for key, value in after.items() if key[1] == column]
+            usual[column] = max(dict.fromkeys(values), key=values.count)
+        for row, column in {**after, **earlier}:
+            was, now = earlier.get((row, column)), after.get((row, column))
+            if was != now and (now or was) and (column not in usual or now != usual[column]):
+                yield CellChange(sheet=sheet, row=row, column=column, old=was, new=now)

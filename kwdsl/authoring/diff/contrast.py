@@ -1,0 +1,134 @@
+"""Finding a position where a variant and its base rule differently, by playing both side by side."""
+
+from itertools import cycle
+from random import Random
+
+from kwdsl.api.rulebook import Rulebook
+from kwdsl.api.state import State
+from kwdsl.bots import random_action
+from kwdsl.referee.errors import IllegalAction
+from kwdsl_interpreter.ir.program import PLACES
+from kwdsl_interpreter.machine import Happening, Machine
+from kwdsl_interpreter.results import Model
+from kwdsl_interpreter.views.log import effects
+
+ACTIONS = 1000
+"""How many are played in all before the search gives up."""
+_GAME_LENGTH = 500
+_LINES = 6
+
+
+class Contrast(Model):
+    scenario: str
+    base_scenario: str
+    """The same, unless the variant adds it."""
+    options: dict[str, str | bool]
+    actions: tuple[str, ...]
+    """What leads there in both games, dice included."""
+    question: str
+    base: str
+    variant: str
+
+
+Difference = tuple[str, str, str] | None
+"""A question, with the base's answer and the variant's."""
+
+
+def contrast(base: Rulebook, variant: Rulebook, seed: int = 0, effort: int = ACTIONS) -> Contrast | None:
+    """The variant's own options are switched on, or take their last word. Its own scenarios are tried first."""
+    random = Random(seed)
+    added = {name: option.choices[-1] for name, option in variant.options.items() if name not in base.options}
+    for scenario in cycle(sorted(variant.scenarios, key=lambda name: name in base.scenarios)):
+        theirs = scenario if scenario in base.scenarios else next(iter(base.scenarios))
+        states = base.start(theirs), variant.start(scenario, added)
+        played, found = list[str](), _at_rest(*states)
+        while not found and states[0].actor and len(played) < min(effort, _GAME_LENGTH):
+            text = random_action(random.choice(states), random, persistence=3).text
+            if not (found := _legality(*states, text) or _effects(*states, text)):
+                states = states[0].apply(text), states[1].apply(text)
+                played.append(text)
+                found = _at_rest(*states)
+        if found:
+            question, old, new = found
+            return Contrast(
+                scenario=scenario,
+                base_scenario=theirs,
+                options=added,
+                actions=tuple(played),
+                question=question,
+                base=old,
+                variant=new,
+            )
+        if (effort := effort - max(1, len(played))) <= 0:
+            break
+    return None
+
+
+def _awaited(state: State) -> str:
+    return str(state.outcome or f"{' > '.join(state.phase)}: {state.decision}")
+
+
+def _at_rest(old: State, new: State) -> Difference:
+    if (old.actor, old.phase, old.outcome is None) != (new.actor, new.phase, new.outcome is None):
+        return "What comes next?", _awaited(old), _awaited(new)
+    if places := _apart(_places(old), _places(new), "None of those is on the map."):
+        return "What stands where?", *places
+    if old.actor not in (None, "chance") and (
+        secrets := _apart(_secrets(old), _secrets(new), "None of that is hidden.")
+    ):
+        return f"What is hidden from {old.actor}?", *secrets
+    return None
+
+
+def _apart(one: dict[str, str], other: dict[str, str], otherwise: str) -> tuple[str, str] | None:
+    """The first few lines of each that the other lacks, each with its remark."""
+    if one.keys() == other.keys():
+        return None
+    old, new = (
+        [f"{line}{own[line]}" for line in own if line not in rest] for own, rest in ((one, other), (other, one))
+    )
+    return "\n".join(old[:_LINES]) or otherwise, "\n".join(new[:_LINES]) or otherwise
+
+
+def _places(state: State) -> dict[str, str]:
+    program = state._runtime.program
+    pairs = zip(program.pieces, state._position.facts[PLACES], strict=True)
+    return {f"{piece.name} is in {program.board.places[at]}": "" for piece, at in pairs if program.board.is_hex(at)}
+
+
+def _secrets(state: State) -> dict[str, str]:
+    program, hidden = state._runtime.program, state._words(state.actor).visibility.hidden
+    return {
+        f"{'The game' if piece is None else program.pieces[piece].name}'s {name}": f" [{program.rules[rule].label}]"
+        for piece, names in hidden.items()
+        for name, rule in names.items()
+    }
+
+
+def _is_legal(state: State, text: str) -> bool:
+    try:
+        with state._runtime.running():
+            state._answer(text)
+    except IllegalAction:
+        return False
+    return True
+
+
+def _legality(old: State, new: State, text: str) -> Difference:
+    if _is_legal(old, text) == _is_legal(new, text):
+        return None
+    return f"Is `{text}` legal?", str(old.why(text, "referee")), str(new.why(text, "referee"))
+
+
+def _led_to(state: State, text: str) -> dict[str, str]:
+    engine, happenings = state._runtime.engine, list[Happening]()
+    with state._runtime.running():
+        Machine(engine.fast, observer=happenings.append).answer(state._position, state._answer(text))
+        return {one.text: f" [{one.rule}]" for one in effects(engine, happenings, None) if not one.minor}
+
+
+def _effects(old: State, new: State, text: str) -> Difference:
+    if (found := _apart(_led_to(old, text), _led_to(new, text), "")) is None:
+        return None
+    one, other = (lines or _awaited(state.apply(text)) for lines, state in zip(found, (old, new), strict=True))
+    return f"What does `{text}` lead to?", one, other

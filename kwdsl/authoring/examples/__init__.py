@@ -1,0 +1,1 @@
+"""Runs the examples that a rulebook holds."""

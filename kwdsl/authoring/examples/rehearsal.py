@@ -1,0 +1,216 @@
+"""Plays one example through, line by line."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+
+from kwdsl.compiler.diagnostics import Problem
+from kwdsl.compiler.limits import overwhelmed
+from kwdsl.compiler.verify.examples import Example, Line
+from kwdsl_interpreter.actions.choices import choices
+from kwdsl_interpreter.actions.decisions import Prompt
+from kwdsl_interpreter.actions.notation import Malformed
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.english import listed
+from kwdsl_interpreter.errors import Fault, NotYet, Secret
+from kwdsl_interpreter.explain import questions, timing, verdicts
+from kwdsl_interpreter.explain.derivation import Explainer
+from kwdsl_interpreter.explain.history import History
+from kwdsl_interpreter.explain.reasons import Explanation, Reason
+from kwdsl_interpreter.ir.dependencies import within
+from kwdsl_interpreter.ir.expressions import Expr, Reaches, Survey, conjuncts
+from kwdsl_interpreter.ir.program import Beginning
+from kwdsl_interpreter.limits import TIME_LIMIT, Overdue
+from kwdsl_interpreter.machine import Happening, Machine
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.reference import ReferenceEvaluator
+from kwdsl_interpreter.results import Rule
+from kwdsl_interpreter.views.leaks import check_leaks
+from kwdsl_interpreter.visibility import Visibility
+
+_PASSED_OVER = "Play passes over a decision in which nothing is legal. To stop at it, `begin at` its phase or step."
+
+Openings = dict[Hashable, Position]
+"""Where each `begin at` leads under one program. Finding that takes as long as the rest of most examples."""
+
+
+def by_board(examples: Sequence[Example]) -> list[list[int]]:
+    """The indices of the examples, in groups that have the same map and counters and so can share an engine."""
+    groups: dict[Hashable, list[int]] = {}
+    for index, example in enumerate(examples):
+        printed = ((attribute.values, attribute.sources) for attribute in example.program.attributes.values())
+        groups.setdefault((example.program.board.hexsides, *printed), []).append(index)
+    return list(groups.values())
+
+
+class _Machine(Machine):
+    openings: Openings
+
+    def _seek(self, position: Position, beginning: Beginning) -> Position:
+        key = (beginning.guard.span, position.facts)
+        if key not in self.openings:
+            self.openings[key] = super()._seek(position, beginning)
+        return self.openings[key]
+
+
+class Rehearsal:
+    """An example is the referee's, and names every piece.
+
+    With `noting`, `seen` collects the rules that apply, which is slower. Those tried only to list options do not count.
+    """
+
+    def __init__(self, example: Example, engine: Engine, openings: Openings, *, noting: bool = True) -> None:
+        self.example, self.engine, self.noting = example, engine, noting
+        self.seen: set[int] = set()
+        plain = ReferenceEvaluator(engine.program, searcher=engine.fast) if noting else None
+        if plain:
+            plain.seen = self.seen
+        self.evaluator = plain or engine.fast
+        self.happenings: list[Happening] = []
+        patient = example.beginning.occasion if example.beginning else ""
+        self.machine = _Machine(self.evaluator, observer=self.happenings.append, scout=engine.fast, patient=patient)
+        self.machine.openings = openings
+        self.history = History(lambda _: self.happenings, 0)
+
+    def failure(self) -> Problem | None:
+        """Plays it, and gives the first thing that goes wrong."""
+        if self.example.outdated:
+            return self.example.outdated
+        try:
+            with TIME_LIMIT:
+                self.position = self.machine.start(self.example.settings, self.example.beginning)
+            for line in self.example.lines:
+                with TIME_LIMIT:
+                    getattr(self, f"_{line.kind}")(line)
+        except (Overdue, RecursionError, MemoryError) as error:
+            return overwhelmed(error, self.example.span)
+        except Problem as problem:
+            return problem
+        except Fault as fault:
+            return Problem(fault.message, fault.span)
+        return None
+
+    def _note(self, explanation: Explanation) -> Explanation:
+        reasons = (one for top in explanation.reasons for one in top.walk())
+        self.seen |= self._indices(one.rule for one in reasons if one.rule and one.role != "fact")
+        return explanation
+
+    def _indices(self, rules: Iterable[Rule]) -> set[int]:
+        labels = {rule.label for rule in rules}
+        return {index for index, rule in enumerate(self.engine.rules) if rule.label in labels}
+
+    def _explainer(self, side: str | None = None) -> Explainer:
+        explainer = Explainer(self.engine, side, Visibility.of(self.evaluator, self.position, side), self.history)
+        explainer.evaluator.seen = self.seen
+        return explainer
+
+    def _why(self, line: Line) -> Explanation:
+        return self._note(verdicts.of_action(self._explainer(), self.position, line.text))
+
+    def _cites(self, line: Line, rules: Iterable[Rule], answer: object) -> None:
+        found = self._indices(rules)
+        for wanted in line.because:
+            if not wanted & found:
+                labels = listed((self.engine.rules[index].label for index in sorted(wanted)), "or")
+                raise Problem(
+                    f"The answer is as expected, but not because of rule {labels}.", line.span, _indented(answer)
+                )
+
+    def _run(self, line: Line) -> None:
+        if self.position.ending:
+            raise Problem("The game is already over here.", line.span)
+        self.position = self.machine.run(self.machine.opened(self.position, line.block, {}))
+
+    def _play(self, line: Line) -> None:
+        engine, position = self.engine, self.position
+        pending = engine.pending(position)
+        pending = Prompt(self.evaluator, position, pending.decide) if isinstance(pending, Prompt) else pending
+        try:
+            answer = engine.admit(position, pending, engine.read(engine.words(position, None), position, line.text))
+        except Malformed:
+            answer = None
+        if answer is None:
+            raise Problem("This cannot be played.", line.span, _indented(self._why(line)))
+        self.position = self.machine.answer(position, answer)
+        for guard in self.machine.broken_invariants(self.position):
+            message = f"This breaks what rule {engine.rules[guard.rule].label} says must always hold."
+            raise Problem(message, line.span, _listing(self._explainer().facts(guard.condition, self.position, {})))
+        check_leaks(engine, self.position)
+
+    def _expect(self, line: Line) -> None:
+        """Each part of an `and` is asked apart, since one that reads a finished battle is asked of the past."""
+        assert line.expr is not None
+        for part in (part for part in conjuncts(line.expr) if not self._holds(part)):
+            found = questions.ask(self.engine, self.position, None, "It holds", part, self.history, self.seen)
+            if self._note(found).value is not True:
+                facts = _indented(found).partition("\n")[2].strip()
+                raise Problem("This does not hold.", part.span, "\n    ".join(filter(None, (facts, self._midway()))))
+
+    def _midway(self) -> str:
+        """A roll or choice that is still to come is the usual reason why a result is not there yet."""
+        pending = self.engine.pending(self.position)
+        if pending is None or (isinstance(pending, Prompt) and not pending.decide.must):
+            return ""
+        return _listing([timing.awaited(self._explainer(), self.position, pending)])
+
+    def _holds(self, expr: Expr) -> bool:
+        """Whether it holds and need not be explained, which is slow. Only an explanation notes a route's rules."""
+        if self.noting and any(isinstance(part, Reaches | Survey) for part in within(self.engine.program, expr)):
+            return False
+        env = questions.question_env(self.engine, self.position)
+        for moment, _ in self.history.moments(self.engine.fast.reads, expr, self.position):
+            with suppress(NotYet):
+                return self.evaluator.value(expr, moment, env) is True
+        return False
+
+    def _legal(self, line: Line) -> None:
+        found = self._why(line)
+        if found.verdict != line.kind:
+            raise Problem(f"This should be {line.kind}.", line.span, _indented(found))
+        is_past = self.position.ending or any(reason.role == "awaits" for reason in found.reasons)
+        self._cites(line, found.rules, f"{found}\n{_PASSED_OVER}" if is_past else found)
+
+    _illegal = _legal
+
+    def _choices(self, line: Line) -> None:
+        pending = self.engine.pending(self.position)
+        try:
+            words = (
+                [c.word for c in choices(pending, self.engine.words(self.position, None), line.text)]
+                if isinstance(pending, Prompt)
+                else []
+            )
+        except Malformed as error:
+            raise Problem(str(error), line.span) from None
+        if sorted(word.casefold() for word in words) != sorted(word.casefold() for word in line.words):
+            raise Problem(f"After `{line.text}` may come {listed(words)}.", line.span)
+
+    def _wins(self, line: Line) -> None:
+        ending, found = self.position.ending, questions.ending(self.engine, self.position, None, self.history)
+        if ending is None or (ending.winner or "nobody") != line.text:
+            raise Problem("The game does not end so.", line.span, _indented(found))
+        self._cites(line, found.rules, found)
+
+    def _sees(self, line: Line) -> None:
+        assert line.expr is not None
+        try:
+            self._explainer(line.text).value(
+                line.expr, self.position, questions.question_env(self.engine, self.position)
+            )
+        except Secret as secret:
+            if line.kind == "sees":
+                raise Problem(f"This is hidden by rule {self.engine.rules[secret.rule].label}.", line.span) from None
+        else:
+            if line.kind != "sees":
+                raise Problem(f"Nothing hides this from {line.text}.", line.span)
+
+    _blind = _sees
+
+
+def _listing(reasons: list[Reason]) -> str:
+    return _indented(Explanation(question="", verdict="value", summary="", reasons=tuple(reasons))).strip()
+
+
+def _indented(answer: object) -> str:
+    return str(answer).replace("\n", "\n    ")

@@ -1,0 +1,126 @@
+"""A readable manual of a game and its variants, as one HTML page that loads nothing else."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib.resources import files
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, StrictUndefined
+
+from kwdsl.api.rulebook import load
+from kwdsl.authoring.diff.changes import Pair, bearing, changes
+from kwdsl.authoring.export import cell_text, sheet_rows
+from kwdsl.authoring.lookup import block_at
+from kwdsl.compiler.load.files import gather
+from kwdsl.compiler.pipeline import compile_sources
+from kwdsl.picture import svg
+from kwdsl_interpreter.english import spaced
+from kwdsl_interpreter.ir.program import Program
+from kwdsl_interpreter.ir.tables import Table
+
+from .outline import outline
+
+_SIGNATURE = '<meta name="generator" content="kwdsl">'
+
+
+class Cell(NamedTuple):
+    text: str
+    source: str = "printed"
+    is_changed: bool = False
+
+
+class Chart(NamedTuple):
+    title: str
+    rule: int
+    keys: int
+    """How many columns name the row."""
+    headings: list[str]
+    rows: list[list[Cell]]
+
+
+def is_manual(path: Path) -> bool:
+    """Whether a file is one of ours, which may be written afresh."""
+    with suppress(OSError), path.open("rb") as file:
+        return _SIGNATURE.encode() in file.read(500)
+    return False
+
+
+def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]] = ()) -> str:
+    variants = list(variants)
+    book, sources = load(game, variants), gather(game, variants).for_play()
+    pair = Pair.of(sources) if sources.layers[1:] else None
+    compiled = pair.variant if pair else compile_sources(sources)
+    program, changed = compiled.program, changes(pair) if pair else None
+    marked = {(cell.sheet, cell.row, cell.column) for cell in changed.cells} if changed else set()
+    index_of = {rule.label: index for index, rule in enumerate(program.rules)}
+    bears: dict[int, dict[int, None]] = {}
+    for clause in (clause for clause in compiled.assembly.clauses if clause.rule >= 0):
+        for _, label in bearing(compiled, compiled, clause):
+            bears.setdefault(index_of[label], {})[clause.rule] = None
+    chapters: dict[str, list[int]] = {}
+    for index, rule in enumerate(program.rules):
+        layer = rule.span.file.partition("/")[0]
+        chapters.setdefault(
+            _chapter(rule.number, sources.layers[0].files.values())
+            if layer == sources.layers[0].name
+            else f"Variant: {layer}",
+            [],
+        ).append(index)
+    template = files(__package__).joinpath("manual.html").read_text(encoding="utf-8")
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return environment.from_string(template).render(
+        signature=_SIGNATURE,
+        book=book,
+        rules=program.rules,
+        texts=[block_at(sources, rule.span) for rule in program.rules],
+        index_of=index_of,
+        chapters=chapters,
+        bears=bears,
+        sides=[program.titles.get(side, side) for side in program.sides],
+        sequence=outline(program),
+        charts=[_chart(program, table, marked) for table in program.tables.values()],
+        rosters=list(_rosters(program, marked)),
+        changes=changed,
+        map=svg(book.start().view("referee"), pieces=False) if program.board.labels else "",
+    )
+
+
+def _chapter(number: str, texts: Iterable[str]) -> str:
+    """A chapter takes its title from a file that opens with a comment such as `# 7. Supply`."""
+    head = re.split(r"(?<=\d)\D|(?<=\D)\d", number)[0]
+    titles = (re.match(rf"# (?:.* and )?{re.escape(head)}\. (.+?)(?: and \d|[.:,\n])", text) for text in texts)
+    return next((f"{head}. {title[1]}" for title in titles if title), f"Section {head}")
+
+
+def _chart(program: Program, table: Table, marked: set[tuple[str, str, str]]) -> Chart:
+    rows = []
+    for key, cells, sources in zip(
+        product(*(axis.headings for axis in table.rows)), table.cells, table.sources, strict=True
+    ):
+        parts = zip(cells, table.types, sources, table.columns.headings, strict=True)
+        shown = (
+            Cell(cell_text(program, cell, type_) or "–", source, (table.name, ", ".join(key), heading) in marked)
+            for cell, type_, source, heading in parts
+        )
+        rows.append([*map(Cell, key), *shown])
+    return Chart(spaced(table.name), table.rule, len(table.keys), [*table.keys, *table.columns.headings], rows)
+
+
+def _rosters(program: Program, marked: set[tuple[str, str, str]]) -> Iterator[Chart]:
+    for owner in dict.fromkeys(piece.type for piece in program.pieces):
+        headings, *rows = sheet_rows(program, owner)
+        count = len([heading for heading in headings if heading not in ("ruling", "reconstructed")])
+        shown = []
+        for row in rows:
+            sources = {
+                name: mark for mark, names in zip(headings[count:], row[count:], strict=True) for name in names.split()
+            }
+            cells = zip(headings[:count], row, strict=False)
+            shown.append(
+                [Cell(text, sources.get(name, "printed"), (owner, row[0], name) in marked) for name, text in cells]
+            )
+        yield Chart(spaced(owner), -1, 1, headings[:count], shown)

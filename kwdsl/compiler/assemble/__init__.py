@@ -1,0 +1,1 @@
+"""Stage 3: lays the variants over their base, which gives one list of clauses."""

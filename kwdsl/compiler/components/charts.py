@@ -1,0 +1,178 @@
+"""A table's cells as they are written, and what `extend table` makes of them."""
+
+import re
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import islice, pairwise, product, zip_longest
+from math import inf, prod
+from typing import NamedTuple
+
+from kwdsl.compiler.assemble.variants import Assembly, Clause
+from kwdsl.compiler.diagnostics import Problem, Report
+from kwdsl_interpreter.english import listed, suggestion
+from kwdsl_interpreter.ir.builtins import exact
+from kwdsl_interpreter.ir.tables import Bound
+
+from .sheets import SOURCES, Cell, folded, number_of, refuse_date, rows_of, source_of
+
+_MARK = re.compile(rf"\s*\(({'|'.join(SOURCES)})\)$")
+
+
+class Entry(NamedTuple):
+    cell: Cell
+    source: str
+    rule: int
+
+
+@dataclass(frozen=True)
+class Chart:
+    keys: list[Cell]
+    """The headings of the columns that name a row."""
+    labels: list[list[Cell]]
+    """Each row's heading under each key."""
+    columns: list[Cell]
+    entries: list[list[Entry]]
+
+    def axes(self) -> list[list[Cell]]:
+        """The headings under each key. With several keys, each combination must be there."""
+        if len(self.keys) == 1:
+            return [[label[0] for label in self.labels]]
+        axes = [_distinct(list(column)) for column in zip(*self.labels, strict=True)]
+        for label, wanted in zip_longest(self.labels, islice(product(*axes), len(self.labels) + 1)):
+            if not label or not wanted or _place(label) != _place(list(wanted)):
+                message = f"The row for {_named(list(wanted))} should come next." if wanted else "This row is a repeat."
+                help = "Every part of a table has the same rows, in the same order."
+                raise Problem(message, (label or self.labels[-1])[0].span, help)
+        return axes
+
+    def by_place(self) -> Iterator[tuple[list[Cell], Entry]]:
+        """Each entry, with the headings of its row and then of its column."""
+        for label, row in zip(self.labels, self.entries, strict=True):
+            yield from (([*label, column], entry) for column, entry in zip(self.columns, row, strict=True))
+
+
+def read_chart(clause: Clause, keys: list[str], assembly: Assembly) -> Chart:
+    """`keys` are those that follow `by`. Without any, the first column names the row."""
+    name, body, count = clause.node[0], clause.node[-1], len(keys) or 1
+    rows = rows_of(body, assembly.sources)
+    header, *lines = (_trimmed(rows) if body.kind == "sheet" else rows) or [[]]
+    for key, heading in zip(keys, header, strict=False):
+        if key and folded(heading.text) != folded(key):
+            raise Problem(f"The table's rows go by {key}, so that must head this column.", heading.span)
+    if len(header) <= count or not lines:
+        message = f"The table {name.text} needs a row of headings and at least one row and column of cells."
+        raise Problem(message, name.span)
+    for line in lines:
+        if len(line) != len(header):
+            raise Problem(f"This row has {len(line)} cells, but there are {len(header)} headings.", line[0].span)
+    for cell in (cell for row in (header, *lines) for cell in row):
+        refuse_date(cell)
+    labels = [line[:count] for line in lines]
+    for above, label in pairwise(labels if count > 1 else ()):
+        label[:] = (cell if cell.text else Cell(over.text, cell.span) for over, cell in zip(above, label, strict=True))
+    is_reconstructed = assembly.rules[clause.rule].source == "reconstructed"
+    default = source_of(body, clause, "reconstructed" if is_reconstructed else "printed")
+
+    def entry(cell: Cell) -> Entry:
+        mark = _MARK.search(cell.text)
+        return Entry(Cell(_MARK.sub("", cell.text), cell.span), mark[1] if mark else default, clause.rule)
+
+    return Chart(header[:count], labels, header[count:], [list(map(entry, line[count:])) for line in lines])
+
+
+def extended(chart: Chart, clause: Clause, assembly: Assembly, report: Report) -> Chart:
+    """A blank keeps the old cell. A new row or column must be whole, and one headed by a number goes in its order."""
+    more = read_chart(clause, [key.text for key in chart.keys], assembly)
+    entries, seen = {_place(headings): entry for headings, entry in chart.by_place()}, set[Hashable]()
+    for headings, entry in more.by_place():
+        if (place := _place(headings)) in seen:
+            raise Problem(f"The cell for {_named(headings)} is given twice.", entry.cell.span)
+        seen.add(place)
+        if entry.cell.text:
+            old = entries.get(place, entry).cell
+            if old.text != entry.cell.text and assembly.are_strangers(old.span, entry.cell.span):
+                message = f"Another variant makes this cell {old.text}, at {assembly.where(old.span)}."
+                report.warn(Problem(message, entry.cell.span, "This one is used, since it is given later."))
+            entries[place] = entry
+    before = [*chart.axes(), chart.columns]
+    given = [*map(list, zip(*more.labels, strict=True)), more.columns]
+    axes = [_in_order(_distinct(old + new)) for old, new in zip(before, given, strict=True)]
+    if len(entries) < prod(map(len, axes)):
+        lacking = next(list(headings) for headings in product(*axes) if _place(list(headings)) not in entries)
+        raise _incomplete(clause.node[0].text, lacking, before, assembly)
+    labels = [list(label) for label in product(*axes[:-1])]
+    rows = [[entries[_place([*label, column])] for column in axes[-1]] for label in labels]
+    return Chart(chart.keys, labels, axes[-1], rows)
+
+
+def is_excerpt(chart: Chart, whole: Chart) -> bool:
+    """Whether it has under half of the other's cells, and none of its own."""
+    own, others = ({_place(headings) for headings, _ in one.by_place()} for one in (chart, whole))
+    return own < others and 2 * len(own) < len(others)
+
+
+def _incomplete(name: str, lacking: list[Cell], before: list[list[Cell]], assembly: Assembly) -> Problem:
+    new, axis = next((cell, axis) for cell, axis in zip(lacking, before, strict=True) if cell not in axis)
+    what, known = "column" if axis is before[-1] else "row", [cell.text for cell in axis]
+    help = (
+        suggestion(new.text, known) * (not range_of(new.text))
+        or f"Its {what}s are {listed(known)}, at {assembly.where(axis[0].span)}."
+    )
+    message = f"The table {name} has no {what} {new.text} yet, and a new one needs a cell for {_named(lacking)}."
+    return Problem(message, new.span, help)
+
+
+def _named(headings: list[Cell]) -> str:
+    return listed(cell.text for cell in headings)
+
+
+def _identity(heading: Cell) -> Hashable:
+    """So `+1` is `1`, and `5+` is `5 or more`."""
+    return range_of(heading.text) or folded(heading.text)
+
+
+def _place(headings: list[Cell]) -> Hashable:
+    return tuple(map(_identity, headings))
+
+
+def _distinct(headings: list[Cell]) -> list[Cell]:
+    found: dict[Hashable, Cell] = {}
+    for heading in headings:
+        found.setdefault(_identity(heading), heading)
+    return list(found.values())
+
+
+def _in_order(headings: list[Cell]) -> list[Cell]:
+    lows = {
+        heading: -inf if found[0] is None else found[0] for heading in headings if (found := range_of(heading.text))
+    }
+    return sorted(headings, key=lows.__getitem__) if len(lows) == len(headings) else headings
+
+
+def _trimmed(rows: list[list[Cell]]) -> list[list[Cell]]:
+    """A sheet's grid without its title rows and its empty columns."""
+    while len(rows) > 1 and sum(bool(cell.text) for cell in rows[0]) < 2:
+        rows = rows[1:]
+    used = [i for i in range(max(map(len, rows))) if any(i < len(row) and row[i].text for row in rows)]
+    return [[row[i] for i in used if i < len(row)] for row in rows]
+
+
+def _bound(text: str) -> Bound:
+    if ratio := re.fullmatch(r"(\d{1,9}(?:\.\d{1,9})?):([1-9]\d{0,8}(?:\.\d{1,9})?)", text):
+        return exact(Fraction(ratio[1]) / Fraction(ratio[2]))
+    return number_of(text)
+
+
+@lru_cache(maxsize=10_000)
+def range_of(text: str) -> tuple[Bound, Bound] | None:
+    """The numbers that a heading stands for."""
+    if (single := _bound(text)) is not None:
+        return single, single
+    for pattern, is_low in ((r"(?:≥|>=) ?(.+)|(.+?)(?:\+| or more)", True), (r"(?:≤|<=) ?(.+)|(.+) or less", False)):
+        if (found := re.fullmatch(pattern, text)) and (bound := _bound(found[1] or found[2])) is not None:
+            return (bound, None) if is_low else (None, bound)
+    found = re.fullmatch(r"(.+?)(?: to | ?[-–] ?)(.+)", text)
+    low, high = map(_bound, found.groups()) if found else (None, None)
+    return None if low is None or high is None else (low, high)

@@ -1,0 +1,1 @@
+"""Stage 1: finds a rulebook's files and reads their text."""

@@ -1,0 +1,157 @@
+"""Finding and reading a rulebook's files. After this stage nothing touches the disk."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from kwdsl.compiler.diagnostics import RulebookError, refuse
+from kwdsl.storage.paths import bundled_games, bundled_root, bundled_variants
+from kwdsl_interpreter.english import listed, suggestion
+
+from . import corrections
+from .sources import COMMON, Layer, Sources
+from .texts import FILE_LIMIT, Unsaved, read_text
+
+FILES_LIMIT = 1000
+SHEET_SUFFIXES = (".csv", ".tsv")
+_VARIANT = re.compile(r'^variant[ \t]+"[^"\n]*"[ \t]+of[ \t]+(?:"([^"\n]*)"|([\w-]+))', re.MULTILINE)
+_SHEET = re.compile(r'\bfrom[ \t]+"([^"\n]+)"')
+_USE = re.compile(r"^use[ \t]+common[ \t]*/[ \t]*([\w-]+)", re.MULTILINE)
+
+
+def _locate(name: str | os.PathLike[str], beside: Path | None = None) -> Path:
+    path = (beside or Path()) / name
+    if isinstance(name, str) and name in bundled_games():
+        return bundled_root() / name
+    if isinstance(name, str) and not os.path.exists(path) and name in bundled_variants():
+        return bundled_variants()[name]
+    if not os.path.exists(path) or not str(name):
+        hint = (
+            suggestion(str(name), (*bundled_games(), *bundled_variants()))
+            or f"The bundled games are {', '.join(bundled_games())}."
+        )
+        raise refuse(name, "There is no such game, folder or file.", hint)
+    return path.parent if path.name == "game.kw" else path
+
+
+def _read_all(root: Path, names: Sequence[str], unsaved: Unsaved | None) -> dict[str, str]:
+    if len(names) > FILES_LIMIT:
+        raise refuse(root, f"This rulebook has more than {FILES_LIMIT:,} files.")
+    texts, size = dict[str, str](), 0
+    for name in names:
+        size += len(texts.setdefault(name, read_text(root / name, unsaved)))
+        if size > FILE_LIMIT:
+            raise refuse(root / name, f"With this file the rulebook is larger than {FILE_LIMIT // 1_000_000} MB.")
+    return texts
+
+
+def read_layer(path: Path, unsaved: Unsaved | None) -> Layer:
+    root = path if path.is_dir() else path.parent
+    inside = root.resolve()
+
+    def is_own(file: Path) -> bool:
+        """A link counts as what it leads to."""
+        if not (os.path.isfile(file) and (real := file.resolve()).is_relative_to(inside)):
+            return False
+        parts = (*real.relative_to(inside).parts, *Path(os.path.relpath(file, root)).parts)
+        return real.suffix.lower() in (".kw", *SHEET_SUFFIXES) and not any(part.startswith(".") for part in parts)
+
+    found = [path] if root != path else sorted(filter(is_own, root.rglob("*.kw")))
+    texts = _read_all(root, [file.relative_to(root).as_posix() for file in found], unsaved)
+    if not texts:
+        help = "A folder of CSV files alone is a variant: name its game, and give the folder with --variant."
+        raise refuse(path, "This folder holds no .kw file.", help)
+    if root == path and any(re.search(r"^game[ \t]", text, re.MULTILINE) for text in texts.values()):
+        texts = {name: text for name, text in texts.items() if not _VARIANT.search(text)}
+    sheets = {name for text in texts.values() for name in _SHEET.findall(text) if not name.endswith(".kw")}
+    texts |= _read_all(root, [name for name in sorted(sheets) if is_own(root / name)], unsaved)
+    return Layer(inside.name if root == path else path.stem, texts, str(root))
+
+
+def _sheets_alone(path: Path, layers: Iterable[Layer], unsaved: Unsaved | None) -> Layer | None:
+    """The layer of a CSV file, or of a folder with nothing but those."""
+    if not (known := list(layers)):
+        return None
+    root = path if path.is_dir() else path.parent
+    found = sorted(root.rglob("*")) if root == path else [path]
+    sheets = [file for file in found if file.suffix.lower() == ".csv" and not file.name.startswith((".", "~"))]
+    if not sheets or any(file.suffix == ".kw" for file in found):
+        return None
+    wanted = corrections.sheets_of(text for one in known for name, text in one.files.items() if name.endswith(".kw"))
+    for file in sheets:
+        if corrections.stem(file.name) not in wanted or '"' in str(file.relative_to(root)):
+            hint = suggestion(corrections.stem(file.name), wanted) or f"Its name may be {listed(wanted, 'or')}."
+            raise refuse(file, f"{known[0].name} has no sheet or table that goes by this file's name.", hint)
+        if not file.resolve().is_relative_to(root.resolve()):
+            raise refuse(file, "This is a link out of its folder.")
+    texts = _read_all(root, [file.relative_to(root).as_posix() for file in sheets], unsaved)
+    name = path.resolve().stem
+    return Layer(name, {"variant.kw": corrections.rule_file(name, known[0].name, texts, wanted), **texts}, str(root))
+
+
+def base_of(layer: Layer) -> Path | None:
+    for name, text in layer.files.items():
+        if name.endswith(".kw") and (found := _VARIANT.search(text)):
+            try:
+                base = _locate(found[1] or found[2], Path(layer.root))
+                if not (any(base.glob("*.kw")) if base.is_dir() else base.resolve().suffix == ".kw"):
+                    raise refuse(base, "", "A base is a .kw file, or a folder that holds one.")
+                return base
+            except RulebookError as error:
+                line, column = text.count("\n", 0, found.start()) + 1, found.start(found.lastindex or 0) - found.start()
+                message = f"There is no game named {found[1] or found[2]} to base this variant on."
+                raise refuse(Path(layer.root, name), message, error.diagnostics[0].help, line, column + 1) from None
+    return None
+
+
+def gather(
+    game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]] = (), unsaved: Unsaved | None = None
+) -> Sources:
+    """The files of a game, given by id or path, and of its variants and whatever those are based on."""
+    layers: dict[Path, Layer] = {}
+
+    def add(path: Path, wanted_by: tuple[Path, ...]) -> None:
+        if path.resolve() in wanted_by:
+            raise refuse(path, "This variant is based on itself.")
+        if path.resolve() not in layers:
+            own = None if wanted_by else _sheets_alone(path, layers.values(), unsaved)
+            layer = own or read_layer(path, unsaved)
+            if base := None if own else base_of(layer):
+                add(base, (*wanted_by, path.resolve()))
+            elif layers and not own:
+                first = next(iter(layers.values())).name
+                if wanted_by:
+                    raise refuse(wanted_by[0], f"This is a variant of {layer.name}, not of {first}.")
+                raise refuse(path, "This is not a variant.", f'A variant starts with: variant "Its title" of {first}')
+            taken = {COMMON, *(known.name for known in layers.values())}
+            name = layer.name if layer.name not in taken else f"{layer.name}-{len(layers) + 1}"
+            layers[path.resolve()] = Layer(name, layer.files, layer.root)
+
+    add(_locate(game), ())
+    for name in variants:
+        if not os.path.exists(name) and name not in bundled_variants():
+            hint = suggestion(str(name), bundled_variants()) or "Give the path of its .kw file or its folder."
+            raise refuse(name, "There is no such variant.", hint)
+        add(Path(name) if os.path.exists(name) else bundled_variants()[str(name)], ())
+    return Sources(
+        tuple(layers.values()), common_for(text for layer in layers.values() for text in layer.files.values())
+    )
+
+
+def common_for(texts: Iterable[str]) -> Layer:
+    """The common files that these texts use."""
+    root, used = bundled_root() / COMMON, dict[str, str]()
+    wanted = [name for text in texts for name in _USE.findall(text)]
+    while wanted:
+        file = root / f"{wanted.pop()}.kw"
+        if file.name not in used and file.is_file():
+            used[file.name] = read_text(file)
+            wanted += _USE.findall(used[file.name])
+    return Layer(COMMON, dict(sorted(used.items())), str(root))
+
+
+def without_variants(sources: Sources) -> Sources:
+    return Sources(sources.layers[:1], common_for(sources.layers[0].files.values()))

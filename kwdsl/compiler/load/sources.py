@@ -1,0 +1,99 @@
+"""The texts that a rulebook is made of, layer by layer."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from kwdsl.compiler.diagnostics import Diagnostic, Problem, refuse
+from kwdsl_interpreter.errors import Span
+
+from .texts import FILE_LIMIT
+
+COMMON = "common"
+EXAMPLES = "examples/"
+RULES_LIMIT = 2_000_000
+"""Characters in all the rule files together. The sheets may have `FILE_LIMIT` in all."""
+
+_SETTING = re.compile(r"^setting\b", re.MULTILINE)
+_USING = re.compile(r"\busing\b")
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The game, one variant, or the common files: texts by their path inside its folder."""
+
+    name: str
+    files: dict[str, str]
+    root: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The game first, then each variant in order. A file's key is `layer/path`."""
+
+    layers: tuple[Layer, ...]
+    common: Layer
+
+    def text(self, key: str) -> str | None:
+        layer, _, path = key.partition("/")
+        return next((found.files.get(path) for found in (*self.layers, self.common) if found.name == layer), None)
+
+    def path(self, key: str) -> str:
+        """Where a file is on disk, or its key if it came from a record."""
+        layer, _, path = key.partition("/")
+        root = next((found.root for found in (*self.layers, self.common) if found.name == layer), "")
+        return os.path.normpath(os.path.join(root, path)) if root else key
+
+    def for_play(self) -> Sources:
+        """Without the examples folder, which has no say in play."""
+        kept = (
+            Layer(layer.name, {p: text for p, text in layer.files.items() if not p.startswith(EXAMPLES)}, layer.root)
+            for layer in self.layers
+        )
+        return Sources(tuple(kept), self.common)
+
+    def with_own_examples(self) -> Sources:
+        """For a variant, without those of its base's examples that hold no setting for it to use."""
+        base, *variants = self.layers
+        may_use = any(_USING.search(text) for layer in variants for text in layer.files.values())
+        kept = {p: t for p, t in base.files.items() if not p.startswith(EXAMPLES) or (may_use and _SETTING.search(t))}
+        return Sources((Layer(base.name, kept, base.root), *variants), self.common) if variants else self
+
+    def check_size(self) -> None:
+        sizes = Counter[bool]()
+        for layer in self.layers:
+            for name, text in layer.files.items():
+                sizes[is_rules := name.endswith(".kw")] += len(text)
+                what, limit = ("rule files", RULES_LIMIT) if is_rules else ("sheets", FILE_LIMIT)
+                if sizes[is_rules] > limit:
+                    message = f"With this file the {what} are larger than {limit // 1_000_000} MB."
+                    raise refuse(self.path(f"{layer.name}/{name}"), message)
+
+    def digest(self) -> str:
+        layers = [(layer.name, sorted(layer.files.items())) for layer in (*self.layers, self.common)]
+        return hashlib.sha256(json.dumps(layers).encode()).hexdigest()
+
+    def diagnostic(self, problem: Problem, *, warning: bool = False, text: str | None = None) -> Diagnostic:
+        span = problem.span
+        lines = (text or self.text(span.file) or "").split("\n")
+        return Diagnostic(
+            file=self.path(span.file),
+            line=span.line,
+            column=span.column,
+            end_column=span.end,
+            severity="warning" if warning else "error",
+            message=problem.message,
+            help=problem.help,
+            excerpt=lines[span.line - 1].replace("\t", " ") if 0 < span.line <= len(lines) else "",
+        )
+
+
+def start_of(sources: Sources) -> Span:
+    game = sources.layers[0]
+    name = "game.kw" if "game.kw" in game.files else next(iter(game.files), "game.kw")
+    return Span(f"{game.name}/{name}", 1)

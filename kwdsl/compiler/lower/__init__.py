@@ -1,0 +1,1 @@
+"""Stage 5: turns the clauses into a program."""

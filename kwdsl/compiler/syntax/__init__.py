@@ -1,0 +1,1 @@
+"""Stage 2: parses text into a syntax tree."""

@@ -1,0 +1,105 @@
+"""The bot's choice as a legal action, and its reasons."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from random import Random
+
+from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
+from kwdsl_interpreter.actions.notation import Malformed
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.english import listed
+from kwdsl_interpreter.errors import Secret
+from kwdsl_interpreter.explain.reasons import Explanation, Reason
+from kwdsl_interpreter.ir.builtins import Number
+from kwdsl_interpreter.ir.expressions import Guard
+from kwdsl_interpreter.naming import Words
+from kwdsl_interpreter.position import Position
+
+from .guess import Guess
+from .prospects import VICTORY, Outlook
+from .search import Plan, Search, plans
+
+
+def _figure(number: Number, sign: str = "") -> str:
+    return f"{float(number):{sign}.2f}".rstrip("0").rstrip(".")
+
+
+class Adviser:
+    """It searches only a guess at the position. The real one is asked just whether the result is legal."""
+
+    def __init__(self, engine: Engine, position: Position, prompt: Prompt, random: Random) -> None:
+        self.engine, self.position, self.prompt, self.random = engine, position, prompt, random
+        self.words = self.guessed_words = engine.words(position, prompt.actor)
+        self.guessed = prompt
+        if self.words.visibility.hidden:
+            guess = Guess(engine.program, position, self.words.visibility)
+            self.guessed = Prompt(engine.fast, guess.position, prompt.decide)
+            self.guessed_words = Words(engine.program, guess.visibility)
+
+    def _carried(self, text: str, words: Words, prompt: Prompt) -> Answer | None:
+        with suppress(Malformed, Secret):
+            return self.engine.admit(prompt.position, prompt, self.engine.read(words, prompt.position, text))
+        return None
+
+    def _text(self, plan: Plan) -> str:
+        return self.engine.text(self.guessed_words, self.guessed, plan.deed)
+
+    def _pick(self, found: list[Plan]) -> Answer:
+        must = self.prompt.decide.must
+        for plan in (plan for plan in found if must or plan.worth > 0):
+            if self.guessed is self.prompt:
+                return plan.deed
+            if answer := self._carried(self._text(plan), self.words, self.prompt):
+                return answer
+        while must:
+            answer = self.prompt.sample(self.random)
+            if isinstance(answer, LegalAction) and not answer.offer.manner:
+                return answer
+        return Done()
+
+    def choice(self) -> Answer:
+        return self._pick(plans(self.engine, self.guessed, self.random))
+
+    def explanation(self, action: str | None) -> Explanation:
+        """Of its own choice, or of a legal action."""
+        found = plans(self.engine, self.guessed, self.random)
+        text = action or self.engine.text(self.words, self.prompt, self._pick(found))
+        answer = self._carried(text, self.guessed_words, self.guessed)
+        shares = list(self._shares(answer)) if isinstance(answer, LegalAction) else []
+        worth = _figure(sum(amount for amount, _ in shares))
+        summary = f"Doctrine scores `{text}` at {worth}." if action else f"The bot would play `{text}`, worth {worth}."
+        notes = [
+            f"`{self._text(plan)}` would be worth {_figure(plan.worth)}" for plan in found if self._text(plan) != text
+        ]
+        if not self.engine.program.has_doctrine:
+            notes = ["This rulebook has no doctrine, so its bot plays at random"]
+        elif isinstance(answer, Done):
+            notes.insert(0, "`done` is always worth 0, and the bot takes it when it finds nothing worth more")
+        elif not shares:
+            notes.insert(0, "No doctrine scores this")
+        if self.guessed is not self.prompt:
+            notes.append("What this side cannot see is guessed")
+        reasons = (*(reason for _, reason in shares), *(Reason(text=f"{note}.") for note in notes))
+        return Explanation(question=action or "advice", verdict="value", summary=summary, value=text, reasons=reasons)
+
+    def _shares(self, deed: LegalAction) -> Iterator[tuple[Number, Reason]]:
+        engine, search = self.engine, Search(self.engine, self.guessed, deed.offer, self.random)
+
+        def by(text: str, guard: Guard) -> Reason:
+            return Reason(text=f"{text} by", role="modifies", rule=engine.rules[guard.rule], line=guard.span.line)
+
+        for ban in engine.program.actions[deed.offer.action].avoids:
+            if any(search.drafting.violations(ban, deed.env)):
+                yield 0, by("Avoided", ban.guard)
+        for share in search.shares(deed, search.scores):
+            odds = "exact" if share.is_exact else "sampled"
+            means = f" (expecting {listed(map(_figure, share.means))}, on {odds} odds)" if share.means else ""
+            yield share.amount, by(_figure(share.amount, "+") + means, share.score.guard)
+        if search.by_position:
+            change = Outlook(engine, search.position, deed, engine.program.standing).change()
+            if not -VICTORY // 100 < change < VICTORY // 100:
+                yield change, Reason(text=f"It may {'win' if change > 0 else 'lose'} the game.")
+                return
+            for score in engine.program.standing:
+                if part := Outlook(engine, search.position, deed, (score,)).change():
+                    yield part, by(f"{_figure(part, '+')} to the position", score.guard)

@@ -1,0 +1,1 @@
+"""The answers that an editor asks for."""

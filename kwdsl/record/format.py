@@ -1,0 +1,209 @@
+"""The record's form on disk, and its checksums.
+
+The settings come first, then the actions, then the rule files, so that a file cut short loses what can best be had
+again. The head's checksum covers the settings and the rules; each action's covers the head and the actions up to it;
+and `end` shows that none is missing. Records outlive releases, so nothing here may depend on the engine.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from json.encoder import encode_basestring_ascii as _quoted
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import from_json
+
+from kwdsl.compiler.load.texts import decoded
+
+from .disk import RecordError, Where
+
+FORMAT = "kwdsl-record"
+VERSION = 1
+
+Entry = str | tuple[str, ...]
+"""An action or a die; or, together, those that a forced undo took back."""
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+
+
+class Part(_Strict):
+    """The game or one variant."""
+
+    name: str = Field(pattern=r"^[^/\x00-\x1f]+$")
+    bundled: bool
+
+
+class Head(_Strict):
+    scenario: str
+    options: dict[str, str | bool]
+    dice: Literal["auto", "manual"]
+    seed: int | None
+    seeded_from: int = Field(ge=0)
+    """The dice among this many first actions were rolled under other rules, and need not be the seed's."""
+    rulebook: list[Part] = Field(min_length=1)
+    rules_check: str
+
+
+@dataclass(frozen=True)
+class Record:
+    head: Head
+    entries: tuple[Entry, ...]
+    files: Mapping[str, str]
+    """The texts of the rules, by `part/path`."""
+
+    @property
+    def actions(self) -> list[str]:
+        return [entry for entry in self.entries if isinstance(entry, str)]
+
+    def first(self, count: int) -> Record:
+        """As it stood after so many actions."""
+        places = [index for index, entry in enumerate(self.entries) if isinstance(entry, str)]
+        return replace(self, entries=self.entries[: places[count]]) if count < len(places) else self
+
+
+class Damaged(RecordError):
+    """`remains` is what is still good, if anything is. It has no files if those are not."""
+
+    def __init__(self, message: str, remains: Record | None = None) -> None:
+        super().__init__(message)
+        self.remains = remains
+
+
+def last_good(actions: list[str]) -> str:
+    return f"The last good action is {len(actions)}, `{actions[-1][:200]}`." if actions else ""
+
+
+def _check(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:32]
+
+
+def rules_check(files: Mapping[str, str]) -> str:
+    return _check({name: _check(text) for name, text in files.items()})
+
+
+class _Chain:
+    def __init__(self, start: str) -> None:
+        self._hash = hashlib.sha256(start.encode())
+
+    def add(self, value: str) -> str:
+        """Takes an entry as JSON, and gives its checksum."""
+        self._hash.update(f"\n{value}".encode())
+        return self._hash.hexdigest()[:8]
+
+    def end(self) -> str:
+        return _check(self._hash.hexdigest())
+
+
+def dumped(record: Record) -> bytes:
+    """One action to a line, and in ASCII, which no mailer or editor recodes."""
+    head = record.head.model_dump()
+    chain = _Chain(check := _check(head))
+
+    def lines() -> Iterator[str]:
+        for entry in record.entries:
+            key, value = ("do", _quoted(entry)) if isinstance(entry, str) else ("undone", json.dumps(entry))
+            yield f'\n  {{"{key}": {value}, "check": "{chain.add(value)}"}}'
+
+    top = {"format": FORMAT, "version": VERSION, **head, "check": check}
+    fields = {name: json.dumps(value) for name, value in top.items()}
+    fields["actions"] = f"[{','.join(lines())}\n ]"
+    fields["end"] = _quoted(chain.end())
+    files = (
+        f"\n  {_quoted(name)}: {json.dumps({'check': _check(text), 'text': text})}"
+        for name, text in sorted(record.files.items())
+    )
+    fields["files"] = f"{{{','.join(files)}\n }}"
+    return ("{" + ",".join(f'\n "{name}": {value}' for name, value in fields.items()) + "\n}\n").encode()
+
+
+def parsed(raw: bytes, path: Where) -> Record:
+    """Raises `Damaged` at the first thing that is not as it was written."""
+    data, broken = _json(decoded(raw), path)
+    if not isinstance(data, dict) or data.pop("format", None) != FORMAT:
+        raise Damaged(broken or f"{path}: This is not a game record. Start one with `kwdsl new`.")
+    version = data.pop("version", None)
+    if type(version) is int and version > VERSION:
+        raise RecordError(f"{path}: This record is in format {version}. It needs a newer kwdsl.")
+
+    def damaged(cause: str, remains: Record | None = None) -> Damaged:
+        good = last_good(remains.actions) if remains else ""
+        return Damaged(f"{broken or f'{path}: {cause}'} {good}".strip(), remains)
+
+    check, actions, end, files = (data.pop(name, None) for name in ("check", "actions", "end", "files"))
+    if type(version) is not int or version != VERSION:
+        raise damaged(f"This record is damaged at `version`: It should be {VERSION}.")
+    try:
+        head = Head.model_validate(data)
+    except ValidationError as error:
+        raise damaged(_misfit(error)) from None
+    if check != _check(head.model_dump()):
+        raise damaged("This record's settings have been changed: its scenario, options, dice, seed or rulebook.")
+    entries, cause = _entries(actions, _Chain(check), end)
+    texts, fault = _files(files, head.rules_check)
+    record = Record(head, tuple(entries), {} if fault else texts)
+    if cause or fault or broken:
+        raise damaged(cause or fault, record)
+    return record
+
+
+def _json(text: str, path: Where) -> tuple[Any, str]:
+    """As much as can be read, and what is wrong with the rest."""
+    try:
+        return json.loads(text), ""
+    except json.JSONDecodeError as error:
+        is_cut = error.msg.startswith("Unterminated") or len(text.rstrip("\0 \r\n")) - error.pos < 6
+        cause = "it is cut short" if is_cut and error.msg != "Extra data" else "its JSON is broken"
+        broken = f"{path}:{error.lineno}:{error.colno}: This is not a whole game record: {cause} here."
+        try:
+            return from_json(text[: error.pos], allow_partial=True), broken
+        except ValueError:
+            return None, broken if text.strip() else f"{path}: This file is empty."
+    except (ValueError, RecursionError):
+        return None, ""
+
+
+def _misfit(error: ValidationError) -> str:
+    first = error.errors()[0]
+    cause = "That name cannot be a folder's" if first["type"] == "string_pattern_mismatch" else first["msg"]
+    where = " ".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"][:3])
+    return f"This record is damaged at `{where[:80]}`: {cause}."
+
+
+def _entries(actions: object, chain: _Chain, end: object) -> tuple[list[Entry], str]:
+    """The good ones, and what is wrong after them."""
+    good: list[Entry] = []
+    if not isinstance(actions, list):
+        return good, "This record is damaged at `actions`: It should be a list."
+    count = 0
+    for item in actions:
+        fields = item if isinstance(item, dict) and len(item) == 2 else {}
+        text, undone = fields.get("do"), fields.get("undone")
+        if isinstance(text, str):
+            if fields.get("check") != chain.add(_quoted(text)):
+                cause = "it has been changed, or an action has been added or removed there"
+                return good, f"Action {count + 1}, `{text[:200]}`, does not match its checksum: {cause}."
+            good.append(text)
+            count += 1
+        elif isinstance(undone, list) and all(isinstance(one, str) for one in undone):
+            if fields.get("check") != chain.add(json.dumps(undone)):
+                return good, f"The forced undo after action {count} does not match its checksum."
+            good.append(tuple(undone))
+        else:
+            return good, f"Action {count + 1} is not written as an action with its checksum."
+    return good, "" if end == chain.end() else "Actions are missing from the end, or the `end` checksum was changed."
+
+
+def _files(files: object, check: str) -> tuple[dict[str, str], str]:
+    texts: dict[str, str] = {}
+    for name, item in files.items() if isinstance(files, dict) else ():
+        text = item.get("text") if isinstance(item, dict) else None
+        if not isinstance(text, str) or item != {"check": _check(text), "text": text}:
+            return {}, f"This record's copy of {name[:200]} has been changed."
+        texts[name] = text
+    return texts, "" if rules_check(texts) == check else "A rule file has been added, removed or replaced."

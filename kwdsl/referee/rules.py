@@ -1,0 +1,120 @@
+"""A compiled rulebook with its sources: what the public objects share, and where faults become diagnostics."""
+
+from __future__ import annotations
+
+import unicodedata
+from functools import cached_property, lru_cache
+
+from kwdsl.compiler import cache
+from kwdsl.compiler.diagnostics import Problem, RulebookError
+from kwdsl.compiler.limits import overwhelmed
+from kwdsl.compiler.load.sources import Sources, start_of
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.english import listed, suggestion
+from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.explain.questions import dead_end
+from kwdsl_interpreter.ir.expressions import Expr
+from kwdsl_interpreter.ir.program import Program
+from kwdsl_interpreter.limits import TIME_LIMIT, Overdue
+from kwdsl_interpreter.machine import DeadEnd
+from kwdsl_interpreter.results import Rule
+
+from .errors import UsageError
+
+QUESTION = "question"
+"""What stands for the file in a question's diagnostics."""
+QUESTION_LIMIT = 5000
+
+
+def shown_rules(program: Program, sources: Sources) -> tuple[Rule, ...]:
+    return tuple(
+        Rule(
+            number=rule.number,
+            name=rule.name,
+            statement=rule.statement,
+            also=rule.also,
+            source=rule.source,
+            note=rule.note,
+            file=sources.path(rule.span.file),
+            line=rule.span.line,
+        )
+        for rule in program.rules
+    )
+
+
+def one_of(what: str, name: object, known: list[str]) -> str:
+    """The known name that a caller means, whatever its case."""
+    found = next((one for one in known if one.casefold() == str(name).casefold()), None)
+    if found is None:
+        hint = suggestion(str(name), known) or (f"It may be {listed(known, 'or')}." if known else "This game has none.")
+        raise UsageError(f"There is no {what} {name!r}. {hint}")
+    return found
+
+
+class Runtime:
+    def __init__(self, sources: Sources) -> None:
+        self.sources, self.digest = sources, sources.digest()
+        program = cache.fetch(self.digest)
+        if program is None:
+            from kwdsl.compiler.pipeline import compile_sources  # Lark is slow to import, and a cache hit does without.
+
+            program = compile_sources(sources).program
+            cache.store_data(self.digest, program)
+        self.program = program
+        self.engine = Engine(program, shown_rules(program, sources))
+        self.question = lru_cache(maxsize=256)(self._question)
+
+    @classmethod
+    def of(cls, sources: Sources) -> Runtime:
+        """Shared while the sources are unchanged, so that its caches stay warm."""
+        key = (sources.digest(), *(layer.root for layer in sources.layers))
+        found = _recent.pop(key, None) or cls(sources)
+        _recent[key] = found
+        for old in list(_recent)[:-8]:
+            _recent.pop(old, None)
+        return found
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Runtime.of, (self.sources,)
+
+    def running(self) -> Runtime:
+        """A context in which a fault in the rules becomes the error that callers know."""
+        return self
+
+    def __enter__(self) -> None:
+        TIME_LIMIT.__enter__()
+
+    def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
+        TIME_LIMIT.__exit__()
+        if fault is None:
+            return
+        if isinstance(fault, Overdue | RecursionError | MemoryError):
+            problem = overwhelmed(fault, start_of(self.sources))
+            fault = Fault(f"{problem.message} {problem.help}".strip(), problem.span)
+        if isinstance(fault, Fault):
+            if fault.span.file == QUESTION:
+                raise UsageError(fault.message) from None
+            help = dead_end(self.engine, fault) if isinstance(fault, DeadEnd) else ""
+            raise RulebookError([self.sources.diagnostic(Problem(fault.message, fault.span, help))]) from None
+
+    @cached_property
+    def _names(self) -> object:
+        from kwdsl.compiler.check.names import Names
+
+        return Names.of(self.program)
+
+    def _question(self, text: str) -> Expr:
+        from kwdsl.compiler.check.questions import check_question
+        from kwdsl.compiler.syntax.parse import parse
+
+        text = " ".join(unicodedata.normalize("NFC", text).split())
+        if len(text) > QUESTION_LIMIT:
+            raise UsageError(f"A question may have at most {QUESTION_LIMIT} characters.")
+        try:
+            return check_question(parse(QUESTION, text, "question")[0], self.program, self._names)  # type: ignore[arg-type]
+        except Problem as problem:
+            found = self.sources.diagnostic(problem, text=text)
+            raise UsageError(str(found).partition("error: ")[2]) from None
+
+
+_recent: dict[tuple[str, ...], Runtime] = {}

@@ -1,0 +1,1 @@
+"""Files: where ours are, and how they are read, written and cached."""
