@@ -30,6 +30,12 @@ _HEXSIDE: _Traits = {"line": _COLOUR, "link": _COLOUR, "stroke": STROKES}
 _PIECE: _Traits = {"fill": _COLOUR, "stripe": _COLOUR, "symbol": UNIT_SYMBOLS, "size": ECHELONS, "badge": _ANYTHING}
 
 
+def trait_words(subject: str) -> dict[str, tuple[str, ...]]:
+    """The traits that `show` can set for a hex, a hexside or a piece, each with its words if it takes words."""
+    known = {"hex": _HEX, "hexside": _HEXSIDE}.get(subject, _PIECE)
+    return {trait: words if isinstance(words, tuple) else () for trait, words in known.items()}
+
+
 def looks_of(assembly: Assembly, guards: Guards, report: Report) -> tuple[Look, ...]:
     looks = []
     for clause in sorted(assembly.of("show"), key=lambda clause: clause.layer):

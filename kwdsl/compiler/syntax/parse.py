@@ -14,6 +14,8 @@ from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.compiler.load.sources import Layer
 from kwdsl_interpreter.errors import Span
 
+from . import ast
+from .build import BUILDERS, build
 from .errors import problem_of
 from .lark_tables import parser
 from .tree import Node, unpacked
@@ -92,10 +94,28 @@ def _node(file: str, text: str, tree: Tree[Token] | Token, depth: int) -> Node:
     )
     span = Span(file, where.line, where.column, end)
     if isinstance(tree, Token):
-        return Node(tree.type, tree[1:-1] if tree.type == "STRING" else " ".join(tree.split()), span)
+        kind = tree.type if tree.type in BUILDERS else "KEYWORD"
+        return Node(kind, tree[1:-1] if tree.type == "STRING" else " ".join(tree.split()), span)
     if depth > DEPTH_LIMIT:
         raise Problem(f"This is nested more than {DEPTH_LIMIT} deep.", span, "Give its parts names with `define`.")
     parts = tuple(child if child is None else _node(file, text, child, depth + 1) for child in tree.children)
     return Node(
         str(tree.data), " ".join(text[where.start_pos : min(where.end_pos, where.start_pos + 300)].split()), span, parts
     )
+
+
+def parse_text(file: str, text: str) -> tuple[ast.Item, ...]:
+    """The items of a rule file. Raises `Problem` at the first fault."""
+    items: tuple[ast.Item, ...] = build(parse(file, text, "file").packed(), file)
+    return items
+
+
+def parse_items(file: str, text: str, report: Report) -> tuple[ast.Item, ...]:
+    """The items of a rule file, or none if it has faults, which are all reported."""
+    return tuple(build(item.packed(), file) for item in parse_file(file, text, report))
+
+
+def parse_question(file: str, text: str) -> ast.Expression:
+    """A single expression. Raises `Problem` at the first fault."""
+    expression: ast.Expression = build(parse(file, text, "question").packed(), file)
+    return expression
