@@ -8,7 +8,8 @@ from .actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, 
 from .actions.notation import Malformed, Reader, Reading, tokens_of, written
 from .fast.evaluator import FastEvaluator
 from .ir.instructions import Chance, Decide
-from .ir.program import Program
+from .ir.program import Mode, Program
+from .ir.types import Form
 from .machine import Machine
 from .naming import Words
 from .position import Position
@@ -48,9 +49,9 @@ class Engine:
     def pieces_of(self, deed: LegalAction) -> list[int]:
         pieces: list[int] = []
         for parameter in self.program.actions[deed.offer.action].parameters:
-            if parameter.type.member.form == "piece" and parameter.mode in ("one", "set"):
+            if parameter.type.member.form is Form.PIECE and parameter.mode in (Mode.ONE, Mode.SET):
                 value = deed.env[parameter.name]
-                pieces += value if parameter.mode == "set" else (value,)
+                pieces += value if parameter.mode is Mode.SET else (value,)
         return pieces
 
     def words_in(self, position: Position, side: str | None, text: str) -> Words:

@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 
 from .errors import Fault, NotYet
-from .ir.builtins import operations
+from .ir.builtins import Builtin
 from .ir.dependencies import DependencyAnalysis
 from .ir.expressions import Cell, Column, Expr, Field, Tally, Throughout
 from .ir.program import Program
-from .ir.types import TRUTH, Env, Value
+from .ir.types import TRUTH, Env, Form, Value
 from .position import Position
 
 
@@ -16,7 +16,7 @@ class Evaluator(ABC):
     def __init__(self, program: Program) -> None:
         self.program = program
         self.reads = DependencyAnalysis(program)
-        self.operations = operations(program.board, program.sides)
+        self.operations = {one: one.implementation(program.board, program.sides) for one in Builtin}
         self.prompts: dict[int, Value] = {}
         """The last few decisions that were looked into, by the identity of their positions."""
 
@@ -48,7 +48,7 @@ class Evaluator(ABC):
             if (found := axis.find(key)) is None:
                 raise Fault(f"The table {table.name} has no row for {_shown(key)}.", expr.span)
             row = row * len(axis.headings) + found
-        column = keys[-1] if expr.keys[-1].type.form == "column" else table.columns.find(keys[-1])
+        column = keys[-1] if expr.keys[-1].type.form is Form.COLUMN else table.columns.find(keys[-1])
         if column is None:
             raise Fault(f"The table {table.name} has no column for {_shown(keys[-1])}.", expr.span)
         return row, column

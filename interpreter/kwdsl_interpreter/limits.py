@@ -1,15 +1,12 @@
 """Bounds on what a rulebook may ask for as it runs: the size of numbers and lists, and time."""
 
-from fractions import Fraction
 from threading import local
 from time import monotonic, thread_time
 
 from .errors import Span
-from .ir.types import Value
 
 DIGIT_LIMIT = 60
 LIST_LIMIT = 100_000
-_TOO_LARGE = 10**DIGIT_LIMIT
 _GLANCE = 0.05
 """Seconds between looks at the thread's own clock, which is slow to read."""
 
@@ -24,21 +21,6 @@ class Overdue(Exception):
     def __init__(self, span: Span) -> None:
         super().__init__(span)
         self.span = span
-
-
-def bounded(number: int | Fraction) -> int | Fraction:
-    """Whole fractions become integers, which are much faster."""
-    top, bottom = number.numerator, number.denominator
-    if not -_TOO_LARGE < top < _TOO_LARGE or bottom >= _TOO_LARGE:
-        raise TooLarge(f"This number has more than {DIGIT_LIMIT} digits.")
-    return top if bottom == 1 else number
-
-
-def total(numbers: list[Value]) -> int | Fraction:
-    """Fractions could grow past all use within one long sum."""
-    if len(numbers) <= 200:
-        return bounded(sum(numbers))
-    return total([total(numbers[at : at + 200]) for at in range(0, len(numbers), 200)])
 
 
 def check_length(length: int) -> None:

@@ -13,7 +13,7 @@ from .evaluator import Evaluator
 from .ir import instructions as i
 from .ir.expressions import FAILURE, Expr, Field, Guard, Read
 from .ir.program import PLACES, Beginning
-from .ir.types import Value
+from .ir.types import Form, Value
 from .limits import DIGIT_LIMIT, DUE, check_deadline
 from .position import EMPTY_STACK, Ending, Entries, Frame, Position
 from .routes.steps import Path, Steps, walker_envs
@@ -29,7 +29,7 @@ _EFFECTS = (i.Place, i.Walk, i.Reveal, i.Win, i.Decide, i.Commit, i.Cancel)
 class Happening(NamedTuple):
     """An instruction that changed something, with the positions around it. No instruction: an occasion closed."""
 
-    instruction: i.Instruction | None
+    instruction: i.Instruction | i.Halt | None
     before: Position
     after: Position
 
@@ -68,7 +68,7 @@ class Machine:
         beginning = beginning or next((b for b in latest_first if self._value(b.guard, position)), None)
         position = self.opened(position, 0, {})
         if beginning:
-            position = self.opened(self._seek(position, beginning), beginning.block, {})
+            position = self.opened(self.seek(position, beginning), beginning.block, {})
         return self.run(position)
 
     def answer(self, position: Position, answer: Answer) -> Position:
@@ -81,7 +81,7 @@ class Machine:
             assert isinstance(asked, i.Chance)
             return self.run(self._note(asked, position, self._write(_onward(position), asked.into, answer.value)))
         assert isinstance(asked, i.Decide) and isinstance(answer, LegalAction)
-        if not (asked.repeat or answer.offer.manner):
+        if not (asked.repeat or answer.offer.is_free):
             position = _onward(position)
         fields = answer.env
         if asked.balance and answer.cost:
@@ -141,7 +141,7 @@ class Machine:
         span = block.code[min(position.top.pc, len(block.code) - 1)].span
         return Fault(f"Play ran {STEP_LIMIT:,} steps without a decision, so it seems to loop for ever here.", span)
 
-    def _seek(self, position: Position, beginning: Beginning) -> Position:
+    def seek(self, position: Position, beginning: Beginning) -> Position:
         """Follow the sequence, with no effects or decisions, to the point where an occasion is about to open."""
         quiet, tested = Machine(self.scout), set[Value]()
         for _ in range(STEP_LIMIT):
@@ -176,7 +176,7 @@ class Machine:
     def _value(self, expr: Expr, position: Position) -> Value:
         return self.evaluator.value(expr, position, {})
 
-    def _note(self, instruction: i.Instruction | None, before: Position, after: Position) -> Position:
+    def _note(self, instruction: i.Instruction | i.Halt | None, before: Position, after: Position) -> Position:
         if instruction and not (isinstance(instruction, i.Store) and instruction.quiet):
             self.evaluator.applied(instruction.rule)
         if self.observer:
@@ -220,7 +220,7 @@ class Machine:
 
     def _place(self, step: i.Place, position: Position) -> Position:
         pieces = self._value(step.pieces, position)
-        if step.place.type.form == "piece":
+        if step.place.type.form is Form.PIECE:
             carrier = self.evaluator.needed(step.place, position, {})
             after = self._placed(position, pieces, position.facts[PLACES][carrier], carrier)
             return self._note(step, position, _onward(after))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from .english import listed, number_text, spaced
 from .ir.program import Program
-from .ir.types import Type, Value
+from .ir.types import Form, Type, Value
 from .visibility import Visibility
 
 _LISTED = 10
@@ -20,13 +20,13 @@ class Words:
         """A single value as it is typed in an action."""
         if value is None:
             return "nothing"
-        if type_.form == "piece":
+        if type_.form is Form.PIECE:
             return self.visibility.name(value)
         if type_.is_place:
             return self.program.board.places[value]
-        if type_.form == "column":
+        if type_.form is Form.COLUMN:
             return self.program.tables[type_.name].columns.headings[value]
-        if type_.form == "truth":
+        if type_.form is Form.TRUTH:
             return "yes" if value else "no"
         return str(value)
 
@@ -34,10 +34,10 @@ class Words:
         """A value in a sentence. A long collection is cut short."""
         if value is None:
             return "nothing"
-        if type_.form == "path":
+        if type_.form is Form.PATH:
             return self.way(value.places)
-        if type_.form == "map":
-            piece_first = self.visibility.ordered(frozenset(dict(value)), Type("piece"))
+        if type_.form is Form.MAP:
+            piece_first = self.visibility.ordered(frozenset(dict(value)), Type(Form.PIECE))
             return listed(
                 f"{self.visibility.name(p)} to {self.shown(dict(value)[p], type_.member)}" for p in piece_first
             )
@@ -46,10 +46,10 @@ class Words:
             if len(members) > _LISTED:
                 members[_LISTED - 3 :] = [f"{len(members) - _LISTED + 3} more"]
             return listed(members)
-        if type_.form == "number":
+        if type_.form is Form.NUMBER:
             return number_text(value)
         token = self.token(value, type_)
-        if type_.form == "kind" or type_.is_place:
+        if type_.form is Form.KIND or type_.is_place:
             return self.program.titles.get(token) or spaced(token)
         return token
 
@@ -59,11 +59,11 @@ class Words:
 
     def plain(self, value: Value, type_: Type) -> Value:
         """A value for a program: numbers and truth as they are, things by name, and collections as lists."""
-        if value is None or type_.form in ("number", "truth"):
+        if value is None or type_.form in (Form.NUMBER, Form.TRUTH):
             return value
-        if type_.form == "path":
+        if type_.form is Form.PATH:
             return [self.program.board.places[place] for place in value.places]
-        if type_.form == "map":
+        if type_.form is Form.MAP:
             return dict(sorted((self.visibility.name(piece), self.plain(one, type_.member)) for piece, one in value))
         if type_.is_collection:
             return [self.plain(member, type_.member) for member in self.visibility.ordered(value, type_)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pyrsistent import PList, PSet, plist, pset
 
+from .frozen import FrozenDict
 from .ir.types import Value
 
 EMPTY_STACK: PList[Frame] = plist()
@@ -14,13 +15,10 @@ _new = tuple.__new__
 """Builds a named tuple in half the time that its own constructor takes."""
 
 
-class Entries(dict[Value, Value]):
-    """A small map that is never changed once it is made. A `PMap` takes twenty times as long to build or read."""
+class Entries(FrozenDict[Value, Value]):
+    """The fields or tallies of an occasion."""
 
     __slots__ = ()
-
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self.items()))
 
     def updated(self, more: Mapping[Value, Value]) -> Entries:
         return Entries({**self, **more})

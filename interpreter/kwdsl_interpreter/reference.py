@@ -10,11 +10,12 @@ from .actions.legal import can
 from .errors import Fault, Secret
 from .evaluator import Evaluator, first_lapse, read_field, read_tally
 from .ir import expressions as x
-from .ir.builtins import CHANGES, ROUNDINGS
+from .ir.arithmetic import total
+from .ir.builtins import Builtin
 from .ir.dependencies import within
-from .ir.program import PLACES, Formula, Modifier, Program
-from .ir.types import Env, Value
-from .limits import TooLarge, check_deadline, total
+from .ir.program import PLACES, Change, Formula, Modifier, Program
+from .ir.types import Env, Form, Value
+from .limits import TooLarge, check_deadline
 from .position import Position
 from .routes.steps import Steps, fills, survey, trip_envs, walks_to
 from .visibility import Visibility
@@ -63,12 +64,12 @@ class ReferenceEvaluator(Evaluator):
             case x.Local():
                 return env[expr.name]
             case x.Const():
-                if expr.type.form == "piece":
+                if expr.type.form is Form.PIECE:
                     self.visibility.check(expr.value, "id")
                 return expr.value
             case x.Read():
                 return self._read(expr, position, env)
-            case x.Op(name="is", args=(subject, x.Const(value=piece))) if subject.type.form == "piece":
+            case x.Op(builtin=Builtin.IS, args=(subject, x.Const(value=piece))) if subject.type.form is Form.PIECE:
                 # That a piece in plain view is not some hidden one tells nothing.
                 found = self.value(subject, position, env)
                 if found is not None and piece in self.visibility.handles:
@@ -97,7 +98,7 @@ class ReferenceEvaluator(Evaluator):
                 return self._gather(expr, position, env)
             case x.Field():
                 found = read_field(expr, position)
-                if expr.type.form == "piece" and found is not None:
+                if expr.type.form is Form.PIECE and found is not None:
                     self.visibility.check(found, "place")
                 return found
             case x.Occupants():
@@ -130,7 +131,10 @@ class ReferenceEvaluator(Evaluator):
                 return first_lapse(expr, position, env) is None and self.value(expr.part, position, env)
             case x.Can():
                 return can(self, position, expr, env)
-        assert_never(expr)  # type: ignore[arg-type]
+            case x.Trip():
+                raise AssertionError("A trip has no value of its own.")
+            case _:
+                assert_never(expr)
 
     def touches_secrets(self, expr: x.Expr) -> bool:
         """Whether an expression can read anything of a kind that the visibility hides."""
@@ -187,11 +191,11 @@ class ReferenceEvaluator(Evaluator):
         return values[subject]
 
     def _operate(self, expr: x.Op, args: list[Value]) -> Value:
-        if expr.name in ("first", "in order") and expr.type.member.form == "piece":
+        if expr.builtin in (Builtin.FIRST, Builtin.IN_ORDER) and expr.type.member.form is Form.PIECE:
             for piece in args[0] or ():
                 self.visibility.check(piece, "id")
         try:
-            return self.operations[expr.name](*args)
+            return self.operations[expr.builtin](*args)
         except TooLarge as error:
             raise Fault(str(error), expr.span) from None
         except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError) as error:
@@ -202,19 +206,19 @@ class ReferenceEvaluator(Evaluator):
 
     def _gather(self, expr: x.Over, position: Position, env: Env) -> Value:
         members = self.members(expr, position, env)
-        if expr.mode == "any":
+        if expr.mode is x.Gather.ANY:
             return next(members, None) is not None
         if expr.body is None:
             return frozenset(inner[expr.name] for inner in members)
         values = [self.value(expr.body, position, inner) for inner in members]
-        if expr.mode == "set":
+        if expr.mode is x.Gather.SET:
             found = frozenset().union(*values) if expr.body.type.is_collection else frozenset(values)
             return found - {None}
         if None in values:
             raise _absent(expr.body, "and the rule needs a number")
-        if expr.mode == "sum":
+        if expr.mode is x.Gather.SUM:
             return _checked(expr, total, values)
-        return (min if expr.mode == "least" else max)(values, default=None)
+        return (min if expr.mode is x.Gather.LEAST else max)(values, default=None)
 
     def _remembered(self, position: Position) -> dict[Value, Value]:
         """By the facts. A few tables are kept, since a rule may look back and forth."""
@@ -241,15 +245,15 @@ class ReferenceEvaluator(Evaluator):
         result = self.value(chosen.amount if chosen else formula.base, position, env)
         for stage in formula.stages:
             applying = [modifier for modifier in stage.modifiers if self.value(modifier.guard, position, env)]
-            if result is None and (applying or stage.name in ROUNDINGS):
+            if result is None and (applying or stage.rounding):
                 raise Fault(f"{formula.name} is nothing here, so it cannot be changed.", formula.base.span)
-            if stage.name in ROUNDINGS:
-                result = ROUNDINGS[stage.name](result)
+            if stage.rounding:
+                result = stage.rounding(result)
             for modifier in applying:
                 amount = self.value(modifier.amount, position, env)
-                if amount is None or (amount == 0 and modifier.change == "divide"):
+                if amount is None or (amount == 0 and modifier.change is Change.DIVIDE):
                     raise Fault(f"This is {'nothing' if amount is None else 'zero'} here.", modifier.amount.span)
-                result = _checked(modifier.amount, CHANGES[modifier.change], result, amount)
+                result = _checked(modifier.amount, modifier.applied, result, amount)
         return result
 
     def _reaches(self, expr: x.Reaches, position: Position, env: Env) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from .errors import Secret
 from .evaluator import Evaluator
 from .ir.program import PLACES, Program
-from .ir.types import Type, Value
+from .ir.types import Form, Type, Value
 from .position import NONE_REVEALED, Position
 
 
@@ -87,7 +87,7 @@ class Visibility:
         """A list as it is, and a set in an order that gives nothing away."""
         if not isinstance(members, frozenset | set):
             return list(members)
-        if type_.member.form == "piece" and self.handles:
+        if type_.member.form is Form.PIECE and self.handles:
             return sorted(members, key=lambda piece: (self.handles.get(piece, ""), piece))
         return sorted(members)
 

@@ -24,6 +24,7 @@ from kwdsl_interpreter.explain import questions, timing, verdicts
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.ir.instructions import Chance
+from kwdsl_interpreter.ir.types import Form
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Choice, Decision, Outcome, View
@@ -153,7 +154,7 @@ class State:
         pending, viewer = self._pending, self._viewer(side)
         if isinstance(pending, Chance):
             pool = chances(self._runtime.engine.fast, self._position, pending)
-            if pending.into.type.form == "piece" and self._words(viewer).visibility.handles.keys() & pool:
+            if pending.into.type.form is Form.PIECE and self._words(viewer).visibility.handles.keys() & pool:
                 return []
             given = [token.casefold() for token in tokens_of(text)]
             results = (action.text for action, _ in self.chances() if given in ([], [chance_verb(pending)]))
@@ -277,7 +278,7 @@ class State:
         assert pending is not None
         text = self._runtime.engine.text(words, pending, answer)
         if isinstance(answer, LegalAction):
-            return Action(text, answer.offer.action, bool(answer.offer.manner))
+            return Action(text, answer.offer.action, answer.offer.is_free)
         return Action(text, "done" if isinstance(answer, Done) else text.split()[0])
 
     def _answer(self, action: Action | str, *, referee: bool = False) -> Answer:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from kwdsl.api.rulebook import Rulebook
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.ir.expressions import NO_RULE
-from kwdsl_interpreter.ir.program import DOCTRINE, Name, Program
+from kwdsl_interpreter.ir.program import DOCTRINE, Program
+from kwdsl_interpreter.ir.types import Name
 from kwdsl_interpreter.results import Model
 
 

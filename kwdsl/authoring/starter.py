@@ -13,7 +13,7 @@ from kwdsl.referee.errors import UsageError
 from kwdsl.referee.rules import one_of
 from kwdsl.storage.paths import bundled_examples, bundled_games, bundled_variants
 from kwdsl_interpreter.ir.expressions import NO_RULE
-from kwdsl_interpreter.ir.program import DOCTRINE, Program
+from kwdsl_interpreter.ir.program import DOCTRINE, Program, StageKind
 from kwdsl_interpreter.ir.types import NUMBER
 
 from . import export
@@ -105,7 +105,7 @@ def _plain_bans(program: Program) -> Iterator[str]:
 def _modifiers(program: Program) -> Iterator[str]:
     """The most modified number comes first."""
     in_play = (f for f in program.formulas.values() if f.rule == NO_RULE or program.rules[f.rule].source != DOCTRINE)
-    counts = {f.name: sum(len(s.modifiers) for s in f.stages if s.name == "add") for f in in_play}
+    counts = {f.name: sum(len(s.modifiers) for s in f.stages if s.kind is StageKind.ADD) for f in in_play}
     return (f"add 1 to {name}" for name in sorted(counts, key=lambda name: -counts[name]) if counts[name])
 
 

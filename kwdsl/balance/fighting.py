@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from kwdsl_interpreter.actions.decisions import LegalAction
-from kwdsl_interpreter.ir.program import PLACES, Name, Parameter, Program
-from kwdsl_interpreter.ir.types import Value
+from kwdsl_interpreter.ir.program import PLACES, Parameter, Program
+from kwdsl_interpreter.ir.types import Form, Name, Value
 from kwdsl_interpreter.position import Position
 
 
@@ -41,7 +41,7 @@ def _named(
         members, kind = _members(parameter, values.get(parameter.name)), parameter.type.member
         if kind.is_place:
             hexes.update(members)
-        elif kind.form == "piece":
+        elif kind.form is Form.PIECE:
             foes = (piece for piece in members if _side(program, position, piece) not in (None, actor))
             enemies.update(position.facts[PLACES][piece] for piece in foes)
     on_map = ({at for at in places if at is not None and program.board.is_hex(at)} for places in (hexes, enemies))
@@ -49,7 +49,7 @@ def _named(
 
 
 def _members(parameter: Name | Parameter, value: Value) -> Iterator[int]:
-    if value is not None and parameter.type.form == "map":
+    if value is not None and parameter.type.form is Form.MAP:
         yield from (chosen for _, chosen in value)
     elif value is not None:
         yield from value if parameter.type.is_collection else (value,)

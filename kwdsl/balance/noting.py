@@ -11,7 +11,7 @@ from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import expressions_of
 from kwdsl_interpreter.ir.instructions import Decide, Instruction, Offer, Store
-from kwdsl_interpreter.ir.program import Action, Formula, Program, Route
+from kwdsl_interpreter.ir.program import Action, Formula, Mode, Program, Route
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.memo import Latest, Memo
 from kwdsl_interpreter.position import Position
@@ -101,7 +101,7 @@ class Noting(ReferenceEvaluator):
                 for inner in [{**env, ban.member: member} for member in env[ban.of]] if ban.member else [env]:
                     self._note_exceptions([ban.guard], position, inner)
             for parameter in action.parameters:
-                if parameter.mode == "path":
+                if parameter.mode is Mode.PATH:
                     self._note_path(position, env[parameter.name])
 
     def _note_exceptions(self, bans: Iterable[x.Guard], position: Position, env: Env) -> None:

@@ -9,6 +9,7 @@ import json
 import os
 import tempfile
 from contextlib import suppress
+from enum import Enum
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from pyrsistent import PMap, pmap
 
 from kwdsl.storage.paths import cache_folder, code_digest
 from kwdsl_interpreter import errors
-from kwdsl_interpreter.ir import board, expressions, instructions, program, tables, types
+from kwdsl_interpreter.ir import board, builtins, expressions, instructions, program, tables, types
 
 _KEPT = 60
 _SUFFIX = ".kwdsl.json"
@@ -29,11 +30,26 @@ _CLASSES: dict[str, Any] = {
     if isinstance(found, type) and found.__module__ == module.__name__
     if dataclasses.is_dataclass(found) or issubclass(found, tuple)
 }
+_ENUMS: dict[str, type[Enum]] = {
+    found.__name__: found
+    for found in (
+        builtins.Builtin,
+        types.Form,
+        expressions.Gather,
+        instructions.Manner,
+        program.Change,
+        program.Mode,
+        program.StageKind,
+        program.Timing,
+    )
+}
 _PLAIN: dict[str, Any] = {"dict": dict, "frozenset": frozenset, "tuple": tuple}
 _TAGS = {found: tag for tag, found in _CLASSES.items()}
 
 
 def _encoded(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return {"enum": [type(value).__name__, value.name]}
     if type(value) in _TAGS:
         parts = (
             value if isinstance(value, tuple) else (getattr(value, field.name) for field in dataclasses.fields(value))
@@ -52,6 +68,8 @@ def _decoded(found: dict[str, Any]) -> Any:
     tag, parts = found.popitem()
     if tag in _PLAIN:
         return _PLAIN[tag](parts)
+    if tag == "enum":
+        return _ENUMS[parts[0]][parts[1]]
     if tag == "fraction":
         return Fraction(*map(int, parts))
     if tag == "pmap":

@@ -10,7 +10,7 @@ from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.explain.reasons import Explanation, Reason
-from kwdsl_interpreter.ir.builtins import Number
+from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Guard
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
@@ -53,7 +53,7 @@ class Adviser:
                 return answer
         while must:
             answer = self.prompt.sample(self.random)
-            if isinstance(answer, LegalAction) and not answer.offer.manner:
+            if isinstance(answer, LegalAction) and not answer.offer.is_free:
                 return answer
         return Done()
 

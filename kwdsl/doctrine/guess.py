@@ -9,7 +9,7 @@ from pyrsistent import plist, pmap, pset
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir.expressions import FAILURE, Field
 from kwdsl_interpreter.ir.program import PLACES, Attribute, Program
-from kwdsl_interpreter.ir.types import Type, Value
+from kwdsl_interpreter.ir.types import Form, Type, Value
 from kwdsl_interpreter.position import Entries, Frame, Position
 from kwdsl_interpreter.visibility import Visibility
 
@@ -78,12 +78,12 @@ class Guess:
     def _renamed(self, value: Value, type_: Type | None) -> Value:
         if value is None or type_ is None:
             return value
-        if type_.form == "map":
+        if type_.form is Form.MAP:
             return tuple(sorted((self._piece(piece), self._renamed(one, type_.member)) for piece, one in value))
-        if type_.form == "path":
+        if type_.form is Form.PATH:
             kinds = (parameter.type for parameter in self.program.routes[value.route].parameters)
             return value._replace(args=tuple(map(self._renamed, value.args, kinds)))
-        if type_.member.form != "piece":
+        if type_.member.form is not Form.PIECE:
             return value
         return type(value)(map(self._piece, value)) if isinstance(value, frozenset | tuple) else self._piece(value)
 
@@ -96,7 +96,7 @@ class Guess:
             return initial if visibility.hides(None, first.name) else self._renamed(values, first.type)
         if first.owner == "side":
             return pmap({side: self._renamed(value, first.type) for side, value in values.items()})
-        names_pieces = first.type.member.form == "piece"
+        names_pieces = first.type.member.form is Form.PIECE
         guessed = [self._renamed(value, first.type) for value in values] if names_pieces else list(values)
         if first.owner != "hex":
             known = list(guessed)
@@ -116,7 +116,7 @@ class Guess:
         for (deed, parameter, subject), count in frame.tallies.items():
             occasion = deed.removeprefix(FAILURE)
             is_watch = subject is not None and not parameter
-            type_ = Type("piece") if is_watch else types.get((occasion, parameter))
+            type_ = Type(Form.PIECE) if is_watch else types.get((occasion, parameter))
             tallies[deed, parameter, self._renamed(subject, type_ and type_.member)] = count
         return frame._replace(
             fields=Entries({key: self._renamed(value, type_of(key)) for key, value in frame.fields.items()}),

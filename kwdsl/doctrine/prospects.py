@@ -8,7 +8,7 @@ from kwdsl.referee.odds import Forecast, TooManyBranches
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import Fault
-from kwdsl_interpreter.ir.builtins import Number, exact
+from kwdsl_interpreter.ir.arithmetic import Number, exact
 from kwdsl_interpreter.ir.expressions import Const, Expr
 from kwdsl_interpreter.ir.instructions import Chance
 from kwdsl_interpreter.ir.program import Score
@@ -70,7 +70,7 @@ class Prospect(Forecast):
         if not prompt.decide.must:
             return Done(), assuming
         return next(
-            (one for one in prompt.answers() if isinstance(one, LegalAction) and not one.offer.manner), None
+            (one for one in prompt.answers() if isinstance(one, LegalAction) and not one.offer.is_free), None
         ), assuming
 
 

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from kwdsl_interpreter.actions.decisions import LegalAction, Prompt
 from kwdsl_interpreter.actions.legal import Draft, Drafting
 from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.ir.builtins import Number
-from kwdsl_interpreter.ir.instructions import Offer
-from kwdsl_interpreter.ir.program import Action, Score
+from kwdsl_interpreter.ir.arithmetic import Number
+from kwdsl_interpreter.ir.instructions import Manner, Offer
+from kwdsl_interpreter.ir.program import Action, Mode, Score
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.memo import lazy
 
@@ -70,7 +70,7 @@ class Search:
         self.engine, self.position, self.offer, self.random = engine, prompt.position, offer, random
         self.must, self.drafting = prompt.decide.must, _Heedful(prompt.drafting(offer))
         self.scores, self.last = self.drafting.action.scores, len(self.drafting.action.parameters)
-        self.by_position = not self.scores and not offer.manner and bool(engine.program.standing)
+        self.by_position = not self.scores and not offer.is_free and bool(engine.program.standing)
         self.is_slow = self.by_position or any(score.forecasts for score in self.scores)
         self.is_scored = self.by_position or bool(self.scores)
         self._staged = [[s for s in self.scores if s.stage == stage] for stage in range(-1, self.last + 1)]
@@ -117,7 +117,7 @@ class Search:
             return None if env is None else Plan(0, self._deed(env))
         best = self._chosen(self._plans(root, self.opening))
         for stage in range(root.stage, self.last):
-            if best and self.drafting.action.parameters[stage].mode == "set":
+            if best and self.drafting.action.parameters[stage].mode is Mode.SET:
                 best = self._thinned(best, stage)
         return best
 
@@ -139,7 +139,7 @@ class Search:
         if self.drafting.is_whole(draft):
             return [Plan(worth, self._deed(env)) for env in self.drafting.instances(draft)]
         found, started, kept = list[Plan](), self._effort, WEIGHED[1] if self.is_slow else 1
-        is_set = self.drafting.action.parameters[draft.stage].mode == "set"
+        is_set = self.drafting.action.parameters[draft.stage].mode is Mode.SET
         for gain, after in self._sets(draft) if is_set else self._ranked(draft):
             found += self._plans(after, worth + gain)
             if self._effort > LIMIT or (len(found) >= kept and not is_set and self.drafting.is_whole(after)):
@@ -210,16 +210,16 @@ def plans(engine: Engine, prompt: Prompt, random: Random) -> list[Plan]:
 
     Once one is worth doing, offers that open with a lower score are passed over.
     """
-    searches = [Search(engine, prompt, offer, random) for offer in prompt.offers if offer.manner != "unlisted"]
+    searches = [Search(engine, prompt, offer, random) for offer in prompt.offers if offer.manner is not Manner.UNLISTED]
     random.shuffle(searches)
     found, floor = list[Plan](), None
     for search in sorted((one for one in searches if one.is_scored), key=lambda one: -one.opening):
         if floor is not None and search.opening < floor:
             break
-        if (plan := search.best()) and (plan.worth > 0 or not search.offer.manner):
+        if (plan := search.best()) and (plan.worth > 0 or not search.offer.is_free):
             found.append(plan)
             floor = search.opening if floor is None and plan.worth > 0 else floor
     if prompt.decide.must and all(plan.worth < 0 for plan in found):
-        unscored = (one.best() for one in searches if not one.is_scored and not one.offer.manner)
+        unscored = (one.best() for one in searches if not one.is_scored and not one.offer.is_free)
         found += filter(None, [next(filter(None, unscored), None)])
     return sorted(found, key=lambda plan: -plan.worth)

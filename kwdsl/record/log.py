@@ -8,6 +8,7 @@ from kwdsl.referee.errors import IllegalAction
 from kwdsl_interpreter.actions.decisions import ChanceResult, LegalAction
 from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.ir.instructions import Chance
+from kwdsl_interpreter.ir.types import Form
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.results import LogEntry
 from kwdsl_interpreter.views.log import effects, is_secret, words_across
@@ -21,7 +22,7 @@ def entry(state: State, text: str, number: int, viewer: str | None) -> LogEntry:
     named = engine.pieces_of(answer) if isinstance(answer, LegalAction) else ()
     words = words_across(engine, state._position, after, viewer, named)
     shown = engine.text(words, pending, answer)
-    if isinstance(answer, ChanceResult) and isinstance(pending, Chance) and pending.into.type.form == "piece":
+    if isinstance(answer, ChanceResult) and isinstance(pending, Chance) and pending.into.type.form is Form.PIECE:
         shown = "draw in secret" if answer.value in words.visibility.handles else shown
     if isinstance(pending, Chance) and is_secret(engine, happenings, len(state._position.stack), viewer):
         shown = f"{shown.split()[0]} in secret"

@@ -15,7 +15,7 @@ from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import NotYet, Secret
 from kwdsl_interpreter.ir.expressions import Expr
 from kwdsl_interpreter.ir.instructions import Chance, Open
-from kwdsl_interpreter.ir.types import Value
+from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
@@ -103,7 +103,7 @@ class Forecast:
             unknown = Possibility(value=UNKNOWN, text=UNKNOWN, chance=Fraction(1))
             return Odds(action=action, of=of, outcomes=(unknown,), hidden_by=self.engine.rules[secret.rule])
         waiting = found.pop(_Settled, 0)
-        values = sorted(found, key=lambda v: (v is None, v if self.expr.type.form in ("number", "truth") else 0))
+        values = sorted(found, key=lambda v: (v is None, v if self.expr.type.form in (Form.NUMBER, Form.TRUTH) else 0))
         type_ = self.expr.type
         outcomes = [
             Possibility(value=self.words.plain(v, type_), text=self.words.shown(v, type_), chance=found[v])
@@ -184,7 +184,7 @@ class Forecast:
         if not prompt.decide.must:
             self._note(prompt, Done(), "")
             return Done(), assuming
-        options = list(islice((a for a in prompt.answers() if isinstance(a, LegalAction) and not a.offer.manner), 2))
+        options = list(islice((a for a in prompt.answers() if isinstance(a, LegalAction) and not a.offer.is_free), 2))
         if len(options) == 1:
             self._note(prompt, options[0], "the only choice")
         return options[0] if len(options) == 1 else None, assuming
@@ -192,7 +192,7 @@ class Forecast:
     def _note(self, prompt: Prompt, answer: Answer, reason: str) -> None:
         who = self.engine.program.titles.get(prompt.actor, prompt.actor)
         if isinstance(answer, Done):
-            open_ = (offer.action for offer in prompt.offers if not offer.manner and prompt.is_possible(offer))
+            open_ = (offer.action for offer in prompt.offers if not offer.is_free and prompt.is_possible(offer))
             verbs = dict.fromkeys(f"`{verb_of(self.engine.program.actions[name])}`" for name in open_)
             self.assumed[f"{who} declines {listed(verbs)}"] = None
         else:

@@ -4,8 +4,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from kwdsl_interpreter.ir.expressions import Expr, Local, Over, any_of
-from kwdsl_interpreter.ir.program import Action, Ban
+from kwdsl_interpreter.ir.expressions import Expr, Gather, Local, Over, any_of
+from kwdsl_interpreter.ir.program import Action, Ban, Timing
 from kwdsl_interpreter.ir.types import TRUTH
 
 
@@ -29,7 +29,9 @@ class Tests(NamedTuple):
 def _gathered(action: Action, bans: list[Ban]) -> Expr | None:
     types = {parameter.name: parameter.type for parameter in action.parameters}
     parts = [
-        Over(TRUTH, ban.guard.span, "any", ban.member, Local(types[ban.of], ban.guard.span, ban.of), ban.guard, None)
+        Over(
+            TRUTH, ban.guard.span, Gather.ANY, ban.member, Local(types[ban.of], ban.guard.span, ban.of), ban.guard, None
+        )
         if ban.member
         else ban.guard
         for ban in bans
@@ -38,12 +40,14 @@ def _gathered(action: Action, bans: list[Ban]) -> Expr | None:
 
 
 def _tests(action: Action, bans: list[Ban]) -> Tests:
-    timed = {timing: [ban for ban in bans if ban.timing == timing] for timing in ("member", "growing", "closed")}
-    runs = ((key, [ban.guard for ban in run]) for key, run in groupby(timed["member"], lambda b: (b.member, b.alone)))
+    timed = {timing: [ban for ban in bans if ban.timing == timing] for timing in Timing}
+    runs = (
+        (key, [ban.guard for ban in run]) for key, run in groupby(timed[Timing.MEMBER], lambda b: (b.member, b.alone))
+    )
     return Tests(
         _gathered(action, bans),
-        _gathered(action, timed["growing"]),
-        _gathered(action, timed["closed"]),
+        _gathered(action, timed[Timing.GROWING]),
+        _gathered(action, timed[Timing.CLOSED]),
         tuple(Joining(any_of(guards, guards[0].span), *key) for key, guards in runs),
     )
 

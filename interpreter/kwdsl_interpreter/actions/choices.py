@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from copy import copy
 
-from kwdsl_interpreter.ir.program import Parameter
-from kwdsl_interpreter.ir.types import HEX, Value
+from kwdsl_interpreter.ir.instructions import Manner
+from kwdsl_interpreter.ir.program import Mode, Parameter
+from kwdsl_interpreter.ir.types import HEX, Form, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.results import Choice
 
@@ -19,9 +20,9 @@ def choices(prompt: Prompt, words: Words, text: str) -> list[Choice]:
     readings = () if is_done else Reader(words, prompt.position.facts).read_start(text)
     for offer in prompt.offers:
         for reading in readings:
-            if offer.action == reading.action.name and offer.manner != "unlisted":
+            if offer.action == reading.action.name and offer.manner is not Manner.UNLISTED:
                 for choice in _next(prompt.drafting(offer), words, reading):
-                    found.setdefault(choice.text, choice.model_copy(update={"free": True}) if offer.manner else choice)
+                    found.setdefault(choice.text, choice.model_copy(update={"free": True}) if offer.is_free else choice)
     if not tokens_of(text) and not prompt.decide.must:
         found["done"] = Choice(word="done", text="done", complete=True)
     return list(found.values())
@@ -59,18 +60,18 @@ def _successors(drafting: Drafting, words: Words, draft: Draft) -> Iterator[Choi
     action = drafting.action
     parameter = action.parameters[draft.stage]
     for after in drafting.successors(draft, sorted):
-        if parameter.mode == "set" and after.stage > draft.stage:
+        if parameter.mode is Mode.SET and after.stage > draft.stage:
             if not drafting.is_whole(after):
                 yield from _successors(drafting, words, after)
             continue
         text, cost = written(words, action, after.env, after.stage, after.picked, drafting.order), None
-        if parameter.mode == "path":
+        if parameter.mode is Mode.PATH:
             word, cost = words.token(after.env[parameter.name].places[-1], HEX), after.env[parameter.name].cost
-        elif parameter.mode == "one":
+        elif parameter.mode is Mode.ONE:
             word = words.token(after.env[parameter.name], parameter.type)
         else:
             word = text.rpartition(" ")[2]
-        closed = drafting.finished(after) if parameter.mode == "set" else after
+        closed = drafting.finished(after) if parameter.mode is Mode.SET else after
         complete = closed is not None and drafting.is_whole(closed) and bool(drafting.completes(closed))
         yield from _offered(drafting, after, word, text, parameter, complete=complete, cost=cost)
 
@@ -101,4 +102,4 @@ def _offered(
 
 def kind_of(parameter: Parameter) -> str:
     member = parameter.type.member
-    return member.form if member.form in ("piece", "path") else "place" if member.is_place else "word"
+    return member.form.value if member.form in (Form.PIECE, Form.PATH) else "place" if member.is_place else "word"

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
-from kwdsl_interpreter.ir.builtins import Number
-from kwdsl_interpreter.ir.instructions import Chance, Decide, Instruction, Offer
+from kwdsl_interpreter.ir.arithmetic import Number
+from kwdsl_interpreter.ir.instructions import Chance, Decide, Instruction, Manner, Offer
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.position import Position
@@ -96,7 +96,7 @@ class Prompt:
     def is_open(self) -> bool:
         """Whether anything but a free offer is legal."""
         for offer in self.decide.offers:  # A generator would be slower.
-            if not offer.manner and self.stands(offer) and self.is_possible(offer):
+            if not offer.is_free and self.stands(offer) and self.is_possible(offer):
                 return True
         return False
 
@@ -105,7 +105,7 @@ class Prompt:
 
     def answers(self) -> Iterator[Answer]:
         for offer in self.offers:
-            if offer.manner != "unlisted":
+            if offer.manner is not Manner.UNLISTED:
                 drafting = self.drafting(offer)
                 yield from (self._deed(offer, env) for env in drafting.instances(drafting.root))
         if not self.decide.must:
@@ -121,8 +121,8 @@ class Prompt:
         return None
 
     def sample(self, random: Random) -> Answer:
-        slots: list[list[Offer] | None] = [[offer] for offer in self.offers if not offer.manner]
-        if len(slots) < len(self.offers) and (free := [offer for offer in self.offers if offer.manner == "free"]):
+        slots: list[list[Offer] | None] = [[offer] for offer in self.offers if not offer.is_free]
+        if len(slots) < len(self.offers) and (free := [offer for offer in self.offers if offer.manner is Manner.FREE]):
             slots.append(free)
         if not self.decide.must:
             slots.append(None)

@@ -9,9 +9,9 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 from kwdsl_interpreter.evaluator import Evaluator
-from kwdsl_interpreter.ir.builtins import Number
+from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Can, Expr, free_names
-from kwdsl_interpreter.ir.program import Action, Ban, Parameter
+from kwdsl_interpreter.ir.program import Action, Ban, Mode, Parameter
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.limits import check_deadline
 from kwdsl_interpreter.memo import lazy
@@ -97,7 +97,7 @@ class Drafting:
             value = find_path(self.evaluator, self.position, parameter.trips, draft.env, value)
             if value is None:
                 return None
-        elif parameter.mode != "path":
+        elif parameter.mode is not Mode.PATH:
             domain = self.domain(parameter, draft.env)
             chosen = {"one": (value,), "set": value}.get(parameter.mode) or [v for _, v in value]
             if not chosen or any(member not in domain for member in chosen):
@@ -111,7 +111,7 @@ class Drafting:
     def grown(self, draft: Draft, member: Value) -> Draft | None:
         """The draft with one more member of a set, or one more choice of an allocation."""
         parameter, picked = self.action.parameters[draft.stage], (*draft.picked, member)
-        if parameter.mode == "each":
+        if parameter.mode is Mode.EACH:
             pieces = self.order(draft.env[parameter.over])
             if len(picked) < len(pieces):
                 return Draft(draft.stage, draft.env, picked)
@@ -166,15 +166,15 @@ class Drafting:
     def successors(self, draft: Draft, arrange: Arrange | None = None) -> Iterator[Draft]:
         """The drafts one choice on. Without `arrange` they come in any order, and each set only once."""
         parameter = self.action.parameters[draft.stage]
-        if parameter.mode == "set":
+        if parameter.mode is Mode.SET:
             return filter(None, self._set_successors(draft, parameter, arrange))
         stage, env, name, ban = draft.stage, draft.env, parameter.name, self._tests[draft.stage].whole
         values: Iterable[Value]
-        if parameter.mode == "path":
+        if parameter.mode is Mode.PATH:
             values = self._paths(parameter, env, arrange)
         else:
             values = (arrange or sorted)(self.domain(parameter, env))
-        if parameter.mode == "each":
+        if parameter.mode is Mode.EACH:
             return filter(None, (self.grown(draft, value) for value in values))
         if ban:
             values = self.evaluator.passing(ban, self.position, env, name, values)

@@ -6,8 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from kwdsl_interpreter.errors import Fault
-from kwdsl_interpreter.ir.program import PLACES, Parameter
-from kwdsl_interpreter.ir.types import PLACE, Env, Type, Value
+from kwdsl_interpreter.ir.instructions import Manner
+from kwdsl_interpreter.ir.program import PLACES, Mode, Parameter
+from kwdsl_interpreter.ir.types import PLACE, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 
 from .decisions import Prompt, with_bound
@@ -36,7 +37,7 @@ class Attempts:
         self.prompt, self.words, self.board = prompt, words, words.program.board
         self.reader, self.places = Reader(words, prompt.position.facts), prompt.position.facts[PLACES]
         is_place = word.casefold() in self.board.index
-        self.piece = None if is_place else self.reader.single(word, Type("piece"))
+        self.piece = None if is_place else self.reader.single(word, Type(Form.PIECE))
         self.place = self.reader.single(word, PLACE) if is_place else self._place_of(self.piece)
 
     def _place_of(self, piece: Value) -> Value:
@@ -47,14 +48,14 @@ class Attempts:
         for _, slot in sorted(self._slots(text), key=lambda pair: pair[0]):
             if found := list(islice(self._filled(slot, 0, {"actor": self.prompt.actor}), _ATTEMPTS)):
                 # A refused path may cross the whole map, which is too slow to explain more than once.
-                is_path = slot.drafting.action.parameters[slot.stage].mode == "path"
+                is_path = slot.drafting.action.parameters[slot.stage].mode is Mode.PATH
                 return list(islice(filter(is_legal, found), 1)) or (found[:1] if is_path else found)
         return []
 
     def _slots(self, text: str) -> Iterator[tuple[tuple[int, ...], _Slot]]:
         readings = {reading.action.name: reading for reading in self.reader.read_start(text)}
         for offer in self.prompt.offers:
-            if offer.action in readings and offer.manner != "unlisted":
+            if offer.action in readings and offer.manner is not Manner.UNLISTED:
                 drafting, reading = self.prompt.drafting(offer), readings[offer.action]
                 given = with_bound(drafting, reading.values)
                 given += drafting.bound[len(given) :]
@@ -64,16 +65,16 @@ class Attempts:
                 }
                 for stage, parameter in list(enumerate(drafting.action.parameters))[len(given) :]:
                     member = parameter.type.member
-                    is_piece = self.piece is not None and member == Type("piece", self._type_of_piece())
-                    if is_piece or (self.place is not None and (member.is_place or parameter.mode == "path")):
+                    is_piece = self.piece is not None and member == Type(Form.PIECE, self._type_of_piece())
+                    if is_piece or (self.place is not None and (member.is_place or parameter.mode is Mode.PATH)):
                         value = self.piece if is_piece else self.place
-                        if parameter.mode == "path":
+                        if parameter.mode is Mode.PATH:
                             # A piece stands for the end of a path only once the travellers have been chosen.
                             is_outside = self.piece is not None and stage > len(given) + bool(reading.picked)
                         else:
                             is_outside = value not in self._domain(drafting, parameter, env)
                         is_far = is_piece and bool(reading.picked) and self._place_of(reading.picked[0]) != self.place
-                        rank = (bool(offer.manner), is_outside, is_far, stage, not self.prompt.is_possible(offer))
+                        rank = (offer.is_free, is_outside, is_far, stage, not self.prompt.is_possible(offer))
                         yield rank, _Slot(drafting, reading, given, stage, value)
 
     def _type_of_piece(self) -> str:
@@ -87,14 +88,14 @@ class Attempts:
 
     def _nearest(self, drafting: Drafting, parameter: Parameter, env: Env) -> list[Value]:
         member, board = parameter.type.member, self.board
-        if parameter.mode == "path":
+        if parameter.mode is Mode.PATH:
             return list(board.neighbours[self.place] if board.is_hex(self.place) else range(len(board.labels)))
         domain = self.words.visibility.ordered(self._domain(drafting, parameter, env), member)
-        if member.form == "piece":
+        if member.form is Form.PIECE:
             domain = [piece for piece in domain if not self.words.visibility.hides(piece, "place")]
 
         def distance(value: Value) -> int:
-            place: Value = self.places[value] if member.form == "piece" else value if member.is_place else None
+            place: Value = self.places[value] if member.form is Form.PIECE else value if member.is_place else None
             return board.distance(place, self.place) if board.is_hex(place) and board.is_hex(self.place) else 0
 
         return sorted(domain, key=distance)
@@ -117,20 +118,20 @@ class Attempts:
         else:
             options = [picked] if picked else [[one] for one in self._nearest(slot.drafting, parameter, env)[:_TRIED]]
         for members in options:
-            value = frozenset(members) if parameter.mode == "set" else members[-1]
-            if parameter.mode == "each":
+            value = frozenset(members) if parameter.mode is Mode.SET else members[-1]
+            if parameter.mode is Mode.EACH:
                 pieces = _as_typed(env[parameter.over], slot.reading)
                 value = tuple(sorted(zip(pieces, members + members[-1:] * len(pieces), strict=False)))
             yield from self._filled(slot, stage + 1, {**env, parameter.name: value})
 
     def _written(self, parameter: Parameter, env: Env, reading: Reading) -> str:
         value = env[parameter.name]
-        if parameter.mode == "path":
+        if parameter.mode is Mode.PATH:
             return self.words.token(getattr(value, "end", value), PLACE)
         members = [value]
-        if parameter.mode == "set":
+        if parameter.mode is Mode.SET:
             members = _as_typed(value, reading)
-        elif parameter.mode == "each":
+        elif parameter.mode is Mode.EACH:
             members = [dict(value)[piece] for piece in _as_typed(env[parameter.over], reading)]
         return ", ".join(self.words.token(member, parameter.type.member) for member in members)
 

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from kwdsl_interpreter.english import listed, spaced, suggestion
 from kwdsl_interpreter.errors import Secret
-from kwdsl_interpreter.ir.builtins import exact
-from kwdsl_interpreter.ir.program import PLACES, Action, Attribute, Parameter
-from kwdsl_interpreter.ir.types import HEX, Env, Type, Value
+from kwdsl_interpreter.ir.arithmetic import exact
+from kwdsl_interpreter.ir.program import PLACES, Action, Attribute, Mode, Parameter
+from kwdsl_interpreter.ir.types import HEX, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.routes.paths import Request
 from kwdsl_interpreter.routes.steps import Path
@@ -89,10 +89,10 @@ def written(
             continue
         parameter, members = action.parameters[part], picked
         is_chosen = upto is None or part < upto
-        if is_chosen and parameter.mode == "path":
+        if is_chosen and parameter.mode is Mode.PATH:
             parts.append(_path_text(words, env[parameter.name]))
             continue
-        if is_chosen and parameter.mode == "one":
+        if is_chosen and parameter.mode is Mode.ONE:
             parts.append(words.token(env[parameter.name], parameter.type.member))
             continue
         if is_chosen:
@@ -194,15 +194,15 @@ class Reader:
                 self._word(part)
                 continue
             parameter = action.parameters[part]
-            if parameter.mode == "one":
+            if parameter.mode is Mode.ONE:
                 values.append(self._value(parameter.type, spaced(parameter.name)))
-            elif parameter.mode == "path":
+            elif parameter.mode is Mode.PATH:
                 values.append(self._request(action.template[index + 1 :]))
             else:
                 members = typed[parameter.name] = self._several(parameter, action.template[index + 1 :])
                 pieces = typed.get(parameter.over, [])
-                order += members if parameter.mode == "set" else ()
-                if not whole and self._peek() is None and (parameter.mode == "set" or len(members) < len(pieces)):
+                order += members if parameter.mode is Mode.SET else ()
+                if not whole and self._peek() is None and (parameter.mode is Mode.SET or len(members) < len(pieces)):
                     return Reading(action, tuple(values), tuple(members), index, tuple(order))
                 values.append(self._collection(parameter, members, pieces))
         if self._peek() is not None:
@@ -223,7 +223,7 @@ class Reader:
         return members
 
     def _collection(self, parameter: Parameter, members: list[Value], pieces: list[Value]) -> Value:
-        if parameter.mode == "each":
+        if parameter.mode is Mode.EACH:
             if len(members) != len(pieces):
                 raise self._fail(f"Give one {spaced(parameter.name)} for each of the {len(pieces)} named, in order.")
             return tuple(sorted(zip(pieces, members, strict=True)))
@@ -243,7 +243,7 @@ class Reader:
         if self._peek() == "dropping":
             self._at += 1
             while not drops or self._peek() not in (None, *rest[:1]):
-                piece = self._value(Type("piece"), "a piece to drop")
+                piece = self._value(Type(Form.PIECE), "a piece to drop")
                 self._word("at")
                 drops.append((piece, self._value(HEX, "where to drop it")))
         return Request(end, tuple(via), tuple(drops))
@@ -254,20 +254,20 @@ class Reader:
             raise self._fail(f"The action ends where it needs {what}.")
         token = self._tokens[self._at]
         value: Value
-        if type_.form == "piece":
+        if type_.form is Form.PIECE:
             value = self._piece(token, type_.name)
         elif type_.is_place:
             return self._place(token)
-        elif type_.form == "number":
+        elif type_.form is Form.NUMBER:
             if not _NUMBER.fullmatch(token):
                 raise self._fail(f"{token!r} is not a number.")
             value = exact(Fraction(token))
         else:
-            known = ("yes", "no") if type_.form == "truth" else self.program.kinds.get(type_.name, ())
+            known = ("yes", "no") if type_.form is Form.TRUTH else self.program.kinds.get(type_.name, ())
             value = next((word for word in known if word.casefold() == folded), None)
             if value is None:
                 raise self._fail(f"{token!r} is not one of {listed(known, 'or')}.")
-            value = value == "yes" if type_.form == "truth" else value
+            value = value == "yes" if type_.form is Form.TRUTH else value
         self._at += 1
         return value
 
@@ -293,7 +293,7 @@ class Reader:
         )
         if place is None or not here:
             return suggestion(token, names)
-        return f"Did you mean {listed(map(visibility.name, visibility.ordered(here, Type('piece'))), 'or')}?"
+        return f"Did you mean {listed(map(visibility.name, visibility.ordered(here, Type(Form.PIECE))), 'or')}?"
 
     def _place(self, token: str) -> int:
         board = self.program.board

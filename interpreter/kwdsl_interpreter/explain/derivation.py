@@ -11,10 +11,10 @@ from kwdsl_interpreter.english import number_text, spaced
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import first_lapse
 from kwdsl_interpreter.ir import expressions as x
-from kwdsl_interpreter.ir.builtins import CHANGES, ROUNDINGS
+from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.instructions import Store
-from kwdsl_interpreter.ir.program import PLACES, Formula, Modifier
-from kwdsl_interpreter.ir.types import PLACE, SIDE, TRUTH, Env, Type, Value
+from kwdsl_interpreter.ir.program import PLACES, Change, Formula, Modifier
+from kwdsl_interpreter.ir.types import PLACE, SIDE, TRUTH, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
@@ -37,7 +37,7 @@ def minor(reasons: Iterable[Reason]) -> list[Reason]:
 
 
 def is_figure(type_: Type) -> bool:
-    return type_.form in ("number", "column", "cell", "kind") and type_ != SIDE
+    return type_.form in (Form.NUMBER, Form.COLUMN, Form.CELL, Form.KIND) and type_ != SIDE
 
 
 def _shortened(text: str, reasons: list[Reason]) -> list[Reason]:
@@ -151,7 +151,7 @@ class Explainer:
                 return [self._tally(expr, value, position, env)]
             case x.Reaches():
                 return [reach_reason(self, expr, value, position, env)]
-            case x.Survey(goal=x.Expr() as goal):
+            case x.Survey(goal=goal) if goal:
                 line = x.Reaches(TRUTH, expr.span, expr.trip, goal)
                 return [reach_reason(self, line, value is not None, position, env, value)]
             case x.Survey():
@@ -186,7 +186,7 @@ class Explainer:
     def _mentions(self, *pairs: tuple[Value, Type]) -> dict[str, Value]:
         known = [(self.words.token(value, type_), type_) for value, type_ in pairs if isinstance(value, int)]
         return {
-            "pieces": tuple(token for token, type_ in known if type_.form == "piece"),
+            "pieces": tuple(token for token, type_ in known if type_.form is Form.PIECE),
             "hexes": tuple(token for token, type_ in known if type_.is_place),
         }
 
@@ -256,11 +256,11 @@ class Explainer:
             for modifier in stage.modifiers:
                 reason, before = self._modifier(modifier, position, env), result
                 if self.value(modifier.guard, position, env):
-                    result = CHANGES[modifier.change](result, self.value(modifier.amount, position, env))
+                    result = modifier.applied(result, self.value(modifier.amount, position, env))
                 reasons += minor([reason]) if reason.role == "modifies" and result == before else [reason]
-            if stage.name in ROUNDINGS and (rounded := ROUNDINGS[stage.name](result)) != result:
+            if stage.rounding and (rounded := stage.rounding(result)) != result:
                 reasons.append(
-                    self.fact(f"{number_text(result)} is rounded {stage.name.split()[1]} to {rounded}", figure=True)
+                    self.fact(f"{number_text(result)} is rounded {stage.kind.split()[1]} to {rounded}", figure=True)
                 )
                 result = rounded
         return reasons
@@ -270,7 +270,7 @@ class Explainer:
             return self.unapplied("No change by", "modifies", modifier.guard, position, env)
         amount = self.value(modifier.amount, position, env)
         shown = self.words.shown(amount, modifier.amount.type)
-        change = f"{_SIGNS[modifier.change]}{shown}" if modifier.change != "set" else f"Set to {shown}"
+        change = f"{_SIGNS[modifier.change]}{shown}" if modifier.change is not Change.SET else f"Set to {shown}"
         text = f"{change.replace('+-', '-').replace('--', '+')} by"
         reason = self.clause(
             text, "modifies", modifier.guard, position, env, *self.facts(modifier.amount, position, env)
@@ -278,20 +278,20 @@ class Explainer:
         return reason.model_copy(update={"figure": True})
 
     def _operation(self, expr: x.Op, value: Value, position: Position, env: Env) -> list[Reason]:
-        if expr.name == "in":
+        if expr.builtin is Builtin.IN:
             member, items = expr.args
             inner = self.facts(member, position, env)
             if self.value(member, position, env) is None:
                 return [self.fact(f"{self.phrases.name(member, position, env)} is nothing", reasons=inner)]
             own = self.contains(self.value(member, position, env), items, position, env)
             return [own, *(inner if isinstance(member, x.Read) else minor(inner))]
-        if expr.name == "between":
+        if expr.builtin is Builtin.BETWEEN:
             feature, a, b = (self.value(arg, position, env) for arg in expr.args)
             one, two = (self.words.shown(place, PLACE) for place in (a, b))
             source = self.program.board.sides[a, b][1] if value else "printed"
             text = f"the hexside between {one} and {two} is {'' if value else 'not '}{spaced(feature)}"
             return [self.fact(text, source=source, **self._mentions((a, PLACE), (b, PLACE)))]
-        if expr.type != TRUTH or expr.name == "part":
+        if expr.type != TRUTH or expr.builtin is Builtin.PART:
             return self._all(expr.args, position, env)
         left, right = (self.facts(arg, position, env) for arg in expr.args)
         text = self.phrases.comparison(expr, value, position, env)
@@ -307,7 +307,7 @@ class Explainer:
 
     def contains(self, member: Value, items: x.Expr, position: Position, env: Env) -> Reason:
         holds = member in self.value(items, position, env)
-        if isinstance(items, x.Op) and items.name == "union" and holds:
+        if isinstance(items, x.Op) and items.builtin is Builtin.UNION and holds:
             inside = next(arg for arg in items.args if member in self.value(arg, position, env))
             return self.contains(member, inside, position, env)
         rule = self.program.formulas[items.formula].rule if isinstance(items, x.Call) else x.NO_RULE
@@ -329,14 +329,14 @@ class Explainer:
                 return self._membership(member, branch, holds, position, env)
             case x.Occupants() if member is not None:
                 return [self.whereabouts(member, items.type.member, position)]
-            case x.Over(mode="each") if items.where:
+            case x.Over(mode=x.Gather.EACH) if items.where:
                 if member not in self.value(items.source, position, env):
                     return [self.contains(member, items.source, position, env)]
                 found = self.facts(items.where, position, {**env, items.name: member})
                 return minor(found) if holds else found
-            case x.Over(mode="set") if holds:
+            case x.Over(mode=x.Gather.SET) if holds:
                 return self._witnesses(member, items, position, env)
-            case x.Op(name="union" | "difference"):
+            case x.Op(builtin=Builtin.UNION | Builtin.DIFFERENCE):
                 within = [arg for arg in items.args if member in self.value(arg, position, env)]
                 return [self.contains(member, arg, position, env) for arg in within[-1:]]
         return []
@@ -357,16 +357,16 @@ class Explainer:
         return reasons
 
     def _over(self, expr: x.Over, value: Value, position: Position, env: Env) -> list[Reason]:
-        every = expr.mode == "any" and not value
+        every = expr.mode is x.Gather.ANY and not value
         members = list(islice(self.evaluator.members(expr, position, env, every=every), 1 if value is True else None))
         if len(members) <= _MEMBERS and (members or not every):
             parts = [part for part in (expr.where, expr.body) if part]
             reasons = [reason for inner in members for reason in self._all(parts, position, inner)]
-            if expr.mode in ("each", "set"):
+            if expr.mode in (x.Gather.EACH, x.Gather.SET):
                 return minor(reasons)
             if reasons:
                 return reasons
-        if expr.mode != "any":
+        if expr.mode is not x.Gather.ANY:
             return []
         source, where = self.phrases.name(expr.source, position, env), expr.wording and f" where {expr.wording}"
         return [self.fact(f"there is {'some' if value else 'no'} {spaced(expr.name)} among {source}{where}")]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kwdsl_interpreter.english import number_text, spaced
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import Evaluator
-from kwdsl_interpreter.ir.builtins import Number
+from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Guard, Reaches, Trip
 from kwdsl_interpreter.ir.types import PLACE, Env
 from kwdsl_interpreter.position import Position

@@ -4,8 +4,9 @@ import re
 
 from kwdsl_interpreter.english import plural, spaced
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import Formula
-from kwdsl_interpreter.ir.types import Env, Value
+from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
@@ -27,14 +28,6 @@ _NEGATIONS = (
     (rf"{_SUBJECT} can ", r"\1 cannot "),
     (rf"{_SUBJECT} ({_VERB}) ", r"\1 \2 not "),
 )
-_INFIX = {
-    "add": "plus",
-    "subtract": "minus",
-    "multiply": "times",
-    "divide": "over",
-    "union": "or",
-    "difference": "less",
-}
 
 
 def negated(sentence: str) -> str:
@@ -63,7 +56,7 @@ class Phrases:
         if formula.reads:
             return re.sub(r"\{(\w+)\}", lambda found: args[found[1]], formula.reads)
         name, given = spaced(formula.name), ", ".join(args.values())
-        if formula.base.type.form == "truth":
+        if formula.base.type.form is Form.TRUTH:
             return f"{given} is {name}" if len(args) == 1 else f"'{name}' is true{given and ' of '}{given}"
         return f"{name if name.startswith('the ') else f'the {name}'}{given and ' of '}{given}"
 
@@ -83,9 +76,9 @@ class Phrases:
         match expr:
             case x.Const() if expr.name:
                 return f"the {spaced(expr.name)}"
-            case x.Local() if expr.type.form == "number" or expr.name == "actor":
+            case x.Local() if expr.type.form is Form.NUMBER or expr.name == "actor":
                 return f"the {spaced(expr.name)}"
-            case x.Field() if expr.type.form in ("number", "kind", "truth", "column", "cell"):
+            case x.Field() if expr.type.form in (Form.NUMBER, Form.KIND, Form.TRUTH, Form.COLUMN, Form.CELL):
                 return self.of_field(expr)
             case x.Field() if expr.type.is_collection:
                 return f"the {spaced(expr.key)} ({self.shown(expr, position, env)})"
@@ -96,36 +89,38 @@ class Phrases:
                 return f"{self.shown(expr.subject, position, env)}'s {name}" if expr.subject else f"the {name}"
             case x.Occupants():
                 return f"the {expr.type.member}s in {self.shown(expr.place, position, env)}"
-            case x.Over(mode="set", body=x.Read(subject=x.Local(), attribute=attribute)):
+            case x.Over(mode=x.Gather.SET, body=x.Read(subject=x.Local(), attribute=attribute)):
                 return f"the {plural(spaced(attribute.partition('.')[2]))} of {of(expr.source)}"
             case x.Over(name=x.CARGO, where=x.Op(args=(_, carrier))):
                 return f"{of(expr.source)} with {self.shown(carrier, position, env)}"
-            case x.Op(name="part", args=(x.Const(name=part), cell)):
+            case x.Op(builtin=Builtin.PART, args=(x.Const(name=part), cell)):
                 return f"the {spaced(part)} in {self.shown(cell, position, env)}"
-            case x.Over(mode="each"):
+            case x.Over(mode=x.Gather.EACH):
                 return f"{of(expr.source)} where {expr.wording}"
-            case x.Over(mode="sum" | "least" | "greatest"):
-                return f"the {'total' if expr.mode == 'sum' else expr.mode} for {of(expr.source)}"
+            case x.Over(mode=x.Gather.SUM | x.Gather.LEAST | x.Gather.GREATEST):
+                return f"the {'total' if expr.mode is x.Gather.SUM else expr.mode} for {of(expr.source)}"
             case x.Earlier():
                 return f"{self.name(expr.part, position.at_start_of(expr.occasion), env)} at the start"
             case x.Tally():
                 return f"the number of times that {spaced(expr.deed)} happened this {spaced(expr.occasion)}"
-            case x.Op(name="count"):
+            case x.Op(builtin=Builtin.COUNT):
                 counted = of(expr.args[0])
                 return f"the number of {counted[4:]}" if counted.startswith("the ") else f"the count of {counted}"
-            case x.Op(name="as set" | "in order"):
+            case x.Op(builtin=Builtin.AS_SET | Builtin.IN_ORDER):
                 return of(expr.args[0])
-            case x.Op(name="span" | "set" | "list" | "enemy" | "lookup" | "item"):
+            case x.Op(
+                builtin=Builtin.SPAN | Builtin.SET | Builtin.LIST | Builtin.ENEMY | Builtin.LOOKUP | Builtin.ITEM
+            ):
                 pass
-            case x.Op() if expr.name in _INFIX:
-                return f" {_INFIX[expr.name]} ".join(map(of, expr.args))
-            case x.Op(name="direction"):
+            case x.Op() if expr.builtin.value.infix:
+                return f" {expr.builtin.value.infix} ".join(map(of, expr.args))
+            case x.Op(builtin=Builtin.DIRECTION):
                 origin, to = (self.shown(arg, position, env) for arg in expr.args)
                 return f"the direction of {to} from {origin}"
-            case x.Op(name="distance"):
+            case x.Op(builtin=Builtin.DISTANCE):
                 return "the distance from {} to {}".format(*(self.shown(arg, position, env) for arg in expr.args))
             case x.Op():
-                return f"the {expr.name} of {', '.join(self.shown(arg, position, env) for arg in expr.args)}"
+                return f"the {expr.builtin} of {', '.join(self.shown(arg, position, env) for arg in expr.args)}"
         return self.shown(expr, position, env)
 
     def described(self, expr: x.Expr, position: Position, env: Env) -> str:
@@ -137,11 +132,11 @@ class Phrases:
         left, right = expr.args
         name, shown = self.name(left, position, env), self.shown(left, position, env)
         other = self.described(right, position, env)
-        if name == shown or (expr.name == "is" and holds):
-            return f"{name} {expr.name} {other}" if holds else negated(f"{name} {expr.name} {other}")
-        if expr.name == "is":
+        if name == shown or (expr.builtin is Builtin.IS and holds):
+            return f"{name} {expr.builtin} {other}" if holds else negated(f"{name} {expr.builtin} {other}")
+        if expr.builtin is Builtin.IS:
             return f"{name} is {shown}" if other == "nothing" else f"{name} is {shown}, not {other}"
-        return f"{name} is {shown}, which is {'' if holds else 'not '}{expr.name.removeprefix('is ')} {other}"
+        return f"{name} is {shown}, which is {'' if holds else 'not '}{str(expr.builtin).removeprefix('is ')} {other}"
 
     def membership(self, member: Value, items: x.Expr, holds: bool, position: Position, env: Env) -> str:
         phrase = self.name(items, position, env)

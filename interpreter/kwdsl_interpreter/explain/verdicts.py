@@ -13,8 +13,8 @@ from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir.expressions import NO_RULE, Call, Expr, Field, Read
 from kwdsl_interpreter.ir.instructions import Chance, Offer, Store
-from kwdsl_interpreter.ir.program import Parameter
-from kwdsl_interpreter.ir.types import SIDE, Env, Value
+from kwdsl_interpreter.ir.program import Mode, Parameter
+from kwdsl_interpreter.ir.types import SIDE, Env, Form, Value
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.paths import Request, find_path
@@ -33,8 +33,8 @@ def of_value(explainer: Explainer, position: Position, question: str, expr: Expr
     except Secret as secret:
         return unknown(explainer, question, secret)
     reasons = explainer.facts(expr, position, env)
-    summary = f"{question}{':' if expr.type.form == 'truth' else ' is'} {explainer.words.shown(value, expr.type)}."
-    if isinstance(expr, Read) and (expr.subject is None or expr.subject.type.form != "piece"):
+    summary = f"{question}{':' if expr.type.form is Form.TRUTH else ' is'} {explainer.words.shown(value, expr.type)}."
+    if isinstance(expr, Read) and (expr.subject is None or expr.subject.type.form is not Form.PIECE):
         subject = expr.subject and explainer.value(expr.subject, position, env)
         reasons = explainer.changes(expr, subject) or reasons
     if isinstance(expr, Read) and len(reasons) == 1 and reasons[0].rule is None:
@@ -83,7 +83,9 @@ def of_candidate(explainer: Explainer, prompt: Prompt, offer: Offer) -> Explanat
     env, values = {"actor": prompt.actor}, list[Value]()
     for index, parameter in enumerate(drafting.action.parameters):
         domain = (
-            range(len(explainer.program.board.labels)) if parameter.mode == "path" else drafting.domain(parameter, env)
+            range(len(explainer.program.board.labels))
+            if parameter.mode is Mode.PATH
+            else drafting.domain(parameter, env)
         )
         if not domain:
             return _explanation(name, "illegal", f"There is no {spaced(parameter.name)} to choose for {name}.", [])
@@ -98,7 +100,7 @@ def of_candidate(explainer: Explainer, prompt: Prompt, offer: Offer) -> Explanat
     shown = (
         explainer.words.shown(v, p.type)
         for p, v in zip(drafting.action.parameters, values, strict=True)
-        if p.mode != "path"
+        if p.mode is not Mode.PATH
     )
     return _Judgement(explainer, prompt.position, " ".join((name, *shown))).of(Reading(drafting.action, tuple(values)))
 
@@ -124,7 +126,7 @@ class _Judgement:
         if (
             isinstance(self.pending, Chance)
             and isinstance(said, ChanceResult)
-            and self.pending.into.type.form == "piece"
+            and self.pending.into.type.form is Form.PIECE
         ):
             for piece in chances(self.engine.fast, self.position, self.pending):  # Even their handles would tell.
                 self.explainer.words.visibility.check(piece, "id")
@@ -186,7 +188,7 @@ class _Judgement:
     def _parameter(self, drafting: Drafting, parameter: Parameter, value: Value, env: Env) -> list[Reason]:
         """Put a value into `env`, and say what is wrong with it. A path that cannot be found is left out."""
         explainer = self.explainer
-        if parameter.mode == "path":
+        if parameter.mode is Mode.PATH:
             if path := find_path(self.judge, self.position, parameter.trips, env, value):
                 env[parameter.name] = path
                 return []
@@ -196,7 +198,7 @@ class _Judgement:
         domain = drafting.domain(parameter, before)
         members = {
             "one": [value],
-            "set": explainer.words.visibility.ordered(value, parameter.type) if parameter.mode == "set" else [],
+            "set": explainer.words.visibility.ordered(value, parameter.type) if parameter.mode is Mode.SET else [],
         }
         outside = [m for m in members.get(parameter.mode) or [v for _, v in value] if m not in domain]
         facts = []
@@ -253,7 +255,7 @@ class _Judgement:
                     )
         reasons += _merged(defeated)
         for parameter in action.parameters:
-            if parameter.mode == "path":
+            if parameter.mode is Mode.PATH:
                 reasons += paths.approval(explainer, self.judge, self.position, env[parameter.name])
         return reasons + self._preview(answer) if action.odds_of else reasons
 

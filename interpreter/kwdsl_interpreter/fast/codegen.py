@@ -16,10 +16,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from kwdsl_interpreter.actions.legal import can
 from kwdsl_interpreter.evaluator import first_lapse, read_field
 from kwdsl_interpreter.ir import expressions as x
-from kwdsl_interpreter.ir.builtins import CHANGES, ROUNDINGS
-from kwdsl_interpreter.ir.program import PLACES, Formula
-from kwdsl_interpreter.ir.types import TRUTH, Value
-from kwdsl_interpreter.limits import DUE, bounded, check_deadline, total
+from kwdsl_interpreter.ir.arithmetic import bounded, total
+from kwdsl_interpreter.ir.builtins import BUILTINS, Builtin
+from kwdsl_interpreter.ir.program import PLACES, Change, Formula, Modifier
+from kwdsl_interpreter.ir.types import TRUTH, Form, Value
+from kwdsl_interpreter.limits import DUE, check_deadline
 from kwdsl_interpreter.memo import Latest, Memo
 from kwdsl_interpreter.routes.steps import survey
 
@@ -35,21 +36,7 @@ _INLINED = 30
 _MANY = 24
 """The size from which a fixed collection is worth sifting once."""
 
-_FORMS = {
-    "is": "({} == {})",
-    "is at least": "({} >= {})",
-    "is at most": "({} <= {})",
-    "is more than": "({} > {})",
-    "is less than": "({} < {})",
-    "in": "({} in {})",
-    "union": "({} | {})",
-    "difference": "({} - {})",
-    "count": "len({})",
-    "end": "{}.places[-1]",
-}
-_SIGNS = {"add": "+", "subtract": "-"}
-_BULK = {"union", "difference", "span", "join", "as set", "in order", "following"}
-"""Operations whose time goes by the size of a collection."""
+_SIGNS = {Builtin.ADD: "+", Builtin.SUBTRACT: "-"}
 _GATHERED = {
     "each": "frozenset(found)",
     "sum": "total(found)",
@@ -140,10 +127,10 @@ class Source:
             lines = ["sets = set()", *tests, "if sets: (result,) = sets", f"else: {lines[0]}"]
         for stage in formula.stages:
             for modifier in stage.modifiers:
-                changed = self._changed(modifier.change, "result", self._code(modifier.amount, scope))
+                changed = self._changed(modifier, "result", self._code(modifier.amount, scope))
                 lines.append(f"if {self._code(modifier.guard, scope)}: result = {changed}")
-            if stage.name in ROUNDINGS:
-                lines.append(f"result = {self._bind(ROUNDINGS[stage.name])}(result)")
+            if stage.rounding:
+                lines.append(f"result = {self._bind(stage.rounding)}(result)")
         return lines
 
     def _loaded(self, expr: x.Expr, given: Sequence[str]) -> tuple[dict[str, str], list[str]]:
@@ -228,34 +215,39 @@ class Source:
         is_hex = attribute.column == PLACES and attribute.name == "hex"
         return f"{self._bind(self.program.board.as_hex)}[{found}]" if is_hex else found
 
-    def _changed(self, change: str, a: str, b: str) -> str:
-        if change == "multiply":
-            return f"bounded({a} * {b})"
-        if change not in _SIGNS:
-            return f"{self._bind(CHANGES[change])}({a}, {b})"
-        kept = self._fresh("t")
-        return f"({kept} if ({kept} := {a} {_SIGNS[change]} {b}).__class__ is int else bounded({kept}))"
+    def _changed(self, modifier: Modifier, a: str, b: str) -> str:
+        builtin = {Change.AT_MOST: Builtin.LESSER, Change.AT_LEAST: Builtin.GREATER}.get(modifier.change)
+        return self._applied(builtin or BUILTINS[modifier.change], [a, b])
+
+    def _applied(self, builtin: Builtin, args: list[str]) -> str:
+        if builtin is Builtin.MULTIPLY:
+            return f"bounded({args[0]} * {args[1]})"
+        if builtin in _SIGNS:
+            kept = self._fresh("t")
+            return (
+                f"({kept} if ({kept} := {args[0]} {_SIGNS[builtin]} {args[1]}).__class__ is int else bounded({kept}))"
+            )
+        if builtin.value.python:
+            template: str = builtin.value.python
+            return template.format(*args)
+        return f"{self._bind(self.fast.operations[builtin])}({', '.join(args)})"
 
     def _op(self, expr: x.Op, scope: _Scope) -> str:
         args, board = [self._code(arg, scope) for arg in expr.args], self.program.board
-        match expr.name, expr.args:
-            case "is", (_, x.Const(value=None)):
+        match expr.builtin, expr.args:
+            case Builtin.IS, (_, x.Const(value=None)):
                 return f"({args[0]} is None)"
-            case "between", (x.Const(value=feature), _, _):
+            case Builtin.BETWEEN, (x.Const(value=feature), _, _):
                 return f"(({args[1]}, {args[2]}) in {self._bind(board.crossings.get(feature, frozenset()))})"
-            case "lookup" | "part", (x.Const(value=tuple() as pairs), _):
+            case Builtin.LOOKUP | Builtin.PART, (x.Const(value=tuple() as pairs), _):
                 return f"{self._bind(dict(pairs))}[{args[1]}]"
-            case "neighbours", _:
+            case Builtin.NEIGHBOURS, _:
                 return f"{self._bind(board.around)}[{args[0]}]"
-            case "turned", _:
+            case Builtin.TURNED, _:
                 return f"{self._bind(lru_cache(256)(board.turned))}({args[0]}, {args[1]})"
-            case "toward", _:
+            case Builtin.TOWARD, _:
                 return f"{self._bind(board.ways)}[{args[0]}].get({args[1]})"
-        if expr.name in (*_SIGNS, "multiply"):
-            return self._changed(expr.name, *args)
-        if expr.name in _FORMS:
-            return _FORMS[expr.name].format(*args)
-        return f"{self._bind(self.fast.operations[expr.name])}({', '.join(args)})"
+        return self._applied(expr.builtin, args)
 
     def _and(self, expr: x.And, scope: _Scope) -> str:
         return "(" + (" and ".join(self._code(part, scope) for part in expr.parts) or "True") + ")"
@@ -286,9 +278,9 @@ class Source:
         hoisted: list[str] = []
         inner = _Scope(names, frozenset((expr.name,)), hoisted)
         test = " and ".join(self._code(part, inner) for part in tests) or "True"
-        if expr.mode == "any":
+        if expr.mode is x.Gather.ANY:
             before, action, result = [], "return True", "False"
-        elif expr.mode == "set" and expr.body and expr.body.type.is_collection:
+        elif expr.mode is x.Gather.SET and expr.body and expr.body.type.is_collection:
             before, action, result = ["found = set()"], "found.update({})", _GATHERED["set"]
         else:
             before, action, result = ["found = []"], "found.append({})", _GATHERED[expr.mode]
@@ -378,11 +370,11 @@ class Source:
 
 
 def _is_bulky(expr: x.Op) -> bool:
-    return expr.name in _BULK or (expr.name == "in" and expr.args[1].type.form == "list")
+    return expr.builtin.value.is_linear or (expr.builtin is Builtin.IN and expr.args[1].type.form is Form.LIST)
 
 
 def _is_staged(formula: Formula) -> bool:
-    return bool(formula.sets) or any(stage.modifiers or stage.name in ROUNDINGS for stage in formula.stages)
+    return bool(formula.sets) or any(stage.modifiers or stage.rounding for stage in formula.stages)
 
 
 def _unset(hoisted: list[str]) -> list[str]:

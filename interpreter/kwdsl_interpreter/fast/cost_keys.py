@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.dependencies import expressions_of
 from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import Env, Value
@@ -61,7 +62,9 @@ class CostKeys:
                 self.keys.append(Part(scope.calls, expr))
             return not (expr.type.is_collection and self._is_restless(expr))
         match expr:
-            case x.Op(name="in", args=(x.Local(name=end), held)) if end in scope.ends and self._is_restless(held):
+            case x.Op(builtin=Builtin.IN, args=(x.Local(name=end), held)) if end in scope.ends and self._is_restless(
+                held
+            ):
                 self.sets.append(Part(scope.calls, held))
                 return not x.free_names(held) & scope.varying
         own = self._reads.own(expr)

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import PLACES, Formula, Program, Route
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.memo import Holdings, Memo
@@ -72,7 +73,9 @@ class FastEvaluator(Evaluator):
             match guard:
                 case x.Guard(
                     exceptions=(),
-                    condition=x.Not(part=x.Op(name="in", args=(x.Read(subject=x.Local() as piece) as read, places))),
+                    condition=x.Not(
+                        part=x.Op(builtin=Builtin.IN, args=(x.Read(subject=x.Local() as piece) as read, places))
+                    ),
                 ) if piece.name == name and name not in x.free_names(places):
                     if self.program.attributes[read.attribute].column == PLACES:
                         found.append((self.function(places), self.index(PLACES, piece.type.name)))

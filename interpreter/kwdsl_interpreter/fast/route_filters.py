@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.routes.steps import STEP_NAMES
 
 
@@ -36,10 +37,10 @@ class Filter:
 
 def _target_set(expr: x.Expr) -> x.Expr | None:
     """S, for `to in S` or `to is S`."""
-    if isinstance(expr, x.Op) and expr.name in ("in", "is"):
+    if isinstance(expr, x.Op) and expr.builtin in (Builtin.IN, Builtin.IS):
         subject, other = expr.args
         if isinstance(subject, x.Local) and subject.name == "to" and not _is_stepwise(other):
-            return other if expr.name == "in" else x.Op(other.type, other.span, "set", (other,))
+            return other if expr.builtin is Builtin.IN else x.Op(other.type, other.span, Builtin.SET, (other,))
     return None
 
 

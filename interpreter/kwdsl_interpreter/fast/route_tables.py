@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
 from kwdsl_interpreter.ir import expressions as x
-from kwdsl_interpreter.ir.builtins import Number
+from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.program import Route
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.memo import Latest

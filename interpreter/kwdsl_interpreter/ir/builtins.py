@@ -1,114 +1,185 @@
-"""The built-in functions. Both evaluators call these, so they cannot disagree about them."""
+"""The built-in functions and operators, with one record for each.
+
+The checker, both evaluators, the pruning of sets, the explanations and the language server all read these records.
+"""
 
 import math
 import operator
 from collections.abc import Callable, Iterable
-from fractions import Fraction
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
 
-from kwdsl_interpreter.limits import bounded, check_length
+from kwdsl_interpreter.limits import check_length
 
+from . import arithmetic
+from . import types as t
 from .board import Board
-from .types import Value
+from .types import Name, Type, Value
 
-Number = int | Fraction
-
-
-def exact(number: Number) -> Number:
-    """Whole fractions become integers, which are much faster."""
-    return number.numerator if number.denominator == 1 else number
+Function = Callable[..., Value]
 
 
-def divide(a: Number, b: Number) -> Number:
-    if a.__class__ is int is b.__class__ and not a % b:
-        return a // b
-    return bounded(Fraction(a) / b)
+class Signature(NamedTuple):
+    parameters: tuple[Name, ...]
+    result: Type
 
 
-def item(items: tuple[Value, ...], position: int) -> Value:
+@dataclass(frozen=True, eq=False)
+class Definition:
+    word: str
+    """Its name in messages, and in a rulebook if it has a `signature` or is `of_path`."""
+    function: Function | None = None
+    """What it computes. It may raise any of `FAST_PATH_ERRORS`, which the reference evaluator turns into a `Fault`."""
+    for_game: Callable[[Board, tuple[str, ...]], Function] | None = None
+    """In place of `function`, for one that depends on the game's board or sides."""
+    signature: Signature | None = None
+    """For one that is called by name. A result of type `NOTHING` stands for the type of its list's members."""
+    reserved: bool = True
+    """Whether a rulebook is refused a definition of this name. A new function must say False, for old rulebooks."""
+    of_path: Type | None = None
+    """Its type, for one that is written as an attribute of a path."""
+    python: str = ""
+    """An equivalent Python expression, with `{}` for each argument, which saves the fast evaluator a call."""
+    is_linear: bool = False
+    """Whether its time grows with the size of a collection, so that the time limit must be checked first."""
+    trends: tuple[int | None, ...] = ()
+    """For each argument, 1 if the result can only rise as it rises, -1 if only fall, and None if neither is known."""
+    infix: str = ""
+    """The word that an explanation puts between its arguments."""
+
+
+def _item(items: tuple[Value, ...], position: int) -> Value:
     if position < 1:
         raise IndexError(position)
     return items[position - 1]
 
 
-def look_up(pairs: tuple[tuple[Value, Value], ...], key: Value) -> Value:
+def _look_up(pairs: tuple[tuple[Value, Value], ...], key: Value) -> Value:
     return dict(pairs)[key]
 
 
-def first(items: Iterable[Value]) -> Value:
+def _first(items: Iterable[Value]) -> Value:
     return min(items, default=None) if isinstance(items, frozenset) else next(iter(items), None)
 
 
-def following(member: Value, items: tuple[Value, ...]) -> Value:
+def _following(member: Value, items: tuple[Value, ...]) -> Value:
     return items[items.index(member) + 1] if member in items[:-1] else None
 
 
-def span(low: int, high: int) -> tuple[int, ...]:
+def _span(low: int, high: int) -> tuple[int, ...]:
     check_length(high - low + 1)
     return tuple(range(low, high + 1))
 
 
-def join(some: tuple[Value, ...], more: tuple[Value, ...]) -> tuple[Value, ...]:
+def _join(some: tuple[Value, ...], more: tuple[Value, ...]) -> tuple[Value, ...]:
     check_length(len(some) + len(more))
     return some + more
 
 
-def _summed(number: Number) -> Number:
-    """A whole number grows too slowly by addition to need watching until it is stored."""
-    return number if number.__class__ is int else bounded(number)
+def _enemy(board: Board, sides: tuple[str, ...]) -> Function:
+    return dict(zip(sides, sides[1:] + sides[:1], strict=True)).__getitem__
 
 
-ROUNDINGS: dict[str, Callable[[Number], int]] = {
-    "round up": math.ceil,
-    "round down": math.floor,
-}
-
-CHANGES: dict[str, Callable[[Number, Number], Number]] = {
-    "add": lambda a, b: _summed(a + b),
-    "subtract": lambda a, b: _summed(a - b),
-    "multiply": lambda a, b: bounded(a * b),
-    "divide": divide,
-    "at_most": min,
-    "at_least": max,
-}
+def _signature(result: Type, *parameters: tuple[str, Type]) -> Signature:
+    return Signature(tuple(Name(*parameter) for parameter in parameters), result)
 
 
-def operations(board: Board, sides: tuple[str, ...]) -> dict[str, Callable[..., Value]]:
-    enemies = dict(zip(sides, sides[1:] + sides[:1], strict=True))
-    return {
-        **ROUNDINGS,
-        **CHANGES,
-        "is": operator.eq,
-        "is at least": operator.ge,
-        "is at most": operator.le,
-        "is more than": operator.gt,
-        "is less than": operator.lt,
-        "in": lambda member, items: member in items,
-        "lesser": min,
-        "greater": max,
-        "count": len,
-        "first": first,
-        "set": lambda *members: frozenset(members) - {None},
-        "list": lambda *members: members,
-        "as set": frozenset,
-        "in order": lambda items: tuple(sorted(items)),
-        "union": operator.or_,
-        "difference": operator.sub,
-        "join": join,
-        "span": span,
-        "item": item,
-        "lookup": look_up,
-        "part": look_up,
-        "following": following,
-        "between": board.between,
-        "neighbours": lambda place: board.around[place],
-        "direction": board.direction,
-        "toward": board.toward,
-        "turned": board.turned,
-        "distance": board.distance,
-        "enemy": enemies.__getitem__,
-        "start": lambda path: path.places[0],
-        "end": lambda path: path.places[-1],
-        "length": lambda path: len(path.places) - 1,
-        "cost": lambda path: path.cost,
-        "hexes": lambda path: path.places[1:],
-    }
+_TWO_NUMBERS = _signature(t.NUMBER, ("one", t.NUMBER), ("other", t.NUMBER))
+
+
+class Builtin(Enum):
+    # Comparisons
+    IS = Definition("is", operator.eq, python="({} == {})")
+    IS_AT_LEAST = Definition("is at least", operator.ge, python="({} >= {})", trends=(1, -1))
+    IS_AT_MOST = Definition("is at most", operator.le, python="({} <= {})", trends=(-1, 1))
+    IS_MORE_THAN = Definition("is more than", operator.gt, python="({} > {})", trends=(1, -1))
+    IS_LESS_THAN = Definition("is less than", operator.lt, python="({} < {})", trends=(-1, 1))
+    IN = Definition("in", lambda member, items: member in items, python="({} in {})", trends=(None, 1))
+
+    # Numbers
+    ADD = Definition("add", arithmetic.add, trends=(1, 1), infix="plus")
+    SUBTRACT = Definition("subtract", arithmetic.subtract, trends=(1, -1), infix="minus")
+    MULTIPLY = Definition("multiply", arithmetic.multiply, infix="times")
+    DIVIDE = Definition("divide", arithmetic.divide, infix="over")
+    ROUND_UP = Definition("round up", math.ceil)
+    ROUND_DOWN = Definition("round down", math.floor)
+    LESSER = Definition("lesser", min, signature=_TWO_NUMBERS)
+    GREATER = Definition("greater", max, signature=_TWO_NUMBERS)
+
+    # Collections
+    SET = Definition("set", lambda *members: frozenset(members) - {None})
+    LIST = Definition("list", lambda *members: members)
+    AS_SET = Definition("as set", frozenset, is_linear=True, trends=(1,))
+    IN_ORDER = Definition("in order", lambda items: tuple(sorted(items)), is_linear=True)
+    UNION = Definition("union", operator.or_, python="({} | {})", is_linear=True, trends=(1, 1), infix="or")
+    DIFFERENCE = Definition(
+        "difference", operator.sub, python="({} - {})", is_linear=True, trends=(1, -1), infix="less"
+    )
+    JOIN = Definition("join", _join, is_linear=True)
+    SPAN = Definition("span", _span, is_linear=True)
+    COUNT = Definition("count", len, python="len({})", trends=(1,))
+    FIRST = Definition("first", _first)
+    ITEM = Definition("item", _item)
+    LOOKUP = Definition("lookup", _look_up)
+    PART = Definition("part", _look_up)
+
+    # The sides and the board
+    ENEMY = Definition("enemy", for_game=_enemy, signature=_signature(t.SIDE, ("side", t.SIDE)))
+    BETWEEN = Definition("between", for_game=lambda board, _: board.between)
+    NEIGHBOURS = Definition(
+        "neighbours",
+        for_game=lambda board, _: lambda place: board.around[place],
+        signature=_signature(t.set_of(t.HEX), ("hex", t.HEX)),
+    )
+    DISTANCE = Definition(
+        "distance",
+        for_game=lambda board, _: board.distance,
+        signature=_signature(t.NUMBER, ("from", t.HEX), ("to", t.HEX)),
+    )
+    DIRECTION = Definition(
+        "direction",
+        for_game=lambda board, _: board.direction,
+        signature=_signature(t.DIRECTION, ("from", t.HEX), ("to", t.HEX)),
+    )
+    TOWARD = Definition(
+        "toward",
+        for_game=lambda board, _: board.toward,
+        signature=_signature(t.HEX, ("from", t.HEX), ("direction", t.DIRECTION)),
+    )
+    TURNED = Definition(
+        "turned",
+        for_game=lambda board, _: board.turned,
+        signature=_signature(t.DIRECTION, ("direction", t.DIRECTION), ("turns", t.NUMBER)),
+    )
+    FOLLOWING = Definition(
+        "following",
+        _following,
+        signature=_signature(t.NOTHING, ("item", t.NOTHING), ("list", t.list_of(t.NOTHING))),
+        reserved=False,
+        is_linear=True,
+    )
+
+    # Paths
+    START = Definition("start", lambda path: path.places[0], of_path=t.PLACE)
+    END = Definition("end", lambda path: path.places[-1], of_path=t.PLACE, python="{}.places[-1]")
+    LENGTH = Definition("length", lambda path: len(path.places) - 1, of_path=t.NUMBER)
+    COST = Definition("cost", lambda path: path.cost, of_path=t.NUMBER)
+    HEXES = Definition("hexes", lambda path: path.places[1:], of_path=t.list_of(t.HEX))
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and these key the evaluators' tables.
+
+    def __str__(self) -> str:
+        return self.value.word
+
+    def implementation(self, board: Board, sides: tuple[str, ...]) -> Function:
+        if self.value.for_game:
+            return self.value.for_game(board, sides)
+        assert self.value.function
+        return self.value.function
+
+
+BUILTINS = {builtin.value.word: builtin for builtin in Builtin}
+FUNCTIONS = {word: one.value.signature for word, one in BUILTINS.items() if one.value.signature}
+"""The signatures of those that a rulebook calls by name."""
+PATH_ATTRIBUTES = {word: one.value.of_path for word, one in BUILTINS.items() if one.value.of_path}

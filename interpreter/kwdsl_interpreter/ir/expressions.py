@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from enum import StrEnum
 from functools import cache, lru_cache
+from typing import get_args
 
 from kwdsl_interpreter.errors import Span
 
+from .builtins import Builtin
 from .types import TRUTH, Type, Value
 
 NO_RULE = -1
@@ -18,24 +21,24 @@ FAILURE = "fail to "
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Expr:
+class _Node:
     type: Type
     span: Span
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Const(Expr):
+class Const(_Node):
     value: Value
     name: str = ""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Local(Expr):
+class Local(_Node):
     name: str
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Field(Expr):
+class Field(_Node):
     """A variable of the innermost open occasion named `owner`, or with no `owner`, of any that has it.
 
     `among` narrows those to the occasions where the variable has this type.
@@ -47,7 +50,7 @@ class Field(Expr):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Read(Expr):
+class Read(_Node):
     """An attribute of a piece or place, or a state of the whole game when there is no `subject`."""
 
     attribute: str
@@ -55,49 +58,62 @@ class Read(Expr):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Occupants(Expr):
+class Occupants(_Node):
     place: Expr
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Op(Expr):
-    """A built-in function of its arguments alone; see `operations`."""
+class Op(_Node):
+    """A built-in, which depends on its arguments alone."""
 
-    name: str
+    builtin: Builtin
     args: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class And(Expr):
+class And(_Node):
     parts: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Or(Expr):
+class Or(_Node):
     parts: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Not(Expr):
+class Not(_Node):
     part: Expr
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class If(Expr):
+class If(_Node):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
+class Gather(StrEnum):
+    """What an `Over` makes of the members that meet its condition."""
+
+    ANY = "any"
+    """Whether there is one."""
+    EACH = "each"
+    """The set of them."""
+    SUM = "sum"
+    LEAST = "least"
+    GREATEST = "greatest"
+    SET = "set"
+    """The set of their bodies, or the union if those are sets."""
+
+
 @dataclass(frozen=True, eq=False, slots=True)
-class Over(Expr):
+class Over(_Node):
     """Ranges `name` over the members of `source` that meet `where`.
 
-    `mode` is any, each, sum, least, greatest or set; the last four gather `body`. `wording` is the
-    condition as it was written, for when no member meets it.
+    `ANY` and `EACH` have no `body`. `wording` is the condition as it was written, for when no member meets it.
     """
 
-    mode: str
+    mode: Gather
     name: str
     source: Expr
     where: Expr | None
@@ -106,13 +122,13 @@ class Over(Expr):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Call(Expr):
+class Call(_Node):
     formula: str
     args: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Cell(Expr):
+class Cell(_Node):
     """`keys` has one for each of the table's row axes, and then one for the column."""
 
     table: str
@@ -120,19 +136,19 @@ class Cell(Expr):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Column(Expr):
+class Column(_Node):
     table: str
     key: Expr
     shift: Expr | None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Within(Expr):
+class Within(_Node):
     occasion: str
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Earlier(Expr):
+class Earlier(_Node):
     """`part` on the facts as they stood when `occasion` opened; on today's if it has yet to open."""
 
     part: Expr
@@ -140,7 +156,7 @@ class Earlier(Expr):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Tally(Expr):
+class Tally(_Node):
     """How often `deed` was done in the innermost open `occasion`, with `subject` as its `parameter`.
 
     Typed as truth, it says whether that is at least once.
@@ -153,8 +169,11 @@ class Tally(Expr):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Trip(Expr):
-    """A route with its arguments. If `party`, the first is a set of pieces that walk it together."""
+class Trip(_Node):
+    """A route with its arguments. If `party`, the first is a set of pieces that walk it together.
+
+    It has no value of its own, and stands only in a `Reaches`, a `Survey` or a path parameter.
+    """
 
     route: str
     args: tuple[Expr, ...]
@@ -162,13 +181,13 @@ class Trip(Expr):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Reaches(Expr):
+class Reaches(_Node):
     trip: Trip
     goal: Expr
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Survey(Expr):
+class Survey(_Node):
     """The least that a route costs to a goal; or, with no goal, every place that it comes to."""
 
     trip: Trip
@@ -176,7 +195,7 @@ class Survey(Expr):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Throughout(Expr):
+class Throughout(_Node):
     """Whether `part` has held since `occasion` began. It may speak of one piece, the local `subject`."""
 
     part: Expr
@@ -191,14 +210,14 @@ class Throughout(Expr):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Can(Expr):
+class Can(_Node):
     action: str
     args: tuple[Expr, ...]
     actor: Expr | None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Guard(Expr):
+class Guard(_Node):
     """Whether a clause of `rule` applies: its condition holds and none of its exceptions applies."""
 
     rule: int
@@ -206,19 +225,49 @@ class Guard(Expr):
     exceptions: tuple[Guard, ...] = ()
 
 
+Expr = (
+    Const
+    | Local
+    | Field
+    | Read
+    | Occupants
+    | Op
+    | And
+    | Or
+    | Not
+    | If
+    | Over
+    | Call
+    | Cell
+    | Column
+    | Within
+    | Earlier
+    | Tally
+    | Trip
+    | Reaches
+    | Survey
+    | Throughout
+    | Can
+    | Guard
+)
+"""Code that treats these differently ends its `match` with `assert_never`."""
+_CLASSES = frozenset(get_args(Expr))
+
+
 @cache
-def _own_fields(kind: type[Expr]) -> tuple[str, ...]:
+def _own_fields(kind: type[_Node]) -> tuple[str, ...]:
     return tuple(field.name for field in fields(kind)[2:])
 
 
 def parts_of(expr: Expr) -> Iterator[Expr]:
-    """The expressions directly inside one."""
+    """The expressions directly inside one. They are found from its fields, so a new class needs no case here."""
     for name in _own_fields(expr.__class__):  # type: ignore[arg-type]
         found = getattr(expr, name)
-        if isinstance(found, Expr):
+        if isinstance(found, tuple):
+            if not isinstance(expr, Const):
+                yield from found
+        elif found.__class__ in _CLASSES:
             yield found
-        elif isinstance(found, tuple) and not isinstance(expr, Const):
-            yield from found
 
 
 @lru_cache(maxsize=1 << 16)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from kwdsl_interpreter.errors import Span
 
@@ -10,13 +11,13 @@ from .expressions import Expr, Field, Guard, Read
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Instruction:
+class _Node:
     rule: int
     span: Span
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Jump(Instruction):
+class Jump(_Node):
     """Go to `target`, unless `unless` is given and holds."""
 
     target: int
@@ -24,7 +25,7 @@ class Jump(Instruction):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Instead(Instruction):
+class Instead(_Node):
     """Go to the target of the one guard that applies, if any does."""
 
     guards: tuple[Guard, ...]
@@ -32,7 +33,7 @@ class Instead(Instruction):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Next(Instruction):
+class Next(_Node):
     """Move the first of the list `rest` into `variable`, or go to `target` when none is left."""
 
     variable: Field | Read
@@ -41,42 +42,42 @@ class Next(Instruction):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Open(Instruction):
+class Open(_Node):
     block: int
     args: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Commit(Instruction):
+class Commit(_Node):
     """The occasion's `before` handlers are over, and it counts as done."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class ResetSnapshots(Instruction):
+class ResetSnapshots(_Node):
     """The scene is set: every open occasion takes the present facts as those that it started with."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class End(Instruction):
+class End(_Node):
     """Cut the innermost `occasion` short. Its `after` handlers still run."""
 
     occasion: str
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Cancel(Instruction):
+class Cancel(_Node):
     """Mark the innermost of these occasions, which must still be in its `before` handlers."""
 
     occasions: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Abandon(Instruction):
+class Abandon(_Node):
     """Leave the occasion at once if it has been cancelled."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Store(Instruction):
+class Store(_Node):
     """Write a field or a fact. A set as the subject of a `Read` writes all its members.
 
     A `quiet` one is the compiler's own book-keeping, and is not shown. `because` is the condition
@@ -90,7 +91,7 @@ class Store(Instruction):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Place(Instruction):
+class Place(_Node):
     """Put pieces in a place; or, if `place` is a piece, on that carrier."""
 
     pieces: Expr
@@ -99,13 +100,13 @@ class Place(Instruction):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Walk(Instruction):
+class Walk(_Node):
     pieces: Expr
     path: Expr
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Halt(Instruction):
+class Halt(_Node):
     """It stands in no block. A `Walk` reports one when `rule` ends it early."""
 
     pieces: frozenset[int]
@@ -113,36 +114,47 @@ class Halt(Instruction):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Reveal(Instruction):
+class Reveal(_Node):
     pieces: Expr
     occasion: str
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Win(Instruction):
+class Win(_Node):
     """End the game. `because` is the guard of the handler that this stands in, for the explanation."""
 
     side: Expr | None
     because: Expr | None = None
 
 
+class Manner(StrEnum):
+    ORDINARY = "ordinary"
+    FREE = "free"
+    """It returns to the same decision, and never keeps that open by itself."""
+    UNLISTED = "unlisted"
+    """It is free, and is legal but never listed or sampled."""
+
+
+_ORDINARY = Manner.ORDINARY  # An enum's members are slow to look up, and `is_free` is asked for every action.
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Offer:
-    """An action put to a decision, with its leading parameters bound to `args`.
-
-    `manner` is "" for an ordinary offer, "free" for one that returns to the same decision and never
-    keeps it open, and "unlisted" for a free one that is legal but never listed or sampled.
-    """
+    """An action put to a decision, with its leading parameters bound to `args`."""
 
     action: str
     args: tuple[Expr, ...]
     guard: Guard
-    manner: str = ""
+    manner: Manner = Manner.ORDINARY
     price: Expr | None = None
+
+    @property
+    def is_free(self) -> bool:
+        return self.manner is not _ORDINARY
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Decide(Instruction):
+class Decide(_Node):
     """Wait for a side. With a `balance`, repeat until it is paid.
 
     When nothing is on offer, go to `otherwise`; without one, that is a dead end for a single `must`
@@ -161,7 +173,7 @@ class Decide(Instruction):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Chance(Instruction):
+class Chance(_Node):
     """Wait for a roll of `dice` dice, whose `faces` count up from `lowest`; or for a draw from `pool`."""
 
     into: Field
@@ -169,3 +181,24 @@ class Chance(Instruction):
     faces: int = 0
     lowest: int = 1
     pool: Expr | None = None
+
+
+Instruction = (
+    Jump
+    | Instead
+    | Next
+    | Open
+    | Commit
+    | ResetSnapshots
+    | End
+    | Cancel
+    | Abandon
+    | Store
+    | Place
+    | Walk
+    | Reveal
+    | Win
+    | Decide
+    | Chance
+)
+"""All that can stand in a block. Code that treats these differently ends its `match` with `assert_never`."""

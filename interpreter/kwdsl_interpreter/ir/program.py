@@ -1,17 +1,21 @@
 """A whole compiled rulebook. Rules and blocks are referred to by index, everything else by name."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from kwdsl_interpreter.errors import Span
 
+from . import arithmetic
+from .arithmetic import Number
 from .board import Board
 from .expressions import Expr, Guard, Throughout, Trip
 from .instructions import Decide, Instruction, Offer
 from .tables import Table
-from .types import Type, Value
+from .types import Name, Type, Value
 
 PLACES = 0
 """The column of facts that says where each piece is."""
@@ -61,22 +65,65 @@ class Piece(NamedTuple):
     type: str
 
 
-class Name(NamedTuple):
-    name: str
-    type: Type
+class Change(StrEnum):
+    """What a modifier does to a value."""
+
+    SET = "set"
+    ADD = "add"
+    SUBTRACT = "subtract"
+    MULTIPLY = "multiply"
+    DIVIDE = "divide"
+    AT_MOST = "at_most"
+    AT_LEAST = "at_least"
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Modifier:
-    change: str
+    change: Change
     amount: Expr
     guard: Guard
+
+    def applied(self, value: Value, amount: Value) -> Value:
+        match self.change:
+            case Change.ADD:
+                return arithmetic.add(value, amount)
+            case Change.SUBTRACT:
+                return arithmetic.subtract(value, amount)
+            case Change.MULTIPLY:
+                return arithmetic.multiply(value, amount)
+            case Change.DIVIDE:
+                return arithmetic.divide(value, amount)
+            case Change.AT_MOST:
+                return min(value, amount)
+            case Change.AT_LEAST:
+                return max(value, amount)
+            case Change.SET:
+                return amount
+            case _:
+                assert_never(self.change)
+
+
+class StageKind(StrEnum):
+    ADD = "add"
+    MULTIPLY = "multiply"
+    LIMIT = "limit"
+    ROUND_UP = "round up"
+    ROUND_DOWN = "round down"
+
+
+_ROUNDINGS: dict[StageKind, Callable[[Number], int]] = {StageKind.ROUND_UP: math.ceil, StageKind.ROUND_DOWN: math.floor}
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Stage:
-    name: str
+    """One step in working out a value: some modifiers, or a rounding."""
+
+    kind: StageKind
     modifiers: tuple[Modifier, ...] = ()
+
+    @property
+    def rounding(self) -> Callable[[Number], int] | None:
+        return _ROUNDINGS.get(self.kind)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -112,29 +159,50 @@ class Route:
     """Each is a rule, a place, and the places that it makes adjacent to it."""
 
 
+class Mode(StrEnum):
+    """How a parameter of an action is chosen."""
+
+    ONE = "one"
+    """One member of its `domain`."""
+    SET = "set"
+    """One or more members of its `domain`."""
+    EACH = "each"
+    """An allocation: a member of its `domain` for each piece of the earlier parameter `over`."""
+    PATH = "path"
+    """A path along one of its `trips`."""
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Parameter:
-    """`mode` is one (of `domain`), set (of it), each (one of it for each piece of `over`) or path."""
-
     name: str
     type: Type
-    mode: str
+    mode: Mode
     domain: Expr | None = None
     over: str = ""
     trips: tuple[Trip, ...] = ()
+
+
+class Timing(StrEnum):
+    """How early a ban can be tested while a set is being chosen."""
+
+    MEMBER = "member"
+    """On each candidate by itself."""
+    GROWING = "growing"
+    """As each member is added. This is sound only if no larger set can escape a ban that a smaller one breaks."""
+    CLOSED = "closed"
+    """Only on the whole set."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Ban:
     """A `forbid` on an action, tested once the parameter at `stage` is chosen (-1: before any).
 
-    With a `member`, it is tested for each member of the set parameter `of`. `timing` says how early a
-    set can be pruned: "member" for each candidate alone, "growing" as members are added, or "closed".
+    With a `member`, it is tested for each member of the set parameter `of`.
     """
 
     guard: Guard
     stage: int
-    timing: str = "closed"
+    timing: Timing = Timing.CLOSED
     member: str = ""
     of: str = ""
     alone: bool = False

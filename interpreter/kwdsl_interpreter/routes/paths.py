@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
-from kwdsl_interpreter.ir.builtins import Number, exact
+from kwdsl_interpreter.ir.arithmetic import Number, exact
 from kwdsl_interpreter.ir.expressions import Guard, Trip
 from kwdsl_interpreter.ir.types import Env
 from kwdsl_interpreter.limits import check_deadline

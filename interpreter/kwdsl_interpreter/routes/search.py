@@ -7,7 +7,7 @@ from itertools import islice
 from threading import Lock
 
 from kwdsl_interpreter.errors import Fault
-from kwdsl_interpreter.ir.builtins import Number, exact
+from kwdsl_interpreter.ir.arithmetic import Number, exact
 
 SCALE = 720_720
 """Ticks to a point. Searches count in ticks, so that halves and thirds add up as whole numbers."""

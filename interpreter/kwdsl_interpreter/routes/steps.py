@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
-from kwdsl_interpreter.ir.builtins import Number
+from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Guard, Survey, Trip, free_names
 from kwdsl_interpreter.ir.program import Route
-from kwdsl_interpreter.ir.types import Env, Value
+from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.limits import LIST_LIMIT, check_deadline
 from kwdsl_interpreter.memo import lazy
 from kwdsl_interpreter.position import Position
@@ -166,7 +166,7 @@ def steps_of(evaluator: Evaluator, position: Position, route: Route, env: Env) -
 def walker_envs(route: Route, args: tuple[Value, ...], party: bool) -> list[Env]:
     """One environment for each piece that walks a route, or a single one if no piece does."""
     env = {parameter.name: arg for parameter, arg in zip(route.parameters, args, strict=True)}
-    if not route.parameters or route.parameters[0].type.form != "piece":
+    if not route.parameters or route.parameters[0].type.form is not Form.PIECE:
         return [env]
     movers = args[0] if party else frozenset(args[:1])
     return [{**env, route.parameters[0].name: piece, "movers": movers} for piece in sorted(movers)]

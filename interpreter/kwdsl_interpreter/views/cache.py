@@ -11,7 +11,7 @@ from kwdsl_interpreter.ir.dependencies import expressions_of, within
 from kwdsl_interpreter.ir.expressions import Const, Expr, Reaches
 from kwdsl_interpreter.ir.instructions import Open
 from kwdsl_interpreter.ir.program import PLACES, Attribute, Look
-from kwdsl_interpreter.ir.types import SIDE, TRUTH, Env, Value
+from kwdsl_interpreter.ir.types import SIDE, TRUTH, Env, Form, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
@@ -38,10 +38,10 @@ class ViewCache:
         # What a piece is called depends on who looks, so the key holds its name.
         keyed = (
             [None if v is None else str(words.plain(v, a.type)) for v in column]
-            if a.type.member.form == "piece"
+            if a.type.member.form is Form.PIECE
             else column
             for a, column in columns.items()
-            if a.column is not None or a.type.member.form == "piece"
+            if a.column is not None or a.type.member.form is Form.PIECE
         )
         if len(self._hexes) > _HEXES_KEPT:
             self._hexes = {}
@@ -94,8 +94,8 @@ class ViewCache:
         found = []
         for formula in self.program.formulas.values():
             types, result = [parameter.type for parameter in formula.parameters], formula.base.type
-            is_area = result.is_collection and result.member.form == "hex" and types in ([], [SIDE])
-            is_line = result == TRUTH and [one.form for one in types] == ["piece"]
+            is_area = result.is_collection and result.member.form is Form.HEX and types in ([], [SIDE])
+            is_line = result == TRUTH and [one.form for one in types] == [Form.PIECE]
             parts = (part for expr in expressions_of(formula) for part in within(self.program, expr))
             if not formula.occasions and (is_area or (is_line and any(isinstance(p, Reaches) for p in parts))):
                 reads = formula.reads or " ".join(
@@ -108,7 +108,7 @@ class ViewCache:
         """Whether only `veiled` can safely work it out: it reads a secret, or singles out a piece by name."""
         if expr not in self._naming:
             parts = within(self.program, expr)
-            self._naming[expr] = any(isinstance(part, Const) and part.type.form == "piece" for part in parts)
+            self._naming[expr] = any(isinstance(part, Const) and part.type.form is Form.PIECE for part in parts)
         return veiled.touches_secrets(expr) or (self._naming[expr] and bool(veiled.visibility.handles))
 
     def looks(self, position: Position, words: Words, veiled: ReferenceEvaluator) -> Iterator[LookView]:
@@ -136,7 +136,7 @@ class ViewCache:
                 if evaluator.value(look.condition, position, env):
                     values = (
                         expr.value
-                        if isinstance(expr, Const) and expr.type.form == "text"
+                        if isinstance(expr, Const) and expr.type.form is Form.TEXT
                         else words.shown(evaluator.value(expr, position, env), expr.type)
                         for expr in look.traits.values()
                     )

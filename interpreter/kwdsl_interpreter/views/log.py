@@ -9,7 +9,7 @@ from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.expressions import Field, Read
 from kwdsl_interpreter.ir.instructions import Cancel, Chance, Halt, Place, Store, Win
 from kwdsl_interpreter.ir.program import PLACES
-from kwdsl_interpreter.ir.types import PLACE, SIDE, Type, Value, set_of
+from kwdsl_interpreter.ir.types import PLACE, SIDE, Form, Type, Value, set_of
 from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
@@ -17,8 +17,8 @@ from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.results import Effect
 from kwdsl_interpreter.visibility import Visibility
 
-_FIGURES = ("number", "column", "cell", "kind")
-_PIECES = set_of(Type("piece"))
+_FIGURES = (Form.NUMBER, Form.COLUMN, Form.CELL, Form.KIND)
+_PIECES = set_of(Type(Form.PIECE))
 
 
 def words_across(
@@ -94,7 +94,7 @@ def is_secret(engine: Engine, happenings: Sequence[Happening], depth: int, side:
             subject, visibility = step.into.subject, words_across(engine, before, after, side).visibility
             found: Value = subject and engine.fast.value(subject, before, {})
             members = found if subject and subject.type.is_collection else (found,)
-            is_hideable = subject is None or subject.type.member.form == "piece"
+            is_hideable = subject is None or subject.type.member.form is Form.PIECE
             if is_hideable and any(
                 visibility.hides(one, engine.program.attributes[step.into.attribute].name) for one in members
             ):
@@ -105,7 +105,7 @@ def is_secret(engine: Engine, happenings: Sequence[Happening], depth: int, side:
 def _placed(engine: Engine, words: Words, step: Place, before: Position) -> str:
     place = engine.fast.value(step.place, before, {})
     pieces = engine.fast.value(step.pieces, before, {})
-    if step.place.type.form == "piece":
+    if step.place.type.form is Form.PIECE:
         seen = frozenset(piece for piece in pieces if not words.visibility.hides(piece, "place"))
         joins = "joins" if len(seen) == 1 else "join"
         return f"{words.shown(seen, _PIECES)} {joins} {words.shown(place, step.place.type)}" if seen else ""

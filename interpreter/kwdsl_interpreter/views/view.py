@@ -5,9 +5,9 @@ from kwdsl_interpreter.actions.notation import form_of, verb_of
 from kwdsl_interpreter.engine import Engine, chance_verb
 from kwdsl_interpreter.english import listed, number_text, spaced
 from kwdsl_interpreter.errors import Secret
-from kwdsl_interpreter.ir.instructions import Chance
+from kwdsl_interpreter.ir.instructions import Chance, Manner
 from kwdsl_interpreter.ir.program import PLACES, Attribute, Program
-from kwdsl_interpreter.ir.types import PLACE, SIDE, Type, Value
+from kwdsl_interpreter.ir.types import PLACE, SIDE, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
@@ -33,7 +33,7 @@ def decision(engine: Engine, position: Position, pending: Prompt | Chance, side:
         )
     decide = pending.decide
     offers = [o for o in pending.offers if side not in (None, pending.actor) or pending.is_possible(o)]
-    asked = [offer for offer in offers if not offer.manner] or [o for o in pending.offers if not o.manner]
+    asked = [offer for offer in offers if not offer.is_free] or [o for o in pending.offers if not o.is_free]
     deeds = listed(dict.fromkeys(verb_of(program.actions[offer.action]) for offer in asked), "or")
     who = Words(program).shown(pending.actor, SIDE)
     if decide.account:
@@ -41,14 +41,14 @@ def decision(engine: Engine, position: Position, pending: Prompt | Chance, side:
         prompt = f"{who} {'must pay' if decide.must else 'may spend'} {owed}: {deeds}."
     else:
         prompt = f"{who} {'must choose' if decide.must else 'may choose'}: {deeds}."
-    forms = tuple(dict.fromkeys(form_of(program.actions[o.action]) for o in offers if o.manner != "unlisted"))
+    forms = tuple(dict.fromkeys(form_of(program.actions[o.action]) for o in offers if o.manner is not Manner.UNLISTED))
     return Decision(
         actor=pending.actor,
         prompt=prompt,
         rule=engine.rules[decide.rule],
         occasions=occasions,
         forms=forms if decide.must else (*forms, "done"),
-        unlisted=tuple(form_of(program.actions[o.action]) for o in offers if o.manner == "unlisted"),
+        unlisted=tuple(form_of(program.actions[o.action]) for o in offers if o.manner is Manner.UNLISTED),
         owed=pending.balance if decide.account else None,
         account=decide.account or None,
     )
@@ -88,7 +88,7 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
             attributes=described(program.pieces[piece].type, piece, piece),
             hidden=piece in words.visibility.hidden,
         )
-        for piece in words.visibility.ordered(everyone, Type("piece"))
+        for piece in words.visibility.ordered(everyone, Type(Form.PIECE))
     )
     tracks = (
         a for a in by_owner.get("", ()) if a.name not in program.options and not words.visibility.hides(None, a.name)

@@ -47,10 +47,10 @@ def by_board(examples: Sequence[Example]) -> list[list[int]]:
 class _Machine(Machine):
     openings: Openings
 
-    def _seek(self, position: Position, beginning: Beginning) -> Position:
+    def seek(self, position: Position, beginning: Beginning) -> Position:
         key = (beginning.guard.span, position.facts)
         if key not in self.openings:
-            self.openings[key] = super()._seek(position, beginning)
+            self.openings[key] = super().seek(position, beginning)
         return self.openings[key]
 
 

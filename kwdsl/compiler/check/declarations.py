@@ -10,10 +10,11 @@ from kwdsl.compiler.syntax.tree import Node
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.program import Name, Parameter
-from kwdsl_interpreter.ir.types import Type
+from kwdsl_interpreter.ir.builtins import BUILTINS, FUNCTIONS
+from kwdsl_interpreter.ir.program import Mode, Parameter
+from kwdsl_interpreter.ir.types import Form, Name, Type
 
-from .expressions import FUNCTIONS, Checker
+from .expressions import Checker
 from .names import GENERAL_OCCASIONS, Lazy, OccasionInfo, Scope, Signature, known
 from .resolve import article
 
@@ -53,7 +54,7 @@ class Declarations:
         names = self.names
         names.occasions |= {kind: OccasionInfo("general", kind) for kind in GENERAL_OCCASIONS}
         for type_name in names.piece_types:
-            parameters = (Name(type_name, Type("piece", type_name)), Name("hex", t.HEX))
+            parameters = (Name(type_name, Type(Form.PIECE, type_name)), Name("hex", t.HEX))
             fields = {name: known(type_) for name, type_ in parameters}
             name = f"{type_name} enters"
             names.occasions[name] = OccasionInfo("event", "entry", known(parameters), known((name,)), fields)
@@ -95,7 +96,7 @@ class Declarations:
 
     def _formula(self, clause: Clause) -> None:
         node, name = clause.node, clause.node[0]
-        if name.text in FUNCTIONS or name.text in self.names.attributes:
+        if (name.text in FUNCTIONS and BUILTINS[name.text].value.reserved) or name.text in self.names.attributes:
             raise Problem(f"{name.text} already has a meaning.", name.span, "Choose another name.")
         parameters = Lazy(name.text, name.span, lambda: self.names.parameters(node.parts[1]))
         base = self.bases[name.text] = Lazy(name.text, name.span, lambda: self._base(clause, parameters()))
@@ -226,7 +227,11 @@ class Declarations:
         if node.kind == "path_parameter":
             return t.PATH
         type_ = self.names.parameter_type(node)
-        if type_.form == "list" or type_.member == t.TEXT or (type_.item and type_.member.form not in ("piece", "hex")):
+        if (
+            type_.form is Form.LIST
+            or type_.member == t.TEXT
+            or (type_.item and type_.member.form not in (Form.PIECE, Form.HEX))
+        ):
             raise Problem(
                 f"A player cannot choose {article(type_)}.", node.span, "A set must be of pieces or of hexes."
             )
@@ -234,9 +239,9 @@ class Declarations:
             return type_
         earlier = list(takewhile(lambda other: other is not node, declared or ()))
         over = next((self._chosen_type(p, declared) for p in earlier if p[0].text == node[3].text), t.NOTHING)
-        if over.form != "set" or over.member.form != "piece" or type_.item:
+        if over.form is not Form.SET or over.member.form is not Form.PIECE or type_.item:
             raise Problem(f"{node[3].text} must be an earlier parameter that is a set of pieces.", node[3].span)
-        return Type("map", over.member.name, type_)
+        return Type(Form.MAP, over.member.name, type_)
 
     def _action_parameters(self, clause: Clause, declared: Node | None) -> tuple[Parameter, ...]:
         scope = Scope(locals_of([Name("actor", t.SIDE)], clause.node), self.occasions_around(clause))
@@ -249,7 +254,7 @@ class Declarations:
             if node.kind == "path_parameter":
                 found.append(
                     Parameter(
-                        name, type_, "path", trips=tuple(self.checker.trip(call, scope) for call in list(node)[1:])
+                        name, type_, Mode.PATH, trips=tuple(self.checker.trip(call, scope) for call in list(node)[1:])
                     )
                 )
             else:
@@ -263,7 +268,7 @@ class Declarations:
                     raise Problem(
                         f"It is not clear what {name} is chosen from.", node.span, "Add its range, as in `in 1 to 6`."
                     )
-                mode = {"set": "set", "map": "each"}.get(type_.form, "one")
+                mode = {Form.SET: Mode.SET, Form.MAP: Mode.EACH}.get(type_.form, Mode.ONE)
                 found.append(Parameter(name, type_, mode, domain, node[3].text if node.parts[3] else ""))
             scope = scope.binding(locals_of([Name(name, type_)], node))
         return tuple(found)

@@ -10,25 +10,15 @@ from kwdsl.compiler.syntax.tree import Node
 from kwdsl_interpreter.english import listed, suggestion
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.program import Name
+from kwdsl_interpreter.ir.builtins import BUILTINS, FUNCTIONS, Builtin
 from kwdsl_interpreter.ir.tables import Axis
-from kwdsl_interpreter.ir.types import Type
+from kwdsl_interpreter.ir.types import Form, Name, Type
 from kwdsl_interpreter.limits import check_deadline
 
 from .names import Names, Scope
 from .resolve import Lookup, article, fits
 
-FUNCTIONS: dict[str, tuple[tuple[Name, ...], Type]] = {
-    "lesser": ((Name("one", t.NUMBER), Name("other", t.NUMBER)), t.NUMBER),
-    "greater": ((Name("one", t.NUMBER), Name("other", t.NUMBER)), t.NUMBER),
-    "enemy": ((Name("side", t.SIDE),), t.SIDE),
-    "neighbours": ((Name("hex", t.HEX),), t.set_of(t.HEX)),
-    "distance": ((Name("from", t.HEX), Name("to", t.HEX)), t.NUMBER),
-    "direction": ((Name("from", t.HEX), Name("to", t.HEX)), t.DIRECTION),
-    "toward": ((Name("from", t.HEX), Name("direction", t.DIRECTION)), t.HEX),
-    "turned": ((Name("direction", t.DIRECTION), Name("turns", t.NUMBER)), t.DIRECTION),
-}
-_ARITHMETIC = {"plus": "add", "minus": "subtract", "times": "multiply", "over": "divide"}
+_ARITHMETIC = {"plus": Builtin.ADD, "minus": Builtin.SUBTRACT, "times": Builtin.MULTIPLY, "over": Builtin.DIVIDE}
 _LITERALS = {"yes": (t.TRUTH, True), "no": (t.TRUTH, False), "nothing": (t.NOTHING, None)}
 
 
@@ -72,7 +62,7 @@ class Checker(Lookup):
             raise self.names.missing("route", name, self.names.routes)
         wanted = self.names.routes[name.text].parameters()
         party = bool(
-            given and wanted and wanted[0].type.form == "piece" and self.check(given[0], scope).type.is_collection
+            given and wanted and wanted[0].type.form is Form.PIECE and self.check(given[0], scope).type.is_collection
         )
         if party:
             wanted = (Name(wanted[0].name, t.set_of(wanted[0].type)), *wanted[1:])
@@ -130,7 +120,7 @@ class Checker(Lookup):
         where, wording = (self.truth(node[1], inner), node[1].text) if node.parts[1] else (None, "")
         if node.kind == "every" and where:
             where, wording = x.Not(t.TRUTH, where.span, where), f"it is not so that {wording}"
-        found = x.Over(t.TRUTH, node.span, "any", name, source, where, None, wording)
+        found = x.Over(t.TRUTH, node.span, x.Gather.ANY, name, source, where, None, wording)
         return found if node.kind == "any" else x.Not(t.TRUTH, node.span, found)
 
     def _each(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
@@ -138,7 +128,7 @@ class Checker(Lookup):
         return x.Over(
             t.set_of(source.type.member),
             node.span,
-            "each",
+            x.Gather.EACH,
             name,
             source,
             self.truth(node[1], inner),
@@ -147,12 +137,12 @@ class Checker(Lookup):
         )
 
     def _gather(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        mode = node[0][0].text.split()[0]
+        mode = x.Gather(node[0][0].text.split()[0])
         name, source, inner = self._binder(node[2], scope)
-        body = self.check(node[1], inner) if mode == "set" else self.typed(node[1], inner, t.NUMBER)
+        body = self.check(node[1], inner) if mode is x.Gather.SET else self.typed(node[1], inner, t.NUMBER)
         where = self.truth(node[3], inner) if node.parts[3] else None
         return x.Over(
-            t.set_of(body.type.member) if mode == "set" else t.NUMBER, node.span, mode, name, source, where, body
+            t.set_of(body.type.member) if mode is x.Gather.SET else t.NUMBER, node.span, mode, name, source, where, body
         )
 
     def _earlier(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
@@ -165,7 +155,9 @@ class Checker(Lookup):
         self.names.occasion(node[1])
         part = self.truth(node[0], Scope({name: e for name, e in scope.bound.items() if isinstance(e, x.Local)}))
         subjects = [e for e in scope.bound.values() if isinstance(e, x.Local) and e.name in x.free_names(part)]
-        if len({subject.name for subject in subjects}) > 1 or any(subject.type.form != "piece" for subject in subjects):
+        if len({subject.name for subject in subjects}) > 1 or any(
+            subject.type.form is not Form.PIECE for subject in subjects
+        ):
             raise Problem("What is watched `throughout` may speak of one piece at most.", node.span)
         found = x.Throughout(t.TRUTH, node.span, part, node[1].text, subjects[0] if subjects else None, node[0].text)
         return self.watches.setdefault(found.key, found)
@@ -182,7 +174,9 @@ class Checker(Lookup):
         elif relation == "is":
             test = self._is(node, scope)
         else:
-            test = x.Op(t.TRUTH, node.span, relation, tuple(self.typed(node[i], scope, t.NUMBER) for i in (0, 2)))
+            test = x.Op(
+                t.TRUTH, node.span, BUILTINS[relation], tuple(self.typed(node[i], scope, t.NUMBER) for i in (0, 2))
+            )
         return x.Not(t.TRUTH, node.span, test) if "not" in words else test
 
     def _is(self, node: Node, scope: Scope) -> x.Expr:
@@ -197,9 +191,9 @@ class Checker(Lookup):
             help = "To ask whether it is one of them, write `in`." * fits(left.type, right.type.member)
             if fits(right.type, left.type.member):
                 help = f"Write `{node[2].text} in {node[0].text}`, or compare it with {{{node[2].text}}}."
-            elif right.type == t.TEXT and left.type.form == "kind":
+            elif right.type == t.TEXT and left.type.form is Form.KIND:
                 help = "A word has no quotes."
-            elif left.type.form == "column":
+            elif left.type.form is Form.COLUMN:
                 help = f'Write its heading in quotes, as in "{self.names.tables[left.type.name].columns.headings[-1]}".'
             raise Problem(f"{article(left.type).capitalize()} is never {article(right.type)}.", node.span, help)
         if left.type.is_collection:
@@ -207,21 +201,21 @@ class Checker(Lookup):
         for read, text in ((left, right), (right, left)):
             if isinstance(read, x.Read) and isinstance(text, x.Const) and text.type == t.TEXT and text.value:
                 self.texts.append((read, text))
-        return x.Op(t.TRUTH, node.span, "is", (left, right))
+        return x.Op(t.TRUTH, node.span, Builtin.IS, (left, right))
 
     def _in(self, node: Node, scope: Scope) -> x.Expr:
         """Membership; or, of a piece and a place or places, where it is."""
         if node[2].kind in ("set_of", "span", "number"):
             member = self.check(node[0], scope)
-            is_where = member.type.form == "piece" and node[2].kind != "set_of"
+            is_where = member.type.form is Form.PIECE and node[2].kind != "set_of"
             items = self.check(node[2], scope, t.set_of(t.HEX if is_where else member.type))
         else:
             items = self.check(node[2], scope)
             member = self.check(node[0], scope, items.type.member)
-        if member.type.form == "piece" and items.type.member.is_place:
+        if member.type.form is Form.PIECE and items.type.member.is_place:
             member = x.Read(t.PLACE, member.span, f"{member.type.name}.place", member)
             if not items.type.is_collection:
-                return x.Op(t.TRUTH, node.span, "is", (member, items))
+                return x.Op(t.TRUTH, node.span, Builtin.IS, (member, items))
         if not items.type.is_collection:
             raise Problem(
                 f"This is {article(items.type)}, so nothing is in it.",
@@ -234,23 +228,27 @@ class Checker(Lookup):
             or (member.type.is_place and items.type.member.is_place)
         ):
             raise Problem(f"{article(member.type).capitalize()} is never in {article(items.type)}.", node.span)
-        return x.Op(t.TRUTH, node.span, "in", (member, items))
+        return x.Op(t.TRUTH, node.span, Builtin.IN, (member, items))
 
     def _between(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         if not self.names.hexside_kind:
             raise Problem("The board has no hexside features.", node.span, "Declare them with `hexsides of`.")
-        feature = self.typed(node[0], scope, Type("kind", self.names.hexside_kind))
-        return x.Op(t.TRUTH, node.span, "between", (feature, *(self.typed(node[i], scope, t.HEX) for i in (1, 2))))
+        feature = self.typed(node[0], scope, Type(Form.KIND, self.names.hexside_kind))
+        return x.Op(
+            t.TRUTH, node.span, Builtin.BETWEEN, (feature, *(self.typed(node[i], scope, t.HEX) for i in (1, 2)))
+        )
 
     def _reaches(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         return x.Reaches(t.TRUTH, node.span, self.trip(node[0], scope), self.typed(node[1], scope, t.set_of(t.PLACE)))
 
     def _did(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         subject, deed = self.check(node[0], scope), node[1]
-        if deed.text == "enter" and deed.text not in self.names.occasions and subject.type.form == "piece":
+        if deed.text == "enter" and deed.text not in self.names.occasions and subject.type.form is Form.PIECE:
             deed = replace(deed, text=f"{subject.type.name} enters")
         roles = self.names.occasion(deed).parameters() + (Name("actor", t.SIDE),) * (deed.text in self.names.actions)
-        role = next((role for role in roles if fits(subject.type, role.type.member) and role.type.form != "map"), None)
+        role = next(
+            (role for role in roles if fits(subject.type, role.type.member) and role.type.form is not Form.MAP), None
+        )
         if role is None:
             raise Problem(f"{article(subject.type).capitalize()} takes no part in {deed.text}.", node[0].span)
         return self._counted(t.TRUTH, node, deed, role.name, subject)
@@ -283,7 +281,7 @@ class Checker(Lookup):
         low, high = self._pair(node[0], node[1], scope, want and want.member)
         if not low.type.is_place:
             bounds = self.coerced(low, t.NUMBER, node[0]), self.coerced(high, t.NUMBER, node[1])
-            return x.Op(t.list_of(t.NUMBER), node.span, "span", bounds)
+            return x.Op(t.list_of(t.NUMBER), node.span, Builtin.SPAN, bounds)
         if isinstance(low, x.Const) and isinstance(high, x.Const) and low.type == high.type == t.HEX:
             columns, rows = (self.names.attributes[f"hex.{axis}"].values for axis in ("column", "row"))
             (left, right), (top, bottom) = (sorted((axis[low.value], axis[high.value])) for axis in (columns, rows))
@@ -296,7 +294,12 @@ class Checker(Lookup):
         raise Problem("A range of hexes runs between two hex numbers.", node.span)
 
     def _round(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        return x.Op(t.NUMBER, node.span, f"round {node[1][0].text.split()[1]}", (self.typed(node[0], scope, t.NUMBER),))
+        return x.Op(
+            t.NUMBER,
+            node.span,
+            BUILTINS[f"round {node[1][0].text.split()[1]}"],
+            (self.typed(node[0], scope, t.NUMBER),),
+        )
 
     def _arithmetic(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         if node.kind in ("plus", "minus") and want != t.NUMBER and {node[0].kind, node[1].kind} != {"number"}:
@@ -305,12 +308,18 @@ class Checker(Lookup):
                 whole = left.type if left.type.is_collection and left.type.member != t.NOTHING else right.type
                 whole = (
                     t.list_of(whole.member)
-                    if left.type.form == "list" and node.kind == "plus"
+                    if left.type.form is Form.LIST and node.kind == "plus"
                     else t.set_of(whole.member)
                 )
                 if left.type.member.is_place and left.type.member != right.type.member:
                     whole = replace(whole, item=t.PLACE)
-                name = "join" if whole.form == "list" else "union" if node.kind == "plus" else "difference"
+                name = (
+                    Builtin.JOIN
+                    if whole.form is Form.LIST
+                    else Builtin.UNION
+                    if node.kind == "plus"
+                    else Builtin.DIFFERENCE
+                )
                 return x.Op(
                     whole, node.span, name, (self.coerced(left, whole, node[0]), self.coerced(right, whole, node[1]))
                 )
@@ -323,14 +332,14 @@ class Checker(Lookup):
         part = self.typed(node[0], scope, t.NUMBER)
         if isinstance(part, x.Const) and part.value is not None:
             return x.Const(t.NUMBER, node.span, -part.value)
-        return x.Op(t.NUMBER, node.span, "subtract", (x.Const(t.NUMBER, node.span, 0), part))
+        return x.Op(t.NUMBER, node.span, Builtin.SUBTRACT, (x.Const(t.NUMBER, node.span, 0), part))
 
     def _count(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        return x.Op(t.NUMBER, node.span, "count", (self.collection(node[0], scope),))
+        return x.Op(t.NUMBER, node.span, Builtin.COUNT, (self.collection(node[0], scope),))
 
     def _first(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         items = self.collection(node[0], scope)
-        return x.Op(items.type.member, node.span, "first", (items,))
+        return x.Op(items.type.member, node.span, Builtin.FIRST, (items,))
 
     def _expected(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         if scope.forecasts is None:
@@ -355,8 +364,10 @@ class Checker(Lookup):
         )
         if member.item:
             raise Problem("A collection cannot hold collections.", nodes[0].span, "Join sets with +.")
-        type_ = t.list_of(member) if want and want.form == "list" else t.set_of(member)
-        return self.operation(type_.form, type_, node.span, *(self.typed(part, scope, member) for part in nodes))
+        type_ = t.list_of(member) if want and want.form is Form.LIST else t.set_of(member)
+        return self.operation(
+            BUILTINS[type_.form], type_, node.span, *(self.typed(part, scope, member) for part in nodes)
+        )
 
     def _apply(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         name, given = node[0], list(node[1])
@@ -366,31 +377,34 @@ class Checker(Lookup):
         if name.text == "following" and len(given) == 2:
             member = self.collection(given[1], scope).type.member
             wanted, result = (Name("item", member), Name("list", t.list_of(member))), member
-            return x.Op(result, node.span, name.text, self.arguments(name, given, wanted, scope))
+            return x.Op(result, node.span, Builtin.FOLLOWING, self.arguments(name, given, wanted, scope))
         if name.text == "enemy" and len(self.names.kinds["side"]) != 2:
             raise Problem("`enemy` needs a game of two sides.", name.span, "Define your own with `define`.")
-        if name.text in FUNCTIONS:
+        if name.text in FUNCTIONS and name.text != "following":
             return x.Op(
-                FUNCTIONS[name.text][1],
+                FUNCTIONS[name.text].result,
                 node.span,
-                name.text,
-                self.arguments(name, given, FUNCTIONS[name.text][0], scope),
+                BUILTINS[name.text],
+                self.arguments(name, given, FUNCTIONS[name.text].parameters, scope),
             )
         if name.text in self.names.routes:
             raise Problem(f"{name.text} is a route.", name.span, f"Ask where it leads, as in `{node.text} reaches …`.")
-        raise self.names.missing("definition", name, (*self.names.formulas, *FUNCTIONS, "following"))
+        raise self.names.missing("definition", name, (*self.names.formulas, *FUNCTIONS))
 
     def _index(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         keys = list(node[1])
         if node[0].kind == "name" and node[0][0].text in self.names.tables and node[0][0].text not in scope.bound:
             return self._cell(node, keys, scope)
         items = self.check(node[0], scope)
-        if len(keys) != 1 or items.type.form not in ("list", "map"):
+        if len(keys) != 1 or items.type.form not in (Form.LIST, Form.MAP):
             raise Problem(f"This is {article(items.type)}, which cannot be looked into like that.", node.span)
-        if items.type.form == "list":
-            return x.Op(items.type.member, node.span, "item", (items, self.typed(keys[0], scope, t.NUMBER)))
+        if items.type.form is Form.LIST:
+            return x.Op(items.type.member, node.span, Builtin.ITEM, (items, self.typed(keys[0], scope, t.NUMBER)))
         return x.Op(
-            items.type.member, node.span, "lookup", (items, self.typed(keys[0], scope, Type("piece", items.type.name)))
+            items.type.member,
+            node.span,
+            Builtin.LOOKUP,
+            (items, self.typed(keys[0], scope, Type(Form.PIECE, items.type.name))),
         )
 
     def _cell(self, node: Node, keys: list[Node], scope: Scope) -> x.Expr:
@@ -407,10 +421,10 @@ class Checker(Lookup):
         column = (
             self._key(keys[count], table.name, table.columns, "column", scope)
             if keys[count:]
-            else x.Const(Type("column", table.name), node.span, 0)
+            else x.Const(Type(Form.COLUMN, table.name), node.span, 0)
         )
         types = set(table.types)
-        if table.columns.words and column.type.form != "column":
+        if table.columns.words and column.type.form is not Form.COLUMN:
             words = (
                 (column.value,)
                 if isinstance(column, x.Const)
@@ -424,14 +438,14 @@ class Checker(Lookup):
     def _key(self, node: Node, table: str, axis: Axis, what: str, scope: Scope) -> x.Expr:
         if axis.words and node.kind == "name":
             word, variable = node[0].text, self.variable(node[0].text, node.span, scope)
-            if word in axis.words and not (variable and variable.type.form in ("kind", "column")):
+            if word in axis.words and not (variable and variable.type.form in (Form.KIND, Form.COLUMN)):
                 return x.Const(t.TEXT, node.span, word)
             if not variable:
                 raise Problem(f"The table {table} has no {what} {word}.", node.span, suggestion(word, axis.words))
         key = self.check(
-            node, scope, None if axis.words else Type("column", table) if node.kind == "text" else t.NUMBER
+            node, scope, None if axis.words else Type(Form.COLUMN, table) if node.kind == "text" else t.NUMBER
         )
-        if key.type.form == "column" and what == "column":
+        if key.type.form is Form.COLUMN and what == "column":
             if self.names.tables[key.type.name].columns.headings != axis.headings:
                 raise Problem(
                     f"This is a column of {key.type.name}, whose headings differ from those of {table}.", node.span
@@ -439,7 +453,7 @@ class Checker(Lookup):
             return key
         if not axis.words:
             return self.coerced(key, t.NUMBER, node)
-        if key.type.form != "kind":
+        if key.type.form is not Form.KIND:
             raise Problem(
                 f"This is {article(key.type)}, but the {what}s of {table} are {listed(axis.headings)}.", node.span
             )
@@ -457,4 +471,4 @@ class Checker(Lookup):
             raise self.names.missing("table", name, self.names.tables)
         key = self._key(node[1], name.text, self.names.tables[name.text].columns, "column", scope)
         shift = self.typed(node[2], scope, t.NUMBER) if node.parts[2] else None
-        return x.Column(Type("column", name.text), node.span, name.text, key, shift)
+        return x.Column(Type(Form.COLUMN, name.text), node.span, name.text, key, shift)

@@ -12,13 +12,13 @@ from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.board import Board
 from kwdsl_interpreter.ir.expressions import Expr
-from kwdsl_interpreter.ir.program import Attribute, Name, Piece, Program
+from kwdsl_interpreter.ir.program import Attribute, Piece, Program
 from kwdsl_interpreter.ir.tables import Table
-from kwdsl_interpreter.ir.types import Type
+from kwdsl_interpreter.ir.types import Form, Name, Type
 
 T = TypeVar("T")
 
-_PLAIN_TYPES = {plain.form: plain for plain in (t.NUMBER, t.TRUTH, t.TEXT, t.HEX, t.BOX, t.PLACE)}
+_PLAIN_TYPES = {plain.form.value: plain for plain in (t.NUMBER, t.TRUTH, t.TEXT, t.HEX, t.BOX, t.PLACE)}
 GENERAL_OCCASIONS = ("phase", "step", "action", "procedure")
 
 
@@ -143,8 +143,8 @@ class Names:
 
     def named_type(self, name: str) -> Type | None:
         if name in self.piece_types:
-            return Type("piece", name)
-        return Type("kind", name) if name in self.kinds else _PLAIN_TYPES.get(name)
+            return Type(Form.PIECE, name)
+        return Type(Form.KIND, name) if name in self.kinds else _PLAIN_TYPES.get(name)
 
     def type(self, node: Node) -> Type:
         if node.kind != "type":
@@ -204,9 +204,9 @@ class Names:
 
     def everything(self, type_: Type) -> frozenset[int] | tuple[object, ...] | None:
         """Every value of a type, if they can be listed."""
-        if type_.form == "piece":
+        if type_.form is Form.PIECE:
             return frozenset(index for index, piece in enumerate(self.pieces) if piece.type == type_.name)
         if type_.is_place:
             hexes = len(self.board.labels)
             return frozenset(range(hexes * (type_ == t.BOX), hexes if type_ == t.HEX else len(self.board.places)))
-        return (False, True) if type_ == t.TRUTH else self.kinds.get(type_.name) if type_.form == "kind" else None
+        return (False, True) if type_ == t.TRUTH else self.kinds.get(type_.name) if type_.form is Form.KIND else None

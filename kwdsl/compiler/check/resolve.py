@@ -12,12 +12,11 @@ from kwdsl_interpreter.english import listed, plural, suggestion
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
+from kwdsl_interpreter.ir.builtins import BUILTINS, PATH_ATTRIBUTES, Builtin
 from kwdsl_interpreter.ir.program import CARRIER
-from kwdsl_interpreter.ir.types import Type
+from kwdsl_interpreter.ir.types import Form, Type
 
 from .names import Names, Scope
-
-_PATH_PARTS = {"start": t.PLACE, "end": t.PLACE, "length": t.NUMBER, "cost": t.NUMBER, "hexes": t.list_of(t.HEX)}
 
 
 def article(type_: Type) -> str:
@@ -52,22 +51,22 @@ class Lookup(ABC):
             if have == t.NOTHING and want.is_collection:
                 return x.Const(want, expr.span, t.empty_value(want))
             return replace(expr, type=want) if isinstance(expr, x.Const) and have.member == t.NOTHING else expr
-        if want.is_collection and fits(have.member, want.member) and have.form != "map":
-            name = {"set": "in order", "list": "as set"}.get(have.form, want.form)
-            return self.operation(name, replace(want, item=have.member), expr.span, expr)
+        if want.is_collection and fits(have.member, want.member) and have.form is not Form.MAP:
+            builtin = {Form.SET: Builtin.IN_ORDER, Form.LIST: Builtin.AS_SET}.get(have.form, BUILTINS[want.form])
+            return self.operation(builtin, replace(want, item=have.member), expr.span, expr)
         help = ""
-        if have.form == "piece" and want.is_place:
+        if have.form is Form.PIECE and want.is_place:
             help = f"Write {node.text}.hex for where it is."
         elif have.is_collection and fits(have.member, want):
             help = "It may hold several. Write `first of` before it, or test them with `any` or `every`."
         raise Problem(f"This is {article(have)}, but {article(want)} is needed here.", node.span, help)
 
-    def operation(self, name: str, type_: Type, span: Span, *args: x.Expr) -> x.Expr:
+    def operation(self, builtin: Builtin, type_: Type, span: Span, *args: x.Expr) -> x.Expr:
         """A collection of plain values becomes a constant. Pieces do not, since naming one may tell a secret."""
-        values = [arg.value for arg in args if isinstance(arg, x.Const) and arg.type.form != "piece"]
-        if name in ("set", "list") and len(values) == len(args):
-            return x.Const(type_, span, frozenset(values) - {None} if name == "set" else tuple(values))
-        return x.Op(type_, span, name, args)
+        values = [arg.value for arg in args if isinstance(arg, x.Const) and arg.type.form is not Form.PIECE]
+        if builtin in (Builtin.SET, Builtin.LIST) and len(values) == len(args):
+            return x.Const(type_, span, frozenset(values) - {None} if builtin is Builtin.SET else tuple(values))
+        return x.Op(type_, span, builtin, args)
 
     def collection(self, node: Node, scope: Scope, want: Type | None = None) -> x.Expr:
         expr = self.check(node, scope, want)
@@ -100,17 +99,19 @@ class Lookup(ABC):
 
     def _text(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         text, member = node[0].text, want.member if want else t.TEXT
-        if member.form not in ("cell", "column"):
+        if member.form not in (Form.CELL, Form.COLUMN):
             return x.Const(t.TEXT, node.span, text)
         table = self.names.tables[member.name]
         known = (
-            table.columns.headings if member.form == "column" else sorted({c for row in table.cells for c in row if c})
+            table.columns.headings
+            if member.form is Form.COLUMN
+            else sorted({c for row in table.cells for c in row if c})
         )
         if text not in known:
             raise Problem(
                 f'The table {table.name} has no {member.form} "{text}".', node.span, f"It has {listed(known)}."
             )
-        return x.Const(member, node.span, known.index(text) if member.form == "column" else text)
+        return x.Const(member, node.span, known.index(text) if member.form is Form.COLUMN else text)
 
     def variable(self, name: str, span: Span, scope: Scope) -> x.Expr | None:
         """What a name means before any word or piece is considered."""
@@ -145,10 +146,10 @@ class Lookup(ABC):
 
     def _name(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
         name, names = node[0].text, self.names
-        wanted = want.member.name if want and want.member.form == "kind" else ""
+        wanted = want.member.name if want and want.member.form is Form.KIND else ""
         found = self.variable(name, node.span, scope)
-        if name in names.kinds.get(wanted, ()) and (found is None or found.type.member != Type("kind", wanted)):
-            return x.Const(Type("kind", wanted), node.span, name)
+        if name in names.kinds.get(wanted, ()) and (found is None or found.type.member != Type(Form.KIND, wanted)):
+            return x.Const(Type(Form.KIND, wanted), node.span, name)
         if found:
             return found
         kinds = names.kinds_of(name)
@@ -159,13 +160,13 @@ class Lookup(ABC):
                 "Compare it with something that settles which.",
             )
         if kinds:
-            return x.Const(Type("kind", kinds[0]), node.span, name)
+            return x.Const(Type(Form.KIND, kinds[0]), node.span, name)
         for type_name in ("hex", *names.piece_types, *names.kinds):
             if name == plural(type_name) and (type_ := names.named_type(type_name)):
                 return self.everything(type_, node.span) or x.Const(t.NOTHING, node.span, None)
         for index, piece in enumerate(names.pieces):
             if piece.name.casefold() == name.casefold():
-                return x.Const(Type("piece", piece.type), node.span, index)
+                return x.Const(Type(Form.PIECE, piece.type), node.span, index)
         if name.casefold() in names.board.index:
             place = names.board.index[name.casefold()]
             return x.Const(t.HEX if names.board.is_hex(place) else t.BOX, node.span, place)
@@ -228,10 +229,10 @@ class Lookup(ABC):
         if not subject.type.is_collection:
             return self.attribute(subject, node[1], node.span)
         body = self.attribute(x.Local(subject.type.member, node.span, "#"), node[1], node.span)
-        return x.Over(t.set_of(body.type.member), node.span, "set", "#", subject, None, body)
+        return x.Over(t.set_of(body.type.member), node.span, x.Gather.SET, "#", subject, None, body)
 
     def attributes_of(self, type_: Type) -> dict[str, str]:
-        owner = "hex" if type_.is_place else type_.name if type_.form == "piece" or type_ == t.SIDE else None
+        owner = "hex" if type_.is_place else type_.name if type_.form is Form.PIECE or type_ == t.SIDE else None
         return {a.name: key for key, a in self.names.attributes.items() if a.owner == owner}
 
     def attribute(self, subject: x.Expr, node: Node, span: Span) -> x.Expr:
@@ -241,21 +242,23 @@ class Lookup(ABC):
             return x.Read(names.attributes[own[name]].type, span, own[name], subject)
         occupants = {plural(piece): piece for piece in names.piece_types} if type_.is_place else {}
         if name in occupants:
-            return x.Occupants(t.set_of(Type("piece", occupants[name])), span, subject)
+            return x.Occupants(t.set_of(Type(Form.PIECE, occupants[name])), span, subject)
         cargo = {plural(a.owner): a for a in names.attributes.values() if a.name == CARRIER and a.type == type_}
-        if name in cargo and (every := self.everything(item := Type("piece", cargo[name].owner), span)):
+        if name in cargo and (every := self.everything(item := Type(Form.PIECE, cargo[name].owner), span)):
             holder = x.Read(type_, span, f"{item.name}.{CARRIER}", x.Local(item, span, x.CARGO))
-            held = x.Op(t.TRUTH, span, "is", (holder, subject))
-            return x.Over(t.set_of(item), span, "each", x.CARGO, every, held, None)
-        if type_ == t.PATH and name in _PATH_PARTS:
-            return x.Op(_PATH_PARTS[name], span, name, (subject,))
-        parts = names.tables[type_.name].parts if type_.form == "cell" else {}
+            held = x.Op(t.TRUTH, span, Builtin.IS, (holder, subject))
+            return x.Over(t.set_of(item), span, x.Gather.EACH, x.CARGO, every, held, None)
+        if type_ == t.PATH and name in PATH_ATTRIBUTES:
+            return x.Op(PATH_ATTRIBUTES[name], span, BUILTINS[name], (subject,))
+        parts = names.tables[type_.name].parts if type_.form is Form.CELL else {}
         if name in parts:
             item = t.TRUTH if isinstance(parts[name][0][1], bool) else t.NUMBER
-            return x.Op(item, span, "part", (x.Const(Type("map", item=item), span, parts[name], name), subject))
+            return x.Op(
+                item, span, Builtin.PART, (x.Const(Type(Form.MAP, item=item), span, parts[name], name), subject)
+            )
         if name in names.broken:
             raise AlreadyReported
-        known = (*own, *occupants, *cargo, *parts, *(_PATH_PARTS if type_ == t.PATH else ()))
+        known = (*own, *occupants, *cargo, *parts, *(PATH_ATTRIBUTES if type_ == t.PATH else ()))
         help = f"Write {name}(…) instead." if name in names.formulas else suggestion(name, known)
         raise Problem(
             f"{article(type_).capitalize()} has no {name}.", node.span, help or f"It has {listed(known)}." * bool(known)
@@ -277,10 +280,10 @@ class Lookup(ABC):
             read = x.Read(attribute.type, span, key, subject)
             if attribute.name == word and attribute.type == t.TRUTH:
                 return read
-            if attribute.type.member.form == "kind" and word in names.kinds[attribute.type.member.name]:
+            if attribute.type.member.form is Form.KIND and word in names.kinds[attribute.type.member.name]:
                 const = x.Const(attribute.type.member, node.span, word)
                 args = (const, read) if attribute.type.is_collection else (read, const)
-                found.append(x.Op(t.TRUTH, span, "in" if attribute.type.is_collection else "is", args))
+                found.append(x.Op(t.TRUTH, span, Builtin.IN if attribute.type.is_collection else Builtin.IS, args))
         if len(found) > 1:
             keys = [a.name for a in own.values() if word in names.kinds.get(a.type.member.name, ())]
             raise Problem(

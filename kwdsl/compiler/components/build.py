@@ -16,7 +16,7 @@ from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.board import DIRECTIONS, Board
 from kwdsl_interpreter.ir.expressions import NO_RULE, Const
 from kwdsl_interpreter.ir.program import CARRIER, PLACES, Attribute, Option, Piece
-from kwdsl_interpreter.ir.types import Type, Value
+from kwdsl_interpreter.ir.types import Form, Type, Value
 from kwdsl_interpreter.limits import check_deadline
 
 from .grid import SIZE_LIMIT, Grid
@@ -345,7 +345,7 @@ class Components:
         self.scenarios = self.scenarios or {"standard": "The whole game."}
         names.kinds["scenario"] = tuple(self.scenarios)
         self._stored(
-            "scenario", Attribute("", "scenario", Type("kind", "scenario"), NO_RULE, names.kinds["scenario"][0])
+            "scenario", Attribute("", "scenario", Type(Form.KIND, "scenario"), NO_RULE, names.kinds["scenario"][0])
         )
         for node in self.assembly.options:
             with self.report.catching():
@@ -353,7 +353,7 @@ class Components:
                 if choices:
                     names.kinds[name] = choices
                 self.options[name] = Option(node[2].text, choices)
-                type_ = Type("kind", name) if choices else t.TRUTH
+                type_ = Type(Form.KIND, name) if choices else t.TRUTH
                 self._stored(name, Attribute("", name, type_, NO_RULE, choices[0] if choices else False))
         names.settings = {"scenario", *self.options}
 
@@ -385,7 +385,7 @@ class Components:
         if above:
             raise Problem(f"This would let one {cargo.text} carry another.", carrier.span, "Make cargo its own type.")
         values = (None,) * len(names.pieces)
-        self._stored(key, Attribute(cargo.text, CARRIER, Type("piece", carrier.text), clause.rule, values))
+        self._stored(key, Attribute(cargo.text, CARRIER, Type(Form.PIECE, carrier.text), clause.rule, values))
 
     def _table(self, clause: Clause) -> None:
         self.names.tables[clause.node[0].text] = build_table(clause, self.assembly, self.names, self.report)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kwdsl.compiler.assemble.variants import Assembly, Clause
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl_interpreter.english import listed, suggestion
-from kwdsl_interpreter.ir.builtins import exact
+from kwdsl_interpreter.ir.arithmetic import exact
 from kwdsl_interpreter.ir.tables import Bound
 
 from .sheets import SOURCES, Cell, folded, number_of, refuse_date, rows_of, source_of

@@ -7,6 +7,7 @@ from kwdsl.compiler.check.names import Names
 from kwdsl.compiler.diagnostics import Problem, Report, unknown
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir import types as t
+from kwdsl_interpreter.ir.types import Form
 
 from .sheets import BLANKS, SOURCES, Cell, records, rows_of, source_of, value_of
 
@@ -42,7 +43,7 @@ def _listed(clause: Clause, assembly: Assembly, names: Names, report: Report) ->
             if b not in names.board.neighbours[a]:
                 pair = listed(names.board.places[end] for end in (a, b))
                 raise Problem(f"{pair} do not share a hexside.", row["hex_a"].span)
-            type_ = t.set_of(t.Type("kind", names.hexside_kind))
+            type_ = t.set_of(t.Type(Form.KIND, names.hexside_kind))
             features = frozenset() if cell.text in BLANKS else value_of(cell, type_, names)
             source = next((s for s in SOURCES if s in row and row[s].text), source_of(body, clause))
             sides[a, b] = (a, b, features | sides.get((a, b), (a, b, frozenset()))[2], source)

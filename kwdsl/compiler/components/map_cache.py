@@ -9,6 +9,7 @@ from kwdsl.compiler.check.names import Names
 from kwdsl.compiler.load.sources import Sources
 from kwdsl_interpreter.ir.board import Board
 from kwdsl_interpreter.ir.program import Attribute
+from kwdsl_interpreter.ir.types import Form
 
 _WORTH_CACHING = 500
 """Hexes."""
@@ -39,5 +40,7 @@ def fetch_map(key: str) -> Map | None:
 
 def store_map(key: str, names: Names) -> None:
     attributes = {name: one for name, one in names.attributes.items() if one.owner == "hex"}
-    if len(names.board.labels) >= _WORTH_CACHING and all(a.type.member.form != "piece" for a in attributes.values()):
+    if len(names.board.labels) >= _WORTH_CACHING and all(
+        a.type.member.form is not Form.PIECE for a in attributes.values()
+    ):
         cache.store_data(key, (names.board, attributes, names.hexside_kind))

@@ -15,8 +15,8 @@ from kwdsl.compiler.syntax.tree import Node
 from kwdsl.storage.delimited import lines_and_delimiter
 from kwdsl_interpreter.english import listed, suggestion
 from kwdsl_interpreter.errors import Span
-from kwdsl_interpreter.ir.builtins import exact
-from kwdsl_interpreter.ir.types import Type, Value
+from kwdsl_interpreter.ir.arithmetic import exact
+from kwdsl_interpreter.ir.types import Form, Type, Value
 
 CELL_LIMIT, COLUMN_LIMIT = 500_000, 2000
 SOURCES = ("printed", "ruling", "reconstructed", "house")
@@ -171,14 +171,14 @@ def label_of(text: str, width: int) -> str:
 def value_of(cell: Cell, type_: Type, names: Names) -> Value:
     text = cell.text
     if type_.is_collection:
-        separator = r"[\s;]+|,\s" if type_.member.form == "number" else r"[\s;,]+"
+        separator = r"[\s;]+|,\s" if type_.member.form is Form.NUMBER else r"[\s;,]+"
         refuse_date(cell)
         members = [value_of(Cell(part, cell.span), type_.member, names) for part in re.split(separator, text) if part]
-        return frozenset(members) if type_.form == "set" else tuple(members)
+        return frozenset(members) if type_.form is Form.SET else tuple(members)
     known: dict[str, Value]
-    if type_.form == "text":
+    if type_.form is Form.TEXT:
         return text
-    if type_.form == "number":
+    if type_.form is Form.NUMBER:
         if re.fullmatch(r"\d{1,3}[.,]\d{3}", text) and not text.startswith("0") and not text.endswith(".000"):
             raise Problem(
                 f"{text} could be a decimal or a number in the thousands.",
@@ -191,12 +191,12 @@ def value_of(cell: Cell, type_: Type, names: Names) -> Value:
         raise Problem(f"{text} is not a number.", cell.span)
     if type_.is_place:
         known, text = names.board.index, label_of(text, len(next(iter(names.board.labels), "")))
-    elif type_.form == "piece":
+    elif type_.form is Form.PIECE:
         known = {folded(piece.name): index for index, piece in enumerate(names.pieces) if piece.type == type_.name}
     else:
-        known = _TRUTHS if type_.form == "truth" else {folded(word): word for word in names.kinds[type_.name]}
+        known = _TRUTHS if type_.form is Form.TRUTH else {folded(word): word for word in names.kinds[type_.name]}
     if folded(text) not in known:
-        choices = f"It must be {listed(known if type_.form == 'kind' else ('yes', 'no'), 'or')}."
-        help = suggestion(text, known) or choices * (type_.form in ("kind", "truth"))
+        choices = f"It must be {listed(known if type_.form is Form.KIND else ('yes', 'no'), 'or')}."
+        help = suggestion(text, known) or choices * (type_.form in (Form.KIND, Form.TRUTH))
         raise Problem(f"{cell.text} is not a known {type_}.", cell.span, help)
     return known[folded(text)]

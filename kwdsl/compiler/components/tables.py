@@ -10,7 +10,7 @@ from kwdsl.compiler.syntax.tree import Node
 from kwdsl_interpreter.english import listed, suggestion
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.tables import Axis, Table
-from kwdsl_interpreter.ir.types import Type, Value
+from kwdsl_interpreter.ir.types import Form, Type, Value
 from kwdsl_interpreter.limits import check_deadline
 
 from .charts import Chart, extended, is_excerpt, range_of, read_chart
@@ -29,7 +29,7 @@ def build_table(clause: Clause, assembly: Assembly, names: Names, report: Report
         _check_kind(folded(heading.text), row_axes[-1], keyed, names)
     parts: dict[str, tuple[tuple[str, Value], ...]] = {}
     if node.parts[2]:
-        types = [Type("cell", name)] * len(cells[0])
+        types = [Type(Form.CELL, name)] * len(cells[0])
         parts = _parts(node[2][0], [cell for row in cells for cell in row])
     else:
         whole = _common_type([cell for row in cells for cell in row], names, "")
@@ -122,7 +122,7 @@ def _common_type(cells: list[Cell], names: Names, heading: str) -> Type | None:
     if words <= {"yes", "no"}:
         return t.TRUTH
     kinds = [kind for kind, members in names.kinds.items() if words <= set(map(folded, members))]
-    return Type("kind", heading if heading in kinds else kinds[0]) if kinds else None
+    return Type(Form.KIND, heading if heading in kinds else kinds[0]) if kinds else None
 
 
 def _column_type(cells: list[Cell], names: Names, heading: str) -> Type:
@@ -140,9 +140,9 @@ def _column_type(cells: list[Cell], names: Names, heading: str) -> Type:
 def _value(cell: Cell, type_: Type, names: Names) -> Value:
     if cell.text in BLANKS:
         return False if type_ == t.TRUTH else None
-    if type_.form == "kind":
+    if type_.form is Form.KIND:
         return next(word for word in names.kinds[type_.name] if folded(word) == folded(cell.text))
-    return {"number": number_of(cell.text), "truth": folded(cell.text) == "yes"}.get(type_.form, cell.text)
+    return {Form.NUMBER: number_of(cell.text), Form.TRUTH: folded(cell.text) == "yes"}.get(type_.form, cell.text)
 
 
 def _parts(template: Node, cells: list[Cell]) -> dict[str, tuple[tuple[Value, Value], ...]]:

@@ -13,18 +13,23 @@ from kwdsl_interpreter.actions.notation import BUILT_IN_VERBS, tokens_of
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
+from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import (
     Action,
     Ban,
+    Change,
     Formula,
+    Mode,
     Modifier,
-    Name,
     Parameter,
     Preference,
     Route,
     Score,
     Stage,
+    StageKind,
+    Timing,
 )
+from kwdsl_interpreter.ir.types import Form, Name
 from kwdsl_interpreter.routes.steps import STEP_NAMES
 
 from .guards import Guards
@@ -90,9 +95,15 @@ class Attacher:
                     raise Problem(f"{name} has no stage at which to {stage}.", change.span, help)
                 given = change[0] if change.kind in ("add", "subtract") else change[1]
                 amount = self.checker.typed(given, self.guards.scope(other, scope), base.type)
-                made[stage].append(Modifier(change.kind, amount, self.guards.guard(other, scope, lambda _: attached)))
-        ordered = {stage: tuple(sorted(found, key=lambda m: m.change == "at_most")) for stage, found in made.items()}
-        kept = (Stage(s.partition(" for ")[0], ordered[s]) for s in stages if made[s] or s.startswith("round"))
+                made[stage].append(
+                    Modifier(Change(change.kind), amount, self.guards.guard(other, scope, lambda _: attached))
+                )
+        ordered = {
+            stage: tuple(sorted(found, key=lambda m: m.change is Change.AT_MOST)) for stage, found in made.items()
+        }
+        kept = (
+            Stage(StageKind(s.partition(" for ")[0]), ordered[s]) for s in stages if made[s] or s.startswith("round")
+        )
         reads = node[2][0] if node.parts[2] else None
         self._check_placeholders(reads, [parameter.name for parameter in signature.parameters()])
         wording = reads.text if reads else ""
@@ -126,7 +137,7 @@ class Attacher:
         parameters = self.names.routes[node[0].text].parameters()
         outer = Scope(locals_of(parameters, node), declarations.occasions_around(clause))
         step = [Name("from", t.HEX), Name("to", t.HEX), Name("first_step", t.TRUTH)]
-        step += [Name("movers", t.set_of(p.type)) for p in parameters[:1] if p.type.form == "piece"]
+        step += [Name("movers", t.set_of(p.type)) for p in parameters[:1] if p.type.form is Form.PIECE]
         if clash := [parameter.name for parameter in parameters if parameter.name in STEP_NAMES]:
             raise Problem(
                 f"A route's rules use {clash[0]} for each step, so no parameter can have that name.", node[0].span
@@ -258,8 +269,8 @@ class Attacher:
         if word is None:
             return scope, "", ""
         type_ = self.names.named_type(word.text)
-        fitting = [p for p in parameters if p.type.member == type_ and p.mode in ("one", "set")]
-        fitting = [p for p in fitting if p.mode == "set"] or fitting
+        fitting = [p for p in parameters if p.type.member == type_ and p.mode in (Mode.ONE, Mode.SET)]
+        fitting = [p for p in fitting if p.mode is Mode.SET] or fitting
         found = fitting[0] if fitting else None
         if len(fitting) > 1:
             names = listed((p.name for p in fitting), "or")
@@ -271,7 +282,7 @@ class Attacher:
                 word.span,
                 f"Its parameters are of type {listed(known)}." if parameters else "It has no parameters.",
             )
-        if found.mode == "one":
+        if found.mode is Mode.ONE:
             return scope.binding({word.text: x.Local(type_, word.span, found.name)}), "", ""
         return scope.binding({word.text: x.Local(type_, word.span, f"{word.text}#")}), f"{word.text}#", found.name
 
@@ -280,7 +291,7 @@ class Attacher:
         inner, member, of = self._with(clause, parameters, scope)
         parts = self.guards.condition(clause, inner)
         if member and parts and not any(isinstance(e, x.Local) and e.name == member for e in scope.bound.values()):
-            return [x.Over(t.TRUTH, clause.node.span, "any", member, scope.bound[of], parts[0], None)]
+            return [x.Over(t.TRUTH, clause.node.span, x.Gather.ANY, member, scope.bound[of], parts[0], None)]
         return parts
 
     def _ranking(self, ranking: Node, scope: Scope) -> x.Expr:
@@ -288,7 +299,11 @@ class Attacher:
             return self.checker.truth(ranking[0], scope)
         score = self.checker.typed(ranking[0], scope, t.NUMBER)
         zero = x.Const(t.NUMBER, ranking.span, 0)
-        return score if ranking.kind == "prefer_greatest" else x.Op(t.NUMBER, ranking.span, "subtract", (zero, score))
+        return (
+            score
+            if ranking.kind == "prefer_greatest"
+            else x.Op(t.NUMBER, ranking.span, Builtin.SUBTRACT, (zero, score))
+        )
 
     def _template(self, clause: Clause, parameters: tuple[Parameter, ...]) -> tuple[str | int, ...]:
         order, reads = [parameter.name for parameter in parameters], clause.node.parts[3]
@@ -307,7 +322,7 @@ class Attacher:
             help = "They are chosen in that order. Only leading ones, which the offer supplies, may be left out."
             raise Problem(f"The text must name {listed(order)} once each, in that order.", span, help)
         for part, following in zip(parts, parts[1:], strict=False):
-            if isinstance(part, int) and isinstance(following, int) and parameters[part].mode != "one":
+            if isinstance(part, int) and isinstance(following, int) and parameters[part].mode is not Mode.ONE:
                 raise Problem(f"A word must follow {{{order[part]}}}, to show where it ends.", span)
         return tuple(parts)
 
@@ -315,10 +330,10 @@ class Attacher:
 def _ban(guard: x.Guard, parameters: tuple[Parameter, ...], member: str, of: str, formulas: dict[str, Formula]) -> Ban:
     used = x.free_names(guard)
     stage = max((index for index, p in enumerate(parameters) if p.name in used or p.name == of), default=-1)
-    ban = Ban(guard, stage, "closed", member, of)
-    if stage < 0 or parameters[stage].mode != "set":
+    ban = Ban(guard, stage, Timing.CLOSED, member, of)
+    if stage < 0 or parameters[stage].mode is not Mode.SET:
         return ban
     growing = parameters[stage].name
     if growing == of and growing not in used:
-        return replace(ban, timing="member", alone=used <= {member, "actor"})
-    return replace(ban, timing="growing") if trend(guard, {growing: 1}, formulas) in (0, 1) else ban
+        return replace(ban, timing=Timing.MEMBER, alone=used <= {member, "actor"})
+    return replace(ban, timing=Timing.GROWING) if trend(guard, {growing: 1}, formulas) in (0, 1) else ban

@@ -12,7 +12,10 @@ from kwdsl.compiler.syntax.tree import Node
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.program import Block, Name
+from kwdsl_interpreter.ir.builtins import Builtin
+from kwdsl_interpreter.ir.instructions import Manner
+from kwdsl_interpreter.ir.program import Block
+from kwdsl_interpreter.ir.types import Name
 
 from .guards import Guards
 from .statements import Code, Site
@@ -190,13 +193,15 @@ class Blocks:
         place, span = x.Field(t.PLACE, trigger.span, f"{trigger[0].text} enters", "hex"), trigger[1].span
         if trigger[1].text == "hex":
             hexes = self.checker.everything(t.HEX, span)
-            return [x.Op(t.TRUTH, span, "in", (place, hexes))] if hexes and self.names.board.boxes else []
+            return [x.Op(t.TRUTH, span, Builtin.IN, (place, hexes))] if hexes and self.names.board.boxes else []
         if trigger[1].text not in self.names.board.boxes:
             raise self.names.missing(
                 "box", trigger[1], ("hex", *self.names.board.boxes), "Write `enters hex`, or name a box."
             )
         return [
-            x.Op(t.TRUTH, span, "is", (place, x.Const(t.BOX, span, self.names.board.places.index(trigger[1].text))))
+            x.Op(
+                t.TRUTH, span, Builtin.IS, (place, x.Const(t.BOX, span, self.names.board.places.index(trigger[1].text)))
+            )
         ]
 
     def offers(self, names: tuple[str, ...], site: Site, account: Node | None) -> list[i.Offer]:
@@ -239,7 +244,7 @@ class Blocks:
         inner = self.guards.scope(clause, scope)
         if node.parts[2]:
             first.append(
-                x.Op(t.TRUTH, node.span, "is", (scope.bound["actor"], self.checker.typed(node[2], inner, t.SIDE)))
+                x.Op(t.TRUTH, node.span, Builtin.IS, (scope.bound["actor"], self.checker.typed(node[2], inner, t.SIDE)))
             )
         args, price = self.checker.bound_arguments(call, inner), None
         if node.parts[3]:
@@ -251,7 +256,7 @@ class Blocks:
             call[0].text,
             args,
             self.guards.guard(clause, scope, first=first),
-            node[1].text if node.parts[1] else "",
+            Manner(node[1].text) if node.parts[1] else Manner.ORDINARY,
             price,
         )
 

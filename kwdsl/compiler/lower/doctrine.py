@@ -5,7 +5,8 @@ from kwdsl.compiler.check.declarations import locals_of
 from kwdsl.compiler.check.names import Scope
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.program import DOCTRINE, Name, Score
+from kwdsl_interpreter.ir.program import DOCTRINE, Score
+from kwdsl_interpreter.ir.types import Name
 
 from .attachments import modified
 from .guards import Guards

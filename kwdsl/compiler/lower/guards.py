@@ -9,7 +9,8 @@ from kwdsl.compiler.diagnostics import Problem
 from kwdsl.compiler.syntax.tree import Node
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.types import Type
+from kwdsl_interpreter.ir.builtins import Builtin
+from kwdsl_interpreter.ir.types import Form, Type
 
 Rivals = Callable[[Clause], Iterable[Clause]]
 """The clauses on the same target that could make an exception to this one."""
@@ -36,9 +37,9 @@ class Guards:
         parts: list[x.Expr] = []
         for node in clause.conditions:
             if node.kind == "scenario":
-                type_ = Type("kind", "scenario")
+                type_ = Type(Form.KIND, "scenario")
                 pair = x.Read(type_, node.span, "scenario", None), x.Const(type_, node.span, node[0].text)
-                parts.append(x.Op(t.TRUTH, node.span, "is", pair))
+                parts.append(x.Op(t.TRUTH, node.span, Builtin.IS, pair))
             else:
                 parts.append(self.checker.truth(node, Scope()))
         outside = (node for node in clause.inside if node.text not in scope.occasions and self.names.occasion(node))

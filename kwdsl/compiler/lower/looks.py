@@ -10,7 +10,8 @@ from kwdsl.compiler.syntax.tree import Node
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.program import Look, Name
+from kwdsl_interpreter.ir.program import Look
+from kwdsl_interpreter.ir.types import Form, Name
 
 from .guards import Guards, all_of
 
@@ -51,7 +52,7 @@ def _look(clause: Clause, guards: Guards) -> Look:
     elif subject == "hex":
         known, names = _HEX, [Name("hex", t.HEX)]
     elif subject in pieces:
-        known, names = _PIECE, [Name(subject, t.Type("piece", subject))]
+        known, names = _PIECE, [Name(subject, t.Type(Form.PIECE, subject))]
     else:
         subjects = ("hex", "hexside", *pieces)
         raise guards.names.missing("thing to show", node[0], subjects, f"It may be {listed(subjects, 'or')}.")

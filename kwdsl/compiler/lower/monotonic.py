@@ -3,25 +3,12 @@
 from collections.abc import Iterable
 
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import Formula
 from kwdsl_interpreter.limits import check_deadline
 
 Trend = int | None
 """As the set grows: 1 if a value can only rise (or turn true), -1 if only fall, 0 if it stays, None if unknown."""
-
-_SIGNS = {
-    "in": (None, 1),
-    "count": (1,),
-    "as set": (1,),
-    "union": (1, 1),
-    "difference": (1, -1),
-    "add": (1, 1),
-    "subtract": (1, -1),
-    "is at least": (1, -1),
-    "is more than": (1, -1),
-    "is at most": (-1, 1),
-    "is less than": (-1, 1),
-}
 
 
 def _combined(pairs: Iterable[tuple[Trend, Trend]]) -> Trend:
@@ -47,13 +34,13 @@ def trend(expr: x.Expr, growing: dict[str, Trend], formulas: dict[str, Formula])
         case x.Guard():
             return _combined([(1, of(expr.condition)), *((-1, of(other)) for other in expr.exceptions)])
         case (
-            x.Op(name="multiply" | "divide", args=(part, x.Const(value=factor)))
-            | x.Op(name="multiply", args=(x.Const(value=factor), part))
+            x.Op(builtin=Builtin.MULTIPLY | Builtin.DIVIDE, args=(part, x.Const(value=factor)))
+            | x.Op(builtin=Builtin.MULTIPLY, args=(x.Const(value=factor), part))
         ) if factor:
             return _combined([(1 if factor > 0 else -1, of(part))])
-        case x.Op() if expr.name in _SIGNS:
-            return _combined(zip(_SIGNS[expr.name], map(of, expr.args), strict=True))
-        case x.Over(mode="any" | "each" | "set"):
+        case x.Op() if expr.builtin.value.trends:
+            return _combined(zip(expr.builtin.value.trends, map(of, expr.args), strict=True))
+        case x.Over(mode=x.Gather.ANY | x.Gather.EACH | x.Gather.SET):
             inner = {**growing, expr.name: 0}
             parts = ((1, expr.where), (None, expr.body))
             return _combined(

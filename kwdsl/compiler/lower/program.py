@@ -14,8 +14,8 @@ from kwdsl.compiler.syntax.tree import Node
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of, used_by
-from kwdsl_interpreter.ir.program import Action, Beginning, Formula, Hide, Name, Occasion, Program, Route
-from kwdsl_interpreter.ir.types import Type
+from kwdsl_interpreter.ir.program import Action, Beginning, Formula, Hide, Occasion, Program, Route
+from kwdsl_interpreter.ir.types import Form, Name, Type
 
 from .attachments import Attacher, modified
 from .blocks import Blocks
@@ -126,7 +126,7 @@ class Lowering:
             raise Problem(f"A {name.text} is not a piece.", name.span, help)
         if name.text not in self.names.piece_types:
             raise self.names.missing("type of piece", name, self.names.piece_types)
-        return Scope(locals_of([Name(name.text, Type("piece", name.text))], name))
+        return Scope(locals_of([Name(name.text, Type(Form.PIECE, name.text))], name))
 
     def _hide(self, clause: Clause) -> Hide:
         node, owner = clause.node, clause.node[2].text if clause.node.parts[2] else ""

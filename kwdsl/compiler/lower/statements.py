@@ -17,8 +17,9 @@ from kwdsl.compiler.syntax.tree import Node
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir import types as t
+from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import CARRIER
-from kwdsl_interpreter.ir.types import Type
+from kwdsl_interpreter.ir.types import Form, Type
 
 DICE_LIMIT = (20, 1000)
 
@@ -70,7 +71,9 @@ class Code:
     def aim(self, *jumps: int) -> None:
         """Point earlier jumps at the next instruction."""
         for jump in jumps:
-            self.instructions[jump] = replace(self.instructions[jump], target=self.here)  # type: ignore[call-arg]
+            step = self.instructions[jump]
+            assert isinstance(step, i.Jump | i.Next)
+            self.instructions[jump] = replace(step, target=self.here)
 
     @contextmanager
     def only_if(self, condition: x.Expr, rule: int) -> Iterator[None]:
@@ -258,12 +261,14 @@ class Code:
         sets = []
         for node in several:
             found = self.checker.check(node, site.scope)
-            if found.type.member.form != "piece":
+            if found.type.member.form is not Form.PIECE:
                 raise Problem(f"This is {article(found.type)}, but pieces are needed here.", node.span)
             sets.append(self.checker.coerced(found, t.set_of(found.type.member), node))
         while len(sets) > 1:
             pairs = [sets[index : index + 2] for index in range(0, len(sets), 2)]
-            sets = [x.Op(pair[0].type, several.span, "union", tuple(pair)) if pair[1:] else pair[0] for pair in pairs]
+            sets = [
+                x.Op(pair[0].type, several.span, Builtin.UNION, tuple(pair)) if pair[1:] else pair[0] for pair in pairs
+            ]
         return sets[0]
 
     def _place(self, node: Node, site: Site) -> None:

@@ -13,7 +13,7 @@ from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.program import Beginning, Program
-from kwdsl_interpreter.ir.types import Type, Value
+from kwdsl_interpreter.ir.types import Form, Type, Value
 
 _PREPARATION = ("blank", "using", "map", "map_hexside", "start")
 _CHECKS = ("play", "expect", "expect_action", "expect_choices", "expect_win", "expect_sight")
@@ -153,7 +153,7 @@ class Scripts:
         defaults = {key: value for key, value in self.lowering.components.defaults.items() if key.startswith("hex.")}
         if node.kind == "map_hexside":
             feature = self._constant(
-                Node("name", node[0].text, node[0].span, (node[0],)), Type("kind", self.names.hexside_kind or "side")
+                Node("name", node[0].text, node[0].span, (node[0],)), Type(Form.KIND, self.names.hexside_kind or "side")
             )
             a, b = sorted(self._constant(node[index], t.HEX) for index in (1, 2))
             if b not in board.neighbours[a]:
@@ -175,7 +175,7 @@ class Scripts:
             if is_text or is_truth or word in program.kinds.get(attribute.type.member.name, ()):
                 values = list(attribute.values)
                 for hex_ in hexes:
-                    values[hex_] = values[hex_] | {word} if attribute.type.form == "set" else is_truth or word
+                    values[hex_] = values[hex_] | {word} if attribute.type.form is Form.SET else is_truth or word
                 return replace(program, attributes=attributes | {key: replace(attribute, values=tuple(values))})
         known = (word for key in defaults for word in program.kinds.get(attributes[key].type.member.name, (key[4:],)))
         raise unknown("sort of hex", word, node[1].span, known)

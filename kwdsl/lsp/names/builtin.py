@@ -1,9 +1,9 @@
 """The names that no rulebook declares."""
 
-from kwdsl.compiler.check.expressions import FUNCTIONS
 from kwdsl.compiler.check.names import GENERAL_OCCASIONS
 from kwdsl.compiler.lower import looks
 from kwdsl_interpreter.ir.board import DIRECTIONS
+from kwdsl_interpreter.ir.builtins import FUNCTIONS
 
 from .symbols import Symbol
 
@@ -25,6 +25,7 @@ GLOBALS = (
             "function", name, type=str(result.member), about=f"`{name}({', '.join(p.name for p in given)})`: {result}"
         )
         for name, (given, result) in FUNCTIONS.items()
+        if name != "following"
     ),
     Symbol("function", "following", about="`following(item, list)`: the next item of the list."),
     *(Symbol("general", name, about=f"The innermost {name} that is under way.") for name in GENERAL_OCCASIONS),
