@@ -18,6 +18,7 @@ from typing import Any
 from timing import side_by_side
 
 import kwdsl
+from kwdsl.api.state import turn_of
 
 COLUMNS, ROWS, UNITS, POSITIONS, POINTS = 44, 75, 40, 150, 12
 COSTS = {"clear": 1, "rough": 2, "mountain": 3}
@@ -48,19 +49,19 @@ def written(folder: Path, copies: int) -> Path:
 class Field:
     def __init__(self, folder: Path) -> None:
         state, random = kwdsl.load(folder).start(), Random(1)
-        self.runtime, self.positions = state._runtime, list[Any]()
+        self.rules, self.positions = turn_of(state).rules, list[Any]()
         while len(self.positions) < POSITIONS:
             state = state.apply(state.sample(random))
-            self.positions.append(state._position)
+            self.positions.append(turn_of(state).position)
 
     def answers(self, question: str) -> list[Any]:
-        expr, fast = self.runtime.question(QUESTIONS[question]), self.runtime.engine.fast
+        expr, fast = self.rules.question(QUESTIONS[question]), self.rules.engine.fast
         return [fast.value(expr, position, {}) for position in self.positions]
 
 
 class ByHand:
     def __init__(self, field: Field) -> None:
-        program = field.runtime.program
+        program = field.rules.program
         board, terrain = program.board, program.attributes["hex.terrain"].values
         self.around, self.places = board.neighbours, [position.facts[0] for position in field.positions]
         self.steps = [

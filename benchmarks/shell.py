@@ -20,6 +20,7 @@ from random import Random
 from timing import keep_bytecode
 
 import kwdsl
+from kwdsl.api.rulebook import rules_of
 from kwdsl.bots import random_action
 
 RUNS, GAMES, ENOUGH = 5, 6, 2000
@@ -30,7 +31,7 @@ FOLDER = Path(tempfile.gettempdir(), f"kwdsl-benchmark-{os.getuid()}")
 
 def campaign(name: str, scenario: str) -> Path:
     book = kwdsl.load(name)
-    path = FOLDER / f"{Path(name).name}-{scenario}-{book._runtime.digest[:12]}.json"
+    path = FOLDER / f"{Path(name).name}-{scenario}-{rules_of(book).digest[:12]}.json"
     if not path.exists():
         games: list[kwdsl.Game] = []
         while len(games) < GAMES and not any(len(game.actions) >= ENOUGH for game in games):

@@ -3,11 +3,13 @@
 The names here are the whole public interface; docs/python.md describes them.
 """
 
+from kwdsl.api.action import Action
 from kwdsl.api.rulebook import Rulebook, games, load
-from kwdsl.api.state import Action, State
+from kwdsl.api.state import State
 from kwdsl.compiler.diagnostics import Diagnostic, RulebookError
 from kwdsl.record.disk import RecordError
-from kwdsl.record.game import Game, UndoRefused
+from kwdsl.record.game import Game
+from kwdsl.record.playthrough import UndoRefused
 from kwdsl.referee.errors import AmbiguousAction, ForbiddenAction, IllegalAction, MalformedAction, UsageError
 from kwdsl.referee.odds import Odds
 from kwdsl_interpreter.explain.reasons import Explanation, Reason

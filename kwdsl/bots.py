@@ -1,14 +1,16 @@
 """Players that need no person."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from random import Random
 
-from kwdsl.api.state import Action, State
+from kwdsl.api.action import Action, chosen_action
+from kwdsl.api.state import State, turn_of
 from kwdsl.doctrine.advice import Adviser
 from kwdsl_interpreter.actions.decisions import Prompt
+from kwdsl_interpreter.frozen import FrozenDict
 
 PERSISTENCE = 5
-"""How many times running a way to stop must come up before the bot takes it."""
+"""How many times the random bot must sample a way to stop before it takes one."""
 
 
 def random_action(state: State, random: Random, persistence: int = PERSISTENCE) -> Action:
@@ -25,19 +27,21 @@ def random_action(state: State, random: Random, persistence: int = PERSISTENCE) 
 
 def _is_stop(state: State, action: Action) -> bool:
     """`done`, or an action with nothing to choose that pays off a debt, such as a pass."""
-    prompt, declared = state._pending, state._runtime.program.actions.get(action.name)
+    turn = turn_of(state)
+    prompt, declared = turn.pending, turn.rules.program.actions.get(action.name)
     is_debt = isinstance(prompt, Prompt) and prompt.decide.must and bool(prompt.decide.account)
     return action.name == "done" or bool(is_debt and declared and not declared.parameters)
 
 
 def doctrine_action(state: State, random: Random) -> Action:
     """What the rulebook's doctrine scores highest. A rulebook with none is played at random."""
-    prompt, runtime = state._pending, state._runtime
-    if not (isinstance(prompt, Prompt) and runtime.program.has_doctrine):
+    turn = turn_of(state)
+    if not (isinstance(turn.pending, Prompt) and turn.rules.program.has_doctrine):
         return random_action(state, random)
-    with runtime.running():
-        return state._offered(Adviser(runtime.engine, state._position, prompt, random).choice())
+    with turn.rules.running:
+        return chosen_action(turn, Adviser(turn, random).choice())
 
 
-BOTS: dict[str, Callable[[State, Random], Action]] = {"doctrine": doctrine_action, "random": random_action}
+Bot = Callable[[State, Random], Action]
+BOTS: Mapping[str, Bot] = FrozenDict(doctrine=doctrine_action, random=random_action)
 """Each is a pure function of the state and the generator, and also answers for chance."""

@@ -17,6 +17,7 @@ except ModuleNotFoundError as error:
     raise ModuleNotFoundError(f'{error}. In a clone of kwdsl, run: pip install ".[pettingzoo]"') from None
 
 from kwdsl import Choice, Game, UsageError, View, load
+from kwdsl.api.rulebook import choice_words
 
 __all__ = ["env"]
 
@@ -49,7 +50,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             raise UsageError('`render_mode` is "ansi" or None.')
         self._book, self._scenario, self._options = load(game, variants), scenario, options
         self._max_steps, self.render_mode, self._random = max_steps, render_mode, Random()
-        self.words = tuple(dict.fromkeys(("", *self._book._words(), *map(str, range(_NUMBERS)))))
+        self.words = tuple(dict.fromkeys(("", *choice_words(self._book), *map(str, range(_NUMBERS)))))
         """The word that each action chooses. Action 0 submits a draft that could also go on."""
         self._index = {word: index for index, word in enumerate(self.words)}
         start = self._book.start(scenario, options)

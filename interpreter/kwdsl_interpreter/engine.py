@@ -14,7 +14,6 @@ from .machine import Machine
 from .naming import Words
 from .position import Position
 from .results import Rule
-from .views.cache import ViewCache
 from .visibility import Visibility
 
 
@@ -25,10 +24,8 @@ class Engine:
         self.program, self.rules = program, rules
         self.fast = FastEvaluator(program)
         self.machine = Machine(self.fast)
-        self.scenery = ViewCache(self.fast)
         self.open_words = Words(program)
-        self.offered: tuple[object, Position | None, Answer | None] = (None, None, None)
-        """The action last picked for a caller, where, and what it stands for. It need not be read back."""
+        """The referee's names for things, in which nothing is hidden."""
 
     def pending(self, position: Position) -> Prompt | Chance | None:
         if position.ending:
@@ -42,15 +39,15 @@ class Engine:
     def words(self, position: Position, side: str | None) -> Words:
         return Words(self.program, Visibility.of(self.fast, position, side))
 
-    def words_for(self, position: Position, side: str | None, deed: LegalAction) -> Words:
-        """Enough to name one deed's pieces, which is quicker than veiling them all."""
-        return Words(self.program, Visibility.of(self.fast, position, side, self.pieces_of(deed)))
+    def words_for(self, position: Position, side: str | None, action: LegalAction) -> Words:
+        """Enough to name one action's pieces, which is quicker than finding what is hidden about them all."""
+        return Words(self.program, Visibility.of(self.fast, position, side, self.pieces_of(action)))
 
-    def pieces_of(self, deed: LegalAction) -> list[int]:
+    def pieces_of(self, action: LegalAction) -> list[int]:
         pieces: list[int] = []
-        for parameter in self.program.actions[deed.offer.action].parameters:
+        for parameter in self.program.actions[action.offer.action].parameters:
             if parameter.type.member.form is Form.PIECE and parameter.mode in (Mode.ONE, Mode.SET):
-                value = deed.env[parameter.name]
+                value = action.env[parameter.name]
                 pieces += value if parameter.mode is Mode.SET else (value,)
         return pieces
 
@@ -63,13 +60,15 @@ class Engine:
             self.program, Visibility.of(self.fast, position, side, [piece for piece in named if piece is not None])
         )
 
-    def text(self, words: Words, pending: Prompt | Chance, answer: Answer) -> str:
+    def text(self, words: Words, position: Position, answer: Answer) -> str:
+        """An answer to a position's decision, as it is typed."""
         if isinstance(answer, LegalAction):
             return written(words, self.program.actions[answer.offer.action], answer.env)
         if isinstance(answer, Done):
             return "done"
-        assert isinstance(pending, Chance)
-        return f"{chance_verb(pending)} {words.token(answer.value, pending.into.type)}"
+        chance = awaited(self.program, position)
+        assert isinstance(chance, Chance)
+        return f"{chance_verb(chance)} {words.token(answer.value, chance.into.type)}"
 
     def read(self, words: Words, position: Position, text: str) -> Reading | Done | ChanceResult:
         """What a text says, legal or not. Raises `Malformed`, or `Secret` if it names a hidden piece."""
@@ -91,9 +90,9 @@ class Engine:
     ) -> Answer | None:
         """The answer, if it is legal."""
         if isinstance(pending, Chance):
-            return (
-                said if isinstance(said, ChanceResult) and said.value in chances(self.fast, position, pending) else None
-            )
+            if isinstance(said, ChanceResult) and said.value in chances(self.fast, position, pending):
+                return said
+            return None
         if pending is None or isinstance(said, ChanceResult):
             return None
         if isinstance(said, Done):

@@ -8,11 +8,14 @@ from itertools import chain, takewhile
 from types import MappingProxyType
 
 from kwdsl.compiler.load.files import gather
-from kwdsl.referee.rules import Runtime, one_of
+from kwdsl.referee.rules import CompiledRules, one_of
+from kwdsl.referee.turn import Turn
 from kwdsl.storage.paths import bundled_games
+from kwdsl_interpreter.frozen import FrozenDict
 from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.results import Model, Rule
 
+from .immutable import Immutable
 from .state import State
 
 _SWITCH = {"yes": True, "no": False, "true": True, "false": False, "on": True, "off": False, "1": True, "0": False}
@@ -24,43 +27,58 @@ class Option(Model):
     """The default comes first."""
 
 
-class Rulebook:
+class Rulebook(Immutable):
     """A game with its variants, compiled. Get one from `load`."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        program = runtime.program
-        self.title: str = program.title
-        self.variants: tuple[str, ...] = program.variants
-        self.sides: tuple[str, ...] = program.sides
-        self.scenarios: Mapping[str, str] = MappingProxyType(program.scenarios)
-        """Descriptions by name, the default first."""
-        self.options: Mapping[str, Option] = MappingProxyType(
-            {
-                name: Option(description=o.description, choices=o.choices or (False, True))
-                for name, o in program.options.items()
-            }
-        )
-        self.rules: tuple[Rule, ...] = tuple(runtime.engine.rules)
+    title: str
+    variants: tuple[str, ...]
+    sides: tuple[str, ...]
+    scenarios: Mapping[str, str]
+    """Descriptions by name, the default first."""
+    options: Mapping[str, Option]
+    rules: tuple[Rule, ...]
+    _compiled: CompiledRules
+    _REFUSAL = "A rulebook cannot be changed. Load it with a variant instead."
 
-    def _words(self) -> tuple[str, ...]:
-        """Every `Choice.word` that is known beforehand, which is all but numbers and the handles of hidden pieces."""
-        program = self._runtime.program
-        verbs = (takewhile(lambda part: isinstance(part, str), one.template) for one in program.actions.values())
-        words = ("done", "yes", "no", *(" ".join(map(str, verb)) for verb in verbs), *chain(*program.kinds.values()))
-        return tuple(dict.fromkeys((*words, *(piece.name for piece in program.pieces), *program.board.places)))
+    def __init__(self, compiled: CompiledRules) -> None:
+        program = compiled.program
+        options = {
+            name: Option(description=option.description, choices=option.choices or (False, True))
+            for name, option in program.options.items()
+        }
+        attributes = FrozenDict(
+            title=program.title,
+            variants=program.variants,
+            sides=program.sides,
+            scenarios=MappingProxyType(program.scenarios),
+            options=MappingProxyType(options),
+            rules=tuple(compiled.engine.rules),
+            _compiled=compiled,
+        )
+        object.__setattr__(self, "__dict__", attributes)
 
     def start(self, scenario: str | None = None, options: Mapping[str, str | bool] | None = None) -> State:
         """The game at its first decision."""
-        settings = settings_of(self, scenario, options)
-        with self._runtime.running():
-            return State(self._runtime, self._runtime.engine.machine.start(settings))
+        return State(Turn.first(self._compiled, settings_of(self, scenario, options)))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Rulebook, (self._runtime,)
+        return Rulebook, (self._compiled,)
 
     def __repr__(self) -> str:
         return f"<Rulebook {' + '.join((self.title, *self.variants))}>"
+
+
+def rules_of(book: Rulebook) -> CompiledRules:
+    """The internal object that a rulebook wraps."""
+    return book._compiled  # noqa: SLF001
+
+
+def choice_words(book: Rulebook) -> tuple[str, ...]:
+    """Every `Choice.word` that is known beforehand, which is all but numbers and the handles of hidden pieces."""
+    program = rules_of(book).program
+    verbs = (takewhile(lambda part: isinstance(part, str), one.template) for one in program.actions.values())
+    words = ("done", "yes", "no", *(" ".join(map(str, verb)) for verb in verbs), *chain(*program.kinds.values()))
+    return tuple(dict.fromkeys((*words, *(piece.name for piece in program.pieces), *program.board.places)))
 
 
 def settings_of(book: Rulebook, scenario: str | None, options: Mapping[str, str | bool] | None) -> dict[str, Value]:
@@ -71,9 +89,10 @@ def settings_of(book: Rulebook, scenario: str | None, options: Mapping[str, str 
         name = one_of("option", given if given in book.options else str(given).replace("-", "_"), list(book.options))
         choices = book.options[name].choices
         if isinstance(choices[0], bool):
-            settings[name] = _SWITCH[
-                str(value).lower() if str(value).lower() in _SWITCH else one_of(f"{name} setting", value, ["yes", "no"])
-            ]
+            word = str(value).lower()
+            if word not in _SWITCH:
+                word = one_of(f"{name} setting", value, ["yes", "no"])
+            settings[name] = _SWITCH[word]
         else:
             settings[name] = one_of(f"{name} setting", value, list(map(str, choices)))
     return settings
@@ -82,7 +101,7 @@ def settings_of(book: Rulebook, scenario: str | None, options: Mapping[str, str 
 def load(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]] = ()) -> Rulebook:
     """Compile a bundled game's id, a rulebook's folder or a `.kw` file. Variants apply in the order given."""
     given = [variants] if isinstance(variants, str | os.PathLike) else variants
-    return Rulebook(Runtime.of(gather(game, given).for_play()))
+    return Rulebook(CompiledRules.of(gather(game, given).for_play()))
 
 
 def games() -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kwdsl.api.rulebook import Rulebook
+from kwdsl.api.rulebook import Rulebook, rules_of
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.ir.expressions import NO_RULE
 from kwdsl_interpreter.ir.program import DOCTRINE, Program
@@ -21,7 +21,7 @@ class Term(Model):
 
 def glossary(book: Rulebook, query: str) -> list[Term]:
     """Each word of the query must be in a term or in its rule's statement. Doctrine's names are left out."""
-    program, words, terms = book._runtime.program, query.casefold().split(), []
+    program, words, terms = rules_of(book).program, query.casefold().split(), []
     for sort, name, parameters, meaning, index in _declared(program):
         rule = program.rules[index] if index != NO_RULE else None
         text = f"{sort} {name} {spaced(name)} {meaning} {rule.statement if rule else ''}".casefold()

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from kwdsl.api.rulebook import Rulebook, load
+from kwdsl.api.rulebook import Rulebook, load, rules_of
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.load.sources import Sources
 from kwdsl.storage.paths import bundled_games, bundled_variants
@@ -33,8 +33,8 @@ def look_up(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[s
 
 def look_up_in(book: Rulebook, query: str, sources: Sources | None = None) -> list[Entry]:
     """Without `sources` it reads the book's own, which leave out the examples folder."""
-    sources = sources or book._runtime.sources
-    compiled, words = book._runtime.program.rules, query.casefold().split()
+    sources = sources or rules_of(book).sources
+    compiled, words = rules_of(book).program.rules, query.casefold().split()
     examples = list(_scripts(sources, "example"))
     entries = []
     for index, (rule, inner) in enumerate(zip(book.rules, compiled, strict=True)):

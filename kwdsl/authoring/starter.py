@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from kwdsl.api.rulebook import load
+from kwdsl.api.rulebook import load, rules_of
 from kwdsl.compiler.load.corrections import stem
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
@@ -73,7 +73,7 @@ def variant_files(game: str, target: Path, exports: Iterable[str]) -> dict[Path,
 
 
 def _starter(game: str, target: Path) -> str:
-    program = load(game)._runtime.program
+    program = rules_of(load(game)).program
     is_bundled = game in bundled_games() or (game in bundled_variants() and not os.path.exists(game))
     base = game if is_bundled else f'"{Path(os.path.relpath(game, target.parent)).as_posix()}"'
     battles = sorted(program.actions.values(), key=lambda action: (not action.odds_of, -len(action.bans)))

@@ -5,11 +5,11 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from kwdsl.api.rulebook import Rulebook, load, settings_of
+from kwdsl.api.rulebook import Rulebook, load, rules_of, settings_of
 from kwdsl.bots import BOTS
 from kwdsl.compiler.load.sources import Sources
 from kwdsl.referee.errors import UsageError
-from kwdsl.referee.rules import Runtime, one_of
+from kwdsl.referee.rules import CompiledRules, one_of
 from kwdsl.storage.paths import code_digest
 
 
@@ -34,7 +34,7 @@ class Job:
     def identity(self) -> dict[str, object]:
         """Equal for jobs whose games go alike. The keys are shown to a user whose job differs."""
         return {
-            "rules": [arm.book._runtime.digest for arm in self.arms],
+            "rules": [rules_of(arm.book).digest for arm in self.arms],
             "scenario": self.scenario,
             "options": [arm.options for arm in self.arms],
             "bots": self.bots,
@@ -46,7 +46,7 @@ class Job:
     @property
     def name(self) -> str:
         digest = hashlib.sha256(json.dumps(self.identity()).encode()).hexdigest()
-        return f"{self.arms[0].book._runtime.sources.layers[0].name}-{digest[:8]}"
+        return f"{rules_of(self.arms[0].book).sources.layers[0].name}-{digest[:8]}"
 
 
 def plan(
@@ -62,7 +62,7 @@ def plan(
 ) -> Job:
     """Each of `bots` is SIDE=BOT, or BOT for every side that is not named. An option goes to the arms that have it."""
     books = [load(game, variants), *([load(game, [*variants, *against])] if against else [])]
-    if against and books[0]._runtime.digest == books[1]._runtime.digest:
+    if against and rules_of(books[0]).digest == rules_of(books[1]).digest:
         raise UsageError(f"{against[0]} is part of the base already, so there is nothing to compare.")
     scenario = str(settings_of(books[-1], scenario or next(iter(books[0].scenarios)), None)["scenario"])
     if scenario not in books[0].scenarios:
@@ -79,7 +79,7 @@ def plan(
         arms.append(Arm(name, _rootless(book), changed))
     sides = list(dict.fromkeys(side for book in books for side in book.sides))
     seated = _seated(bots, sides)
-    if not any(book._runtime.program.has_doctrine for book in books):  # That is how they will play, so say so.
+    if not any(rules_of(book).program.has_doctrine for book in books):  # That is how they will play, so say so.
         seated = {side: "random" if bot == "doctrine" else bot for side, bot in seated.items()}
     return Job(tuple(arms), scenario, seated, seed, max_actions)
 
@@ -96,6 +96,6 @@ def _seated(bots: Sequence[str], sides: list[str]) -> dict[str, str]:
 
 def _rootless(book: Rulebook) -> Rulebook:
     """The same rules, whose faults name files in the same way wherever they lie."""
-    sources = book._runtime.sources
+    sources = rules_of(book).sources
     layers = tuple(replace(layer, root="") for layer in sources.layers)
-    return Rulebook(Runtime.of(Sources(layers, replace(sources.common, root=""))))
+    return Rulebook(CompiledRules.of(Sources(layers, replace(sources.common, root=""))))

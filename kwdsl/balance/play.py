@@ -67,7 +67,7 @@ class _Playing:
     def _stream(self, actor: str) -> Random:
         """One for each side and each named die, afresh each turn, so that a pair shares its luck after it parts."""
         user = f"die/{self.game.die}" if actor == "chance" else f"side/{actor}"
-        key = f"{self.job.seed}/{self.task.game}/{self.game.turn}/{user}"
+        key = f"{self.job.seed}/{self.task.game}/{self.game.game_turn}/{user}"
         if key not in self.streams:
             self.streams[key] = Random(key)
         return self.streams[key]
@@ -105,7 +105,7 @@ class _Playing:
             winner=outcome.winner if outcome else None,
             rule=outcome.rule.label if outcome else None,
             actions=self.actions,
-            turn=self.game.turn,
+            turn=self.game.game_turn,
             rules=dict(sorted(self.game.rules.items())),
             fights=dict(sorted(self.game.fights.items())),
             problem=problem,

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from kwdsl import Game, IllegalAction, RecordError, RulebookError, UndoRefused, UsageError
 from kwdsl.record.format import Damaged
-from kwdsl.record.game import ForceNeeded
+from kwdsl.record.playthrough import ForceNeeded
 from kwdsl.text import CONTROL
 
 P = ParamSpec("P")

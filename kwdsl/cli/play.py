@@ -13,7 +13,8 @@ import typer
 from kwdsl import Game, IllegalAction, MalformedAction, RecordError, UndoRefused, UsageError
 from kwdsl.bots import doctrine_action
 from kwdsl.record import disk
-from kwdsl.record.game import ForceNeeded
+from kwdsl.record.game import playthrough_of
+from kwdsl.record.playthrough import ForceNeeded
 
 from . import display
 from .app import RecordFile, command, opened, say
@@ -66,7 +67,7 @@ class Table:
 
     def catch_up(self) -> bool:
         """Whether something else, such as `kwdsl do`, has written the record. It is then read again."""
-        if not self.file.exists() or self.game._is_in(disk.read(self.file), self.file):
+        if not self.file.exists() or playthrough_of(self.game).is_in(disk.read(self.file), self.file):
             return False
         self.game = opened(self.file)
         say(f"Something else has changed {self.file}, so nothing was done. The game now stands as it does there.")

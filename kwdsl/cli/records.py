@@ -10,6 +10,7 @@ import typer
 from kwdsl import Game, RecordError, UsageError
 from kwdsl.record import rules
 from kwdsl.record.format import Damaged
+from kwdsl.record.game import playthrough_of
 from kwdsl.text import counted
 
 from .app import FAILED, AsJson, RecordFile, Side, command, say, say_json
@@ -47,7 +48,7 @@ def upgrade(
         say_json({"upgraded": backup is not None, **found})
     else:
         for name in plan.kept:
-            option = "--game" if name == old._parts[0].name else "--variant"
+            option = "--game" if name == playthrough_of(old).parts[0].name else "--variant"
             say(f"{name} stays as the record holds it. To take a newer one, name it with {option}.")
         say(f"The rules have changed in {rules.some(plan.files)}." if plan.files else "There is nothing to upgrade.")
         if differences:
@@ -84,7 +85,9 @@ def verify(
         raise typer.Exit(FAILED)
     count = len(new.actions)
     actors = Counter(str(new.at(index).actor) for index in range(len(old.actions), count)) if old else Counter[str]()
-    undos = len(new._undone) - (len(old._undone) if old else 0)
+    undos = len(playthrough_of(new).forced_undos)
+    if old:
+        undos -= len(playthrough_of(old).forced_undos)
     if as_json:
         added = dict(actors) if old else None
         say_json({"verified": True, "actions": count, "added": added, "forced_undos": undos, "dice": _dice(new)})
@@ -105,7 +108,7 @@ def _dice(game: Game) -> str:
         return "The dice were typed, and cannot be checked."
     if game.seed is None:
         return "The dice have no seed, so they cannot be checked."
-    start = game._line.terms.seeded_from
+    start = playthrough_of(game).timeline.terms.seeded_from
     return f"The dice{f' after action {start}' * bool(start)} are the seed's, and so could be foreseen."
 
 

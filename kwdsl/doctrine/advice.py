@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from random import Random
 
+from kwdsl.referee.errors import UsageError
+from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
 from kwdsl_interpreter.actions.notation import Malformed
-from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.explain.reasons import Explanation, Reason
 from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Guard
 from kwdsl_interpreter.naming import Words
-from kwdsl_interpreter.position import Position
 
 from .guess import Guess
 from .prospects import VICTORY, Outlook
@@ -25,31 +25,38 @@ def _figure(number: Number, sign: str = "") -> str:
 
 
 class Adviser:
-    """It searches only a guess at the position. The real one is asked just whether the result is legal."""
+    """Chooses for the side to act. Use it within `turn.rules.running`.
 
-    def __init__(self, engine: Engine, position: Position, prompt: Prompt, random: Random) -> None:
-        self.engine, self.position, self.prompt, self.random = engine, position, prompt, random
-        self.words = self.guessed_words = engine.words(position, prompt.actor)
+    It searches only a guess at the position, so that no secret can sway it. The real position is asked just whether the
+    result is legal.
+    """
+
+    def __init__(self, turn: Turn, random: Random) -> None:
+        engine, prompt = turn.rules.engine, turn.pending
+        if not isinstance(prompt, Prompt):
+            raise UsageError("No side has a decision to make here.")
+        self.turn, self.engine, self.prompt, self.random = turn, engine, prompt, random
+        self.words = self.guessed_words = turn.words(prompt.actor)
         self.guessed = prompt
         if self.words.visibility.hidden:
-            guess = Guess(engine.program, position, self.words.visibility)
+            guess = Guess(engine.program, turn.position, self.words.visibility)
             self.guessed = Prompt(engine.fast, guess.position, prompt.decide)
             self.guessed_words = Words(engine.program, guess.visibility)
 
-    def _carried(self, text: str, words: Words, prompt: Prompt) -> Answer | None:
+    def _admitted(self, text: str, words: Words, prompt: Prompt) -> Answer | None:
         with suppress(Malformed, Secret):
             return self.engine.admit(prompt.position, prompt, self.engine.read(words, prompt.position, text))
         return None
 
     def _text(self, plan: Plan) -> str:
-        return self.engine.text(self.guessed_words, self.guessed, plan.deed)
+        return self.engine.text(self.guessed_words, self.guessed.position, plan.deed)
 
     def _pick(self, found: list[Plan]) -> Answer:
         must = self.prompt.decide.must
         for plan in (plan for plan in found if must or plan.worth > 0):
             if self.guessed is self.prompt:
                 return plan.deed
-            if answer := self._carried(self._text(plan), self.words, self.prompt):
+            if answer := self._admitted(self._text(plan), self.words, self.prompt):
                 return answer
         while must:
             answer = self.prompt.sample(self.random)
@@ -61,10 +68,12 @@ class Adviser:
         return self._pick(plans(self.engine, self.guessed, self.random))
 
     def explanation(self, action: str | None) -> Explanation:
-        """Of its own choice, or of a legal action."""
+        """Explains its own choice, or its score for a given action. Raises `IllegalAction`."""
+        if action is not None:
+            self.turn.admit(action)
         found = plans(self.engine, self.guessed, self.random)
-        text = action or self.engine.text(self.words, self.prompt, self._pick(found))
-        answer = self._carried(text, self.guessed_words, self.guessed)
+        text = action or self.turn.text(self._pick(found), self.words)
+        answer = self._admitted(text, self.guessed_words, self.guessed)
         shares = list(self._shares(answer)) if isinstance(answer, LegalAction) else []
         worth = _figure(sum(amount for amount, _ in shares))
         summary = f"Doctrine scores `{text}` at {worth}." if action else f"The bot would play `{text}`, worth {worth}."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from random import Random
 
-from kwdsl.referee.odds import Forecast, TooManyBranches
+from kwdsl.referee.odds import ChanceTree, TooManyBranches
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import Fault
@@ -22,7 +22,7 @@ VICTORY = 1_000_000
 """What a won game is worth."""
 
 
-class Prospect(Forecast):
+class Prospect(ChanceTree):
     """Each `may` on the way is declined, and each `must` takes its first answer."""
 
     def __init__(self, engine: Engine, position: Position, deed: LegalAction, expr: Expr) -> None:
@@ -44,7 +44,7 @@ class Prospect(Forecast):
         known = {value: chance for value, chance in found.items() if isinstance(value, int | Fraction)}
         return exact(Fraction(sum(v * c for v, c in known.items())) / sum(known.values())) if known else 0
 
-    def _value(self, position: Position) -> Value:
+    def value_at(self, position: Position) -> Value:
         try:
             return self._measure(position)
         except Fault as fault:
@@ -54,8 +54,8 @@ class Prospect(Forecast):
     def _measure(self, position: Position) -> Value:
         return self.evaluator.value(self.expr, position, self.deed.env)
 
-    def _rolls(self, position: Position, chance: Chance) -> Iterator[tuple[Value, Fraction]]:
-        rolls, width = list(super()._rolls(position, chance)), self._width
+    def rolls(self, position: Position, chance: Chance) -> Iterator[tuple[Value, Fraction]]:
+        rolls, width = list(super().rolls(position, chance)), self._width
         if len(rolls) > width:
             drawn = self._random.choices([value for value, _ in rolls], [float(share) for _, share in rolls], k=width)
             rolls, self.is_exact = [(value, Fraction(1, width)) for value in drawn], False
@@ -64,7 +64,7 @@ class Prospect(Forecast):
             yield roll
         self._width = width
 
-    def _assume(
+    def assume(
         self, position: Position, prompt: Prompt, assuming: tuple[str, ...]
     ) -> tuple[Answer | None, tuple[str, ...]]:
         if not prompt.decide.must:

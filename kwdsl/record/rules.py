@@ -72,8 +72,9 @@ def held(record: Record) -> tuple[Sources, str | None]:
             common = Layer(COMMON, common.files, installed.common.root)
         layers = [layer if layer.name in changed else by_name.get(layer.name, layer) for layer in layers]
     notice = f"The record's own copy of the rules is used. It differs from the installed {listed(changed, 'and')}."
-    hint = " `kwdsl upgrade` moves the game to the installed rules." * game.bundled
-    return Sources(tuple(layers), common), notice + hint if changed else None
+    if game.bundled:
+        notice += " `kwdsl upgrade` moves the game to the installed rules."
+    return Sources(tuple(layers), common), notice if changed else None
 
 
 def current(record: Record, game: str | None, variants: Sequence[str]) -> Sources:

@@ -12,10 +12,11 @@ from typing import Literal
 
 from pyrsistent import PVector, pvector
 
-from kwdsl.api.state import State
+from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee.errors import IllegalAction
-from kwdsl.referee.rules import Runtime
+from kwdsl.referee.rules import CompiledRules
+from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.position import Position
 
 from . import checkpoints
@@ -37,18 +38,23 @@ def _is_roll(text: str) -> bool:
 
 @dataclass(frozen=True)
 class Terms:
-    """All but the actions that decides a game."""
+    """Everything that decides how a game goes, apart from its actions."""
 
-    runtime: Runtime
+    rules: CompiledRules
     settings: Mapping[str, str | bool]
     """The scenario and the options."""
     dice: Literal["auto", "manual"]
     seed: int | None
     seeded_from: int = 0
+    """The dice among this many first actions were rolled under other rules, and need not be the seed's."""
 
-    def start(self) -> Position:
-        with self.runtime.running():
-            return self.runtime.engine.machine.start(dict(self.settings))
+    @property
+    def scenario(self) -> str:
+        return str(self.settings["scenario"])
+
+    @property
+    def options(self) -> dict[str, str | bool]:
+        return {name: value for name, value in self.settings.items() if name != "scenario"}
 
     def seeded(self, state: State, rolls: int) -> str | None:
         """The die that the seed gives after so many others, whatever was played. It is part of the record's format."""
@@ -61,7 +67,7 @@ class Terms:
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Immutable, but that positions are filled in. Every action in it has been found legal."""
+    """Immutable, except that positions are cached as they are worked out. Every action in it has been found legal."""
 
     terms: Terms
     texts: PVector[str]
@@ -85,7 +91,7 @@ class Timeline:
                 if not any_dice:
                     raise Unplayable(count, f"Action {count + 1} is `{text}`, but the game's seed gives `{due}`.")
                 seeded_from = count + 1
-            line.cells[count + 1][0] = state._position
+            line.cells[count + 1][0] = turn_of(state).position
             rolls += _is_roll(text)
         return (
             line if seeded_from == terms.seeded_from else replace(line, terms=replace(terms, seeded_from=seeded_from))
@@ -96,7 +102,7 @@ class Timeline:
 
     def then(self, text: str, state: State) -> Timeline:
         """`state` is what applying that very text to the last position gives."""
-        cell: list[Position | None] = [state._position]
+        cell: list[Position | None] = [turn_of(state).position]
         return Timeline(self.terms, self.texts.append(text), self.cells.append(cell), self.rolls + _is_roll(text))
 
     def first(self, count: int) -> Timeline:
@@ -108,13 +114,13 @@ class Timeline:
         known, state = self._nearest(count)
         for index in range(known, count):
             state = state.apply(self.texts[index])
-            self.cells[index + 1][0] = state._position
+            self.cells[index + 1][0] = turn_of(state).position
         if count - known > INTERVAL:
             self.keep()
         return state
 
     def keep(self) -> None:
-        """Writes the checkpoints that are due, and one of the present in place of those that were the present."""
+        """Writes a checkpoint at every interval and at the end, and discards those of earlier ends."""
         if len(self) < INTERVAL:
             return
         keys, stored = self._keys, checkpoints.stored()
@@ -126,11 +132,11 @@ class Timeline:
     @cached_property
     def _keys(self) -> list[str]:
         terms = self.terms
-        origin = terms.runtime.digest, dict(terms.settings), terms.dice, terms.seed, terms.seeded_from
+        origin = terms.rules.digest, dict(terms.settings), terms.dice, terms.seed, terms.seeded_from
         return checkpoints.keys(origin, self.texts)
 
     def _nearest(self, count: int) -> tuple[int, State]:
-        """The latest position up to that one that takes no replay."""
+        """The latest position at or before `count` that is cached or has a checkpoint, with its own count."""
         stored: set[str] | None = None if len(self) >= INTERVAL else set()
         for index in range(count, -1, -1):
             cell = self.cells[index]
@@ -139,6 +145,7 @@ class Timeline:
                 if stored and self._keys[index] in stored:
                     cell[0] = checkpoints.fetch(self._keys[index])
             if cell[0] is not None:
-                return index, State(self.terms.runtime, cell[0])
-        start = self.cells[0][0] = self.terms.start()
-        return 0, State(self.terms.runtime, start)
+                return index, State(Turn(self.terms.rules, cell[0]))
+        first = Turn.first(self.terms.rules, self.terms.settings)
+        self.cells[0][0] = first.position
+        return 0, State(first)

@@ -8,12 +8,13 @@ from itertools import count
 from pathlib import Path
 
 from kwdsl.api.rulebook import Rulebook
-from kwdsl.api.state import REFEREE, State
-from kwdsl.referee.rules import Runtime
+from kwdsl.api.state import State, turn_of
+from kwdsl.referee.rules import CompiledRules
+from kwdsl.referee.turn import REFEREE
 from kwdsl_interpreter.results import LogEntry
 
-from . import disk, log, rules
-from .game import Game
+from . import disk, rules
+from .game import Game, playthrough_of
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,10 @@ class Upgrade:
     @classmethod
     def of(cls, old: Game, game: str | None = None, variants: Sequence[str] = ()) -> "Upgrade":
         """Raises `RecordError` at the first action that the newer rules refuse."""
-        record = old._record()
+        record = playthrough_of(old).record()
         sources = rules.current(record, game, variants)
         files = rules.differing(record.files, rules.files_of(sources))
-        new = old.under(Rulebook(Runtime.of(sources))) if files else old
+        new = old.under(Rulebook(CompiledRules.of(sources))) if files else old
         return cls(old, new, files, [layer.name for layer in sources.layers if not layer.root])
 
     def differences(self, side: str) -> list[str]:
@@ -40,16 +41,13 @@ class Upgrade:
             return []
         numbers = range(1, len(self.old.actions) + 1)
         first = next((number for number in numbers if any(self._effects(number, None))), None)
-        viewer = self.old.state._viewer(side)
+        viewer = turn_of(self.old.state).viewer(side)
         found = [*(self._effects(first, viewer) if first else ()), *self._present(side)]
         is_secret = not found and (first or any(self._present(REFEREE)))
         return [f"Something that is hidden from {side} comes out differently."] if is_secret else found
 
     def _effects(self, number: int, viewer: str | None) -> Iterator[str]:
-        with self.old.book._runtime.running():
-            was = log.entry(self.old.at(number - 1), self.old.actions[number - 1], number, viewer)
-        with self.new.book._runtime.running():
-            now = log.entry(self.new.at(number - 1), self.new.actions[number - 1], number, viewer)
+        was, now = (playthrough_of(game).log_entry(number, viewer) for game in (self.old, self.new))
         if was.actor != now.actor:
             yield f"Action {number}, `{was.action}`, was taken by {was.actor}, and would be by {now.actor}."
         elif sorted(_major(was)) != sorted(_major(now)):

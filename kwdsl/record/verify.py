@@ -5,22 +5,24 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from kwdsl.api.rulebook import Rulebook
-from kwdsl.referee.rules import Runtime
+from kwdsl.referee.rules import CompiledRules
 from kwdsl_interpreter.english import listed
 
 from . import disk, rules
 from .format import Damaged, Entry, Record, parsed, rules_check
-from .game import Game
+from .game import Game, playthrough_of
+from .playthrough import Playthrough
 
 _SETTINGS = ("scenario", "options", "dice", "seed")
 
 
 def departure(new: Game, old: Game) -> str:
     """Why `new` is not `old` played on, or nothing if it is."""
-    now, was = new._record(), old._record()
+    now, was = playthrough_of(new).record(), playthrough_of(old).record()
+    old_settings, new_settings = dict(was.head), dict(now.head)
     for name in _SETTINGS:
-        if getattr(now.head, name) != getattr(was.head, name):
-            return f"They differ in their {name}: {getattr(was.head, name)} has become {getattr(now.head, name)}."
+        if new_settings[name] != old_settings[name]:
+            return f"They differ in their {name}: {old_settings[name]} has become {new_settings[name]}."
     if files := rules.differing(was.files, now.files):
         return f"The rules differ, in {rules.some(files)}."
     if (names := [part.name for part in now.head.rulebook]) != [part.name for part in was.head.rulebook]:
@@ -50,19 +52,19 @@ def salvaged(path: disk.Where, game: str | None = None, variants: Sequence[str] 
             raise
         record = error.remains
     sources = rules.held(record)[0] if record.files else rules.current(record, game, variants)
-    book, is_same = Rulebook(Runtime.of(sources)), rules_check(rules.files_of(sources)) == record.head.rules_check
+    book, is_same = Rulebook(CompiledRules.of(sources)), rules_check(rules.files_of(sources)) == record.head.rules_check
 
-    def replayed(good: Record) -> Game:
-        return Game._replayed(good, book, parts=() if is_same else rules.parts_of(sources))
+    def replayed(good: Record) -> Playthrough:
+        return Playthrough.replayed(good, book, own_rules=is_same)
 
     try:
         found = replayed(record)
     except Damaged as error:
         record = error.remains or record
         found = replayed(record)
-    if found.dice == "auto":
+    if record.head.dice == "auto":
         # An action whose dice are lost goes with them, so that nobody finds that it has been rolled afresh.
-        count = next((n for n in range(len(found.actions), -1, -1) if found.at(n).actor != "chance"), 0)
+        count = next((n for n in range(len(found.actions), -1, -1) if found.turn_at(n).actor != "chance"), 0)
         found = found if count == len(found.actions) else replayed(record.first(count))
     notice = None if is_same else "The record's rules were lost. Those that stand in for them are not the same."
-    return replace(found._rolled(), notice=notice)
+    return Game(replace(found.rolled(), notice=notice))

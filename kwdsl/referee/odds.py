@@ -1,10 +1,10 @@
-"""Exact odds, found by running the rules themselves down every die."""
+"""Exact odds, found by running the rules themselves for every result of every die."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from enum import Enum
 from fractions import Fraction
 from itertools import islice
 
@@ -22,8 +22,12 @@ from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.results import Datum, Model, Rule
 
+from .errors import UsageError, refusal
+from .turn import Turn
+
 BRANCH_LIMIT = 20_000
 UNDECIDED, UNKNOWN = "undecided", "unknown"
+_CERTAIN = Fraction(1)
 
 
 class TooManyBranches(Exception):
@@ -61,15 +65,54 @@ class Odds(Model):
         return "\n".join(lines + [f"Assuming that {assumed}." for assumed in self.assumed])
 
 
+def odds(turn: Turn, action: str, of: str | None, assuming: Sequence[str], viewer: str | None) -> Odds:
+    """The distribution of the expression `of` if an action is taken; by default, of the field that it names."""
+    rules, action = turn.rules, " ".join(action.split())
+    with rules.running:
+        if viewer not in (None, turn.actor) and (verdict := turn.verdict(action, viewer)).legal is None:
+            raise UsageError(str(verdict))
+        answer = turn.admit(action, as_referee=viewer is None)
+        if not of and isinstance(answer, LegalAction):
+            of = rules.program.actions[answer.offer.action].odds_of
+        if not of:
+            raise UsageError(f"`{action}` names no result of its own. Say which expression the odds should be of.")
+        for assumed in assuming:
+            if (verdict := turn.verdict(assumed, viewer)).verdict in ("malformed", "ambiguous"):
+                raise refusal(verdict)
+        tree = ChanceTree(rules.engine, turn.position, turn.words(viewer), rules.question(of), assuming)
+        try:
+            outcomes = tuple(tree.possibilities(answer))
+        except (TooManyBranches, RecursionError):
+            message = f"These odds have more than {BRANCH_LIMIT:,} branches. Ask about something sooner."
+            raise UsageError(message) from None
+        except Secret as secret:
+            unknown = Possibility(value=UNKNOWN, text=UNKNOWN, chance=_CERTAIN)
+            return Odds(action=action, of=of, outcomes=(unknown,), hidden_by=rules.engine.rules[secret.rule])
+        return Odds(action=action, of=of, outcomes=outcomes, assumed=tuple(tree.assumed))
+
+
+class _Branch(Enum):
+    WAITING = "waiting"
+    """The outcome of a branch that stops at a decision for which nothing can be assumed."""
+
+
+Distribution = dict[Value | _Branch, Fraction]
+
+
 class _Settled(Exception):
+    """Stops the machine as soon as the expression's value on this branch is known."""
+
     def __init__(self, value: Value) -> None:
         self.value = value
 
 
-class Forecast:
-    """An expression that reads fields is taken as soon as it has a value, and any other as the action ends.
+class ChanceTree:
+    """Follows an action down every result of its dice, to find the distribution of an expression.
 
-    What `words` veils at the start stays veiled throughout, even if the action would reveal it.
+    An expression that reads fields is taken as soon as it has a value, and any other as the action ends. What `words`
+    hides at the start stays hidden throughout, even if the action would reveal it.
+
+    A subclass may override `value_at`, `rolls` and `assume`.
     """
 
     def __init__(self, engine: Engine, position: Position, words: Words, expr: Expr, assuming: Sequence[str]) -> None:
@@ -79,101 +122,46 @@ class Forecast:
             if words.visibility.hidden
             else engine.fast
         )
-        self.machine = Machine(self.evaluator, observer=self._watch, scout=engine.fast)
-        self.depth = len(position.stack)
-        self.is_early = engine.fast.reads.of(expr).fields
         self.assumed: dict[str, None] = {}
-        self.actor: str | None = None
-        self.opens: set[int] = set()
+        """A sentence for each answer that was assumed on some branch."""
+        self._machine = Machine(self.evaluator, observer=self._watch, scout=engine.fast)
+        self._depth = len(position.stack)
+        self._reads_fields = engine.fast.reads.of(expr).fields
+        self._actor: str | None = None
+        self._opens: set[int] = set()
         self._branches = 0
-        self._waiting: set[Position] = set()
+        self._deciding: set[Position] = set()
 
-    def distribution(self, answer: Answer) -> Counter[Value]:
-        self.actor = answer.env["actor"] if isinstance(answer, LegalAction) else None
+    def distribution(self, answer: Answer) -> Distribution:
+        """Raises `TooManyBranches`, or `Secret` if some branch rests on one."""
         if isinstance(answer, LegalAction):
+            self._actor = answer.env["actor"]
             self._note_opens(self.engine.program.actions[answer.offer.action].block)
         return self._after(self.position, answer, tuple(self.assuming))
 
-    def odds(self, action: str, of: str, answer: Answer) -> Odds:
-        try:
-            found = self.distribution(answer)
-        except RecursionError:
-            raise TooManyBranches from None
-        except Secret as secret:
-            unknown = Possibility(value=UNKNOWN, text=UNKNOWN, chance=Fraction(1))
-            return Odds(action=action, of=of, outcomes=(unknown,), hidden_by=self.engine.rules[secret.rule])
-        waiting = found.pop(_Settled, 0)
-        values = sorted(found, key=lambda v: (v is None, v if self.expr.type.form in (Form.NUMBER, Form.TRUTH) else 0))
-        type_ = self.expr.type
-        outcomes = [
-            Possibility(value=self.words.plain(v, type_), text=self.words.shown(v, type_), chance=found[v])
-            for v in values
-        ]
-        outcomes += [Possibility(value=UNDECIDED, text=UNDECIDED, chance=waiting)] * bool(waiting)
-        return Odds(action=action, of=of, outcomes=tuple(outcomes), assumed=tuple(self.assumed))
+    def possibilities(self, answer: Answer) -> Iterator[Possibility]:
+        """The distribution as it is shown: numbers in order, then nothing, then the undecided branches."""
+        found, type_, words = self.distribution(answer), self.expr.type, self.words
+        waiting = found.pop(_Branch.WAITING, None)
+        is_ordered = type_.form in (Form.NUMBER, Form.TRUTH)
+        for value in sorted(found, key=lambda value: (value is None, value if is_ordered else 0)):
+            yield Possibility(value=words.plain(value, type_), text=words.shown(value, type_), chance=found[value])
+        if waiting:
+            yield Possibility(value=UNDECIDED, text=UNDECIDED, chance=waiting)
 
-    def _value(self, position: Position) -> Value:
-        return self.evaluator.value(self.expr, position, {"actor": self.actor})
+    def value_at(self, position: Position) -> Value:
+        return self.evaluator.value(self.expr, position, {"actor": self._actor})
 
-    def _watch(self, happening: Happening) -> None:
-        after = happening.after
-        is_over = len(after.stack) <= self.depth
-        if self.is_early and not is_over:
-            with suppress(NotYet):
-                self._value(self._without_earlier(after))
-                raise _Settled(self._value(after))
-        elif is_over:
-            raise _Settled(None if self.is_early else self._value(after))
-
-    def _without_earlier(self, position: Position) -> Position:
-        """Less the outer occasions that this action will open afresh, such as a battle that led to it."""
-        trimmed = Position(position.facts)
-        for depth, frame in enumerate(reversed(list(position.frames()))):
-            if depth >= self.depth or frame.block not in self.opens:
-                trimmed = trimmed.pushed(frame)
-        return trimmed
-
-    def _note_opens(self, block: int) -> None:
-        if block not in self.opens:
-            self.opens.add(block)
-            for step in self.engine.program.blocks[block].code:
-                if isinstance(step, Open):
-                    self._note_opens(step.block)
-
-    def _after(self, position: Position, answer: Answer, assuming: tuple[str, ...]) -> Counter[Value]:
-        self._branches += 1
-        if self._branches > BRANCH_LIMIT:
-            raise TooManyBranches
-        try:
-            position = self.machine.answer(position, answer)
-        except _Settled as settled:
-            return Counter({settled.value: Fraction(1)})
-        pending = self.engine.pending(position)
-        if pending is None or len(position.stack) <= self.depth:
-            return Counter({None if self.is_early else self._value(position): Fraction(1)})
-        total: Counter[Value] = Counter()
-        if isinstance(pending, Chance):
-            for value, chance in self._rolls(position, pending):
-                for outcome, share in self._after(position, ChanceResult(value), assuming).items():
-                    total[outcome] += chance * share  # type: ignore[assignment]
-            return total
-        chosen, left = self._assume(position, pending, assuming)
-        if chosen is None or position in self._waiting:  # Declining may only bring the same decision back.
-            return Counter({_Settled: Fraction(1)})
-        self._waiting.add(position)
-        total = self._after(position, chosen, left)
-        self._waiting.remove(position)
-        return total
-
-    def _rolls(self, position: Position, chance: Chance) -> Iterator[tuple[Value, Fraction]]:
+    def rolls(self, position: Position, chance: Chance) -> Iterator[tuple[Value, Fraction]]:
         yield from chances(self.evaluator, position, chance).items()
 
-    def _assume(
+    def assume(
         self, position: Position, prompt: Prompt, assuming: tuple[str, ...]
     ) -> tuple[Answer | None, tuple[str, ...]]:
-        """The caller's first assumption that is legal here, else `done`, else a sole option.
+        """The answer to take at a decision on the way, if any, and the assumptions for the decisions after it.
 
-        An assumption is used up unless it is the last of its kind, so one `reduce X` serves for every loss.
+        It is the caller's first assumption that is legal here, or else `done`, or else the only option. An assumption
+        that is used goes to the back of the queue, so that one `reduce X` serves for every loss.
         """
         for index, text in enumerate(assuming):
             with suppress(Malformed):
@@ -185,9 +173,63 @@ class Forecast:
             self._note(prompt, Done(), "")
             return Done(), assuming
         options = list(islice((a for a in prompt.answers() if isinstance(a, LegalAction) and not a.offer.is_free), 2))
-        if len(options) == 1:
-            self._note(prompt, options[0], "the only choice")
-        return options[0] if len(options) == 1 else None, assuming
+        if len(options) != 1:
+            return None, assuming
+        self._note(prompt, options[0], "the only choice")
+        return options[0], assuming
+
+    def _watch(self, happening: Happening) -> None:
+        after = happening.after
+        if len(after.stack) <= self._depth:
+            raise _Settled(self._final_value(after))
+        if self._reads_fields:
+            with suppress(NotYet):
+                self.value_at(self._without_earlier(after))
+                raise _Settled(self.value_at(after))
+
+    def _final_value(self, position: Position) -> Value:
+        """The value once the action is over. A field that was not fixed by then counts as nothing."""
+        return None if self._reads_fields else self.value_at(position)
+
+    def _without_earlier(self, position: Position) -> Position:
+        """Leaves out the outer occasions of a sort that this action opens again, such as a battle that led to it."""
+        trimmed = Position(position.facts)
+        for depth, frame in enumerate(reversed(list(position.frames()))):
+            if depth >= self._depth or frame.block not in self._opens:
+                trimmed = trimmed.pushed(frame)
+        return trimmed
+
+    def _note_opens(self, block: int) -> None:
+        if block not in self._opens:
+            self._opens.add(block)
+            for step in self.engine.program.blocks[block].code:
+                if isinstance(step, Open):
+                    self._note_opens(step.block)
+
+    def _after(self, position: Position, answer: Answer, assuming: tuple[str, ...]) -> Distribution:
+        self._branches += 1
+        if self._branches > BRANCH_LIMIT:
+            raise TooManyBranches
+        try:
+            position = self._machine.answer(position, answer)
+        except _Settled as settled:
+            return {settled.value: _CERTAIN}
+        pending = self.engine.pending(position)
+        if pending is None or len(position.stack) <= self._depth:
+            return {self._final_value(position): _CERTAIN}
+        total: Distribution = {}
+        if isinstance(pending, Chance):
+            for value, chance in self.rolls(position, pending):
+                for outcome, share in self._after(position, ChanceResult(value), assuming).items():
+                    total[outcome] = total.get(outcome, 0) + chance * share
+            return total
+        chosen, left = self.assume(position, pending, assuming)
+        if chosen is None or position in self._deciding:  # Declining may only bring the same decision back.
+            return {_Branch.WAITING: _CERTAIN}
+        self._deciding.add(position)
+        total = self._after(position, chosen, left)
+        self._deciding.remove(position)
+        return total
 
     def _note(self, prompt: Prompt, answer: Answer, reason: str) -> None:
         who = self.engine.program.titles.get(prompt.actor, prompt.actor)
@@ -196,4 +238,4 @@ class Forecast:
             verbs = dict.fromkeys(f"`{verb_of(self.engine.program.actions[name])}`" for name in open_)
             self.assumed[f"{who} declines {listed(verbs)}"] = None
         else:
-            self.assumed[f"{who} plays `{self.engine.text(self.words, prompt, answer)}` ({reason})"] = None
+            self.assumed[f"{who} plays `{self.engine.text(self.words, prompt.position, answer)}` ({reason})"] = None

@@ -1,9 +1,11 @@
-"""A compiled rulebook with its sources: what the public objects share, and where faults become diagnostics."""
+"""A compiled rulebook with its sources, and the context in which its faults become diagnostics."""
 
 from __future__ import annotations
 
 import unicodedata
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from kwdsl.compiler import cache
 from kwdsl.compiler.diagnostics import Problem, RulebookError
@@ -18,8 +20,12 @@ from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.limits import TIME_LIMIT, Overdue
 from kwdsl_interpreter.machine import DeadEnd
 from kwdsl_interpreter.results import Rule
+from kwdsl_interpreter.views.cache import ViewCache
 
 from .errors import UsageError
+
+if TYPE_CHECKING:
+    from kwdsl.compiler.check.names import Names
 
 QUESTION = "question"
 """What stands for the file in a question's diagnostics."""
@@ -51,7 +57,36 @@ def one_of(what: str, name: object, known: list[str]) -> str:
     return found
 
 
-class Runtime:
+class RunContext:
+    """The context in which all rules are run. It may be nested, and used by several threads at once.
+
+    It limits the processor time of the outermost `with`. It raises a fault in the rules as a `RulebookError` that
+    quotes their source, and a fault in a typed question as a `UsageError`.
+    """
+
+    def __init__(self, sources: Sources, engine: Engine) -> None:
+        self._sources, self._engine = sources, engine
+
+    def __enter__(self) -> None:
+        TIME_LIMIT.__enter__()
+
+    def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
+        TIME_LIMIT.__exit__()
+        if fault is None:
+            return
+        if isinstance(fault, Overdue | RecursionError | MemoryError):
+            problem = overwhelmed(fault, start_of(self._sources))
+            fault = Fault(f"{problem.message} {problem.help}".strip(), problem.span)
+        if isinstance(fault, Fault):
+            if fault.span.file == QUESTION:
+                raise UsageError(fault.message) from None
+            help = dead_end(self._engine, fault) if isinstance(fault, DeadEnd) else ""
+            raise RulebookError([self._sources.diagnostic(Problem(fault.message, fault.span, help))]) from None
+
+
+class CompiledRules:
+    """A game with its variants, ready to play: the program, the sources that it came from, and its caches."""
+
     def __init__(self, sources: Sources) -> None:
         self.sources, self.digest = sources, sources.digest()
         program = cache.fetch(self.digest)
@@ -62,43 +97,22 @@ class Runtime:
             cache.store_data(self.digest, program)
         self.program = program
         self.engine = Engine(program, shown_rules(program, sources))
+        self.view_cache = ViewCache(self.engine.fast)
+        self.running = RunContext(sources, self.engine)
+        """Whatever uses `engine` does so inside `with rules.running:`."""
         self.question = lru_cache(maxsize=256)(self._question)
+        """Compiles an expression that a caller has typed. Raises `UsageError`."""
 
-    @classmethod
-    def of(cls, sources: Sources) -> Runtime:
-        """Shared while the sources are unchanged, so that its caches stay warm."""
-        key = (sources.digest(), *(layer.root for layer in sources.layers))
-        found = _recent.pop(key, None) or cls(sources)
-        _recent[key] = found
-        for old in list(_recent)[:-8]:
-            _recent.pop(old, None)
-        return found
+    @staticmethod
+    def of(sources: Sources) -> CompiledRules:
+        """Shares one object among recent callers with the same sources, so that its caches stay warm."""
+        return _shared(_SourcesKey(sources.digest(), tuple(layer.root for layer in sources.layers), sources))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Runtime.of, (self.sources,)
-
-    def running(self) -> Runtime:
-        """A context in which a fault in the rules becomes the error that callers know."""
-        return self
-
-    def __enter__(self) -> None:
-        TIME_LIMIT.__enter__()
-
-    def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
-        TIME_LIMIT.__exit__()
-        if fault is None:
-            return
-        if isinstance(fault, Overdue | RecursionError | MemoryError):
-            problem = overwhelmed(fault, start_of(self.sources))
-            fault = Fault(f"{problem.message} {problem.help}".strip(), problem.span)
-        if isinstance(fault, Fault):
-            if fault.span.file == QUESTION:
-                raise UsageError(fault.message) from None
-            help = dead_end(self.engine, fault) if isinstance(fault, DeadEnd) else ""
-            raise RulebookError([self.sources.diagnostic(Problem(fault.message, fault.span, help))]) from None
+        return CompiledRules.of, (self.sources,)
 
     @cached_property
-    def _names(self) -> object:
+    def _names(self) -> Names:
         from kwdsl.compiler.check.names import Names
 
         return Names.of(self.program)
@@ -111,10 +125,21 @@ class Runtime:
         if len(text) > QUESTION_LIMIT:
             raise UsageError(f"A question may have at most {QUESTION_LIMIT} characters.")
         try:
-            return check_question(parse(QUESTION, text, "question")[0], self.program, self._names)  # type: ignore[arg-type]
+            return check_question(parse(QUESTION, text, "question")[0], self.program, self._names)
         except Problem as problem:
             found = self.sources.diagnostic(problem, text=text)
             raise UsageError(str(found).partition("error: ")[2]) from None
 
 
-_recent: dict[tuple[str, ...], Runtime] = {}
+@dataclass(frozen=True)
+class _SourcesKey:
+    """Makes sources hashable. Their folders count as well as their texts, since diagnostics name them."""
+
+    digest: str
+    roots: tuple[str, ...]
+    sources: Sources = field(compare=False)
+
+
+@lru_cache(maxsize=8)
+def _shared(key: _SourcesKey) -> CompiledRules:
+    return CompiledRules(key.sources)

@@ -23,6 +23,7 @@ from kwdsl import (
     UsageError,
     picture,
 )
+from kwdsl.api.rulebook import rules_of
 from kwdsl.authoring.lookup import look_up_in
 from kwdsl.bots import doctrine_action
 from kwdsl.record.disk import Conflict
@@ -52,7 +53,7 @@ def _call(method: Method) -> Method:
 
 
 def _titles(book: Rulebook) -> dict[str, str]:
-    titles = book._runtime.program.titles
+    titles = rules_of(book).program.titles
     return {side: titles.get(side) or side.replace("_", " ") for side in book.sides}
 
 
@@ -153,7 +154,7 @@ class Service:
             table.stamp, table.newer, table.diagnostics = stamp, None, []
             try:
                 book = self.shelf.load(table.seating.sources)
-                table.newer = None if book._runtime.digest == game.book._runtime.digest else book
+                table.newer = None if rules_of(book).digest == rules_of(game.book).digest else book
             except RulebookError as error:
                 table.diagnostics = error.diagnostics
             except Refusal:

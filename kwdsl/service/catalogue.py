@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kwdsl import Rulebook, RulebookError, games, load
+from kwdsl.api.rulebook import rules_of
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.load.texts import FILE_LIMIT, decoded
 from kwdsl.storage.paths import bundled_root, bundled_variants
@@ -83,7 +84,7 @@ class Shelf:
     def ids_of(self, book: Rulebook) -> list[str]:
         """For a record made elsewhere: the entries with the names of its game and variants, if all are here."""
         by_name = {path.name.removesuffix(".kw"): name for name, path in self._paths().items()}
-        names = [layer.name for layer in book._runtime.sources.layers]
+        names = [layer.name for layer in rules_of(book).sources.layers]
         return [by_name[name] for name in names] if by_name.keys() >= set(names) else []
 
     def stamp(self, ids: Sequence[str]) -> Stamp:

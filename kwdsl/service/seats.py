@@ -1,8 +1,8 @@
 """What a token entitles its holder to see and do."""
 
 from kwdsl import Game
-from kwdsl.api.state import REFEREE
-from kwdsl.record.game import ForceNeeded
+from kwdsl.record.playthrough import ForceNeeded
+from kwdsl.referee.turn import REFEREE
 
 from .messages import Refusal
 from .store import Table

@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 from kwdsl import Diagnostic, Game, RecordError, Rulebook
 from kwdsl.record import disk
 from kwdsl.record.format import FORMAT
+from kwdsl.record.game import playthrough_of
 
 from .catalogue import Stamp, inside
 from .messages import Player, Refusal
@@ -105,7 +106,7 @@ class Table:
             self._stat = _UNKNOWN
             raise
         stat = self._on_disk()  # It may already be another program's write.
-        is_ours = game._is_in(disk.read(self.path), self.path)
+        is_ours = playthrough_of(game).is_in(disk.read(self.path), self.path)
         self.loaded, self._stat, self.halted = game, stat if is_ours else _UNKNOWN, ""
 
 

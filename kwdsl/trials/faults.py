@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from kwdsl.api.state import REFEREE, State
+from kwdsl.api.state import State, turn_of
 from kwdsl.authoring.invariants import check_leaks
 from kwdsl.compiler.diagnostics import Diagnostic, Problem, RulebookError
 from kwdsl.referee.errors import IllegalAction
+from kwdsl.referee.turn import REFEREE
 from kwdsl_interpreter.actions.decisions import awaited
 from kwdsl_interpreter.machine import DeadEnd
 
@@ -62,15 +63,16 @@ def watching() -> Iterator[None]:
 
 
 def point_of(state: State) -> Point:
-    return tuple((frame.block, frame.pc) for frame in state._position.frames())
+    return tuple((frame.block, frame.pc) for frame in turn_of(state).position.frames())
 
 
 def check_invariants(state: State) -> None:
-    runtime = state._runtime
-    with runtime.running():
-        for guard in runtime.engine.machine.broken_invariants(state._position):
-            message = f"What rule {runtime.engine.rules[guard.rule].label} says must always hold does not."
-            raise _at("invariant", runtime.sources.diagnostic(Problem(message, guard.span)))
+    turn = turn_of(state)
+    rules = turn.rules
+    with rules.running:
+        for guard in rules.engine.machine.broken_invariants(turn.position):
+            message = f"What rule {rules.engine.rules[guard.rule].label} says must always hold does not."
+            raise _at("invariant", rules.sources.diagnostic(Problem(message, guard.span)))
 
 
 def check_secrets(state: State) -> None:
@@ -82,14 +84,15 @@ def check_secrets(state: State) -> None:
 
 
 def check_views(state: State) -> None:
-    for side in (*state._runtime.program.sides, REFEREE):
+    for side in (*turn_of(state).rules.program.sides, REFEREE):
         state.view(side)
 
 
 def endless(state: State, message: str) -> Found:
-    """Placed at the decision that is awaited."""
-    span = awaited(state._runtime.program, state._position).span
-    return _at("endless", state._runtime.sources.diagnostic(Problem(message, span)))
+    """The fault of a game that cannot end, reported at the line of the decision that is awaited."""
+    turn = turn_of(state)
+    span = awaited(turn.rules.program, turn.position).span
+    return _at("endless", turn.rules.sources.diagnostic(Problem(message, span)))
 
 
 def is_trap(state: State) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
+from kwdsl.api.action import Action
 from kwdsl.api.rulebook import Rulebook
-from kwdsl.api.state import Action, State
+from kwdsl.api.state import State, turn_of
 from kwdsl.bots import BOTS
 
 from . import faults
@@ -73,7 +74,7 @@ class Playout:
     def _play(self, decisions: int | None, limit: int) -> State:
         state, random = self.book.start(self.setting.scenario, self.setting.options), self.random
         self._check(state, "")
-        board = state._runtime.program.board
+        board = turn_of(state).rules.program.board
         points = dict(zip(board.labels, board.points, strict=True))
         players: dict[str, Callable[[State, Random], Action]] = {"chance": State.sample}
         prolonging = set[str]()

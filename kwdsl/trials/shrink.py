@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from itertools import islice
 from random import Random
 
-from kwdsl.api.state import State
+from kwdsl.api.state import State, turn_of
 from kwdsl.bots import BOTS
-from kwdsl_interpreter.actions.notation import Malformed
-from kwdsl_interpreter.errors import Secret
 
 from . import faults
 from .faults import Flaw, Found
@@ -20,17 +18,6 @@ EFFORT = 20_000
 _INSPECTION = 20
 """What a look at the last position counts as, in actions."""
 _LISTED = 2000
-
-
-def _is_legal(state: State, text: str) -> bool:
-    """Unlike a refusal, this works out no explanation."""
-    engine, position = state._runtime.engine, state._position
-    with state._runtime.running():
-        try:
-            said = engine.read(engine.words_in(position, state._viewer(None), text), position, text)
-        except (Malformed, Secret):
-            return False
-        return engine.admit(position, engine.pending(position), said) is not None
 
 
 class Shrinker:
@@ -63,7 +50,7 @@ class Shrinker:
                     if step.point == faults.point_of(states[-1]):
                         self._effort -= 1
                         steps.append(step)
-                        if _is_legal(states[-1], step.text):
+                        if turn_of(states[-1]).is_legal(step.text):
                             states.append(states[-1].apply(step.text))
                             faults.check_invariants(states[-1])
                         else:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import accumulate, count
 from pathlib import Path
 
-from kwdsl.api.rulebook import Rulebook, load, settings_of
+from kwdsl.api.rulebook import Rulebook, load, rules_of, settings_of
 from kwdsl.bots import BOTS
 from kwdsl.record.disk import RecordError
 from kwdsl.record.game import Game
@@ -100,7 +100,7 @@ def soak(
     """Given both `games` and `decisions`, each game has an equal share. Ctrl-C reports on the games so far."""
     given = list(variants)
     books = {"": load(game, given)}
-    layers = [layer.name for layer in books[""]._runtime.sources.layers]
+    layers = [layer.name for layer in rules_of(books[""]).sources.layers]
     for name, path in bundled_variants().items() if shipped else ():
         if path.parent.name == layers[0] and name not in layers:
             books[name] = load(game, [*given, path])
@@ -140,7 +140,7 @@ def soak(
 
 def _playable(book: Rulebook) -> list[str]:
     """Its actions, less those that are only a pattern for others to be `like`."""
-    program = book._runtime.program
+    program = rules_of(book).program
     patterns = {name for block in program.blocks for name in block.names[1:]}
     patterns -= {offer.action for offer in program.offers}
     return [name for name in program.actions if name not in patterns]

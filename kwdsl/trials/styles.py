@@ -3,7 +3,8 @@
 from collections import defaultdict
 from random import Random
 
-from kwdsl.api.state import Action, State
+from kwdsl.api.action import Action
+from kwdsl.api.state import State, turn_of
 from kwdsl.bots import random_action
 from kwdsl_interpreter.ir.board import Point
 from kwdsl_interpreter.ir.program import PLACES
@@ -43,7 +44,8 @@ class Style:
 
     def _scouted(self, state: State) -> list[Point]:
         """Where the other sides' pieces stand. A soak need not play fair, and a view is slow to make."""
-        program, facts, places = state._runtime.program, state._position.facts, set[int]()
+        turn = turn_of(state)
+        program, facts, places = turn.rules.program, turn.position.facts, set[int]()
         for owner in (one for one in program.attributes.values() if one.name == "side"):
             sides = owner.values if owner.column is None else facts[owner.column]
             places.update(facts[PLACES][p] for p in program.pieces_of(owner.owner) if sides[p] not in (None, self.side))

@@ -15,7 +15,7 @@ from kwdsl.compiler.load.sources import Layer
 from kwdsl.compiler.load.texts import cleaned, decoded
 from kwdsl.compiler.pipeline import compile_sources
 from kwdsl.record.format import dumped, parsed
-from kwdsl.referee.rules import Runtime
+from kwdsl.referee.rules import CompiledRules
 
 SKIRMISH = Path(__file__).parents[2] / "examples" / "skirmish"
 OURS = (kwdsl.RulebookError, kwdsl.IllegalAction, kwdsl.UsageError, kwdsl.RecordError, kwdsl.UndoRefused)
@@ -37,7 +37,7 @@ def _played(name, data):
     text = cleaned(decoded(data), Path(name))
     sources = replace(sources, layers=(Layer(layer.name, layer.files | {name: text}),))
     compile_sources(sources, examples=True)
-    state, random = kwdsl.Rulebook(Runtime(sources)).start(), Random(1)
+    state, random = kwdsl.Rulebook(CompiledRules(sources)).start(), Random(1)
     for _ in range(12):
         if state.actor:
             action = state.sample(random)

@@ -18,9 +18,11 @@ from support import SKIRMISH
 from typer.testing import CliRunner
 
 import kwdsl
+from kwdsl.api.rulebook import rules_of
 from kwdsl.cli.app import app
 from kwdsl.compiler.syntax import lark_tables as parser
 from kwdsl.record.format import dumped, parsed, rules_check
+from kwdsl.referee.rules import CompiledRules
 from kwdsl_interpreter.fast import codegen as source
 
 PRIVATE = "id,side,strength,start\nsesame,red,1,0101\n"
@@ -138,7 +140,7 @@ def test_a_forged_cache_file_can_build_only_data(folder, monkeypatch, tag):
     body = json.dumps({tag: ["open('planted', 'w')"]}).encode()
     for file in (files := list(cache.glob("*.json"))):
         file.write_bytes(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
-    again = type(book._runtime)(book._runtime.sources)
+    again = CompiledRules(rules_of(book).sources)
     assert files and again.engine.rules == book.rules
     assert not (folder.parent / "planted").exists()
 

@@ -8,8 +8,9 @@ import pytest
 from support import SKIRMISH
 
 import kwdsl
+from kwdsl.api.rulebook import rules_of
 from kwdsl.bots import doctrine_action
-from kwdsl.referee.rules import Runtime
+from kwdsl.referee.rules import CompiledRules
 
 
 def session(book, seed):
@@ -26,7 +27,7 @@ def session(book, seed):
 def test_threads_agree_with_one(game):
     book = kwdsl.load(game)
     alone = [session(book, seed) for seed in range(6)]
-    cold, interval = kwdsl.Rulebook(Runtime(book._runtime.sources)), sys.getswitchinterval()
+    cold, interval = kwdsl.Rulebook(CompiledRules(rules_of(book).sources)), sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
         with ThreadPoolExecutor(6) as pool:

@@ -10,9 +10,11 @@ import pytest
 from support import ROOT
 
 import kwdsl
+from kwdsl.api.state import turn_of
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
 from kwdsl.record.format import parsed
+from kwdsl.record.game import playthrough_of
 from kwdsl.record.packing import packed, unpacked
 from kwdsl.record.rules import held
 
@@ -35,14 +37,14 @@ def test_a_frozen_record_opens_as_it_stood_and_plays_on(frozen, tmp_path):
     assert (len(game.actions), game.state.actor, list(view.phase)) == (count, facts["actor"], facts["phase"])
     assert view.model_dump(mode="json")["tracks"] == facts["tracks"]
     assert {piece.name: piece.place for piece in view.pieces if piece.place} == facts["places"]
-    assert [text for _, texts in game._undone for text in texts] == facts["undone"]
+    assert [text for _, texts in playthrough_of(game).forced_undos for text in texts] == facts["undone"]
 
     game.do(facts["legal"]).save(path, over=game)
     assert kwdsl.Game.open(path).actions[: count + 1] == (*game.actions, facts["legal"])
 
     for state in map(replayed.at, range(0, count, 15)):
-        again = unpacked(packed(state._position))
-        assert (again, hash(again)) == (state._position, hash(state._position))
+        again = unpacked(packed(turn_of(state).position))
+        assert (again, hash(again)) == (turn_of(state).position, hash(turn_of(state).position))
     assert (game.state, game.at(-9)) == (replayed.state, replayed.at(-9))
 
 

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from support import SETTINGS, random_game
 
 import kwdsl
+from kwdsl.api.rulebook import rules_of
+from kwdsl.api.state import turn_of
 from kwdsl.authoring.invariants import broken_invariants
 from kwdsl.bots import doctrine_action
 
@@ -85,7 +87,8 @@ def test_every_listed_action_applies_and_its_text_parses_back(game, scenario, pl
     assert len(set(listed)) == len(listed)
     for action in random.sample(listed, min(len(listed), 8)):
         assert state.apply(action) == state.apply(str(action).upper())
-        assert state._action(state._answer(str(action)), state._words(state._viewer(None))) == action
+        turn = turn_of(state)
+        assert turn.text(turn.admit(str(action)), turn.words(turn.viewer())) == action.text
 
 
 @settings(max_examples=15)
@@ -123,7 +126,7 @@ def games_with_fighting(game, scenario):
 def test_odds_sum_to_one_and_hold_what_happened(game, scenario):
     tried = 0
     for record in games_with_fighting(game, scenario):
-        verbs = {action.template[0] for action in record.book._runtime.program.actions.values() if action.odds_of}
+        verbs = {action.template[0] for action in rules_of(record.book).program.actions.values() if action.odds_of}
         for at in [at for at, text in enumerate(record.actions[:-2]) if text.split()[0] in verbs][:8]:
             odds, rolled = record.at(at).odds(record.actions[at], side="referee"), record.at(at + 1).chances()
             tried += 1

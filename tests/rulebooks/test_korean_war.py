@@ -7,6 +7,7 @@ import pytest
 from support import flat, play, random_game
 
 import kwdsl
+from kwdsl.api.rulebook import rules_of
 
 RESULTS = ["Ae", "A3", "A2", "A1", None, "Dr", "D1", "Dr1", "D2", "Dr2", "D3", "Dr3", "De"]
 
@@ -42,7 +43,7 @@ def test_odds_follow_the_assumed_support(before_the_attack):
 
 
 def test_no_result_gets_worse_with_a_higher_die_or_column_or_on_clear_ground():
-    table = kwdsl.load("korean-war")._runtime.program.tables["crt"]
+    table = rules_of(kwdsl.load("korean-war")).program.tables["crt"]
     ranks = [[RESULTS.index(cell) for cell in row] for row in table.cells]
     clear, other = ranks[:19], ranks[19:]
     lines = [*ranks, *zip(*clear, strict=True), *zip(*other, strict=True)]

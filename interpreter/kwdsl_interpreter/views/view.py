@@ -13,6 +13,8 @@ from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.results import Decision, Outcome, PieceView, View
 
+from .cache import ViewCache
+
 
 def phases(program: Program, position: Position) -> tuple[str, ...]:
     return tuple(program.blocks[frame.block].title for frame in position.frames() if "phase" in frame.names)[::-1]
@@ -62,8 +64,8 @@ def outcome(engine: Engine, position: Position) -> Outcome | None:
     return Outcome(winner=winner, rule=rule, summary=f"{result} by rule {rule}")
 
 
-def view(engine: Engine, position: Position, side: str | None) -> View:
-    program, board, scenery = engine.program, engine.program.board, engine.scenery
+def view(engine: Engine, cache: ViewCache, position: Position, side: str | None) -> View:
+    program, board = engine.program, engine.program.board
     words, pending = engine.words(position, side), engine.pending(position)
 
     def column(attribute: Attribute) -> Value:
@@ -84,7 +86,7 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
             name=words.visibility.name(piece),
             type=program.pieces[piece].type,
             place=words.plain(position.facts[PLACES][piece], PLACE),
-            label=_label(engine, veiled, words, position, piece),
+            label=_label(engine, cache, veiled, words, position, piece),
             attributes=described(program.pieces[piece].type, piece, piece),
             hidden=piece in words.visibility.hidden,
         )
@@ -102,24 +104,26 @@ def view(engine: Engine, position: Position, side: str | None) -> View:
         tracks={a.name: words.plain(column(a), a.type) for a in tracks}
         | {f"{one}.{name}": value for one in program.kinds["side"] for name, value in described("side", one).items()},
         shape=board.shape,
-        hexes=scenery.hexes(position, words),
-        hexsides=scenery.hexsides,
+        hexes=cache.hexes(position, words),
+        hexsides=cache.hexsides,
         boxes=board.boxes,
         pieces=tuple(pieces),
         states=tuple(f"{a.owner}.{a.name}" for a in program.attributes.values() if a.owner and a.column),
         sides=program.sides,
         titles=program.titles,
-        sequence=scenery.sequence(position),
-        looks=tuple(scenery.looks(position, words, veiled)),
-        overlays=scenery.overlays,
+        sequence=cache.sequence(position),
+        looks=tuple(cache.looks(position, words, veiled)),
+        overlays=cache.overlays,
     )
 
 
-def _label(engine: Engine, veiled: ReferenceEvaluator, words: Words, position: Position, piece: int) -> str:
+def _label(
+    engine: Engine, cache: ViewCache, veiled: ReferenceEvaluator, words: Words, position: Position, piece: int
+) -> str:
     type_name = engine.program.pieces[piece].type
     try:
         parts = engine.program.labels.get(type_name, ())
-        evaluator = veiled if any(engine.scenery.may_tell(part, veiled) for part in parts) else engine.fast
+        evaluator = veiled if any(cache.may_tell(part, veiled) for part in parts) else engine.fast
         values = (evaluator.value(part, position, {type_name: piece}) for part in parts)
         return "-".join(words.shown(value, part.type) for value, part in zip(values, parts, strict=True))
     except Secret:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from kwdsl.api.rulebook import Rulebook
 from kwdsl.compiler.load.files import gather, without_variants
 from kwdsl.referee.errors import UsageError
-from kwdsl.referee.rules import Runtime
+from kwdsl.referee.rules import CompiledRules
 
 from .changes import Changes, Pair, changes
 from .contrast import Contrast, contrast
@@ -19,7 +19,10 @@ class Comparison:
             raise UsageError(
                 f"{game} is a whole game, so there is nothing to compare. Give a variant, or add --variant."
             )
-        self.base, self.variant = Rulebook(Runtime.of(without_variants(sources))), Rulebook(Runtime.of(sources))
+        self.base, self.variant = (
+            Rulebook(CompiledRules.of(without_variants(sources))),
+            Rulebook(CompiledRules.of(sources)),
+        )
 
     def changes(self) -> Changes:
         return changes(Pair.of(self._sources))

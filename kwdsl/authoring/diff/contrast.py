@@ -4,11 +4,10 @@ from itertools import cycle
 from random import Random
 
 from kwdsl.api.rulebook import Rulebook
-from kwdsl.api.state import State
+from kwdsl.api.state import State, turn_of
 from kwdsl.bots import random_action
-from kwdsl.referee.errors import IllegalAction
 from kwdsl_interpreter.ir.program import PLACES
-from kwdsl_interpreter.machine import Happening, Machine
+from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.results import Model
 from kwdsl_interpreter.views.log import effects
 
@@ -91,13 +90,15 @@ def _apart(one: dict[str, str], other: dict[str, str], otherwise: str) -> tuple[
 
 
 def _places(state: State) -> dict[str, str]:
-    program = state._runtime.program
-    pairs = zip(program.pieces, state._position.facts[PLACES], strict=True)
+    turn = turn_of(state)
+    program = turn.rules.program
+    pairs = zip(program.pieces, turn.position.facts[PLACES], strict=True)
     return {f"{piece.name} is in {program.board.places[at]}": "" for piece, at in pairs if program.board.is_hex(at)}
 
 
 def _secrets(state: State) -> dict[str, str]:
-    program, hidden = state._runtime.program, state._words(state.actor).visibility.hidden
+    turn = turn_of(state)
+    program, hidden = turn.rules.program, turn.words(turn.actor).visibility.hidden
     return {
         f"{'The game' if piece is None else program.pieces[piece].name}'s {name}": f" [{program.rules[rule].label}]"
         for piece, names in hidden.items()
@@ -105,26 +106,17 @@ def _secrets(state: State) -> dict[str, str]:
     }
 
 
-def _is_legal(state: State, text: str) -> bool:
-    try:
-        with state._runtime.running():
-            state._answer(text)
-    except IllegalAction:
-        return False
-    return True
-
-
 def _legality(old: State, new: State, text: str) -> Difference:
-    if _is_legal(old, text) == _is_legal(new, text):
+    if turn_of(old).is_legal(text) == turn_of(new).is_legal(text):
         return None
     return f"Is `{text}` legal?", str(old.why(text, "referee")), str(new.why(text, "referee"))
 
 
 def _led_to(state: State, text: str) -> dict[str, str]:
-    engine, happenings = state._runtime.engine, list[Happening]()
-    with state._runtime.running():
-        Machine(engine.fast, observer=happenings.append).answer(state._position, state._answer(text))
-        return {one.text: f" [{one.rule}]" for one in effects(engine, happenings, None) if not one.minor}
+    turn, happenings = turn_of(state), list[Happening]()
+    with turn.rules.running:
+        turn.after(turn.admit(text), happenings.append)
+        return {one.text: f" [{one.rule}]" for one in effects(turn.rules.engine, happenings, None) if not one.minor}
 
 
 def _effects(old: State, new: State, text: str) -> Difference:

@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 
 import kwdsl
+from kwdsl.api.state import turn_of
 
 HEXES = ["a1", "b1", "c1", "d1"]
 RULES = """
@@ -39,4 +40,4 @@ def test_a_ban_prunes_early_only_if_no_further_member_could_cure_it(tmp_path, ba
     state = kwdsl.load(path).start()
     expected = {"pick " + ", ".join(chosen) for size in sizes for chosen in combinations(HEXES, size)}
     assert {action.text for action in state.actions()} == expected
-    assert [ban.timing for ban in state._runtime.program.actions["pick"].bans] == [timing]
+    assert [ban.timing for ban in turn_of(state).rules.program.actions["pick"].bans] == [timing]

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import SETTINGS, SKIRMISH, random_game
 
+from kwdsl.api.state import turn_of
 from kwdsl.compiler.check.names import Names
 from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.errors import Fault
@@ -23,7 +24,7 @@ def parts(game, scenario, place):
     record = random_game(game, scenario, place[0])
     at = place[1] % len(record.actions)
     state = record.at(at)
-    return record, at, state._runtime.engine, state._position
+    return record, at, turn_of(state).rules.engine, turn_of(state).position
 
 
 def outcome(evaluator, expr, position):
@@ -42,8 +43,8 @@ def test_they_offer_the_same_actions_and_reach_the_same_position(game, scenario,
         slow = Prompt(plain, position, pending.decide)
         assert list(islice(slow.answers(), 150)) == list(islice(pending.answers(), 150))
         assert slow.sample(Random(at)) == pending.sample(Random(at))
-    answer = record.at(at)._answer(record.actions[at])
-    assert Machine(plain).answer(position, answer) == record.at(at + 1)._position
+    answer = turn_of(record.at(at)).admit(record.actions[at])
+    assert Machine(plain).answer(position, answer) == turn_of(record.at(at + 1)).position
 
 
 @settings(max_examples=2)

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, note, settings
 
 import kwdsl
+from kwdsl.api.state import turn_of
 from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
 from kwdsl_interpreter.fast.evaluator import FastEvaluator
 from kwdsl_interpreter.ir import expressions as x
@@ -43,7 +44,7 @@ class Failure(NamedTuple):
 
 
 def internals(state):
-    return state._runtime.program, state._position
+    return turn_of(state).rules.program, turn_of(state).position
 
 
 def outcome(function, *args):

@@ -15,6 +15,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import kwdsl
+from kwdsl.api.state import turn_of
 from kwdsl.bots import random_action
 from kwdsl.service import Service
 from kwdsl.web.app import make_app
@@ -40,7 +41,7 @@ CASES = {
 
 def is_nameless(game, side, names):
     state = game.state
-    visibility, index = state._words(side).visibility, state._runtime.program.piece_index
+    visibility, index = turn_of(state).words(side).visibility, turn_of(state).rules.program.piece_index
     return all(visibility.hides(index[name.casefold()], "id") for name in names)
 
 

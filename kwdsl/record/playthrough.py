@@ -1,0 +1,230 @@
+"""A game in progress with everything that has happened in it: the internal object that `Game` wraps."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from random import SystemRandom
+
+from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
+from kwdsl.api.state import State, turn_of
+from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl.referee import questions
+from kwdsl.referee.errors import UsageError
+from kwdsl.referee.rules import CompiledRules
+from kwdsl.referee.turn import REFEREE, Turn
+from kwdsl_interpreter.explain.history import History
+from kwdsl_interpreter.explain.reasons import Explanation
+from kwdsl_interpreter.machine import Happening
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.results import LogEntry
+from kwdsl_interpreter.visibility import Visibility
+
+from . import disk, log, rules
+from .format import Damaged, Entry, Head, Part, Record, dumped, last_good, parsed, rules_check
+from .timeline import Terms, Timeline, Unplayable
+
+
+class UndoRefused(Exception):
+    """There is nothing to take back, or it would take back a die or a secret."""
+
+
+class ForceNeeded(UndoRefused):
+    """A die or a secret is in the way."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Playthrough:
+    """Immutable. A `count` is a number of actions from the start, dice included, and must be within the game."""
+
+    book: Rulebook
+    state: State
+    timeline: Timeline
+    parts: tuple[Part, ...]
+    """The game and its variants, as the record names them."""
+    forced_undos: tuple[tuple[int, tuple[str, ...]], ...] = ()
+    """For each, the count that it went back to and the actions that it took back."""
+    notice: str | None = None
+    _files: set[bytes] = field(default_factory=set, init=False)
+    """Hashes of files known to hold this very game, which spare `is_in` from parsing them."""
+
+    @classmethod
+    def new(cls, book: Rulebook, terms: Terms) -> Playthrough:
+        timeline = Timeline.replayed(terms, ())
+        return cls(book, timeline.state(0), timeline, rules.parts_of(terms.rules.sources)).rolled()
+
+    @classmethod
+    def open(cls, path: disk.Where) -> Playthrough:
+        """The game in a record, under the rules that it holds. Raises `RecordError`."""
+        raw = disk.read(path)
+        record = parsed(raw, path)
+        try:
+            sources, notice = rules.held(record)
+            game = cls.replayed(record, Rulebook(CompiledRules.of(sources)), f"{path}: ")
+        except (RulebookError, UsageError) as error:
+            raise Damaged(f"{path}: The rules that this record holds cannot be used.\n{error}") from None
+        if game.awaits_automatic_die:
+            raise Damaged(f"{path}: A die is missing from the end. {last_good(record.actions)}".strip(), record)
+        game.timeline.keep()
+        game = replace(game, notice=notice)
+        game.note_file(raw)
+        return game
+
+    @classmethod
+    def replayed(cls, record: Record, book: Rulebook, where: str = "", *, own_rules: bool = True) -> Playthrough:
+        """Raises `Damaged`, with `where` before its message.
+
+        If the rules are not the record's own, the dice stand as they were rolled, whatever the seed gives.
+        """
+        head, actions, forced_undos = record.head, list[str](), []
+        for entry in record.entries:
+            if isinstance(entry, str):
+                actions.append(entry)
+            else:
+                forced_undos.append((len(actions), entry))
+        seeded_from = min(head.seeded_from, len(actions)) if own_rules else 0
+        terms = Terms(rules_of(book), settings_of(book, head.scenario, head.options), head.dice, head.seed, seeded_from)
+        try:
+            timeline = Timeline.replayed(terms, actions, any_dice=not own_rules)
+        except Unplayable as fault:
+            summary = f"{where}{fault.cause} {last_good(actions[: fault.count])}".strip()
+            raise Damaged(f"{summary}\n{fault.detail}".strip(), record.first(fault.count)) from None
+        parts = tuple(head.rulebook) if own_rules else rules.parts_of(terms.rules.sources)
+        return cls(book, timeline.state(len(timeline)), timeline, parts, tuple(forced_undos))
+
+    def record(self) -> Record:
+        terms, entries = self.timeline.terms, list[Entry](self.timeline.texts)
+        for count, texts in reversed(self.forced_undos):
+            entries.insert(count, texts)
+        files = rules.files_of(terms.rules.sources)
+        head = Head(
+            scenario=terms.scenario,
+            options=terms.options,
+            dice=terms.dice,
+            seed=terms.seed,
+            seeded_from=terms.seeded_from,
+            rulebook=list(self.parts),
+            rules_check=rules_check(files),
+        )
+        return Record(head, tuple(entries), files)
+
+    def save(self, path: disk.Where, over: Playthrough | bool) -> None:
+        raw = dumped(self.record())
+        disk.write(path, raw, over=over if isinstance(over, bool) else lambda found: over.is_in(found, path))
+        self.note_file(raw)
+        self.timeline.keep()
+
+    def note_file(self, raw: bytes) -> None:
+        """Remembers the content of a file that is known to hold this very game."""
+        self._files.add(hashlib.sha256(raw).digest())
+
+    def is_in(self, raw: bytes, path: disk.Where) -> bool:
+        """Whether the content of a file holds this very game."""
+        return hashlib.sha256(raw).digest() in self._files or parsed(raw, path) == self.record()
+
+    @cached_property
+    def actions(self) -> tuple[str, ...]:
+        return tuple(self.timeline.texts.tolist())
+
+    def checked_count(self, count: int | None) -> int:
+        """The count that a caller means: None is the present, and a negative one goes back from it."""
+        length = len(self.timeline)
+        if count is None:
+            return length
+        if not -length <= count <= length:
+            raise UsageError(f"There is no position {count}: the game has {length} actions.")
+        return count if count >= 0 else length + count
+
+    def state_at(self, count: int) -> State:
+        return self.state if count == len(self.timeline) else self.timeline.state(count)
+
+    def turn_at(self, count: int) -> Turn:
+        return turn_of(self.state_at(count))
+
+    def viewer(self, count: int) -> str:
+        """The side to act or that called for the die, or else "referee"."""
+        actors = (self.turn_at(earlier).actor for earlier in range(count, -1, -1))
+        return next((actor for actor in actors if actor != "chance"), None) or REFEREE
+
+    def played(self, text: str) -> Playthrough:
+        """After one action, and before any dice that follow it. Raises `IllegalAction`.
+
+        What is played is the text as it is recorded, so that a replay and a checkpoint cannot differ.
+        """
+        turn = turn_of(self.state)
+        with turn.rules.running:
+            answer = turn.admit(text)
+            if (recorded := turn.text(answer)) != text:
+                answer = turn.admit(recorded)
+            after = State(turn.after(answer))
+        return replace(self, state=after, timeline=self.timeline.then(recorded, after))
+
+    @property
+    def awaits_automatic_die(self) -> bool:
+        return self.timeline.terms.dice == "auto" and self.state.actor == "chance"
+
+    def rolled(self) -> Playthrough:
+        """After every die that is due, unless the dice are manual."""
+        game = self
+        while game.awaits_automatic_die:
+            seeded = game.timeline.terms.seeded(game.state, game.timeline.rolls)
+            game = game.played(seeded or game.state.sample(SystemRandom()).text)
+        return game
+
+    def undone(self, *, force: bool) -> Playthrough:
+        """Before the last action and the dice that followed it. Raises `UndoRefused`."""
+        count = len(self.timeline) - 1
+        while count >= 0 and self.timeline.terms.dice == "auto" and self.turn_at(count).actor == "chance":
+            count -= 1
+        if count < 0:
+            raise UndoRefused("There is no action to take back.")
+        forced = tuple((min(at, count), self.actions[count:at] + texts) for at, texts in self.forced_undos)
+        if obstacle := self._obstacle_to_undo(count):
+            if not force:
+                raise ForceNeeded(f"`{self.actions[count]}` {obstacle}, so it can be taken back only by force.")
+            forced += ((count, self.actions[count:]),)
+        return replace(self, state=self.state_at(count), timeline=self.timeline.first(count), forced_undos=forced)
+
+    def _obstacle_to_undo(self, count: int) -> str:
+        """What the side that acted at `count` has learnt since, in words; empty if nothing."""
+        before = self.turn_at(count)
+        if any(self.turn_at(later).actor == "chance" for later in range(count, len(self.timeline))):
+            return "is a roll of the dice" if before.actor == "chance" else "led to a roll of the dice"
+
+        def secrets(position: Position) -> set[tuple[int | None, str]]:
+            hidden = Visibility.of(before.rules.engine.fast, position, before.actor).hidden
+            return {(piece, name) for piece, names in hidden.items() for name in names}
+
+        hidden = secrets(before.position)
+        if hidden and any(hidden - secrets(happening.after) for happening in self.happenings(count + 1)):
+            return "revealed a secret"
+        return ""
+
+    def happenings(self, number: int) -> list[Happening]:
+        """What happened in the action of that number, counted from 1; or for 0, in setting up."""
+        found: list[Happening] = []
+        if number:
+            turn = self.turn_at(number - 1)
+            turn.after(turn.admit(self.timeline.texts[number - 1]), found.append)
+        else:
+            Turn.first(self.timeline.terms.rules, self.timeline.terms.settings, found.append)
+        return found
+
+    def why(self, text: str, count: int, side: str) -> Explanation:
+        turn = self.turn_at(count)
+        return questions.why(turn, text, turn.viewer(side), History(cache(self.happenings), count))
+
+    def log(self, since: int, viewer: str | None) -> list[LogEntry]:
+        entries: list[LogEntry] = []
+        for count in range(since, len(self.timeline) + 1):
+            for at, texts in self.forced_undos:
+                if at == count:
+                    entries += log.undone_entries(self.turn_at(count), texts, count, viewer)
+            if count < len(self.timeline):
+                entries.append(self.log_entry(count + 1, viewer))
+        return entries
+
+    def log_entry(self, number: int, viewer: str | None) -> LogEntry:
+        """The entry for the action of that number, counted from 1."""
+        return log.entry(self.turn_at(number - 1), self.timeline.texts[number - 1], number, viewer)

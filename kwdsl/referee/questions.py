@@ -1,0 +1,123 @@
+"""The questions that can be typed about a turn. Each is answered from what a `viewer` may know.
+
+A `history` lets an answer look back to the moment at which a value was fixed.
+"""
+
+import re
+
+from kwdsl_interpreter.actions.choices import choices as next_choices
+from kwdsl_interpreter.actions.decisions import Prompt
+from kwdsl_interpreter.actions.nearest import Attempts
+from kwdsl_interpreter.actions.notation import Malformed, Reader, tokens_of
+from kwdsl_interpreter.engine import chance_verb
+from kwdsl_interpreter.english import suggestion
+from kwdsl_interpreter.errors import NotYet, Secret
+from kwdsl_interpreter.explain import questions, timing, verdicts
+from kwdsl_interpreter.explain.history import History
+from kwdsl_interpreter.explain.reasons import Explanation
+from kwdsl_interpreter.ir.instructions import Chance
+from kwdsl_interpreter.ir.types import Form
+from kwdsl_interpreter.results import Choice
+
+from .errors import UsageError, refusal
+from .turn import Turn
+
+_ENGLISH_OPENINGS = ("why", "what", "how", "who", "where", "when", "which", "is", "are", "may", "can", "does", "do")
+_HOW_TO_ASK = (
+    "The referee does not read English. Ask with an action as you would play it, an expression in the rules"
+    " language, or `outcome`. `kwdsl rules GAME --names WORD` lists the names that an expression can use."
+)
+
+
+def why(turn: Turn, text: str, viewer: str | None, history: History | None = None) -> Explanation:
+    """Explains `outcome`, an action or an expression. The text is tried as each of those in that order."""
+    rules, text = turn.rules, text.rstrip().rstrip("?")
+    if text.strip().casefold() == "outcome":
+        with rules.running:
+            return questions.ending(rules.engine, turn.position, viewer, history)
+    as_action, tokens = turn.verdict(text, viewer), tokens_of(text)
+    if as_action.verdict != "malformed" or not tokens:
+        return as_action
+    first, verbs = tokens[0].casefold(), Reader(rules.engine.open_words, ()).verbs()
+    # A hidden piece's handle is not part of the rules language, so a text that holds one is left for `ask` to refuse.
+    if first in verbs or not any(handle in text for handle in turn.words(viewer).visibility.handles.values()):
+        try:
+            rules.question(text)
+        except UsageError:
+            # It is neither an action nor an expression, so report the mistake in whichever it looks more like.
+            if first in verbs:
+                return as_action
+            if first in _ENGLISH_OPENINGS:
+                return as_action.model_copy(update={"summary": _HOW_TO_ASK})
+            if set(text) & set("([.+*") or {"is", "did", "happened"} & set(text.split()):
+                raise
+            if len(tokens) > 1:
+                return as_action
+            program = rules.program
+            fields = (name for occasion in program.occasions.values() for name in occasion.fields)
+            hint = suggestion(first, (*program.formulas, *program.attributes, *verbs, "outcome", *fields))
+            return as_action.model_copy(update={"summary": f"No action or value is named {first!r}. {hint}".strip()})
+    return ask(turn, text, viewer, history)
+
+
+def ask(turn: Turn, text: str, viewer: str | None, history: History | None = None) -> Explanation:
+    """The value of an expression, and its derivation."""
+    rules = turn.rules
+    with rules.running:
+        visibility, typed_handles = turn.words(viewer).visibility, re.findall(r"[\w-]+/\d+", text)
+        for piece, handle in visibility.handles.items():
+            if handle in typed_handles:
+                explainer = questions.explainer_at(rules.engine, turn.position, viewer)
+                return verdicts.unknown(explainer, text, Secret(visibility.hidden[piece]["id"]))
+        expr = rules.question(text)
+        try:
+            return questions.ask(rules.engine, turn.position, viewer, " ".join(text.split()), expr, history)
+        except NotYet as error:
+            raise UsageError(error.message) from None
+
+
+def choices(turn: Turn, text: str, viewer: str | None) -> list[Choice]:
+    """What may come next in a half-built action. Only the side to act and the referee are told."""
+    pending = turn.pending
+    if isinstance(pending, Chance):
+        return _chance_choices(turn, pending, text, viewer)
+    if pending is None or viewer not in (None, pending.actor):
+        return []
+    with turn.rules.running:
+        try:
+            return next_choices(pending, turn.words(pending.actor), text)
+        except (Malformed, Secret):
+            raise refusal(turn.verdict(text, pending.actor)) from None
+
+
+def _chance_choices(turn: Turn, chance: Chance, text: str, viewer: str | None) -> list[Choice]:
+    results, typed = turn.chances(), [token.casefold() for token in tokens_of(text)]
+    if chance.into.type.form is Form.PIECE:
+        nameless = turn.words(viewer).visibility.handles
+        if any(result.value in nameless for result in results):
+            return []
+    if typed not in ([], [chance_verb(chance)]):
+        return []
+    return [Choice(word=full.split(" ", len(typed))[-1], text=full, complete=True) for full in map(turn.text, results)]
+
+
+def why_not(turn: Turn, text: str, word: str, viewer: str | None) -> Explanation:
+    """Why a piece or place is not among the `choices`: the verdict on the nearest whole action that holds it."""
+    pending = turn.pending
+    if pending is None:
+        return turn.verdict("done", viewer)
+    with turn.rules.running:
+        if isinstance(pending, Prompt) and viewer in (None, pending.actor):
+            try:
+                attempts = Attempts(pending, turn.words(viewer), word)
+                texts = attempts.texts(text, lambda action: turn.legal_answer(action, viewer) is not None)
+            except Malformed as error:
+                raise UsageError(str(error)) from None
+            except Secret:
+                raise UsageError(f"{word} is hidden. Such a piece goes by its place, as HEX/2.") from None
+            if found := [turn.verdict(one, viewer) for one in texts]:
+                return min(found, key=lambda one: (not one.legal, not one.reasons, len(one.rules)))
+        explainer = questions.explainer_at(turn.rules.engine, turn.position, viewer)
+        awaited = timing.awaited(explainer, turn.position, pending)
+    summary = f"Nothing can be done with {word} now."
+    return Explanation(question=word, verdict="illegal", summary=summary, reasons=(awaited,))
