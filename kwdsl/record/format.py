@@ -9,15 +9,14 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from json.encoder import encode_basestring_ascii as _quoted
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from kwdsl.compiler.load.texts import decoded
+from kwdsl.storage.encoding import decode_text
 
 from .disk import RecordError, Where
 
@@ -91,9 +90,9 @@ class _Chain:
     def __init__(self, start: str) -> None:
         self._hash = hashlib.sha256(start.encode())
 
-    def add(self, value: str) -> str:
-        """Takes an entry as JSON, and gives its checksum."""
-        self._hash.update(f"\n{value}".encode())
+    def add(self, entry: Entry) -> str:
+        """Returns the entry's checksum, which covers every entry before it too."""
+        self._hash.update(f"\n{json.dumps(entry)}".encode())
         return self._hash.hexdigest()[:8]
 
     def end(self) -> str:
@@ -101,30 +100,39 @@ class _Chain:
 
 
 def dumped(record: Record) -> bytes:
-    """One action to a line, and in ASCII, which no mailer or editor recodes."""
+    """JSON in ASCII, which no mailer or editor recodes.
+
+    Each setting, action and rule file has a line to itself, so that records can be read and compared line by line.
+    The `indent` of `json.dumps` cannot give that layout.
+    """
     head = record.head.model_dump()
     chain = _Chain(check := _check(head))
-
-    def lines() -> Iterator[str]:
-        for entry in record.entries:
-            key, value = ("do", _quoted(entry)) if isinstance(entry, str) else ("undone", json.dumps(entry))
-            yield f'\n  {{"{key}": {value}, "check": "{chain.add(value)}"}}'
-
+    actions = [
+        {"do" if isinstance(entry, str) else "undone": entry, "check": chain.add(entry)} for entry in record.entries
+    ]
+    files = {name: {"check": _check(text), "text": text} for name, text in sorted(record.files.items())}
     top = {"format": FORMAT, "version": VERSION, **head, "check": check}
-    fields = {name: json.dumps(value) for name, value in top.items()}
-    fields["actions"] = f"[{','.join(lines())}\n ]"
-    fields["end"] = _quoted(chain.end())
-    files = (
-        f"\n  {_quoted(name)}: {json.dumps({'check': _check(text), 'text': text})}"
-        for name, text in sorted(record.files.items())
-    )
-    fields["files"] = f"{{{','.join(files)}\n }}"
-    return ("{" + ",".join(f'\n "{name}": {value}' for name, value in fields.items()) + "\n}\n").encode()
+    fields = [
+        *_members(top),
+        f'"actions": [{_lines(map(json.dumps, actions), depth=2)}]',
+        *_members({"end": chain.end()}),
+        f'"files": {{{_lines(_members(files), depth=2)}}}',
+    ]
+    return f"{{{_lines(fields, depth=1)}}}\n".encode()
+
+
+def _members(fields: Mapping[str, object]) -> list[str]:
+    return [f"{json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items()]
+
+
+def _lines(members: Iterable[str], depth: int) -> str:
+    """What goes between a pair of brackets, with one member to a line."""
+    return ",".join(f"\n{' ' * depth}{member}" for member in members) + "\n" + " " * (depth - 1)
 
 
 def parsed(raw: bytes, path: Where) -> Record:
     """Raises `Damaged` at the first thing that is not as it was written."""
-    data, broken = _json(decoded(raw), path)
+    data, broken = _json(decode_text(raw), path)
     if not isinstance(data, dict) or data.pop("format", None) != FORMAT:
         raise Damaged(broken or f"{path}: This is not a game record. Start one with `kwdsl new`.")
     version = data.pop("version", None)
@@ -185,13 +193,13 @@ def _entries(actions: object, chain: _Chain, end: object) -> tuple[list[Entry], 
         fields = item if isinstance(item, dict) and len(item) == 2 else {}
         text, undone = fields.get("do"), fields.get("undone")
         if isinstance(text, str):
-            if fields.get("check") != chain.add(_quoted(text)):
+            if fields.get("check") != chain.add(text):
                 cause = "it has been changed, or an action has been added or removed there"
                 return good, f"Action {count + 1}, `{text[:200]}`, does not match its checksum: {cause}."
             good.append(text)
             count += 1
         elif isinstance(undone, list) and all(isinstance(one, str) for one in undone):
-            if fields.get("check") != chain.add(json.dumps(undone)):
+            if fields.get("check") != chain.add(tuple(undone)):
                 return good, f"The forced undo after action {count} does not match its checksum."
             good.append(tuple(undone))
         else:
