@@ -1,33 +1,28 @@
 """Writing a designer's files: all or none, and never over what is there unless asked."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from kwdsl.compiler.load.texts import read_text
 from kwdsl.referee.errors import UsageError
+from kwdsl.storage.atomic import drafted
 from kwdsl.storage.paths import bundled_games, bundled_root
 
 
 def write_all(files: Mapping[Path, bytes], *, force: bool = False) -> None:
     if taken := [path for path in files if os.path.lexists(path) and not force]:
         raise UsageError(f"{taken[0]} already exists. Choose another name, or add --force to overwrite it.")
-    drafts: dict[Path, str] = {}
     try:
-        for path, data in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=path.resolve().parent, prefix=".", delete=False) as draft:
-                drafts[path] = draft.name
-                draft.write(data)
-            os.chmod(draft.name, path.stat().st_mode if path.exists() else 0o644)
-        for path in files:
-            os.replace(drafts[path], path.resolve())
+        with ExitStack() as stack:  # Nothing is replaced until every file has been written.
+            drafts: dict[Path, Path] = {}
+            for path, data in files.items():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                drafts[path] = stack.enter_context(drafted(path.resolve(), data, mode=0o644))
+            for path, draft in drafts.items():
+                os.replace(draft, path.resolve())
     except OSError as error:
-        for name in drafts.values():
-            with suppress(OSError):
-                os.unlink(name)
         raise UsageError(f"{path} cannot be written: {error.strerror}.") from None
 
 

@@ -8,14 +8,13 @@ import json
 import os
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from filelock import lock_descriptor
-
 from kwdsl.authoring.files import write_all
 from kwdsl.referee.errors import UsageError
+from kwdsl.storage.locks import locked
 from kwdsl_interpreter.english import listed
 
 from .job import Job
@@ -81,7 +80,7 @@ class Journal:
         self.results |= new
 
     def tidy(self) -> None:
-        """Closes it, and puts it in order, so that it too is the same however the games were played."""
+        """Closes the journal and sorts it, so that its bytes do not depend on the order in which games finished."""
         self.file.close()
         lines = (_line(self.results[task]) for task in sorted(self.results))
         write_all({self.path: self.header + b"".join(lines)}, force=True)
@@ -91,27 +90,22 @@ class Journal:
 def journal_in(folder: Path, job: Job) -> Iterator[Journal]:
     """The folder must be new, empty, or this job's."""
     path = folder / NAME
-    try:
-        if folder.exists() and not folder.is_dir():
-            raise UsageError(f"{folder} is not a folder. {_ELSEWHERE}")
-        folder.mkdir(parents=True, exist_ok=True)
-        if not path.is_file() and any(one.name[0] != "." for one in folder.iterdir()):
-            raise UsageError(f"{folder} holds other files, and no simulation. {_ELSEWHERE}")
-        file = path.open("a+b")
-    except OSError as error:
-        raise UsageError(f"{folder} cannot be written: {error.strerror}.") from None
-    try:
-        if not _locked(file):
-            raise UsageError(f"Another simulation is running in {folder}. Wait for it, or choose another with --out.")
-        yield Journal(path, file, job)
-    finally:
-        with suppress(OSError):  # On a full disk, which has been reported.
-            file.close()
-
-
-def _locked(file: BinaryIO) -> bool:
-    """False if another process has the lock. Where there are no locks, two runs only repeat each other's work."""
-    try:
-        return lock_descriptor(file.fileno(), blocking=False)
-    except OSError:
-        return True
+    with ExitStack() as stack:
+        try:
+            if folder.exists() and not folder.is_dir():
+                raise UsageError(f"{folder} is not a folder. {_ELSEWHERE}")
+            folder.mkdir(parents=True, exist_ok=True)
+            if not path.is_file() and any(one.name[0] != "." for one in folder.iterdir()):
+                raise UsageError(f"{folder} holds other files, and no simulation. {_ELSEWHERE}")
+            stack.enter_context(locked(folder / f".{NAME}.lock", timeout=0))
+            file = path.open("a+b")
+        except TimeoutError:
+            message = f"Another simulation is running in {folder}. Wait for it, or choose another with --out."
+            raise UsageError(message) from None
+        except OSError as error:
+            raise UsageError(f"{folder} cannot be written: {error.strerror}.") from None
+        try:
+            yield Journal(path, file, job)
+        finally:
+            with suppress(OSError):  # Closing fails on a full disk, which has been reported already.
+                file.close()

@@ -17,6 +17,7 @@ from kwdsl.cli.play import Table
 from kwdsl.record import disk
 from kwdsl.service import Service
 from kwdsl.service.messages import Refusal
+from kwdsl.storage import atomic, locks
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -68,7 +69,7 @@ def test_a_kill_at_any_line_of_a_save_leaves_a_whole_record_and_the_next_save_ti
 
     def dying(lines):
         def trace(frame, event, _):
-            if frame.f_code.co_filename != disk.__file__:
+            if frame.f_code.co_filename not in (disk.__file__, atomic.__file__, locks.__file__):
                 return None
             if next(lines, None) is None:
                 os.kill(os.getpid(), signal.SIGKILL)
