@@ -2,22 +2,22 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from kwdsl.referee.errors import UsageError
-from kwdsl.workers import WorkersLost
-
-from .play import Batch, Task, play_batch
-from .workers import Workers
+from kwdsl.workers import Done, OnDone, Task, Workers, WorkersLost
 
 CONNECT_SECONDS = 10.0
 _RECOUNT_SECONDS = 2
 
 
 class _Cluster:
+    """Dask is optional and mostly untyped, so its client and futures are `Any`."""
+
     def __init__(self, client: Any, address: str, tell: Callable[[str], None]) -> None:
         self.client, self.address, self.tell = client, address, tell
         self.futures: set[Any] = set()
@@ -48,19 +48,19 @@ class _Cluster:
                 self.count, self.counted = count, time.monotonic()
         return 2 * max(self.count, 1)
 
-    def start(self, code: str, job: bytes, tasks: Sequence[Task], done: Callable[[Callable[[], Batch]], None]) -> None:
-        # The job travels with each batch: scattered data would be lost with the worker that held it.
+    def start(self, function: Callable[[Task], Done], task: Task, on_done: OnDone[Done]) -> None:
         with self._connected():
-            future = self.client.submit(play_batch, code, job, tasks, pure=False)
+            # Dask searches arguments for futures and rebuilds their containers, so the task is bound in advance.
+            future = self.client.submit(partial(function, task), pure=False)
             self.futures.add(future)
-            future.add_done_callback(lambda _: done(lambda: self._fetched(future)))
+            future.add_done_callback(lambda _: on_done(lambda: self._fetched(future)))
 
-    def _fetched(self, future: Any) -> Batch:
+    def _fetched(self, future: Any) -> Any:
         from distributed import KilledWorker
 
         try:
             with self._connected():
-                batch: Batch = future.result()
+                result = future.result()
         except UsageError:
             raise
         except KilledWorker:
@@ -72,7 +72,7 @@ class _Cluster:
                 "Its scheduler and its workers need this version of kwdsl."
             ) from None
         self.futures.discard(future)
-        return batch
+        return result
 
 
 @contextmanager

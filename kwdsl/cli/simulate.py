@@ -81,7 +81,10 @@ def simulate(
             advice = f"{kept:,} of {len(tasks):,} games are kept in {folder}. Run the same command to go on."
             if isinstance(error, WorkersLost):
                 raise UsageError(f"{error} {advice}") from None
-            say_json({"error": f"Interrupted. {advice}"}) if as_json else say(f"Interrupted. {advice}", error=True)
+            if as_json:
+                say_json({"error": f"Interrupted. {advice}"})
+            else:
+                say(f"Interrupted. {advice}", error=True)
             raise typer.Exit(INTERRUPTED) from None
         results = [[journal.results[task] for task in tasks if task.arm == arm] for arm in range(len(job.arms))]
         summary = summarise(job, results)
@@ -97,25 +100,26 @@ def simulate(
 
 
 def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, scheduler: str | None) -> None:
+    from kwdsl.balance.batches import played
     from kwdsl.balance.cluster import on_dask
-    from kwdsl.balance.workers import on_this_machine, played
-    from kwdsl.workers import cores
+    from kwdsl.workers import cores, on_this_machine
 
     left = [task for task in tasks if task not in journal.results]
     if kept := len(tasks) - len(left):
         say(f"{kept:,} of {len(tasks):,} games were played earlier.", error=True)
     if not left:
         return
-    with (
-        on_this_machine(min(jobs or cores(), len(left)))
-        if scheduler is None
-        else on_dask(scheduler, lambda text: say(text, error=True)) as workers,
-        progress() as show,
-    ):
-        show("games", done := kept, len(tasks))
+    if scheduler is None:
+        place = on_this_machine(min(jobs or cores(), len(left)), tasks_each=2)
+    else:
+        place = on_dask(scheduler, lambda text: say(text, error=True))
+    with place as workers, progress() as show:
+        done = kept
+        show("games", done, len(tasks))
         for results in played(job, left, workers):
             journal.add(results)
-            show("games", done := done + len(results), len(tasks))
+            done += len(results)
+            show("games", done, len(tasks))
 
 
 def _lines(summary: Summary, folder: Path) -> Iterator[str]:
@@ -129,9 +133,12 @@ def _lines(summary: Summary, folder: Path) -> Iterator[str]:
             count = f"{wins.games:,}".rjust(len(f"{arm.finished:,}"))
             yield f"  {summary.title(wins.side):<{width}}  {count} of {arm.finished:,}  {wording.rate(wins.rate)}"
         for name, spread in (("Actions", arm.actions), ("Last turn", arm.turns)):
-            yield from [f"  {name}: {wording.spread(spread)}"] if spread else []
+            if spread:
+                yield f"  {name}: {wording.spread(spread)}"
         if endings := [f"{summary.title(one.winner)} by rule {one.rule} ×{one.games:,}" for one in arm.endings]:
-            yield filled(f"Endings: {'; '.join(endings[:_LISTED])}" + "; …" * (len(endings) > _LISTED), "  ")
+            if len(endings) > _LISTED:
+                endings = [*endings[:_LISTED], "…"]
+            yield filled(f"Endings: {'; '.join(endings)}", "  ")
         for one in arm.unfinished[:_LISTED]:
             yield f"  Left out: {wording.trouble(one)}.\n{textwrap.indent(one.problem, '    ')}"
             if one.record:

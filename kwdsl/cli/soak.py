@@ -89,5 +89,6 @@ def _described(finding: "Finding") -> str:
         f"  {'Just before it' if finding.then else 'It is there'}, after {counted(finding.actions, 'action')}:"
     )
     lines.append(f"    kwdsl show {path}")
-    lines += ["  This leads to it:"] * bool(finding.then)
+    if finding.then:
+        lines.append("  This leads to it:")
     return "\n".join((*lines, *(f"    kwdsl do {path} {shlex.quote(text)}" for text in finding.then), ""))

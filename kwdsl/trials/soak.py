@@ -25,10 +25,11 @@ from .playout import STYLED, Played, Playout
 from .shrink import Shrinker
 
 DECISIONS = 20_000
-"""How many are played if no amount is asked for."""
+"""How many decisions are played if no amount is asked for."""
 LIMIT = 100_000
 _THOROUGH, _THOROUGH_EVERY = 24, 11
-"""So many games are thorough at first, and then one in a prime number, so that each variant and scenario has some."""
+"""The first 24 games get the slow checks, and then every 11th. That is prime, so that the thorough games do not keep
+falling on one variant or scenario."""
 _STEPS_BACK = 200
 """How far before its fault a record may end, if the positions after that cannot be shown."""
 
@@ -39,7 +40,7 @@ class Finding(Model):
     file: str
     line: int
     games: int
-    """How many met it. The rest is about the one that met it soonest."""
+    """How many games met this fault. The fields below describe the one that met it in the fewest actions."""
     seed: int
     variant: str
     scenario: str
@@ -48,7 +49,7 @@ class Finding(Model):
     record: str | None
     """The saved game. Its dice are manual."""
     unsaved: str = ""
-    """Why there is none."""
+    """Why there is no record, if there is none."""
     actions: int = 0
     then: tuple[str, ...] = ()
     """What to play from the record to come to the fault: as a rule one action, and none if it is there already."""
@@ -68,7 +69,7 @@ class Report(Model):
 @dataclass(frozen=True)
 class _Plan:
     books: dict[str, Rulebook]
-    """By the name of the shipped variant, and the game as it was given by none."""
+    """By the name of the shipped variant. The game as it was given is under the empty name."""
     scenario: str | None
     bots: tuple[str, ...]
     limit: int
@@ -104,7 +105,8 @@ def soak(
     for name, path in bundled_variants().items() if shipped else ():
         if path.parent.name == layers[0] and name not in layers:
             books[name] = load(game, [*given, path])
-    scenario = scenario and settings_of(books[""], scenario, None)["scenario"]
+    if scenario:
+        scenario = settings_of(books[""], scenario, None)["scenario"]
     players = [one_of("bot", name, [STYLED, *BOTS]) for name in bots] or [STYLED] * len(BOTS) + list(BOTS)
     plan = _Plan(books, scenario, tuple(players), limit, seed)
     endings, worst, met, stopped = Counter[str](), dict[object, Played](), Counter[object](), ""
@@ -153,7 +155,7 @@ def _games(plan: _Plan, games: int | None, decisions: int | None, seed: int, job
     def tasks() -> Iterator[tuple[int, int | None]]:
         for number in range(games) if games else count():
             if games:
-                yield seed + number, decisions and (decisions + number) // games
+                yield seed + number, (decisions + number) // games if decisions else decisions
             elif (most := left - sum(len(played.decisions) for played, _ in waiting.values())) > 0:
                 yield seed + number, most
             else:
@@ -193,7 +195,7 @@ def _can_be_shown(game: Game) -> bool:
 
 
 def _saved(game: Game, folder: Path, stem: str) -> dict[str, object]:
-    paths = (folder / f"{stem}{f'-{number}' * (number > 1)}.json" for number in count(1))
+    paths = (folder / (f"{stem}.json" if number == 1 else f"{stem}-{number}.json") for number in count(1))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         game.save(path := next(path for path in paths if not os.path.lexists(path)))

@@ -17,7 +17,7 @@ from support import ROOT, SKIRMISH, flat
 from kwdsl.balance import cluster, play
 from kwdsl.balance.job import plan
 from kwdsl.balance.journal import Journal, journal_in
-from kwdsl.balance.workers import _Processes
+from kwdsl.workers import _Processes
 
 # A test run that was started in the background ignores Ctrl-C, and so would its children.
 HEEDING = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
@@ -196,7 +196,7 @@ def test_dask_survives_a_worker_and_reports_a_lost_scheduler(simulate, job, pyth
     assert workers[0].wait(120) == -signal.SIGKILL and outputs("there") == outputs("here")
 
     with monkeypatch.context() as patch:
-        patch.setattr("kwdsl.balance.workers.code_digest", lambda: "newer")
+        patch.setattr("kwdsl.balance.batches.code_digest", lambda: "newer")
         assert "A worker has another version of kwdsl" in simulate(*job, "--scheduler", address, status=2)
 
     monkeypatch.setattr(Journal, "add", add_and_kill)
