@@ -12,6 +12,6 @@ def lsp(
     stdio: Annotated[bool, typer.Option("--stdio", hidden=True, help="Some editors always pass this.")] = True,
 ) -> None:
     """Serve an editor, by the Language Server Protocol on standard input and output."""
-    from kwdsl.lsp.server import server  # Importing pygls would slow every other command.
+    from kwdsl.lsp.server import RulebookServer  # Importing pygls would slow every other command.
 
-    server.start_io()
+    RulebookServer().start_io()

@@ -1,12 +1,17 @@
-"""The language server. Only `server`, `buffers` and `checking` speak the protocol.
+"""The language server. A module imports only from its own row and the rows below it, and there are no cycles.
 
 | Job | Modules |
 |---|---|
-| Which rulebook a file is part of, and its text as the editor has it | `homes`, `buffers` |
-| A tree for text that does not parse | `expecting`, `mending` |
-| What is declared | `sites`, `symbols`, `builtin`, `book` |
-| What a name means where it stands | `roles`, `scopes`, `meanings` |
-| Answers | `checking`, `navigation`, `hover`, `completion` |
+| Receive requests and send answers | `server` |
+| Work out the answers | `features/`: `completion`, `hover`, `navigation`, `diagnostics` |
+| Resolve the name at a place | `names/`: `resolver`, `scopes`, `roles` |
+| Index what is declared | `names/`: `index`, `sheets`, `builtin`, `symbols`, `ancestry` |
+| Get a syntax tree from text that does not parse | `recovery`, `next_tokens` |
+| Read a file's text as the editor has it, and find its rulebook | `buffers`, `workspace` |
 
-Diagnostics are the compiler's. The rest reads only syntax trees, since text that is being typed seldom compiles.
+Only `server`, `buffers` and `features.diagnostics` use the protocol's types.
+
+Diagnostics are the compiler's. The other features read only syntax trees, since text that is being typed seldom
+compiles. So the server has a resolver of its own, and tests/lsp/test_against_compiler.py checks that it binds each name
+in the shipped rulebooks to the same declaration as the compiler does.
 """

@@ -1,6 +1,6 @@
-"""The editor's texts at one moment, and its positions as the compiler's lines and columns.
+"""The editor's texts at one moment, and conversions between its positions and the compiler's lines and columns.
 
-The editor counts units of its own encoding in the text as it is. The compiler counts characters, after it has composed
+The editor counts code units of its encoding in the text as it is. The compiler counts characters, after it has composed
 accents and Hangul and dropped invisible marks.
 """
 
@@ -23,6 +23,8 @@ _NEWLINE = re.compile("\r\n|\r|\n")
 
 
 class Buffers:
+    """The texts are copied, so another thread can read them while the editor makes further changes."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._units = workspace.position_codec.client_num_units
         self._root = Path(workspace.root_path or ".")
@@ -38,7 +40,7 @@ class Buffers:
         return Path(name or self._root / f"{re.sub(r'[^a-zA-Z0-9]+', '-', uri)[-100:]}.kw").resolve()
 
     def uri(self, path: Path) -> str:
-        """An open file goes by the editor's own spelling."""
+        """An open file keeps the URI that the editor gave it, since editors escape characters in different ways."""
         return self._open[path].uri if path in self._open else path.as_uri()
 
     def lines(self, path: Path) -> list[str]:
@@ -50,13 +52,13 @@ class Buffers:
         return next(iter(self.lines(path)[line : line + 1]), "")
 
     def column(self, path: Path, position: lsp.Position) -> int:
-        """The compiler's column, from 0."""
+        """The compiler's column for an editor's position, counted from 0."""
         text = self._line(path, position.line)
         count = bisect_right(range(len(text) + 1), position.character, key=lambda at: self._units(text[:at])) - 1
         return _width(text[:count])
 
     def position(self, path: Path, line: int, column: int) -> lsp.Position:
-        """Of the compiler's line and column, from 0."""
+        """The editor's position for the compiler's line and column, both counted from 0."""
         text = self._line(path, line)
         count = bisect_right(range(len(text) + 1), column, key=lambda at: _width(text[:at])) - 1
         return lsp.Position(line, self._units(text[: max(count, 0)]))
@@ -75,6 +77,7 @@ class Buffers:
 
 
 def _width(text: str) -> int:
+    """How many columns the compiler counts in a text."""
     with suppress(RulebookError):
         return len(cleaned(text, Path()))
     return len(text)

@@ -1,9 +1,10 @@
-"""Asks the parser's tables what may follow the start of a file."""
+"""Asks the LALR parser's tables which tokens may follow a prefix of a file."""
 
 import re
 from collections import deque
+from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from lark.exceptions import LarkError, UnexpectedCharacters
 from lark.parsers.lalr_analysis import Shift
@@ -11,24 +12,33 @@ from lark.parsers.lalr_analysis import Shift
 from kwdsl.compiler.syntax.lark_tables import parser
 from kwdsl.compiler.syntax.parse import PARSING
 
-Stack = tuple[int, ...]
+_Stack = tuple[int, ...]
+"""The parser's states, with the current one last."""
 
-FILLER = "_"
-_SAMPLES = {"NAME": FILLER, "STRING": '""', "NUMBER": "1", "DICE": "d6"}
-_STOP = "\0"
+PLACEHOLDER = "_"
+"""The name that is put in where a line needs one to parse."""
+_SAMPLES = {"NAME": PLACEHOLDER, "STRING": '""', "NUMBER": "1", "DICE": "d6"}
+_NOT_A_TOKEN = "\0"
 _SEARCH_LIMIT = 2000
 
 
+class _Transition(NamedTuple):
+    reductions: int
+    """How many phrases the token ends before it is shifted."""
+    stack: _Stack
+
+
 @cache
-def _table() -> Any:
+def _actions() -> Mapping[int, Mapping[str, tuple[object, Any]]]:
+    """By state and by token or rule: `Shift` and the next state, or `Reduce` and the grammar's rule."""
     with PARSING:
         return parser().lark.parse_interactive("", "file").parser_state.parse_conf.states
 
 
-def _stack(text: str) -> Stack | None:
-    """The parser's states after all of the text, which stops it before it closes the open blocks."""
+def _stack_after(text: str) -> _Stack | None:
+    """None if the text has a fault. A bad character is added to stop the parser before it closes the open blocks."""
     with PARSING:
-        reading = parser().lark.parse_interactive(text + _STOP, "file")
+        reading = parser().lark.parse_interactive(text + _NOT_A_TOKEN, "file")
         try:
             reading.exhaust_lexer()
         except UnexpectedCharacters as error:
@@ -38,43 +48,53 @@ def _stack(text: str) -> Stack | None:
     return None
 
 
-def _moves(stack: Stack) -> dict[str, tuple[int, Stack]]:
-    """Each token that may come next, with the number of phrases that it ends and the states after it."""
-    table, found = _table(), {}
-    for token in filter(str.isupper, table[stack[-1]]):
-        states, ended = stack, 0
-        while token != "$END" and token in table[states[-1]]:
-            action, argument = table[states[-1]][token]
+def _transitions(stack: _Stack) -> dict[str, _Transition]:
+    """By each token that may come next.
+
+    An LALR state may reduce on a token that cannot be shifted afterwards, so each token is followed until it is.
+    """
+    actions, found = _actions(), {}
+    for token in filter(str.isupper, actions[stack[-1]]):
+        states, reductions = stack, 0
+        while token != "$END" and token in actions[states[-1]]:
+            action, argument = actions[states[-1]][token]
             if action is Shift:
-                found[token] = ended, (*states, argument)
+                found[token] = _Transition(reductions, (*states, argument))
                 break
-            states, ended = states[: len(states) - len(argument.expansion)], ended + 1
-            states = (*states, table[states[-1]][argument.origin.name][1])
+            states, reductions = states[: len(states) - len(argument.expansion)], reductions + 1
+            _, goto = actions[states[-1]][argument.origin.name]
+            states = (*states, goto)
     return found
 
 
 def keywords_after(text: str) -> set[str]:
-    stack, spelled = _stack(text), parser().spelled
-    return {spelled[token] for token in (_moves(stack) if stack else ()) if spelled.get(token, "")[:1].isalpha()}
+    """Empty if the text has a fault."""
+    stack, spelled = _stack_after(text), parser().spelled
+    tokens = _transitions(stack) if stack else {}
+    return {spelled[token] for token in tokens if spelled.get(token, "")[:1].isalpha()}
 
 
-def continues(keyword: str) -> bool:
-    """Whether a line that starts with this goes on from the line above."""
+def continues_line(keyword: str) -> bool:
+    """Whether an indented line that starts with this keyword is part of the line above."""
     return bool(re.match(parser().lark.get_terminal("CONTINUATION").pattern.to_regexp(), f"\n {keyword} "))
 
 
-def ending(text: str) -> str | None:
-    """A few words that bring the last line to a possible end."""
-    start, spellings = _stack(text), parser().spelled | _SAMPLES
+def line_ending(text: str) -> str | None:
+    """A few tokens after which the text's last line may end. Empty if it may end as it is, and None if it has a fault.
+
+    The search is breadth-first. It follows only the tokens that end the most phrases, and a name if that is among them.
+    """
+    start, spellings = _stack_after(text), parser().spelled | _SAMPLES
     queue = deque([(start, "")] if start else ())
     for _ in range(_SEARCH_LIMIT):
         if not queue:
             break
         stack, words = queue.popleft()
-        moves = _moves(stack)
-        if "_NL" in moves:
+        transitions = _transitions(stack)
+        if "_NL" in transitions:
             return words
-        most = max((ended for ended, _ in moves.values()), default=0)
-        best = sorted(token for token, (ended, _) in moves.items() if ended == most and token in spellings)
-        queue += ((moves[token][1], f"{words} {spellings[token]}") for token in (["NAME"] if "NAME" in best else best))
+        most = max((one.reductions for one in transitions.values()), default=0)
+        best = sorted(token for token, one in transitions.items() if one.reductions == most and token in spellings)
+        for token in ["NAME"] if "NAME" in best else best:
+            queue.append((transitions[token].stack, f"{words} {spellings[token]}"))
     return None

@@ -1,36 +1,48 @@
-"""Trees for text that does not parse. A faulty line is cut at its fault and given an ending, or else left out."""
+"""Error recovery: syntax trees for text that does not parse.
+
+Each top-level item is repaired by itself. A faulty line is cut at its fault and completed with a few tokens, or else
+blanked. No line moves, so the spans in a recovered tree are still those of the text in the editor.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from kwdsl.compiler.diagnostics import Problem, Report
-from kwdsl.compiler.syntax.parse import parse, parse_file
-from kwdsl.compiler.syntax.tree import Node
+from kwdsl.compiler.syntax import ast
+from kwdsl.compiler.syntax.parse import parse_items, parse_text
 
-from .next_tokens import FILLER, ending
+from .next_tokens import PLACEHOLDER, line_ending
 
-HOLE = "_cursor_"
-"""The name that stands for what is being typed."""
+AT_CURSOR = "_cursor_"
+"""The name that is parsed in place of the word that is being typed."""
 
-_ITEM = re.compile(r"[^\s#)}\]]")
-_BODY = f": end {FILLER}"
+_ITEM_START = re.compile(r"[^\s#)}\]]")
+_EMPTY_BLOCK = f": end {PLACEHOLDER}"
 _REPAIR_LIMIT = 40
 
 
-def items_of(file: str, text: str) -> list[Node]:
+class _Repaired(NamedTuple):
+    items: Sequence[ast.Item]
+    """Empty if the lines could not be repaired."""
+    lines: Sequence[str]
+
+
+def recovered_items(file: str, text: str) -> Sequence[ast.Item]:
+    """A file's items, or as much of them as can be recovered. It never raises `Problem`."""
     report = Report()
-    items = parse_file(file, text, report)
+    items = parse_items(file, text, report)
     if not report.errors:
         return items
     lines = text.split("\n")
-    return [item for start, end in _extents(lines) for item in _mended(file, start, tuple(lines[start:end]))[0]]
+    return [item for start, end in _extents(lines) for item in _repaired(file, start, tuple(lines[start:end])).items]
 
 
 def _extents(lines: list[str]) -> Iterator[tuple[int, int]]:
-    """The lines of each item, counted from 0."""
-    starts = [at for at, line in enumerate(lines) if at and _ITEM.match(line)]
+    """The first line of each item and the line after its last, counted from 0."""
+    starts = [at for at, line in enumerate(lines) if at and _ITEM_START.match(line)]
     return zip([0, *starts], [*starts, len(lines)], strict=True)
 
 
@@ -39,61 +51,67 @@ def _indent(line: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def _mended(file: str, start: int, written: tuple[str, ...], keep: int = -1) -> tuple[list[Node], list[str]]:
-    """One item's tree and its lines as mended. There is no tree if the line to `keep` is at fault."""
+def _repaired(file: str, start: int, written: tuple[str, ...], keep: int | None = None) -> _Repaired:
+    """Repairs the lines of one item, which starts at line `start`. It gives up if the line at `keep` is at fault."""
     lines, repairs = list(written), Counter[int]()
     for _ in range(_REPAIR_LIMIT):
         try:
-            return list(parse(file, "\n" * start + "\n".join(lines), "file")), lines
+            return _Repaired(parse_text(file, "\n" * start + "\n".join(lines)), lines)
         except Problem as problem:
             at, column = min(max(problem.span.line - 1 - start, 0), len(lines) - 1), problem.span.column - 1
+        # A fault on a blank line or a comment means that the code above it ended too soon.
         while at and lines[at].lstrip()[:1] in ("", "#"):
             at, column = at - 1, len(lines[at - 1])
         if at == keep:
             break
         repairs[at] += 1
-        head = lines[at][:column]
-        if repairs[at] == 1 and head.strip() and (words := ending("\n".join([*lines[:at], head]))) is not None:
-            lines[at] = head + words
-        elif repairs[at] <= 2 and not head.strip() and ending("\n".join([*lines[:at], lines[at] + _BODY])) == "":
-            lines[at] += _BODY
+        above, head = lines[:at], lines[at][:column]
+        if repairs[at] == 1 and head.strip() and (ending := line_ending("\n".join([*above, head]))) is not None:
+            lines[at] = head + ending
+        elif repairs[at] <= 2 and not head.strip() and line_ending("\n".join([*above, lines[at] + _EMPTY_BLOCK])) == "":
+            lines[at] += _EMPTY_BLOCK
         else:
             lines[at] = ""
-    return [], lines
+    return _Repaired((), lines)
 
 
 class Cursor:
-    """A place in a file where a word is being typed, from `column` to `end`. All count from 0."""
+    """A place in a file where a word is being typed, from `column` to `end`. Lines and columns count from 0."""
 
     def __init__(self, file: str, text: str, line: int, column: int, end: int) -> None:
         lines = text.split("\n")
-        self.head, self._tail = lines[line][:column], lines[line][end:]
-        lines[line] = self.head + HOLE
+        self.head = lines[line][:column]
+        """The cursor's line, up to the word."""
+        self._tail = lines[line][end:]
+        lines[line] = self.head + AT_CURSOR
         self._file = file
-        self._start, stop = next(pair for pair in _extents(lines) if pair[0] <= line < pair[1])
-        self._above, self._below = lines[self._start : line], lines[line + 1 : stop]
-        if ending("\n".join([*self._above, self.head])) is None:
+        self._start, stop = next((start, stop) for start, stop in _extents(lines) if start <= line < stop)
+        self._above: Sequence[str] = lines[self._start : line]
+        self._below = lines[line + 1 : stop]
+        if line_ending("\n".join([*self._above, self.head])) is None:
             self._above = self._without_faults(self._above)
         self.above = "".join(f"{line}\n" for line in self._above)
-        """The item's earlier lines, with their faults mended."""
+        """The earlier lines of the cursor's item, with their faults repaired."""
 
-    def _without_faults(self, lines: list[str]) -> list[str]:
-        """The last line may open a block, so it is mended with one under it."""
-        for body in (f"end {FILLER}", f"box {FILLER}", f"expect {FILLER}"):
-            items, mended = _mended(self._file, self._start, (*lines, _indent(self.head) + body), len(lines))
-            if items:
-                return mended[:-1]
+    def _without_faults(self, lines: Sequence[str]) -> Sequence[str]:
+        """The last line may open a block, so a statement, a clause and a line of an example are each tried under it."""
+        for body in (f"end {PLACEHOLDER}", f"box {PLACEHOLDER}", f"expect {PLACEHOLDER}"):
+            repaired = _repaired(self._file, self._start, (*lines, _indent(self.head) + body), keep=len(lines))
+            if repaired.items:
+                return repaired.lines[:-1]
         return lines
 
-    def item(self) -> Node | None:
-        """The item around the cursor, with `HOLE` for the word. None if no name can stand there."""
-        line = self.head + HOLE
-        if (words := ending(self.above + line)) is None:
+    def parse(self) -> tuple[ast.Item, ast.Identifier] | None:
+        """The item around the cursor, and the name in it that stands for the word. None if no name can stand there."""
+        line = self.head + AT_CURSOR
+        if (ending := line_ending(self.above + line)) is None:
             return None
-        for rest in (self._tail, words, words + _BODY, f"{words}\n{_indent(line)}    box {FILLER}"):
+        # The rest of the line and of the item are kept if they parse, since they may declare names that are in scope.
+        for rest in (self._tail, ending, ending + _EMPTY_BLOCK, f"{ending}\n{_indent(line)}    box {PLACEHOLDER}"):
             for below in (self._below, []):
                 lines = (*self._above, *(line + rest).split("\n"), *below)
-                for item in _mended(self._file, self._start, lines, len(self._above))[0]:
-                    if any(node.text == HOLE for node in item.walk()):
-                        return item
+                for item in _repaired(self._file, self._start, lines, keep=len(self._above)).items:
+                    for node in item.walk():
+                        if isinstance(node, ast.Identifier) and node.text == AT_CURSOR:
+                            return item, node
         return None

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
@@ -12,6 +11,7 @@ from pygls.lsp.server import LanguageServer
 from kwdsl.authoring.formatter import formatted
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.compiler.load.texts import cleaned
+from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.errors import Span
 
 from .buffers import Buffers
@@ -19,40 +19,58 @@ from .features import navigation
 from .features.completion import suggestions
 from .features.diagnostics import diagnostics
 from .features.hover import hover
-from .names.index import Book
-from .names.sites import Site
+from .names.index import SymbolIndex
+from .names.symbols import OCCASIONS, Category
 from .workspace import is_rule_file, rulebooks_with
 
 _PAUSE = 0.15
 """Seconds without a change before the rulebook is checked."""
 _WATCHED = "**/*.{kw,csv,tsv,txt}"
 
-_Kind = lsp.CompletionItemKind
-_KINDS = {
-    "keyword": _Kind.Keyword,
-    "rule": _Kind.Reference,
-    "file": _Kind.File,
-    "attribute": _Kind.Property,
-    "field": _Kind.Field,
-    "word": _Kind.EnumMember,
-    "heading": _Kind.EnumMember,
-    "table": _Kind.Struct,
-    **dict.fromkeys(("kind", "piece", "type"), _Kind.Class),
-    **dict.fromkeys(("id", "box", "all", "option", "setting"), _Kind.Constant),
-    **dict.fromkeys(("define", "value", "function", "route"), _Kind.Function),
-    **dict.fromkeys(("action", "procedure", "event", "phase", "step", "sequence", "general", "deed"), _Kind.Event),
+_Icon = lsp.CompletionItemKind
+_ICONS = {
+    Category.KEYWORD: _Icon.Keyword,
+    Category.RULE: _Icon.Reference,
+    Category.FILE: _Icon.File,
+    Category.ATTRIBUTE: _Icon.Property,
+    Category.FIELD: _Icon.Field,
+    Category.TABLE: _Icon.Struct,
+    **dict.fromkeys((Category.WORD, Category.HEADING), _Icon.EnumMember),
+    **dict.fromkeys((Category.KIND, Category.PIECE_TYPE, Category.BUILT_IN_TYPE), _Icon.Class),
+    **dict.fromkeys((Category.PIECE, Category.BOX, Category.ALL, Category.OPTION, Category.SETTING), _Icon.Constant),
+    **dict.fromkeys((Category.DEFINITION, Category.VALUE, Category.FUNCTION, Category.ROUTE), _Icon.Function),
+    **dict.fromkeys((*OCCASIONS, Category.GENERAL_OCCASION, Category.DEED), _Icon.Event),
 }
+_CHANGES = (
+    lsp.TEXT_DOCUMENT_DID_OPEN,
+    lsp.TEXT_DOCUMENT_DID_CHANGE,
+    lsp.TEXT_DOCUMENT_DID_SAVE,
+    lsp.TEXT_DOCUMENT_DID_CLOSE,
+    lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES,
+)
 
 
-class Server(LanguageServer):
+class RulebookServer(LanguageServer):
+    """`start_io()` serves one editor until it exits. pygls passes this object to each handler."""
+
     def __init__(self) -> None:
         # Whole texts are sent, since pygls would break lines at characters where an editor does not.
         super().__init__("kwdsl", version("kwdsl"), lsp.TextDocumentSyncKind.Full)
         self._changes = 0
         self._checker: asyncio.Task[None] | None = None
         self._marked: set[str] = set()
+        """The URIs for which the editor is showing diagnostics."""
+        self.feature(lsp.INITIALIZED)(_watch_files)
+        for notification in _CHANGES:
+            self.feature(notification)(_changed)
+        self.feature(lsp.TEXT_DOCUMENT_HOVER)(_hover)
+        self.feature(lsp.TEXT_DOCUMENT_DEFINITION)(_definition)
+        self.feature(lsp.TEXT_DOCUMENT_REFERENCES)(_references)
+        self.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["."]))(_completion)
+        self.feature(lsp.TEXT_DOCUMENT_FORMATTING)(_formatting)
 
     def changed(self) -> None:
+        """Has the open rulebooks checked, once the changes pause."""
         self._changes += 1
         if self._checker is None or self._checker.done():
             self._checker = asyncio.create_task(self._check())
@@ -74,12 +92,8 @@ class Server(LanguageServer):
         self._marked = {uri for uri, faults in found.items() if faults}
 
 
-server = Server()
-
-
-@server.feature(lsp.INITIALIZED)
-def _watch_files(params: lsp.InitializedParams) -> None:
-    """Sheets are mostly saved by a spreadsheet, and not by the editor."""
+def _watch_files(server: RulebookServer, params: lsp.InitializedParams) -> None:
+    """Asks to be told of changes on disk, since sheets are mostly saved by a spreadsheet and not by the editor."""
     workspace = server.client_capabilities.workspace
     if workspace and workspace.did_change_watched_files and workspace.did_change_watched_files.dynamic_registration:
         options = lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher(_WATCHED)])
@@ -87,67 +101,60 @@ def _watch_files(params: lsp.InitializedParams) -> None:
         server.client_register_capability(lsp.RegistrationParams([registration]))
 
 
-@server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
-@server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
-@server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
-@server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
-@server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-def _changed(params: Any) -> None:
+def _changed(server: RulebookServer, params: object) -> None:
     server.changed()
 
 
-class _Request:
+class _PositionRequest:
     """A question about one place in a file."""
 
-    def __init__(self, document: lsp.TextDocumentIdentifier, position: lsp.Position) -> None:
+    def __init__(self, server: RulebookServer, document: lsp.TextDocumentIdentifier, position: lsp.Position) -> None:
         self.buffers = Buffers(server.workspace)
         self.path = self.buffers.path(document.uri)
         self.line, self.column = position.line, self.buffers.column(self.path, position)
         self.rulebooks = rulebooks_with(self.path, self.buffers.rule_files, self.buffers.unsaved)
 
-    def tokens(self) -> Iterator[tuple[Book, Site]]:
+    def tokens(self) -> Iterator[tuple[SymbolIndex, ast.Token]]:
         """The token there, in the file's own rulebook and then in each open variant of it."""
         for sources, file in self.rulebooks:
-            book = Book(sources)
-            if token := book.token_at(file, self.line + 1, self.column + 1):
-                yield book, token
+            index = SymbolIndex(sources)
+            if token := index.token_at(file, self.line + 1, self.column + 1):
+                yield index, token
 
-    def locations(self, book: Book, spans: Iterable[Span]) -> list[lsp.Location]:
-        return [self.buffers.location(Path(book.sources.path(span.file)).resolve(), span) for span in spans]
+    def locations(self, index: SymbolIndex, spans: Iterable[Span]) -> list[lsp.Location]:
+        return [self.buffers.location(Path(index.sources.path(span.file)).resolve(), span) for span in spans]
 
 
 def _markdown(text: str) -> lsp.MarkupContent | None:
     return lsp.MarkupContent(lsp.MarkupKind.Markdown, text) if text else None
 
 
-@server.feature(lsp.TEXT_DOCUMENT_HOVER)
-def _hover(params: lsp.HoverParams) -> lsp.Hover | None:
-    request = _Request(params.text_document, params.position)
-    for book, token in request.tokens():
-        if contents := _markdown(hover(book, token)):
-            return lsp.Hover(contents, request.buffers.range(request.path, navigation.span_of(token)))
+def _hover(server: RulebookServer, params: lsp.HoverParams) -> lsp.Hover | None:
+    request = _PositionRequest(server, params.text_document, params.position)
+    for index, token in request.tokens():
+        if contents := _markdown(hover(index, token)):
+            return lsp.Hover(contents, request.buffers.range(request.path, navigation.span_of(index, token)))
     return None
 
 
-@server.feature(lsp.TEXT_DOCUMENT_DEFINITION)
-def _definition(params: lsp.DefinitionParams) -> list[lsp.Location]:
-    request = _Request(params.text_document, params.position)
-    return next((request.locations(book, navigation.definitions(book, token)) for book, token in request.tokens()), [])
+def _definition(server: RulebookServer, params: lsp.DefinitionParams) -> list[lsp.Location]:
+    request = _PositionRequest(server, params.text_document, params.position)
+    for index, token in request.tokens():
+        return request.locations(index, navigation.definitions(index, token))
+    return []
 
 
-@server.feature(lsp.TEXT_DOCUMENT_REFERENCES)
-def _references(params: lsp.ReferenceParams) -> list[lsp.Location]:
-    request = _Request(params.text_document, params.position)
+def _references(server: RulebookServer, params: lsp.ReferenceParams) -> list[lsp.Location]:
+    request = _PositionRequest(server, params.text_document, params.position)
     found = (
-        request.locations(book, navigation.references(book, token, declarations=params.context.include_declaration))
-        for book, token in request.tokens()
+        request.locations(index, navigation.references(index, token, declarations=params.context.include_declaration))
+        for index, token in request.tokens()
     )
     return list({(one.uri, str(one.range)): one for locations in found for one in locations}.values())
 
 
-@server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["."]))
-def _completion(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
-    request = _Request(params.text_document, params.position)
+def _completion(server: RulebookServer, params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
+    request = _PositionRequest(server, params.text_document, params.position)
     if not is_rule_file(request.path):
         return []
     start, found = suggestions(*request.rulebooks[0], request.line, request.column)
@@ -155,7 +162,7 @@ def _completion(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
     return [
         lsp.CompletionItem(
             one.label,
-            kind=_KINDS.get(one.sort, _Kind.Variable),
+            kind=_ICONS.get(one.category, _Icon.Variable),
             detail=one.detail or None,
             documentation=_markdown(one.documentation),
             sort_text=f"{rank:05}",
@@ -165,8 +172,7 @@ def _completion(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
     ]
 
 
-@server.feature(lsp.TEXT_DOCUMENT_FORMATTING)
-def _formatting(params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit] | None:
+def _formatting(server: RulebookServer, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit] | None:
     """Text that does not parse is left alone. Its diagnostics say why."""
     buffers = Buffers(server.workspace)
     path = buffers.path(params.text_document.uri)

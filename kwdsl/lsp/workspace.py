@@ -1,4 +1,4 @@
-"""The rulebook that a file is part of: a game's folder, a variant's folder, or the file by itself."""
+"""Finds the rulebook that a file is part of. Its root is a game's folder, a variant's folder, or a single file."""
 
 import os
 import re
@@ -20,7 +20,7 @@ def is_rule_file(path: Path) -> bool:
 
 
 def text_of(path: Path, unsaved: Unsaved) -> str:
-    """As an editor shows it. Empty if it cannot be read."""
+    """A file's text as the editor shows it. Empty if it cannot be read."""
     if path in unsaved:
         return unsaved[path]
     with suppress(OSError):
@@ -29,20 +29,21 @@ def text_of(path: Path, unsaved: Unsaved) -> str:
     return ""
 
 
-def home_of(path: Path, unsaved: Unsaved) -> Path:
-    """What `kwdsl check` would be given."""
+def rulebook_root(path: Path, unsaved: Unsaved) -> Path:
+    """The path that `kwdsl check` would be given to check this file."""
     if is_rule_file(path) and _heading(path, unsaved):
-        return path.parent if _head_of(path.parent, unsaved) == path else path
-    return next((folder for folder in path.parents if _head_of(folder, unsaved)), path)
+        return path.parent if _heading_file(path.parent, unsaved) == path else path
+    return next((folder for folder in path.parents if _heading_file(folder, unsaved)), path)
 
 
 def _heading(path: Path, unsaved: Unsaved) -> str:
+    """`game` or `variant` if the file has such a line, and otherwise empty."""
     found = _HEADING.search(text_of(path, unsaved))
     return found[1] if found else ""
 
 
-def _head_of(folder: Path, unsaved: Unsaved) -> Path | None:
-    """The file whose heading makes a whole folder one rulebook."""
+def _heading_file(folder: Path, unsaved: Unsaved) -> Path | None:
+    """The file whose heading makes a whole folder one rulebook. None for a folder of separate games or variants."""
     if os.path.isfile(folder / "game.kw"):
         return folder / "game.kw"
     headings = {file: _heading(file, unsaved) for file in _rule_files(folder)}
@@ -61,25 +62,25 @@ def _rule_files(folder: Path) -> list[Path]:
         return []
 
 
-def sources_of(home: Path, unsaved: Unsaved) -> Sources:
-    """Its files, with those that the editor has yet to save for the first time. Raises `RulebookError`."""
-    if os.path.exists(home):
-        *bases, own = gather(home, unsaved=unsaved).layers
+def sources_of(root: Path, unsaved: Unsaved) -> Sources:
+    """A rulebook's files, with those that the editor has yet to save for the first time. Raises `RulebookError`."""
+    if os.path.exists(root):
+        *bases, own = gather(root, unsaved=unsaved).layers
         new = (path for path in unsaved if is_rule_file(path) and not os.path.exists(path))
-        for path in (path for path in new if path != home and home_of(path, unsaved) == home):
-            files = read_layer(path, unsaved).files if path.parent == home else {}
+        for path in (path for path in new if path != root and rulebook_root(path, unsaved) == root):
+            files = read_layer(path, unsaved).files if path.parent == root else {}
             text = cleaned(unsaved[path], path)
-            own = replace(own, files=own.files | files | {path.relative_to(home).as_posix(): text})
+            own = replace(own, files=own.files | files | {path.relative_to(root).as_posix(): text})
     else:
-        own = read_layer(home, unsaved)
+        own = read_layer(root, unsaved)
         bases = list(gather(base, unsaved=unsaved).layers) if (base := base_of(own)) else []
         if own.name in (COMMON, *(layer.name for layer in bases)):
             own = replace(own, name=f"{own.name}-{len(bases) + 1}")
     return Sources((*bases, own), common_for(text for layer in (*bases, own) for text in layer.files.values()))
 
 
-def alone(path: Path, unsaved: Unsaved) -> Sources:
-    """One file, for when its rulebook cannot be gathered."""
+def single_file(path: Path, unsaved: Unsaved) -> Sources:
+    """The sources of just one file, for when its rulebook cannot be gathered."""
     text = re.sub("\r\n?", "\n", text_of(path, unsaved))
     with suppress(RulebookError):
         text = cleaned(text, path)
@@ -87,21 +88,24 @@ def alone(path: Path, unsaved: Unsaved) -> Sources:
 
 
 def key_of(path: Path, sources: Sources) -> str | None:
-    """The name by which the compiler knows a file."""
+    """The name by which the compiler knows a file, or None if it is not among the sources."""
     for layer in (*sources.layers, sources.common):
-        root = Path(layer.root).resolve()
-        if layer.root and path.is_relative_to(root) and (name := path.relative_to(root).as_posix()) in layer.files:
+        folder = Path(layer.root).resolve()
+        if layer.root and path.is_relative_to(folder) and (name := path.relative_to(folder).as_posix()) in layer.files:
             return f"{layer.name}/{name}"
     return None
 
 
 def rulebooks_with(path: Path, others: Iterable[Path], unsaved: Unsaved) -> list[tuple[Sources, str]]:
-    """The file's own rulebook, then those of other files that build on it, each with the file's key there."""
+    """The file's own rulebook, then those of the `others` that build on it, each with the file's key there.
+
+    It is never empty: a file that is in no rulebook is taken by itself.
+    """
     found = []
-    for home in dict.fromkeys(home_of(file, unsaved) for file in (path, *others)):
+    for root in dict.fromkeys(rulebook_root(file, unsaved) for file in (path, *others)):
         with suppress(RulebookError):
-            sources = sources_of(home, unsaved)
-            if (key := key_of(path, sources)) and not (home == path and not _heading(path, unsaved)):
+            sources = sources_of(root, unsaved)
+            if (key := key_of(path, sources)) and not (root == path and not _heading(path, unsaved)):
                 found.append((sources, key))
-    single = alone(path, unsaved)
+    single = single_file(path, unsaved)
     return found or [(single, f"{single.layers[0].name}/{path.name}")]

@@ -1,18 +1,24 @@
 """The server resolves names without the compiler, so a whole game holds it to the same language."""
 
 from kwdsl.compiler.load.files import gather
-from kwdsl.lsp.names.index import Book
-from kwdsl.lsp.names.meanings import Meanings
+from kwdsl.compiler.syntax import ast
+from kwdsl.lsp.names.index import SymbolIndex
+from kwdsl.lsp.names.resolver import SymbolResolver
+from kwdsl.lsp.names.symbols import Category
 
 
 def test_every_name_in_a_whole_game_is_in_sight_and_every_dot_has_a_type():
-    book = Book(gather("ebb-and-flow"))
-    meanings = Meanings(book)
-    tokens = (token for token in book.tokens() if token.kind == "NAME" and not book.declared_at(token))
-    names = [token for token in tokens if not token.within("trait", "use", "keys", "also", "reference")]
+    index = SymbolIndex(gather("ebb-and-flow"))
+    resolver = SymbolResolver(index)
+    tokens = (token for token in index.tokens() if isinstance(token, ast.Identifier) and not index.declared_at(token))
+    parent = index.ancestry.parent
+    names = [
+        token for token in tokens if not isinstance(parent(token), ast.Trait | ast.Use | ast.TableDef | ast.Reference)
+    ]
     assert len(names) > 2000
-    assert [(n.span, n.text) for n in names if all(one.name != n.text for one in meanings.candidates(n))] == []
-    assert [n.up.span for n in names if n.up.kind == "dot" and not meanings.type_of(n.up[0])] == []
+    assert [(n.span, n.text) for n in names if all(one.name != n.text for one in resolver.candidates(n))] == []
+    dots = [dot for dot in map(parent, names) if isinstance(dot, ast.Dot)]
+    assert dots and [dot.span for dot in dots if not resolver.type_of(dot.subject)] == []
 
 
 def test_a_piece_or_hex_in_written_rows_is_found_there(write):
@@ -25,9 +31,9 @@ def test_a_piece_or_hex_in_written_rows_is_found_there(write):
             | hex  | terrain  |
             | 2116 | mountain |
     """
-    book = Book(gather(write("v.kw", text)))
+    index = SymbolIndex(gather(write("v.kw", text)))
     for found, about in (
-        ([one for one in book.of("id") if one.name == "ROK-6"], "4 3 2"),
-        (book.hexes_labelled("2116"), "mountain"),
+        ([one for one in index.of(Category.PIECE) if one.name == "ROK-6"], "4 3 2"),
+        (index.hexes_labelled("2116"), "mountain"),
     ):
         assert about in found[0].about

@@ -3,74 +3,91 @@
 import re
 from textwrap import dedent
 
-from kwdsl.lsp.names.index import Book
-from kwdsl.lsp.names.meanings import Meanings
-from kwdsl.lsp.names.sites import Site, label_of
-from kwdsl.lsp.names.symbols import Symbol
+from kwdsl.compiler.syntax import ast
+from kwdsl.lsp.names.index import SymbolIndex
+from kwdsl.lsp.names.resolver import SymbolResolver
+from kwdsl.lsp.names.symbols import Category, Symbol
 from kwdsl_interpreter.errors import Span
 
 from .navigation import uses
 
 _LINE_LIMIT = 16
 _CHANGE_LIMIT = 12
-_ONE_LINE = ("field", "local", "phase", "step", "sequence", "account")
+_ONE_LINE = (Category.FIELD, Category.LOCAL, Category.PHASE, Category.STEP, Category.SEQUENCE, Category.ACCOUNT)
+"""These are shown without the lines that are indented under them."""
 
 
-def hover(book: Book, token: Site) -> str:
-    symbols = Meanings(book).of(token)
-    symbols = [one for symbol in symbols for one in (book.all_of(symbol) if symbol.sort == "id" else [symbol])]
-    return "\n\n---\n\n".join("\n\n".join(filter(None, (described(book, s), _changes(book, s)))) for s in symbols)
+def hover(index: SymbolIndex, token: ast.Token) -> str:
+    """Empty if the token names nothing. For a piece it shows every row that describes it."""
+    symbols = []
+    for symbol in SymbolResolver(index).resolve(token):
+        symbols += index.declarations_of(symbol) if symbol.category is Category.PIECE else [symbol]
+    return "\n\n---\n\n".join(_paragraphs(described(index, one), _changed_by(index, one)) for one in symbols)
 
 
-def described(book: Book, symbol: Symbol) -> str:
-    """Its declaration, and the number and statement of its rule."""
-    site, span = symbol.site, symbol.span
-    if site is None or span is None:
+def described(index: SymbolIndex, symbol: Symbol) -> str:
+    """Its declaration, the number and statement of its rule, and where it is."""
+    span = symbol.span
+    if span is None:
         return f"`{symbol.name}` is built in.\n\n{symbol.about}"
     if symbol.row:
         shown = _fenced(f"{symbol.type} {symbol.name}\n{symbol.about}".strip(), "text")
     else:
-        shown = _fenced(_written(book, site, 1 if symbol.sort in _ONE_LINE else _LINE_LIMIT), "kw")
-    rule, repeal = site.within("rule"), book.repeal_of(site)
+        shown = _fenced(_excerpt(index, span, one_line=symbol.category in _ONE_LINE), "kw")
+    rule = index.ancestry.enclosing(symbol.node, ast.RuleDef)
     statement = _statement(rule) if rule else ""
-    parts = (statement, shown) if symbol.sort == "rule" else (shown, statement)
-    where = _where(span) + (f". Repealed at {_where(repeal.span)}." if repeal else "")
-    return "\n\n".join(filter(None, (*parts, where)))
+    where = _where(span)
+    if repeal := index.repeal_of(symbol.node):
+        where += f". Repealed at {_where(repeal.span)}."
+    if symbol.category is Category.RULE:
+        return _paragraphs(statement, shown, where)
+    return _paragraphs(shown, statement, where)
 
 
-def _changes(book: Book, symbol: Symbol) -> str:
-    if symbol.sort in ("local", "hex", "id"):
+def _changed_by(index: SymbolIndex, symbol: Symbol) -> str:
+    """A list of the rules in force that change a symbol. Empty if there are none."""
+    if symbol.category in (Category.LOCAL, Category.HEX, Category.PIECE):
         return ""
-    rules = (token.within("rule") for token in uses(book, [symbol], only_changes=True) if not book.repeal_of(token))
+    tokens = (token for token in uses(index, [symbol], only_changes=True) if not index.repeal_of(token))
+    rules = (index.ancestry.enclosing(token, ast.RuleDef) for token in tokens)
     lines = list(dict.fromkeys(f"- {_statement(rule)}" for rule in rules if rule))
     if len(lines) > _CHANGE_LIMIT:
         lines[_CHANGE_LIMIT:] = [f"- and {len(lines) - _CHANGE_LIMIT} more"]
-    heading = "Exceptions:" if symbol.sort == "rule" else "Changed by:"
+    heading = "Exceptions:" if symbol.category is Category.RULE else "Changed by:"
     return "\n".join([heading, *lines]) if lines else ""
 
 
-def _statement(rule: Site) -> str:
-    return f"**Rule {_plain(label_of(rule[0]))}**: {_plain(rule[1].text)}"
+def _excerpt(index: SymbolIndex, span: Span, *, one_line: bool) -> str:
+    """The line that a span is on, and the lines indented under that."""
+    first, *rest = (index.sources.text(span.file) or "").expandtabs(4).split("\n")[span.line - 1 :] or [""]
+    indent = len(first) - len(first.lstrip())
+    end = next((at for at, line in enumerate(rest) if line[: indent + 1].strip()), len(rest))
+    lines = dedent("\n".join([first, *rest[:end]])).rstrip().split("\n")
+    if one_line:
+        return lines[0]
+    if len(lines) > _LINE_LIMIT:
+        lines[_LINE_LIMIT:] = ["    …"]
+    return "\n".join(lines)
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(text for text in texts if text)
+
+
+def _statement(rule: ast.RuleDef) -> str:
+    return f"**Rule {_escaped(rule.reference.label)}**: {_escaped(rule.statement.text)}"
 
 
 def _where(span: Span) -> str:
-    return _plain(f"{span.file}:{span.line}")
+    return _escaped(f"{span.file}:{span.line}")
 
 
-def _plain(text: str) -> str:
-    """A rulebook's words are never read as Markdown."""
+def _escaped(text: str) -> str:
+    """A rulebook's words must never be read as Markdown."""
     return re.sub(r"[\\`*_\[\]<>]", r"\\\g<0>", text)
 
 
 def _fenced(text: str, language: str) -> str:
+    """The fence is longer than any run of backticks in the text, which therefore cannot close it."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"
-
-
-def _written(book: Book, site: Site, limit: int) -> str:
-    """The line that it is on, and the lines indented under that."""
-    first, *rest = (book.sources.text(site.span.file) or "").expandtabs(4).split("\n")[site.span.line - 1 :] or [""]
-    indent = len(first) - len(first.lstrip())
-    end = next((at for at, line in enumerate(rest) if line[: indent + 1].strip()), len(rest))
-    lines = dedent("\n".join([first, *rest[:end]])).rstrip().split("\n")
-    return "\n".join(lines[:limit] + ["    …"] * (len(lines) > limit > 1))

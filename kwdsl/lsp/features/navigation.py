@@ -1,71 +1,81 @@
-"""From a name to its declarations, and from there to its uses."""
+"""Go-to-definition and find-references."""
 
 from kwdsl.compiler.load.sources import COMMON, start_of
-from kwdsl.lsp.names.index import Book
-from kwdsl.lsp.names.meanings import Meanings
-from kwdsl.lsp.names.roles import changes
-from kwdsl.lsp.names.sites import Site
-from kwdsl.lsp.names.symbols import Symbol
+from kwdsl.compiler.syntax import ast
+from kwdsl.lsp.names.index import SymbolIndex
+from kwdsl.lsp.names.resolver import SymbolResolver
+from kwdsl.lsp.names.roles import is_changed
+from kwdsl.lsp.names.symbols import Category, Symbol
 from kwdsl_interpreter.errors import Span
 
 
-def span_of(token: Site) -> Span:
-    """A rule's number and short name are one reference."""
-    return token.up.span if token.up.kind == "reference" else token.span
+def span_of(index: SymbolIndex, token: ast.Token) -> Span:
+    """What an editor marks for a token. A rule's number and short name are marked together."""
+    parent = index.ancestry.parent(token)
+    return parent.span if isinstance(parent, ast.Reference) else token.span
 
 
-def definitions(book: Book, token: Site) -> list[Span]:
-    """The declaration in force comes first. From one declaration, the others: from a replacement, the original."""
-    if file := _file_named(book, token):
+def definitions(index: SymbolIndex, token: ast.Token) -> list[Span]:
+    """The declarations of what a token names, the one in force first.
+
+    From one of several declarations it gives the others, so a replacement leads to its original. From a parameter or
+    binder that is named after its type, it gives that type.
+    """
+    if file := _file_named(index, token):
         return [Span(file, 1)]
-    spans = [span for symbol in Meanings(book).of(token) for one in book.all_of(symbol) if (span := one.span)]
-    if token.up.kind in ("parameter", "binder") and not token.up.part(1) and token.index == 0:
-        spans += (span for type_ in book.named(token.text, "kind", "piece") if (span := type_.span))
-    return list(dict.fromkeys([span for span in spans if span != span_of(token)] or spans))
+    symbols = [one for symbol in SymbolResolver(index).resolve(token) for one in index.declarations_of(symbol)]
+    match index.ancestry.parent(token):
+        case ast.ParameterDef(name=name, type=None) | ast.Binder(name=name, source=None) if name is token:
+            symbols += index.named(token.text, Category.KIND, Category.PIECE_TYPE)
+    spans = list(dict.fromkeys(symbol.span for symbol in symbols if symbol.span))
+    return [span for span in spans if span != span_of(index, token)] or spans
 
 
-def _file_named(book: Book, token: Site) -> str | None:
-    sources, parent = book.sources, token.up
-    if parent.kind == "variant" and token.index == 1 and (layer := book.layer(token)):
-        base = sources.layers[layer - 1]
-        heads = (item for outline in book.files.values() for item in outline.items if item.kind in ("game", "variant"))
-        own = (head.span.file for head in heads if head.span.file.startswith(f"{base.name}/"))
-        return next(own, start_of(sources).file)
-    if parent.kind == "use":
-        keys = [f"{COMMON}/{parent[1].text}.kw"]
-    elif parent.kind == "sheet":
-        layers = (token.span.file.partition("/")[0], *(layer.name for layer in sources.layers))
-        keys = [f"{name}/{token.text}" for name in layers]
-    else:
-        keys = []
+def _file_named(index: SymbolIndex, token: ast.Token) -> str | None:
+    """The key of the file that a token names: a variant's base, a common file or a sheet."""
+    sources = index.sources
+    match parent := index.ancestry.parent(token):
+        case ast.VariantHeading() if token is parent.base and (layer := index.layer(token)):
+            base = sources.layers[layer - 1]
+            headed = (one.span.file for one in index.items() if isinstance(one, ast.GameHeading | ast.VariantHeading))
+            return next((file for file in headed if file.startswith(f"{base.name}/")), start_of(sources).file)
+        case ast.Use():
+            keys = [f"{COMMON}/{parent.name.text}.kw"]
+        case ast.Sheet():
+            layers = (token.span.file.partition("/")[0], *(layer.name for layer in sources.layers))
+            keys = [f"{name}/{token.text}" for name in layers]
+        case _:
+            return None
     return next((key for key in keys if sources.text(key) is not None), None)
 
 
-def uses(book: Book, symbols: list[Symbol], *, only_changes: bool = False) -> list[Site]:
-    """Every token that names one of these, those that change it first. A replacement counts as a use."""
-    meanings, keys = Meanings(book), {symbol.key for symbol in symbols}
-    words = {symbol.name.split()[0].casefold() for symbol in symbols if symbol.name}
-    found = []
-    for token in book.tokens():
-        if token.text.casefold() in words and not (token.up.kind == "reference" and token.index):
-            is_declaration = book.declared_at(token.up if token.up.kind == "reference" else token)
-            if (is_declaration and token.up.up.kind != "replace") or (only_changes and not changes(token)):
-                continue
-            if _names_hex(token, symbols) or any(symbol.key in keys for symbol in _meant(meanings, token)):
-                found.append(token)
-    return sorted(found, key=lambda token: not changes(token))
+def uses(index: SymbolIndex, symbols: list[Symbol], *, only_changes: bool = False) -> list[ast.Token]:
+    """Every token that names one of these symbols, those that change it first. A replacement counts as a use."""
+    resolver, ancestry = SymbolResolver(index), index.ancestry
+    keys = {symbol.key for symbol in symbols}
+    spellings = {symbol.name.split()[0].casefold() for symbol in symbols if symbol.name}
+
+    def is_use(token: ast.Token) -> bool:
+        parent = ancestry.parent(token)
+        if isinstance(parent, ast.Reference) and token is parent.name:
+            return False  # The reference is found once, by its number.
+        if index.declared_at(token) and not isinstance(ancestry.parent(parent), ast.Replace):
+            return False
+        if only_changes and not is_changed(token, ancestry):
+            return False
+        if isinstance(parent, ast.NumberLiteral):
+            # The spelling is enough here, and resolving each numeral would read the board's sheet again.
+            return any(symbol.category is Category.HEX for symbol in symbols)
+        return any(symbol.key in keys for symbol in resolver.resolve(token))
+
+    found = [token for token in index.tokens() if token.text.casefold() in spellings and is_use(token)]
+    return sorted(found, key=lambda token: not is_changed(token, ancestry))
 
 
-def _meant(meanings: Meanings, token: Site) -> list[Symbol]:
-    return [] if token.up.kind == "number" else meanings.of(token)
-
-
-def _names_hex(token: Site, symbols: list[Symbol]) -> bool:
-    """Known without reading the board's sheet again for each numeral."""
-    return token.up.kind == "number" and any(symbol.sort == "hex" for symbol in symbols)
-
-
-def references(book: Book, token: Site, *, declarations: bool) -> list[Span]:
-    symbols = Meanings(book).of(token)
-    declared = [one.span for symbol in symbols for one in book.all_of(symbol) if one.span and declarations]
-    return list(dict.fromkeys([*declared, *map(span_of, uses(book, symbols))]))
+def references(index: SymbolIndex, token: ast.Token, *, declarations: bool) -> list[Span]:
+    """The uses of what a token names, after its declarations if those are asked for."""
+    symbols = SymbolResolver(index).resolve(token)
+    spans = [span_of(index, use) for use in uses(index, symbols)]
+    if declarations:
+        spans[:0] = [one.span for symbol in symbols for one in index.declarations_of(symbol) if one.span]
+    return list(dict.fromkeys(spans))

@@ -1,11 +1,11 @@
-"""The names that no rulebook declares."""
+"""The symbols that no rulebook declares. The compiler says which there are, and this module adds their descriptions."""
 
 from kwdsl.compiler.check.names import GENERAL_OCCASIONS
-from kwdsl.compiler.lower import looks
+from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.board import DIRECTIONS
-from kwdsl_interpreter.ir.builtins import FUNCTIONS
+from kwdsl_interpreter.ir.builtins import FUNCTIONS, PATH_ATTRIBUTES
 
-from .symbols import Symbol
+from .symbols import Category, Symbol, coarse
 
 _TYPES = {
     "number": "An exact number.",
@@ -17,67 +17,82 @@ _TYPES = {
     "side": "One of the game's sides.",
     "direction": "A way out of a hex.",
 }
+_FUNCTION_RESULTS = {"following": "the next item of the list."}
+_PATH_DESCRIPTIONS = {
+    "start": "Where the path starts.",
+    "end": "Where the path ends.",
+    "length": "The number of steps in the path.",
+    "cost": "What the path costs.",
+    "hexes": "The hexes of the path, in order.",
+}
+
+
+def _function(name: str) -> Symbol:
+    """A result of type `NOTHING` depends on the arguments, so the symbol has no type."""
+    parameters, result = FUNCTIONS[name]
+    about = f"`{name}({', '.join(parameter.name for parameter in parameters)})`: {_FUNCTION_RESULTS.get(name, result)}"
+    return Symbol(Category.FUNCTION, name, type="" if result == t.NOTHING else str(result.member), about=about)
+
+
+def _attribute(owner: str, name: str, type_: str, about: str) -> Symbol:
+    return Symbol(Category.ATTRIBUTE, name, owner=owner, type=coarse(type_), about=about)
+
+
+def _local(name: str, type_: str, about: str) -> Symbol:
+    return Symbol(Category.LOCAL, name, type=type_, about=about)
+
 
 GLOBALS = (
-    *(Symbol("type", name, about=about) for name, about in _TYPES.items()),
+    *(Symbol(Category.BUILT_IN_TYPE, name, about=about) for name, about in _TYPES.items()),
+    *map(_function, FUNCTIONS),
     *(
-        Symbol(
-            "function", name, type=str(result.member), about=f"`{name}({', '.join(p.name for p in given)})`: {result}"
-        )
-        for name, (given, result) in FUNCTIONS.items()
-        if name != "following"
+        Symbol(Category.GENERAL_OCCASION, name, about=f"The innermost {name} that is under way.")
+        for name in GENERAL_OCCASIONS
     ),
-    Symbol("function", "following", about="`following(item, list)`: the next item of the list."),
-    *(Symbol("general", name, about=f"The innermost {name} that is under way.") for name in GENERAL_OCCASIONS),
-    Symbol("deed", "enter", about="Entering a place."),
-    Symbol("all", "hexes", type="hex", about="Every hex."),
-    Symbol("all", "sides", type="side", about="Every side."),
-    Symbol("all", "directions", type="direction", about="Every direction."),
-    Symbol("option", "scenario", type="scenario", about="The scenario that is being played."),
-    Symbol("option", "owed", type="number", about="What is left to pay or spend."),
-    Symbol("attribute", "column", None, "hex", "number", "Its column on the board."),
-    Symbol("attribute", "row", None, "hex", "number", "Its row on the board."),
-    Symbol("attribute", "start", None, "path", "hex", "Where the path starts."),
-    Symbol("attribute", "end", None, "path", "hex", "Where the path ends."),
-    Symbol("attribute", "length", None, "path", "number", "The number of steps in the path."),
-    Symbol("attribute", "cost", None, "path", "number", "What the path costs."),
-    Symbol("attribute", "hexes", None, "path", "hex", "The hexes of the path, in order."),
+    Symbol(Category.DEED, "enter", about="Entering a place."),
+    Symbol(Category.ALL, "hexes", type="hex", about="Every hex."),
+    Symbol(Category.ALL, "sides", type="side", about="Every side."),
+    Symbol(Category.ALL, "directions", type="direction", about="Every direction."),
+    Symbol(Category.OPTION, "scenario", type="scenario", about="The scenario that is being played."),
+    Symbol(Category.OPTION, "owed", type="number", about="What is left to pay or spend."),
+    _attribute("hex", "column", "number", "Its column on the board."),
+    _attribute("hex", "row", "number", "Its row on the board."),
     *(
-        Symbol("word", word, None, "direction", "direction", "A direction.")
+        _attribute("path", name, str(type_.member), _PATH_DESCRIPTIONS.get(name, ""))
+        for name, type_ in PATH_ATTRIBUTES.items()
+    ),
+    *(
+        Symbol(Category.WORD, word, owner="direction", type="direction", about="A direction.")
         for word in dict.fromkeys(word for words in DIRECTIONS.values() for word in words)
     ),
 )
+"""Those that every rulebook's index holds. The rest of this module's are in scope only in certain places."""
 
-ACTOR = Symbol("field", "actor", type="side", about="The side that chooses.")
-NOBODY = Symbol("word", "nobody", about="No side: the game is a draw.")
-EVERYONE = Symbol("word", "everyone", about="Every side.")
-HEXSIDE = Symbol("type", "hexside", about="The edge between two hexes.")
-ENDS = tuple(Symbol("local", end, type="hex", about="A hex at this hexside.") for end in ("from", "to"))
-STEP = (
-    Symbol("local", "from", type="hex", about="The hex that this step leaves."),
-    Symbol("local", "to", type="hex", about="The hex that this step enters."),
-    Symbol("local", "first_step", type="truth", about="Whether this step is the first of its path."),
+ACTOR = Symbol(Category.FIELD, "actor", type="side", about="The side that chooses.")
+NOBODY = Symbol(Category.WORD, "nobody", about="No side: the game is a draw.")
+EVERYONE = Symbol(Category.WORD, "everyone", about="Every side.")
+HEXSIDE = Symbol(Category.BUILT_IN_TYPE, "hexside", about="The edge between two hexes.")
+HEXSIDE_ENDS = tuple(_local(end, "hex", "A hex at this hexside.") for end in ("from", "to"))
+ROUTE_STEP = (
+    _local("from", "hex", "The hex that this step leaves."),
+    _local("to", "hex", "The hex that this step enters."),
+    _local("first_step", "truth", "Whether this step is the first of its path."),
 )
 
 
 def movers(type_: str) -> Symbol:
-    return Symbol("local", "movers", type=type_, about="The pieces that walk the route together.")
+    return _local("movers", type_, "The pieces that walk the route together.")
 
 
 def subject(type_: str) -> Symbol:
     """The piece or hex that a clause is about, which goes by the name of its type."""
-    return Symbol("local", type_, type=type_, about=f"The {type_} that this clause is about.")
+    return _local(type_, type_, f"The {type_} that this clause is about.")
 
 
 def identity(type_: str) -> Symbol:
-    return Symbol("attribute", "id", None, type_, about="Which piece it is.")
-
-
-def traits(shown: str) -> dict[str, tuple[str, ...]]:
-    """What `show` can set for a hex, a hexside or a piece, each with its words if it takes words."""
-    known = {"hex": looks._HEX, "hexside": looks._HEXSIDE}.get(shown, looks._PIECE)
-    return {trait: words if isinstance(words, tuple) else () for trait, words in known.items()}
+    """`id`, which only `hide` can name."""
+    return _attribute(type_, "id", "", "Which piece it is.")
 
 
 def look(name: str, owner: str) -> Symbol:
-    return Symbol("look", name, None, owner, about="It says how something is drawn.")
+    return Symbol(Category.LOOK, name, owner=owner, about="It says how something is drawn.")

@@ -1,160 +1,167 @@
-"""Everything that a rulebook's files declare, whether or not they compile."""
+"""An index of everything that a rulebook's files declare, whether or not they compile."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from kwdsl.compiler.components.sheets import folded, records, rows_of
-from kwdsl.compiler.diagnostics import Problem
 from kwdsl.compiler.load.sources import Sources
-from kwdsl.compiler.syntax.tree import Node
-from kwdsl.lsp.recovery import items_of
+from kwdsl.compiler.syntax import ast
+from kwdsl.lsp.recovery import recovered_items
 
+from .ancestry import Ancestry
 from .builtin import GLOBALS
-from .sites import Site, label_of
-from .symbols import VARIABLES, Symbol, declared_in
-
-_POINTERS = ("NAME", "NUMBER", "STRING")
+from .sheets import BoardClause, PieceClause, heading_symbols, row_symbols
+from .symbols import Category, Symbol, VariableStatement, declared_in
 
 
-class Outline(NamedTuple):
-    items: list[Site]
-    symbols: list[Symbol]
-    tokens: list[Site]
-    sheets: list[Site]
+class FileOutline(NamedTuple):
+    """What the index needs of one file. It is shared between requests, and must not be changed."""
+
+    items: Sequence[ast.Item]
+    ancestry: Ancestry
+    symbols: Sequence[Symbol]
+    tokens: Sequence[ast.Token]
+    """Its names, numbers and strings, which are all that a request can be about."""
+    clauses: Sequence[ast.ClauseBase]
 
 
-def _outline(nodes: list[Node]) -> Outline:
-    items = [Site(node) for node in nodes]
-    sites = [site for item in items for site in item.walk()]
-    tokens = [site for site in sites if site.kind in _POINTERS]
-    sheets = [site for site in sites if site.kind in ("sheet", "grid") or (site.kind == "listing" and site.find("ROW"))]
-    return Outline(items, [symbol for item in items for symbol in declared_in(item)], tokens, sheets)
+def _outline(items: Sequence[ast.Item]) -> FileOutline:
+    ancestry, nodes = Ancestry.of(items), [node for item in items for node in item.walk()]
+    return FileOutline(
+        items,
+        ancestry,
+        symbols=[symbol for item in items for symbol in declared_in(item, ancestry)],
+        tokens=[node for node in nodes if isinstance(node, ast.Identifier | ast.Number | ast.String)],
+        clauses=[node for node in nodes if isinstance(node, ast.ClauseBase)],
+    )
 
 
 @lru_cache(maxsize=256)
-def _outline_of(file: str, text: str) -> Outline:
-    return _outline(items_of(file, text))
+def _outline_of_text(file: str, text: str) -> FileOutline:
+    return _outline(recovered_items(file, text))
 
 
-class Book:
-    def __init__(self, sources: Sources, typed: Node | None = None) -> None:
-        """`typed` is the item that is being typed, which stands in for what its file has on that line."""
+class SymbolIndex:
+    """It is built for each request, which is quick because the outlines of unchanged files are cached."""
+
+    def __init__(self, sources: Sources, edited: ast.Item | None = None) -> None:
+        """`edited` is the item that is being typed. It takes the place of the item that starts on the same line."""
         self.sources = sources
-        self.files = {
-            f"{layer.name}/{name}": _outline_of(f"{layer.name}/{name}", text)
+        self.outlines = {
+            f"{layer.name}/{name}": _outline_of_text(f"{layer.name}/{name}", text)
             for layer in (sources.common, *sources.layers)
             for name, text in sorted(layer.files.items())
             if name.endswith(".kw")
         }
-        if typed:
-            others = [item.node for item in self.files[typed.span.file].items if item.span.line != typed.span.line]
-            self.files[typed.span.file] = _outline([*others, typed])
-        declared = [symbol for outline in self.files.values() for symbol in outline.symbols]
-        states = {symbol.name for symbol in declared if symbol.sort == "state"}
-        self._sorts, self._owned = defaultdict[str, list[Symbol]](list), defaultdict[str, list[Symbol]](list)
-        self._named = defaultdict[tuple[str, str], list[Symbol]](list)
-        self._sites: dict[Node, Symbol] = {}
-        self._headings: dict[Symbol, list[Symbol]] = {}
-        for symbol in (*sorted(declared, key=lambda symbol: -self.layer(symbol.site)), *GLOBALS):
-            if symbol.site and symbol.site.up.kind == "for" and symbol.name in states:
-                continue  # It counts in the state.
-            self._sorts[symbol.sort].append(symbol)
-            self._named[symbol.sort, symbol.name].append(symbol)
-            if symbol.sort in ("field", "local"):
-                self._owned[symbol.owner].append(symbol)
-            if symbol.site and (symbol.site.kind == "NAME" or symbol.sort in ("phase", "rule")):
-                self._sites.setdefault(symbol.site.node, symbol)
+        if edited:
+            others = [item for item in self.outlines[edited.span.file].items if item.span.line != edited.span.line]
+            self.outlines[edited.span.file] = _outline([*others, edited])
+        self.ancestry = Ancestry.joined(outline.ancestry for outline in self.outlines.values())
+        self._by_category = defaultdict[Category, list[Symbol]](list)
+        self._by_name = defaultdict[tuple[Category, str], list[Symbol]](list)
+        self._by_owner = defaultdict[str, list[Symbol]](list)
+        self._by_node: dict[ast.Node, Symbol] = {}
+        self._headings: dict[str, list[Symbol]] = {}
+        declared = [symbol for outline in self.outlines.values() for symbol in outline.symbols]
+        states = {symbol.name for symbol in declared if symbol.category is Category.STATE}
+        for symbol in (*sorted(declared, key=lambda symbol: -self.layer(symbol.node)), *GLOBALS):
+            # A loop over a state's name counts in that state, and declares no variable.
+            if not (isinstance(symbol.declaration, ast.ForLoop) and symbol.name in states):
+                self._add(symbol)
 
-    def layer(self, site: Site | None) -> int:
-        """The game is 0, and each variant one more."""
-        name = site.span.file.partition("/")[0] if site else ""
+    def _add(self, symbol: Symbol) -> None:
+        self._by_category[symbol.category].append(symbol)
+        self._by_name[symbol.category, symbol.name].append(symbol)
+        if symbol.category in (Category.FIELD, Category.LOCAL):
+            self._by_owner[symbol.owner].append(symbol)
+        if isinstance(symbol.node, ast.Identifier | ast.Reference) or (
+            symbol.node and symbol.category is Category.PHASE
+        ):
+            self._by_node.setdefault(symbol.node, symbol)
+
+    def layer(self, node: ast.Node | None) -> int:
+        """0 for the game, the common files and what is built in, and one more for each variant."""
+        name = node.span.file.partition("/")[0] if node else ""
         return next((index for index, layer in enumerate(self.sources.layers) if layer.name == name), 0)
 
-    def of(self, *sorts: str) -> list[Symbol]:
-        """In the order of the sorts, and a variant's before its base's."""
-        return [symbol for sort in sorts for symbol in (self._ids if sort == "id" else self._sorts[sort])]
+    def of(self, *categories: Category) -> list[Symbol]:
+        """In the order of the categories, and within each a variant's before its base's."""
+        found: list[Symbol] = []
+        for category in categories:
+            found += self._pieces if category is Category.PIECE else self._by_category[category]
+        return found
 
-    def named(self, name: str, *sorts: str) -> list[Symbol]:
-        return [symbol for sort in sorts for symbol in self._named.get((sort, name), ())]
+    def named(self, name: str, *categories: Category) -> list[Symbol]:
+        """In the same order as `of`. It does not find pieces, hexes or headings, which come from rows."""
+        return [symbol for category in categories for symbol in self._by_name.get((category, name), ())]
 
     def owned_by(self, owner: str) -> list[Symbol]:
-        return self._owned[owner]
+        """The fields of an occasion, or the local names of a scope."""
+        return self._by_owner[owner]
 
-    def declared_at(self, site: Site) -> Symbol | None:
-        return self._sites.get(site.node)
+    def declared_at(self, token: ast.Node) -> Symbol | None:
+        """The symbol that a token declares. Both the number and the short name of a rule declare it."""
+        parent = self.ancestry.parent(token)
+        return self._by_node.get(parent if isinstance(parent, ast.Reference) else token)
 
-    def all_of(self, symbol: Symbol) -> list[Symbol]:
+    def declarations_of(self, symbol: Symbol) -> list[Symbol]:
         """Each declaration of the same thing, the one in force first."""
-        others = self._ids if symbol.sort == "id" else self.named(symbol.name, symbol.sort)
-        same = [other for other in others if other.key == symbol.key]
-        is_variable = symbol.site is not None and symbol.site.up.kind in VARIABLES
-        return [symbol] if is_variable or not same else same
+        if isinstance(symbol.declaration, VariableStatement):
+            return [symbol]
+        others = self._pieces if symbol.category is Category.PIECE else self.named(symbol.name, symbol.category)
+        return [other for other in others if other.key == symbol.key] or [symbol]
 
-    def tokens(self) -> Iterator[Site]:
-        return (token for outline in self.files.values() for token in outline.tokens)
+    def items(self) -> Iterator[ast.Item]:
+        return (item for outline in self.outlines.values() for item in outline.items)
 
-    def token_at(self, file: str, line: int, column: int) -> Site | None:
-        """The one that the column is in, or else just after."""
-        tokens = self.files[file].tokens if file in self.files else ()
-        near = [t for t in tokens if t.span.line == line and t.span.column <= column <= t.span.end]
+    def clauses(self) -> list[ast.ClauseBase]:
+        return [clause for outline in self.outlines.values() for clause in outline.clauses]
+
+    def tokens(self) -> Iterator[ast.Token]:
+        return (token for outline in self.outlines.values() for token in outline.tokens)
+
+    def token_at(self, file: str, line: int, column: int) -> ast.Token | None:
+        """The token that holds a column, or else the one that ends just before it. Both numbers count from 1."""
+        tokens = self.outlines[file].tokens if file in self.outlines else ()
+        near = [one for one in tokens if one.span.line == line and one.span.column <= column <= one.span.end]
         return max(near, key=lambda token: token.span.column, default=None)
 
     def rules_named(self, label: str) -> list[Symbol]:
         """A number alone names every rule that bears it."""
-        return [rule for rule in self.of("rule") if label in (rule.name, rule.name.split()[0])]
+        return [rule for rule in self.of(Category.RULE) if label in (rule.name, rule.name.split()[0])]
 
-    def repeal_of(self, site: Site | None) -> Site | None:
-        """The reference that repeals the rule around a site."""
-        if not (self._repeals and site and (rule := site.within("rule"))):
+    def repeal_of(self, node: ast.Node | None) -> ast.Reference | None:
+        """The reference by which a later layer repeals the rule around a node."""
+        if not (self._repeals and (rule := self.ancestry.enclosing(node, ast.RuleDef))):
             return None
-        labels = label_of(rule[0]), rule[0][0].text
-        return next((r for r in self._repeals if label_of(r) in labels and self.layer(r) > self.layer(rule)), None)
+        labels = rule.reference.label, rule.reference.number.text
+        later = (repeal for repeal in self._repeals if self.layer(repeal) > self.layer(rule))
+        return next((repeal for repeal in later if repeal.label in labels), None)
 
     def headings(self, table: str) -> list[Symbol]:
-        """The words that head a table's columns and rows."""
-        for symbol in self.named(table, "table")[:1]:
-            if symbol.site and symbol not in self._headings:
-                self._headings[symbol] = list(_headings(symbol.site, self.sources))
-            return self._headings[symbol]
-        return []
-
-    @cached_property
-    def _repeals(self) -> list[Site]:
-        items = (item for outline in self.files.values() for item in outline.items)
-        return [reference for item in items if item.kind == "repeal" for reference in item[0]]
-
-    @cached_property
-    def sheets(self) -> list[Site]:
-        """With the rows that are written in place of one."""
-        return [body for outline in self.files.values() for body in outline.sheets]
-
-    @cached_property
-    def _ids(self) -> list[Symbol]:
-        sheets = (sheet for sheet in reversed(self.sheets) if sheet.up.kind in ("piece", "extend_piece"))
-        return [symbol for sheet in sheets for symbol in self._rows(sheet, "id", sheet.up[0].text)]
+        """The words that head the columns and rows of the table of this name, if there is one."""
+        if table not in self._headings:
+            declaration = next((symbol.declaration for symbol in self.named(table, Category.TABLE)), None)
+            found = heading_symbols(declaration, self.sources) if isinstance(declaration, ast.TableDef) else ()
+            self._headings[table] = list(found)
+        return self._headings[table]
 
     def hexes_labelled(self, label: str) -> list[Symbol]:
-        sheets = (sheet for sheet in reversed(self.sheets) if sheet.up.kind in ("board", "extend_board"))
-        wanted = label.casefold().lstrip("0")
-        return [row for sheet in sheets for row in self._rows(sheet, "hex", "hex", wanted)]
+        """The rows that describe one hex, the latest first. This reads the board's sheets, so it is slow."""
+        boards = (clause for clause in reversed(self.clauses()) if isinstance(clause, BoardClause))
+        return [row for board in boards for row in row_symbols(board, self.sources, only=label)]
 
-    def _rows(self, sheet: Site, key: str, type_: str, only: str | None = None) -> Iterator[Symbol]:
-        with suppress(Problem):
-            for row in records(rows_of(sheet.node, self.sources), (key,))[1]:
-                if row[key].text and only in (None, row[key].text.casefold().lstrip("0")):
-                    cells = (f"{heading}: {cell.text}" for heading, cell in row.items() if cell.text and heading != key)
-                    yield Symbol(key, row[key].text, sheet.up, type_, type_, "\n".join(cells), row[key].span)
+    @cached_property
+    def hexside_kind(self) -> str:
+        """The kind whose words are the features of hexsides. Empty if there is none."""
+        return next((clause.feature_kind.text for clause in self.clauses() if isinstance(clause, ast.HexsidesDef)), "")
 
+    @cached_property
+    def _repeals(self) -> list[ast.Reference]:
+        return [reference for item in self.items() if isinstance(item, ast.Repeal) for reference in item.rules]
 
-def _headings(name: Site, sources: Sources) -> Iterator[Symbol]:
-    rows = [row.text.strip("|").split("|") for row in name.up.under("grid") if row.kind == "ROW"]
-    with suppress(Problem):
-        if sheet := name.up.find("sheet"):
-            rows = [[cell.text for cell in row] for row in rows_of(sheet.node, sources)]
-    header, *lines = [row for row in rows if sum(bool(text.strip()) for text in row) > 1] or [[]]
-    keys = len(name.up.under("keys")) or 1
-    for word in dict.fromkeys(map(folded, (*header[keys:], *(text for line in lines for text in line[:keys])))):
-        yield Symbol("heading", word, name, name.text)
+    @cached_property
+    def _pieces(self) -> list[Symbol]:
+        clauses = (clause for clause in reversed(self.clauses()) if isinstance(clause, PieceClause))
+        return [piece for clause in clauses for piece in row_symbols(clause, self.sources)]

@@ -1,112 +1,138 @@
-"""The parameters, fields and other local names that a place in a rulebook can see."""
+"""The parameters, fields and other local names that are in scope at a place in a rulebook."""
 
 from collections.abc import Iterable, Iterator
 
-from kwdsl.compiler.check.declarations import occasion_name
+from kwdsl.compiler.syntax import ast
 
 from . import builtin
-from .index import Book
-from .sites import Site, label_of
-from .symbols import OCCASIONS, ROUTINES, Symbol, holder_name
-
-_BINDING = ("any", "none", "each", "every", "gather")
+from .index import SymbolIndex
+from .symbols import CATEGORIES, OCCASIONS, Category, Symbol, owner_name
 
 
-class Scope:
-    """One search, which looks into each declaration once, however they refer to each other."""
+def in_scope(index: SymbolIndex, node: ast.Node) -> list[Symbol]:
+    """Innermost first, so of two that are spelt alike, the first is meant."""
+    return list(_ScopeSearch(index).at(node))
 
-    def __init__(self, book: Book) -> None:
-        self._book = book
-        self._seen: set[object] = set()
 
-    def at(self, site: Site) -> Iterator[Symbol]:
-        """Innermost first."""
-        for inner in site.outward():
-            if inner.parent:
-                yield from self._given_by(inner.parent, inner)
+class _ScopeSearch:
+    """One search. It enters each declaration only once, so it ends even if faulty rules refer to each other."""
 
-    def _given_by(self, outer: Site, inner: Site) -> Iterator[Symbol]:
-        book = self._book
-        match outer.kind:
-            case kind if kind in _BINDING and inner.kind != "binder":
-                yield from (s for binder in outer if binder.kind == "binder" for s in self._declared(binder[0]))
-            case "for" if inner.index > 1:
-                yield from self._declared(outer[0])
-            case "define" | "value" | "route":
-                yield from self._inside([outer[0].text], outer.kind)
-            case kind if kind in ROUTINES:
-                yield from self._inside([holder_name(outer)], *OCCASIONS)
-            case "phase" | "step":
-                yield from book.owned_by(occasion_name(outer.node))
-            case "inside":
-                yield from self._inside([outer[0].text], *OCCASIONS)
-            case "example" | "setting":
-                yield from (builtin.ACTOR, *book.of("field"))
+    def __init__(self, index: SymbolIndex) -> None:
+        self._index = index
+        self._entered: set[Symbol | ast.Node] = set()
+
+    def at(self, node: ast.Node) -> Iterator[Symbol]:
+        for inner in self._index.ancestry.outward(node):
+            if outer := self._index.ancestry.parent(inner):
+                yield from self._given_by(outer, inner)
+
+    def _given_by(self, outer: ast.Node, inner: ast.Node) -> Iterator[Symbol]:
+        """The names that a node brings into scope for one of its children."""
+        match outer:
+            case ast.Quantified() | ast.Selection() | ast.Aggregate() if inner is not outer.binder:
+                yield from self._declared(outer.binder.name)
+            case ast.ForLoop() if inner not in (outer.variable, outer.items):
+                yield from self._declared(outer.variable)
+            case ast.Definition() | ast.ValueDef() | ast.RouteDef():
+                yield from self._inside([outer.name.text], CATEGORIES[type(outer)])
+            case ast.ActionDef() | ast.ProcedureDef() | ast.EventDef() | ast.SequenceDef():
+                yield from self._inside([owner_name(outer)], *OCCASIONS)
+            case ast.PhaseStatement() | ast.StepStatement():
+                yield from self._index.owned_by(outer.occasion)
+            case ast.Inside():
+                yield from self._inside([outer.occasion.text], *OCCASIONS)
+            case ast.ExampleDef() | ast.SettingDef():
+                yield builtin.ACTOR
+                yield from self._index.of(Category.FIELD)
             case _:
-                yield from self._attached(outer)
+                yield from self._given_by_target(outer)
 
-    def _attached(self, clause: Site) -> Iterator[Symbol]:
-        """An attachment sees what its target does."""
-        book = self._book
-        match clause.kind:
-            case "forbid" | "allow" | "stop" | "prefer" | "score" | "avoid":
-                yield from (builtin.subject(part.text) for part in clause if part.kind == "NAME")
-                yield from self._inside(_texts(clause.under("choice")), "action", "route")
-            case "modifier":
-                yield from self._inside(_texts(part for part in clause[0] if part.kind == "NAME"), "value")
-            case "handler":
-                yield from book.owned_by(holder_name(clause))
-                for trigger in clause.under("triggers"):
-                    if trigger.kind == "enter_trigger":
-                        yield from (builtin.subject(trigger[0].text), builtin.subject("hex"))
-                    elif trigger.kind == "trigger":
-                        yield from self._inside([trigger[0].text], *OCCASIONS)
-            case "begin" | "put":
-                yield from book.owned_by(holder_name(clause))
-                yield from self._inside([clause[0].text], *OCCASIONS)
-            case "skip":
-                yield from self._inside(_texts(clause.under("choice")), *OCCASIONS)
-            case "offer":
-                yield from self._inside(_texts([clause[0][0], *clause.under("choice")]), *OCCASIONS)
-                accounts = (s for part in clause if part.kind == "NAME" for s in book.named(part.text, "account"))
-                yield from (symbol for account in accounts if account.site for symbol in self.at(account.site))
-            case "show" if clause[0].text == builtin.HEXSIDE.name:
-                yield from builtin.ENDS
-            case "hide" | "label" | "show":
-                yield from (builtin.subject(part.text) for part in clause if part.kind == "NAME")
-            case "waive" if self._is_new(clause.node):
-                rules = (rule.site.up for named in clause[0] for rule in book.rules_named(label_of(named)) if rule.site)
-                for waived in (site for rule in rules for site in rule.walk() if site.up.kind in ("clauses", "inside")):
-                    yield from self._attached(waived)
+    def _given_by_target(self, clause: ast.Node) -> Iterator[Symbol]:
+        """An attachment sees the names that its target sees."""
+        index = self._index
+        match clause:
+            case ast.Forbid() | ast.Allow() | ast.ScoreClause() | ast.Avoid():
+                if clause.subject:
+                    yield builtin.subject(clause.subject.text)
+                yield from self._inside(_texts(clause.targets), Category.ACTION, Category.ROUTE)
+            case ast.Stop() | ast.Prefer():
+                yield from self._inside(_texts(clause.targets), Category.ACTION, Category.ROUTE)
+            case ast.ModifierClause():
+                yield from self._inside([clause.change.target.text], Category.VALUE)
+            case ast.Handler():
+                yield from index.owned_by(owner_name(clause))
+                for trigger in clause.triggers:
+                    if trigger.form is ast.TriggerForm.ENTERS:
+                        yield from (builtin.subject(trigger.name.text), builtin.subject("hex"))
+                    elif trigger.form is ast.TriggerForm.NAMED:
+                        yield from self._inside([trigger.name.text], *OCCASIONS)
+            case ast.Begin():
+                yield from index.owned_by(owner_name(clause))
+                yield from self._inside([clause.occasion.text], *OCCASIONS)
+            case ast.Put():
+                yield from self._inside([clause.late.text], *OCCASIONS)
+            case ast.Skip():
+                yield from self._inside(_texts(clause.targets), *OCCASIONS)
+            case ast.OfferClause():
+                yield from self._inside(_texts([clause.action.name, *clause.homes]), *OCCASIONS)
+                for account in index.named(clause.account.text, Category.ACCOUNT) if clause.account else ():
+                    if account.node:
+                        yield from self.at(account.node)
+            case ast.Show() if clause.subject.text == builtin.HEXSIDE.name:
+                yield from builtin.HEXSIDE_ENDS
+            case ast.Show():
+                yield builtin.subject(clause.subject.text)
+            case ast.Label():
+                yield builtin.subject(clause.piece_type.text)
+            case ast.HideClause() if clause.owner:
+                yield builtin.subject(clause.owner.text)
+            case ast.Waive() if self._enter(clause):
+                for waived in self._waived_by(clause):
+                    yield from self._given_by_target(waived)
                     yield from self.at(waived)
 
-    def _inside(self, names: Iterable[str], *sorts: str) -> Iterator[Symbol]:
-        """What is seen inside the things of these names, and around their declarations."""
-        book = self._book
-        for symbol in (symbol for name in names for symbol in book.named(name, *sorts)):
-            if symbol.site is None or not self._is_new(symbol):
+    def _waived_by(self, waiver: ast.Waive) -> Iterator[ast.Node]:
+        """The parts of the rules that a waiver names, with those under their `in` blocks."""
+        parent = self._index.ancestry.parent
+        for reference in waiver.rules:
+            for rule in self._index.rules_named(reference.label):
+                parts = rule.declaration.walk() if rule.declaration else ()
+                yield from (part for part in parts if isinstance(parent(part), ast.RuleDef | ast.Inside))
+
+    def _inside(self, names: Iterable[str], *categories: Category) -> Iterator[Symbol]:
+        """What is in scope inside the things of these names, and then around their declarations."""
+        index = self._index
+        for symbol in (symbol for name in names for symbol in index.named(name, *categories)):
+            declaration = symbol.declaration
+            if declaration is None or not self._enter(symbol):
                 continue
-            declaration = symbol.site if symbol.sort == "sequence" else symbol.site.up
-            own = book.owned_by(symbol.name if symbol.sort in OCCASIONS else holder_name(declaration))
-            yield from own
-            if symbol.sort == "action":
+            yield from index.owned_by(symbol.name if symbol.category in OCCASIONS else owner_name(declaration))
+            if isinstance(declaration, ast.ActionDef):
                 yield builtin.ACTOR
-            if symbol.sort == "route":
-                yield from builtin.STEP
-                types = (p.find("type") or p[0] for p in declaration.under("parameters")[:1])
-                yield from (builtin.movers(type_.text) for type_ in types if book.named(type_.text, "piece"))
-            if symbol.sort in ("action", "route") and (like := declaration.part(2)):
-                yield from self._inside([like.text], symbol.sort)
+            if isinstance(declaration, ast.RouteDef):
+                yield from builtin.ROUTE_STEP
+                yield from self._movers(declaration)
+            if isinstance(declaration, ast.ActionDef | ast.RouteDef) and declaration.like:
+                yield from self._inside([declaration.like.text], symbol.category)
             yield from self.at(declaration)
 
-    def _declared(self, name: Site) -> list[Symbol]:
-        return [symbol] if (symbol := self._book.declared_at(name)) else []
+    def _movers(self, route: ast.RouteDef) -> Iterator[Symbol]:
+        """A route has `movers` if its first parameter is a piece."""
+        match route.parameters:
+            case (ast.ParameterDef(type=ast.NamedType(name=type_)) | ast.ParameterDef(name=type_), *_):
+                if self._index.named(type_.text, Category.PIECE_TYPE):
+                    yield builtin.movers(type_.text)
 
-    def _is_new(self, thing: object) -> bool:
-        is_new = thing not in self._seen
-        self._seen.add(thing)
+    def _declared(self, name: ast.Identifier) -> list[Symbol]:
+        symbol = self._index.declared_at(name)
+        return [symbol] if symbol else []
+
+    def _enter(self, thing: Symbol | ast.Node) -> bool:
+        """Notes that it has been entered, and says whether this is the first time."""
+        is_new = thing not in self._entered
+        self._entered.add(thing)
         return is_new
 
 
-def _texts(sites: Iterable[Site]) -> list[str]:
-    return [site.text for site in sites]
+def _texts(names: Iterable[ast.Identifier]) -> list[str]:
+    return [name.text for name in names]

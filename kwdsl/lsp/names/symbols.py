@@ -1,115 +1,228 @@
-"""The names that a syntax tree declares."""
+"""The symbols that a syntax tree declares."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 
-from kwdsl.compiler.check.declarations import GAME, occasion_name
-from kwdsl.lsp.next_tokens import FILLER
-from kwdsl.lsp.recovery import HOLE
+from kwdsl.compiler.check.declarations import GAME
+from kwdsl.compiler.syntax import ast
+from kwdsl.lsp.next_tokens import PLACEHOLDER
+from kwdsl.lsp.recovery import AT_CURSOR
 from kwdsl_interpreter.english import plural
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir.program import CARRIER
 
-from .sites import Site, label_of
+from .ancestry import Ancestry
 
-ROUTINES = ("action", "procedure", "event", "sequence")
-OCCASIONS = (*ROUTINES, "phase", "step")
-VARIABLES = ("fix", "roll", "draw", "for")
 
-_NAMED_FIRST = ("box", "table", "define", "value", "route", "action", "procedure", "event", "step", "setting")
+class Category(StrEnum):
+    """What a name stands for. Completion shows the value beside the name."""
+
+    RULE = "rule"
+    SETTING = "setting"
+
+    KIND = "kind"
+    PIECE_TYPE = "piece"
+    BUILT_IN_TYPE = "type"
+
+    WORD = "word"
+    """A member of a kind, a side, a scenario or a choice of an option."""
+    PIECE = "id"
+    HEX = "hex"
+    BOX = "box"
+    ALL = "all"
+    """The plural of a type, which stands for all its values."""
+    OPTION = "option"
+    STATE = "state"
+    ATTRIBUTE = "attribute"
+    TABLE = "table"
+    HEADING = "heading"
+    """A word that heads a row or a column of a table."""
+
+    DEFINITION = "definition"
+    VALUE = "value"
+    STAGE = "stage"
+    FUNCTION = "function"
+    ROUTE = "route"
+
+    ACTION = "action"
+    PROCEDURE = "procedure"
+    EVENT = "event"
+    SEQUENCE = "sequence"
+    PHASE = "phase"
+    STEP = "step"
+    GENERAL_OCCASION = "occasion"
+    """`phase`, `action` and the like, which stand for the innermost occasion of that sort."""
+    DEED = "deed"
+    """`enter`, which a piece can do although it is not an occasion."""
+    ACCOUNT = "account"
+
+    FIELD = "field"
+    """A parameter, variable or state of an occasion."""
+    LOCAL = "local"
+    LOOK = "look"
+    """A trait that `show` sets, or one of its words."""
+
+    # Completion also offers these two, which no symbol has.
+    KEYWORD = "keyword"
+    FILE = "file"
+
+
+OCCASIONS = (Category.ACTION, Category.PROCEDURE, Category.EVENT, Category.SEQUENCE, Category.PHASE, Category.STEP)
+VariableStatement = ast.FixStatement | ast.RollStatement | ast.DrawStatement | ast.ForLoop
+_Script = ast.Handler | ast.Begin | ast.ExampleDef | ast.SettingDef
+"""What has statements but is not an occasion, so that its variables are local to it."""
+
+CATEGORIES: dict[type[ast.Node], Category] = {
+    ast.KindDef: Category.KIND,
+    ast.PieceDef: Category.PIECE_TYPE,
+    ast.BoxDef: Category.BOX,
+    ast.StateDef: Category.STATE,
+    ast.TableDef: Category.TABLE,
+    ast.Definition: Category.DEFINITION,
+    ast.ValueDef: Category.VALUE,
+    ast.RouteDef: Category.ROUTE,
+    ast.ActionDef: Category.ACTION,
+    ast.ProcedureDef: Category.PROCEDURE,
+    ast.EventDef: Category.EVENT,
+}
+"""What each declaration that has a name declares."""
 
 
 @dataclass(frozen=True, eq=False)
 class Symbol:
-    """One declaration. Those with the same `key`, such as a value and its replacement, are of the same thing."""
+    """One declaration. Those with the same `key`, such as a value and its replacement, declare the same thing."""
 
-    sort: str
+    category: Category
     name: str
-    site: Site | None = None
-    """Where its name is written, unless it is built in or comes from a sheet."""
+    node: ast.Node | None = None
+    """Its name as written, or its declaration if that does not spell the name. None if it is built in."""
+    declaration: ast.Node | None = None
     owner: str = ""
-    """A word's kind, an attribute's type, a field's occasion, or where a local name holds."""
+    """A word's kind, an attribute's type, a field's occasion, or the `owner_name` of a local name's scope."""
     type: str = ""
-    """Its type, or that of its members, if its declaration need not be read to know it."""
+    """Its type, or that of its members. Empty if it has none, or if the resolver must infer it from the declaration."""
     about: str = ""
+    """What hover says of a built-in, or the other cells of a row."""
     row: Span | None = None
+    """The cell that names it, for a piece or a hex."""
 
     @property
-    def key(self) -> tuple[str, str, str]:
-        return self.sort, self.owner, self.name
+    def key(self) -> tuple[Category, str, str]:
+        return self.category, self.owner, self.name
 
     @property
     def span(self) -> Span | None:
-        return self.row or (self.site.span if self.site else None)
+        """Where go-to-definition leads."""
+        return self.row or (self.node.span if self.node else None)
 
 
-def holder_name(site: Site) -> str:
-    """The owner of the names that hold inside a clause or an expression."""
-    if site.kind in ROUTINES:
-        return GAME if site.kind == "sequence" else site[0].text
-    return f"{site.kind} {site[0].text}" if site.kind in ("define", "value", "route") else str(site.span)
+def owner_name(scope: ast.Node) -> str:
+    """The `owner` of the names that hold inside a node. A replacement has the same one as what it replaces."""
+    match scope:
+        case ast.SequenceDef():
+            return GAME
+        case ast.ActionDef() | ast.ProcedureDef() | ast.EventDef():
+            return scope.name.text
+        case ast.Definition() | ast.ValueDef() | ast.RouteDef():
+            return f"{scope.keyword} {scope.name.text}"
+    return str(scope.span)
 
 
-def declared_in(item: Site) -> Iterator[Symbol]:
-    return (symbol for site in item.walk() for symbol in _declared(site) if symbol.name not in (FILLER, HOLE))
+def declared_in(item: ast.Item, ancestry: Ancestry) -> Iterator[Symbol]:
+    """In the order in which they are written, without the names that error recovery has put in."""
+    for node in item.walk():
+        if not isinstance(node, ast.Token):
+            yield from (symbol for symbol in _declared(node, ancestry) if symbol.name not in (PLACEHOLDER, AT_CURSOR))
 
 
-def _declared(site: Site) -> Iterator[Symbol]:
-    match site.kind:
-        case "rule":
-            yield Symbol("rule", label_of(site[0]), site[0])
-        case kind if kind in _NAMED_FIRST:
-            yield Symbol(kind, site[0].text, site[0])
-            if kind == "table" and (reads := site.find("reads")):
-                for part in re.findall(r"\{(\w+)", reads[0].text):
-                    yield Symbol("attribute", part, reads[0], f"cell of {site[0].text}")
-        case "kind" | "piece":
-            yield from _type(site.kind, site[0])
-        case "sequence":
-            yield Symbol("sequence", GAME, site)
-        case "phase":
-            yield Symbol("phase", occasion_name(site.node), site[0])
-        case "scenario":
-            yield Symbol("word", site[0].text, site[0], "scenario", "scenario")
-        case "option":
-            words = site.under("names")
-            yield Symbol("option", site[0].text, site[0], type=site[0].text if words else "truth")
-            yield from (Symbol("word", word.text, word, site[0].text, site[0].text) for word in words)
-        case "member":
-            kind = "side" if site.up.up.kind == "sides" else site.up.up[0].text
-            yield Symbol("word", site[0].text, site[0], kind, kind)
-        case "attribute":
-            holder = site.up.up
-            yield Symbol("attribute", site[0].text, site[0], "hex" if "board" in holder.kind else holder[0].text)
-        case "state":
-            if owner := site.part(0):
-                yield Symbol("attribute", site[1].text, site[1], owner.text)
-            elif inside := site.within("inside"):
-                yield Symbol("field", site[1].text, site[1], inside[0].text)
+def _declared(node: ast.Node, ancestry: Ancestry) -> Iterator[Symbol]:
+    """The symbols of one node, without those of the nodes under it."""
+
+    def symbol(category: Category, name: ast.Identifier, owner: str = "", type_: str = "") -> Symbol:
+        return Symbol(category, name.text, name, node, owner, type_)
+
+    def word(name: ast.Identifier, kind: str) -> Symbol:
+        return symbol(Category.WORD, name, kind, kind)
+
+    def variable(name: ast.Identifier, scope: ast.Node) -> Symbol:
+        return symbol(Category.FIELD if isinstance(scope, ast.RoutineDef) else Category.LOCAL, name, owner_name(scope))
+
+    match node:
+        case ast.RuleDef():
+            yield Symbol(Category.RULE, node.reference.label, node.reference, node)
+        case ast.SettingDef():
+            yield symbol(Category.SETTING, node.name)
+        case ast.ScenarioDef():
+            yield word(node.name, "scenario")
+        case ast.OptionDef():
+            yield symbol(Category.OPTION, node.name, type_=node.name.text if node.choices else "truth")
+            yield from (word(choice, node.name.text) for choice in node.choices)
+        case ast.Member():
+            kind = ancestry.parent(node)
+            yield word(node.name, kind.name.text if isinstance(kind, ast.KindDef | ast.KindExtension) else "side")
+        case ast.KindDef() | ast.PieceDef():
+            yield from _type_symbols(node)
+        case ast.AttributeDef():
+            holder = ancestry.parent(ancestry.parent(node))
+            owner = holder.name.text if isinstance(holder, ast.PieceDef | ast.PieceExtension) else "hex"
+            yield symbol(Category.ATTRIBUTE, node.name, owner)
+        case ast.StateDef():
+            if node.owner:
+                yield symbol(Category.ATTRIBUTE, node.name, node.owner.text)
+            elif inside := ancestry.enclosing(node, ast.Inside):
+                yield symbol(Category.FIELD, node.name, inside.occasion.text)
             else:
-                yield Symbol("state", site[1].text, site[1])
-        case "carry":
-            cargo, carrier = site[0].text, site[1].text
-            yield Symbol("attribute", CARRIER, site, cargo, carrier)
-            yield Symbol("attribute", plural(cargo), site, carrier, cargo)
-        case "stage" if name := site.find("NAME"):
-            yield Symbol("stage", name.text, name, site.up.up[0].text)
-        case "pay":
-            yield Symbol("account", site[3].text, site[3])
-        case "parameter" | "path_parameter":
-            holder = site.up.up
-            yield Symbol("field" if holder.kind in ROUTINES else "local", site[0].text, site[0], holder_name(holder))
-        case "binder":
-            yield Symbol("local", site[0].text, site[0], holder_name(site))
-        case kind if kind in VARIABLES and (body := site.within(*ROUTINES, "handler", "begin", "example", "setting")):
-            yield Symbol("field" if body.kind in ROUTINES else "local", site[0].text, site[0], holder_name(body))
+                yield symbol(Category.STATE, node.name)
+        case ast.Carry():
+            cargo, carrier = node.cargo.text, node.carrier.text
+            yield Symbol(Category.ATTRIBUTE, CARRIER, node, node, cargo, carrier)
+            yield Symbol(Category.ATTRIBUTE, plural(cargo), node, node, carrier, cargo)
+        case ast.TableDef():
+            yield symbol(Category.TABLE, node.name)
+            for part in re.findall(r"\{(\w+)", node.reads.text if node.reads else ""):
+                yield Symbol(Category.ATTRIBUTE, part, node.reads, node, f"cell of {node.name.text}")
+        case ast.BoxDef() | ast.Definition() | ast.ValueDef() | ast.RouteDef():
+            yield symbol(CATEGORIES[type(node)], node.name)
+        case ast.ActionDef() | ast.ProcedureDef() | ast.EventDef():
+            yield symbol(CATEGORIES[type(node)], node.name)
+        case ast.StageDef() if node.name and (value := ancestry.enclosing(node, ast.ValueDef)):
+            yield symbol(Category.STAGE, node.name, value.name.text)
+        case ast.SequenceDef():
+            yield Symbol(Category.SEQUENCE, GAME, node, node)
+        case ast.PhaseStatement():
+            yield Symbol(Category.PHASE, node.occasion, node.title, node)
+        case ast.StepStatement():
+            yield symbol(Category.STEP, node.name)
+        case ast.PayStatement():
+            yield symbol(Category.ACCOUNT, node.account)
+        case ast.ParameterDef() | ast.PathParameter():
+            yield variable(node.name, ancestry.parents[node])
+        case ast.Binder():
+            yield variable(node.name, node)
+        case ast.FixStatement() | ast.RollStatement() | ast.DrawStatement() | ast.ForLoop():
+            scopes = (outer for outer in ancestry.outward(node) if isinstance(outer, ast.RoutineDef | _Script))
+            yield variable(node.variable, next(scopes))
 
 
-def _type(sort: str, name: Site) -> Iterator[Symbol]:
-    yield Symbol(sort, name.text, name)
-    yield Symbol("all", plural(name.text), name, type=name.text)
-    if sort == "piece":
-        yield Symbol("attribute", plural(name.text), name, "hex", name.text)
-        yield Symbol("attribute", "place", None, name.text, "hex", "The hex or box that it is in, or `nothing`.")
-        yield Symbol("attribute", "hex", None, name.text, "hex", "The hex that it is in, or `nothing`.")
+def _type_symbols(node: ast.KindDef | ast.PieceDef) -> Iterator[Symbol]:
+    """A type, and the names that come with it."""
+    name = node.name.text
+    yield Symbol(CATEGORIES[type(node)], name, node.name, node)
+    yield Symbol(Category.ALL, plural(name), node.name, node, type=name)
+    if isinstance(node, ast.PieceDef):
+        yield Symbol(Category.ATTRIBUTE, plural(name), node.name, node, "hex", name)
+        for attribute, where in (("place", "hex or box"), ("hex", "hex")):
+            about = f"The {where} that it is in, or `nothing`."
+            yield Symbol(Category.ATTRIBUTE, attribute, owner=name, type="hex", about=about)
+
+
+def type_name(written: ast.TypeNode) -> str:
+    """The name of a type, or of its members' type if it is a collection."""
+    return written.name.text if isinstance(written, ast.NamedType) else type_name(written.member)
+
+
+def coarse(type_: str) -> str:
+    """The resolver does not tell hexes, boxes and places apart."""
+    return "hex" if type_ in ("box", "place") else type_
