@@ -36,4 +36,6 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 def number_text(number: int | Fraction) -> str:
     whole, part = divmod(abs(Fraction(number)), 1)
-    return f"{'-' * (number < 0)}{whole} {part}" if whole and part else str(number)
+    if not (whole and part):
+        return str(number)
+    return f"-{whole} {part}" if number < 0 else f"{whole} {part}"

@@ -34,4 +34,4 @@ class Secret(Exception):
 
 
 FAST_PATH_ERRORS = (TypeError, LookupError, ArithmeticError, ValueError, AttributeError)
-"""What a function of the fast evaluator raises where the plain one would raise a `Fault`."""
+"""What generated code raises where the reference evaluator would raise a `Fault`."""

@@ -17,8 +17,13 @@ class Evaluator(ABC):
         self.program = program
         self.reads = DependencyAnalysis(program)
         self.operations = {one: one.implementation(program.board, program.sides) for one in Builtin}
-        self.prompts: dict[int, Value] = {}
-        """The last few decisions that were looked into, by the identity of their positions."""
+        self.prompts: dict[int, object] = {}
+        """Room for `decisions.prompt_at` to keep the last few decisions, by the identity of their positions."""
+
+    @property
+    def all_seeing(self) -> "Evaluator":
+        """One that may read secrets, for working out what is hidden."""
+        return self
 
     @abstractmethod
     def value(self, expr: Expr, position: Position, env: Env) -> Value:
@@ -32,7 +37,7 @@ class Evaluator(ABC):
         return found
 
     def passing(self, ban: Expr, position: Position, env: Env, name: str, values: Iterable[Value]) -> Iterator[Value]:
-        """Lazily, each of the values for which, as `name`, a ban does not apply."""
+        """Each of the values for which, as `name`, a ban does not apply. Each is tested only when it is asked for."""
         return (value for value in values if not self.value(ban, position, {**env, name: value}))
 
     def narrowed(self, ban: Expr, position: Position, env: Env, name: str, pieces: frozenset[int]) -> frozenset[int]:
@@ -43,6 +48,7 @@ class Evaluator(ABC):
         """Told of each rule that takes effect outside an expression."""
 
     def find_cell(self, expr: Cell, keys: Sequence[Value]) -> tuple[int, int]:
+        """The indices of its row and column."""
         table, row = self.program.tables[expr.table], 0
         for axis, key in zip(table.rows, keys, strict=False):
             if (found := axis.find(key)) is None:
@@ -86,7 +92,8 @@ def read_field(expr: Field, position: Position) -> Value:
 
 def first_lapse(expr: Throughout, position: Position, env: Env) -> int | None:
     """The block after which a condition was first found false, or None if it has held."""
-    return position.tallies(expr.occasion).get((expr.key, "", expr.subject and env[expr.subject.name]))
+    subject = env[expr.subject.name] if expr.subject else None
+    return position.tallies(expr.occasion).get((expr.key, "", subject))
 
 
 def read_tally(expr: Tally, position: Position, subject: Value) -> Value:

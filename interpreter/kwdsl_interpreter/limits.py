@@ -33,6 +33,7 @@ class TimeLimit(local):
 
     depth = 0
     deadline: float | None = None
+    next_look = 0.0
 
     def __enter__(self) -> None:
         if not self.depth:
@@ -46,13 +47,12 @@ class TimeLimit(local):
 SECONDS = [20.0]
 """A front end may change it."""
 TIME_LIMIT = TimeLimit()
-DUE = [0.0]
 
 
 def check_deadline(span: Span) -> bool:
-    """Raises `Overdue`, or is true. A hot path may skip the call while `monotonic() < DUE[0]`."""
-    if (now := monotonic()) >= DUE[0] and TIME_LIMIT.depth:
-        DUE[0] = now + _GLANCE
+    """Raises `Overdue`, or is true. A hot path may skip the call while `monotonic() < TIME_LIMIT.next_look`."""
+    if (now := monotonic()) >= TIME_LIMIT.next_look and TIME_LIMIT.depth:
+        TIME_LIMIT.next_look = now + _GLANCE
         if TIME_LIMIT.deadline is None:
             TIME_LIMIT.deadline = thread_time() + SECONDS[0]
         elif thread_time() > TIME_LIMIT.deadline:

@@ -1,10 +1,13 @@
-"""Caches that live outside the state and never change an answer."""
+"""Caches that live outside positions. Each keys its results on all that they depend on, so none changes an answer.
 
-from collections.abc import Callable, Iterable, Sequence
+They take no locks. A list of tables is replaced and never edited, so threads that race only repeat work.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from operator import itemgetter
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from .ir.types import Value
+from .position import Facts
 
 _KEPT = 4
 """Tables kept at once: rules that look back, and games played side by side, each need their own."""
@@ -12,20 +15,18 @@ _ENTRIES = 50_000
 _T = TypeVar("_T")
 
 
-class Memo:
-    """Tables of results, each valid while some columns of the facts keep their values.
-
-    The list of tables is replaced and never edited, so threads that race only repeat work.
-    """
+class Memo(Generic[_T]):
+    """Tables of results, each valid while some columns of the facts keep their values."""
 
     def __init__(self, columns: Iterable[int]) -> None:
         ordered = sorted(columns)
         # Two indices at least, so that the stamp is a tuple and compares its columns by identity first.
-        self._stamp: Callable[[Value], Value] = itemgetter(*ordered, ordered[0]) if ordered else lambda facts: ()
-        self._tables: list[tuple[Value, dict[Value, Value]]] = []
-        self.last: tuple[Value, dict[Value, Value]] = (None, {})
+        self._stamp: Callable[[Facts], object] = itemgetter(*ordered, ordered[0]) if ordered else lambda facts: ()
+        self._tables: list[tuple[object, dict[Hashable, _T]]] = []
+        self.last: tuple[Facts | None, dict[Hashable, _T]] = (None, {})
+        """The facts last asked about, and their table. Generated code looks here first."""
 
-    def table(self, facts: tuple[Value, ...]) -> dict[Value, Value]:
+    def table(self, facts: Facts) -> dict[Hashable, _T]:
         last_facts, table = self.last
         if last_facts is facts:
             return table
@@ -42,28 +43,32 @@ class Memo:
         return table
 
 
-class Latest:
+class Latest(Generic[_T]):
     """One table of results, valid while the very same object is asked about."""
 
     def __init__(self) -> None:
-        self.last: tuple[Value, dict[Value, Value]] = (None, {})
+        self.last: tuple[object, dict[Hashable, _T]] = (None, {})
 
-    def table(self, subject: Value) -> dict[Value, Value]:
+    def table(self, subject: object) -> dict[Hashable, _T]:
         last = self.last
         if last[0] is not subject:
             last = self.last = (subject, {})
         return last[1]
 
 
+_Holders = tuple[int | None, ...]
+"""A column of facts that says, for each piece, which place or carrier holds it."""
+
+
 class Holdings:
-    """Which of some pieces each place or carrier holds, by a column that says what holds each piece."""
+    """An index of such a column: which of some pieces each place or carrier holds."""
 
     def __init__(self, pieces: Sequence[int]) -> None:
         self._pieces = pieces
-        self._known: list[tuple[Value, dict[int, frozenset[int]]]] = []
-        self.last: tuple[Value, dict[int, frozenset[int]]] = (None, {})
+        self._known: list[tuple[_Holders, dict[int, frozenset[int]]]] = []
+        self.last: tuple[_Holders | None, dict[int, frozenset[int]]] = (None, {})
 
-    def of(self, column: tuple[int | None, ...]) -> dict[int, frozenset[int]]:
+    def of(self, column: _Holders) -> dict[int, frozenset[int]]:
         for entry in self._known:
             if entry[0] is column:
                 break
@@ -73,10 +78,10 @@ class Holdings:
         self.last = entry
         return entry[1]
 
-    def _derived(self, column: tuple[int | None, ...]) -> dict[int, frozenset[int]]:
-        """Few pieces move between one question and the next, so the last index is patched."""
-        old, known = self.last
-        old, index = old or (None,) * len(column), dict(known)
+    def _derived(self, column: _Holders) -> dict[int, frozenset[int]]:
+        """Few pieces move between one question and the next, so a copy of the last index is patched."""
+        last, known = self.last
+        old, index = last or (None,) * len(column), dict(known)
         for piece in [piece for piece in self._pieces if old[piece] != column[piece]]:
             left, holder = old[piece], column[piece]
             if left is not None:
@@ -89,7 +94,7 @@ class Holdings:
 class lazy(Generic[_T]):
     """`functools.cached_property` without the lock that it takes before Python 3.12."""
 
-    def __init__(self, compute: Callable[[Value], _T]) -> None:
+    def __init__(self, compute: Callable[[Any], _T]) -> None:
         self._compute, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__
 
     def __get__(self, owner: object, _: type | None = None) -> _T:

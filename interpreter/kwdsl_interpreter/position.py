@@ -10,6 +10,11 @@ from pyrsistent import PList, PSet, plist, pset
 from .frozen import FrozenDict
 from .ir.types import Value
 
+Facts = tuple[Value, ...]
+"""One column for each attribute that can change: a tuple by piece or place, a map by side, or a single value."""
+TallyKey = tuple[str, str, Value]
+"""A deed, one of its parameters, and that parameter's value."""
+
 EMPTY_STACK: PList[Frame] = plist()
 _new = tuple.__new__
 """Builds a named tuple in half the time that its own constructor takes."""
@@ -37,9 +42,10 @@ class Frame(NamedTuple):
     block: int
     names: tuple[str, ...]
     pc: int = 0
+    """The index of the next instruction in its block."""
     fields: Entries = NO_ENTRIES
     tallies: Entries = NO_ENTRIES
-    """Counts, by deed, parameter and subject."""
+    """Counts, by `TallyKey`; and for each `throughout` that has failed, the block after which it did."""
     start: tuple[tuple[int, Value], ...] = ()
     """Columns of facts as they stood when it opened."""
     revealed: PSet[int] = NONE_REVEALED
@@ -55,27 +61,25 @@ class Ending(NamedTuple):
 
 
 class Position(NamedTuple):
-    facts: tuple[Value, ...]
-    """One column for each attribute that can change: a tuple by piece or place, a map by side, or a single value."""
+    facts: Facts
     stack: PList[Frame] = EMPTY_STACK
     ending: Ending | None = None
 
     @property
     def top(self) -> Frame:
-        frame: Frame = self.stack.first
-        return frame
+        return self.stack.first
 
     def frames(self) -> Iterator[Frame]:
         """The open occasions, innermost first."""
-        stack: Value = self.stack
+        stack = self.stack
         while stack is not EMPTY_STACK:
             yield stack.first
             stack = stack.rest
 
     def frame(self, name: str) -> Frame | None:
-        stack: Value = self.stack
+        stack = self.stack
         while stack is not EMPTY_STACK:
-            frame: Frame = stack.first
+            frame = stack.first
             if name in frame.names:
                 return frame
             stack = stack.rest
@@ -85,7 +89,9 @@ class Position(NamedTuple):
         frame = self.frame(name)
         return NO_ENTRIES if frame is None else frame.tallies
 
-    def opened(self, block: int, names: tuple[str, ...], fields: Entries, start: Value) -> Position:
+    def opened(
+        self, block: int, names: tuple[str, ...], fields: Entries, start: tuple[tuple[int, Value], ...]
+    ) -> Position:
         frame = _new(Frame, (block, names, 0, fields, NO_ENTRIES, start, NONE_REVEALED))
         return _new(Position, (self.facts, self.stack.cons(frame), None))
 
@@ -96,7 +102,8 @@ class Position(NamedTuple):
         return _new(Position, (self.facts, self.stack.rest, None))
 
     def at(self, pc: int) -> Position:
-        stack: Value = self.stack
+        """With the innermost occasion at another instruction."""
+        stack = self.stack
         block, names, old, fields, tallies, start, revealed = stack.first
         if old == pc:
             return self
@@ -105,7 +112,7 @@ class Position(NamedTuple):
 
     def with_top(self, pc: int, more: Mapping[str, Value]) -> Position:
         """`at`, with more fields in the innermost occasion."""
-        stack: Value = self.stack
+        stack = self.stack
         block, names, _, fields, tallies, start, revealed = stack.first
         frame = _new(Frame, (block, names, pc, Entries(fields, **more), tallies, start, revealed))
         return _new(Position, (self.facts, stack.rest.cons(frame), None))
@@ -113,7 +120,7 @@ class Position(NamedTuple):
     def changed(self, name: str | None, change: Callable[[Frame], Frame], *, every: bool = False) -> Position:
         """Change the innermost occasion of that name, or every one. With no name, change them all."""
         above: list[Frame] = []
-        stack: Value = self.stack
+        stack = self.stack
         while stack is not EMPTY_STACK:
             frame, stack = stack.first, stack.rest
             found = name is None or name in frame.names

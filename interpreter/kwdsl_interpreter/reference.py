@@ -3,11 +3,11 @@
 Explanations are built on it, and the fast evaluator is tested against it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import assert_never
 
 from .actions.legal import can
-from .errors import Fault, Secret
+from .errors import FAST_PATH_ERRORS, Fault, Secret
 from .evaluator import Evaluator, first_lapse, read_field, read_tally
 from .ir import expressions as x
 from .ir.arithmetic import total
@@ -16,8 +16,8 @@ from .ir.dependencies import within
 from .ir.program import PLACES, Change, Formula, Modifier, Program
 from .ir.types import Env, Form, Value
 from .limits import TooLarge, check_deadline
-from .position import Position
-from .routes.steps import Steps, fills, survey, trip_envs, walks_to
+from .position import Facts, Position
+from .routes.steps import Steps, fill_parameters, survey, trip_envs, walks_to
 from .visibility import Visibility
 
 _TROUBLES = {
@@ -28,9 +28,10 @@ _TROUBLES = {
 
 
 def _absent(expr: x.Expr, outcome: str) -> Fault:
-    """It names no piece, since a side may be shown it."""
+    """The fault of a part that is nothing. It names no piece, since a side may be shown it."""
     is_hex = isinstance(expr, x.Read) and expr.attribute.endswith(".hex")
-    return Fault(f"This is nothing here, {outcome}." + " The piece is off the map." * is_hex, expr.span)
+    message = f"This is nothing here, {outcome}."
+    return Fault(f"{message} The piece is off the map." if is_hex else message, expr.span)
 
 
 def _checked(expr: x.Expr, work: Callable[..., Value], *args: Value) -> Value:
@@ -54,7 +55,11 @@ class ReferenceEvaluator(Evaluator):
         self.searcher = searcher
         self.seen: set[int] = set()
         self._touching: dict[x.Expr, bool] = {}
-        self._memos: list[tuple[Value, dict[Value, Value]]] = []
+        self._memos: list[tuple[Facts, dict[Hashable, Value]]] = []
+
+    @property
+    def all_seeing(self) -> Evaluator:
+        return self.searcher or self
 
     def applied(self, rule: int) -> None:
         self.seen.add(rule)
@@ -121,12 +126,12 @@ class ReferenceEvaluator(Evaluator):
             case x.Earlier():
                 return self.value(expr.part, position.at_start_of(expr.occasion), env)
             case x.Tally():
-                return read_tally(expr, position, expr.subject and self.value(expr.subject, position, env))
+                return read_tally(expr, position, self.value(expr.subject, position, env) if expr.subject else None)
             case x.Reaches():
                 return self._reaches(expr, position, env)
             case x.Survey():
                 self.seen.add(self.program.routes[expr.trip.route].rule)
-                return survey(self if self.touches_secrets(expr) else self.searcher or self, position, expr, env)
+                return survey(self if self.touches_secrets(expr) else self.all_seeing, position, expr, env)
             case x.Throughout():
                 return first_lapse(expr, position, env) is None and self.value(expr.part, position, env)
             case x.Can():
@@ -198,7 +203,7 @@ class ReferenceEvaluator(Evaluator):
             return self.operations[expr.builtin](*args)
         except TooLarge as error:
             raise Fault(str(error), expr.span) from None
-        except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError) as error:
+        except FAST_PATH_ERRORS as error:
             for arg, found in zip(expr.args, args, strict=True):
                 if found is None:
                     raise _absent(arg, "and the rule needs a value") from None
@@ -206,22 +211,34 @@ class ReferenceEvaluator(Evaluator):
 
     def _gather(self, expr: x.Over, position: Position, env: Env) -> Value:
         members = self.members(expr, position, env)
-        if expr.mode is x.Gather.ANY:
-            return next(members, None) is not None
-        if expr.body is None:
-            return frozenset(inner[expr.name] for inner in members)
+        match expr.mode:
+            case x.Gather.ANY:
+                return next(members, None) is not None
+            case x.Gather.EACH:
+                return frozenset(inner[expr.name] for inner in members)
+            case x.Gather.SET:
+                assert expr.body
+                values = [self.value(expr.body, position, inner) for inner in members]
+                found = frozenset().union(*values) if expr.body.type.is_collection else frozenset(values)
+                return found - {None}
+            case x.Gather.SUM:
+                return _checked(expr, total, self._numbers(expr, position, members))
+            case x.Gather.LEAST:
+                return min(self._numbers(expr, position, members), default=None)
+            case x.Gather.GREATEST:
+                return max(self._numbers(expr, position, members), default=None)
+            case _:
+                assert_never(expr.mode)
+
+    def _numbers(self, expr: x.Over, position: Position, members: Iterator[Env]) -> list[Value]:
+        assert expr.body
         values = [self.value(expr.body, position, inner) for inner in members]
-        if expr.mode is x.Gather.SET:
-            found = frozenset().union(*values) if expr.body.type.is_collection else frozenset(values)
-            return found - {None}
         if None in values:
             raise _absent(expr.body, "and the rule needs a number")
-        if expr.mode is x.Gather.SUM:
-            return _checked(expr, total, values)
-        return (min if expr.mode is x.Gather.LEAST else max)(values, default=None)
+        return values
 
-    def _remembered(self, position: Position) -> dict[Value, Value]:
-        """By the facts. A few tables are kept, since a rule may look back and forth."""
+    def _remembered(self, position: Position) -> dict[Hashable, Value]:
+        """The cache for a position's facts. A few tables are kept, since a rule may look back and forth."""
         for facts, memo in self._memos:
             if facts == position.facts:
                 return memo
@@ -262,7 +279,7 @@ class ReferenceEvaluator(Evaluator):
         self.seen.add(route.rule)
         if self.searcher and not self.touches_secrets(expr):
             return bool(self.searcher.value(expr, position, env))
-        used = fills(route)
+        used = fill_parameters(route)
         if used is None or len(party) != 1 or self.reads.of_declaration(route).stack:
             return walks_to(party, goal)
         steps = party[0]

@@ -19,6 +19,7 @@ class Visibility:
         self.program = program
         self.hidden: dict[int | None, dict[str, int]] = {}
         self.handles: dict[int, str] = {}
+        """What each piece whose id is hidden is called, such as 2014/2."""
         self.unseen: list[int] = []
         """The pieces whose place is hidden."""
 
@@ -59,17 +60,19 @@ class Visibility:
         visibility.handles, visibility.unseen = self.handles, [piece for piece in self.unseen if piece not in gone]
         return visibility
 
-    def name_by_place(self, places: tuple[int | None, ...], rank: Callable[[int], Value] | None = None) -> None:
+    def name_by_place(
+        self, places: tuple[int | None, ...], rank: Callable[[int], tuple[int, ...]] | None = None
+    ) -> None:
         """Number the nameless pieces of each place after those that show."""
         nameless = [piece for piece, hidden in self.hidden.items() if piece is not None and "id" in hidden]
         nameless.sort(key=rank)
         counts: dict[str, int] = {}
-        veiled = Counter([places[piece] for piece in {*nameless, *self.unseen}])
+        concealed = Counter([places[piece] for piece in {*nameless, *self.unseen}])
         for piece in nameless:
             place = places[piece]
             label = "unseen" if piece in self.unseen else "aside" if place is None else self.program.board.places[place]
             if label not in counts:
-                counts[label] = 0 if label == "unseen" else places.count(place) - veiled[place]
+                counts[label] = 0 if label == "unseen" else places.count(place) - concealed[place]
             counts[label] += 1
             self.handles[piece] = f"{label}/{counts[label]}"
 
@@ -96,8 +99,7 @@ def as_known(evaluator: Evaluator, position: Position, side: str) -> Position:
     """The position without the pieces on the map whose place a side cannot see. Its actions are judged on this."""
     program, places = evaluator.program, position.facts[PLACES]
     suspects = [piece for piece in program.concealable if program.board.is_hex(places[piece])]
-    referee = getattr(evaluator, "searcher", None) or evaluator
-    unseen = set(Visibility.of(referee, position, side, suspects).unseen) if suspects else ()
+    unseen = set(Visibility.of(evaluator.all_seeing, position, side, suspects).unseen) if suspects else ()
     if not unseen:
         return position
     return position.with_column(PLACES, tuple(None if piece in unseen else at for piece, at in enumerate(places)))

@@ -32,7 +32,7 @@ class Noting(ReferenceEvaluator):
         self.fast = fast
         self.noted: set[int] = set()
         self._holds: dict[x.Expr | Formula, frozenset[int]] = {}
-        self._kept: dict[str, Memo | Latest] = {}
+        self._kept: dict[str, Memo[tuple[Value, set[int]]] | Latest[tuple[Value, set[int]]]] = {}
 
     def applied(self, rule: int) -> None:
         self.noted.add(rule)

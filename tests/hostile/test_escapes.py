@@ -2,6 +2,7 @@
 
 import builtins
 import hashlib
+import inspect
 import io
 import json
 import keyword
@@ -23,7 +24,8 @@ from kwdsl.cli.app import app
 from kwdsl.compiler.syntax import lark_tables as parser
 from kwdsl.record.format import dumped, parsed, rules_check
 from kwdsl.referee.rules import CompiledRules
-from kwdsl_interpreter.fast import codegen as source
+from kwdsl_interpreter.fast import codegen, writer
+from kwdsl_interpreter.ir.builtins import Builtin
 
 PRIVATE = "id,side,strength,start\nsesame,red,1,0101\n"
 
@@ -117,15 +119,16 @@ def test_control_codes_never_reach_the_terminal(folder, code):
 
 
 def test_nothing_from_a_rulebook_is_in_the_code_that_is_generated_for_it(folder, monkeypatch):
-    texts, compiled = [], source._compiled
-    monkeypatch.setattr(source, "_compiled", lambda text: texts.append(text) or compiled(text))
+    texts, compiled = [], writer.compiled
+    monkeypatch.setattr(writer, "compiled", lambda text: texts.append(text) or compiled(text))
     edit(folder / "game.kw", '"the casualty box"', "\"'); __import__('os').abort() #\"")
     state, random = kwdsl.load(folder).start(), Random(1)
     while state.actor:
         state = state.apply(state.sample(random))
     tokens = [token for text in texts for token in tokenize.generate_tokens(io.StringIO(text).readline)]
     names = {token.string for token in tokens if token.type == tokenize.NAME}
-    own = set(re.findall(r"\w+", open(source.__file__).read())) | set(keyword.kwlist)  # noqa: SIM115
+    generator = [inspect.getsource(codegen), inspect.getsource(writer), *(one.value.python for one in Builtin)]
+    own = set(re.findall(r"\w+", " ".join(generator))) | set(keyword.kwlist)
     assert len(texts) > 10
     assert [name for name in names - own if not re.fullmatch(r"[cdhtv]\d+", name)] == []
     assert names & set(dir(builtins)) <= {"len", "set", "frozenset", "int", "min", "max", "None", "True", "False"}

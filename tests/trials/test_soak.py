@@ -93,7 +93,7 @@ def test_a_pattern_for_other_actions_is_not_listed_as_never_taken(planted, run):
 )
 def test_a_game_that_never_repeats_or_never_asks_is_endless_too(clause, message, planted, tmp_path, monkeypatch):
     monkeypatch.setattr(shrink, "EFFORT", 0)
-    monkeypatch.setattr("kwdsl_interpreter.machine.STEP_LIMIT", 2000)
+    monkeypatch.setattr("kwdsl_interpreter.machine.run.STEP_LIMIT", 2000)
     path = planted(clause)
     (found,) = soak(path, folder=tmp_path, games=1, limit=300).findings
     assert (found.kind, message in found.message) == ("endless", True)

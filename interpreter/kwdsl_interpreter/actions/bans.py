@@ -10,7 +10,7 @@ from kwdsl_interpreter.ir.types import TRUTH
 
 
 class Joining(NamedTuple):
-    """Bans on one piece's joining a set, which know it as `member`."""
+    """Bans on one piece's joining a set. They call that piece `member`."""
 
     ban: Expr
     member: str
@@ -21,6 +21,7 @@ class Tests(NamedTuple):
     """Each holds if some ban applies, and is None if there is no such ban. They keep the bans' order."""
 
     whole: Expr | None
+    """All the stage's bans, for a value that is given at once. The other three divide them, for a set that grows."""
     growing: Expr | None
     closed: Expr | None
     joining: tuple[Joining, ...]

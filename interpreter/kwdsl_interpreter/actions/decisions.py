@@ -51,9 +51,9 @@ def awaited(program: Program, position: Position) -> Instruction:
 
 
 def prompt_at(evaluator: Evaluator, position: Position, decide: Decide) -> Prompt:
-    """What the machine learns as it stops at a decision serves those who then ask about it."""
-    prompt: Prompt | None = evaluator.prompts.get(id(position))
-    if prompt is None:
+    """The machine searches for a legal action before it stops at a decision. This cache keeps that work for callers."""
+    prompt = evaluator.prompts.get(id(position))
+    if not isinstance(prompt, Prompt):
         if len(evaluator.prompts) >= _PROMPTS_KEPT:
             evaluator.prompts = {}
         prompt = evaluator.prompts[id(position)] = Prompt(evaluator, position, decide)
@@ -61,7 +61,7 @@ def prompt_at(evaluator: Evaluator, position: Position, decide: Decide) -> Promp
 
 
 class Prompt:
-    """A side's pending decision."""
+    """A side's pending decision. Its actions are judged on `position`, which leaves out pieces that it cannot see."""
 
     def __init__(self, evaluator: Evaluator, position: Position, decide: Decide) -> None:
         self.evaluator, self.decide = evaluator, decide
@@ -74,6 +74,7 @@ class Prompt:
         self._offers: list[Offer] | None = None
 
     def stands(self, offer: Offer) -> bool:
+        """Whether an offer's conditions hold. It may still have no legal instance."""
         return bool(self.evaluator.value(offer.guard, self.position, {"actor": self.actor}))
 
     @property
@@ -84,13 +85,16 @@ class Prompt:
 
     def drafting(self, offer: Offer) -> Drafting:
         if offer not in self._draftings:
-            bound = offer.args and [self.evaluator.value(a, self.position, {"actor": self.actor}) for a in offer.args]
+            bound = []
+            for arg in offer.args:
+                bound.append(self.evaluator.value(arg, self.position, {"actor": self.actor}))
             action = self.evaluator.program.actions[offer.action]
             made = Drafting(self.evaluator, self.position, action, self.actor, bound, offer.price, self.balance)
             self._draftings[offer] = made
         return self._draftings[offer]
 
     def is_possible(self, offer: Offer) -> bool:
+        """An offer whose search reached its limit is given the benefit of the doubt."""
         return self.drafting(offer).is_possible is not False
 
     def is_open(self) -> bool:
@@ -100,27 +104,28 @@ class Prompt:
                 return True
         return False
 
-    def _deed(self, offer: Offer, env: Env) -> LegalAction:
+    def _priced(self, offer: Offer, env: Env) -> LegalAction:
         return LegalAction(offer, env, self.drafting(offer).cost(env))
 
     def answers(self) -> Iterator[Answer]:
         for offer in self.offers:
             if offer.manner is not Manner.UNLISTED:
                 drafting = self.drafting(offer)
-                yield from (self._deed(offer, env) for env in drafting.instances(drafting.root))
+                yield from (self._priced(offer, env) for env in drafting.instances(drafting.root))
         if not self.decide.must:
             yield Done()
 
     def admit(self, action: str, values: Sequence[Value]) -> LegalAction | None:
-        """The legal deed with these values. Those that the action's text leaves out come first, as None."""
+        """The legal action with these values. Those that the action's text leaves out come first, as None."""
         for offer in self.offers:
             if offer.action == action:
                 drafting = self.drafting(offer)
                 if (env := drafting.admit(with_bound(drafting, values))) is not None:
-                    return self._deed(offer, env)
+                    return self._priced(offer, env)
         return None
 
     def sample(self, random: Random) -> Answer:
+        """Each ordinary offer is as likely as `done`, and as all the free offers together."""
         slots: list[list[Offer] | None] = [[offer] for offer in self.offers if not offer.is_free]
         if len(slots) < len(self.offers) and (free := [offer for offer in self.offers if offer.manner is Manner.FREE]):
             slots.append(free)
@@ -131,11 +136,12 @@ class Prompt:
                 return Done()
             for offer in shuffled(slot, random) if len(slot) > 1 else slot:
                 if (env := self.drafting(offer).sample(random)) is not None:
-                    return self._deed(offer, env)
+                    return self._priced(offer, env)
         raise Fault("No legal action could be found for this decision within the search limit.", self.decide.span)
 
 
 def with_bound(drafting: Drafting, values: Sequence[Value]) -> list[Value]:
+    """The values of an action's text, with those that it leaves out taken from the offer."""
     bound = drafting.bound
     return [bound[index] if value is None and index < len(bound) else value for index, value in enumerate(values)]
 

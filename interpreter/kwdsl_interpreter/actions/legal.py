@@ -1,4 +1,18 @@
-"""Building an action one choice at a time, offering only what can be completed."""
+"""The search for an action's legal instances.
+
+An action has far too many instances to list: any subset of a side's units might attack any hex. So an instance is built
+one parameter at a time, and a set one member at a time, in a depth-first search over drafts.
+
+An instance is legal if every value is in its parameter's domain, no ban applies, its price can be paid, and no
+preference puts another such instance above it. The search must find exactly those, and prunes in three ways:
+
+- A ban is tested as soon as the last parameter that it reads is chosen. `bans` groups them so.
+- While a set grows, bans on single members filter the candidates, and bans that no larger set could escape cut the
+  branch. The compiler decides which is which, in `Ban.timing`.
+- A price is tested as soon as the parameters that it reads are chosen.
+
+The order of `successors` and the draws that `sample` makes are part of the behaviour: seeded games depend on them.
+"""
 
 from __future__ import annotations
 
@@ -10,14 +24,14 @@ from typing import NamedTuple, TypeVar
 
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir.arithmetic import Number
-from kwdsl_interpreter.ir.expressions import Can, Expr, free_names
+from kwdsl_interpreter.ir.expressions import Can, Expr, Trip, free_names
 from kwdsl_interpreter.ir.program import Action, Ban, Mode, Parameter
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.limits import check_deadline
 from kwdsl_interpreter.memo import lazy
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.paths import Request, find_path
-from kwdsl_interpreter.routes.search import places_of, points
+from kwdsl_interpreter.routes.search import Arrival, places_of, points
 from kwdsl_interpreter.routes.steps import Path, explore, party_of, trip_args
 
 from .bans import tests_of
@@ -25,6 +39,7 @@ from .bans import tests_of
 SEARCH_LIMIT = 20_000
 """Drafts that one search for a completion may visit before it gives up."""
 
+_SET, _EACH, _PATH = Mode.SET, Mode.EACH, Mode.PATH  # An enum's members are slow to look up.
 _T = TypeVar("_T")
 Arrange = Callable[[Iterable[Value]], Iterable[Value]]
 
@@ -44,7 +59,10 @@ class Draft(NamedTuple):
 
 
 class Drafting:
-    """The legal instances of one action in one position."""
+    """The legal instances of one action in one position.
+
+    `bound` gives the leading parameters. An instance is legal only if its `price` is no more than `balance`.
+    """
 
     def __init__(
         self,
@@ -62,7 +80,8 @@ class Drafting:
         """The order in which an allocation takes its pieces."""
         self._tests, self._last = tests_of(action), len(action.parameters)
         self._span = evaluator.program.rules[action.rule].span
-        self._free: dict[Expr, set[int]] = {}
+        self._cleared: dict[Expr, set[int]] = {}
+        """By ban on single members, the pieces that are known to pass it."""
         self._barred: dict[int, set[int]] = {}
         """By stage, the pieces that are known to be kept out of its set whatever else is chosen."""
 
@@ -87,7 +106,9 @@ class Drafting:
         env = {"actor": self.actor}
         draft = Draft(0, env) if self._passes(self._tests[-1].whole, env) else None
         for value in self.bound:
-            draft = draft and self.extended(draft, value)
+            if draft is None:
+                break
+            draft = self.extended(draft, value)
         return draft
 
     def extended(self, draft: Draft, value: Value) -> Draft | None:
@@ -97,21 +118,22 @@ class Drafting:
             value = find_path(self.evaluator, self.position, parameter.trips, draft.env, value)
             if value is None:
                 return None
-        elif parameter.mode is not Mode.PATH:
+        elif parameter.mode is not _PATH:
             domain = self.domain(parameter, draft.env)
-            chosen = {"one": (value,), "set": value}.get(parameter.mode) or [v for _, v in value]
+            chosen = parameter.members(value)
             if not chosen or any(member not in domain for member in chosen):
                 return None
         return self._closed(draft, value)
 
     def _closed(self, draft: Draft, value: Value, *, is_grown: bool = False) -> Draft | None:
+        """Fix a parameter. A set that `is_grown` has passed the bans that are tested while it grows."""
         env, tests = {**draft.env, self.action.parameters[draft.stage].name: value}, self._tests[draft.stage]
         return Draft(draft.stage + 1, env) if self._passes(tests.closed if is_grown else tests.whole, env) else None
 
     def grown(self, draft: Draft, member: Value) -> Draft | None:
         """The draft with one more member of a set, or one more choice of an allocation."""
         parameter, picked = self.action.parameters[draft.stage], (*draft.picked, member)
-        if parameter.mode is Mode.EACH:
+        if parameter.mode is _EACH:
             pieces = self.order(draft.env[parameter.over])
             if len(picked) < len(pieces):
                 return Draft(draft.stage, draft.env, picked)
@@ -125,7 +147,7 @@ class Drafting:
         return Draft(draft.stage, draft.env, picked, floor)
 
     def joiners(self, draft: Draft, members: Iterable[int]) -> Iterable[int]:
-        """Lazily, those that no ban on single members keeps out of the set."""
+        """Those that no ban on single members keeps out of the set. Each is tested only when it is asked for."""
         for ban, name, alone in self._tests[draft.stage].joining:
             if alone:
                 members = self._admitted(draft, ban, name, members)
@@ -134,15 +156,16 @@ class Drafting:
         return members
 
     def _admitted(self, draft: Draft, ban: Expr, name: str, members: Iterable[int]) -> Iterator[int]:
-        barred, free = self._barred.setdefault(draft.stage, set()), self._free.setdefault(ban, set())
+        """Like `Evaluator.passing`, for a ban whose answer for each piece can be remembered across drafts."""
+        barred, cleared = self._barred.setdefault(draft.stage, set()), self._cleared.setdefault(ban, set())
         value, position, env = self.evaluator.value, self.position, dict(draft.env)
         for member in members:
-            if member not in free:
+            if member not in cleared:
                 env[name] = member
                 if member in barred or value(ban, position, env):
                     barred.add(member)
                     continue
-                free.add(member)
+                cleared.add(member)
             yield member
 
     def finished(self, draft: Draft) -> Draft | None:
@@ -150,7 +173,9 @@ class Drafting:
         return self._closed(draft, frozenset(draft.picked), is_grown=True) if draft.picked else None
 
     def _paths(self, parameter: Parameter, env: Env, arrange: Arrange | None) -> Iterator[Path]:
-        def found() -> Iterator[tuple[Value, ...]]:
+        """The cheapest path to each place in reach, by the first of the routes that comes to it."""
+
+        def found() -> Iterator[tuple[int, Arrival, Trip, tuple[Value, ...]]]:
             ends: set[int] = set()
             for trip in parameter.trips:
                 args = trip_args(self.evaluator, self.position, trip, env)
@@ -164,17 +189,21 @@ class Drafting:
             yield Path(trip.route, args, places_of(arrival), points(arrival[0]), trip.party)
 
     def successors(self, draft: Draft, arrange: Arrange | None = None) -> Iterator[Draft]:
-        """The drafts one choice on. Without `arrange` they come in any order, and each set only once."""
+        """The drafts that are one choice further, and that no ban forbids so far.
+
+        `arrange` orders the choices, and any member may then join a set. Without it members join in rising order, so
+        that a search meets each set once.
+        """
         parameter = self.action.parameters[draft.stage]
-        if parameter.mode is Mode.SET:
+        if parameter.mode is _SET:
             return filter(None, self._set_successors(draft, parameter, arrange))
         stage, env, name, ban = draft.stage, draft.env, parameter.name, self._tests[draft.stage].whole
         values: Iterable[Value]
-        if parameter.mode is Mode.PATH:
+        if parameter.mode is _PATH:
             values = self._paths(parameter, env, arrange)
         else:
             values = (arrange or sorted)(self.domain(parameter, env))
-        if parameter.mode is Mode.EACH:
+        if parameter.mode is _EACH:
             return filter(None, (self.grown(draft, value) for value in values))
         if ban:
             values = self.evaluator.passing(ban, self.position, env, name, values)
@@ -184,7 +213,9 @@ class Drafting:
 
     def _set_successors(self, draft: Draft, parameter: Parameter, arrange: Arrange | None) -> Iterator[Draft | None]:
         close, options = -1, frozenset(self.domain(parameter, draft.env)).difference(draft.picked)
-        if arrange:  # What is known to be barred stays in, so that a shuffle owes nothing to earlier questions.
+        if arrange:
+            # `close` stands for ending the set. Pieces that are known to be barred stay in the list, so that a seeded
+            # shuffle does not depend on what was asked before.
             for member in arrange([close, *options]):
                 yield self.finished(draft) if member == close else self.grown(draft, member)
             return
@@ -205,6 +236,7 @@ class Drafting:
         return cost
 
     def _otherwise_legal(self, draft: Draft) -> Iterator[Env]:
+        """The completions of a draft that are legal but for the preferences."""
         if not self.is_whole(draft):
             check_deadline(self._span)
             for successor in self.successors(draft):
@@ -237,10 +269,12 @@ class Drafting:
         return None
 
     def instances(self, draft: Draft | None) -> Iterator[Env]:
+        """Every legal completion of a draft."""
         if draft is not None:
             yield from (env for env in self._otherwise_legal(draft) if self.outranked(env) is None)
 
     def _has_completion(self, draft: Draft, effort: Iterator[int]) -> bool:
+        """Each draft that is visited takes one item of `effort`."""
         if next(effort, None) is None:
             raise Unproven
         if draft.stage == self._last:
@@ -271,7 +305,9 @@ class Drafting:
             return None
         draft = self.root
         for value in values[len(self.bound) :]:
-            draft = draft and self.extended(draft, value)
+            if draft is None:
+                break
+            draft = self.extended(draft, value)
         return draft
 
     def admit(self, values: Sequence[Value]) -> Env | None:
@@ -295,7 +331,7 @@ def _priced_at(action: Action, price: Expr) -> int:
 
 
 def shuffled(left: list[_T], random: Random) -> Iterator[_T]:
-    """Lazily, and using the list up."""
+    """The items in a random order, drawn as they are asked for. The list is emptied."""
     while left:
         index = int(random.random() * len(left))
         left[index], left[-1] = left[-1], left[index]
@@ -303,6 +339,7 @@ def shuffled(left: list[_T], random: Random) -> Iterator[_T]:
 
 
 def can(evaluator: Evaluator, position: Position, expr: Can, env: Env) -> bool:
+    """A rule needs an exact answer, so this searches on where the limited search gives up."""
     bound = [evaluator.value(arg, position, env) for arg in expr.args]
     actor = evaluator.value(expr.actor, position, env) if expr.actor else None
     drafting = Drafting(evaluator, position, evaluator.program.actions[expr.action], actor, bound)

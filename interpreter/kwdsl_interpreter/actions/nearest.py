@@ -10,6 +10,7 @@ from kwdsl_interpreter.ir.instructions import Manner
 from kwdsl_interpreter.ir.program import PLACES, Mode, Parameter
 from kwdsl_interpreter.ir.types import PLACE, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
+from kwdsl_interpreter.routes.paths import Request
 
 from .decisions import Prompt, with_bound
 from .legal import Drafting
@@ -31,7 +32,10 @@ class _Slot(NamedTuple):
 
 
 class Attempts:
-    """Raises `Malformed` if `word` is no piece or place."""
+    """The actions that a player might mean by pointing at a piece or place.
+
+    Raises `Malformed` if `word` is no piece or place.
+    """
 
     def __init__(self, prompt: Prompt, words: Words, word: str) -> None:
         self.prompt, self.words, self.board = prompt, words, words.program.board
@@ -74,6 +78,7 @@ class Attempts:
                         else:
                             is_outside = value not in self._domain(drafting, parameter, env)
                         is_far = is_piece and bool(reading.picked) and self._place_of(reading.picked[0]) != self.place
+                        # Lower is likelier: an ordinary offer, a value in range, a piece near those picked.
                         rank = (offer.is_free, is_outside, is_far, stage, not self.prompt.is_possible(offer))
                         yield rank, _Slot(drafting, reading, given, stage, value)
 
@@ -127,7 +132,7 @@ class Attempts:
     def _written(self, parameter: Parameter, env: Env, reading: Reading) -> str:
         value = env[parameter.name]
         if parameter.mode is Mode.PATH:
-            return self.words.token(getattr(value, "end", value), PLACE)
+            return self.words.token(value.end if isinstance(value, Request) else value, PLACE)
         members = [value]
         if parameter.mode is Mode.SET:
             members = _as_typed(value, reading)

@@ -17,6 +17,7 @@ from kwdsl_interpreter.ir.arithmetic import exact
 from kwdsl_interpreter.ir.program import PLACES, Action, Attribute, Mode, Parameter
 from kwdsl_interpreter.ir.types import HEX, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
+from kwdsl_interpreter.position import Facts
 from kwdsl_interpreter.routes.paths import Request
 from kwdsl_interpreter.routes.steps import Path
 
@@ -128,7 +129,7 @@ def _by_name(attribute: Attribute) -> dict[str, list[int]]:
 class Reader:
     """Reads text as one side would write it: pieces that it cannot see go by handle only."""
 
-    def __init__(self, words: Words, facts: tuple[Value, ...]) -> None:
+    def __init__(self, words: Words, facts: Facts) -> None:
         self.words, self.program, self.facts = words, words.program, facts
         self._tokens: list[str] = []
         self._at = 0
@@ -218,7 +219,8 @@ class Reader:
     def _several(self, parameter: Parameter, rest: Sequence[str | int]) -> list[Value]:
         members = [self._value(parameter.type.member, spaced(parameter.name))]
         while self._peek() is not None and self._peek() not in rest[:1]:
-            self._at += self._peek() == "and"
+            if self._peek() == "and":
+                self._at += 1
             members.append(self._value(parameter.type.member, spaced(parameter.name)))
         return members
 

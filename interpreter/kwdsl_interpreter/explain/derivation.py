@@ -5,39 +5,39 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
+from typing import Any, assert_never
 
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import number_text, spaced
-from kwdsl_interpreter.errors import Fault, Secret
+from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import first_lapse
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.instructions import Store
 from kwdsl_interpreter.ir.program import PLACES, Change, Formula, Modifier
-from kwdsl_interpreter.ir.types import PLACE, SIDE, TRUTH, Env, Form, Type, Value
-from kwdsl_interpreter.naming import Words
+from kwdsl_interpreter.ir.types import PLACE, TRUTH, Env, Form, Type, Value
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.visibility import Visibility
 
+from .base import BaseExplainer, distinct, is_figure, minor
 from .history import History
 from .paths import reach_reason
-from .phrases import Phrases, negated
-from .reasons import Reason, Role
+from .phrases import negated
+from .reasons import Reason
 
 _MEMBERS = 20
 """The most members of a collection that are explained one by one."""
 _WITNESSES = 3
 _CHANGES = 8
-_SIGNS = {"add": "+", "subtract": "-", "multiply": "×", "divide": "÷", "at_most": "at most ", "at_least": "at least "}
-
-
-def minor(reasons: Iterable[Reason]) -> list[Reason]:
-    return [reason.model_copy(update={"minor": True}) for reason in reasons]
-
-
-def is_figure(type_: Type) -> bool:
-    return type_.form in (Form.NUMBER, Form.COLUMN, Form.CELL, Form.KIND) and type_ != SIDE
+_SIGNS = {
+    Change.SET: "Set to ",
+    Change.ADD: "+",
+    Change.SUBTRACT: "-",
+    Change.MULTIPLY: "×",
+    Change.DIVIDE: "÷",
+    Change.AT_MOST: "at most ",
+    Change.AT_LEAST: "at least ",
+}
 
 
 def _shortened(text: str, reasons: list[Reason]) -> list[Reason]:
@@ -50,56 +50,16 @@ def _shortened(text: str, reasons: list[Reason]) -> list[Reason]:
     return reasons
 
 
-def distinct(reasons: Iterable[Reason]) -> tuple[Reason, ...]:
-    """Each reason once; one that is both major and minor stays major."""
-    found: dict[Value, Reason] = {}
-    for reason in reasons:
-        key = (reason.text, reason.rule and reason.rule.label, reason.line, tuple(r.text for r in reason.reasons))
-        if key not in found or (found[key].minor and not reason.minor):
-            found[key] = reason
-    return tuple(found.values())
-
-
-class Explainer:
+class Explainer(BaseExplainer):
     """Explains to `side` (None: the referee), under `visibility`. With a `history` it explains fixed values too."""
 
     def __init__(
         self, engine: Engine, side: str | None, visibility: Visibility, history: History | None = None
     ) -> None:
-        self.engine, self.program, self.side, self.history = engine, engine.program, side, history
-        self.evaluator, self.words = (
-            ReferenceEvaluator(engine.program, visibility, engine.fast),
-            Words(engine.program, visibility),
-        )
-        self.phrases = Phrases(self.evaluator, self.words)
-        self.value = self.evaluator.value
-        self._known: dict[Value, tuple[Position | None, Value]] = {}
-
-    def fact(self, text: str, rule: int = x.NO_RULE, reasons: Iterable[Reason] = (), **more: Value) -> Reason:
-        return Reason(text=text, rule=self.engine.rules[rule] if rule >= 0 else None, reasons=distinct(reasons), **more)
-
-    def secret(self, secret: Secret) -> Reason:
-        return self.fact(f"Hidden from {self.words.shown(self.side, SIDE)} by", secret.rule, role="secret")
-
-    def clause(self, text: str, role: Role, guard: x.Guard, position: Position, env: Env, *more: Reason) -> Reason:
-        """A clause whose guard applies, or (as "defeated") whose condition holds but has an exception."""
-        reasons = [*self.facts(guard.condition, position, env), *self._exceptions(guard, position, env), *more]
-        return self.fact(text, guard.rule, reasons, role=role, line=guard.span.line)
-
-    def unapplied(self, text: str, role: Role, guard: x.Guard, position: Position, env: Env) -> Reason:
-        reason = self.clause(text, role, guard, position, env)
-        waived = any(inner.role == "excepts" and inner.applied for inner in reason.reasons)
-        return reason.model_copy(update={"role": "defeated"} if waived else {"applied": False})
-
-    def _exceptions(self, guard: x.Guard, position: Position, env: Env) -> Iterable[Reason]:
-        try:
-            for exception in guard.exceptions if self.value(guard.condition, position, env) else ():
-                if self.value(exception, position, env):
-                    yield self.clause("Overruled by", "excepts", exception, position, env)
-                else:
-                    yield self.unapplied("Not overruled by", "excepts", exception, position, env)
-        except Secret as secret:
-            yield self.secret(secret)
+        super().__init__(engine, side, visibility)
+        self.history = history
+        self._fields: dict[tuple[str, str, Value], list[Reason]] = {}
+        self._calls: dict[tuple[object, ...], tuple[Position, Reason]] = {}
 
     def facts(self, expr: x.Expr, position: Position, env: Env) -> list[Reason]:
         try:
@@ -111,7 +71,7 @@ class Explainer:
         return [reason for expr in exprs for reason in self.facts(expr, position, env)]
 
     def _facts(self, expr: x.Expr, position: Position, env: Env) -> list[Reason]:
-        match expr:
+        match expr:  # These are explained by their parts, even if the whole is secret.
             case x.And() | x.Or():
                 return self._deciding(expr, position, env)
             case x.Not():
@@ -123,20 +83,22 @@ class Explainer:
                 return self._all((expr.condition, branch), position, env)
             case x.Earlier():
                 then = self.facts(expr.part, position.at_start_of(expr.occasion), env)
-                opening = f"at the start of the {self._title(expr.occasion)}, " * bool(position.frame(expr.occasion))
+                opening = f"at the start of the {self._title(expr.occasion)}, " if position.frame(expr.occasion) else ""
                 return [r.model_copy(update={"text": opening + r.text}) if r.role == "fact" else r for r in then]
         value = self.value(expr, position, env)
         match expr:
             case x.Local() if expr.type == TRUTH:
                 return [self.fact(f"this is {'' if value else 'not '}the {spaced(expr.name)}")]
+            case x.Local() | x.Const() | x.Occupants() | x.Trip():
+                return []
             case x.Call():
                 return [self._call(expr, value, position, env), *minor(self._all(expr.args, position, env))]
             case x.Read():
-                return [self._read(expr, value, position, env), *minor(self._all(x.parts_of(expr), position, env))]
+                return [self.attribute(expr, value, position, env), *minor(self._all(x.parts_of(expr), position, env))]
             case x.Field():
-                if (key := (expr.owner, expr.key, value)) not in self._known:
-                    self._known[key] = None, self._field(expr, value)
-                return list(self._known[key][1])
+                if (key := (expr.owner, expr.key, value)) not in self._fields:
+                    self._fields[key] = self._field(expr, value)
+                return list(self._fields[key])
             case x.Op():
                 return self._operation(expr, value, position, env)
             case x.Over():
@@ -166,9 +128,10 @@ class Explainer:
                 return [self.fact(text, reasons=self.facts(expr.part, position, env) if lapse is None else ())]
             case x.Can():
                 given = ", ".join(self.phrases.shown(arg, position, env) for arg in expr.args)
-                text = f"there is {'a' if value else 'no'} legal way to {spaced(expr.action)}{given and f' ({given})'}"
-                return [self.fact(text, self.program.actions[expr.action].rule)]
-        return []
+                text = f"there is {'a' if value else 'no'} legal way to {spaced(expr.action)}"
+                return [self.fact(f"{text} ({given})" if given else text, self.program.actions[expr.action].rule)]
+            case _:
+                assert_never(expr)
 
     def _title(self, occasion: str) -> str:
         return self.program.occasions[occasion].title
@@ -183,7 +146,8 @@ class Explainer:
                 return self._all(expr.parts[: index + 1], position, env)
         return self._all(expr.parts, position, env)
 
-    def _mentions(self, *pairs: tuple[Value, Type]) -> dict[str, Value]:
+    def _mentions(self, *pairs: tuple[Value, Type]) -> dict[str, Any]:
+        """The fields of a `Reason` that let a front end point at these pieces and places."""
         known = [(self.words.token(value, type_), type_) for value, type_ in pairs if isinstance(value, int)]
         return {
             "pieces": tuple(token for token, type_ in known if type_.form is Form.PIECE),
@@ -198,7 +162,7 @@ class Explainer:
             f"{self.words.shown(piece, type_)} is {where}", **self._mentions((piece, type_), (place, PLACE))
         )
 
-    def _read(self, expr: x.Read, value: Value, position: Position, env: Env) -> Reason:
+    def attribute(self, expr: x.Read, value: Value, position: Position, env: Env) -> Reason:
         attribute = self.program.attributes[expr.attribute]
         name, shown = self.phrases.name(expr, position, env), self.words.shown(value, expr.type)
         if expr.subject is None:
@@ -232,10 +196,9 @@ class Explainer:
     def _call(self, call: x.Call, value: Value, position: Position, env: Env) -> Reason:
         formula, inner = self.program.formulas[call.formula], self.phrases.arguments(call, position, env)
         key = (formula, id(position), *inner.values())
-        if key not in self._known:  # The position is kept too, so that its id is not used again.
-            self._known[key] = position, self._derived(formula, value, position, inner)
-        reason: Reason = self._known[key][1]
-        return reason
+        if key not in self._calls:  # The position is kept too, so that its id is not used again.
+            self._calls[key] = position, self._derived(formula, value, position, inner)
+        return self._calls[key][1]
 
     def _derived(self, formula: Formula, value: Value, position: Position, inner: Env) -> Reason:
         type_, phrase = formula.base.type, self.phrases.of_formula(formula, inner)
@@ -270,7 +233,7 @@ class Explainer:
             return self.unapplied("No change by", "modifies", modifier.guard, position, env)
         amount = self.value(modifier.amount, position, env)
         shown = self.words.shown(amount, modifier.amount.type)
-        change = f"{_SIGNS[modifier.change]}{shown}" if modifier.change is not Change.SET else f"Set to {shown}"
+        change = f"{_SIGNS[modifier.change]}{shown}"
         text = f"{change.replace('+-', '-').replace('--', '+')} by"
         reason = self.clause(
             text, "modifies", modifier.guard, position, env, *self.facts(modifier.amount, position, env)
@@ -368,7 +331,7 @@ class Explainer:
                 return reasons
         if expr.mode is not x.Gather.ANY:
             return []
-        source, where = self.phrases.name(expr.source, position, env), expr.wording and f" where {expr.wording}"
+        source, where = self.phrases.name(expr.source, position, env), f" where {expr.wording}" if expr.wording else ""
         return [self.fact(f"there is {'some' if value else 'no'} {spaced(expr.name)} among {source}{where}")]
 
     def _cell(self, expr: x.Cell, position: Position, env: Env) -> Reason:
@@ -393,13 +356,14 @@ class Explainer:
         text = f"{shown} falls in column {headings[start]} of {table.name}"
         if shift:
             text += f", and {abs(shift)} {'right' if shift > 0 else 'left'} makes it {headings[value]}"
-            text += ", where the table ends" * (value != start + shift)
+            if value != start + shift:
+                text += ", where the table ends"
         return [self.fact(text, table.rule, figure=True), *self._all(x.parts_of(expr), position, env)]
 
     def _tally(self, expr: x.Tally, value: Value, position: Position, env: Env) -> Reason:
         deed, when = spaced(expr.deed), f"this {self._title(expr.occasion)}"
         if expr.type != TRUTH:
-            return self.fact(f"{deed} happened {value} time{'s' * (value != 1)} {when}")
+            return self.fact(f"{deed} happened {value} {'time' if value == 1 else 'times'} {when}")
         if expr.subject is None:
             return self.fact(f"{deed} has {'already' if value else 'not'} happened {when}")
         subject = self.value(expr.subject, position, env)
@@ -414,22 +378,15 @@ class Explainer:
             values = position.facts[column or PLACES]
             return values if state.subject is None else values[subject]
 
-        named = replace(state, subject=state.subject and x.Const(state.subject.type, state.span, subject))
+        named = replace(state, subject=x.Const(state.subject.type, state.span, subject) if state.subject else None)
         for (step, before, after), older in self.history.backwards() if self.history and column else ():
             if isinstance(step, Store) and held(before) != held(after):
                 then = Explainer(self.engine, self.side, Visibility.of(self.engine.fast, before, self.side), older)
                 old, new = (self.words.shown(held(position), state.type) for position in (before, after))
-                facts = then._all((part for part in (step.because, step.value) if part), before, {})
-                facts = [fact for fact in facts if fact.text != then._read(named, held(before), before, {}).text]
+                facts = [f for part in (step.because, step.value) if part for f in then.facts(part, before, {})]
+                facts = [fact for fact in facts if fact.text != then.attribute(named, held(before), before, {}).text]
                 text = f"At action {older.action}, {old} → {new} by"
                 found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line, figure=True))
                 if len(found) == _CHANGES:
                     break
         return found[::-1]
-
-    def holds(self, guard: x.Expr, position: Position, env: Env) -> bool:
-        """The referee's answer, for a rule that is looked at although play would never come to it."""
-        try:
-            return bool(self.engine.fast.value(guard, position, env))
-        except Fault:
-            return False

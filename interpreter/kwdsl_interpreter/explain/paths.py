@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from kwdsl_interpreter.english import number_text, spaced
 from kwdsl_interpreter.errors import Secret
@@ -16,10 +16,8 @@ from kwdsl_interpreter.routes.paths import Leg, Request, drop_points, lay_out, l
 from kwdsl_interpreter.routes.search import places_of
 from kwdsl_interpreter.routes.steps import Path, Steps, explore, party_of, trip_args
 
+from .base import BaseExplainer
 from .reasons import Reason
-
-if TYPE_CHECKING:
-    from .derivation import Explainer
 
 
 class _Attempt(NamedTuple):
@@ -35,18 +33,18 @@ def _party(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> li
     return party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party)
 
 
-def _labels(explainer: Explainer, places: Sequence[int]) -> tuple[str, ...]:
+def _labels(explainer: BaseExplainer, places: Sequence[int]) -> tuple[str, ...]:
     return tuple(explainer.words.token(place, PLACE) for place in places)
 
 
-def _who(explainer: Explainer, steps: Steps) -> str:
+def _who(explainer: BaseExplainer, steps: Steps) -> str:
     if "movers" not in steps.env:
         return ""
     walker = steps.route.parameters[0]
     return f" {explainer.words.shown(steps.env[walker.name], walker.type)}"
 
 
-def _price(explainer: Explainer, steps: Steps, legs: list[Leg]) -> list[Reason]:
+def _price(explainer: BaseExplainer, steps: Steps, legs: list[Leg]) -> list[Reason]:
     """One walker's cost against its budget, with the derivation of each."""
     route, position = steps.route, steps.position
     if route.cost is None and route.budget is None:
@@ -70,13 +68,13 @@ def _price(explainer: Explainer, steps: Steps, legs: list[Leg]) -> list[Reason]:
     return [explainer.fact(text, route.rule, reasons)]
 
 
-def _at(explainer: Explainer, guard: Guard, steps: Steps, leg: Leg) -> Reason:
+def _at(explainer: BaseExplainer, guard: Guard, steps: Steps, leg: Leg) -> Reason:
     here, to = _labels(explainer, (leg.env["from"], leg.env["to"]))
     text = f"Stopped in {to} by" if guard in steps.route.stops else f"Barred from {here} to {to} by"
     return explainer.clause(text, "forbids", guard, steps.position, leg.env).model_copy(update={"hexes": (here, to)})
 
 
-def _obstacles(explainer: Explainer, party: list[Steps], places: Sequence[int], drops: dict[int, int]) -> _Attempt:
+def _obstacles(explainer: BaseExplainer, party: list[Steps], places: Sequence[int], drops: dict[int, int]) -> _Attempt:
     found: dict[object, Reason] = {}
     costs, prices = [], []
     for steps in party:
@@ -102,7 +100,7 @@ def _obstacles(explainer: Explainer, party: list[Steps], places: Sequence[int], 
 
 
 def _attempt(
-    explainer: Explainer, evaluator: Evaluator, position: Position, trip: Trip, env: Env, asked: Request
+    explainer: BaseExplainer, evaluator: Evaluator, position: Position, trip: Trip, env: Env, asked: Request
 ) -> _Attempt:
     party, route = _party(evaluator, position, trip, env), explainer.program.routes[trip.route]
 
@@ -123,7 +121,7 @@ def _attempt(
 
 
 def refusal(
-    explainer: Explainer, evaluator: Evaluator, position: Position, trips: Sequence[Trip], env: Env, asked: Request
+    explainer: BaseExplainer, evaluator: Evaluator, position: Position, trips: Sequence[Trip], env: Env, asked: Request
 ) -> list[Reason]:
     """What is in the way on the route that comes closest, and in brief on the others."""
     attempts = [(trip, _attempt(explainer, evaluator, position, trip, env, asked)) for trip in trips]
@@ -143,7 +141,7 @@ def refusal(
     return reasons
 
 
-def approval(explainer: Explainer, evaluator: Evaluator, position: Position, path: Path) -> list[Reason]:
+def approval(explainer: BaseExplainer, evaluator: Evaluator, position: Position, path: Path) -> list[Reason]:
     """A legal path's costs, and the bans and stops on it that exceptions defeated."""
     prices, defeated = [], []
     for steps in party_of(evaluator, position, path.route, path.args, path.party):
@@ -160,12 +158,12 @@ def approval(explainer: Explainer, evaluator: Evaluator, position: Position, pat
 
 
 def reach_reason(
-    explainer: Explainer, expr: Reaches, holds: bool, position: Position, env: Env, cost: Number | None = None
+    explainer: BaseExplainer, expr: Reaches, holds: bool, position: Position, env: Env, cost: Number | None = None
 ) -> Reason:
     """The line itself if there is one, with its `cost` if that was asked; or else where the least blocked is cut."""
-    # Under a visibility the search must not look at what the asker cannot see.
-    veiled = explainer.evaluator.touches_secrets(expr)
-    party = _party(explainer.evaluator if veiled else explainer.engine.fast, position, expr.trip, env)
+    # For a side, the search must not look at what the asker cannot see.
+    is_secret = explainer.evaluator.touches_secrets(expr)
+    party = _party(explainer.evaluator if is_secret else explainer.engine.fast, position, expr.trip, env)
     route, goal = explainer.program.routes[expr.trip.route], explainer.value(expr.goal, position, env)
     start, name = party[0].start if party else None, spaced(route.name)
     if start is None:

@@ -56,9 +56,10 @@ class Phrases:
         if formula.reads:
             return re.sub(r"\{(\w+)\}", lambda found: args[found[1]], formula.reads)
         name, given = spaced(formula.name), ", ".join(args.values())
+        of_given = f" of {given}" if given else ""
         if formula.base.type.form is Form.TRUTH:
-            return f"{given} is {name}" if len(args) == 1 else f"'{name}' is true{given and ' of '}{given}"
-        return f"{name if name.startswith('the ') else f'the {name}'}{given and ' of '}{given}"
+            return f"{given} is {name}" if len(args) == 1 else f"'{name}' is true{of_given}"
+        return f"{name}{of_given}" if name.startswith("the ") else f"the {name}{of_given}"
 
     def of_field(self, field: x.Field) -> str:
         return "the balance" if field.key == "owed" else f"the {spaced(field.key)}"

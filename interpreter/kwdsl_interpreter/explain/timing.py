@@ -18,7 +18,7 @@ def awaited(explainer: Explainer, position: Position, pending: Prompt | Chance) 
     step = pending if isinstance(pending, Chance) else pending.decide
     where = " > ".join(phases(explainer.program, position)[-2:])
     facts = [
-        explainer.fact(f"{where}{where and ': '}{asked.prompt}"),
+        explainer.fact(f"{where}: {asked.prompt}" if where else asked.prompt),
         explainer.fact(f"type {listed((f'`{form}`' for form in asked.forms), 'or')}"),
     ]
     return explainer.fact("Something else is awaited, by", step.rule, facts, role="awaits", line=step.span.line)
@@ -62,5 +62,7 @@ def _homes(program: Program, index: int, seen: frozenset[int] = frozenset()) -> 
         yield from (f"the {block.title} step of {program.blocks[at].title}" for at in opens)
     elif "procedure" in block.names and (callers := list(opens)):
         yield from (home for at in callers for home in _homes(program, at, seen | {index}))
+    elif block.names[0] in program.actions:
+        yield f"the {block.title} action"
     else:
-        yield f"the {block.title}" + " action" * (block.names[0] in program.actions)
+        yield f"the {block.title}"

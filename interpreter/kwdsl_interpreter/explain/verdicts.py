@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext, suppress
 from itertools import takewhile
+from typing import assert_never
 
 from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, chances, with_bound
 from kwdsl_interpreter.actions.legal import Drafting
@@ -21,7 +22,8 @@ from kwdsl_interpreter.routes.paths import Request, find_path
 from kwdsl_interpreter.views.view import outcome
 
 from . import paths, timing
-from .derivation import Explainer, distinct, is_figure
+from .base import distinct, is_figure
+from .derivation import Explainer
 from .reasons import Explanation, Reason, Verdict
 
 _PREVIEWED_DECISIONS = 12
@@ -35,7 +37,7 @@ def of_value(explainer: Explainer, position: Position, question: str, expr: Expr
     reasons = explainer.facts(expr, position, env)
     summary = f"{question}{':' if expr.type.form is Form.TRUTH else ' is'} {explainer.words.shown(value, expr.type)}."
     if isinstance(expr, Read) and (expr.subject is None or expr.subject.type.form is not Form.PIECE):
-        subject = expr.subject and explainer.value(expr.subject, position, env)
+        subject = explainer.value(expr.subject, position, env) if expr.subject else None
         reasons = explainer.changes(expr, subject) or reasons
     if isinstance(expr, Read) and len(reasons) == 1 and reasons[0].rule is None:
         if (rule := explainer.program.attributes[expr.attribute].rule) != NO_RULE:
@@ -89,13 +91,7 @@ def of_candidate(explainer: Explainer, prompt: Prompt, offer: Offer) -> Explanat
         )
         if not domain:
             return _explanation(name, "illegal", f"There is no {spaced(parameter.name)} to choose for {name}.", [])
-        first = min(domain)
-        whole = {
-            "set": frozenset((first,)),
-            "path": Request(first),
-            "each": tuple((p, first) for p in env.get(parameter.over) or ()),
-        }
-        values.append(drafting.bound[index] if index < len(drafting.bound) else whole.get(parameter.mode, first))
+        values.append(drafting.bound[index] if index < len(drafting.bound) else _simplest(parameter, min(domain), env))
         env[parameter.name] = values[-1]
     shown = (
         explainer.words.shown(v, p.type)
@@ -105,6 +101,21 @@ def of_candidate(explainer: Explainer, prompt: Prompt, offer: Offer) -> Explanat
     return _Judgement(explainer, prompt.position, " ".join((name, *shown))).of(Reading(drafting.action, tuple(values)))
 
 
+def _simplest(parameter: Parameter, member: Value, env: Env) -> Value:
+    """A value for a parameter that is made of one member of its domain."""
+    match parameter.mode:
+        case Mode.ONE:
+            return member
+        case Mode.SET:
+            return frozenset((member,))
+        case Mode.EACH:
+            return tuple((piece, member) for piece in env.get(parameter.over) or ())
+        case Mode.PATH:
+            return Request(member)
+        case _:
+            assert_never(parameter.mode)
+
+
 def _explanation(
     question: str, verdict: Verdict, summary: str, reasons: list[Reason], value: Value = None
 ) -> Explanation:
@@ -112,7 +123,11 @@ def _explanation(
 
 
 class _Judgement:
-    """The side to act is always told what is legal, so `judge` sees everything then. The facts stay veiled."""
+    """The verdict on one action.
+
+    The side to act is always told whether an action is legal, so for it `judge` sees everything. The facts that are
+    given as reasons are still only those that the side may see.
+    """
 
     def __init__(self, explainer: Explainer, position: Position, text: str) -> None:
         self.explainer, self.engine, self.position, self.text = explainer, explainer.engine, position, text
@@ -196,19 +211,18 @@ class _Judgement:
         assert parameter.domain is not None
         before, env[parameter.name] = dict(env), value
         domain = drafting.domain(parameter, before)
-        members = {
-            "one": [value],
-            "set": explainer.words.visibility.ordered(value, parameter.type) if parameter.mode is Mode.SET else [],
-        }
-        outside = [m for m in members.get(parameter.mode) or [v for _, v in value] if m not in domain]
+        members = parameter.members(value)
+        outside = [m for m in explainer.words.visibility.ordered(members, parameter.type) if m not in domain]
         facts = []
         for member in outside:
             try:
                 facts.append(explainer.contains(member, parameter.domain, self.position, before))
             except Secret as secret:
                 facts.append(explainer.secret(secret))
+        if not facts:
+            return []
         line = parameter.domain.span.line
-        return [explainer.fact("Forbidden by", drafting.action.rule, facts, role="forbids", line=line)] * bool(facts)
+        return [explainer.fact("Forbidden by", drafting.action.rule, facts, role="forbids", line=line)]
 
     def _last_obstacle(self, drafting: Drafting, offer: Offer, env: Env) -> list[Reason]:
         """The price, or a preference: these are asked only of an action that is otherwise legal."""
@@ -240,9 +254,8 @@ class _Judgement:
         action = drafting.action
         owed = f"{number_text(pending.balance)} in {spaced(pending.decide.account)}"
         price = f"it pays {number_text(answer.cost)} of the {owed}"
-        offered = explainer.clause(
-            "Offered by", "offers", offer.guard, self.position, env, *[explainer.fact(price)] * bool(offer.price)
-        )
+        prices = [explainer.fact(price)] if offer.price else []
+        offered = explainer.clause("Offered by", "offers", offer.guard, self.position, env, *prices)
         reasons = [offered.model_copy(update={"text": f"Offered to {explainer.words.shown(pending.actor, SIDE)} by"})]
         if action.rule != offer.guard.rule:
             reasons.append(explainer.fact("Made under", action.rule, role="offers"))
@@ -259,14 +272,14 @@ class _Judgement:
                 reasons += paths.approval(explainer, self.judge, self.position, env[parameter.name])
         return reasons + self._preview(answer) if action.odds_of else reasons
 
-    def _preview(self, deed: LegalAction) -> list[Reason]:
+    def _preview(self, action: LegalAction) -> list[Reason]:
         """The figures that the action would fix, such as a battle's column, if every option on the way is declined."""
         happenings: list[Happening] = []
         explainer, depth, hidden = self.explainer, len(self.position.stack), []
         evaluator = explainer.evaluator if explainer.words.visibility.hidden else self.engine.fast
         machine = Machine(evaluator, observer=happenings.append, scout=self.engine.fast)
         try:
-            position = machine.answer(self.position, deed)
+            position = machine.answer(self.position, action)
             for _ in range(_PREVIEWED_DECISIONS):
                 asked = self.engine.pending(position)
                 if len(position.stack) <= depth or not isinstance(asked, Prompt) or asked.decide.must:

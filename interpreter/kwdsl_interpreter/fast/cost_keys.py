@@ -17,7 +17,7 @@ from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.position import Position
 
 
-class Part(NamedTuple):
+class Hoisted(NamedTuple):
     """An expression that is the same for every step, with the arguments of the calls that lead to it."""
 
     calls: tuple[dict[str, x.Expr], ...]
@@ -29,58 +29,64 @@ class Part(NamedTuple):
         return evaluator.value(self.expr, position, env)
 
 
-class _Scope(NamedTuple):
+class _Context(NamedTuple):
     calls: tuple[dict[str, x.Expr], ...]
     varying: frozenset[str]
+    """The locals that differ from step to step."""
     ends: frozenset[str]
     """The locals that stand for `from` or `to`."""
 
 
 class CostKeys:
+    """If `is_tabled`, a step that touches none of `sets` costs the same wherever `keys` and `columns` are the same."""
+
     def __init__(self, evaluator: Evaluator, cost: x.Expr | None) -> None:
         self._reads, self._program = evaluator.reads, evaluator.program
-        self.keys: list[Part] = []
-        self.sets: list[Part] = []
+        self.keys: list[Hoisted] = []
+        """Simple values, such as the mover's class or the weather."""
+        self.sets: list[Hoisted] = []
+        """Sets of places that change too often to be keys."""
         self.columns: set[int] = set()
         """Facts that seldom change, such as a wrecked city."""
         ends = frozenset(("from", "to"))
         self.is_tabled = cost is None or (
-            not x.free_names(cost) & {"first_step", "movers"} and self._sorted(cost, _Scope((), ends, ends))
+            not x.free_names(cost) & {"first_step", "movers"} and self._classify(cost, _Context((), ends, ends))
         )
         if not self.is_tabled:
             self.keys, self.sets, self.columns = [], [], set()
 
-    def _is_restless(self, expr: x.Expr) -> bool:
+    def _changes_often(self, expr: x.Expr) -> bool:
         reads = self._reads.of(expr)
         return reads.stack or PLACES in reads.columns
 
-    def _sorted(self, expr: x.Expr, scope: _Scope) -> bool:
+    def _classify(self, expr: x.Expr, scope: _Context) -> bool:
         """Sort an expression into keys, sets and columns; False if some of it is none of those."""
         free = x.free_names(expr)
         if not free & scope.varying and not isinstance(expr, x.Trip):
             if free or not self._reads.of(expr).static:
-                self.keys.append(Part(scope.calls, expr))
-            return not (expr.type.is_collection and self._is_restless(expr))
+                self.keys.append(Hoisted(scope.calls, expr))
+            return not (expr.type.is_collection and self._changes_often(expr))
         match expr:
-            case x.Op(builtin=Builtin.IN, args=(x.Local(name=end), held)) if end in scope.ends and self._is_restless(
+            case x.Op(builtin=Builtin.IN, args=(x.Local(name=end), held)) if end in scope.ends and self._changes_often(
                 held
             ):
-                self.sets.append(Part(scope.calls, held))
+                self.sets.append(Hoisted(scope.calls, held))
                 return not x.free_names(held) & scope.varying
         own = self._reads.own(expr)
         if own.stack or PLACES in own.columns:
-            return isinstance(expr, x.Call) and self._entered(expr, scope)
+            return isinstance(expr, x.Call) and self._classify_call(expr, scope)
         self.columns |= own.columns
         if isinstance(expr, x.Over):
-            scope = _Scope(scope.calls, scope.varying | {expr.name}, scope.ends - {expr.name})
-        return all(self._sorted(part, scope) for part in x.parts_of(expr))
+            scope = _Context(scope.calls, scope.varying | {expr.name}, scope.ends - {expr.name})
+        return all(self._classify(part, scope) for part in x.parts_of(expr))
 
-    def _entered(self, call: x.Call, scope: _Scope) -> bool:
+    def _classify_call(self, call: x.Call, scope: _Context) -> bool:
+        """Look inside a definition that changes often, since that may be only through one of `sets`."""
         formula = self._program.formulas[call.formula]
         args = {parameter.name: arg for parameter, arg in zip(formula.parameters, call.args, strict=True)}
         fixed = {name: arg for name, arg in args.items() if not x.free_names(arg) & scope.varying}
         ends = frozenset(name for name, arg in args.items() if isinstance(arg, x.Local) and arg.name in scope.ends)
-        inner = _Scope((*scope.calls, fixed), frozenset(args.keys() - fixed.keys()), ends)
-        return all(self._sorted(args[name], scope) for name in sorted(inner.varying)) and all(
-            self._sorted(part, inner) for part in expressions_of(formula)
+        inner = _Context((*scope.calls, fixed), frozenset(args.keys() - fixed.keys()), ends)
+        return all(self._classify(args[name], scope) for name in sorted(inner.varying)) and all(
+            self._classify(part, inner) for part in expressions_of(formula)
         )

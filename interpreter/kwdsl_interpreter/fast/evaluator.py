@@ -1,13 +1,10 @@
-"""The fast evaluator: expressions compiled to functions, with definitions remembered between positions."""
-
-from __future__ import annotations
+"""The fast evaluator. It generates a Python function for each expression on first use."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 
 from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
-from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import PLACES, Formula, Program, Route
@@ -15,30 +12,27 @@ from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.memo import Holdings, Memo
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
-from kwdsl_interpreter.routes.search import points
-from kwdsl_interpreter.routes.steps import Steps, distance_to, fills, party_of, walks_to
+from kwdsl_interpreter.routes.steps import Steps, fill_parameters, party_of, walks_to
 
-from .codegen import Function, Source
-from .route_tables import LiftedRoute
-
-_KEYS_KEPT = 4096
-_ASKED_SINGLY = 4
-"""Distances to one goal that are searched for one by one, before the whole map is measured from it."""
+from .codegen import CodeGenerator
+from .host import KEYS_KEPT, Host
+from .route_tables import TabledRoute
+from .writer import Function
 
 
-class FastEvaluator(Evaluator):
-    """Its functions make no checks. When one slips, the plain evaluator runs again to say what is wrong, and where."""
+class FastEvaluator(Host):
+    """Generated code makes no checks. When it fails, the reference evaluator runs, to say what is wrong and where.
+
+    It sees every secret, and does not note which rules applied. It may be shared between threads.
+    """
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self._functions: dict[x.Expr, Function] = {}
-        self.formula: Callable[[Formula], Function] = cache(lambda formula: Source(self).of_formula(formula))
-        self.index = cache(self._index)
-        self.earlier = cache(_earlier)
-        self.size = cache(self._size)
-        self._sifting = cache(lambda ban, name: Source(self).of_sifting(ban, name))
+        self._formulas = cache(lambda formula: CodeGenerator(self).of_formula(formula))
+        self._filters = cache(lambda ban, name: CodeGenerator(self).of_filter(ban, name))
         self._confinements = cache(self._confinements_of)
-        self._lifted: Callable[[Route], LiftedRoute] = cache(lambda route: LiftedRoute(self, route))
+        self._routes: Callable[[Route], TabledRoute] = cache(lambda route: TabledRoute(self, route))
 
     def value(self, expr: x.Expr, position: Position, env: Env) -> Value:
         try:
@@ -51,15 +45,15 @@ class FastEvaluator(Evaluator):
             return ReferenceEvaluator(self.program).value(expr, position, env)
 
     def passing(self, ban: x.Expr, position: Position, env: Env, name: str, values: Iterable[Value]) -> Iterator[Value]:
-        left, last = iter(values), [None]
+        left, current = iter(values), None
         try:
-            yield from self._sifting(ban, name)(position, env, (last[0] for last[0] in left))
-        except FAST_PATH_ERRORS:
-            yield from ReferenceEvaluator(self.program).passing(ban, position, env, name, (*last, *left))
+            yield from self._filters(ban, name)(position, env, ((current := value) for value in left))
+        except FAST_PATH_ERRORS:  # The reference evaluator takes over from the value that failed.
+            yield from ReferenceEvaluator(self.program).passing(ban, position, env, name, (current, *left))
 
     def narrowed(self, ban: x.Expr, position: Position, env: Env, name: str, pieces: frozenset[int]) -> frozenset[int]:
         for places, index in self._confinements(ban, name):
-            with suppress(Fault, *FAST_PATH_ERRORS):
+            with suppress(Fault, *FAST_PATH_ERRORS):  # Narrowing is optional, and the ban itself is tested later.
                 holdings = index.of(position[0][PLACES])
                 pieces = pieces.intersection(
                     [piece for place in places(position, env) if place in holdings for piece in holdings[place]]
@@ -67,7 +61,7 @@ class FastEvaluator(Evaluator):
         return pieces
 
     def _confinements_of(self, ban: x.Expr, name: str) -> list[tuple[Function, Holdings]]:
-        """Each S, where a ban holds `unless PIECE.hex in S`."""
+        """For each clause `forbid … unless PIECE.hex in S`, the function of S and the index of pieces by place."""
         found = []
         for guard in ban.parts if isinstance(ban, x.Or) else ():
             match guard:
@@ -78,107 +72,63 @@ class FastEvaluator(Evaluator):
                     ),
                 ) if piece.name == name and name not in x.free_names(places):
                     if self.program.attributes[read.attribute].column == PLACES:
-                        found.append((self.function(places), self.index(PLACES, piece.type.name)))
+                        found.append((self.function(places), self.holdings(PLACES, piece.type.name)))
         return found
 
     def steps(self, position: Position, route: Route, env: Env) -> Steps:
-        return self._lifted(route).steps(position, env)
+        return self._routes(route).steps(position, env)
 
     def function(self, expr: x.Expr, given: Sequence[str] = ()) -> Function:
-        """`function(position, env, *given)`. It may slip."""
         if isinstance(expr, x.Const):
             constant = expr.value
             return lambda *_: constant
-        return Source(self).of_expression(expr, given)
+        return CodeGenerator(self).of_expression(expr, given)
 
-    def _index(self, column: int, type_name: str) -> Holdings:
-        return Holdings(self.program.pieces_of(type_name))
+    def formula(self, formula: Formula) -> Function:
+        return self._formulas(formula)
 
-    def _size(self, expr: x.Expr) -> int:
-        """Its nodes, with those of the definitions that may be written out in it."""
-        called = self.program.formulas[expr.formula] if isinstance(expr, x.Call) else None
-        inside = self.size(called.base) if called and not self.reads.of_declaration(called).costly else 0
-        return 1 + inside + sum(map(self.size, x.parts_of(expr)))
-
-    def cells(self, expr: x.Cell) -> Function:
-        @lru_cache(maxsize=_KEYS_KEPT)
-        def cell(*keys: Value) -> Value:
-            row, column = self.find_cell(expr, keys)
-            return self.program.tables[expr.table].cells[row][column]
-
-        return cell
-
-    def sifted(self, source: x.Expr, condition: x.Expr, name: str, taken: Sequence[str]) -> Function:
-        """`function(position, *taken)` gives the members of a fixed source that meet a condition that reads no fact."""
-        known: dict[Value, tuple[Value, ...]] = {}
+    def prefiltered(self, source: x.Expr, condition: x.Expr, name: str, taken: Sequence[str]) -> Function:
+        known: dict[tuple[Value, ...], tuple[Value, ...]] = {}
         ban = x.Not(condition.type, condition.span, condition)
 
         def members(position: Position, *key: Value) -> tuple[Value, ...]:
             if (found := known.get(key)) is None:
-                if len(known) >= _KEYS_KEPT:
+                if len(known) >= KEYS_KEPT:
                     known.clear()
                 env = dict(zip(taken, key, strict=True))
                 try:
-                    found = tuple(self._sifting(ban, name)(position, env, self.value(source, position, {})))
-                except Fault as fault:  # The rule may never come to that member.
+                    found = tuple(self._filters(ban, name)(position, env, self.value(source, position, {})))
+                except Fault as fault:  # The rule may never come to that member, so the reference must decide.
                     raise ValueError from fault
                 known[key] = found
             return found
 
         return members
 
-    def reaching(self, trip: x.Trip, *, priced: bool = False) -> Function:
-        """`function(position, *arguments, goal)` says whether a route reaches a goal; or, if `priced`, for how much."""
-        route, forward = self.program.routes[trip.route], distance_to if priced else walks_to
-        used, reads = fills(route, priced=priced), self.reads.of_declaration(route)
+    def reaching(self, trip: x.Trip) -> Function:
+        """Where the route allows it, one flood fill back from the goal answers for every piece that traces to it."""
+        route = self.program.routes[trip.route]
+        used, reads = fill_parameters(route), self.reads.of_declaration(route)
         if used is None or trip.party or reads.stack:
-            return lambda p, *args: forward(party_of(self, p, route.name, args[:-1], trip.party), args[-1])
-        names, table = [parameter.name for parameter in route.parameters], Memo(reads.columns).table
+            return lambda p, *args: walks_to(party_of(self, p, route.name, args[:-1], trip.party), args[-1])
+        names, table = [parameter.name for parameter in route.parameters], Memo[bytes](reads.columns).table
         start = self.function(route.start, names)
         is_barred = self.function(x.any_of(route.bans, trip.span), names)
         indices = [names.index(name) for name in used]
-        origins, goals = set[int](), set[Value]()
 
-        def is_backward(origin: int, goal: Value, times: int) -> bool:
-            """Whether a rule measures from many places to a few, and not from a few to many."""
-            if len(goals) >= _KEYS_KEPT:
-                origins.clear()
-                goals.clear()
-            origins.add(origin)
-            goals.add(goal)
-            return times >= _ASKED_SINGLY and len(origins) > 3 * len(goals)
-
-        def reaches(position: Position, *given: Value) -> Value:
+        def reaches(position: Position, *given: Value) -> bool:
             *args, goal = given
             origin = start(position, {}, *args)
             if origin is None or is_barred(position, {}, *args):
-                return None if priced else False
-            memo, key = table(position[0]), (goal, *[args[index] for index in indices])
-            found = memo.get(key, 0)
-            if isinstance(found, int):
+                return False
+            fills, key = table(position[0]), (goal, *[args[index] for index in indices])
+            if (fill := fills.get(key)) is None:
                 env = dict(zip(names, args, strict=True))
                 steps = self.steps(position, route, env)
-                if priced and not is_backward(origin, goal, found):
-                    memo[key] = found + 1
-                    return forward([steps], goal)
                 try:
-                    found = memo[key] = steps.distances(goal) if priced else steps.filled(goal)
+                    fill = fills[key] = steps.filled(goal)
                 except Fault:  # The fill looks at steps that this walker may never come to.
-                    return forward([Steps(self, position, route, env)], goal)
-            return bool(found[origin]) if not priced else points(found[origin]) if origin in found else None
+                    return walks_to([Steps(self, position, route, env)], goal)
+            return bool(fill[origin])
 
         return reaches
-
-
-def _earlier(occasion: str) -> Callable[[Position], Position]:
-    """`Position.at_start_of`, which gives the very same object while it can, so that memos know it at a glance."""
-    last: list[tuple[Position | None, Position]] = [(None, Position(()))]
-
-    def earlier(position: Position) -> Position:
-        asked, found = last[0]
-        if asked is not position:
-            found = position.at_start_of(occasion)
-            last[0] = position, found
-        return found
-
-    return earlier

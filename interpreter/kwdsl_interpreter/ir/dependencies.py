@@ -1,30 +1,22 @@
 """What an expression depends on, through every definition, route and action that it uses."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
-from .expressions import (
-    Call,
-    Can,
-    Earlier,
-    Expr,
-    Field,
-    Occupants,
-    Over,
-    Read,
-    Tally,
-    Throughout,
-    Trip,
-    Within,
-    parts_of,
-)
+from . import expressions as x
+from .expressions import Call, Can, Expr, Trip, parts_of
 from .program import PLACES, Action, Formula, Program, Route
 
 
 class Dependencies(NamedTuple):
+    """Caches rely on this being complete: an expression that reads more than it says would give stale answers."""
+
     columns: frozenset[int] = frozenset()
+    """The columns of the facts that it may read."""
     stack: bool = False
+    """Whether it may read the control stack."""
     fields: bool = False
+    """Whether that includes an occasion's fields."""
     costly: bool = False
     """Whether it ranges over a collection or searches a route."""
 
@@ -94,17 +86,30 @@ class DependencyAnalysis:
 
     def own(self, expr: Expr) -> Dependencies:
         """What an expression depends on apart from its arguments."""
-        if declared := used_by(self.program, expr):
-            found = self.of_declaration(declared)
-            return found if isinstance(expr, Call) else found._replace(costly=True)
-        if isinstance(expr, Read):
-            column = self.program.attributes[expr.attribute].column
-            return Dependencies(frozenset(() if column is None else (column,)))
-        if isinstance(expr, Occupants):
-            return Dependencies(frozenset((PLACES,)))
-        if isinstance(expr, (Field, Within, Earlier, Tally, Throughout)):
-            return Dependencies(stack=True, fields=isinstance(expr, Field))
-        return Dependencies(costly=True) if isinstance(expr, Over) else _NONE
+        match expr:
+            case x.Call():
+                return self.of_declaration(self.program.formulas[expr.formula])
+            case x.Trip():
+                return self.of_declaration(self.program.routes[expr.route])._replace(costly=True)
+            case x.Can():
+                return self.of_declaration(self.program.actions[expr.action])._replace(costly=True)
+            case x.Read():
+                column = self.program.attributes[expr.attribute].column
+                return _NONE if column is None else Dependencies(frozenset((column,)))
+            case x.Occupants():
+                return Dependencies(frozenset((PLACES,)))
+            case x.Field():
+                return Dependencies(stack=True, fields=True)
+            case x.Within() | x.Earlier() | x.Tally() | x.Throughout():
+                return Dependencies(stack=True)
+            case x.Over():
+                return Dependencies(costly=True)
+            case x.Const() | x.Local() | x.Op() | x.And() | x.Or() | x.Not() | x.If() | x.Guard():
+                return _NONE
+            case x.Cell() | x.Column() | x.Reaches() | x.Survey():
+                return _NONE
+            case _:
+                assert_never(expr)
 
 
 def _merge(parts: Iterable[Dependencies]) -> Dependencies:
@@ -113,5 +118,10 @@ def _merge(parts: Iterable[Dependencies]) -> Dependencies:
         if found is _NONE:
             found = part
         elif part is not _NONE and part != found:
-            found = Dependencies(found[0] | part[0], found[1] or part[1], found[2] or part[2], found[3] or part[3])
+            found = Dependencies(
+                found.columns | part.columns,
+                found.stack or part.stack,
+                found.fields or part.fields,
+                found.costly or part.costly,
+            )
     return found

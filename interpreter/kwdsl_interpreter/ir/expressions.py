@@ -11,7 +11,7 @@ from typing import get_args
 from kwdsl_interpreter.errors import Span
 
 from .builtins import Builtin
-from .types import TRUTH, Type, Value
+from .types import TRUTH, Form, Type, Value
 
 NO_RULE = -1
 CARGO = "#cargo"
@@ -28,12 +28,16 @@ class _Node:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Const(_Node):
+    """A literal. `name` is what an explanation calls it, if its value will not do."""
+
     value: Value
     name: str = ""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Local(_Node):
+    """A parameter or a loop's variable, read from the environment."""
+
     name: str
 
 
@@ -59,6 +63,8 @@ class Read(_Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Occupants(_Node):
+    """The pieces of one type that are in a place."""
+
     place: Expr
 
 
@@ -68,6 +74,11 @@ class Op(_Node):
 
     builtin: Builtin
     args: tuple[Expr, ...]
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether its time grows with the size of a collection."""
+        return self.builtin.value.is_linear or (self.builtin is Builtin.IN and self.args[1].type.form is Form.LIST)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -137,6 +148,8 @@ class Cell(_Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Column(_Node):
+    """The column of a table in which `key` falls, moved `shift` to the right."""
+
     table: str
     key: Expr
     shift: Expr | None
@@ -144,12 +157,14 @@ class Column(_Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Within(_Node):
+    """Whether an occasion of this name is open."""
+
     occasion: str
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Earlier(_Node):
-    """`part` on the facts as they stood when `occasion` opened; on today's if it has yet to open."""
+    """`part` on the facts as they stood when `occasion` opened; on the present facts if it is not open."""
 
     part: Expr
     occasion: str
@@ -182,6 +197,8 @@ class Trip(_Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Reaches(_Node):
+    """Whether a route leads to any place of `goal`."""
+
     trip: Trip
     goal: Expr
 
@@ -211,6 +228,8 @@ class Throughout(_Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Can(_Node):
+    """Whether an action has a legal instance whose leading parameters are `args`."""
+
     action: str
     args: tuple[Expr, ...]
     actor: Expr | None

@@ -43,6 +43,8 @@ class Next(_Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Open(_Node):
+    """Push a frame for an occasion, with `args` as its parameters."""
+
     block: int
     args: tuple[Expr, ...]
 
@@ -54,7 +56,7 @@ class Commit(_Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class ResetSnapshots(_Node):
-    """The scene is set: every open occasion takes the present facts as those that it started with."""
+    """Ends a `begin at` block: every open occasion takes the present facts as those that it started with."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -101,6 +103,8 @@ class Place(_Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Walk(_Node):
+    """Move pieces along a path. It runs once for each step, so that events can happen in every hex."""
+
     pieces: Expr
     path: Expr
 
@@ -115,6 +119,8 @@ class Halt(_Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Reveal(_Node):
+    """Exempt pieces from every `hide` until `occasion` ends."""
+
     pieces: Expr
     occasion: str
 

@@ -1,7 +1,7 @@
 """A whole compiled rulebook. Rules and blocks are referred to by index, everything else by name."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, cached_property
@@ -9,9 +9,9 @@ from typing import NamedTuple, assert_never
 
 from kwdsl_interpreter.errors import Span
 
-from . import arithmetic
 from .arithmetic import Number
 from .board import Board
+from .builtins import BUILTINS, Builtin
 from .expressions import Expr, Guard, Throughout, Trip
 from .instructions import Decide, Instruction, Offer
 from .tables import Table
@@ -26,13 +26,17 @@ DOCTRINE = "doctrine"
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Rule:
+    """A numbered rule. `results.Rule` is the same as it is shown to users."""
+
     number: str
     name: str
     statement: str
     also: tuple[str, ...]
+    """Other numbers under which the printed rules say the same."""
     source: str
     note: str
     telling: bool
+    """Whether it may let a secret shape the options of a side that cannot see it."""
     span: Span
     active: bool
     """Whether it holds anything that can apply in play, and not only names."""
@@ -57,7 +61,9 @@ class Attribute:
     values: Value
     column: int | None = None
     sources: tuple[str, ...] = ()
+    """Where each value comes from, such as "printed" or "reconstructed"."""
     until: str = ""
+    """The occasion whose end resets it."""
 
 
 class Piece(NamedTuple):
@@ -76,6 +82,21 @@ class Change(StrEnum):
     AT_MOST = "at_most"
     AT_LEAST = "at_least"
 
+    @property
+    def builtin(self) -> Builtin:
+        """What combines the value with the modifier's amount."""
+        match self:
+            case Change.ADD | Change.SUBTRACT | Change.MULTIPLY | Change.DIVIDE:
+                return BUILTINS[self]
+            case Change.AT_MOST:
+                return Builtin.LESSER
+            case Change.AT_LEAST:
+                return Builtin.GREATER
+            case Change.SET:
+                raise AssertionError("A `set` replaces the base, and is in no stage.")
+            case _:
+                assert_never(self)
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Modifier:
@@ -84,23 +105,9 @@ class Modifier:
     guard: Guard
 
     def applied(self, value: Value, amount: Value) -> Value:
-        match self.change:
-            case Change.ADD:
-                return arithmetic.add(value, amount)
-            case Change.SUBTRACT:
-                return arithmetic.subtract(value, amount)
-            case Change.MULTIPLY:
-                return arithmetic.multiply(value, amount)
-            case Change.DIVIDE:
-                return arithmetic.divide(value, amount)
-            case Change.AT_MOST:
-                return min(value, amount)
-            case Change.AT_LEAST:
-                return max(value, amount)
-            case Change.SET:
-                return amount
-            case _:
-                assert_never(self.change)
+        function = self.change.builtin.value.function
+        assert function
+        return function(value, amount)
 
 
 class StageKind(StrEnum):
@@ -135,7 +142,9 @@ class Formula:
     parameters: tuple[Name, ...]
     base: Expr
     reads: str
+    """How an explanation words it, with `{name}` for each parameter."""
     occasions: tuple[str, ...]
+    """Those whose fields it can see."""
     sets: tuple[Modifier, ...] = ()
     stages: tuple[Stage, ...] = ()
     is_value: bool = False
@@ -181,6 +190,20 @@ class Parameter:
     over: str = ""
     trips: tuple[Trip, ...] = ()
 
+    def members(self, value: Value) -> Collection[Value]:
+        """The parts of a value that must each be in the `domain`."""
+        match self.mode:
+            case Mode.ONE:
+                return (value,)
+            case Mode.SET:
+                return frozenset(value)
+            case Mode.EACH:
+                return [chosen for _, chosen in value]
+            case Mode.PATH:
+                return ()
+            case _:
+                assert_never(self.mode)
+
 
 class Timing(StrEnum):
     """How early a ban can be tested while a set is being chosen."""
@@ -206,7 +229,7 @@ class Ban:
     member: str = ""
     of: str = ""
     alone: bool = False
-    """Whether it looks at nothing of the action but the member, so that one test serves every draft."""
+    """Whether it reads no parameter but the member, so that its answer for a piece holds whatever else is chosen."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -263,6 +286,7 @@ class Block:
     parameters: tuple[Name, ...]
     code: tuple[Instruction, ...]
     after: int
+    """Where in `code` its `after` handlers start."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

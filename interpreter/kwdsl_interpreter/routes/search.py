@@ -34,20 +34,25 @@ def places_of(arrival: Arrival | None) -> tuple[int, ...]:
 
 
 class Search:
-    """Each place in reach, nearest first. A fault in the rules is raised again for all who come that far."""
+    """Each place in reach, nearest first. A fault in the rules is raised again for each reader who comes that far.
+
+    Several threads may read one search.
+    """
 
     def __init__(self, arrivals: Iterator[Arrival]) -> None:
         self._rest, self._lock = arrivals, Lock()
         self._found: list[Arrival] = []
         self._order: dict[int, int] = {}
+        """Each place's index in `_found`, as far as `nearest` has looked."""
         self._fault: BaseException | None = None
 
     @property
     def is_sound(self) -> bool:
+        """False once it has failed or been interrupted, after which a cache must not hand it out."""
         return self._fault is None
 
     def _after(self, count: int, more: int | None) -> list[Arrival]:
-        """Some of the arrivals after the first so many; none only at the end."""
+        """The arrivals after the first `count`, searching for `more` if none is known yet. Empty only at the end."""
         with self._lock:
             if len(self._found) == count and not self._fault:
                 try:

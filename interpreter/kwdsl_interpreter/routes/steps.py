@@ -1,12 +1,17 @@
-"""Searching routes. Movement, retreats and supply lines are all this one thing."""
+"""Shortest paths under a route's rules, found by evaluating every rule at every step.
+
+A walker is one piece on a route, and a party is several that move together. A search yields each place in reach once,
+cheapest first and then by hex number. Of equal paths it keeps the first found. Records depend on both: an action names
+only where a move ends.
+"""
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from heapq import heappop, heappush
 from itertools import count, pairwise
-from math import inf
 from operator import le
 from typing import NamedTuple
 
@@ -27,6 +32,7 @@ LENGTH_LIMIT = 6
 """The most steps that a route of exact length may have, since every path of that length is tried."""
 
 BOUNDLESS = 10**300
+"""The budget of a route that has none. It is an integer, since those compare faster than infinity."""
 
 Edge = tuple[int, Number, bool]
 """Where a step leads, its cost in ticks, and whether the route must stop there."""
@@ -54,6 +60,7 @@ class Steps:
 
     @lazy
     def barred(self) -> bool:
+        """Whether the route as a whole is closed to this walker."""
         return any(self.evaluator.value(ban, self.position, self.env) for ban in self.route.bans)
 
     @lazy
@@ -104,17 +111,18 @@ class Steps:
         cost: Number | None = self.evaluator.value(self.route.cost, self.position, env)
         if cost is None or cost < 0:
             places = self.evaluator.program.board.places
-            found = "no cost" if cost is None else "a negative cost"
-            help = " A dash in a table does not bar the way: `forbid` the step as well." * (cost is None)
-            raise Fault(
-                f"The step from {places[env['from']]} to {places[env['to']]} has {found}.{help}", self.route.cost.span
-            )
+            step = f"The step from {places[env['from']]} to {places[env['to']]}"
+            if cost is None:
+                help = "A dash in a table does not bar the way: `forbid` the step as well."
+                raise Fault(f"{step} has no cost. {help}", self.route.cost.span)
+            raise Fault(f"{step} has a negative cost.", self.route.cost.span)
         return cost
 
     def allows(self, here: int, to: int) -> bool:
         return not any(self.applying(self.route.step_bans, self.step_env(here, to, False)))
 
     def onward(self, here: int, first: bool) -> list[Edge]:
+        """The steps from a place that no rule forbids. `first` says that they would be the path's first."""
         check_deadline(self.route.start.span)
         envs = (self.step_env(here, to, first) for to in self.adjacent(here))
         return [
@@ -126,8 +134,8 @@ class Steps:
     def search(self) -> Search:
         return Search(arrivals([self]))
 
-    def led(self, party: Sequence[Steps], start: int) -> Iterator[Arrival]:
-        """The arrivals of a party that this walker heads."""
+    def party_arrivals(self, party: Sequence[Steps], start: int) -> Iterator[Arrival]:
+        """Each place in reach of a party whose first member is this walker."""
         return _explore_together(party, start) if len(party) > 1 else _explore_alone(self, start)
 
     def filled(self, goal: frozenset[int]) -> bytes:
@@ -141,26 +149,20 @@ class Steps:
                     frontier.append(here)
         return bytes(place in found for place in range(len(self.evaluator.program.board.places)))
 
-    def distances(self, goal: frozenset[int]) -> dict[int, Number]:
-        """The places that lead to the goal, each with the ticks that its cheapest path costs."""
-        best: dict[int, Number] = dict.fromkeys(goal, 0)
-        queue: list[tuple[Number, int]] = [(0, place) for place in sorted(goal)]
-        edges = cache(lambda here: {to: cost for to, cost, _ in self.onward(here, False)})
-        while queue:
-            left, to = heappop(queue)
-            for here in self.adjacent(to) if left == best[to] else ():
-                if to in edges(here) and (total := left + edges(here)[to]) < best.get(here, inf):
-                    best[here] = total
-                    heappush(queue, (total, here))
-        return best
+
+class RouteEvaluator(Evaluator):
+    """An evaluator that has a quicker form of `Steps`."""
+
+    @abstractmethod
+    def steps(self, position: Position, route: Route, env: Env) -> Steps: ...
 
 
 def steps_of(evaluator: Evaluator, position: Position, route: Route, env: Env) -> Steps:
     """The quickest `Steps` that the evaluator can give."""
     check_deadline(route.start.span)
-    maker = getattr(evaluator, "steps", None)
-    steps: Steps = maker(position, route, env) if maker else Steps(evaluator, position, route, env)
-    return steps
+    if isinstance(evaluator, RouteEvaluator):
+        return evaluator.steps(position, route, env)
+    return Steps(evaluator, position, route, env)
 
 
 def walker_envs(route: Route, args: tuple[Value, ...], party: bool) -> list[Env]:
@@ -210,13 +212,15 @@ def arrivals(party: Sequence[Steps]) -> Iterator[Arrival]:
         return iter(())
     start, length = party[0].start, party[0].length
     assert start is not None
-    return _explore_exactly(party, start, length) if length else party[0].led(party, start)
+    return _explore_exactly(party, start, length) if length else party[0].party_arrivals(party, start)
 
 
 def _explore_alone(steps: Steps, start: int) -> Iterator[Arrival]:
+    """Dijkstra's search."""
     budget = BOUNDLESS if steps.limit is None else steps.limit
     spent_out = budget if steps.route.cost is None else None
-    # A place reached by a step that stops the route may still be passed through by another, so each has two keys.
+    # A place reached by a step that stops the route may still be passed through by another, so each has two keys:
+    # twice its index, plus one if the route stops there.
     best: dict[int, Number] = {2 * start: 0}
     queue: list[tuple[Number, int, Arrival]] = [(0, 2 * start, (0, start, None))]
     reached = {start}
@@ -273,6 +277,7 @@ def chains_of(steps: Steps, start: int, length: int, onward: Callable[[int], Ite
 
 
 def _explore_exactly(party: Sequence[Steps], start: int, length: int) -> Iterator[Arrival]:
+    """A route of exact length is no shortest-path problem, so every path of that length is tried."""
     edges = cache(lambda here: {to: (cost, stop) for to, cost, stop in together(party, here, here == start)})
     budget = min((steps.limit for steps in party if steps.limit is not None), default=None)
     found = []
@@ -309,9 +314,9 @@ def walks_to(party: Sequence[Steps], goal: frozenset[int]) -> bool:
     return can_set_out(party) and (party[0].start in goal or explore(party).nearest(goal) is not None)
 
 
-def fills(route: Route, *, priced: bool = False) -> tuple[str, ...] | None:
-    """If one backward search answers `reaches` for every start, the parameters that it depends on."""
-    used = frozenset[str]().union(*map(free_names, (*route.step_bans, *filter(None, [priced and route.cost]))))
+def fill_parameters(route: Route) -> tuple[str, ...] | None:
+    """If one flood fill back from a goal answers `reaches` for every start, the parameters that the fill depends on."""
+    used = frozenset[str]().union(*map(free_names, route.step_bans))
     if route.budget or route.length or route.stops or used & (free_names(route.start) | {"first_step", "movers"}):
         return None
     return tuple(parameter.name for parameter in route.parameters if parameter.name in used)

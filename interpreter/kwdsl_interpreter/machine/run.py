@@ -1,29 +1,31 @@
-"""Runs the sequence of play from one decision to the next."""
+"""The machine: it fetches each instruction of the innermost open occasion, and carries it out."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from time import monotonic
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
-from .actions.decisions import Answer, ChanceResult, Done, LegalAction, awaited, prompt_at
-from .errors import Fault, Span
-from .evaluator import Evaluator
-from .ir import instructions as i
-from .ir.expressions import FAILURE, Expr, Field, Guard, Read
-from .ir.program import PLACES, Beginning
-from .ir.types import Form, Value
-from .limits import DIGIT_LIMIT, DUE, check_deadline
-from .position import EMPTY_STACK, Ending, Entries, Frame, Position
-from .routes.steps import Path, Steps, walker_envs
+from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Done, LegalAction, awaited, prompt_at
+from kwdsl_interpreter.errors import Fault, Span
+from kwdsl_interpreter.evaluator import Evaluator
+from kwdsl_interpreter.ir import instructions as i
+from kwdsl_interpreter.ir.expressions import FAILURE, Expr, Field, Guard, Read
+from kwdsl_interpreter.ir.program import PLACES, Beginning
+from kwdsl_interpreter.ir.types import Form, Value
+from kwdsl_interpreter.limits import DIGIT_LIMIT, TIME_LIMIT, check_deadline
+from kwdsl_interpreter.position import EMPTY_STACK, Ending, Entries, Frame, Position
+from kwdsl_interpreter.routes.steps import Path
+
+from .updates import placed, snapshot, stored, tallied
+from .walking import obstacle
 
 STEP_LIMIT = 200_000
 """Instructions that may run between two decisions."""
 
-_NO_SUBJECT: Value = None
+# The machine's own fields in a frame. No rulebook can spell these names.
 _WALKED, _PAID, _CANCELLED = "#walked", "#paid", "#cancelled"
-_EFFECTS = (i.Place, i.Walk, i.Reveal, i.Win, i.Decide, i.Commit, i.Cancel)
 
 
 class Happening(NamedTuple):
@@ -43,9 +45,11 @@ class DeadEnd(Fault):
 
 
 class Machine:
-    """`observer` is told of each happening. `scout` answers "is anything on offer?" in place of `evaluator`.
+    """Runs a program's instructions. It keeps no state of its own: all of that is in the positions.
 
-    A `may` written directly in the occasion `patient` waits even when it has nothing to offer.
+    `observer` is told of each happening. `scout` evaluates, in place of `evaluator`, what is only looked into and is no
+    effect of the action, such as whether anything is on offer. A `may` written directly in the occasion `patient` waits
+    even when it has nothing to offer, so that an example can show why an action is refused there.
     """
 
     def __init__(
@@ -63,7 +67,7 @@ class Machine:
         """The first decision of a game. `settings` gives the scenario and options by name."""
         position = Position(self.program.initial_facts)
         for name, value in settings.items():
-            position = self._stored(position, name, None, value)
+            position = stored(self.program, position, name, None, value)
         latest_first = reversed(self.program.beginnings)
         beginning = beginning or next((b for b in latest_first if self._value(b.guard, position)), None)
         position = self.opened(position, 0, {})
@@ -90,23 +94,22 @@ class Machine:
         return self.run(self.opened(position, self.program.actions[answer.offer.action].block, fields))
 
     def opened(self, position: Position, index: int, fields: Mapping[str, Value]) -> Position:
+        """With a new frame for the block at `index`, which has not yet run."""
         block = self.program.blocks[index]
         self.evaluator.applied(block.rule)
-        start = self._kept(position, block.names) if self.program.snapshots else ()
+        start = snapshot(self.program, position, block.names) if self.program.snapshots else ()
         return position.opened(index, block.names, Entries(fields), start)
 
-    def _kept(self, position: Position, names: tuple[str, ...]) -> tuple[tuple[int, Value], ...]:
-        return tuple([(column, position.facts[column]) for column in self.program.kept_by(names)])
-
     def run(self, position: Position) -> Position:
+        """Run to the next decision, or to the end of the game."""
         blocks, value, noticed = self.program.blocks, self.evaluator.value, self.program.noticed
-        is_moved = True
+        is_new_frame = True
         for _ in range(STEP_LIMIT):
-            if is_moved:
+            if is_new_frame:
                 if position.stack is EMPTY_STACK:
                     return position
-                frame: Frame = position.stack.first
-                code, pc, is_moved = blocks[frame.block].code, frame.pc, False
+                frame = position.stack.first
+                code, pc, is_new_frame = blocks[frame.block].code, frame.pc, False
             # No rule reads the `pc`, so it is written back only for an instruction that does something.
             step = code[pc] if pc < len(code) else None
             if isinstance(step, i.Jump):
@@ -117,17 +120,17 @@ class Machine:
                 pc += 1
             elif step is None:
                 before = position.at(pc) if self.observer else position
-                position, is_moved = self._note(None, before, self._closed(position)), True
+                position, is_new_frame = self._note(None, before, self._closed(position)), True
                 if position.stack is EMPTY_STACK:
                     return position._replace(ending=Ending(None, blocks[0].rule))
             else:
-                if monotonic() >= DUE[0]:
+                if monotonic() >= TIME_LIMIT.next_look:
                     check_deadline(step.span)
                 position = position.at(pc)
-                if (after := _STEPS[step.__class__](self, step, position)) is None:
+                if (after := self.step(step, position)) is None:
                     return position
-                position, is_moved = after, True
-        raise self._runaway(position if is_moved else position.at(pc))
+                position, is_new_frame = after, True
+        raise self._runaway(position if is_new_frame else position.at(pc))
 
     def broken_invariants(self, position: Position) -> list[Guard]:
         if position.ending:
@@ -143,17 +146,17 @@ class Machine:
 
     def seek(self, position: Position, beginning: Beginning) -> Position:
         """Follow the sequence, with no effects or decisions, to the point where an occasion is about to open."""
-        quiet, tested = Machine(self.scout), set[Value]()
+        quiet, tested = Machine(self.scout), set[Hashable]()
         for _ in range(STEP_LIMIT):
             if position.stack is EMPTY_STACK:
                 scenario = position.facts[self.program.attributes["scenario"].column or PLACES]
-                where = f" in the scenario {scenario}" * (len(self.program.scenarios) > 1)
+                where = f" in the scenario {scenario}" if len(self.program.scenarios) > 1 else ""
                 raise Fault(f"Play never comes to such a {beginning.occasion}{where}.", beginning.guard.span)
             frame = position.top
             code = self.program.blocks[frame.block].code
             step = code[frame.pc] if frame.pc < len(code) else None
             if isinstance(step, i.Open) and beginning.occasion in self.program.blocks[step.block].names:
-                if quiet._value(beginning.condition, position):
+                if self.scout.value(beginning.condition, position, {}):
                     return position
             if isinstance(step, i.Jump) and step.unless:
                 # A loop that waits on a decision would never end, so it is left after one round.
@@ -164,11 +167,11 @@ class Machine:
                 tested.add(here)
             if step is None:
                 position = position.popped()
-            elif isinstance(step, (*_EFFECTS, i.Chance)) or (isinstance(step, i.Store) and isinstance(step.into, Read)):
+            elif not _only_steers(step):
                 position = position.at(frame.pc + 1)
             else:
                 try:
-                    position = quiet._step(step, position) or position
+                    position = quiet.step(step, position) or position
                 except Fault:  # It read something that a skipped effect would have set.
                     position = position.at(step.target if isinstance(step, i.Jump | i.Next) else frame.pc + 1)
         raise self._runaway(position)
@@ -183,16 +186,52 @@ class Machine:
             self.observer(Happening(instruction, before, after))
         return after
 
-    def _step(self, step: i.Instruction, position: Position) -> Position | None:
+    def step(self, step: i.Instruction, position: Position) -> Position | None:
         """The position after one instruction, or None if it waits for a decision."""
-        return _STEPS[step.__class__](self, step, position)
+        match step:  # The commonest come first.
+            case i.Decide():
+                return self._decide(step, position)
+            case i.Store():
+                return self._store(step, position)
+            case i.Open():
+                return self._open(step, position)
+            case i.Next():
+                return self._next(step, position)
+            case i.Commit():
+                return self._commit(position)
+            case i.Walk():
+                return self._walk(step, position)
+            case i.Place():
+                return self._place(step, position)
+            case i.Chance():
+                return None
+            case i.Instead():
+                return self._instead(step, position)
+            case i.Win():
+                return self._win(step, position)
+            case i.End():
+                return self._ended(step, position)
+            case i.Reveal():
+                return self._reveal(step, position)
+            case i.Cancel():
+                return self._note(step, position, _onward(self._cancelled(step, position)))
+            case i.Abandon():
+                return self._abandoned(position) if _CANCELLED in position.top.fields else _onward(position)
+            case i.ResetSnapshots():
+                return _onward(
+                    position.changed(None, lambda f: f._replace(start=snapshot(self.program, position, f.names)))
+                )
+            case i.Jump():
+                return self._jump(step, position)
+            case _:
+                assert_never(step)
 
     def _jump(self, step: i.Jump, position: Position) -> Position:
         return position.at(position.top.pc + 1 if step.unless and self._value(step.unless, position) else step.target)
 
-    def _commit(self, step: i.Commit, position: Position) -> Position:
+    def _commit(self, position: Position) -> Position:
         block, names, pc = position.top[:3]
-        return self._watched(self._tallied(position, names), block, names).at(pc + 1)
+        return self._watched(tallied(self.program, position, names), block, names).at(pc + 1)
 
     def _open(self, step: i.Open, position: Position) -> Position:
         wanted = self.program.blocks[step.block].parameters
@@ -222,10 +261,10 @@ class Machine:
         pieces = self._value(step.pieces, position)
         if step.place.type.form is Form.PIECE:
             carrier = self.evaluator.needed(step.place, position, {})
-            after = self._placed(position, pieces, position.facts[PLACES][carrier], carrier)
+            after = placed(self.program, position, pieces, position.facts[PLACES][carrier], carrier)
             return self._note(step, position, _onward(after))
         place = self._value(step.place, position)
-        after = self._note(step, position, _onward(self._placed(position, pieces, place)))
+        after = self._note(step, position, _onward(placed(self.program, position, pieces, place)))
         return self._entered(after, pieces, place) if step.entering else after
 
     def _reveal(self, step: i.Reveal, position: Position) -> Position:
@@ -233,20 +272,12 @@ class Machine:
         after = position.changed(step.occasion, lambda f: f._replace(revealed=f.revealed.update(pieces)))
         return self._note(step, position, _onward(after))
 
-    def _afresh(self, step: i.ResetSnapshots, position: Position) -> Position:
-        return _onward(position.changed(None, lambda f: f._replace(start=self._kept(position, f.names))))
-
-    def _cancel(self, step: i.Cancel, position: Position) -> Position:
-        return self._note(step, position, _onward(self._cancelled(step, position)))
-
-    def _abandon(self, step: i.Abandon, position: Position) -> Position:
-        return self._abandoned(position) if _CANCELLED in position.top.fields else _onward(position)
-
     def _win(self, step: i.Win, position: Position) -> Position:
         ending = Ending(self.evaluator.needed(step.side, position, {}) if step.side else None, step.rule)
         return self._note(step, position, Position(position.facts, ending=ending))
 
     def _decide(self, decide: i.Decide, position: Position) -> Position | None:
+        """Wait only if there is something to decide."""
         prompt, onward = prompt_at(self.scout, position, decide), position.top.pc + 1
         if decide.balance and prompt.balance <= 0:
             return position.at(onward)
@@ -285,7 +316,7 @@ class Machine:
     def _abandoned(self, position: Position) -> Position:
         """Count the occasion as failed, close it, and give back what was paid for it."""
         frame = position.top
-        failed = self._tallied(position, tuple(FAILURE + name for name in frame.names))
+        failed = tallied(self.program, position, tuple(FAILURE + name for name in frame.names))
         after = self._note(None, position, self._closed(failed))
         if _PAID not in frame.fields:
             return after
@@ -294,6 +325,7 @@ class Machine:
         return self._write(after, asked.balance, self._value(asked.balance, after) + frame.fields[_PAID])
 
     def _closed(self, position: Position) -> Position:
+        """Pop the innermost occasion, and reset the states that last until it ends."""
         names = position.top.names
         for column, values in self.program.resets(names):
             position = position.with_column(column, values)
@@ -308,7 +340,8 @@ class Machine:
             if frame is None or (opening is not None and watch.occasion not in opening):
                 continue
             name, type_name = (watch.subject.name, watch.subject.type.name) if watch.subject else ("", "")
-            subjects, key, tallies = self.program.pieces_of(type_name) or [_NO_SUBJECT], watch.key, frame.tallies
+            subjects: Sequence[int | None] = self.program.pieces_of(type_name) or [None]
+            key, tallies = watch.key, frame.tallies
             holding = [subject for subject in subjects if (key, "", subject) not in tallies]
             failing = self.scout.passing(watch.part, position, {}, name, holding)
             if lapses := {(key, "", subject): block for subject in failing}:
@@ -321,52 +354,19 @@ class Machine:
         block = self.program.block_index.get(f"{into.attribute} changes") if isinstance(into, Read) else None
         return after if block is None or after.facts is before.facts else self.opened(after, block, {})
 
-    def _tallied(self, position: Position, deeds: tuple[str, ...]) -> Position:
-        frame = position.top
-        for deed, occasion, parameter in self.program.tallies:
-            if deed in deeds:
-                given = frame.fields[parameter] if parameter else None
-                keys = [(deed, parameter, one) for one in (given if isinstance(given, frozenset) else (given,))]
-
-                def counted(holder: Frame, keys: list[tuple[str, str, Value]] = keys) -> Frame:
-                    more = {key: holder.tallies.get(key, 0) + 1 for key in keys}
-                    return holder._replace(tallies=holder.tallies.updated(more))
-
-                position = position.changed(occasion, counted, every=True)
-        return position
-
     def _write(self, position: Position, into: Field | Read, value: Value) -> Position:
         if isinstance(into, Field):
             if position.frame(into.owner) is None:
                 raise Fault(f"No {into.owner} is under way, so {into.key} cannot be set.", into.span)
             return position.changed(into.owner, lambda f: f.with_field(into.key, value))
         if into.subject is None:
-            return self._stored(position, into.attribute, None, value)
+            return stored(self.program, position, into.attribute, None, value)
         subject = self._value(into.subject, position)
         if subject is None:
             raise Fault("This is nothing here, so nothing can be set on it.", into.subject.span)
-        return self._stored(position, into.attribute, subject if into.subject.type.is_collection else (subject,), value)
-
-    def _stored(self, position: Position, attribute: str, subjects: Iterable[int] | None, value: Value) -> Position:
-        column = self.program.attributes[attribute].column
-        assert column is not None
-        return position.with_column(
-            column, value if subjects is None else _with(position.facts[column], subjects, value)
+        return stored(
+            self.program, position, into.attribute, subject if into.subject.type.is_collection else (subject,), value
         )
-
-    def _placed(
-        self, position: Position, pieces: Iterable[int], place: int | None, carrier: int | None = None
-    ) -> Position:
-        """Pieces leave any carrier that they had, and what they carry goes with them."""
-        moved, columns = set(pieces), self.program.carriers
-        for type_name, column in columns.items():
-            if own := [piece for piece in moved if self.program.pieces[piece].type == type_name]:
-                position = position.with_column(column, _with(position.facts[column], own, carrier))
-        for _ in columns:  # Cargo may have cargo, but never of its own type.
-            for holders in (position.facts[column] for column in columns.values()):
-                if not moved.isdisjoint(holders):
-                    moved |= {piece for piece, holder in enumerate(holders) if holder in moved}
-        return position.with_column(PLACES, _with(position.facts[PLACES], moved, place))
 
     def _entered(self, position: Position, pieces: Iterable[int], place: int | None) -> Position:
         """Open each piece's entry event, so that they run in the pieces' order."""
@@ -388,57 +388,29 @@ class Machine:
         # The first step was judged a moment ago, unless the mover could not see everything.
         is_in_doubt = index or self.program.concealable
         is_over = index + 1 == len(path.places) or not movers
-        obstacle = self._obstacle(position, path, index, movers) if is_in_doubt and not is_over else None
-        if is_over or obstacle:
+        rule = obstacle(self.scout, position, path, index, movers) if is_in_doubt and not is_over else None
+        if is_over or rule:
             after = position.popped().pushed(frame._replace(pc=frame.pc + 1, fields=frame.fields.without(_WALKED)))
-            halt = obstacle and i.Halt(obstacle.rule, obstacle.span, movers, path.places[index])
-            return self._note(halt, position, after) if halt else after
+            if rule:
+                self._note(i.Halt(rule.rule, rule.span, movers, path.places[index]), position, after)
+            return after
         after = position.with_top(frame.pc, {_WALKED: index + 1})
-        after = self._note(step, position, self._placed(after, movers, path.places[index + 1]))
+        after = self._note(step, position, placed(self.program, after, movers, path.places[index + 1]))
         return self._entered(after, movers, path.places[index + 1])
 
-    def _obstacle(self, position: Position, path: Path, index: int, movers: frozenset[int]) -> Guard | None:
-        route = self.program.routes[path.route]
-        args = (movers, *path.args[1:]) if path.party else path.args
-        for env in walker_envs(route, args, path.party):
-            steps, (here, to) = Steps(self.scout, position, route, env), path.places[index : index + 2]
-            stops = steps.applying(
-                route.stops if index else (), steps.step_env(path.places[index - 1], here, index == 1)
-            )
-            bans = steps.applying(route.step_bans, steps.step_env(here, to, index == 0))
-            if found := next(stops, None) or next(bans, None):
-                return found
-        return None
 
-
-_STEPS: dict[type[i.Instruction], Callable[[Machine, Value, Position], Position | None]] = {
-    i.Jump: Machine._jump,
-    i.Commit: Machine._commit,
-    i.Open: Machine._open,
-    i.Store: Machine._store,
-    i.Decide: Machine._decide,
-    i.Chance: lambda *_: None,
-    i.Walk: Machine._walk,
-    i.Next: Machine._next,
-    i.Instead: Machine._instead,
-    i.Place: Machine._place,
-    i.Reveal: Machine._reveal,
-    i.ResetSnapshots: Machine._afresh,
-    i.End: Machine._ended,
-    i.Cancel: Machine._cancel,
-    i.Abandon: Machine._abandon,
-    i.Win: Machine._win,
-}
+def _only_steers(step: i.Instruction) -> bool:
+    """Whether an instruction touches only the control stack, and waits for nobody. `Machine.seek` runs just these."""
+    match step:
+        case i.Jump() | i.Instead() | i.Next() | i.Open() | i.End() | i.Abandon() | i.ResetSnapshots():
+            return True
+        case i.Store():
+            return isinstance(step.into, Field)
+        case i.Place() | i.Walk() | i.Reveal() | i.Win() | i.Decide() | i.Chance() | i.Commit() | i.Cancel():
+            return False
+        case _:
+            assert_never(step)
 
 
 def _onward(position: Position) -> Position:
     return position.at(position.stack.first.pc + 1)
-
-
-def _with(column: Value, subjects: Iterable[Value], value: Value) -> Value:
-    if not isinstance(column, tuple):
-        return column.update(dict.fromkeys(subjects, value))
-    values = list(column)
-    for subject in subjects:
-        values[subject] = value
-    return tuple(values)

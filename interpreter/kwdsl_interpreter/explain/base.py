@@ -1,0 +1,83 @@
+"""What the explanations of expressions, paths and actions have in common: wording a fact or a clause for one side."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.errors import Fault, Secret
+from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.types import SIDE, Env, Form, Type
+from kwdsl_interpreter.naming import Words
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.reference import ReferenceEvaluator
+from kwdsl_interpreter.visibility import Visibility
+
+from .phrases import Phrases
+from .reasons import Reason, Role
+
+
+def minor(reasons: Iterable[Reason]) -> list[Reason]:
+    return [reason.model_copy(update={"minor": True}) for reason in reasons]
+
+
+def is_figure(type_: Type) -> bool:
+    return type_.form in (Form.NUMBER, Form.COLUMN, Form.CELL, Form.KIND) and type_ != SIDE
+
+
+def distinct(reasons: Iterable[Reason]) -> tuple[Reason, ...]:
+    """Each reason once; one that is both major and minor stays major."""
+    found: dict[Hashable, Reason] = {}
+    for reason in reasons:
+        key = (reason.text, reason.rule and reason.rule.label, reason.line, tuple(r.text for r in reason.reasons))
+        if key not in found or (found[key].minor and not reason.minor):
+            found[key] = reason
+    return tuple(found.values())
+
+
+class BaseExplainer(ABC):
+    """Makes reasons that `side` may be shown. Its evaluator raises `Secret` rather than read what is hidden."""
+
+    def __init__(self, engine: Engine, side: str | None, visibility: Visibility) -> None:
+        self.engine, self.program, self.side = engine, engine.program, side
+        self.evaluator = ReferenceEvaluator(engine.program, visibility, engine.fast)
+        self.words = Words(engine.program, visibility)
+        self.phrases = Phrases(self.evaluator, self.words)
+        self.value = self.evaluator.value
+
+    @abstractmethod
+    def facts(self, expr: x.Expr, position: Position, env: Env) -> list[Reason]:
+        """The facts that give an expression its value. A secret stands in for those that are hidden."""
+
+    def fact(self, text: str, rule: int = x.NO_RULE, reasons: Iterable[Reason] = (), **more: Any) -> Reason:
+        return Reason(text=text, rule=self.engine.rules[rule] if rule >= 0 else None, reasons=distinct(reasons), **more)
+
+    def secret(self, secret: Secret) -> Reason:
+        return self.fact(f"Hidden from {self.words.shown(self.side, SIDE)} by", secret.rule, role="secret")
+
+    def clause(self, text: str, role: Role, guard: x.Guard, position: Position, env: Env, *more: Reason) -> Reason:
+        """A clause whose guard applies, or (as "defeated") whose condition holds but has an exception."""
+        reasons = [*self.facts(guard.condition, position, env), *self._exceptions(guard, position, env), *more]
+        return self.fact(text, guard.rule, reasons, role=role, line=guard.span.line)
+
+    def unapplied(self, text: str, role: Role, guard: x.Guard, position: Position, env: Env) -> Reason:
+        reason = self.clause(text, role, guard, position, env)
+        waived = any(inner.role == "excepts" and inner.applied for inner in reason.reasons)
+        return reason.model_copy(update={"role": "defeated"} if waived else {"applied": False})
+
+    def _exceptions(self, guard: x.Guard, position: Position, env: Env) -> Iterable[Reason]:
+        try:
+            for exception in guard.exceptions if self.value(guard.condition, position, env) else ():
+                if self.value(exception, position, env):
+                    yield self.clause("Overruled by", "excepts", exception, position, env)
+                else:
+                    yield self.unapplied("Not overruled by", "excepts", exception, position, env)
+        except Secret as secret:
+            yield self.secret(secret)
+
+    def holds(self, guard: x.Expr, position: Position, env: Env) -> bool:
+        """The referee's answer, for a rule that is looked at although play would never come to it."""
+        try:
+            return bool(self.engine.fast.value(guard, position, env))
+        except Fault:
+            return False

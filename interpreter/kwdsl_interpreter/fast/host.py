@@ -1,0 +1,83 @@
+"""What generated code needs from the evaluator that runs it."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+
+from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.program import Formula, Program
+from kwdsl_interpreter.ir.types import Value
+from kwdsl_interpreter.memo import Holdings
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.routes.steps import RouteEvaluator
+
+from .writer import Function
+
+KEYS_KEPT = 4096
+
+
+class Host(RouteEvaluator):
+    """The caches that all of one program's generated functions share. `FastEvaluator` adds the abstract methods."""
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self.holdings: Callable[[int, str], Holdings] = cache(lambda _, name: Holdings(program.pieces_of(name)))
+        """By a column that says what holds each piece, and a type of piece, the index that turns it round."""
+        self.at_start_of = cache(_at_start_of)
+        self.inlined_size = cache(self._inlined_size)
+        self.stack_mark = [object()]
+        """Generated code puts a new object here whenever a definition reads the control stack.
+
+        A definition that finds the same mark before and after its body has not read the stack, so its result holds
+        in other positions too. Another thread's mark can only make a result be kept for less long.
+        """
+
+    @abstractmethod
+    def function(self, expr: x.Expr, given: Sequence[str] = ()) -> Function:
+        """`function(position, env, *given)` gives the expression's value."""
+
+    @abstractmethod
+    def formula(self, formula: Formula) -> Function:
+        """`function(position, *arguments)` gives the definition's value."""
+
+    @abstractmethod
+    def prefiltered(self, source: x.Expr, condition: x.Expr, name: str, taken: Sequence[str]) -> Function:
+        """`function(position, *taken)` gives the members of a fixed source that meet a condition that reads no fact."""
+
+    @abstractmethod
+    def reaching(self, trip: x.Trip) -> Function:
+        """`function(position, *arguments, goal)` says whether a route reaches a goal."""
+
+    def cells(self, expr: x.Cell) -> Function:
+        """`function(*keys)` gives a table's cell."""
+
+        @lru_cache(maxsize=KEYS_KEPT)
+        def cell(*keys: Value) -> Value:
+            row, column = self.find_cell(expr, keys)
+            return self.program.tables[expr.table].cells[row][column]
+
+        return cell
+
+    def _inlined_size(self, expr: x.Expr) -> int:
+        """The number of its nodes, with those of the definitions that may be inlined in it."""
+        size = 1 + sum(map(self.inlined_size, x.parts_of(expr)))
+        if isinstance(expr, x.Call):
+            called = self.program.formulas[expr.formula]
+            if not self.reads.of_declaration(called).costly:
+                size += self.inlined_size(called.base)
+        return size
+
+
+def _at_start_of(occasion: str) -> Callable[[Position], Position]:
+    """`Position.at_start_of`, but the same position gives the same object, which the caches recognise by identity."""
+    last: tuple[Position | None, Position] = None, Position(())
+
+    def at_start(position: Position) -> Position:
+        nonlocal last
+        asked, found = last
+        if asked is not position:
+            found = position.at_start_of(occasion)
+            last = position, found
+        return found
+
+    return at_start

@@ -1,0 +1,64 @@
+"""The changes that instructions make to a position. Each gives a new position, and evaluates no rule."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from kwdsl_interpreter.ir.program import PLACES, Program
+from kwdsl_interpreter.ir.types import Value
+from kwdsl_interpreter.position import Frame, Position, TallyKey
+
+
+def _with(column: Value, subjects: Iterable[Value], value: Value) -> Value:
+    """A column of facts with one value for some of its pieces, places or sides."""
+    if not isinstance(column, tuple):
+        return column.update(dict.fromkeys(subjects, value))
+    values = list(column)
+    for subject in subjects:
+        values[subject] = value
+    return tuple(values)
+
+
+def stored(
+    program: Program, position: Position, attribute: str, subjects: Iterable[Value] | None, value: Value
+) -> Position:
+    """Set an attribute of each subject; or, with no subjects, a state of the whole game."""
+    column = program.attributes[attribute].column
+    assert column is not None
+    if subjects is None:
+        return position.with_column(column, value)
+    return position.with_column(column, _with(position.facts[column], subjects, value))
+
+
+def placed(
+    program: Program, position: Position, pieces: Iterable[int], place: int | None, carrier: int | None = None
+) -> Position:
+    """Move pieces. They leave any carrier that they had for `carrier`, and what they carry goes with them."""
+    moved, columns = set(pieces), program.carriers
+    for type_name, column in columns.items():
+        if own := [piece for piece in moved if program.pieces[piece].type == type_name]:
+            position = position.with_column(column, _with(position.facts[column], own, carrier))
+    for _ in columns:  # Cargo may have cargo, but never of its own type, so one round for each type is enough.
+        for holders in (position.facts[column] for column in columns.values()):
+            if not moved.isdisjoint(holders):
+                moved |= {piece for piece, holder in enumerate(holders) if holder in moved}
+    return position.with_column(PLACES, _with(position.facts[PLACES], moved, place))
+
+
+def _counted(keys: list[TallyKey], frame: Frame) -> Frame:
+    return frame._replace(tallies=frame.tallies.updated({key: frame.tallies.get(key, 0) + 1 for key in keys}))
+
+
+def tallied(program: Program, position: Position, deeds: tuple[str, ...]) -> Position:
+    """Count the innermost occasion as each of `deeds`, in every open occasion where some rule keeps that count."""
+    frame = position.top
+    for deed, occasion, parameter in program.tallies:
+        if deed in deeds:
+            given = frame.fields[parameter] if parameter else None
+            keys = [(deed, parameter, one) for one in (given if isinstance(given, frozenset) else (given,))]
+            position = position.changed(occasion, partial(_counted, keys), every=True)
+    return position
+
+
+def snapshot(program: Program, position: Position, names: tuple[str, ...]) -> tuple[tuple[int, Value], ...]:
+    """The columns that an occasion with these names must keep, for rules that say `at start of` it."""
+    return tuple([(column, position.facts[column]) for column in program.kept_by(names)])
