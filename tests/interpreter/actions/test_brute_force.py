@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+from support import SKIRMISH
 
 import kwdsl
 from kwdsl.authoring.examples.rehearsal import Rehearsal
@@ -94,21 +95,45 @@ def counted(listing):
     return Counter((offer.action, tuple(sorted(env.items())), price) for offer, env, price in listing)
 
 
+def compare(suite, title, played):
+    """Holds the search equal to brute force at one decision, and gives the features that made a difference there."""
+    program, prompt = decision(suite, title, played)
+    model = BruteForce(program, prompt)
+    expected = list(model.listing())
+    listed = [(one.offer, one.env, one.cost) for one in prompt.answers() if isinstance(one, LegalAction)]
+    assert expected, title
+    assert counted(listed) == counted(expected), title
+
+    # Whether an offer has any legal action is a search of its own, which stops at the first that it finds.
+    possible = {offer for offer in prompt.offers if offer.manner != "unlisted" and prompt.is_possible(offer)}
+    assert possible == {offer for offer, _, _ in expected}, title
+    return model.exercised
+
+
 @pytest.mark.parametrize("game", kwdsl.games())
 def test_the_search_lists_what_brute_force_lists(game):
     suite, exercised = Suite(gather(game, ()), "", False), set()
     for title, played in POSITIONS[game]:
-        program, prompt = decision(suite, title, played)
-        model = BruteForce(program, prompt)
-        expected = list(model.listing())
-        listed = [
-            (answer.offer, answer.env, answer.cost) for answer in prompt.answers() if isinstance(answer, LegalAction)
-        ]
-        assert expected, title
-        assert counted(listed) == counted(expected), title
-
-        # Whether an offer has any legal action is a search of its own, which stops at the first that it finds.
-        possible = {offer for offer in prompt.offers if offer.manner != "unlisted" and prompt.is_possible(offer)}
-        assert possible == {offer for offer, _, _ in expected}, title
-        exercised |= model.exercised
+        exercised |= compare(suite, title, played)
     assert (declared_features(suite.program) | ALSO_EXERCISED.get(game, set())) - exercised == set()
+
+
+def test_allocations_to_several_pieces_under_preferences_that_conflict(write):
+    """The games' examples allocate to only one piece, and their preferences never pull in opposite directions."""
+    variant = f"""
+        variant "Scatter" of "{SKIRMISH}"
+        rule S "Each company that scatters goes next door. As many go as can, and then as far west as they can."
+            action scatter(force: set of unit in fielded(actor), refuge: hex for each of force)
+                reads "scatter {{force}} to {{refuge}}"
+                for unit in force: place unit in refuge[unit]
+            forbid scatter with unit unless refuge[unit] in neighbours(unit.hex)
+            prefer scatter with greatest count of force
+            prefer scatter with least (sum of refuge[unit].column for unit in force)
+            instead of movement: side must scatter
+        example "Two companies scatter"
+            place Able in 0403
+            place Baker in 0202
+            expect legal "scatter Able, Baker to 0303, 0102"
+        """
+    suite = Suite(gather(write("scatter.kw", variant), ()), "", False)
+    assert compare(suite, "Two companies scatter", 0) >= {"each parameter", "preference"}

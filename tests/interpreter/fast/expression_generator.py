@@ -196,13 +196,13 @@ def _uses(name, held, wanted):
     if held == wanted:
         return [name]
     uses = {
-        ("unit", "number"): ["$.strength", "$.fatigue"],
+        ("unit", "number"): ["$.strength", "$.fatigue", "burden($)"],
         ("unit", "truth"): ["$.side is red", "$ did move this game"],
         ("unit", "hex"): ["$.hex"],
         ("unit", "side"): ["$.side"],
         ("unit", "list of number"): ["$.ranges"],
         ("hex", "number"): ["$.row"],
-        ("hex", "truth"): ["$.terrain is open", "$.owner is red"],
+        ("hex", "truth"): ["$.terrain is open", "$.owner is red", "crowded($)"],
         ("hex", "terrain"): ["$.terrain"],
         ("hex", "set of unit"): ["$.units"],
         ("hex", "set of hex"): ["neighbours($)"],
