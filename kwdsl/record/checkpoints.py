@@ -6,24 +6,16 @@ the replay that would have come to it, and it vouches that those actions are leg
 
 import hashlib
 import json
-import os
-import stat
 import sys
-import tempfile
-import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
+from kwdsl.storage.cache import DiskCache
 from kwdsl.storage.paths import cache_folder, code_digest
 from kwdsl_interpreter.position import Position
 
-from .packing import packed, unpacked
-
 KEPT_FILES = 4000
 KEPT_BYTES = 50_000_000
-_SUFFIX = ".position"
-_TROUBLE = (OSError, ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, zlib.error)
 
 
 def keys(origin: object, actions: Iterable[str]) -> list[str]:
@@ -37,70 +29,30 @@ def keys(origin: object, actions: Iterable[str]) -> list[str]:
     return found
 
 
-def _folder() -> Path:
-    """Raises `OSError` unless it is this user's alone: positions hold secrets, and are believed."""
-    folder = cache_folder() / "positions"
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
-    found = folder.lstat()
-    if not stat.S_ISDIR(found.st_mode) or (os.name != "nt" and (found.st_uid != os.getuid() or found.st_mode & 0o077)):
-        raise PermissionError(folder)
-    return folder
-
-
-def _seal(key: str, body: bytes) -> bytes:
-    return hashlib.sha256(key.encode() + body).digest()
+def _cache() -> DiskCache:
+    """It is private because positions hold secrets, and are believed."""
+    return DiskCache(cache_folder() / "positions", ".position", KEPT_FILES, KEPT_BYTES, private=True, compressed=True)
 
 
 def stored() -> set[str]:
-    with suppress(OSError):
-        return {name.removesuffix(_SUFFIX) for name in os.listdir(_folder())}
-    return set()
+    return _cache().names()
 
 
 def fetch(key: str) -> Position | None:
-    """A damaged file is deleted, to be written again."""
-    with suppress(*_TROUBLE):
-        path = _folder() / f"{key}{_SUFFIX}"
-        data = path.read_bytes() if path.is_file() and path.stat().st_size <= KEPT_BYTES else b""
-        if data[:32] == _seal(key, data[32:]):
-            with suppress(OSError):
-                os.utime(path)
-            return unpacked(zlib.decompress(data[32:]))
-    discard([key])
-    return None
+    found = _cache().fetch(key)
+    return found if isinstance(found, Position) else None
 
 
 def store(positions: dict[str, Position]) -> None:
-    """The files longest unused make room."""
-    with suppress(*_TROUBLE):
-        folder = _folder()
-        for key, position in positions.items():
-            body = zlib.compress(packed(position), 3)
-            descriptor, name = tempfile.mkstemp(dir=folder, suffix=_SUFFIX)
-            try:
-                with open(descriptor, "wb") as file:
-                    file.write(_seal(key, body) + body)
-                os.replace(name, folder / f"{key}{_SUFFIX}")
-            finally:
-                Path(name).unlink(missing_ok=True)
-    with suppress(OSError):
-        _prune(_folder())
+    """A position that the codec cannot write is left out, since that must not stop a game from being saved."""
+    cache = _cache()
+    for key, position in positions.items():
+        with suppress(TypeError, RecursionError):
+            cache.store(key, position)
+    cache.prune()
 
 
 def discard(unwanted: Iterable[str]) -> None:
+    cache = _cache()
     for key in unwanted:
-        with suppress(OSError):
-            (_folder() / f"{key}{_SUFFIX}").unlink()
-
-
-def _prune(folder: Path) -> None:
-    found, size = [], 0
-    for entry in os.scandir(folder):
-        with suppress(OSError):
-            if entry.name.endswith(_SUFFIX):
-                found.append((entry.stat().st_mtime_ns, entry.stat().st_size, entry.path))
-    for count, (_, length, path) in enumerate(sorted(found, reverse=True), 1):
-        size += length
-        if count > KEPT_FILES or size > KEPT_BYTES:
-            Path(path).unlink(missing_ok=True)
+        cache.discard(key)

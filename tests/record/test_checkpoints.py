@@ -1,14 +1,14 @@
-import json
 import os
 import pickle
 import stat
+from random import Random
 
 import pytest
 from support import play
 
 import kwdsl
+from kwdsl.bots import random_action
 from kwdsl.record import checkpoints
-from kwdsl.record.packing import unpacked
 from kwdsl.record.timeline import INTERVAL
 
 LENGTH = 99
@@ -108,7 +108,15 @@ def test_the_cache_is_bounded(tally, path, folder, monkeypatch, limit, value):
     assert totals(kwdsl.Game.open(path)) == RIGHT
 
 
-@pytest.mark.parametrize("kind", ["os.system", "eval", "machine.Machine", "position.plist", "position.__builtins__"])
-def test_a_checkpoint_can_name_only_data(kind):
-    with pytest.raises(KeyError):
-        unpacked(json.dumps([[kind, "true"]]).encode())
+@pytest.mark.parametrize("name", kwdsl.games())
+def test_each_games_checkpoints_are_written_and_read(name, tmp_path, folder, applied):
+    """Trouble with a checkpoint is only a miss, so nothing else would show that they had stopped working."""
+    game, random = kwdsl.Game.new(kwdsl.load(name), seed=1), Random(1)
+    while game.state.actor and len(game.actions) < 4 * INTERVAL:
+        game = game.do(random_action(game.state, random))
+    game.save(tmp_path / "b.json")
+    applied.clear()
+    assert len(game.actions) > INTERVAL
+    opened, due = kwdsl.Game.open(tmp_path / "b.json"), {*range(0, len(game.actions), INTERVAL), len(game.actions)}
+    assert [opened.at(count) for count in due] == [game.at(count) for count in due]
+    assert (applied, len(os.listdir(folder))) == ([], len(due))

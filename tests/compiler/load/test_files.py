@@ -88,7 +88,7 @@ def test_the_cache_gives_back_the_same_program_and_a_damaged_one_is_a_miss(tmp_p
         program.kinds,
     )
     assert repr(fetched.tables) + repr(fetched.rules) == repr(program.tables) + repr(program.rules)
-    path = cache._path(sources.digest())
+    (path,) = (one for one in tmp_path.iterdir() if b'"Program"' in one.read_bytes())
     path.write_bytes(path.read_bytes().replace(b"overcast", b"overcost"))
     assert cache.fetch(sources.digest()) is None
 
