@@ -8,9 +8,9 @@ from itertools import groupby, zip_longest
 
 from kwdsl.compiler.diagnostics import Report, RulebookError
 from kwdsl.compiler.load.sources import Layer, Sources
+from kwdsl.compiler.syntax import ast
 from kwdsl.compiler.syntax.lark_tables import TAB, parser
-from kwdsl.compiler.syntax.parse import parse_file
-from kwdsl.compiler.syntax.tree import Node
+from kwdsl.compiler.syntax.parse import parse_items
 
 _PARTS = re.compile(r'("[^"\n]*"|#.*)')
 _SET_APART = re.compile(r"(rule|example|setting|scenario|while)\b")
@@ -45,23 +45,33 @@ def formatted(text: str, file: str = "text") -> str:
     return result if _meaning(result, file) == meaning else text
 
 
-def _meaning(text: str, file: str) -> list[tuple[str, str]]:
+def _meaning(text: str, file: str) -> list[object]:
+    """What the layout must not change. Raises `RulebookError` if the text does not parse."""
     report = Report()
-    items = parse_file("/text", text, report)
+    items = parse_items("/text", text, report)
     if report.errors:
         sources = Sources((Layer("", {"text": text}),), Layer("common", {}))
         found = (sources.diagnostic(report.errors[key]) for key in sorted(report.errors))
         raise RulebookError(one.model_copy(update={"file": file}) for one in found)
-    return [_essence(node) for item in items for node in item.walk()]
+    return [_essence(item) for item in items]
 
 
-def _essence(node: Node) -> tuple[str, str]:
-    if node.kind == "ROW":
-        return node.kind, "|".join(re.sub("^:?-{3,}:?$", "---", cell) for cell in _cells(node.text))
-    return node.kind, str(len(node.parts)) if node.parts else node.text
+def _essence(part: object) -> object:
+    """A part of a syntax tree without its spans and its white space."""
+    match part:
+        case ast.Row():
+            return ast.Row, _cells(part.text)
+        case ast.Token():
+            return type(part), part.text
+        case ast.Node():
+            return type(part), [_essence(value) for _, value in part.fields()]
+        case tuple():
+            return [_essence(member) for member in part]
+    return part
 
 
 def _lines(text: str) -> Iterator[_Line]:
+    """Each line with its depth, found as the parser would find it. A continuation is one deeper than its start."""
     continues = next(one for one in parser().lark.terminals if one.name == "CONTINUATION").pattern.to_regexp()
     indents, brackets, after_comma = [0], list[int](), False
     for raw in text.split("\n"):
@@ -71,14 +81,16 @@ def _lines(text: str) -> Iterator[_Line]:
             yield _Line(body, indent=indent)
             continue
         if brackets or (after_comma and indent > indents[-1]) or re.match(continues, f"\n{raw}"):
-            depth, opens = (brackets[-1] + 1 if brackets else len(indents)) - (body[0] in ")]}"), False
+            depth, opens = brackets[-1] + 1 if brackets else len(indents), False
+            if body[0] in ")]}":
+                depth -= 1
         else:
             indents = [*(known for known in indents if known < indent), indent]
             depth, opens = len(indents) - 1, True
         if body.startswith("|"):
             yield _Line(body, depth, indent)
             continue
-        code = _PARTS.sub(lambda found: '""' * found[0].startswith('"'), body).rstrip()
+        code = _PARTS.sub(lambda found: '""' if found[0].startswith('"') else "", body).rstrip()
         for mark in re.findall(r"[][(){}]", code):
             brackets = [*brackets, depth] if mark in "([{" else brackets[:-1]
         after_comma = code.endswith(",")
@@ -86,6 +98,7 @@ def _lines(text: str) -> Iterator[_Line]:
 
 
 def _respaced(body: str) -> str:
+    """Texts in quotes and comments, which are the odd-numbered parts, are left alone."""
     parts = _PARTS.split(body)
     for index in range(0, len(parts), 2):
         for pattern, replacement in _SPACING:
@@ -107,17 +120,20 @@ def _place_comments(lines: list[_Line]) -> None:
 
 
 def _cells(row: str) -> list[str]:
-    return [" ".join(cell.split()) for cell in row.removeprefix("|").removesuffix("|").split("|")]
+    """With single spaces, and with any rule under a heading as three dashes."""
+    cells = (" ".join(cell.split()) for cell in row.removeprefix("|").removesuffix("|").split("|"))
+    return [re.sub("^:?-{3,}:?$", "---", cell) for cell in cells]
 
 
 def _width(text: str) -> int:
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    """In columns of a terminal."""
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text if not unicodedata.combining(c))
 
 
 def _align_tables(lines: list[_Line]) -> None:
     code = (line for line in lines if line.text and not line.text.startswith("#"))
     for rows in (list(run) for is_table, run in groupby(code, lambda line: line.text[0] == "|") if is_table):
-        grid = [[re.sub("^:?-{3,}:?$", "---", cell) for cell in _cells(row.text)] for row in rows]
+        grid = [_cells(row.text) for row in rows]
         widths = [max(map(_width, column)) for column in zip_longest(*grid, fillvalue="")]
         for row, cells in zip(rows, grid, strict=True):
             fill = "-" if set(cells) == {"---"} else " "
@@ -131,7 +147,8 @@ def _spaced_out(lines: list[_Line]) -> list[str]:
     for line in lines:
         if line.opens and not line.depth and _SET_APART.match(line.text):
             start = next((at for at in range(len(out), 0, -1) if not out[at - 1].startswith("#")), 0)
-            out[start:start] = [""] * bool(start and out[start - 1])
+            if start and out[start - 1]:
+                out.insert(start, "")
         if line.text or (out and out[-1]):
             out.append(" " * TAB * (line.depth or 0) + line.text)
     return out[:-1] if out and not out[-1] else out

@@ -9,6 +9,7 @@ from kwdsl.api.rulebook import load, rules_of
 from kwdsl.compiler.load.corrections import stem
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
+from kwdsl.compiler.syntax import ast
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.rules import one_of
 from kwdsl.storage.paths import bundled_examples, bundled_games, bundled_variants
@@ -40,16 +41,16 @@ def sheets(game: str) -> dict[str, tuple[str, export.Rows]]:
     """What can be exported, by name: the clause that reads it back, and its rows."""
     compiled = compile_sources(gather(game).for_play())
     program, found = compiled.program, {}
-    for clause in compiled.assembly.of("piece", "board", "hexsides", "table"):
-        node, name = clause.node, clause.node[0].text
-        if node.kind == "table":
-            found[name] = f"replace table {name}", export.table_rows(program, program.tables[name])
-        elif sheet := node.find("sheet"):
-            found[stem(sheet[0].text)] = {
-                "piece": (f"extend piece {name}", export.sheet_rows(program, name)),
-                "board": ("extend board", export.sheet_rows(program, "hex")),
-                "hexsides": (f"replace hexsides of {name}", export.hexside_rows(program)),
-            }[node.kind]
+    for clause in compiled.assembly.of(ast.PieceDef, ast.BoardDef, ast.HexsidesDef, ast.TableDef):
+        match clause.node:
+            case ast.TableDef(name=name):
+                found[name.text] = f"replace table {name.text}", export.table_rows(program, program.tables[name.text])
+            case ast.PieceDef(name=name, sheet=ast.Sheet(file=file)):
+                found[stem(file.text)] = f"extend piece {name.text}", export.sheet_rows(program, name.text)
+            case ast.BoardDef(extent=ast.Sheet(file=file)):
+                found[stem(file.text)] = "extend board", export.sheet_rows(program, "hex")
+            case ast.HexsidesDef(feature_kind=kind, rows=ast.Sheet(file=file)):
+                found[stem(file.text)] = f"replace hexsides of {kind.text}", export.hexside_rows(program)
     return found
 
 

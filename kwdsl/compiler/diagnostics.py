@@ -29,7 +29,9 @@ class Diagnostic(Model):
             shown = self.excerpt[skipped : skipped + 160]
             width = max(1, min(self.end_column - self.column, len(shown) - (self.column - 1 - skipped)))
             lines += [f"    {shown}", f"    {' ' * (self.column - 1 - skipped)}{'^' * width}"]
-        return "\n".join(lines + [f"    {self.help}"] * bool(self.help))
+        if self.help:
+            lines.append(f"    {self.help}")
+        return "\n".join(lines)
 
 
 class RulebookError(Exception):
@@ -56,12 +58,15 @@ class AlreadyReported(Exception):
 
 
 def unknown(what: str, name: str, span: Span, known: Iterable[str], otherwise: str = "") -> Problem:
+    """The error for an unknown name. Its help is the nearest name that is `known`, or failing that `otherwise`."""
     ours = _OUR_WORDS.get(name.casefold(), name)
     hint = f"Write `{ours}`." if ours != name else suggestion(name, known) or otherwise
     return Problem(f"There is no {what} named {name}.", span, hint)
 
 
 class Report:
+    """The problems found in one compilation. One that is found twice in the same place is kept once."""
+
     def __init__(self) -> None:
         self.errors: dict[tuple[Span, str], Problem] = {}
         self.warnings: dict[tuple[Span, str], Problem] = {}
@@ -74,6 +79,7 @@ class Report:
 
     @contextmanager
     def catching(self) -> Iterator[None]:
+        """Notes a `Problem` that is raised inside the `with`, and carries on after it."""
         try:
             yield
         except Problem as problem:
@@ -83,6 +89,7 @@ class Report:
 
 
 def refuse(file: object, message: str, help: str = "", line: int = 1, column: int = 1) -> RulebookError:
+    """The error for a file that cannot be loaded, before there are any `Sources` to quote from."""
     found = Diagnostic(
         file=str(file), line=line, column=column, end_column=column, severity="error", message=message, help=help
     )

@@ -5,14 +5,16 @@ from typing import NamedTuple
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.limits import TIME_LIMIT, Overdue
 
-from .assemble.variants import Assembly, assemble
-from .components.build import Components
+from .assemble.clauses import Assembly
+from .assemble.items import assemble
+from .components.build import build_components
 from .diagnostics import Diagnostic, Report, RulebookError
 from .limits import overwhelmed
 from .load.sources import Sources, start_of
 from .lower.program import Lowering
-from .verify.examples import Example, Scripts
+from .verify.examples import Examples
 from .verify.lint import Lint
+from .verify.steps import Example
 
 
 class Compiled(NamedTuple):
@@ -23,7 +25,11 @@ class Compiled(NamedTuple):
 
 
 def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool = False) -> Compiled:
-    """With `examples` it also looks for likely slips. With `only_own`, a variant's base's examples are left out."""
+    """Raises `RulebookError` with every fault that it finds.
+
+    With `examples`, it also checks the examples and warns of likely mistakes. With `only_own`, a variant's base's
+    examples are left out.
+    """
     sources.check_size()
     report, sources = Report(), sources.with_own_examples() if only_own else sources
     try:
@@ -32,10 +38,8 @@ def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool 
     except (Overdue, RecursionError, MemoryError) as error:
         found = None
         report.error(overwhelmed(error, start_of(sources)))
-    errors, warnings = (
-        [sources.diagnostic(problems[key], warning=problems is report.warnings) for key in sorted(problems)]
-        for problems in (report.errors, report.warnings)
-    )
+    errors = [sources.diagnostic(report.errors[key]) for key in sorted(report.errors)]
+    warnings = [sources.diagnostic(report.warnings[key], warning=True) for key in sorted(report.warnings)]
     if errors or found is None:
         raise RulebookError(errors + warnings)
     return Compiled(*found, warnings)
@@ -44,18 +48,19 @@ def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool 
 def _stages(
     sources: Sources, report: Report, examples: bool, only_own: bool
 ) -> tuple[Program, list[Example], Assembly] | None:
+    """None if a stage's faults leave the next nothing to work on."""
     assembly = assemble(sources, report)
     if not (assembly.title and assembly.sides):
         return None
-    components = Components(assembly, sources, report)
-    if not components.build():
+    components = build_components(assembly, report)
+    if components is None:
         return None
     lowering = Lowering(assembly, components, report)
-    program = lowering.program(sources)
+    program = lowering.program()
     if program is None:
         return None
     if not examples:
         return program, [], assembly
-    for problem in Lint(lowering, program, sources).problems():
+    for problem in Lint(lowering, program).problems():
         report.warn(problem)
-    return program, Scripts(lowering, program).examples([layer.name for layer in sources.layers], only_own), assembly
+    return program, Examples(lowering, program).checked(only_own), assembly

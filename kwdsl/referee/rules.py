@@ -119,13 +119,13 @@ class CompiledRules:
 
     def _question(self, text: str) -> Expr:
         from kwdsl.compiler.check.questions import check_question
-        from kwdsl.compiler.syntax.parse import parse
+        from kwdsl.compiler.syntax.parse import parse_question
 
         text = " ".join(unicodedata.normalize("NFC", text).split())
         if len(text) > QUESTION_LIMIT:
             raise UsageError(f"A question may have at most {QUESTION_LIMIT} characters.")
         try:
-            return check_question(parse(QUESTION, text, "question")[0], self.program, self._names)
+            return check_question(parse_question(QUESTION, text), self.program, self._names)
         except Problem as problem:
             found = self.sources.diagnostic(problem, text=text)
             raise UsageError(str(found).partition("error: ")[2]) from None

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import fields, is_dataclass, replace
+from typing import get_args
 
-from kwdsl.compiler.assemble.variants import Clause
+from kwdsl.compiler.assemble.clauses import Clause
+from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.instructions import Instead
@@ -17,24 +19,10 @@ from kwdsl_interpreter.ir.program import Attribute, Program
 from kwdsl_interpreter.ir.types import NUMBER, TRUTH, Value
 from kwdsl_interpreter.routes.steps import STEP_NAMES
 
-ATTACHED = frozenset(
-    (
-        "forbid",
-        "allow",
-        "stop",
-        "prefer",
-        "waive",
-        "offer",
-        "modifier",
-        "handler",
-        "skip",
-        "put",
-        "link",
-        "hide",
-        "begin",
-    )
-)
-"""All that can attach but `always`, which only checks play, and those that only name or draw things."""
+_NOT_TRIED = (ast.Always, ast.Carry, ast.Label, ast.Show, ast.ScoreClause, ast.Avoid)
+"""The attachments that only check play, name or draw things, or advise bots."""
+ATTACHED = frozenset(sort.keyword for sort in get_args(ast.Attachment) if sort not in _NOT_TRIED)
+"""The keywords of the clauses that can be switched off."""
 
 _HOLDERS = ("formulas", "routes", "actions", "blocks", "free_offers", "hides", "invariants", "beginnings")
 _PROBE = "#probe"
@@ -45,7 +33,7 @@ Change = dict[str, Value]
 
 def mark_of(clause: Clause) -> Span:
     """A link has no guard, and goes by its first place."""
-    return clause.node[0].span if clause.node.kind == "link" else clause.node.span
+    return clause.node.place.span if isinstance(clause.node, ast.Link) else clause.node.span
 
 
 def _is_link(value: Value) -> bool:

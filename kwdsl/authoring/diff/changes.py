@@ -1,16 +1,16 @@
 """What variants change in their base: rule by rule, and cell by cell."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, assert_never
 
 from kwdsl.authoring.export import cell_text, hexside_rows, sheet_rows
 from kwdsl.authoring.lookup import block_at
-from kwdsl.compiler.assemble.variants import Clause, declared_name
+from kwdsl.compiler.assemble.clauses import Clause, declared_name, is_declaration, overruled_by
 from kwdsl.compiler.load.files import without_variants
 from kwdsl.compiler.load.sources import Sources
-from kwdsl.compiler.lower.attachments import modified
 from kwdsl.compiler.pipeline import Compiled, compile_sources
+from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir.expressions import NO_RULE
 from kwdsl_interpreter.ir.program import Formula, Program, Route
@@ -78,38 +78,66 @@ def _rules(pair: Pair) -> Iterator[RuleChange]:
 
 
 def bearing(before: Compiled, after: Compiled, clause: Clause) -> Iterator[tuple[str, str]]:
-    """What a clause of the later rulebook does to each rule of the earlier one."""
-    base, node, assembly = before.program, clause.node, after.assembly
-    blocks = {block.names[0]: block.rule for block in base.blocks}
-    if clause.replaces:
-        span = clause.replaces.node.span
-        for old in (old for old in before.assembly.clauses if old.node.span == span and old.rule >= 0):
-            name = declared_name(node).text if node.kind not in ("board", "sequence") else f"the {node.kind}"
-            yield f"replaces {name}", base.rules[old.rule].label
-    despite = node.find("despite")
-    for verb, references in (
-        ("waives", node[0] if node.kind == "waive" else ()),
-        ("overrules", despite[0] if despite else ()),
-    ):
+    """What a clause of the later rulebook does, each with the label of the rule that it does it to."""
+    node, assembly = clause.node, after.assembly
+    waived = node.rules if isinstance(node, ast.Waive) else ()
+    overruled = [reference for reference in overruled_by(node) if reference not in waived]
+    for verb, references in (("waives", waived), ("overrules", overruled)):
         yield from ((verb, assembly.rules[index].label) for index in sorted(assembly.referred(references)))
-    verb, targets, spaces = f"{node.kind}s", list(node.find("choice") or ()), [_rules_of(base.routes), blocks]
-    if node.kind == "modifier":
-        verb, targets, spaces = "modifies", [modified(clause)], [_rules_of(base.formulas)]
-        if node[0].kind == "set" and not despite and targets[0].text in base.formulas:
-            rivals = (one.guard.rule for one in base.formulas[targets[0].text].sets)
-            yield from ((f"may clash with another `set` of {targets[0].text}", base.rules[at].label) for at in rivals)
-    elif node.kind == "handler":
-        verb, targets, spaces = f"acts {node[0].text}", [trigger[0] for trigger in node[1]], [blocks]
-    elif node.kind == "extend_table":
-        verb, targets, spaces = "changes cells of", [node[0]], [_rules_of(base.tables)]
-    elif node.kind == "offer":
-        verb, spaces = "offers an action in", [blocks]
-    elif node.kind == "hide" and node.parts[2] and f"{node[2].text}.place" in base.attributes:
-        declared = next(old for old in before.assembly.of("piece") if old.node[0].text == node[2].text)
-        yield from [(f"hides something of each {node[2].text}", base.rules[declared.rule].label)] * (declared.rule >= 0)
-    for name in (target.text for target in targets):
-        if (rule := next((space[name] for space in spaces if name in space), NO_RULE)) != NO_RULE:
-            yield f"{verb} {name}", base.rules[rule].label
+    for effect, rule in _effects(before, clause):
+        if rule != NO_RULE:
+            yield effect, before.program.rules[rule].label
+
+
+def _effects(before: Compiled, clause: Clause) -> Iterator[tuple[str, int]]:
+    """Each with the earlier rulebook's rule that declares what is affected, or `NO_RULE` if none does."""
+    base, node = before.program, clause.node
+    blocks = {block.names[0]: block.rule for block in base.blocks}
+    if is_declaration(clause) and clause.replaces:
+        named = declared_name(clause.node)
+        name = named.text if isinstance(named, ast.Identifier) else f"the {node.keyword}"
+        span = clause.replaces.node.span
+        yield from ((f"replaces {name}", old.rule) for old in before.assembly.clauses if old.node.span == span)
+    if not isinstance(node, ast.Attachment | ast.TableExtension):
+        return
+    match node:
+        case (
+            ast.Forbid()
+            | ast.Allow()
+            | ast.Stop()
+            | ast.Prefer()
+            | ast.Skip()
+            | ast.Link()
+            | ast.ScoreClause()
+            | ast.Avoid()
+        ):
+            yield from _each(f"{node.keyword}s", node.targets, blocks | _rules_of(base.routes))
+        case ast.Always():
+            yield from _each(f"{node.keyword}s", node.outside, blocks | _rules_of(base.routes))
+        case ast.ModifierClause(change=change):
+            name = change.target.text
+            if change.adjustment is ast.Adjustment.SET and not node.despite and name in base.formulas:
+                yield from (
+                    (f"may clash with another `set` of {name}", one.guard.rule) for one in base.formulas[name].sets
+                )
+            yield from _each("modifies", [change.target], _rules_of(base.formulas))
+        case ast.Handler():
+            yield from _each(f"acts {node.moment.value}", (trigger.name for trigger in node.triggers), blocks)
+        case ast.TableExtension():
+            yield from _each("changes cells of", [node.name], _rules_of(base.tables))
+        case ast.OfferClause():
+            yield from _each("offers an action in", node.homes, blocks)
+        case ast.HideClause():
+            pieces = {old.node.name.text: old.rule for old in before.assembly.of(ast.PieceDef)}
+            yield from _each("hides something of each", [node.owner] if node.owner else [], pieces)
+        case ast.Waive() | ast.Put() | ast.Carry() | ast.Label() | ast.Show() | ast.Begin():
+            pass
+        case _:
+            assert_never(node)
+
+
+def _each(verb: str, targets: Iterable[ast.Identifier], rules: dict[str, int]) -> Iterator[tuple[str, int]]:
+    return ((f"{verb} {name.text}", rules.get(name.text, NO_RULE)) for name in targets)
 
 
 def _rules_of(declared: Mapping[str, Formula | Route | Table]) -> dict[str, int]:
@@ -130,10 +158,11 @@ def _additions(old: Program, new: Program) -> Iterator[str]:
             yield f"The kind {kind} gains {listed(more)}."
 
 
-Grid = dict[tuple[str, str], str]
+_Cells = dict[tuple[str, str], str]
+"""The text of each cell of a sheet or table, by its row and its column."""
 
 
-def _table_grid(program: Program, table: Table) -> Grid:
+def _table_grid(program: Program, table: Table) -> _Cells:
     keys = (", ".join(key) for key in product(*(axis.headings for axis in table.rows)))
     return {
         (key, heading): cell_text(program, cell, type_)
@@ -142,7 +171,7 @@ def _table_grid(program: Program, table: Table) -> Grid:
     }
 
 
-def _grids(program: Program) -> dict[str, Grid]:
+def _grids(program: Program) -> dict[str, _Cells]:
     grids = {name: _table_grid(program, table) for name, table in program.tables.items()}
     for owner in dict.fromkeys(("hex", *(piece.type for piece in program.pieces))):
         heading, *rows = sheet_rows(program, owner)

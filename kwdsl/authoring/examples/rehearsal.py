@@ -1,19 +1,31 @@
-"""Plays one example through, line by line."""
+"""Plays one example through, step by step."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
+from typing import assert_never
 
 from kwdsl.compiler.diagnostics import Problem
 from kwdsl.compiler.limits import overwhelmed
-from kwdsl.compiler.verify.examples import Example, Line
+from kwdsl.compiler.verify.steps import (
+    ChoicesCheck,
+    Example,
+    ExampleStep,
+    LegalityCheck,
+    PlayStep,
+    RunStep,
+    SightCheck,
+    TruthCheck,
+    WinCheck,
+)
 from kwdsl_interpreter.actions.choices import choices
 from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.actions.notation import Malformed
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Fault, NotYet, Secret
+from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.explain import questions, timing, verdicts
 from kwdsl_interpreter.explain.derivation import Explainer
 from kwdsl_interpreter.explain.history import History
@@ -45,6 +57,8 @@ def by_board(examples: Sequence[Example]) -> list[list[int]]:
 
 
 class _Machine(Machine):
+    """It finds the way to each `begin at` only once for the same starting facts."""
+
     openings: Openings
 
     def seek(self, position: Position, beginning: Beginning) -> Position:
@@ -55,7 +69,7 @@ class _Machine(Machine):
 
 
 class Rehearsal:
-    """An example is the referee's, and names every piece.
+    """One run of an example. It is played as the referee, so it may name any piece, hidden or not.
 
     With `noting`, `seen` collects the rules that apply, which is slower. Those tried only to list options do not count.
     """
@@ -63,10 +77,10 @@ class Rehearsal:
     def __init__(self, example: Example, engine: Engine, openings: Openings, *, noting: bool = True) -> None:
         self.example, self.engine, self.noting = example, engine, noting
         self.seen: set[int] = set()
-        plain = ReferenceEvaluator(engine.program, searcher=engine.fast) if noting else None
-        if plain:
-            plain.seen = self.seen
-        self.evaluator = plain or engine.fast
+        self.evaluator: Evaluator = engine.fast
+        if noting:
+            self.evaluator = reference = ReferenceEvaluator(engine.program, searcher=engine.fast)
+            reference.seen = self.seen
         self.happenings: list[Happening] = []
         patient = example.beginning.occasion if example.beginning else ""
         self.machine = _Machine(self.evaluator, observer=self.happenings.append, scout=engine.fast, patient=patient)
@@ -80,9 +94,9 @@ class Rehearsal:
         try:
             with TIME_LIMIT:
                 self.position = self.machine.start(self.example.settings, self.example.beginning)
-            for line in self.example.lines:
+            for step in self.example.steps:
                 with TIME_LIMIT:
-                    getattr(self, f"_{line.kind}")(line)
+                    self._take(step)
         except (Overdue, RecursionError, MemoryError) as error:
             return overwhelmed(error, self.example.span)
         except Problem as problem:
@@ -91,7 +105,28 @@ class Rehearsal:
             return Problem(fault.message, fault.span)
         return None
 
+    def _take(self, step: ExampleStep) -> None:
+        """Raises `Problem` if it cannot be done, or if what it expects is not so."""
+        match step:
+            case RunStep():
+                self._run(step)
+            case PlayStep():
+                self._play(step)
+            case TruthCheck():
+                self._expect(step)
+            case LegalityCheck():
+                self._legal(step)
+            case ChoicesCheck():
+                self._choices(step)
+            case WinCheck():
+                self._wins(step)
+            case SightCheck():
+                self._sees(step)
+            case _:
+                assert_never(step)
+
     def _note(self, explanation: Explanation) -> Explanation:
+        """Adds the rules that it gives as reasons to those that have been seen."""
         reasons = (one for top in explanation.reasons for one in top.walk())
         self.seen |= self._indices(one.rule for one in reasons if one.rule and one.role != "fact")
         return explanation
@@ -105,43 +140,44 @@ class Rehearsal:
         explainer.evaluator.seen = self.seen
         return explainer
 
-    def _why(self, line: Line) -> Explanation:
-        return self._note(verdicts.of_action(self._explainer(), self.position, line.text))
+    def _why(self, action: str) -> Explanation:
+        return self._note(verdicts.of_action(self._explainer(), self.position, action))
 
-    def _cites(self, line: Line, rules: Iterable[Rule], answer: object) -> None:
+    def _cites(self, step: LegalityCheck | WinCheck, rules: Iterable[Rule], answer: object) -> None:
+        """Checks that the `rules` behind an answer include those after `because`."""
         found = self._indices(rules)
-        for wanted in line.because:
+        for wanted in step.because:
             if not wanted & found:
                 labels = listed((self.engine.rules[index].label for index in sorted(wanted)), "or")
                 raise Problem(
-                    f"The answer is as expected, but not because of rule {labels}.", line.span, _indented(answer)
+                    f"The answer is as expected, but not because of rule {labels}.", step.span, _indented(answer)
                 )
 
-    def _run(self, line: Line) -> None:
+    def _run(self, step: RunStep) -> None:
         if self.position.ending:
-            raise Problem("The game is already over here.", line.span)
-        self.position = self.machine.run(self.machine.opened(self.position, line.block, {}))
+            raise Problem("The game is already over here.", step.span)
+        self.position = self.machine.run(self.machine.opened(self.position, step.block, {}))
 
-    def _play(self, line: Line) -> None:
+    def _play(self, step: PlayStep) -> None:
         engine, position = self.engine, self.position
         pending = engine.pending(position)
-        pending = Prompt(self.evaluator, position, pending.decide) if isinstance(pending, Prompt) else pending
+        if isinstance(pending, Prompt):  # A new prompt with this run's evaluator notes the rules that it applies.
+            pending = Prompt(self.evaluator, position, pending.decide)
         try:
-            answer = engine.admit(position, pending, engine.read(engine.words(position, None), position, line.text))
+            answer = engine.admit(position, pending, engine.read(engine.words(position, None), position, step.action))
         except Malformed:
             answer = None
         if answer is None:
-            raise Problem("This cannot be played.", line.span, _indented(self._why(line)))
+            raise Problem("This cannot be played.", step.span, _indented(self._why(step.action)))
         self.position = self.machine.answer(position, answer)
         for guard in self.machine.broken_invariants(self.position):
             message = f"This breaks what rule {engine.rules[guard.rule].label} says must always hold."
-            raise Problem(message, line.span, _listing(self._explainer().facts(guard.condition, self.position, {})))
+            raise Problem(message, step.span, _listing(self._explainer().facts(guard.condition, self.position, {})))
         check_leaks(engine, self.position)
 
-    def _expect(self, line: Line) -> None:
+    def _expect(self, step: TruthCheck) -> None:
         """Each part of an `and` is asked apart, since one that reads a finished battle is asked of the past."""
-        assert line.expr is not None
-        for part in (part for part in conjuncts(line.expr) if not self._holds(part)):
+        for part in (part for part in conjuncts(step.expr) if not self._holds(part)):
             found = questions.ask(self.engine, self.position, None, "It holds", part, self.history, self.seen)
             if self._note(found).value is not True:
                 facts = _indented(found).partition("\n")[2].strip()
@@ -164,48 +200,41 @@ class Rehearsal:
                 return self.evaluator.value(expr, moment, env) is True
         return False
 
-    def _legal(self, line: Line) -> None:
-        found = self._why(line)
-        if found.verdict != line.kind:
-            raise Problem(f"This should be {line.kind}.", line.span, _indented(found))
+    def _legal(self, step: LegalityCheck) -> None:
+        found, verdict = self._why(step.action), "legal" if step.is_legal else "illegal"
+        if found.verdict != verdict:
+            raise Problem(f"This should be {verdict}.", step.span, _indented(found))
         is_past = self.position.ending or any(reason.role == "awaits" for reason in found.reasons)
-        self._cites(line, found.rules, f"{found}\n{_PASSED_OVER}" if is_past else found)
+        self._cites(step, found.rules, f"{found}\n{_PASSED_OVER}" if is_past else found)
 
-    _illegal = _legal
-
-    def _choices(self, line: Line) -> None:
+    def _choices(self, step: ChoicesCheck) -> None:
         pending = self.engine.pending(self.position)
+        words = []
         try:
-            words = (
-                [c.word for c in choices(pending, self.engine.words(self.position, None), line.text)]
-                if isinstance(pending, Prompt)
-                else []
-            )
+            if isinstance(pending, Prompt):
+                words = [one.word for one in choices(pending, self.engine.words(self.position, None), step.prefix)]
         except Malformed as error:
-            raise Problem(str(error), line.span) from None
-        if sorted(word.casefold() for word in words) != sorted(word.casefold() for word in line.words):
-            raise Problem(f"After `{line.text}` may come {listed(words)}.", line.span)
+            raise Problem(str(error), step.span) from None
+        if sorted(word.casefold() for word in words) != sorted(word.casefold() for word in step.words):
+            raise Problem(f"After `{step.prefix}` may come {listed(words)}.", step.span)
 
-    def _wins(self, line: Line) -> None:
+    def _wins(self, step: WinCheck) -> None:
         ending, found = self.position.ending, questions.ending(self.engine, self.position, None, self.history)
-        if ending is None or (ending.winner or "nobody") != line.text:
-            raise Problem("The game does not end so.", line.span, _indented(found))
-        self._cites(line, found.rules, found)
+        if ending is None or (ending.winner or "nobody") != step.winner:
+            raise Problem("The game does not end so.", step.span, _indented(found))
+        self._cites(step, found.rules, found)
 
-    def _sees(self, line: Line) -> None:
-        assert line.expr is not None
+    def _sees(self, step: SightCheck) -> None:
         try:
-            self._explainer(line.text).value(
-                line.expr, self.position, questions.question_env(self.engine, self.position)
+            self._explainer(step.side).value(
+                step.expr, self.position, questions.question_env(self.engine, self.position)
             )
         except Secret as secret:
-            if line.kind == "sees":
-                raise Problem(f"This is hidden by rule {self.engine.rules[secret.rule].label}.", line.span) from None
+            if step.sees:
+                raise Problem(f"This is hidden by rule {self.engine.rules[secret.rule].label}.", step.span) from None
         else:
-            if line.kind != "sees":
-                raise Problem(f"Nothing hides this from {line.text}.", line.span)
-
-    _blind = _sees
+            if not step.sees:
+                raise Problem(f"Nothing hides this from {step.side}.", step.span)
 
 
 def _listing(reasons: list[Reason]) -> str:

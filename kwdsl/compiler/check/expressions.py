@@ -1,474 +1,359 @@
-"""Gives each expression its type and its program form."""
+"""Gives each expression its type and its form in the program."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import assert_never
 
 from kwdsl.compiler.diagnostics import Problem
-from kwdsl.compiler.syntax.tree import Node
-from kwdsl_interpreter.english import listed, suggestion
+from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.builtins import BUILTINS, FUNCTIONS, Builtin
-from kwdsl_interpreter.ir.tables import Axis
 from kwdsl_interpreter.ir.types import Form, Name, Type
 from kwdsl_interpreter.limits import check_deadline
 
-from .names import Names, Scope
-from .resolve import Lookup, article, fits
+from .coercion import article, coerced, collected
+from .comparisons import Comparisons
+from .lookups import TableLookups
+from .names import ACTOR, Names, Scope
+from .past import Past
+from .resolve import Resolver
 
-_ARITHMETIC = {"plus": Builtin.ADD, "minus": Builtin.SUBTRACT, "times": Builtin.MULTIPLY, "over": Builtin.DIVIDE}
-_LITERALS = {"yes": (t.TRUTH, True), "no": (t.TRUTH, False), "nothing": (t.NOTHING, None)}
+_ARITHMETIC = {
+    ast.Operator.PLUS: Builtin.ADD,
+    ast.Operator.MINUS: Builtin.SUBTRACT,
+    ast.Operator.TIMES: Builtin.MULTIPLY,
+    ast.Operator.OVER: Builtin.DIVIDE,
+}
+_TOTALS = {
+    ast.Total.SUM: x.Gather.SUM,
+    ast.Total.LEAST: x.Gather.LEAST,
+    ast.Total.GREATEST: x.Gather.GREATEST,
+    ast.Total.SET: x.Gather.SET,
+}
 
 
-class Checker(Lookup):
-    """`tallies`, `earlier` and `watches` collect what expressions look back on, which the program must keep."""
+class Checker:
+    """Walks an expression's tree, and leaves its names and literals to the `Resolver`.
+
+    Each public method raises `Problem` at the first fault.
+    """
 
     def __init__(self, names: Names) -> None:
-        super().__init__(names)
-        self.tallies: list[x.Tally] = []
-        self.earlier: list[x.Earlier] = []
+        self.names, self.resolver = names, Resolver(names)
+        self.past = Past(self, names)
+        self.comparisons = Comparisons(self, self.resolver)
+        self._lookups = TableLookups(self, self.resolver)
         self.cans: list[x.Can] = []
-        self.watches: dict[str, x.Throughout] = {}
-        self.texts: list[tuple[x.Read, x.Const]] = []
-        """Each attribute that is compared with a text, for `Lint`."""
+        """Each `can`, which is checked again once the actions have been built."""
 
-    def check(self, node: Node, scope: Scope, want: Type | None = None) -> x.Expr:
+    def check(self, node: ast.Expression, scope: Scope, want: Type | None = None) -> x.Expr:
+        """`want` only helps to read a literal or an ambiguous word; `typed` insists on it."""
         check_deadline(node.span)
-        if node.kind in _LITERALS:
-            type_, value = _LITERALS[node.kind]
-            return x.Const(type_, node.span, value)
-        kind = "arithmetic" if node.kind in _ARITHMETIC else "any" if node.kind in ("none", "every") else node.kind
-        method: Callable[[Node, Scope, Type | None], x.Expr] = getattr(self, f"_{kind}")
-        return method(node, scope, want)
+        match node:  # The commonest come first.
+            case ast.NameExpr():
+                return self.resolver.name(node.name, scope, want)
+            case ast.Dot():
+                return self._dot(node, scope)
+            case ast.Comparison():
+                return self.comparisons.comparison(node, scope)
+            case ast.NumberLiteral():
+                return self.resolver.number(node, want)
+            case ast.Logical():
+                return self._logical(node, scope)
+            case ast.Apply():
+                return self._apply(node, scope)
+            case ast.Negation():
+                return x.Not(t.TRUTH, node.span, self.truth(node.operand, scope))
+            case ast.Quantified():
+                return self._quantified(node, scope)
+            case ast.Arithmetic():
+                return self._arithmetic(node, scope, want)
+            case ast.Constant():
+                return x.Const(t.NOTHING if node.value is None else t.TRUTH, node.span, node.value)
+            case ast.TextLiteral():
+                return self.resolver.text(node, want)
+            case ast.SetLiteral():
+                return self._set_literal(node, scope, want)
+            case ast.Conditional():
+                return self._conditional(node, scope, want)
+            case ast.Selection():
+                return self._selection(node, scope)
+            case ast.Aggregate():
+                return self._aggregate(node, scope)
+            case ast.Prefixed():
+                return self._prefixed(node, scope)
+            case ast.Index():
+                return self._index(node, scope)
+            case ast.ColumnExpr():
+                return self._lookups.column(node, scope)
+            case ast.RangeExpr():
+                return self._range(node, scope, want)
+            case ast.Rounded():
+                rounding = Builtin.ROUND_UP if node.is_up else Builtin.ROUND_DOWN
+                return x.Op(t.NUMBER, node.span, rounding, (self.typed(node.operand, scope, t.NUMBER),))
+            case ast.Between():
+                return self._between(node, scope)
+            case ast.ReachesExpr():
+                trip = self.trip(node.route, scope)
+                return x.Reaches(t.TRUTH, node.span, trip, self.typed(node.goal, scope, t.set_of(t.PLACE)))
+            case ast.SurveyExpr():
+                goal = self.typed(node.goal, scope, t.set_of(t.PLACE)) if node.goal else None
+                return x.Survey(t.NUMBER if goal else t.set_of(t.HEX), node.span, self.trip(node.route, scope), goal)
+            case ast.CanExpr():
+                return self._can(node, scope)
+            case ast.WithinExpr():
+                self.names.occasion(node.occasion)
+                return x.Within(t.TRUTH, node.span, node.occasion.text)
+            case ast.AtStart():
+                return self.past.at_start(node, scope, want)
+            case ast.ThroughoutExpr():
+                return self.past.throughout(node, scope)
+            case ast.Did():
+                return self.past.did(node, scope)
+            case ast.Happened():
+                return self.past.happened(node)
+            case _:
+                assert_never(node)
 
-    def truth(self, node: Node, scope: Scope) -> x.Expr:
+    def typed(self, node: ast.Expression, scope: Scope, want: Type) -> x.Expr:
+        return coerced(self.check(node, scope, want), want, node)
+
+    def truth(self, node: ast.Expression, scope: Scope) -> x.Expr:
         return self.typed(node, scope, t.TRUTH)
 
-    def arguments(self, name: Node, given: Sequence[Node], wanted: Sequence[Name], scope: Scope) -> tuple[x.Expr, ...]:
+    def side(self, node: ast.Expression, scope: Scope, or_word: str) -> x.Expr | None:
+        """A side; or None for the word, such as `nobody`, that may stand in place of one."""
+        if isinstance(node, ast.NameExpr) and node.name.text == or_word:
+            return None
+        return self.typed(node, scope, t.SIDE)
+
+    def collection(self, node: ast.Expression, scope: Scope, variable: str = "") -> x.Expr:
+        """A set or a list. If the `variable` that ranges over it is named after a type, that helps to read it."""
+        member = self.names.named_type(variable)
+        expr = self.check(node, scope, t.set_of(member) if member else None)
+        if not expr.type.is_collection:
+            raise Problem(f"This is {article(expr.type)}, but a set or list is needed here.", node.span)
+        return expr
+
+    def arguments(
+        self, name: ast.Identifier, given: Sequence[ast.Expression], wanted: Sequence[Name], scope: Scope
+    ) -> tuple[x.Expr, ...]:
         if len(given) != len(wanted):
             form = f"{name.text}({', '.join(parameter.name for parameter in wanted)})" if wanted else name.text
-            count = f"{len(wanted)} value{'s' * (len(wanted) != 1)}"
+            count = "1 value" if len(wanted) == 1 else f"{len(wanted)} values"
             raise Problem(f"{name.text} takes {count}, not {len(given)}.", name.span, f"Write {form}.")
         return tuple(self.typed(node, scope, parameter.type) for node, parameter in zip(given, wanted, strict=True))
 
-    def trip(self, node: Node, scope: Scope) -> x.Trip:
+    def trip(self, node: ast.Expression | ast.Invocation, scope: Scope) -> x.Trip:
         """A route applied to arguments. A set of pieces may stand for the one that walks it."""
-        if node.kind not in ("apply", "call", "name"):
+        if not isinstance(node, ast.Apply | ast.Invocation | ast.NameExpr):
             raise Problem("A route is needed here.", node.span, "Name one that is declared with `route`.")
-        name, given = node[0], node.items(1) if node.kind != "name" else []
+        name, given = node.name, () if isinstance(node, ast.NameExpr) else node.arguments
         if name.text not in self.names.routes:
             raise self.names.missing("route", name, self.names.routes)
-        wanted = self.names.routes[name.text].parameters()
-        party = bool(
-            given and wanted and wanted[0].type.form is Form.PIECE and self.check(given[0], scope).type.is_collection
-        )
-        if party:
-            wanted = (Name(wanted[0].name, t.set_of(wanted[0].type)), *wanted[1:])
-        return x.Trip(t.PATH, node.span, name.text, self.arguments(name, given, wanted, scope), party)
+        wanted, is_party = self.names.routes[name.text].parameters(), False
+        if given and wanted and wanted[0].type.form is Form.PIECE and self.check(given[0], scope).type.is_collection:
+            wanted, is_party = (Name(wanted[0].name, t.set_of(wanted[0].type)), *wanted[1:]), True
+        return x.Trip(t.PATH, node.span, name.text, self.arguments(name, given, wanted, scope), is_party)
 
-    def bound_arguments(self, call: Node, scope: Scope) -> tuple[x.Expr, ...]:
+    def bound_arguments(self, action: ast.Invocation, scope: Scope) -> tuple[x.Expr, ...]:
         """The leading arguments of an action that is offered or asked about."""
-        name, given = call[0], call.items(1)
+        name, given = action.name, action.arguments
         if name.text not in self.names.actions:
             raise self.names.missing("action", name, self.names.actions)
         return self.arguments(name, given, self.names.actions[name.text].parameters()[: len(given)], scope)
 
-    def _and(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        form = x.And if node.kind == "and" else x.Or
-        parts = (self.truth(part, scope) for part in node)
-        return form(t.TRUTH, node.span, tuple(q for p in parts for q in (p.parts if isinstance(p, form) else (p,))))
+    def _dot(self, node: ast.Dot, scope: Scope) -> x.Expr:
+        """An attribute of a collection is the set of its members' values."""
+        subject = self.check(node.subject, scope, t.HEX if isinstance(node.subject, ast.NumberLiteral) else None)
+        if not subject.type.is_collection:
+            return self.resolver.attribute(subject, node.attribute, node.span)
+        body = self.resolver.attribute(x.Local(subject.type.member, node.span, "#"), node.attribute, node.span)
+        return x.Over(t.set_of(body.type.member), node.span, x.Gather.SET, "#", subject, None, body)
 
-    _or = _and
+    def _logical(self, node: ast.Logical, scope: Scope) -> x.Expr:
+        """A chain of one connective becomes a single node."""
+        form = x.And if node.connective is ast.Connective.AND else x.Or
+        parts: list[x.Expr] = []
+        for operand in (node.left, node.right):
+            part = self.truth(operand, scope)
+            parts += part.parts if isinstance(part, form) else (part,)
+        return form(t.TRUTH, node.span, tuple(parts))
 
-    def _not(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        return x.Not(t.TRUTH, node.span, self.truth(node[0], scope))
-
-    def _pair(self, left: Node, right: Node, scope: Scope, want: Type | None = None) -> tuple[x.Expr, x.Expr]:
-        """Two things of one type. The one that is not a bare literal says how to read the other."""
-        is_literal = left.kind in ("number", "text", "nothing") or (
-            left.kind == "name" and len(self.names.kinds_of(left[0].text)) > 1
-        )
-        if is_literal and want is None and right.kind != "number":
-            second = self.check(right, scope)
-            return self.check(left, scope, second.type), second
-        first = self.check(left, scope, want)
-        return first, self.check(right, scope, first.type if first.type != t.NOTHING else want)
-
-    def _conditional(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        then, otherwise = self._pair(node[1], node[2], scope, want)
+    def _conditional(self, node: ast.Conditional, scope: Scope, want: Type | None) -> x.Expr:
+        then, otherwise = self.comparisons.pair(node.then, node.otherwise, scope, want)
         type_ = otherwise.type if then.type.member == t.NOTHING else then.type
-        type_ = t.PLACE if type_.is_place and otherwise.type.is_place and type_ != otherwise.type else type_
-        branches = self.coerced(then, type_, node[1]), self.coerced(otherwise, type_, node[2])
-        return x.If(type_, node.span, self.truth(node[0], scope), *branches)
+        if type_.is_place and otherwise.type.is_place and type_ != otherwise.type:
+            type_ = t.PLACE
+        then, otherwise = coerced(then, type_, node.then), coerced(otherwise, type_, node.otherwise)
+        return x.If(type_, node.span, self.truth(node.condition, scope), then, otherwise)
 
-    def _binder(self, binder: Node, scope: Scope) -> tuple[str, x.Expr, Scope]:
-        name, type_ = binder[0].text, self.names.named_type(binder[0].text)
-        if binder.parts[1]:
-            source: x.Expr | None = self.collection(binder[1], scope, type_ and t.set_of(type_))
-        else:
-            source = self.everything(type_, binder.span) if type_ else None
+    def _binder(self, binder: ast.Binder, scope: Scope) -> tuple[str, x.Expr, Scope]:
+        """The variable's name, what it ranges over, and the scope in which it is bound."""
+        name, source = binder.name.text, None
+        if binder.source:
+            source = self.collection(binder.source, scope, name)
+        elif type_ := self.names.named_type(name):
+            source = self.resolver.everything(type_, binder.span)
         if source is None:
-            raise Problem(
-                f"It is not clear what {name} ranges over.", binder.span, f"Write `{name} in` and then a set."
-            )
+            help = f"Write `{name} in` and then a set."
+            raise Problem(f"It is not clear what {name} ranges over.", binder.span, help)
         return name, source, scope.binding({name: x.Local(source.type.member, binder.span, name)})
 
-    def _any(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        name, source, inner = self._binder(node[0], scope)
-        where, wording = (self.truth(node[1], inner), node[1].text) if node.parts[1] else (None, "")
-        if node.kind == "every" and where:
-            where, wording = x.Not(t.TRUTH, where.span, where), f"it is not so that {wording}"
+    def _quantified(self, node: ast.Quantified, scope: Scope) -> x.Expr:
+        """`no` is the negation of `any`, and `every` says that there is not any that fails."""
+        name, source, inner = self._binder(node.binder, scope)
+        where, wording = None, ""
+        if node.condition:
+            where, wording = self.truth(node.condition, inner), node.condition.text
+            if node.quantifier is ast.Quantifier.EVERY:
+                where, wording = x.Not(t.TRUTH, where.span, where), f"it is not so that {wording}"
         found = x.Over(t.TRUTH, node.span, x.Gather.ANY, name, source, where, None, wording)
-        return found if node.kind == "any" else x.Not(t.TRUTH, node.span, found)
+        return found if node.quantifier is ast.Quantifier.ANY else x.Not(t.TRUTH, node.span, found)
 
-    def _each(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        name, source, inner = self._binder(node[0], scope)
-        return x.Over(
-            t.set_of(source.type.member),
-            node.span,
-            x.Gather.EACH,
-            name,
-            source,
-            self.truth(node[1], inner),
-            None,
-            node[1].text,
-        )
+    def _selection(self, node: ast.Selection, scope: Scope) -> x.Expr:
+        name, source, inner = self._binder(node.binder, scope)
+        type_, where = t.set_of(source.type.member), self.truth(node.condition, inner)
+        return x.Over(type_, node.span, x.Gather.EACH, name, source, where, None, node.condition.text)
 
-    def _gather(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        mode = x.Gather(node[0][0].text.split()[0])
-        name, source, inner = self._binder(node[2], scope)
-        body = self.check(node[1], inner) if mode is x.Gather.SET else self.typed(node[1], inner, t.NUMBER)
-        where = self.truth(node[3], inner) if node.parts[3] else None
-        return x.Over(
-            t.set_of(body.type.member) if mode is x.Gather.SET else t.NUMBER, node.span, mode, name, source, where, body
-        )
-
-    def _earlier(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        self.names.occasion(node[1])
-        part = self.check(node[0], scope, want)
-        self.earlier.append(x.Earlier(part.type, node.span, part, node[1].text))
-        return self.earlier[-1]
-
-    def _throughout(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        self.names.occasion(node[1])
-        part = self.truth(node[0], Scope({name: e for name, e in scope.bound.items() if isinstance(e, x.Local)}))
-        subjects = [e for e in scope.bound.values() if isinstance(e, x.Local) and e.name in x.free_names(part)]
-        if len({subject.name for subject in subjects}) > 1 or any(
-            subject.type.form is not Form.PIECE for subject in subjects
-        ):
-            raise Problem("What is watched `throughout` may speak of one piece at most.", node.span)
-        found = x.Throughout(t.TRUTH, node.span, part, node[1].text, subjects[0] if subjects else None, node[0].text)
-        return self.watches.setdefault(found.key, found)
-
-    def _survey(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        goal = self.typed(node[1], scope, t.set_of(t.PLACE)) if len(node.parts) > 1 else None
-        return x.Survey(t.NUMBER if goal else t.set_of(t.HEX), node.span, self.trip(node[0], scope), goal)
-
-    def _compare(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        words = node[1][0].text.split()
-        relation = " ".join(word for word in words if word not in ("not", "a", "an"))
-        if relation == "in":
-            test = self._in(node, scope)
-        elif relation == "is":
-            test = self._is(node, scope)
+    def _aggregate(self, node: ast.Aggregate, scope: Scope) -> x.Expr:
+        name, source, inner = self._binder(node.binder, scope)
+        if node.total is ast.Total.SET:
+            body = self.check(node.body, inner)
+            type_ = t.set_of(body.type.member)
         else:
-            test = x.Op(
-                t.TRUTH, node.span, BUILTINS[relation], tuple(self.typed(node[i], scope, t.NUMBER) for i in (0, 2))
-            )
-        return x.Not(t.TRUTH, node.span, test) if "not" in words else test
+            body, type_ = self.typed(node.body, inner, t.NUMBER), t.NUMBER
+        where = self.truth(node.condition, inner) if node.condition else None
+        return x.Over(type_, node.span, _TOTALS[node.total], name, source, where, body)
 
-    def _is(self, node: Node, scope: Scope) -> x.Expr:
-        word = node[0][0].text if node[0].kind == "name" else ""
-        if node[2].kind == "name" and (not self.names.kinds_of(word) or self.variable(word, node.span, scope)):
-            if found := self.quality(self.check(node[0], scope), node[2][0], node.span, scope):
-                return found
-        left, right = self._pair(node[0], node[2], scope)
-        if not (
-            fits(left.type, right.type) or fits(right.type, left.type) or (left.type.is_place and right.type.is_place)
-        ):
-            help = "To ask whether it is one of them, write `in`." * fits(left.type, right.type.member)
-            if fits(right.type, left.type.member):
-                help = f"Write `{node[2].text} in {node[0].text}`, or compare it with {{{node[2].text}}}."
-            elif right.type == t.TEXT and left.type.form is Form.KIND:
-                help = "A word has no quotes."
-            elif left.type.form is Form.COLUMN:
-                help = f'Write its heading in quotes, as in "{self.names.tables[left.type.name].columns.headings[-1]}".'
-            raise Problem(f"{article(left.type).capitalize()} is never {article(right.type)}.", node.span, help)
-        if left.type.is_collection:
-            right = self.coerced(right, left.type, node[2])
-        for read, text in ((left, right), (right, left)):
-            if isinstance(read, x.Read) and isinstance(text, x.Const) and text.type == t.TEXT and text.value:
-                self.texts.append((read, text))
-        return x.Op(t.TRUTH, node.span, Builtin.IS, (left, right))
-
-    def _in(self, node: Node, scope: Scope) -> x.Expr:
-        """Membership; or, of a piece and a place or places, where it is."""
-        if node[2].kind in ("set_of", "span", "number"):
-            member = self.check(node[0], scope)
-            is_where = member.type.form is Form.PIECE and node[2].kind != "set_of"
-            items = self.check(node[2], scope, t.set_of(t.HEX if is_where else member.type))
-        else:
-            items = self.check(node[2], scope)
-            member = self.check(node[0], scope, items.type.member)
-        if member.type.form is Form.PIECE and items.type.member.is_place:
-            member = x.Read(t.PLACE, member.span, f"{member.type.name}.place", member)
-            if not items.type.is_collection:
-                return x.Op(t.TRUTH, node.span, Builtin.IS, (member, items))
-        if not items.type.is_collection:
-            raise Problem(
-                f"This is {article(items.type)}, so nothing is in it.",
-                node[2].span,
-                "To compare two things, write `is`.",
-            )
-        if not (
-            fits(member.type, items.type.member)
-            or items.type.member == t.NOTHING
-            or (member.type.is_place and items.type.member.is_place)
-        ):
-            raise Problem(f"{article(member.type).capitalize()} is never in {article(items.type)}.", node.span)
-        return x.Op(t.TRUTH, node.span, Builtin.IN, (member, items))
-
-    def _between(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
+    def _between(self, node: ast.Between, scope: Scope) -> x.Expr:
         if not self.names.hexside_kind:
             raise Problem("The board has no hexside features.", node.span, "Declare them with `hexsides of`.")
-        feature = self.typed(node[0], scope, Type(Form.KIND, self.names.hexside_kind))
-        return x.Op(
-            t.TRUTH, node.span, Builtin.BETWEEN, (feature, *(self.typed(node[i], scope, t.HEX) for i in (1, 2)))
-        )
+        feature = self.typed(node.feature, scope, Type(Form.KIND, self.names.hexside_kind))
+        one, other = self.typed(node.one, scope, t.HEX), self.typed(node.other, scope, t.HEX)
+        return x.Op(t.TRUTH, node.span, Builtin.BETWEEN, (feature, one, other))
 
-    def _reaches(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        return x.Reaches(t.TRUTH, node.span, self.trip(node[0], scope), self.typed(node[1], scope, t.set_of(t.PLACE)))
-
-    def _did(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        subject, deed = self.check(node[0], scope), node[1]
-        if deed.text == "enter" and deed.text not in self.names.occasions and subject.type.form is Form.PIECE:
-            deed = replace(deed, text=f"{subject.type.name} enters")
-        roles = self.names.occasion(deed).parameters() + (Name("actor", t.SIDE),) * (deed.text in self.names.actions)
-        role = next(
-            (role for role in roles if fits(subject.type, role.type.member) and role.type.form is not Form.MAP), None
-        )
-        if role is None:
-            raise Problem(f"{article(subject.type).capitalize()} takes no part in {deed.text}.", node[0].span)
-        return self._counted(t.TRUTH, node, deed, role.name, subject)
-
-    _failed = _did
-
-    def _happened(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        return self._counted(t.TRUTH, node, node[0], "", None)
-
-    def _tally(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        return self._counted(t.NUMBER, node, node[0], "", None)
-
-    def _counted(self, type_: Type, node: Node, deed: Node, role: str, subject: x.Expr | None) -> x.Expr:
-        self.names.occasion(deed)
-        self.names.occasion(node[-1])
-        name = x.FAILURE * (node.kind == "failed") + deed.text
-        self.tallies.append(x.Tally(type_, node.span, name, node[-1].text, role, subject))
-        return self.tallies[-1]
-
-    def _within(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        self.names.occasion(node[0])
-        return x.Within(t.TRUTH, node.span, node[0].text)
-
-    def _can(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        actor = self.variable("actor", node.span, scope)
-        self.cans.append(x.Can(t.TRUTH, node.span, node[0][0].text, self.bound_arguments(node[0], scope), actor))
+    def _can(self, node: ast.CanExpr, scope: Scope) -> x.Expr:
+        actor = self.resolver.variable(ACTOR.name, node.span, scope)
+        args = self.bound_arguments(node.action, scope)
+        self.cans.append(x.Can(t.TRUTH, node.span, node.action.name.text, args, actor))
         return self.cans[-1]
 
-    def _span(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        low, high = self._pair(node[0], node[1], scope, want and want.member)
+    def _range(self, node: ast.RangeExpr, scope: Scope, want: Type | None) -> x.Expr:
+        """A list of numbers; or the rectangle of hexes that has two hexes at its corners."""
+        low, high = self.comparisons.pair(node.low, node.high, scope, want.member if want else None)
         if not low.type.is_place:
-            bounds = self.coerced(low, t.NUMBER, node[0]), self.coerced(high, t.NUMBER, node[1])
+            bounds = coerced(low, t.NUMBER, node.low), coerced(high, t.NUMBER, node.high)
             return x.Op(t.list_of(t.NUMBER), node.span, Builtin.SPAN, bounds)
-        if isinstance(low, x.Const) and isinstance(high, x.Const) and low.type == high.type == t.HEX:
-            columns, rows = (self.names.attributes[f"hex.{axis}"].values for axis in ("column", "row"))
-            (left, right), (top, bottom) = (sorted((axis[low.value], axis[high.value])) for axis in (columns, rows))
-            inside = (
-                h
-                for h in range(len(self.names.board.labels))
-                if left <= columns[h] <= right and top <= rows[h] <= bottom
-            )
-            return x.Const(t.set_of(t.HEX), node.span, frozenset(inside), f"hexes {node.text}")
-        raise Problem("A range of hexes runs between two hex numbers.", node.span)
+        if not (isinstance(low, x.Const) and isinstance(high, x.Const) and low.type == high.type == t.HEX):
+            raise Problem("A range of hexes runs between two hex numbers.", node.span)
+        columns, rows = self.names.attributes["hex.column"].values, self.names.attributes["hex.row"].values
+        left, right = sorted((columns[low.value], columns[high.value]))
+        top, bottom = sorted((rows[low.value], rows[high.value]))
+        hexes = range(len(self.names.board.labels))
+        inside = frozenset(h for h in hexes if left <= columns[h] <= right and top <= rows[h] <= bottom)
+        return x.Const(t.set_of(t.HEX), node.span, inside, f"hexes {node.text}")
 
-    def _round(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        return x.Op(
-            t.NUMBER,
-            node.span,
-            BUILTINS[f"round {node[1][0].text.split()[1]}"],
-            (self.typed(node[0], scope, t.NUMBER),),
-        )
-
-    def _arithmetic(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        if node.kind in ("plus", "minus") and want != t.NUMBER and {node[0].kind, node[1].kind} != {"number"}:
-            left, right = self._pair(node[0], node[1], scope)
+    def _arithmetic(self, node: ast.Arithmetic, scope: Scope, want: Type | None) -> x.Expr:
+        """`+` and `-` also work on collections, unless a number is wanted or both sides are numerals."""
+        are_numerals = isinstance(node.left, ast.NumberLiteral) and isinstance(node.right, ast.NumberLiteral)
+        if node.operator in (ast.Operator.PLUS, ast.Operator.MINUS) and want != t.NUMBER and not are_numerals:
+            left, right = self.comparisons.pair(node.left, node.right, scope)
             if left.type.is_collection or right.type.is_collection:
-                whole = left.type if left.type.is_collection and left.type.member != t.NOTHING else right.type
-                whole = (
-                    t.list_of(whole.member)
-                    if left.type.form is Form.LIST and node.kind == "plus"
-                    else t.set_of(whole.member)
-                )
-                if left.type.member.is_place and left.type.member != right.type.member:
-                    whole = replace(whole, item=t.PLACE)
-                name = (
-                    Builtin.JOIN
-                    if whole.form is Form.LIST
-                    else Builtin.UNION
-                    if node.kind == "plus"
-                    else Builtin.DIFFERENCE
-                )
-                return x.Op(
-                    whole, node.span, name, (self.coerced(left, whole, node[0]), self.coerced(right, whole, node[1]))
-                )
-            args = self.coerced(left, t.NUMBER, node[0]), self.coerced(right, t.NUMBER, node[1])
+                return _combined(node, left, right)
+            args = coerced(left, t.NUMBER, node.left), coerced(right, t.NUMBER, node.right)
         else:
-            args = self.typed(node[0], scope, t.NUMBER), self.typed(node[1], scope, t.NUMBER)
-        return x.Op(t.NUMBER, node.span, _ARITHMETIC[node.kind], args)
+            args = self.typed(node.left, scope, t.NUMBER), self.typed(node.right, scope, t.NUMBER)
+        return x.Op(t.NUMBER, node.span, _ARITHMETIC[node.operator], args)
 
-    def _negative(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        part = self.typed(node[0], scope, t.NUMBER)
-        if isinstance(part, x.Const) and part.value is not None:
-            return x.Const(t.NUMBER, node.span, -part.value)
-        return x.Op(t.NUMBER, node.span, Builtin.SUBTRACT, (x.Const(t.NUMBER, node.span, 0), part))
+    def _prefixed(self, node: ast.Prefixed, scope: Scope) -> x.Expr:
+        match node.prefix:
+            case ast.Prefix.NEGATIVE:
+                part = self.typed(node.operand, scope, t.NUMBER)
+                if isinstance(part, x.Const) and part.value is not None:
+                    return x.Const(t.NUMBER, node.span, -part.value)
+                return x.Op(t.NUMBER, node.span, Builtin.SUBTRACT, (x.Const(t.NUMBER, node.span, 0), part))
+            case ast.Prefix.COUNT:
+                return x.Op(t.NUMBER, node.span, Builtin.COUNT, (self.collection(node.operand, scope),))
+            case ast.Prefix.FIRST:
+                items = self.collection(node.operand, scope)
+                return x.Op(items.type.member, node.span, Builtin.FIRST, (items,))
+            case ast.Prefix.EXPECTED:
+                return self._expected(node, scope)
+            case _:
+                assert_never(node.prefix)
 
-    def _count(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        return x.Op(t.NUMBER, node.span, Builtin.COUNT, (self.collection(node[0], scope),))
-
-    def _first(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        items = self.collection(node[0], scope)
-        return x.Op(items.type.member, node.span, Builtin.FIRST, (items,))
-
-    def _expected(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
+    def _expected(self, node: ast.Prefixed, scope: Scope) -> x.Expr:
+        """It becomes a local, which a bot binds to the mean of the operand over the action's outcomes."""
         if scope.forecasts is None:
             raise Problem("`expected` can stand only in an action's score, after `by`.", node.span)
-        part = self.check(node[0], replace(scope, occasions=(), loose=True, forecasts=None))
-        part = part if part.type == t.TRUTH else self.coerced(part, t.NUMBER, node[0])
+        part = self.check(node.operand, replace(scope, occasions=(), loose=True, forecasts=None))
+        if part.type != t.TRUTH:
+            part = coerced(part, t.NUMBER, node.operand)
         name = f"#{node.span.line}:{node.span.column}"
-        scope.forecasts[name] = replace(part, span=node[0].span)
+        scope.forecasts[name] = replace(part, span=node.operand.span)
         return x.Local(t.NUMBER, node.span, name)
 
-    def _set_of(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        nodes = node.items(0)
-        member = (
-            want.member
-            if want and not nodes
-            else self.check(nodes[0], scope, want and want.member).type
-            if nodes
-            else t.NOTHING
-        )
-        member = (
-            t.PLACE if member.is_place and any(self.check(n, scope, member).type != member for n in nodes) else member
-        )
+    def _set_literal(self, node: ast.SetLiteral, scope: Scope, want: Type | None) -> x.Expr:
+        """The first member gives the type, but hexes and boxes together are places. It is a list if one is wanted."""
+        if node.members:
+            member = self.check(node.members[0], scope, want.member if want else None).type
+        else:
+            member = want.member if want else t.NOTHING
+        if member.is_place and any(self.check(one, scope, member).type != member for one in node.members):
+            member = t.PLACE
         if member.item:
-            raise Problem("A collection cannot hold collections.", nodes[0].span, "Join sets with +.")
+            raise Problem("A collection cannot hold collections.", node.members[0].span, "Join sets with +.")
         type_ = t.list_of(member) if want and want.form is Form.LIST else t.set_of(member)
-        return self.operation(
-            BUILTINS[type_.form], type_, node.span, *(self.typed(part, scope, member) for part in nodes)
-        )
+        return collected(type_, node.span, tuple(self.typed(one, scope, member) for one in node.members))
 
-    def _apply(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        name, given = node[0], list(node[1])
+    def _apply(self, node: ast.Apply, scope: Scope) -> x.Expr:
+        """A formula comes before a built-in function of the same name."""
+        name, given = node.name, node.arguments
         if name.text in self.names.formulas:
             args = self.arguments(name, given, self.names.formulas[name.text].parameters(), scope)
-            return self.call(name.text, args, node.span, scope)
-        if name.text == "following" and len(given) == 2:
-            member = self.collection(given[1], scope).type.member
-            wanted, result = (Name("item", member), Name("list", t.list_of(member))), member
-            return x.Op(result, node.span, Builtin.FOLLOWING, self.arguments(name, given, wanted, scope))
-        if name.text == "enemy" and len(self.names.kinds["side"]) != 2:
-            raise Problem("`enemy` needs a game of two sides.", name.span, "Define your own with `define`.")
-        if name.text in FUNCTIONS and name.text != "following":
-            return x.Op(
-                FUNCTIONS[name.text].result,
-                node.span,
-                BUILTINS[name.text],
-                self.arguments(name, given, FUNCTIONS[name.text].parameters, scope),
-            )
+            return self.resolver.call(name.text, args, node.span, scope)
+        builtin = BUILTINS[name.text] if name.text in FUNCTIONS else None
+        if builtin is Builtin.FOLLOWING:
+            if len(given) == 2:
+                member = self.collection(given[1], scope).type.member
+                wanted = Name("item", member), Name("list", t.list_of(member))
+                return x.Op(member, node.span, builtin, self.arguments(name, given, wanted, scope))
+        elif builtin:
+            if builtin is Builtin.ENEMY and len(self.names.kinds["side"]) != 2:
+                raise Problem("`enemy` needs a game of two sides.", name.span, "Define your own with `define`.")
+            parameters, result = FUNCTIONS[name.text]
+            return x.Op(result, node.span, builtin, self.arguments(name, given, parameters, scope))
         if name.text in self.names.routes:
             raise Problem(f"{name.text} is a route.", name.span, f"Ask where it leads, as in `{node.text} reaches …`.")
         raise self.names.missing("definition", name, (*self.names.formulas, *FUNCTIONS))
 
-    def _index(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        keys = list(node[1])
-        if node[0].kind == "name" and node[0][0].text in self.names.tables and node[0][0].text not in scope.bound:
-            return self._cell(node, keys, scope)
-        items = self.check(node[0], scope)
-        if len(keys) != 1 or items.type.form not in (Form.LIST, Form.MAP):
+    def _index(self, node: ast.Index, scope: Scope) -> x.Expr:
+        """A cell of a table, an item of a list, or what an allocation gives to one piece."""
+        subject = node.subject
+        if isinstance(subject, ast.NameExpr) and subject.name.text not in scope.bound:
+            if table := self.names.tables.get(subject.name.text):
+                return self._lookups.cell(node, table, scope)
+        items = self.check(subject, scope)
+        if len(node.keys) != 1 or items.type.form not in (Form.LIST, Form.MAP):
             raise Problem(f"This is {article(items.type)}, which cannot be looked into like that.", node.span)
         if items.type.form is Form.LIST:
-            return x.Op(items.type.member, node.span, Builtin.ITEM, (items, self.typed(keys[0], scope, t.NUMBER)))
-        return x.Op(
-            items.type.member,
-            node.span,
-            Builtin.LOOKUP,
-            (items, self.typed(keys[0], scope, Type(Form.PIECE, items.type.name))),
-        )
+            builtin, key_type = Builtin.ITEM, t.NUMBER
+        else:
+            builtin, key_type = Builtin.LOOKUP, Type(Form.PIECE, items.type.name)
+        return x.Op(items.type.member, node.span, builtin, (items, self.typed(node.keys[0], scope, key_type)))
 
-    def _cell(self, node: Node, keys: list[Node], scope: Scope) -> x.Expr:
-        table = self.names.tables[node[0][0].text]
-        count = len(table.rows)
-        if len(keys) != count + 1 and not (len(keys) == count and len(table.types) == 1):
-            wanted = (*(table.keys if count > 1 else ("row",)), "column")
-            raise Problem(
-                f"A cell of {table.name} is found by {listed(f'its {key}' for key in wanted)}.",
-                node.span,
-                f"Write {table.name}[{', '.join(wanted)}].",
-            )
-        rows = [self._key(key, table.name, axis, "row", scope) for key, axis in zip(keys, table.rows, strict=False)]
-        column = (
-            self._key(keys[count], table.name, table.columns, "column", scope)
-            if keys[count:]
-            else x.Const(Type(Form.COLUMN, table.name), node.span, 0)
-        )
-        types = set(table.types)
-        if table.columns.words and column.type.form is not Form.COLUMN:
-            words = (
-                (column.value,)
-                if isinstance(column, x.Const)
-                else self.names.kinds.get(column.type.name, table.columns.words)
-            )
-            types = {table.types[table.columns.words.index(word)] for word in words}
-        if len(types) > 1:
-            raise Problem(f"These columns of {table.name} do not all hold the same sort of value.", node.span)
-        return x.Cell(types.pop(), node.span, table.name, (*rows, column))
 
-    def _key(self, node: Node, table: str, axis: Axis, what: str, scope: Scope) -> x.Expr:
-        if axis.words and node.kind == "name":
-            word, variable = node[0].text, self.variable(node[0].text, node.span, scope)
-            if word in axis.words and not (variable and variable.type.form in (Form.KIND, Form.COLUMN)):
-                return x.Const(t.TEXT, node.span, word)
-            if not variable:
-                raise Problem(f"The table {table} has no {what} {word}.", node.span, suggestion(word, axis.words))
-        key = self.check(
-            node, scope, None if axis.words else Type(Form.COLUMN, table) if node.kind == "text" else t.NUMBER
-        )
-        if key.type.form is Form.COLUMN and what == "column":
-            if self.names.tables[key.type.name].columns.headings != axis.headings:
-                raise Problem(
-                    f"This is a column of {key.type.name}, whose headings differ from those of {table}.", node.span
-                )
-            return key
-        if not axis.words:
-            return self.coerced(key, t.NUMBER, node)
-        if key.type.form is not Form.KIND:
-            raise Problem(
-                f"This is {article(key.type)}, but the {what}s of {table} are {listed(axis.headings)}.", node.span
-            )
-        if missing := [word for word in self.names.kinds[key.type.name] if word not in axis.words]:
-            raise Problem(
-                f"The table {table} has no {what} for {listed(missing)}.",
-                node.span,
-                "Add it. A dash stands for no value.",
-            )
-        return key
-
-    def _column(self, node: Node, scope: Scope, want: Type | None) -> x.Expr:
-        name = node[0]
-        if name.text not in self.names.tables:
-            raise self.names.missing("table", name, self.names.tables)
-        key = self._key(node[1], name.text, self.names.tables[name.text].columns, "column", scope)
-        shift = self.typed(node[2], scope, t.NUMBER) if node.parts[2] else None
-        return x.Column(Type(Form.COLUMN, name.text), node.span, name.text, key, shift)
+def _combined(node: ast.Arithmetic, left: x.Expr, right: x.Expr) -> x.Expr:
+    """`+` or `-` with a collection on at least one side. Only adding to a list gives a list."""
+    member = left.type.member if left.type.is_collection and left.type.member != t.NOTHING else right.type.member
+    if left.type.member.is_place and left.type.member != right.type.member:
+        member = t.PLACE
+    if node.operator is ast.Operator.MINUS:
+        whole, builtin = t.set_of(member), Builtin.DIFFERENCE
+    elif left.type.form is Form.LIST:
+        whole, builtin = t.list_of(member), Builtin.JOIN
+    else:
+        whole, builtin = t.set_of(member), Builtin.UNION
+    return x.Op(whole, node.span, builtin, (coerced(left, whole, node.left), coerced(right, whole, node.right)))

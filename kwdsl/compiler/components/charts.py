@@ -9,33 +9,38 @@ from itertools import islice, pairwise, product, zip_longest
 from math import inf, prod
 from typing import NamedTuple
 
-from kwdsl.compiler.assemble.variants import Assembly, Clause
+from kwdsl.compiler.assemble.clauses import Assembly, Placed
 from kwdsl.compiler.diagnostics import Problem, Report
+from kwdsl.compiler.syntax import ast
+from kwdsl.compiler.syntax.numerals import number_of
 from kwdsl_interpreter.english import listed, suggestion
 from kwdsl_interpreter.ir.arithmetic import exact
 from kwdsl_interpreter.ir.tables import Bound
 
-from .sheets import SOURCES, Cell, folded, number_of, refuse_date, rows_of, source_of
+from .rows import provenance_of, rows_of
+from .sheets import SOURCES, SheetCell, folded, refuse_date
 
 _MARK = re.compile(rf"\s*\(({'|'.join(SOURCES)})\)$")
 
 
 class Entry(NamedTuple):
-    cell: Cell
+    cell: SheetCell
     source: str
     rule: int
 
 
 @dataclass(frozen=True)
 class Chart:
-    keys: list[Cell]
+    """A table whose cells are still text."""
+
+    keys: list[SheetCell]
     """The headings of the columns that name a row."""
-    labels: list[list[Cell]]
+    labels: list[list[SheetCell]]
     """Each row's heading under each key."""
-    columns: list[Cell]
+    columns: list[SheetCell]
     entries: list[list[Entry]]
 
-    def axes(self) -> list[list[Cell]]:
+    def axes(self) -> list[list[SheetCell]]:
         """The headings under each key. With several keys, each combination must be there."""
         if len(self.keys) == 1:
             return [[label[0] for label in self.labels]]
@@ -47,17 +52,17 @@ class Chart:
                 raise Problem(message, (label or self.labels[-1])[0].span, help)
         return axes
 
-    def by_place(self) -> Iterator[tuple[list[Cell], Entry]]:
+    def by_place(self) -> Iterator[tuple[list[SheetCell], Entry]]:
         """Each entry, with the headings of its row and then of its column."""
         for label, row in zip(self.labels, self.entries, strict=True):
             yield from (([*label, column], entry) for column, entry in zip(self.columns, row, strict=True))
 
 
-def read_chart(clause: Clause, keys: list[str], assembly: Assembly) -> Chart:
+def read_chart(clause: Placed[ast.TableDef | ast.TableExtension], keys: list[str], assembly: Assembly) -> Chart:
     """`keys` are those that follow `by`. Without any, the first column names the row."""
-    name, body, count = clause.node[0], clause.node[-1], len(keys) or 1
+    name, body, count = clause.node.name, clause.node.rows, len(keys) or 1
     rows = rows_of(body, assembly.sources)
-    header, *lines = (_trimmed(rows) if body.kind == "sheet" else rows) or [[]]
+    header, *lines = (_trimmed(rows) if isinstance(body, ast.Sheet) else rows) or [[]]
     for key, heading in zip(keys, header, strict=False):
         if key and folded(heading.text) != folded(key):
             raise Problem(f"The table's rows go by {key}, so that must head this column.", heading.span)
@@ -70,19 +75,22 @@ def read_chart(clause: Clause, keys: list[str], assembly: Assembly) -> Chart:
     for cell in (cell for row in (header, *lines) for cell in row):
         refuse_date(cell)
     labels = [line[:count] for line in lines]
-    for above, label in pairwise(labels if count > 1 else ()):
-        label[:] = (cell if cell.text else Cell(over.text, cell.span) for over, cell in zip(above, label, strict=True))
-    is_reconstructed = assembly.rules[clause.rule].source == "reconstructed"
-    default = source_of(body, clause, "reconstructed" if is_reconstructed else "printed")
+    for above, label in pairwise(labels if count > 1 else ()):  # With several keys, a blank repeats the heading above.
+        label[:] = (
+            cell if cell.text else SheetCell(over.text, cell.span) for over, cell in zip(above, label, strict=True)
+        )
+    default = provenance_of(body, clause)
+    if body.provenance is None and assembly.rules[clause.rule].source == "reconstructed":
+        default = "reconstructed"
 
-    def entry(cell: Cell) -> Entry:
+    def entry(cell: SheetCell) -> Entry:
         mark = _MARK.search(cell.text)
-        return Entry(Cell(_MARK.sub("", cell.text), cell.span), mark[1] if mark else default, clause.rule)
+        return Entry(SheetCell(_MARK.sub("", cell.text), cell.span), mark[1] if mark else default, clause.rule)
 
     return Chart(header[:count], labels, header[count:], [list(map(entry, line[count:])) for line in lines])
 
 
-def extended(chart: Chart, clause: Clause, assembly: Assembly, report: Report) -> Chart:
+def extended(chart: Chart, clause: Placed[ast.TableExtension], assembly: Assembly, report: Report) -> Chart:
     """A blank keeps the old cell. A new row or column must be whole, and one headed by a number goes in its order."""
     more = read_chart(clause, [key.text for key in chart.keys], assembly)
     entries, seen = {_place(headings): entry for headings, entry in chart.by_place()}, set[Hashable]()
@@ -101,7 +109,7 @@ def extended(chart: Chart, clause: Clause, assembly: Assembly, report: Report) -
     axes = [_in_order(_distinct(old + new)) for old, new in zip(before, given, strict=True)]
     if len(entries) < prod(map(len, axes)):
         lacking = next(list(headings) for headings in product(*axes) if _place(list(headings)) not in entries)
-        raise _incomplete(clause.node[0].text, lacking, before, assembly)
+        raise _incomplete(clause.node.name.text, lacking, before, assembly)
     labels = [list(label) for label in product(*axes[:-1])]
     rows = [[entries[_place([*label, column])] for column in axes[-1]] for label in labels]
     return Chart(chart.keys, labels, axes[-1], rows)
@@ -113,45 +121,44 @@ def is_excerpt(chart: Chart, whole: Chart) -> bool:
     return own < others and 2 * len(own) < len(others)
 
 
-def _incomplete(name: str, lacking: list[Cell], before: list[list[Cell]], assembly: Assembly) -> Problem:
+def _incomplete(name: str, lacking: list[SheetCell], before: list[list[SheetCell]], assembly: Assembly) -> Problem:
     new, axis = next((cell, axis) for cell, axis in zip(lacking, before, strict=True) if cell not in axis)
     what, known = "column" if axis is before[-1] else "row", [cell.text for cell in axis]
-    help = (
-        suggestion(new.text, known) * (not range_of(new.text))
-        or f"Its {what}s are {listed(known)}, at {assembly.where(axis[0].span)}."
-    )
+    help = "" if range_of(new.text) else suggestion(new.text, known)
+    help = help or f"Its {what}s are {listed(known)}, at {assembly.where(axis[0].span)}."
     message = f"The table {name} has no {what} {new.text} yet, and a new one needs a cell for {_named(lacking)}."
     return Problem(message, new.span, help)
 
 
-def _named(headings: list[Cell]) -> str:
+def _named(headings: list[SheetCell]) -> str:
     return listed(cell.text for cell in headings)
 
 
-def _identity(heading: Cell) -> Hashable:
-    """So `+1` is `1`, and `5+` is `5 or more`."""
+def _identity(heading: SheetCell) -> Hashable:
+    """What two spellings of one heading share, such as `+1` and `1`, or `5+` and `5 or more`."""
     return range_of(heading.text) or folded(heading.text)
 
 
-def _place(headings: list[Cell]) -> Hashable:
+def _place(headings: list[SheetCell]) -> Hashable:
     return tuple(map(_identity, headings))
 
 
-def _distinct(headings: list[Cell]) -> list[Cell]:
-    found: dict[Hashable, Cell] = {}
+def _distinct(headings: list[SheetCell]) -> list[SheetCell]:
+    found: dict[Hashable, SheetCell] = {}
     for heading in headings:
         found.setdefault(_identity(heading), heading)
     return list(found.values())
 
 
-def _in_order(headings: list[Cell]) -> list[Cell]:
+def _in_order(headings: list[SheetCell]) -> list[SheetCell]:
+    """Sorted if they are all numbers, and otherwise as they are."""
     lows = {
         heading: -inf if found[0] is None else found[0] for heading in headings if (found := range_of(heading.text))
     }
     return sorted(headings, key=lows.__getitem__) if len(lows) == len(headings) else headings
 
 
-def _trimmed(rows: list[list[Cell]]) -> list[list[Cell]]:
+def _trimmed(rows: list[list[SheetCell]]) -> list[list[SheetCell]]:
     """A sheet's grid without its title rows and its empty columns."""
     while len(rows) > 1 and sum(bool(cell.text) for cell in rows[0]) < 2:
         rows = rows[1:]
@@ -167,7 +174,7 @@ def _bound(text: str) -> Bound:
 
 @lru_cache(maxsize=10_000)
 def range_of(text: str) -> tuple[Bound, Bound] | None:
-    """The numbers that a heading stands for."""
+    """The least and greatest numbers that a heading stands for, with None for an open end. None for a word."""
     if (single := _bound(text)) is not None:
         return single, single
     for pattern, is_low in ((r"(?:≥|>=) ?(.+)|(.+?)(?:\+| or more)", True), (r"(?:≤|<=) ?(.+)|(.+) or less", False)):

@@ -4,13 +4,14 @@ import csv
 import re
 from collections.abc import Iterator
 
+from kwdsl.compiler.assemble.clauses import Clause
 from kwdsl.compiler.diagnostics import Problem
-from kwdsl.compiler.load.sources import Sources
+from kwdsl.compiler.load.sources import Sources, layer_of
 from kwdsl.compiler.syntax import ast
 from kwdsl.storage.delimited import lines_and_delimiter
 from kwdsl_interpreter.errors import Span
 
-from .sheets import Cell
+from .sheets import SheetCell
 
 CELL_LIMIT, COLUMN_LIMIT = 500_000, 2000
 
@@ -18,12 +19,19 @@ _DASHES = re.compile(r":?-{3,}:?")
 _FAILED_FORMULA = re.compile(r"#(N/A|NAME\?|DIV/0!|(REF|VALUE|NUM|NULL|SPILL|CALC)!)\s*")
 
 
+def provenance_of(source: ast.RowSource, clause: Clause) -> str:
+    """What the rows are marked as. Unmarked, they are printed in a game, and house rules in a variant."""
+    if source.provenance:
+        return source.provenance.value
+    return "house" if clause.layer else "printed"
+
+
 def span_of(source: ast.RowSource) -> Span:
     """Where a message about the rows as a whole points: at the file's name, or at the first row."""
     return source.file.span if isinstance(source, ast.Sheet) else source.rows[0].span
 
 
-def rows_of(source: ast.RowSource, sources: Sources) -> list[list[Cell]]:
+def rows_of(source: ast.RowSource, sources: Sources) -> list[list[SheetCell]]:
     """The rows that are neither blank nor a line of dashes under the headings. A listing must have some."""
     rows = _sheet_rows(source, sources) if isinstance(source, ast.Sheet) else _written_rows(source, sources)
     kept = [row for row in rows if not all(_DASHES.fullmatch(cell.text) for cell in row)]
@@ -35,17 +43,17 @@ def rows_of(source: ast.RowSource, sources: Sources) -> list[list[Cell]]:
     return kept
 
 
-def _written_rows(listing: ast.Listing, sources: Sources) -> Iterator[list[Cell]]:
+def _written_rows(listing: ast.Listing, sources: Sources) -> Iterator[list[SheetCell]]:
     """Cells are cut from the source and not from the token, whose white space is changed, so that spans are exact."""
     lines = (sources.text(listing.span.file) or "").split("\n")
     for file, line, column, _ in (row.span for row in listing.rows):
         found = re.finditer(r"\|\s*([^|]*?)\s*(?=\||$)", lines[line - 1][column - 1 :].rstrip().removesuffix("|"))
-        yield [Cell(cell[1], Span(file, line, column + cell.start(1), column + cell.end(1))) for cell in found]
+        yield [SheetCell(cell[1], Span(file, line, column + cell.start(1), column + cell.end(1))) for cell in found]
 
 
-def _sheet_rows(sheet: ast.Sheet, sources: Sources) -> list[list[Cell]]:
+def _sheet_rows(sheet: ast.Sheet, sources: Sources) -> list[list[SheetCell]]:
     """The file is sought in the clause's own layer first, and then in each layer, so a variant may read its base's."""
-    own = sheet.span.file.partition("/")[0]
+    own = layer_of(sheet.span)
     keys = [f"{name}/{sheet.file.text}" for name in (own, *(layer.name for layer in sources.layers))]
     key = next((key for key in keys if sources.text(key) is not None), None)
     if key is None:
@@ -68,7 +76,7 @@ def _sheet_rows(sheet: ast.Sheet, sources: Sources) -> list[list[Cell]]:
     return rows
 
 
-def _cells(row: list[str], key: str, line: int, raw: str) -> Iterator[Cell]:
+def _cells(row: list[str], key: str, line: int, raw: str) -> Iterator[SheetCell]:
     """Each cell with its place in the `raw` line, and without the `="…"` or `'` that marks text in a spreadsheet."""
     at = 0
     for text in row:
@@ -80,5 +88,5 @@ def _cells(row: list[str], key: str, line: int, raw: str) -> Iterator[Cell]:
                     raise Problem(message, Span(key, line, at + 1, at + 1 + len(text)), "Mend it, and save again.")
                 cleaned = re.sub(r'^="(.*)"$|^\'', lambda found: found[1] or "", cleaned)
         # A map has tens of thousands of cells, and `tuple.__new__` is twice as fast as calling a named tuple.
-        yield tuple.__new__(Cell, (cleaned, tuple.__new__(Span, (key, line, at + 1, at + 1 + len(text)))))
+        yield tuple.__new__(SheetCell, (cleaned, tuple.__new__(Span, (key, line, at + 1, at + 1 + len(text)))))
         at += len(text) + 1

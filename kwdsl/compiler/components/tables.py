@@ -3,10 +3,11 @@
 import re
 from contextlib import suppress
 
-from kwdsl.compiler.assemble.variants import Assembly, Clause
+from kwdsl.compiler.assemble.clauses import Assembly, Placed, is_a
 from kwdsl.compiler.check.names import Names
 from kwdsl.compiler.diagnostics import Problem, Report
-from kwdsl.compiler.syntax.tree import Node
+from kwdsl.compiler.syntax import ast
+from kwdsl.compiler.syntax.numerals import number_of
 from kwdsl_interpreter.english import listed, suggestion
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.tables import Axis, Table
@@ -14,23 +15,24 @@ from kwdsl_interpreter.ir.types import Form, Type, Value
 from kwdsl_interpreter.limits import check_deadline
 
 from .charts import Chart, extended, is_excerpt, range_of, read_chart
-from .sheets import BLANKS, Cell, folded, number_of
+from .sheets import BLANKS, SheetCell, folded
 
 HEADING_LIMIT = 2000
 
 
-def build_table(clause: Clause, assembly: Assembly, names: Names, report: Report) -> Table:
-    node, name = clause.node, clause.node[0].text
+def build_table(clause: Placed[ast.TableDef], assembly: Assembly, names: Names, report: Report) -> Table:
+    """With `reads`, every cell is a result that has parts. Otherwise the whole table, or each column, has one type."""
+    node, name = clause.node, clause.node.name.text
     chart = _chart(clause, assembly, report)
     cells = [[entry.cell for entry in row] for row in chart.entries]
-    rounding, row_axes = node.parts[3] is not None, []
+    rounding, row_axes = node.rounds_down, []
     for heading, keyed in zip(chart.keys, chart.axes(), strict=True):
         row_axes.append(_axis(keyed, rounding, "row", names))
         _check_kind(folded(heading.text), row_axes[-1], keyed, names)
     parts: dict[str, tuple[tuple[str, Value], ...]] = {}
-    if node.parts[2]:
+    if node.reads:
         types = [Type(Form.CELL, name)] * len(cells[0])
-        parts = _parts(node[2][0], [cell for row in cells for cell in row])
+        parts = _parts(node.reads, [cell for row in cells for cell in row])
     else:
         whole = _common_type([cell for row in cells for cell in row], names, "")
         columns = zip(chart.columns, zip(*cells, strict=True), strict=True)
@@ -49,25 +51,31 @@ def build_table(clause: Clause, assembly: Assembly, names: Names, report: Report
     )
 
 
-def _chart(clause: Clause, assembly: Assembly, report: Report) -> Chart:
+def _chart(clause: Placed[ast.TableDef], assembly: Assembly, report: Report) -> Chart:
     """Its cells, with those of each `extend table`."""
-    name, old = clause.node[0], clause.replaces
-    chart = read_chart(clause, [key.text for key in clause.node.items(1)], assembly)
-    for cell in (entry.cell for _, entry in chart.by_place() if not entry.cell.text):
-        raise Problem("This cell is blank.", cell.span, "Fill it in, or write a dash if it has no value.")
-    with suppress(Problem):  # A fault in the table that is gone is no matter.
-        if old and is_excerpt(chart, read_chart(old, [key.text for key in old.node.items(1)], assembly)):
+    name, old = clause.node.name, clause.replaces
+    chart = _own_chart(clause, assembly)
+    for _, entry in chart.by_place():
+        if not entry.cell.text:
+            raise Problem("This cell is blank.", entry.cell.span, "Fill it in, or write a dash if it has no value.")
+    with suppress(Problem):  # A fault in the table that has been replaced does not matter.
+        if old and is_a(old, ast.TableDef) and is_excerpt(chart, _own_chart(old, assembly)):
             help = f"To change these cells and keep the rest, write `extend table {name.text}`."
             report.warn(Problem(f"This drops most of the table {name.text}.", name.span, help))
-    for extension in (one for one in assembly.of("extend_table") if one.node[0].text == name.text):
+    for extension in (one for one in assembly.of(ast.TableExtension) if one.node.name.text == name.text):
         if extension.conditions:
             help = "For a time only, declare a second table, and `set` a value from it."
-            raise Problem("A table's cells hold for the whole game.", extension.node[0].span, help)
+            raise Problem("A table's cells hold for the whole game.", extension.node.name.span, help)
         chart = extended(chart, extension, assembly, report)
     return chart
 
 
-def _axis(cells: list[Cell], rounding: bool, what: str, names: Names) -> Axis:
+def _own_chart(clause: Placed[ast.TableDef], assembly: Assembly) -> Chart:
+    return read_chart(clause, [key.text for key in clause.node.keys], assembly)
+
+
+def _axis(cells: list[SheetCell], rounding: bool, what: str, names: Names) -> Axis:
+    """Headings are distinct words, spelt as in the kind that has most of them; or rising ranges of numbers."""
     if len(cells) > HEADING_LIMIT:
         raise Problem(f"A table may have at most {HEADING_LIMIT:,} {what}s.", cells[HEADING_LIMIT].span)
     headings, ranges = tuple(cell.text for cell in cells), [range_of(cell.text) for cell in cells]
@@ -100,7 +108,7 @@ def _axis(cells: list[Cell], rounding: bool, what: str, names: Names) -> Axis:
     return Axis(headings, (), bounds, rounding)
 
 
-def _check_kind(corner: str, axis: Axis, cells: list[Cell], names: Names) -> None:
+def _check_kind(corner: str, axis: Axis, cells: list[SheetCell], names: Names) -> None:
     """Rows headed by a kind's name must be exactly its members."""
     members = names.kinds.get(corner)
     if members is None or not axis.words:
@@ -114,7 +122,8 @@ def _check_kind(corner: str, axis: Axis, cells: list[Cell], names: Names) -> Non
         )
 
 
-def _common_type(cells: list[Cell], names: Names, heading: str) -> Type | None:
+def _common_type(cells: list[SheetCell], names: Names, heading: str) -> Type | None:
+    """If several kinds have all the words, the one that the `heading` names is preferred."""
     texts = {cell.text for cell in cells} - set(BLANKS)
     if all(number_of(text) is not None for text in texts):
         return t.NUMBER
@@ -125,8 +134,8 @@ def _common_type(cells: list[Cell], names: Names, heading: str) -> Type | None:
     return Type(Form.KIND, heading if heading in kinds else kinds[0]) if kinds else None
 
 
-def _column_type(cells: list[Cell], names: Names, heading: str) -> Type:
-    """Text, unless the cells share a type. One odd cell among several that do is taken for a slip."""
+def _column_type(cells: list[SheetCell], names: Names, heading: str) -> Type:
+    """Text, unless the cells share a type. One odd cell among several that do is taken for a mistake."""
     if found := _common_type(cells, names, heading):
         return found
     for odd in cells if len(cells) > 2 else ():
@@ -137,15 +146,17 @@ def _column_type(cells: list[Cell], names: Names, heading: str) -> Type:
     return t.TEXT
 
 
-def _value(cell: Cell, type_: Type, names: Names) -> Value:
+def _value(cell: SheetCell, type_: Type, names: Names) -> Value:
     if cell.text in BLANKS:
         return False if type_ == t.TRUTH else None
     if type_.form is Form.KIND:
         return next(word for word in names.kinds[type_.name] if folded(word) == folded(cell.text))
-    return {Form.NUMBER: number_of(cell.text), Form.TRUTH: folded(cell.text) == "yes"}.get(type_.form, cell.text)
+    if type_.form is Form.NUMBER:
+        return number_of(cell.text)
+    return folded(cell.text) == "yes" if type_.form is Form.TRUTH else cell.text
 
 
-def _parts(template: Node, cells: list[Cell]) -> dict[str, tuple[tuple[Value, Value], ...]]:
+def _parts(template: ast.String, cells: list[SheetCell]) -> dict[str, tuple[tuple[Value, Value], ...]]:
     """What a table's `reads` picks out of each cell: numbers, and whether marks are there.
 
     Where there are marks, a number may be left out, and is then 0. A dash has no marks.
@@ -155,14 +166,17 @@ def _parts(template: Node, cells: list[Cell]) -> dict[str, tuple[tuple[Value, Va
     has_marks, pattern = any(mark for _, mark in parts), re.escape(pieces[0])
     for (_, mark), after in zip(parts, pieces[3::3], strict=True):
         part = re.escape(mark) if mark else r"[+-]?\d{1,9}"
-        pattern += rf"\s*({part}){'?' * has_marks}\s*{re.escape(after)}"
+        group = f"({part})?" if has_marks else f"({part})"
+        pattern += rf"\s*{group}\s*{re.escape(after)}"
     found: dict[str, dict[Value, Value]] = {
         name: {None: False if mark else 0} if has_marks else {} for name, mark in parts
     }
     for cell in (cell for cell in cells if cell.text not in BLANKS):
         match = re.fullmatch(pattern, cell.text, re.IGNORECASE)
         if match is None:
-            help = "Each part in braces is a whole number" + ", or the mark after its = sign" * has_marks
+            help = "Each part in braces is a whole number"
+            if has_marks:
+                help += ", or the mark after its = sign"
             raise Problem(f'{cell.text} does not fit the form "{template.text}".', cell.span, f"{help}.")
         for (name, mark), text in zip(parts, match.groups(), strict=True):
             found[name][cell.text] = text is not None if mark else int(text or 0)

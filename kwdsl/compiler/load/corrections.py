@@ -14,11 +14,12 @@ _DECLARATIONS = (
 
 
 def stem(name: str) -> str:
+    """A file's name without its folder and suffix, whatever its case and spacing."""
     return re.sub(r"[\s_-]+", "_", PurePosixPath(name).stem.casefold())
 
 
 def sheets_of(texts: Iterable[str]) -> dict[str, str]:
-    """For each name that such a file may have, how its clause starts."""
+    """For each `stem` that an owner's file may have, the start of the clause that would read it."""
     found: dict[str, str] = {}
     for text in texts:
         for pattern, clause in _DECLARATIONS:

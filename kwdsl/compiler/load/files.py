@@ -1,4 +1,7 @@
-"""Finding and reading a rulebook's files. After this stage nothing touches the disk."""
+"""Finds and reads a rulebook's files. The later stages read its texts only from the `Sources` that this gives.
+
+Nothing has been parsed yet, so regular expressions find the lines that name other files.
+"""
 
 from __future__ import annotations
 
@@ -23,6 +26,7 @@ _USE = re.compile(r"^use[ \t]+common[ \t]*/[ \t]*([\w-]+)", re.MULTILINE)
 
 
 def _locate(name: str | os.PathLike[str], beside: Path | None = None) -> Path:
+    """A bundled game's id comes before a path, and a path before the id of a bundled variant."""
     path = (beside or Path()) / name
     if isinstance(name, str) and name in bundled_games():
         return bundled_root() / name
@@ -42,18 +46,20 @@ def _read_all(root: Path, names: Sequence[str], unsaved: Unsaved | None) -> dict
         raise refuse(root, f"This rulebook has more than {FILES_LIMIT:,} files.")
     texts, size = dict[str, str](), 0
     for name in names:
-        size += len(texts.setdefault(name, read_text(root / name, unsaved)))
+        texts[name] = read_text(root / name, unsaved)
+        size += len(texts[name])
         if size > FILE_LIMIT:
             raise refuse(root / name, f"With this file the rulebook is larger than {FILE_LIMIT // 1_000_000} MB.")
     return texts
 
 
 def read_layer(path: Path, unsaved: Unsaved | None) -> Layer:
+    """A folder's rule files, or a single one, with the sheets that they name. A game's folder omits its variants."""
     root = path if path.is_dir() else path.parent
     inside = root.resolve()
 
     def is_own(file: Path) -> bool:
-        """A link counts as what it leads to."""
+        """Whether it is a rule file or a sheet, is not hidden, and is inside the folder even if it is a link."""
         if not (os.path.isfile(file) and (real := file.resolve()).is_relative_to(inside)):
             return False
         parts = (*real.relative_to(inside).parts, *Path(os.path.relpath(file, root)).parts)
@@ -93,6 +99,7 @@ def _sheets_alone(path: Path, layers: Iterable[Layer], unsaved: Unsaved | None) 
 
 
 def base_of(layer: Layer) -> Path | None:
+    """What a variant's heading says that it is a variant of. None for a game."""
     for name, text in layer.files.items():
         if name.endswith(".kw") and (found := _VARIANT.search(text)):
             try:
@@ -119,7 +126,8 @@ def gather(
         if path.resolve() not in layers:
             own = None if wanted_by else _sheets_alone(path, layers.values(), unsaved)
             layer = own or read_layer(path, unsaved)
-            if base := None if own else base_of(layer):
+            base = None if own else base_of(layer)
+            if base:
                 add(base, (*wanted_by, path.resolve()))
             elif layers and not own:
                 first = next(iter(layers.values())).name

@@ -58,13 +58,14 @@ class Sources:
         return Sources(tuple(kept), self.common)
 
     def with_own_examples(self) -> Sources:
-        """For a variant, without those of its base's examples that hold no setting for it to use."""
+        """Without the base game's example files, if there is a variant, but for those with settings that it may use."""
         base, *variants = self.layers
         may_use = any(_USING.search(text) for layer in variants for text in layer.files.values())
         kept = {p: t for p, t in base.files.items() if not p.startswith(EXAMPLES) or (may_use and _SETTING.search(t))}
         return Sources((Layer(base.name, kept, base.root), *variants), self.common) if variants else self
 
     def check_size(self) -> None:
+        """Raises `RulebookError` if the rule files, or the sheets, are too large in all."""
         sizes = Counter[bool]()
         for layer in self.layers:
             for name, text in layer.files.items():
@@ -75,10 +76,12 @@ class Sources:
                     raise refuse(self.path(f"{layer.name}/{name}"), message)
 
     def digest(self) -> str:
+        """It depends on the names and texts of the files, and not on where they are."""
         layers = [(layer.name, sorted(layer.files.items())) for layer in (*self.layers, self.common)]
         return hashlib.sha256(json.dumps(layers).encode()).hexdigest()
 
     def diagnostic(self, problem: Problem, *, warning: bool = False, text: str | None = None) -> Diagnostic:
+        """`text` stands in for the file, if the problem is in a question."""
         span = problem.span
         lines = (text or self.text(span.file) or "").split("\n")
         return Diagnostic(
@@ -93,7 +96,13 @@ class Sources:
         )
 
 
+def layer_of(span: Span) -> str:
+    """The name of the layer whose file a span is in."""
+    return span.file.partition("/")[0]
+
+
 def start_of(sources: Sources) -> Span:
+    """Where a message about the whole rulebook points."""
     game = sources.layers[0]
     name = "game.kw" if "game.kw" in game.files else next(iter(game.files), "game.kw")
     return Span(f"{game.name}/{name}", 1)

@@ -1,271 +1,243 @@
-"""Builds the block of each occasion, with the handlers, offers and amendments that rules attach to it."""
+"""Builds the block of each occasion, with the handlers and reorderings that rules attach to it.
 
-from collections.abc import Callable, Sequence
+A block runs in this order:
+
+1. each `skip`, which jumps to the very end;
+2. the initial values of the states that are declared inside the occasion;
+3. the `before` handlers, any of which may cancel it;
+4. `Commit`, after which it counts as done;
+5. the occasion's own statements, or those of the one `instead of` handler that applies;
+6. the `after` handlers, which is where `end` jumps to.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from typing import NamedTuple
 
-from kwdsl.compiler.assemble.variants import Clause
-from kwdsl.compiler.check.declarations import GAME, Declarations, locals_of, occasion_name
+from kwdsl.compiler.assemble.clauses import Clause, Placed, block_of
+from kwdsl.compiler.check.declarations import Declarations, heading_of, routine_name
 from kwdsl.compiler.check.names import Scope
 from kwdsl.compiler.diagnostics import Problem
-from kwdsl.compiler.syntax.tree import Node
+from kwdsl.compiler.syntax import ast
+from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.builtins import Builtin
-from kwdsl_interpreter.ir.instructions import Manner
 from kwdsl_interpreter.ir.program import Block
-from kwdsl_interpreter.ir.types import Name
 
-from .guards import Guards
-from .statements import Code, Site
+from .guards import Attached, Guards
+from .offers import Offers
+from .statements import Code, Context, Reordering
 
-_ACTOR = [Name("actor", t.SIDE)]
+_SET_UP = "set-up"
+_EVENT_SUFFIXES = {ast.TriggerForm.ENTERS: " enters", ast.TriggerForm.CHANGES: " changes"}
+
+
+class _Waiting(NamedTuple):
+    """A handler, with the one of its triggers that names the occasion at hand."""
+
+    clause: Placed[ast.Handler]
+    trigger: ast.Trigger
 
 
 class Blocks:
+    """The sequence is block 0. Indices are reserved before blocks are built, so that routines can call each other."""
+
     def __init__(self, declarations: Declarations, guards: Guards) -> None:
         self.declarations, self.guards = declarations, guards
         self.assembly, self.report = declarations.assembly, declarations.report
         self.checker, self.names = declarations.checker, declarations.names
-        self.blocks: list[Block | None] = []
-        self.used: set[Clause] = set()
-        """The offers and reorderings that found a place."""
-        self._routines = self.assembly.of("sequence") + self.assembly.of("procedure", "event", "action")
-        self.index = {GAME if c.node.kind == "sequence" else c.node[0].text: self._reserve() for c in self._routines}
-        self._nested: dict[tuple[Node, str], int] = {}
-        self._lowering: list[Node] = []
-        cancels = (node for clause in self.assembly.clauses for node in clause.node.walk() if node.kind == "cancel")
-        self._cancellable = {name.text for node in cancels for name in node[0]}
+        self.offers = Offers(guards, self.report)
+        self.used_reorderings: set[Clause] = set()
+        self._blocks: list[Block | None] = []
+        of = self.assembly.of
+        self._routines: list[Placed[ast.RoutineDef]] = [
+            *of(ast.SequenceDef),
+            *of(ast.ProcedureDef, ast.EventDef, ast.ActionDef),
+        ]
+        self.index = {routine_name(clause.node): self._reserve() for clause in self._routines}
+        """The block of each routine, by name."""
+        self._nested: dict[tuple[ast.Statement, str], int] = {}
+        """The block of each phase or step, by its statement and the routine that it is lowered for."""
+        self._in_progress: list[ast.Statement] = []
+        self._triggers = [(clause, {_awaited(one): one for one in clause.node.triggers}) for clause in of(ast.Handler)]
+        statements = (one for clause in self.assembly.clauses for one in ast.statements_in(block_of(clause.node)))
+        cancels = (one for one in statements if isinstance(one, ast.CancelStatement))
+        self._cancellable = {name.text for cancel in cancels for name in cancel.occasions}
+
+    def built(self) -> tuple[Block, ...]:
+        """The indices hold only if no fault has left a block unbuilt."""
+        return tuple(block for block in self._blocks if block)
 
     def _reserve(self) -> int:
-        self.blocks.append(None)
-        return len(self.blocks) - 1
+        self._blocks.append(None)
+        return len(self._blocks) - 1
 
     def lower_routines(self) -> None:
+        """An action also answers to the names of those that it is like, and takes the nearest one's statements."""
         for clause, (name, index) in zip(self._routines, self.index.items(), strict=False):
             with self.report.catching():
-                node, body = clause.node, (clause.node.find("block"), clause)
-                names: tuple[str, ...] = (name, "procedure") if node.kind == "procedure" else (name,)
-                if node.kind == "action":
-                    names = (*(one.node[0].text for one in self.declarations.lineage(clause)), "action")
-                    body = self.declarations.inherited(clause, 5) or body
-                site = Site(body[1].rule, Scope(occasions=self.names.occasions[name].scope()), name)
-                self._occasion(index, names, self.names.occasions[name].title, clause.rule, node, body[0], site)
+                node, author = clause.node, clause
+                names: tuple[str, ...] = (name, node.keyword) if isinstance(node, ast.ProcedureDef) else (name,)
+                if isinstance(node, ast.ActionDef):
+                    line = self.declarations.action_lineage(node.name.text)
+                    names = (*(one.node.name.text for one in line), node.keyword)
+                    author = next((one for one in line if one.node.body), line[0])
+                context = Context(author.rule, Scope(occasions=self.names.occasions[name].scope()), name)
+                self._occasion(index, names, clause.rule, node.span, block_of(author.node), context)
 
     def lower_events(self) -> None:
-        """Entering a hex, or a change of state, is an occasion only where some rule watches for it."""
-        for name, info in ((name, info) for name, info in self.names.occasions.items() if " " in name):
+        """Entering a hex, or a change of state, has a block only where some rule waits for it or counts it."""
+        for name in self.names.occasions:
+            if not name.endswith(tuple(_EVENT_SUFFIXES.values())):
+                continue
             handlers = self._handlers((name,))
-            if handlers or any(tally.deed == name for tally in self.checker.tallies):
-                node = handlers[0][0].node if handlers else self._routines[0].node
-                self._occasion(
-                    self._reserve(),
-                    (name,),
-                    info.title,
-                    x.NO_RULE,
-                    node,
-                    None,
-                    Site(x.NO_RULE, Scope(occasions=(name,)), name),
-                )
+            if handlers or any(tally.deed == name for tally in self.checker.past.tallies):
+                span = handlers[0].clause.node.span if handlers else self._routines[0].node.span
+                context = Context(x.NO_RULE, Scope(occasions=(name,)), name)
+                self._occasion(self._reserve(), (name,), x.NO_RULE, span, (), context)
 
-    def scene(self, body: Sequence[Node], rule: int, scope: Scope, opening: Node | None = None) -> int:
-        """Statements that set the scene for a scenario or an example; at its `opening`, or in mid-play."""
-        index, code = self._reserve(), Code(("set-up",), self.checker, self.report, self)
-        code.statements(body, Site(rule, scope, "set-up", private=True))
+    def scene(self, body: Sequence[ast.Statement], rule: int, scope: Scope, opening: Span | None = None) -> int:
+        """A block of statements that set the scene for a scenario or an example: at its `opening`, or in mid-play."""
+        index, code = self._reserve(), Code((_SET_UP,), self)
+        code.statements(body, Context(rule, scope, _SET_UP, private=True))
         if opening:
-            code.emit(i.ResetSnapshots(rule, opening.span))
-        self.blocks[index] = Block(code.block_names, "set-up", rule, (), tuple(code.instructions), code.here)
+            code.emit(i.ResetSnapshots(rule, opening))
+        self._blocks[index] = Block(code.block_names, _SET_UP, rule, (), tuple(code.instructions), code.here)
         return index
 
-    def block_for(self, statement: Node, site: Site) -> int:
-        if statement in self._lowering:
-            raise Problem(f"This {statement.kind} would be opened again inside itself, for ever.", statement[0].span)
-        key = (statement, site.owner)
+    def block_for(self, statement: ast.PhaseStatement | ast.StepStatement, context: Context) -> int:
+        kind, heading = heading_of(statement)
+        if statement in self._in_progress:
+            raise Problem(f"This {kind} would be opened again inside itself, for ever.", heading.span)
+        key = (statement, context.owner)
         if key not in self._nested:
-            name, index = occasion_name(statement), self._reserve()
+            name, index = statement.occasion, self._reserve()
             self._nested[key] = index
-            inner = replace(
-                site, scope=replace(site.scope, occasions=(*site.scope.occasions, name)), because=None, in_handler=False
-            )
-            self._lowering.append(statement)
+            scope = replace(context.scope, occasions=(*context.scope.occasions, name))
+            inner = replace(context, scope=scope, because=None, in_handler=False)
+            self._in_progress.append(statement)
             try:
-                title = self.names.occasions[name].title
-                self._occasion(index, (name, statement.kind), title, site.rule, statement, statement[1], inner)
+                self._occasion(index, (name, kind), context.rule, statement.span, statement.body, inner)
             finally:
-                self._lowering.pop()
+                self._in_progress.pop()
         return self._nested[key]
 
-    def procedure(self, name: Node) -> int:
-        procedures = [key for key, info in self.names.occasions.items() if info.kind in ("procedure", "event")]
+    def procedure(self, name: ast.Identifier) -> int:
+        """The block that `do` opens."""
         if name.text in self.names.actions:
-            raise Problem(
-                f"{name.text} is an action, which a side chooses.", name.span, f"Write `SIDE must {name.text}`."
-            )
+            help = f"Write `SIDE must {name.text}`."
+            raise Problem(f"{name.text} is an action, which a side chooses.", name.span, help)
+        procedures = [key for key, info in self.names.occasions.items() if info.kind in ("procedure", "event")]
         if name.text not in procedures:
             raise self.names.missing("procedure or event", name, procedures)
         return self.index[name.text]
 
-    def _handlers(self, names: tuple[str, ...]) -> list[tuple[Clause, Node]]:
+    def reorderings(self, names: Sequence[str], context: Context) -> list[Reordering]:
+        """Those that apply to a list of statements, given the name of what each one opens."""
+        found = []
+        for clause in self.assembly.of(ast.Put):
+            early, late = clause.node.early.text, clause.node.late.text
+            if early in names and late in names and names.index(early) < names.index(late):
+                self.used_reorderings.add(clause)
+                with self.report.catching():
+                    guard = self.guards.guard(clause, Scope(occasions=context.scope.occasions))
+                    found.append(Reordering(names.index(early), names.index(late), guard))
+        return found
+
+    def _handlers(self, names: tuple[str, ...]) -> list[_Waiting]:
         return [
-            (clause, next(trigger for subject, trigger in triggers.items() if subject in names))
+            _Waiting(clause, next(trigger for awaited, trigger in triggers.items() if awaited in names))
             for clause, triggers in self._triggers
             if not triggers.keys().isdisjoint(names)
         ]
 
-    @cached_property
-    def _triggers(self) -> list[tuple[Clause, dict[str, Node]]]:
-        """Each handler's, by what they wait for."""
-        suffixes = {"enter_trigger": " enters", "change_trigger": " changes"}
-        return [
-            (clause, {one[0].text + suffixes.get(one.kind, ""): one for one in clause.node[1]})
-            for clause in self.assembly.of("handler")
-        ]
-
     def _occasion(
-        self, index: int, names: tuple[str, ...], title: str, rule: int, node: Node, body: Node | None, site: Site
+        self, index: int, names: tuple[str, ...], rule: int, span: Span, body: ast.Body, context: Context
     ) -> None:
-        code = Code(names, self.checker, self.report, self)
-        outside = replace(site, scope=Scope(occasions=site.scope.occasions), private=True, in_handler=True)
+        """Builds one block. `names` are all that it answers to, with its own first."""
+        code = Code(names, self)
+        outside = replace(context, scope=Scope(occasions=context.scope.occasions), private=True, in_handler=True)
         handlers = self._handlers(names)
-        skips = [c for c in self.assembly.of("skip") if any(name.text in names for name in c.node[0])]
-        rivals = [clause for clause, _ in handlers] + skips
+        skips = [one for one in self.assembly.of(ast.Skip) if any(name.text in names for name in one.node.targets)]
+        rivals: list[Attached] = [*(handler.clause for handler in handlers), *skips]
 
-        def each(moment: str, lower: Callable[[x.Guard, Node, Site], None]) -> None:
-            for clause, trigger in (pair for pair in handlers if pair[0].node[0].text == moment):
-                with self.report.catching():
-                    guard = self.guards.guard(clause, outside.scope, lambda _: rivals, self._entry_test(trigger))
-                    scope = self.guards.scope(clause, outside.scope)
-                    lower(guard, clause.node[4], replace(outside, rule=clause.rule, scope=scope, because=guard))
-
-        def inline(guard: x.Guard, block: Node, inner: Site) -> None:
-            with code.only_if(guard, guard.rule):
-                code.statements(block, inner)
-
-        def interruption(guard: x.Guard, block: Node, inner: Site) -> None:
-            inline(guard, block, inner)
-            if self._cancellable.intersection(names):
-                code.emit(i.Abandon(guard.rule, guard.span))
+        def at(moment: ast.Moment) -> list[_Waiting]:
+            return [handler for handler in handlers if handler.clause.node.moment is moment]
 
         exits = []
-        for clause in skips:
+        for skip in skips:
             with self.report.catching():
-                guard = self.guards.guard(clause, outside.scope, lambda _: rivals)
-                exits.append(code.emit(i.Jump(clause.rule, guard.span, 0, x.Not(t.TRUTH, guard.span, guard))))
+                guard = self.guards.guard(skip, outside.scope, lambda _: rivals)
+                exits.append(code.emit(i.Jump(skip.rule, guard.span, 0, x.Not(t.TRUTH, guard.span, guard))))
         self._initialise(code, outside.scope)
-        each("before", interruption)
-        code.emit(i.Commit(rule, node.span))
-        others: list[tuple[x.Guard, Node, Site]] = []
-        each("instead of", lambda *other: others.append(other))
-        choice = code.emit(i.Commit(rule, node.span)) if others else None
-        code.statements(body or (), site)
+        self._inline(code, at(ast.Moment.BEFORE), rivals, outside, may_cancel=not self._cancellable.isdisjoint(names))
+        code.emit(i.Commit(rule, span))
+        substitutes = []
+        for handler in at(ast.Moment.INSTEAD):
+            with self.report.catching():
+                substitutes.append((*self._entered(handler, rivals, outside), handler.clause.node.body))
+        choice = code.emit(i.Commit(rule, span)) if substitutes else None  # It holds the place of the `Instead`.
+        code.statements(body, context)
         joins, targets = [], []
-        for _, block, inner in others:
-            joins.append(code.emit(i.Jump(rule, node.span, 0)))
+        for _, inner, statements in substitutes:
+            joins.append(code.emit(i.Jump(rule, span, 0)))
             targets.append(code.here)
-            code.statements(block, inner)
+            code.statements(statements, inner)
         if choice is not None:
-            code.instructions[choice] = i.Instead(rule, node.span, tuple(other[0] for other in others), tuple(targets))
+            guards = tuple(guard for guard, _, _ in substitutes)
+            code.instructions[choice] = i.Instead(rule, span, guards, tuple(targets))
         code.aim(*joins)
         after = code.here
-        each("after", inline)
+        self._inline(code, at(ast.Moment.AFTER), rivals, outside, may_cancel=False)
         code.aim(*exits)
-        parameters = self.names.occasions[names[0]].parameters()
-        self.blocks[index] = Block(names, title, rule, parameters, tuple(code.instructions), after)
+        info = self.names.occasions[names[0]]
+        self._blocks[index] = Block(names, info.title, rule, info.parameters(), tuple(code.instructions), after)
+
+    def _inline(
+        self, code: Code, handlers: list[_Waiting], rivals: list[Attached], outside: Context, *, may_cancel: bool
+    ) -> None:
+        for handler in handlers:
+            with self.report.catching():
+                guard, inner = self._entered(handler, rivals, outside)
+                with code.only_if(guard, guard.rule):
+                    code.statements(handler.clause.node.body, inner)
+                if may_cancel:
+                    code.emit(i.Abandon(guard.rule, guard.span))
+
+    def _entered(self, handler: _Waiting, rivals: list[Attached], outside: Context) -> tuple[x.Guard, Context]:
+        """A handler's guard, and the context of its statements."""
+        clause = handler.clause
+        guard = self.guards.guard(clause, outside.scope, lambda _: rivals, self._entry_test(handler.trigger))
+        scope = self.guards.scope(clause, outside.scope)
+        return guard, replace(outside, rule=clause.rule, scope=scope, because=guard)
 
     def _initialise(self, code: Code, scope: Scope) -> None:
-        for clause in self.assembly.of("state"):
+        for clause in self.assembly.of(ast.StateDef):
             if clause.inside and clause.inside[-1].text in code.block_names:
                 with self.report.catching():
-                    node, type_ = clause.node, self.names.type(clause.node[2])
-                    value = (
-                        self.checker.typed(node[3], scope, type_)
-                        if node.parts[3]
-                        else x.Const(type_, node.span, t.empty_value(type_))
-                    )
-                    field = x.Field(type_, node.span, clause.inside[-1].text, node[1].text)
+                    node, type_ = clause.node, self.names.type(clause.node.type)
+                    value: x.Expr = x.Const(type_, node.span, t.empty_value(type_))
+                    if node.initial:
+                        value = self.checker.typed(node.initial, scope, type_)
+                    field = x.Field(type_, node.span, clause.inside[-1].text, node.name.text)
                     code.emit(i.Store(clause.rule, node.span, field, value, quiet=True))
 
-    def _entry_test(self, trigger: Node) -> list[x.Expr]:
+    def _entry_test(self, trigger: ast.Trigger) -> list[x.Expr]:
         """`enters hex` is about any hex; `enters` and a box's name is about that box."""
-        if trigger.kind != "enter_trigger":
+        if trigger.place is None:
             return []
-        place, span = x.Field(t.PLACE, trigger.span, f"{trigger[0].text} enters", "hex"), trigger[1].span
-        if trigger[1].text == "hex":
-            hexes = self.checker.everything(t.HEX, span)
-            return [x.Op(t.TRUTH, span, Builtin.IN, (place, hexes))] if hexes and self.names.board.boxes else []
-        if trigger[1].text not in self.names.board.boxes:
-            raise self.names.missing(
-                "box", trigger[1], ("hex", *self.names.board.boxes), "Write `enters hex`, or name a box."
-            )
-        return [
-            x.Op(
-                t.TRUTH, span, Builtin.IS, (place, x.Const(t.BOX, span, self.names.board.places.index(trigger[1].text)))
-            )
-        ]
+        name, span, board = trigger.place.text, trigger.place.span, self.names.board
+        entered = x.Field(t.PLACE, trigger.span, _awaited(trigger), "hex")
+        if name == "hex":
+            hexes = self.checker.resolver.everything(t.HEX, span)
+            return [x.Op(t.TRUTH, span, Builtin.IN, (entered, hexes))] if hexes and board.boxes else []
+        if name not in board.boxes:
+            raise self.names.missing("box", trigger.place, ("hex", *board.boxes), "Write `enters hex`, or name a box.")
+        return [x.Op(t.TRUTH, span, Builtin.IS, (entered, x.Const(t.BOX, span, board.places.index(name))))]
 
-    def offers(self, names: tuple[str, ...], site: Site, account: Node | None) -> list[i.Offer]:
-        """Those that rules make to a decision: by its account, or by the occasion whose own decision it is."""
-        found = []
-        for clause in self.assembly.of("offer"):
-            node, homes = clause.node, [home.text for home in clause.node.items(5)]
-            if node.parts[1] or (node[4].text if node.parts[4] else None) not in (None, account and account.text):
-                continue
-            is_home = any(home in site.scope.occasions for home in homes)
-            if node.parts[4]:
-                elsewhere = (
-                    self.names.occasions[home].scope()[:-1] == site.scope.occasions[:-1]
-                    for home in homes
-                    if home in self.names.occasions
-                )
-                if homes and not is_home and all(elsewhere):
-                    continue
-            elif not any(home in names for home in homes) or site.in_handler:
-                continue
-            self.used.add(clause)
-            with self.report.catching():
-                found.append(self.offer(clause, Scope(occasions=site.scope.occasions), is_home))
-        if account and not any(c.node.parts[4] and c.node[4].text == account.text for c in self.assembly.of("offer")):
-            raise Problem(
-                f"Nothing is offered for {account.text}.",
-                account.span,
-                f"Add a clause such as: offer ACTION for 1 {account.text}",
-            )
-        return found
 
-    def offer(self, clause: Clause, scope: Scope, is_home: bool = False) -> i.Offer:
-        node, call = clause.node, clause.node[0]
-        scope = scope.binding(locals_of(_ACTOR, node))
-        homes = [home for home in node.items(5) if self.names.occasion(home)]
-        first: list[x.Expr] = []
-        if homes and not is_home:
-            first.append(x.Or(t.TRUTH, node.span, tuple(x.Within(t.TRUTH, home.span, home.text) for home in homes)))
-            clause = replace(clause, inside=(*clause.inside, *homes)) if len(homes) == 1 else clause
-        inner = self.guards.scope(clause, scope)
-        if node.parts[2]:
-            first.append(
-                x.Op(t.TRUTH, node.span, Builtin.IS, (scope.bound["actor"], self.checker.typed(node[2], inner, t.SIDE)))
-            )
-        args, price = self.checker.bound_arguments(call, inner), None
-        if node.parts[3]:
-            if node.parts[1]:
-                raise Problem(f"An offer cannot be both {node[1].text} and priced.", node[1].span)
-            priced = inner.binding(locals_of(self.names.actions[call[0].text].parameters(), node))
-            price = self.checker.typed(node[3], priced, t.NUMBER)
-        return i.Offer(
-            call[0].text,
-            args,
-            self.guards.guard(clause, scope, first=first),
-            Manner(node[1].text) if node.parts[1] else Manner.ORDINARY,
-            price,
-        )
-
-    def reorderings(self, names: Sequence[str], site: Site) -> list[tuple[int, int, x.Guard]]:
-        found = []
-        for clause in self.assembly.of("put"):
-            late, early = (names.index(name.text) if name.text in names else -1 for name in list(clause.node)[:2])
-            if 0 <= early < late:
-                self.used.add(clause)
-                with self.report.catching():
-                    found.append((early, late, self.guards.guard(clause, Scope(occasions=site.scope.occasions))))
-        return found
+def _awaited(trigger: ast.Trigger) -> str:
+    """The name of the occasion that a trigger waits for."""
+    return trigger.name.text + _EVENT_SUFFIXES.get(trigger.form, "")

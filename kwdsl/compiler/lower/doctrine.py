@@ -1,47 +1,52 @@
 """Checks that doctrine only advises, and builds its scores for positions."""
 
-from kwdsl.compiler.assemble.variants import Assembly, Clause
-from kwdsl.compiler.check.declarations import locals_of
-from kwdsl.compiler.check.names import Scope
+from typing import assert_never
+
+from kwdsl.compiler.assemble.clauses import Assembly, Clause
+from kwdsl.compiler.check.names import ACTOR, Scope, locals_of
 from kwdsl.compiler.diagnostics import Problem, Report
+from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.program import DOCTRINE, Score
-from kwdsl_interpreter.ir.types import Name
 
-from .attachments import modified
 from .guards import Guards
 
 POSITION = "position"
-_ADVICE = ("score", "avoid")
-_DECLARATIONS = ("define", "value", "table", "route")
+"""What `score` names in place of an action, to rate a whole position. An action of that name takes precedence."""
 
 
 def standing_of(assembly: Assembly, guards: Guards, report: Report) -> tuple[Score, ...]:
+    """The scores that say how well a side stands in a position."""
+    if POSITION in guards.names.actions:
+        return ()
     scores = []
-    for clause in assembly.of("score") if POSITION not in guards.names.actions else ():
+    for clause in assembly.of(ast.ScoreClause):
         node = clause.node
-        if any(name.text == POSITION for name in node[0]):
+        if any(name.text == POSITION for name in node.targets):
             with report.catching():
-                if node.parts[1]:
-                    raise Problem("A position is scored as a whole.", node[1].span, "Write `sum of … for` instead.")
-                scope = Scope(locals_of([Name("actor", t.SIDE)], node))
-                amount = guards.checker.typed(node[2], guards.scope(clause, scope), t.NUMBER)
+                if node.subject:
+                    help = "Write `sum of … for` instead."
+                    raise Problem("A position is scored as a whole.", node.subject.span, help)
+                scope = Scope(locals_of([ACTOR], node.span))
+                amount = guards.checker.typed(node.amount, guards.scope(clause, scope), t.NUMBER)
                 scores.append(Score(guards.guard(clause, scope), amount))
     return tuple(scores)
 
 
 def advisory_names(assembly: Assembly) -> set[str]:
-    """Those that doctrines declare."""
-    return {clause.node[0].text for clause in assembly.of(*_DECLARATIONS) if clause.advises}
+    """The names that doctrines declare."""
+    declarations = assembly.of(ast.Definition, ast.ValueDef, ast.TableDef, ast.RouteDef)
+    return {clause.node.name.text for clause in declarations if clause.advises}
 
 
 def check_doctrine(assembly: Assembly, report: Report) -> None:
-    own, names = [clause for clause in assembly.clauses if clause.advises], advisory_names(assembly)
-    for clause in assembly.of(*_ADVICE):
-        if not clause.advises:
+    """Advice must stand in a doctrine, and nothing in a doctrine may change what is legal or what happens."""
+    for advice in assembly.of(ast.ScoreClause, ast.Avoid):
+        if not advice.advises:
             help = "Start its heading with `doctrine` in place of `rule`."
-            report.error(Problem("This advises bots, so it must stand in a doctrine.", clause.node.span, help))
-    for clause in own:
+            report.error(Problem("This advises bots, so it must stand in a doctrine.", advice.node.span, help))
+    names = advisory_names(assembly)
+    for clause in (clause for clause in assembly.clauses if clause.advises):
         with report.catching():
             if not _only_advises(assembly, clause, names):
                 help = "A doctrine scores and avoids, and may change only the values and routes that doctrines declare."
@@ -49,15 +54,28 @@ def check_doctrine(assembly: Assembly, report: Report) -> None:
 
 
 def _only_advises(assembly: Assembly, clause: Clause, names: set[str]) -> bool:
-    node = clause.node
-    if node.kind in _DECLARATIONS:
-        return clause.replaces is None or clause.replaces.advises
-    if node.kind == "modifier":
-        return modified(clause).text in names
-    if node.kind == "extend_table":
-        return node[0].text in names
-    if node.kind == "waive":
-        return all(assembly.rules[rule].source == DOCTRINE for rule in assembly.referred(node[0]))
-    if node.kind in ("forbid", "allow", "stop", "link"):
-        return all(name.text in names for name in node.find("choice") or ())
-    return node.kind in _ADVICE
+    match node := clause.node:
+        case ast.ScoreClause() | ast.Avoid():
+            return True
+        case ast.Definition() | ast.ValueDef() | ast.TableDef() | ast.RouteDef():
+            return clause.replaces is None or clause.replaces.advises
+        case ast.ModifierClause():
+            return node.change.target.text in names
+        case ast.TableExtension():
+            return node.name.text in names
+        case ast.Waive():
+            return all(assembly.rules[rule].source == DOCTRINE for rule in assembly.referred(node.rules))
+        case ast.Forbid() | ast.Allow() | ast.Stop() | ast.Link():
+            return all(name.text in names for name in node.targets)
+        case ast.KindDef() | ast.BoardDef() | ast.HexsidesDef() | ast.PieceDef() | ast.BoxDef() | ast.StateDef():
+            return False
+        case ast.KindExtension() | ast.BoardExtension() | ast.HexsidesExtension() | ast.PieceExtension():
+            return False
+        case ast.ActionDef() | ast.ProcedureDef() | ast.EventDef() | ast.SequenceDef():
+            return False
+        case ast.Prefer() | ast.OfferClause() | ast.Handler() | ast.Skip() | ast.Put() | ast.Carry():
+            return False
+        case ast.HideClause() | ast.Label() | ast.Show() | ast.Always() | ast.Begin():
+            return False
+        case _:
+            assert_never(node)

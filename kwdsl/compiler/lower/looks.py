@@ -2,11 +2,10 @@
 
 import re
 
-from kwdsl.compiler.assemble.variants import Assembly, Clause
-from kwdsl.compiler.check.declarations import locals_of
-from kwdsl.compiler.check.names import Scope
+from kwdsl.compiler.assemble.clauses import Assembly, Placed
+from kwdsl.compiler.check.names import Scope, locals_of
 from kwdsl.compiler.diagnostics import Problem, Report, unknown
-from kwdsl.compiler.syntax.tree import Node
+from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
@@ -38,15 +37,16 @@ def trait_words(subject: str) -> dict[str, tuple[str, ...]]:
 
 
 def looks_of(assembly: Assembly, guards: Guards, report: Report) -> tuple[Look, ...]:
+    """A variant's come after its base's, even if they stand in no rule."""
     looks = []
-    for clause in sorted(assembly.of("show"), key=lambda clause: clause.layer):
+    for clause in sorted(assembly.of(ast.Show), key=lambda clause: clause.layer):
         with report.catching():
             looks.append(_look(clause, guards))
     return tuple(looks)
 
 
-def _look(clause: Clause, guards: Guards) -> Look:
-    node, subject, pieces = clause.node, clause.node[0].text, guards.names.piece_types
+def _look(clause: Placed[ast.Show], guards: Guards) -> Look:
+    node, subject, pieces = clause.node, clause.node.subject.text, guards.names.piece_types
     if subject == "hexside":
         known, names = _HEXSIDE, [Name("from", t.HEX), Name("to", t.HEX)]
     elif subject == "hex":
@@ -55,21 +55,27 @@ def _look(clause: Clause, guards: Guards) -> Look:
         known, names = _PIECE, [Name(subject, t.Type(Form.PIECE, subject))]
     else:
         subjects = ("hex", "hexside", *pieces)
-        raise guards.names.missing("thing to show", node[0], subjects, f"It may be {listed(subjects, 'or')}.")
-    scope, traits = Scope(locals_of(names, node)), {}
-    for name, given in node[2]:
+        raise guards.names.missing("thing to show", node.subject, subjects, f"It may be {listed(subjects, 'or')}.")
+    scope, traits = Scope(locals_of(names, node.span)), {}
+    for trait in node.traits:
+        name, given = trait.name, trait.value
         if name.text not in known:
             raise unknown(f"trait of a {subject}", name.text, name.span, known, f"It may be {listed(known, 'or')}.")
         if known[name.text] == _ANYTHING:
             traits[name.text] = guards.checker.check(given, guards.scope(clause, scope))
         else:
             traits[name.text] = _constant(name.text, given, known[name.text])
-    condition = all_of([*guards.context(clause, scope), *guards.condition(clause, scope)], node)
-    return Look(subject, node[1].text, traits, condition)
+    condition = all_of([*guards.context(clause, scope), *guards.condition(clause, scope)], node.span)
+    return Look(subject, node.title.text, traits, condition)
 
 
-def _constant(trait: str, given: Node, allowed: str | tuple[str, ...]) -> x.Expr:
-    text = given[0].text if given.kind in ("text", "name") else ""
+def _constant(trait: str, given: ast.Expression, allowed: str | tuple[str, ...]) -> x.Expr:
+    """A colour or one of the `allowed` words, with or without quotes."""
+    text = ""
+    if isinstance(given, ast.TextLiteral):
+        text = given.string.text
+    elif isinstance(given, ast.NameExpr):
+        text = given.name.text
     if allowed == _COLOUR and not re.fullmatch(r"#[0-9a-fA-F]{6}", text):
         raise Problem(f"A {trait} is a colour.", given.span, 'Write its red, green and blue, as in "#b5b97c".')
     if allowed != _COLOUR and text not in allowed:

@@ -1,4 +1,8 @@
-"""Whether a condition on a set can be cured by adding members. If it cannot, the search prunes early."""
+"""Whether an expression is monotonic in a set that grows.
+
+If a ban that holds for a set must hold for every larger one, the search for legal actions can stop adding members.
+An answer of "unknown" is always safe, and only makes that search slower.
+"""
 
 from collections.abc import Iterable
 
@@ -12,11 +16,15 @@ Trend = int | None
 
 
 def _combined(pairs: Iterable[tuple[Trend, Trend]]) -> Trend:
-    moving = {sign and trend and sign * trend for sign, trend in pairs if trend != 0}
-    return moving.pop() if len(moving) == 1 else None if moving else 0
+    """The trend of a whole, given each part's sign of influence on it and that part's own trend."""
+    moving: set[Trend] = {None if sign is None or part is None else sign * part for sign, part in pairs if part != 0}
+    if not moving:
+        return 0
+    return moving.pop() if len(moving) == 1 else None
 
 
 def trend(expr: x.Expr, growing: dict[str, Trend], formulas: dict[str, Formula]) -> Trend:
+    """`growing` gives the trend of each local name. Those that it lacks stay as they are."""
     check_deadline(expr.span)
     if all(growing.get(name, 0) == 0 for name in x.free_names(expr)):
         return 0

@@ -1,94 +1,89 @@
-"""Puts the stages together into a program, and makes the checks that need the whole of it."""
+"""Lowers a whole rulebook to a program, and makes the checks that need all of it."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import assert_never
 
-from kwdsl.compiler.assemble.variants import Assembly, Clause
-from kwdsl.compiler.check.declarations import GAME, Declarations, locals_of
+from kwdsl.compiler.assemble.clauses import Assembly, Clause, Placed
+from kwdsl.compiler.check.declarations import GAME, Declarations
 from kwdsl.compiler.check.expressions import Checker
-from kwdsl.compiler.check.names import GENERAL_OCCASIONS, Scope
+from kwdsl.compiler.check.names import ACTOR, Scope, locals_of
 from kwdsl.compiler.components.build import Components
 from kwdsl.compiler.diagnostics import Problem, Report
-from kwdsl.compiler.load.sources import Sources, start_of
-from kwdsl.compiler.syntax.tree import Node
+from kwdsl.compiler.load.sources import start_of
+from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of, used_by
+from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of
+from kwdsl_interpreter.ir.instructions import Offer
 from kwdsl_interpreter.ir.program import Action, Beginning, Formula, Hide, Occasion, Program, Route
 from kwdsl_interpreter.ir.types import Form, Name, Type
 
-from .attachments import Attacher, modified
+from .actions import Actions
+from .attachments import check_targets
 from .blocks import Blocks
-from .doctrine import POSITION, check_doctrine, standing_of
+from .cycles import check_cycles
+from .doctrine import check_doctrine, standing_of
+from .formulas import Formulas
 from .guards import Guards
 from .looks import looks_of
+from .routes import Routes
+
+
+@dataclass
+class _Parts:
+    """The parts of a program that each come from one clause."""
+
+    formulas: dict[str, Formula] = field(default_factory=dict)
+    routes: dict[str, Route] = field(default_factory=dict)
+    actions: dict[str, Action] = field(default_factory=dict)
+    hides: list[Hide] = field(default_factory=list)
+    invariants: list[x.Guard] = field(default_factory=list)
+    beginnings: list[Beginning] = field(default_factory=list)
+    free_offers: list[Offer] = field(default_factory=list)
+    labels: dict[str, tuple[x.Expr, ...]] = field(default_factory=dict)
 
 
 class Lowering:
+    """Expressions are checked as they are lowered. It outlives `program`, since examples add blocks of their own."""
+
     def __init__(self, assembly: Assembly, components: Components, report: Report) -> None:
         self.assembly, self.components, self.report = assembly, components, report
         self.names = components.names
         self.checker = Checker(self.names)
         self.declarations = Declarations(assembly, self.checker, report)
-        self.guards = Guards(assembly, self.checker)
         self.declarations.enter()
+        self.guards = Guards(assembly, self.checker)
         self.blocks = Blocks(self.declarations, self.guards)
+        self._parts = _Parts()
+        self._routes = Routes(self.declarations, self.guards)
+        self._actions = Actions(self.declarations, self.guards, self._parts.formulas)
 
-    def program(self, sources: Sources) -> Program | None:
+    def program(self) -> Program | None:
         """None if any fault was reported."""
-        assembly, report, names = self.assembly, self.report, self.names
+        assembly, report, names, parts = self.assembly, self.report, self.names, self._parts
         if GAME not in self.blocks.index:
             help = "Give one rule a `sequence`, with the phases indented under it."
-            report.error(Problem("The game has no sequence of play.", start_of(sources), help))
+            report.error(Problem("The game has no sequence of play.", start_of(assembly.sources), help))
             return None
-        attacher = Attacher(self.declarations, self.guards)
-        formulas: dict[str, Formula] = {}
-        routes: dict[str, Route] = {}
-        actions: dict[str, Action] = {}
-        hides, invariants, beginnings, free, labels = [], [], [], [], {}
-        for clause in assembly.of("define", "value") + assembly.of(
-            "route", "action", "hide", "always", "begin", "offer", "label"
-        ):
-            node = clause.node
+        self._lower_formulas()
+        for clause in assembly.clauses:
             with report.catching():
-                match node.kind:
-                    case "define" | "value" if node[0].text in names.formulas:
-                        formulas[node[0].text] = attacher.formula(clause)
-                    case "route":
-                        routes[node[0].text] = attacher.route(clause)
-                    case "action" if node[0].text in names.actions:
-                        actions[node[0].text] = attacher.action(clause, self.blocks.index[node[0].text], formulas)
-                    case "hide":
-                        hides.append(self._hide(clause))
-                    case "always":
-                        invariants.append(self._invariant(clause))
-                    case "begin":
-                        beginnings.append(self.beginning(clause, node.items(2)))
-                    case "offer" if node.parts[1]:
-                        free.append(self.blocks.offer(clause, Scope()))
-                    case "label":
-                        scope = self._piece_scope(node[0])
-                        labels[node[0].text] = tuple(self.checker.check(part, scope) for part in node[1])
+                self._lower(clause)
         looks = looks_of(assembly, self.guards, report)
         standing = standing_of(assembly, self.guards, report)
         check_doctrine(assembly, report)
         self.blocks.lower_routines()
         self.blocks.lower_events()
-        self._check_targets()
-        occasions = {}
-        for name, info in names.occasions.items():
-            with report.catching():
-                fields = {key: type_() for key, type_ in info.fields.items()}
-                occasions[name] = Occasion(info.kind, info.title, info.parameters(), fields, info.scope())
+        check_targets(assembly, names, self.blocks.offers.used | self.blocks.used_reorderings, report)
+        occasions = self._occasions()
         if report.errors:
             return None
-        exceptions = self.guards.exceptions
+        exceptions, past = self.guards.exceptions, self.checker.past
+        rules = (replace(r, exceptions=tuple(sorted(exceptions.get(n, ())))) for n, r in enumerate(assembly.rules))
         program = Program(
             title=assembly.title,
             variants=tuple(assembly.variants),
-            rules=tuple(
-                replace(r, exceptions=tuple(sorted(exceptions.get(n, ())))) for n, r in enumerate(assembly.rules)
-            ),
+            rules=tuple(rules),
             kinds=names.kinds,
             titles=names.titles,
             board=names.board,
@@ -96,29 +91,75 @@ class Lowering:
             pieces=tuple(names.pieces),
             attributes=names.attributes,
             tables=names.tables,
-            formulas=formulas,
-            routes=routes,
-            actions=actions,
+            formulas=parts.formulas,
+            routes=parts.routes,
+            actions=parts.actions,
             occasions=occasions,
-            blocks=tuple(block for block in self.blocks.blocks if block),
-            free_offers=tuple(free),
-            hides=tuple(hides),
-            labels=labels,
+            blocks=self.blocks.built(),
+            free_offers=tuple(parts.free_offers),
+            hides=tuple(parts.hides),
+            labels=parts.labels,
             looks=looks,
-            invariants=tuple(invariants),
-            beginnings=tuple(beginnings),
-            tallies=tuple(sorted({(one.deed, one.occasion, one.parameter) for one in self.checker.tallies})),
-            watches=tuple(self.checker.watches.values()),
+            invariants=tuple(parts.invariants),
+            beginnings=tuple(parts.beginnings),
+            tallies=tuple(sorted({(one.deed, one.occasion, one.parameter) for one in past.tallies})),
+            watches=tuple(past.watches.values()),
             snapshots={},
             standing=standing,
             options=self.components.options,
             scenarios=self.components.scenarios,
         )
-        self._check_circles(program)
-        self._check_offers(program)
+        check_cycles(program, report)
+        self._check_actors(program)
+        self._check_unsaid_parameters(program)
         return None if report.errors else replace(program, snapshots=self._snapshots(program))
 
-    def _piece_scope(self, name: Node) -> Scope:
+    def _lower_formulas(self) -> None:
+        """They come first, since how early an action's bans can be tested depends on the formulas that they use."""
+        formulas = Formulas(self.declarations, self.guards)
+        for clause in self.assembly.of(ast.Definition, ast.ValueDef):
+            if (name := clause.node.name.text) in self.names.formulas:
+                with self.report.catching():
+                    self._parts.formulas[name] = formulas.formula(clause)
+
+    def _lower(self, clause: Clause) -> None:
+        """Adds a clause to the parts, if it is one that stands by itself."""
+        parts = self._parts
+        match node := clause.node:
+            case ast.RouteDef():
+                parts.routes[node.name.text] = self._routes.route(clause.narrowed(node))
+            case ast.ActionDef():
+                if (name := node.name.text) in self.names.actions:
+                    parts.actions[name] = self._actions.action(clause.narrowed(node), self.blocks.index[name])
+            case ast.HideClause():
+                parts.hides.append(self._hide(clause.narrowed(node)))
+            case ast.Always():
+                parts.invariants.append(self._invariant(clause.narrowed(node)))
+            case ast.Begin():
+                parts.beginnings.append(self.beginning(clause.narrowed(node)))
+            case ast.OfferClause():
+                if node.manner:  # The others are lowered with the decisions that they are made to.
+                    parts.free_offers.append(self.blocks.offers.offer(clause.narrowed(node), Scope()))
+            case ast.Label():
+                scope = self._piece_scope(node.piece_type)
+                parts.labels[node.piece_type.text] = tuple(self.checker.check(part, scope) for part in node.parts)
+            case ast.Forbid() | ast.Allow() | ast.Stop() | ast.Prefer() | ast.Link() | ast.ScoreClause() | ast.Avoid():
+                pass  # These are lowered with their routes and actions.
+            case ast.Definition() | ast.ValueDef() | ast.ModifierClause() | ast.Waive() | ast.Show():
+                pass  # These are lowered by `Formulas`, `Guards` and `looks_of`.
+            case ast.SequenceDef() | ast.ProcedureDef() | ast.EventDef() | ast.Handler() | ast.Skip() | ast.Put():
+                pass  # These are lowered by `Blocks`.
+            case ast.KindDef() | ast.BoardDef() | ast.HexsidesDef() | ast.PieceDef() | ast.BoxDef() | ast.StateDef():
+                pass  # These and the rest are components.
+            case ast.KindExtension() | ast.BoardExtension() | ast.HexsidesExtension() | ast.PieceExtension():
+                pass
+            case ast.TableDef() | ast.TableExtension() | ast.Carry():
+                pass
+            case _:
+                assert_never(node)
+
+    def _piece_scope(self, name: ast.Identifier) -> Scope:
+        """A scope in which a type's name stands for one piece of that type."""
         if name.text in ("hex", "side"):
             help = (
                 "What is true of a hex or a side is known to all. Keep a secret on a piece, or in a state of the game."
@@ -126,162 +167,69 @@ class Lowering:
             raise Problem(f"A {name.text} is not a piece.", name.span, help)
         if name.text not in self.names.piece_types:
             raise self.names.missing("type of piece", name, self.names.piece_types)
-        return Scope(locals_of([Name(name.text, Type(Form.PIECE, name.text))], name))
+        return Scope(locals_of([Name(name.text, Type(Form.PIECE, name.text))], name.span))
 
-    def _hide(self, clause: Clause) -> Hide:
-        node, owner = clause.node, clause.node[2].text if clause.node.parts[2] else ""
-        scope = self._piece_scope(node[2]) if owner else Scope()
-        known = {a.name for a in self.names.attributes.values() if a.owner == owner} - {"hex"} | (
-            {"id"} if owner else set()
-        )
-        for name in node[1]:
+    def _hide(self, clause: Placed[ast.HideClause]) -> Hide:
+        """A piece's `id` can be hidden like an attribute. Its `hex` cannot, since that goes with its `place`."""
+        node = clause.node
+        owner, scope = (node.owner.text, self._piece_scope(node.owner)) if node.owner else ("", Scope())
+        known = {attribute.name for attribute in self.names.attributes.values() if attribute.owner == owner} - {"hex"}
+        if owner:
+            known.add("id")
+        for name in node.names:
             if name.text not in known:
                 raise self.names.missing("attribute" if owner else "state", name, known)
-        named = frozenset(name.text for name in node[1])
-        side = None if node[3].text == "everyone" else self.checker.typed(node[3], scope, t.SIDE)
-        return Hide(owner, frozenset(known) - named if node.parts[0] else named, side, self.guards.guard(clause, scope))
+        named = frozenset(name.text for name in node.names)
+        side = self.checker.side(node.side, scope, or_word="everyone")
+        return Hide(owner, frozenset(known) - named if node.all_but else named, side, self.guards.guard(clause, scope))
 
-    def _invariant(self, clause: Clause) -> x.Guard:
-        node = clause.node
-        outside = [x.Within(t.TRUTH, name.span, name.text) for name in node.items(1) if self.names.occasion(name)]
-        holds = self.checker.truth(node[0], self.guards.scope(clause, Scope()))
-        return self.guards.guard(clause, Scope(), first=[x.Not(t.TRUTH, part.span, part) for part in (*outside, holds)])
+    def _invariant(self, clause: Placed[ast.Always]) -> x.Guard:
+        """The guard holds when the invariant is broken."""
+        excused = self.guards.within(clause.node.outside)
+        holds = self.checker.truth(clause.node.requirement, self.guards.scope(clause, Scope()))
+        return self.guards.guard(clause, Scope(), first=[x.Not(t.TRUTH, part.span, part) for part in (*excused, holds)])
 
-    def beginning(self, clause: Clause, body: Iterable[Node]) -> Beginning:
+    def beginning(self, clause: Placed[ast.Begin]) -> Beginning:
         """Its condition and statements see what is open around the occasion, which itself is yet to open."""
-        node = clause.node
-        scope = Scope(occasions=self.names.occasion(node[0]).scope()[:-1])
-        test = self.guards.condition(clause, scope)
-        guard = x.Guard(
-            t.TRUTH,
-            node.span,
-            clause.rule,
-            x.And(t.TRUTH, node.span, (*self.guards.context(clause, scope), x.Const(t.TRUTH, node.span, True))),
-        )
-        condition = test[0] if test else x.Const(t.TRUTH, node.span, True)
-        return Beginning(node[0].text, condition, self.blocks.scene(list(body), clause.rule, scope, node), guard)
+        node, always = clause.node, x.Const(t.TRUTH, clause.node.span, True)
+        scope = Scope(occasions=self.names.occasion(node.occasion).scope()[:-1])
+        tests = self.guards.condition(clause, scope)
+        context = x.And(t.TRUTH, node.span, (*self.guards.context(clause, scope), always))
+        block = self.blocks.scene(node.body, clause.rule, scope, node.span)
+        guard = x.Guard(t.TRUTH, node.span, clause.rule, context)
+        return Beginning(node.occasion.text, tests[0] if tests else always, block, guard)
 
-    def _check_targets(self) -> None:
-        """Every attachment must name something that it can attach to."""
-        names = self.names
-        either = {**names.routes, **names.actions}
-        targets: dict[str, tuple[str, Iterable[str]]] = {
-            "forbid": ("action or route", either),
-            "allow": ("action or route", either),
-            "stop": ("route", names.routes),
-            "link": ("route", names.routes),
-            "prefer": ("action", names.actions),
-            "score": ("action", (*names.actions, POSITION)),
-            "avoid": ("action", names.actions),
-            "skip": ("phase, step or procedure", names.occasions),
-        }
-        for clause in self.assembly.clauses:
-            node = clause.node
+    def _occasions(self) -> dict[str, Occasion]:
+        """Forces every lazy type, so that a fault in one that nothing uses is still reported."""
+        occasions = {}
+        for name, info in self.names.occasions.items():
             with self.report.catching():
-                for references in (node.find("despite") or (), node.parts[:1] if node.kind == "waive" else ()):
-                    self.assembly.referred(reference for found in references if found for reference in found)
-                if node.kind in targets:
-                    for name in node.find("choice") or ():
-                        self._check_target(name, *targets[node.kind])
-                elif node.kind == "modifier":
-                    if modified(clause).text in names.attributes:
-                        help = "To change a state, say when: put this under `after` or `before`."
-                        raise Problem(f"{modified(clause).text} is a state, not a value.", modified(clause).span, help)
-                    self._check_target(modified(clause), "value", names.formulas)
-                elif node.kind == "handler":
-                    for trigger in node[1]:
-                        kinds = {
-                            "enter_trigger": ("type of piece", names.piece_types),
-                            "change_trigger": (
-                                "state of the game",
-                                [key for key in names.attributes if "." not in key],
-                            ),
-                            "any_trigger": ("sort of occasion", GENERAL_OCCASIONS),
-                        }
-                        own = [name for name in names.occasions if name not in GENERAL_OCCASIONS]
-                        self._check_target(
-                            trigger[0], *kinds.get(trigger.kind, ("phase, step, procedure or action", own))
-                        )
-                elif node.kind in ("put", "offer") and clause not in self.blocks.used:
-                    self._check_unused(node)
+                fields = {key: type_() for key, type_ in info.fields.items()}
+                occasions[name] = Occasion(info.kind, info.title, info.parameters(), fields, info.scope())
+        return occasions
 
-    def _check_target(self, name: Node, what: str, known: Iterable[str]) -> None:
-        if name.text in self.names.lapsed:
-            message = f"This no longer applies: {name.text} went with rule {self.names.lapsed[name.text]}."
-            self.report.warn(Problem(message, name.span))
-        elif name.text not in known:
-            raise self.names.missing(what, name, known)
-
-    def _check_unused(self, node: Node) -> None:
-        if node.kind == "put":
-            self.names.occasion(node[0])
-            self.names.occasion(node[1])
-            raise Problem(
-                f"{node[0].text} must stand after {node[1].text}, in the same block, to be put before it.", node.span
-            )
-        if not node.parts[1] and not self.report.errors:
-            homes = [home for home in node.items(5) if self.names.occasion(home)]
-            if node.parts[4]:
-                raise Problem(f"No side ever pays or spends {node[4].text} there.", node[4].span)
-            help = (
-                "Name the phase or step in which a side decides."
-                if homes
-                else "Add `in` and a phase, a price with `for`, or `free`."
-            )
-            raise Problem("This offer is made to no decision.", node.span, help)
-
-    def _check_circles(self, program: Program) -> None:
-        done: set[object] = set()
-
-        def visit(expr: x.Expr, trail: tuple[Formula | Route | Action, ...]) -> None:
-            for part in x.parts_of(expr):
-                visit(part, trail)
-            used = used_by(program, expr)
-            if used in trail:
-                circle = " → ".join(one.name for one in (*trail[trail.index(used) :], used))
-                raise Problem(
-                    f"{used.name} depends on itself: {circle}.",
-                    expr.span,
-                    "No rule that shapes it can also ask about it.",
-                )
-            if used:
-                enter(used, trail)
-
-        def enter(declared: Formula | Route | Action, trail: tuple[Formula | Route | Action, ...]) -> None:
-            if declared not in done:
-                try:
-                    for expr in expressions_of(declared):
-                        visit(expr, (*trail, declared))
-                finally:
-                    done.add(declared)
-
-        everything: list[Formula | Route | Action] = [
-            *program.formulas.values(),
-            *program.routes.values(),
-            *program.actions.values(),
-        ]
-        for declared in everything:
-            with self.report.catching():
-                enter(declared, ())
-
-    def _check_offers(self, program: Program) -> None:
+    def _check_actors(self, program: Program) -> None:
+        """Where no `actor` is known, `can` may ask only about an action that does not depend on one."""
         for can in (can for can in self.checker.cans if can.actor is None):
-            if any("actor" in x.free_names(part) for part in expressions_of(program.actions[can.action])):
+            if any(ACTOR.name in x.free_names(part) for part in expressions_of(program.actions[can.action])):
+                message = f"{can.action} depends on who acts, and nothing here says who."
                 help = "Ask it where `actor` is known, or in a definition with a parameter `actor: side`."
-                self.report.error(
-                    Problem(f"{can.action} depends on who acts, and nothing here says who.", can.span, help)
-                )
+                self.report.error(Problem(message, can.span, help))
+
+    def _check_unsaid_parameters(self, program: Program) -> None:
+        """An offer must supply each parameter that the action's text leaves out."""
         for offer in program.offers:
             action = program.actions[offer.action]
-            unsaid = [p for index, p in enumerate(action.parameters) if index not in action.template][len(offer.args) :]
-            if unsaid:
-                help = f"Write {action.name}({unsaid[0].name}) here, or put {{{unsaid[0].name}}} in the action's text."
-                self.report.error(
-                    Problem(f"Nothing says which {unsaid[0].name} this {action.name} is about.", offer.guard.span, help)
-                )
+            unsaid = [p.name for index, p in enumerate(action.parameters) if index not in action.template]
+            if len(unsaid) > len(offer.args):
+                name = unsaid[len(offer.args)]
+                message = f"Nothing says which {name} this {action.name} is about."
+                help = f"Write {action.name}({name}) here, or put {{{name}}} in the action's text."
+                self.report.error(Problem(message, offer.guard.span, help))
 
     def _snapshots(self, program: Program) -> dict[str, tuple[int, ...]]:
+        """For each occasion, the columns of facts that some rule reads `at start of` it."""
         reads, kept = DependencyAnalysis(program), dict[str, frozenset[int]]()
-        for earlier in self.checker.earlier:
+        for earlier in self.checker.past.earlier:
             kept[earlier.occasion] = kept.get(earlier.occasion, frozenset()) | reads.of(earlier.part).columns
         return {occasion: tuple(sorted(columns)) for occasion, columns in kept.items()}

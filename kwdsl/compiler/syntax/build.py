@@ -56,7 +56,7 @@ def _optional_list(cls: type[ast.Node], index: int) -> _Builder:
     """For a class with one tuple that may be left out, and is then empty."""
     make: _Builder = cls
     return lambda span, text, *children: make(
-        span, text, *children[:index], children[index] or (), *children[index:][1:]
+        span, text, *children[:index], children[index] or (), *children[index + 1 :]
     )
 
 
@@ -68,6 +68,12 @@ def _one_of(cls: type[Enum]) -> _Builder:
 def _is(word: str) -> _Builder:
     """For a choice of two keywords."""
     return lambda span, text, keyword: keyword.text == word
+
+
+def _rule(*, is_doctrine: bool) -> _Builder:
+    return lambda span, text, reference, statement, clauses: ast.RuleDef(
+        span, text, is_doctrine, reference, statement, clauses or ()
+    )
 
 
 def _amount_first(adjustment: ast.Adjustment) -> _Builder:
@@ -101,9 +107,8 @@ _ITEMS: dict[str, _Builder] = {
     ),
     "default": _present,
     "repeal": ast.Repeal,
-    "rule": lambda span, text, reference, statement, clauses: ast.RuleDef(
-        span, text, text.startswith("doctrine"), reference, statement, clauses or ()
-    ),
+    "rule": _rule(is_doctrine=False),
+    "doctrine": _rule(is_doctrine=True),
     "group": ast.WhileGroup,
     "items": _all,
     "clauses": _all,

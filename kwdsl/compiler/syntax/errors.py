@@ -2,6 +2,7 @@
 
 import re
 
+from lark import Token
 from lark.exceptions import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from kwdsl.compiler.diagnostics import Problem
@@ -31,7 +32,7 @@ _HABITS = {
     "if ": "A clause's condition starts with `when` or `unless`.",
 }
 """What people bring from other languages, by how it starts."""
-_SLIPS = {
+_MISTAKEN_LINES = {
     r"else\b": "A block after an `if` starts with `otherwise`.",
     r"(.*: *)?(add|subtract) [\w.]+ (to|from) \S+$": "To change a state in play, write as in: set score to score - 2",
     r"set \w+\[": "To change cells, write `extend table NAME`, with their rows and columns below it.",
@@ -44,62 +45,83 @@ _STATEMENT_WORDS = "phase step for repeat if otherwise roll draw end do fix set 
 
 
 def problem_of(file: str, text: str, error: UnexpectedInput, layout: Layout, spelled: dict[str, str]) -> Problem:
+    """`layout` must be as the failed parse left it. The likeliest causes are tried first."""
     token = error.token if isinstance(error, UnexpectedToken) else None
-    if layout.brackets and (
-        token is None or token.type in ("$END", "_DEDENT") or token.line != layout.brackets[-1].line
-    ):
-        bracket = layout.brackets[-1]
-        if text.count(str(bracket), bracket.start_pos) > text.count(
-            {"(": ")", "[": "]", "{": "}"}[bracket], bracket.start_pos
-        ):
-            return Problem(f"This {bracket} is never closed.", Span(file, bracket.line or 1, bracket.column or 1))
+    if bracket := _unclosed_bracket(text, token, layout):
+        return Problem(f"This {bracket} is never closed.", Span(file, bracket.line or 1, bracket.column or 1))
     if token is not None and token.type == "_INDENT":
         span = Span(file, token.end_line or 1, token.end_column or 1)
-        return Problem(
-            "This line is indented, but nothing above opens a block.", span, "Line it up with the line above."
-        )
-    rest = "" if token is not None and token.type in ("_NL", "_DEDENT", "$END") else text[error.pos_in_stream or 0 :]
+        help = "Line it up with the line above."
+        return Problem("This line is indented, but nothing above opens a block.", span, help)
+    at = error.pos_in_stream or 0
+    rest = "" if token is not None and token.type in ("_NL", "_DEDENT", "$END") else text[at:]
     word = next(iter(re.findall(r'^(?:[\w.-]+|"[^"\n]*"|[=!<>]+|.)', rest)), "")
     span = Span(file, max(1, error.line), max(1, error.column), error.column + len(word))
     if word == '"':
         return Problem("This text has no closing quote on its line.", span)
-    if isinstance(error, UnexpectedCharacters):
-        expected = set(error.allowed or ())
-    else:
-        expected = set(error.accepts or error.expected) if isinstance(error, UnexpectedToken) else set()
+    expected = _expected(error)
     if expected == {"_INDENT"}:
         line = max(1, len(text[: error.pos_in_stream].rstrip().split("\n")))
-        return Problem(
-            "This opens a block, but no indented line follows.", Span(file, line), "Indent what belongs to it."
-        )
+        help = "Indent what belongs to it."
+        return Problem("This opens a block, but no indented line follows.", Span(file, line), help)
     phrases = sorted(spelled[name] for name in expected if name in spelled)
     wanted = [_DESCRIPTIONS[name] for name in sorted(expected) if name in _DESCRIPTIONS] + [f"`{p}`" for p in phrases]
     if not word:
         help = f"Next should come {listed(wanted, 'or')}." if len(wanted) <= 6 else "Something is missing at its end."
         return Problem("This line ends too soon.", span, help)
     if "is" in phrases and word in (*_SIGNS, "="):
-        return Problem(
-            f"Comparisons are written in words, not with {word}.", span, f"Write `{_SIGNS.get(word, 'is')}`."
-        )
-    written = text[text.rfind("\n", 0, error.pos_in_stream or 0) + 1 :].partition("\n")[0].strip()
-    if slip := next((help for pattern, help in _SLIPS.items() if re.match(pattern, written)), ""):
-        return Problem(f"`{word}` cannot stand here.", span, slip)
+        help = f"Write `{_SIGNS.get(word, 'is')}`."
+        return Problem(f"Comparisons are written in words, not with {word}.", span, help)
+    before = text[:at].rpartition("\n")[2].lstrip()
+    if known := _known_mistake(word, span, before, rest):
+        return known
+    if word.startswith('"') and "NAME" in expected:
+        return Problem("A name has no quotes.", span, f"Write {'_'.join(word[1:-1].lower().split())}.")
+    if guess := suggestion(word, [phrase for phrase in phrases if phrase[0].isalpha()]):
+        return Problem(f"`{word}` cannot stand here.", span, guess)
+    help = f"Here should come {listed(wanted, 'or')}." if len(wanted) <= 8 else ""
+    return _misspelt_statement(span, before) or Problem(f"`{word}` cannot stand here.", span, help)
+
+
+def _expected(error: UnexpectedInput) -> set[str]:
+    """The names of the terminals that could have come next."""
+    if isinstance(error, UnexpectedCharacters):
+        return set(error.allowed or ())
+    return set(error.accepts or error.expected) if isinstance(error, UnexpectedToken) else set()
+
+
+def _unclosed_bracket(text: str, token: Token | None, layout: Layout) -> Token | None:
+    """Line breaks inside brackets are ignored, so the parser stops some way after one that is never closed."""
+    if not layout.brackets:
+        return None
+    bracket = layout.brackets[-1]
+    if token is not None and token.type not in ("$END", "_DEDENT") and token.line == bracket.line:
+        return None
+    closing = {"(": ")", "[": "]", "{": "}"}[bracket]
+    return bracket if text.count(bracket, bracket.start_pos) > text.count(closing, bracket.start_pos) else None
+
+
+def _known_mistake(word: str, span: Span, before: str, rest: str) -> Problem | None:
+    """`before` is the line up to the `word` at fault, and `rest` is the text from there on."""
+    line = (before + rest.partition("\n")[0]).strip()
+    for pattern, help in _MISTAKEN_LINES.items():
+        if re.match(pattern, line):
+            return Problem(f"`{word}` cannot stand here.", span, help)
     if rest.startswith("|") and not rest.startswith("||"):
         help = "Rows are indented under a table, a piece, the board or its hexsides, or an `extend` of one."
         return Problem("A row of cells cannot stand here.", span, help)
-    if habit := next((help for start, help in _HABITS.items() if rest.startswith(start)), ""):
-        return Problem(f"`{word}` cannot stand here.", span, habit)
-    if word.startswith('"') and "NAME" in expected:
-        return Problem("A name has no quotes.", span, f"Write {'_'.join(word[1:-1].lower().split())}.")
-    guess = suggestion(word, [phrase for phrase in phrases if phrase[0].isalpha()])
-    help = guess or (f"Here should come {listed(wanted, 'or')}." if len(wanted) <= 8 else "")
-    earlier = text[text.rfind("\n", 0, error.pos_in_stream or 0) + 1 : error.pos_in_stream].split()
-    if not guess and len(earlier) == 1 and (guess := suggestion(earlier[0], _STATEMENT_WORDS)):
-        column = error.column - len(text[: error.pos_in_stream].rpartition("\n")[2].lstrip())
-        if earlier[0] not in _STATEMENT_WORDS:
-            return Problem(
-                f"No line can start with `{earlier[0]}`.",
-                Span(file, span.line, column, column + len(earlier[0])),
-                guess,
-            )
-    return Problem(f"`{word}` cannot stand here.", span, help)
+    for start, help in _HABITS.items():
+        if rest.startswith(start):
+            return Problem(f"`{word}` cannot stand here.", span, help)
+    return None
+
+
+def _misspelt_statement(span: Span, before: str) -> Problem | None:
+    """A misspelt keyword reads as the name of a side, so the parser stops only at the word after it."""
+    words = before.split()
+    if len(words) != 1 or words[0] in _STATEMENT_WORDS or not (guess := suggestion(words[0], _STATEMENT_WORDS)):
+        return None
+    column = span.column - len(before)
+    return Problem(
+        f"No line can start with `{words[0]}`.", Span(span.file, span.line, column, column + len(words[0])), guess
+    )

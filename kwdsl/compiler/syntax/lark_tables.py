@@ -21,6 +21,11 @@ _CACHE_KEY = f"lark {lark.__version__}"
 
 
 class Layout(Indenter):
+    """Turns indentation into tokens, and joins a deeper line to one that ends with a comma.
+
+    It keeps the open `brackets` and the `last` token, for the messages about syntax errors.
+    """
+
     NL_type = "_NL"
     OPEN_PAREN_types = ["LPAR", "LSQB", "LBRACE"]
     CLOSE_PAREN_types = ["RPAR", "RSQB", "RBRACE"]
@@ -74,6 +79,7 @@ def _unpacked(packed: Any) -> tuple[Any, dict[str, str]]:
 
 @cache
 def parser() -> Parser:
+    """The one parser of this process. Tables that are missing from the cache, or damaged, are built again."""
     try:
         tables, spelled = _unpacked(disk.fetch_data(_CACHE_KEY))
     except (pickle.UnpicklingError, TypeError, ValueError, EOFError):
@@ -85,6 +91,7 @@ def parser() -> Parser:
 
 
 def _tables() -> tuple[str, dict[str, str]]:
+    """The parser's tables, and `Parser.spelled`. Keywords match whole words, and longer phrases come first."""
     spelled: dict[str, str] = {}
     serial = count()
 

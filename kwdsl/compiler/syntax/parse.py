@@ -1,9 +1,12 @@
-"""Text to syntax tree."""
+"""Parses text into the typed syntax tree, by way of a raw tree of plain lists that can be cached on disk."""
 
 import json
 import re
 import threading
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
 
 from lark import Token, Tree
 from lark.exceptions import UnexpectedInput
@@ -15,60 +18,100 @@ from kwdsl.compiler.load.sources import Layer
 from kwdsl_interpreter.errors import Span
 
 from . import ast
-from .build import BUILDERS, build
+from .build import BUILDERS, RawTree, build
 from .errors import problem_of
 from .lark_tables import parser
-from .tree import Node, unpacked
 
 DEPTH_LIMIT = 100
+_TEXT_LIMIT = 300
+"""Characters of its source that a phrase keeps."""
+_FAULT_LIMIT = 50
+"""Syntax errors that are reported for one file."""
 _WORTH_CACHING = 20_000
-_FILES_KEPT = 1000
-_PARSED: dict[tuple[str, str], list[Node]] = {}
+"""Characters in a layer's rule files."""
 
 PARSING = threading.Lock()
 """Held while the parser reads a text, since its indenter keeps state."""
 
 
-def parse_layer(layer: Layer, report: Report) -> list[list[Node]]:
-    """The items of each rule file. Those of a large layer are cached, so that its variants compile quickly."""
+@dataclass
+class _Parsed:
+    """The items of one text, once they have been parsed or read from the disk cache."""
+
+    items: tuple[ast.Item, ...] | None = None
+
+
+@lru_cache(maxsize=1000)
+def _parsed(file: str, text: str) -> _Parsed:
+    """A process that compiles again after an edit parses only the file that has changed."""
+    return _Parsed()
+
+
+def parse_layer(layer: Layer, report: Report) -> list[tuple[ast.Item, ...]]:
+    """The items of each rule file, in order of name.
+
+    A large layer goes through the disk cache, so that its variants compile quickly. One that this process has partly
+    seen does not: it is being edited, and each of its versions would push something useful out of the cache.
+    """
     texts = {f"{layer.name}/{name}": text for name, text in sorted(layer.files.items()) if name.endswith(".kw")}
-    key, before = json.dumps(texts), len(report.errors)
-    is_large = len(key) > _WORTH_CACHING
-    if is_large and not _PARSED.keys() & texts.items() and (packed := cache.fetch_data(key)):
-        for pair, items in zip(texts.items(), packed, strict=True):
-            _remember(pair, [unpacked(item, pair[0]) for item in json.loads(items)])
-    is_cold = not _PARSED.keys() & texts.items()
-    found = [parse_file(file, text, report) for file, text in texts.items()]
-    if is_large and is_cold and len(report.errors) == before:
-        cache.store_data(key, [json.dumps([item.packed() for item in items]) for items in found])
-    return found
+    key, files = json.dumps(texts), [_parsed(file, text) for file, text in texts.items()]
+    if len(key) <= _WORTH_CACHING or any(parsed.items is not None for parsed in files):
+        return [parse_items(file, text, report) for file, text in texts.items()]
+    for file, parsed, raw in zip(texts, files, _raw_layer(key, texts, report), strict=True):
+        if raw is not None:
+            parsed.items = build(raw, file)
+    return [parsed.items or () for parsed in files]
 
 
-def _remember(key: tuple[str, str], items: list[Node]) -> list[Node]:
-    if len(_PARSED) >= _FILES_KEPT:
-        _PARSED.clear()
-    _PARSED[key] = items
+def parse_items(file: str, text: str, report: Report) -> tuple[ast.Item, ...]:
+    """The items of a rule file, or none if it has faults, which are all reported."""
+    parsed = _parsed(file, text)
+    if parsed.items is None and (raw := _raw_file(file, text, report)) is not None:
+        parsed.items = build(raw, file)
+    return parsed.items or ()
+
+
+def parse_text(file: str, text: str) -> tuple[ast.Item, ...]:
+    """The items of a rule file. Raises `Problem` at the first fault."""
+    items: tuple[ast.Item, ...] = build(_raw_tree(file, text, "file"), file)
     return items
 
 
-def parse_file(file: str, text: str, report: Report) -> list[Node]:
-    """A file's items. If it has a fault, each item is tried alone, so that one run shows them all."""
+def parse_question(file: str, text: str) -> ast.Expression:
+    """A single expression. Raises `Problem` at the first fault."""
+    expression: ast.Expression = build(_raw_tree(file, text, "question"), file)
+    return expression
+
+
+def _raw_layer(key: str, texts: dict[str, str], report: Report) -> Iterable[RawTree | None]:
+    """Each tree is stored as one string, which `json` reads much faster than the cache's own decoder would."""
+    if stored := cache.fetch_data(key):
+        return map(json.loads, stored)
+    trees = [_raw_file(file, text, report) for file, text in texts.items()]
+    if None not in trees:
+        cache.store_data(key, [json.dumps(tree) for tree in trees])
+    return trees
+
+
+def _raw_file(file: str, text: str, report: Report) -> RawTree | None:
+    """None if the file has a fault. Each item is then tried alone, so that one run shows them all."""
     try:
-        return _PARSED.get((file, text)) or _remember((file, text), list(parse(file, text, "file")))
+        return _raw_tree(file, text, "file")
     except Problem as first:
         before = len(report.errors)
         starts = [found.start() for found in re.finditer(r"^[^\s#)}\]]", text, re.MULTILINE)]
         for start, end in zip([0, *starts], [*starts, len(text)], strict=True):
             with report.catching():
-                parse(file, "\n" * text.count("\n", 0, start) + text[start:end], "file")
-            if len(report.errors) - before >= 50:
+                _raw_tree(file, "\n" * text.count("\n", 0, start) + text[start:end], "file")
+            if len(report.errors) - before >= _FAULT_LIMIT:
                 break
         if len(report.errors) == before:
             report.error(first)
-        return []
+        return None
 
 
-def parse(file: str, text: str, start: str) -> Node:
+def _raw_tree(file: str, text: str, start: Literal["file", "question"]) -> RawTree:
+    """What Lark makes of a text, as plain data. Raises `Problem` at the first fault."""
     text = text.rstrip() + "\n"
     with PARSING:
         lark, layout, spelled = parser()
@@ -80,42 +123,23 @@ def parse(file: str, text: str, start: str) -> Node:
             raise Problem("This line does not line up with any line above it.", Span(file, line or 1), help) from None
         except UnexpectedInput as error:
             raise problem_of(file, text, error, layout, spelled) from None
-    return _node(file, text, tree, 0)
+    return _raw(file, text, tree, 0)
 
 
-def _node(file: str, text: str, tree: Tree[Token] | Token, depth: int) -> Node:
-    where: Any = tree if isinstance(tree, Token) else tree.meta
-    if getattr(where, "empty", False):
-        return Node(str(tree.data), "", Span(file, 1))  # type: ignore[union-attr]
-    end = (
-        where.end_column
-        if where.end_line == where.line
-        else text.find("\n", where.start_pos) - where.start_pos + where.column
-    )
-    span = Span(file, where.line, where.column, end)
+def _raw(file: str, text: str, tree: Tree[Token] | Token, depth: int) -> RawTree:
     if isinstance(tree, Token):
-        kind = tree.type if tree.type in BUILDERS else "KEYWORD"
-        return Node(kind, tree[1:-1] if tree.type == "STRING" else " ".join(tree.split()), span)
+        terminal = tree.type if tree.type in BUILDERS else "KEYWORD"
+        content = tree[1:-1] if terminal == "STRING" else " ".join(tree.split())
+        return [terminal, content, tree.line, tree.column, tree.end_column]
+    meta = tree.meta
+    if meta.empty:
+        return [str(tree.data), "", 1, 1, 1]
+    end = meta.end_column
+    if meta.end_line != meta.line:
+        end = text.find("\n", meta.start_pos) - meta.start_pos + meta.column
     if depth > DEPTH_LIMIT:
+        span = Span(file, meta.line, meta.column, end)
         raise Problem(f"This is nested more than {DEPTH_LIMIT} deep.", span, "Give its parts names with `define`.")
-    parts = tuple(child if child is None else _node(file, text, child, depth + 1) for child in tree.children)
-    return Node(
-        str(tree.data), " ".join(text[where.start_pos : min(where.end_pos, where.start_pos + 300)].split()), span, parts
-    )
-
-
-def parse_text(file: str, text: str) -> tuple[ast.Item, ...]:
-    """The items of a rule file. Raises `Problem` at the first fault."""
-    items: tuple[ast.Item, ...] = build(parse(file, text, "file").packed(), file)
-    return items
-
-
-def parse_items(file: str, text: str, report: Report) -> tuple[ast.Item, ...]:
-    """The items of a rule file, or none if it has faults, which are all reported."""
-    return tuple(build(item.packed(), file) for item in parse_file(file, text, report))
-
-
-def parse_question(file: str, text: str) -> ast.Expression:
-    """A single expression. Raises `Problem` at the first fault."""
-    expression: ast.Expression = build(parse(file, text, "question").packed(), file)
-    return expression
+    source = " ".join(text[meta.start_pos : min(meta.end_pos, meta.start_pos + _TEXT_LIMIT)].split())
+    children = [None if child is None else _raw(file, text, child, depth + 1) for child in tree.children]
+    return [str(tree.data), source, meta.line, meta.column, end, *children]

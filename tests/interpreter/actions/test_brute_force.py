@@ -10,6 +10,7 @@ import kwdsl
 from kwdsl.authoring.examples.rehearsal import Rehearsal
 from kwdsl.authoring.examples.suite import Suite
 from kwdsl.compiler.load.files import gather
+from kwdsl.compiler.verify.steps import PlayStep, RunStep
 from kwdsl_interpreter.actions.decisions import LegalAction
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.ir.program import Timing
@@ -70,10 +71,10 @@ ALSO_EXERCISED = {
 def decision(suite, title, played):
     """An example's program, and the decision that waits after so many of its actions."""
     (example,) = (example for example in suite.examples if example.title == title)
-    lines = [line for line in example.lines if line.kind in ("run", "play")]
-    stops = [*(index for index, line in enumerate(lines) if line.kind == "play"), len(lines)]
+    steps = [step for step in example.steps if isinstance(step, RunStep | PlayStep)]
+    stops = [*(index for index, step in enumerate(steps) if isinstance(step, PlayStep)), len(steps)]
     engine = Engine(example.program, suite.rules)
-    rehearsal = Rehearsal(replace(example, lines=lines[: stops[played]]), engine, {}, noting=False)
+    rehearsal = Rehearsal(replace(example, steps=steps[: stops[played]]), engine, {}, noting=False)
     assert rehearsal.failure() is None
     return example.program, engine.pending(rehearsal.position)
 

@@ -112,3 +112,8 @@ class ClauseBase(Node):
 
     __slots__ = ()
     keyword: ClassVar[str]
+
+    @property
+    def kind(self) -> str:
+        """`keyword`, by the name that trials/pinning.py reads."""
+        return self.keyword

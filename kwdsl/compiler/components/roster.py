@@ -1,0 +1,134 @@
+"""Collects the rows that list hexes and pieces. A later row with the same key adds to an earlier one."""
+
+from typing import NamedTuple
+
+from kwdsl.compiler.assemble.clauses import Assembly, Placed
+from kwdsl.compiler.diagnostics import Problem, Report
+from kwdsl.compiler.syntax import ast
+from kwdsl_interpreter.english import listed, nearest, suggestion
+from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.limits import check_deadline
+
+from .grid import SIZE_LIMIT, Grid
+from .rows import provenance_of, rows_of, span_of
+from .sheets import SOURCES, SheetCell, folded, records
+
+PIECE_LIMIT = 10_000
+
+Lister = ast.BoardDef | ast.BoardExtension | ast.PieceDef | ast.PieceExtension
+"""The clauses that list hexes or pieces, and declare their attributes."""
+
+
+class SheetRow(NamedTuple):
+    cells: dict[str, SheetCell]
+    """By heading."""
+    provenance: str
+    """That of its sheet, which a mark in the row may override for one cell."""
+
+
+def owner_of(node: Lister) -> str:
+    """`hex`, or a type of piece."""
+    return node.name.text if isinstance(node, ast.PieceDef | ast.PieceExtension) else "hex"
+
+
+def key_heading(owner: str) -> str:
+    """The heading of the column that says which hex or piece a row is about."""
+    return "hex" if owner == "hex" else "id"
+
+
+def row_sources(node: Lister) -> list[ast.RowSource]:
+    """Its sheet, and then the rows that are written under it."""
+    sheet = node.extent if isinstance(node, ast.BoardDef) else node.sheet
+    found: list[ast.RowSource] = [sheet] if isinstance(sheet, ast.Sheet) else []
+    if node.listing and node.listing.rows:
+        found.append(node.listing)
+    return found
+
+
+def attributes_in(node: Lister) -> list[ast.AttributeDef]:
+    return node.listing.attributes if node.listing else []
+
+
+class Roster:
+    def __init__(self, assembly: Assembly, report: Report) -> None:
+        self.assembly, self.report = assembly, report
+        self.rows: dict[str, dict[str, list[SheetRow]]] = {}
+        """For each owner, each hex's or piece's rows by its key in lower case, in the order that they were read."""
+        self.conditional: dict[tuple[str, int], Span] = {}
+        """By file and line, the rows that are read in a scenario or under a `while`, each with its clause's place."""
+
+    def listers(self) -> list[Placed[Lister]]:
+        """The declarations, and then the extensions."""
+        of = self.assembly.of
+        return [*of(ast.BoardDef, ast.PieceDef), *of(ast.BoardExtension, ast.PieceExtension)]
+
+    def read(self, clause: Placed[Lister], grid: Grid | None = None) -> None:
+        """Adds a clause's rows. Those of hexes need the `grid` that checks their labels."""
+        node = clause.node
+        if grid and isinstance(node, ast.BoardDef) and isinstance(size := node.extent, ast.BoardSize):
+            self.rows["hex"] = {
+                label: [SheetRow({"hex": SheetCell(label, size.span)}, "printed")] for label in grid.labels(size)
+            }
+        for source in row_sources(node):
+            self._read_source(clause, source, grid)
+
+    def _read_source(self, clause: Placed[Lister], source: ast.RowSource, grid: Grid | None) -> None:
+        owner = owner_of(clause.node)
+        key, provenance = key_heading(owner), provenance_of(source, clause)
+        header, lines = records(rows_of(source, self.assembly.sources), (key,))
+        if clause.conditions:
+            self.conditional |= {row[key].span[:2]: span_of(source) for row in lines}
+        if clause.layer:
+            self._check_headings(owner, header)
+        what, limit = ("hexes", SIZE_LIMIT) if grid else ("pieces of one type", PIECE_LIMIT)
+        is_extension = isinstance(clause.node, ast.Extension)
+        known, seen = self.rows.setdefault(owner, {}), set[str]()
+        for row in lines:
+            cell = row[key]
+            check_deadline(cell.span)
+            if len(known) >= limit and cell.text.casefold() not in known:
+                raise Problem(f"There may be at most {limit:,} {what}.", cell.span)
+            with self.report.catching():
+                name = grid.label(cell) if grid else _piece_id(cell)
+                if name.casefold() in seen:
+                    raise Problem(f"{name} is listed twice.", cell.span)
+                seen.add(name.casefold())
+                if is_extension and known and name.casefold() not in known:
+                    self._check_new(owner, name, row)
+                cells = {**row, key: SheetCell(name, cell.span)}
+                known.setdefault(name.casefold(), []).append(SheetRow(cells, provenance))
+
+    def _declared(self, owner: str) -> dict[str, ast.AttributeDef]:
+        """The attributes that sheets may give, by heading."""
+        clauses = self.assembly.of(ast.BoardDef, ast.BoardExtension, ast.PieceDef, ast.PieceExtension)
+        nodes = (clause.node for clause in clauses if owner_of(clause.node) == owner)
+        return {folded(one.name.text): one for node in nodes for one in attributes_in(node)}
+
+    def _check_headings(self, owner: str, header: list[SheetCell]) -> None:
+        """A game's own sheet may have columns for people to read. In a variant's, one is more likely a slip."""
+        declared = self._declared(owner)
+        for heading in header:
+            if heading.text not in (key_heading(owner), "", *SOURCES, *declared):
+                help = suggestion(heading.text, declared) or "To use it, declare it under this `extend`."
+                message = f"No {owner} has a {heading.text}, so this column is ignored."
+                self.report.warn(Problem(message, heading.span, help))
+
+    def _check_new(self, owner: str, name: str, row: dict[str, SheetCell]) -> None:
+        """A new row that lacks what it needs, or most of what every earlier row has, is more likely a mistyped id."""
+        key, declared = key_heading(owner), self._declared(owner)
+        earlier = [rows[0].cells for rows in self.rows[owner].values()]
+        usual = [heading for heading in declared if all(heading in one and one[heading].text for one in earlier)]
+        lacking = [heading for heading in usual if heading not in row]
+        if 2 * len(lacking) <= len(usual):
+            lacking = [heading for heading in lacking if declared[heading].default is None]
+        if lacking:
+            near = (found for heading in lacking for found in nearest(heading, row.keys() - {key, *declared}, 1))
+            help = next((f"Is the column {found} misspelt?" for found in near), "")
+            help = help or suggestion(name, (other[key].text for other in earlier))
+            raise Problem(f"There is no {name} yet, and a new one needs {listed(lacking)}.", row[key].span, help)
+
+
+def _piece_id(cell: SheetCell) -> str:
+    if not cell.text or set(cell.text) & set(" ,/"):
+        raise Problem(f"`{cell.text}` cannot be an id.", cell.span, "An id is one word, with no comma or slash.")
+    return cell.text
