@@ -18,7 +18,7 @@ from .visibility import Visibility
 
 
 class Engine:
-    """`rules` are the program's rules as they are shown, in the same order."""
+    """A program with its evaluator and machine. `rules` are the program's rules as they are shown, in its order."""
 
     def __init__(self, program: Program, rules: Sequence[Rule]) -> None:
         self.program, self.rules = program, rules
@@ -28,15 +28,18 @@ class Engine:
         """The referee's names for things, in which nothing is hidden."""
 
     def pending(self, position: Position) -> Prompt | Chance | None:
+        """A side's decision, a roll or draw, or None once the game is over."""
         if position.ending:
             return None
-        asked = awaited(self.program, position)
+        frame = position.stack.first  # This is `awaited`, written out because it runs twice for every action.
+        asked = self.program.blocks[frame.block].code[frame.pc]
         if isinstance(asked, Decide):
             return prompt_at(self.fast, position, asked)
         assert isinstance(asked, Chance)
         return asked
 
     def words(self, position: Position, side: str | None) -> Words:
+        """A side's names for things, with all that is hidden from it."""
         return Words(self.program, Visibility.of(self.fast, position, side))
 
     def words_for(self, position: Position, side: str | None, action: LegalAction) -> Words:
@@ -44,6 +47,7 @@ class Engine:
         return Words(self.program, Visibility.of(self.fast, position, side, self.pieces_of(action)))
 
     def pieces_of(self, action: LegalAction) -> list[int]:
+        """The pieces that an action names."""
         pieces: list[int] = []
         for parameter in self.program.actions[action.offer.action].parameters:
             if parameter.type.member.form is Form.PIECE and parameter.mode in (Mode.ONE, Mode.SET):

@@ -1,9 +1,17 @@
-"""What leaves the interpreter: rules, decisions, views and log entries, as pydantic models."""
+"""What leaves the interpreter: rules, decisions, views and log entries, as pydantic models.
+
+They are immutable all the way down, because caches share one object among many results.
+"""
 
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer, SerializationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer, SerializationInfo
+
+from .frozen import FrozenDict, FrozenList
+
+_CONTAINERS = (dict, list)
+_T = TypeVar("_T")
 
 
 def _jsonable(value: Any) -> Any:
@@ -14,8 +22,22 @@ def _jsonable(value: Any) -> Any:
     return str(value) if isinstance(value, Fraction) else value
 
 
-Datum = Annotated[Any, PlainSerializer(_jsonable)]
+def _frozen(value: object) -> object:
+    """A copy in which every dict and list is read-only."""
+    if isinstance(value, dict):
+        # A view calls this for each hex, and few attributes are containers, so the rest are spared a call.
+        return FrozenDict({key: _frozen(one) if isinstance(one, _CONTAINERS) else one for key, one in value.items()})
+    return FrozenList(map(_frozen, value)) if isinstance(value, list) else value
+
+
+Frozen = Annotated[_T, AfterValidator(_frozen)]
+"""A field whose dicts and lists cannot be changed. `model_dump` gives ordinary ones."""
+
+_Exported = Annotated[Any, PlainSerializer(_jsonable)]
+Datum = Frozen[_Exported]
 """A number, truth, name or list of them. A fraction is dumped as text, such as "1/3"."""
+Data = Frozen[dict[str, _Exported]]
+"""A `Datum` for each name."""
 
 REMOTE = {"remote": True}
 """The context in which to write a model for another machine, which is not told our folders."""
@@ -108,7 +130,7 @@ class HexView(Model):
     x: int
     y: int
     """The centre. Along the staggered axis, neighbours in one line are two apart."""
-    attributes: dict[str, Datum]
+    attributes: Data
 
 
 class HexsideView(Model):
@@ -123,7 +145,7 @@ class PieceView(Model):
     place: str | None
     label: str
     """The figures on the counter; empty if they are hidden."""
-    attributes: dict[str, Datum]
+    attributes: Data
     hidden: bool
 
 
@@ -133,7 +155,7 @@ class LookView(Model):
     subject: str
     """hex, hexside or a type of piece."""
     caption: str
-    traits: dict[str, str]
+    traits: Frozen[dict[str, str]]
     members: tuple[str, ...]
     """Names of hexes or pieces. A hexside is its two hexes with a space between."""
     fixed: bool
@@ -161,7 +183,7 @@ class View(Model):
     phase: tuple[str, ...]
     decision: Decision | None
     outcome: Outcome | None
-    tracks: dict[str, Datum]
+    tracks: Data
     shape: str
     """flat, pointy or square."""
     hexes: tuple[HexView, ...]
@@ -171,7 +193,7 @@ class View(Model):
     states: tuple[str, ...]
     """The attributes that play can change, as in `hex.control`."""
     sides: tuple[str, ...]
-    titles: dict[str, str]
+    titles: Frozen[dict[str, str]]
     """How to show a word or a box, where its name will not do."""
     sequence: tuple[PhaseView, ...]
     looks: tuple[LookView, ...]

@@ -67,8 +67,7 @@ class RunContext:
     def __init__(self, sources: Sources, engine: Engine) -> None:
         self._sources, self._engine = sources, engine
 
-    def __enter__(self) -> None:
-        TIME_LIMIT.__enter__()
+    __enter__ = staticmethod(TIME_LIMIT.__enter__)  # A method that forwarded the call would slow every action.
 
     def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
         TIME_LIMIT.__exit__()

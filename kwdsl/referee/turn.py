@@ -38,10 +38,11 @@ class Turn:
     runs the rules within `rules.running`, so a caller sees only the public errors.
     """
 
-    __slots__ = ("__weakref__", "position", "rules")
+    __slots__ = ("__weakref__", "_known_actor", "position", "rules")
 
-    def __init__(self, rules: CompiledRules, position: Position) -> None:
-        self.rules, self.position = rules, position
+    def __init__(self, rules: CompiledRules, position: Position, known_actor: str | None = None) -> None:
+        """Nearly every caller asks who is to act, so `after` passes that on while the answer is at hand."""
+        self.rules, self.position, self._known_actor = rules, position, known_actor
 
     @classmethod
     def first(
@@ -76,10 +77,7 @@ class Turn:
     @property
     def actor(self) -> str | None:
         """A side's name, "chance", or None once the game is over."""
-        pending = self.pending
-        if isinstance(pending, Prompt):
-            return pending.actor
-        return None if pending is None else "chance"
+        return self._known_actor or _actor(self.pending)
 
     def answers(self) -> Iterator[Answer]:
         """The legal answers that are listed, lazily."""
@@ -149,7 +147,8 @@ class Turn:
         """
         rules = self.rules
         with rules.running:
-            return Turn(rules, _machine(rules, observer, evaluator).answer(self.position, answer))
+            position = _machine(rules, observer, evaluator).answer(self.position, answer)
+            return Turn(rules, position, _actor(rules.engine.pending(position)))
 
     def viewer(self, side: str | None = None) -> str | None:
         """The viewer that a caller names: a side, or None for the referee. The default is the side to act, if any."""
@@ -189,6 +188,12 @@ class Turn:
     def view(self, viewer: str | None) -> View:
         with self.rules.running:
             return views.view(self.rules.engine, self.rules.view_cache, self.position, viewer)
+
+
+def _actor(pending: Prompt | Chance | None) -> str | None:
+    if isinstance(pending, Prompt):
+        return pending.actor
+    return None if pending is None else "chance"
 
 
 def _machine(rules: CompiledRules, observer: Observer | None, evaluator: Evaluator | None) -> Machine:

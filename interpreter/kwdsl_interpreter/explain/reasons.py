@@ -44,6 +44,8 @@ class Reason(Model):
 
 
 class _Cut(NamedTuple):
+    """How much of a tree of reasons to show."""
+
     depth: int
     full: bool = False
     figures: bool = False
@@ -92,9 +94,15 @@ class Explanation(Model):
             lines += _render(reason, 1, 1, cut)
         applied = [one for reason in self.reasons for one in reason.walk()]
         rulings = dict.fromkeys(one.rule.label for one in applied if one.rule and one.rule.source == "ruling")
-        stand_ins = any("reconstructed" in (one.source, one.rule and one.rule.source) for one in applied)
-        rests = [f"our rulings on {', '.join(rulings)}"] * bool(rulings) + ["reconstructed values"] * stand_ins
-        return lines + (textwrap.wrap(f"This rests on {' and on '.join(rests)}.", WIDTH) if rests else [])
+        sources = {one.source for one in applied} | {one.rule.source for one in applied if one.rule}
+        rests = []
+        if rulings:
+            rests.append(f"our rulings on {', '.join(rulings)}")
+        if "reconstructed" in sources:
+            rests.append("reconstructed values")
+        if rests:
+            lines += textwrap.wrap(f"This rests on {' and on '.join(rests)}.", WIDTH)
+        return lines
 
 
 def _shown(reasons: tuple[Reason, ...], full: bool) -> list[Reason]:
@@ -102,17 +110,21 @@ def _shown(reasons: tuple[Reason, ...], full: bool) -> list[Reason]:
 
 
 def _render(reason: Reason, level: int, rank: int, cut: _Cut) -> list[str]:
+    """`level` is how far the reason is indented, and `rank` is its depth as `cut` counts it."""
     rule, text = reason.rule, reason.text
     if reason.source != "printed":
         text += f" ({reason.source})"
     mark = "" if rule is None or rule.source == "printed" else rule.source
     paragraphs = [text]
     if rule and reason.role == "fact":
-        paragraphs = [f"{text} [{rule.label}{mark and ', '}{mark}]"]
+        paragraphs = [f"{text} [{rule.label}, {mark}]" if mark else f"{text} [{rule.label}]"]
     elif rule:
         parts = rule.file.replace("\\", "/").split("/")
         place = f"{'/'.join(parts[-2:] if parts[-1] == 'variant.kw' else parts[-1:])}:{reason.line or rule.line}"
-        name = f"doctrine {rule.label}" if mark == "doctrine" else f"rule {rule.label}{mark and f' ({mark})'}"
+        if mark == "doctrine":
+            name = f"doctrine {rule.label}"
+        else:
+            name = f"rule {rule.label} ({mark})" if mark else f"rule {rule.label}"
         paragraphs = [f"{text} {name}: {rule.statement} [{place}]"]
         if rule.note and (cut.full or (level == 1 and reason.role == "forbids")):
             paragraphs.append(f"{rule.source.capitalize()}: {rule.note}")
@@ -131,5 +143,6 @@ def _render(reason: Reason, level: int, rank: int, cut: _Cut) -> list[str]:
     for inner in _shown(reason.reasons, cut.full):
         is_free = cut.figures and rank == 1 and reason.figure and inner.figure
         inner_rank = rank if is_free else max(rank + 1, min(level + 1, 3))
-        lines += _render(inner, level + 1, inner_rank, cut) if inner_rank <= cut.depth else ()
+        if inner_rank <= cut.depth:
+            lines += _render(inner, level + 1, inner_rank, cut)
     return lines

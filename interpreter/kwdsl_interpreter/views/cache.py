@@ -1,6 +1,6 @@
-"""The parts of a view that change little: the map, its looks and the outline of play. Each is built once."""
+"""The parts of a view that change little: the map, the pieces, their looks and the outline of play."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from kwdsl_interpreter.english import spaced
@@ -11,48 +11,100 @@ from kwdsl_interpreter.ir.dependencies import expressions_of, within
 from kwdsl_interpreter.ir.expressions import Const, Expr, Reaches
 from kwdsl_interpreter.ir.instructions import Open
 from kwdsl_interpreter.ir.program import PLACES, Attribute, Look
-from kwdsl_interpreter.ir.types import SIDE, TRUTH, Env, Form, Value
+from kwdsl_interpreter.ir.types import PLACE, SIDE, TRUTH, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
-from kwdsl_interpreter.results import HexsideView, HexView, LookView, Overlay, PhaseView
+from kwdsl_interpreter.results import HexsideView, HexView, LookView, Overlay, PhaseView, PieceView
 
 _HEXES_KEPT = 50_000
+_PIECES_KEPT = 5_000
+
+
+def _varying(columns: Mapping[Attribute, Sequence[Value]], words: Words) -> list[Sequence[Hashable]]:
+    """The columns that can look different from one view to the next, as parts of cache keys."""
+    varying: list[Sequence[Hashable]] = []
+    for attribute, column in columns.items():
+        if attribute.type.member.form is Form.PIECE:  # What a piece is called depends on who looks.
+            varying.append([None if one is None else str(words.plain(one, attribute.type)) for one in column])
+        elif attribute.column is not None:
+            varying.append(column)
+    return varying
 
 
 class ViewCache:
+    """One for each program. A `restricted` evaluator is one that raises `Secret` for what the viewer may not know."""
+
     def __init__(self, fast: FastEvaluator) -> None:
         self.fast, self.program = fast, fast.program
-        self._hexes: dict[tuple[Value, ...], HexView] = {}
-        self._naming: dict[Expr, bool] = {}
-        self._looks: dict[Look, tuple[Value, list[LookView]]] = {}
+        self._hexes: dict[Hashable, HexView] = {}
+        self._pieces: dict[Hashable, PieceView] = {}
+        self._names_a_piece: dict[Expr, bool] = {}
+        self._looks: dict[Look, tuple[list[Value], list[LookView]]] = {}
 
     @cached_property
-    def _of_hexes(self) -> list[Attribute]:
-        return [a for a in self.program.attributes.values() if a.owner == "hex" and a.column != PLACES]
+    def _attributes(self) -> dict[str, list[Attribute]]:
+        """By owner, leaving out where each piece is."""
+        found: dict[str, list[Attribute]] = {}
+        for attribute in self.program.attributes.values():
+            if attribute.column != PLACES:
+                found.setdefault(attribute.owner, []).append(attribute)
+        return found
+
+    def _columns(self, owner: str, position: Position) -> dict[Attribute, Sequence[Value]]:
+        owned = self._attributes.get(owner, ())
+        return {a: a.values if a.column is None else position.facts[a.column] for a in owned}
 
     def hexes(self, position: Position, words: Words) -> tuple[HexView, ...]:
-        """A hex is rebuilt only for facts that it has not had before."""
-        board, facts = self.program.board, position.facts
-        columns = {a: a.values if a.column is None else facts[a.column] for a in self._of_hexes}
-        # What a piece is called depends on who looks, so the key holds its name.
-        keyed = (
-            [None if v is None else str(words.plain(v, a.type)) for v in column]
-            if a.type.member.form is Form.PIECE
-            else column
-            for a, column in columns.items()
-            if a.column is not None or a.type.member.form is Form.PIECE
-        )
+        """Each hex's view is cached by the values of its attributes that can change."""
+        board, columns = self.program.board, self._columns("hex", position)
         if len(self._hexes) > _HEXES_KEPT:
             self._hexes = {}
         kept, found = self._hexes, []
-        for key in zip(range(len(board.labels)), *keyed, strict=False):
+        for key in zip(range(len(board.labels)), *_varying(columns, words), strict=False):
             if key not in kept:
                 index, (x, y) = key[0], board.points[key[0]]
                 attributes = {a.name: words.plain(column[index], a.type) for a, column in columns.items()}
                 kept[key] = HexView(name=board.labels[index], x=x, y=y, attributes=attributes)
             found.append(kept[key])
         return tuple(found)
+
+    def pieces(self, position: Position, words: Words, restricted: ReferenceEvaluator) -> Iterator[PieceView]:
+        """The pieces whose place shows. Each one's view is cached by all that can change in it."""
+        program, visibility, places = self.program, words.visibility, position.facts[PLACES]
+        columns = {name: self._columns(name, position) for name in {piece.type for piece in program.pieces}}
+        varying = {name: _varying(own, words) for name, own in columns.items()}
+        if len(self._pieces) > _PIECES_KEPT:
+            self._pieces = {}
+        kept = self._pieces
+        shown = frozenset(piece for piece in range(len(program.pieces)) if not visibility.hides(piece, "place"))
+        for piece in visibility.ordered(shown, Type(Form.PIECE)):
+            name, type_name, hidden = visibility.name(piece), program.pieces[piece].type, visibility.hidden.get(piece)
+            label = self._label(piece, position, words, restricted)
+            secrets = None if hidden is None else frozenset(hidden)
+            key = (piece, name, label, secrets, places[piece], *[column[piece] for column in varying[type_name]])
+            if key not in kept:
+                visible = ((a, column) for a, column in columns[type_name].items() if a.name not in (hidden or ()))
+                kept[key] = PieceView(
+                    name=name,
+                    type=type_name,
+                    place=words.plain(places[piece], PLACE),
+                    label=label,
+                    attributes={a.name: words.plain(column[piece], a.type) for a, column in visible},
+                    hidden=hidden is not None,
+                )
+            yield kept[key]
+
+    def _label(self, piece: int, position: Position, words: Words, restricted: ReferenceEvaluator) -> str:
+        """The figures on a counter, or nothing if any of them is hidden."""
+        type_name = self.program.pieces[piece].type
+        parts = self.program.labels.get(type_name, ())
+        try:
+            evaluator = restricted if any(self._may_reveal(part, restricted) for part in parts) else self.fast
+            values = (evaluator.value(part, position, {type_name: piece}) for part in parts)
+            return "-".join(words.shown(value, part.type) for value, part in zip(values, parts, strict=True))
+        except Secret:
+            return ""
 
     @cached_property
     def hexsides(self) -> tuple[HexsideView, ...]:
@@ -104,22 +156,22 @@ class ViewCache:
                 found.append(Overlay(name=formula.name, reads=reads, about=types[0].name if types else ""))
         return tuple(found)
 
-    def may_tell(self, expr: Expr, veiled: ReferenceEvaluator) -> bool:
-        """Whether only `veiled` can safely work it out: it reads a secret, or singles out a piece by name."""
-        if expr not in self._naming:
+    def _may_reveal(self, expr: Expr, restricted: ReferenceEvaluator) -> bool:
+        """Whether the fast evaluator could give a secret away: the expression reads one, or names a piece."""
+        if expr not in self._names_a_piece:
             parts = within(self.program, expr)
-            self._naming[expr] = any(isinstance(part, Const) and part.type.form is Form.PIECE for part in parts)
-        return veiled.touches_secrets(expr) or (self._naming[expr] and bool(veiled.visibility.handles))
+            self._names_a_piece[expr] = any(isinstance(part, Const) and part.type.form is Form.PIECE for part in parts)
+        return restricted.touches_secrets(expr) or (self._names_a_piece[expr] and bool(restricted.visibility.handles))
 
-    def looks(self, position: Position, words: Words, veiled: ReferenceEvaluator) -> Iterator[LookView]:
-        """What rests on a secret is left undrawn."""
+    def looks(self, position: Position, words: Words, restricted: ReferenceEvaluator) -> Iterator[LookView]:
+        """What rests on a secret is left undrawn. A look of the map is cached until a fact that it reads changes."""
         for look in self.program.looks:
             exprs = (look.condition, *look.traits.values())
             reads = [self.fast.reads.of(expr) for expr in exprs]
-            is_veiled = any(self.may_tell(expr, veiled) for expr in exprs)
+            is_secret = any(self._may_reveal(expr, restricted) for expr in exprs)
             is_piece = look.subject not in ("hex", "hexside")
-            if is_piece or is_veiled or any(one.stack for one in reads):
-                yield from self._applied(look, position, words, veiled if is_veiled else self.fast, fixed=False)
+            if is_piece or is_secret or any(one.stack for one in reads):
+                yield from self._applied(look, position, words, restricted if is_secret else self.fast, fixed=False)
                 continue
             key = [position.facts[column] for one in reads for column in sorted(one.columns)]
             known = self._looks.get(look)

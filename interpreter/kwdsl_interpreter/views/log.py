@@ -1,15 +1,16 @@
 """What an action led to, in words, as one side may know it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import assert_never
 
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.errors import Secret
+from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.expressions import Field, Read
-from kwdsl_interpreter.ir.instructions import Cancel, Chance, Halt, Place, Store, Win
 from kwdsl_interpreter.ir.program import PLACES
-from kwdsl_interpreter.ir.types import PLACE, SIDE, Form, Type, Value, set_of
+from kwdsl_interpreter.ir.types import PLACE, SIDE, Form, Type, set_of
 from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
@@ -24,10 +25,11 @@ _PIECES = set_of(Type(Form.PIECE))
 def words_across(
     engine: Engine, before: Position, after: Position, side: str | None, named: Sequence[int] = ()
 ) -> Words:
-    """Names for a change: a piece that showed before it or shows after it goes by its name.
+    """A side's names for the pieces in a change. One whose name shows before or after the change goes by its name.
 
-    A nameless piece's true rank in its place could tell what it is. So those that are `named`, or that change, take the
-    first handles; and one that leaves a pool goes by where it comes to.
+    The others go by handles, such as 2014/2. A handle's usual number could tell which piece it is, so the pieces that
+    the action `named`, and then those that change, take the lowest numbers. A piece that starts off the map takes the
+    handle of the place that it comes to.
     """
     visibility, later = Visibility.of(engine.fast, before, side), Visibility.of(engine.fast, after, side)
     is_hex, places = engine.program.board.is_hex, before.facts[PLACES]
@@ -49,60 +51,86 @@ def words_across(
 
 
 def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -> Iterator[Effect]:
-    for step, before, after in happenings:
-        if not isinstance(step, Store | Place | Halt | Cancel | Win) or (isinstance(step, Store) and step.quiet):
-            continue
-        words, rule = words_across(engine, before, after, side), engine.rules[step.rule].label
+    """One for each happening that is worth telling and that a side may know of."""
+    for happening in happenings:
         try:
-            if isinstance(step, Store):
-                text, minor = _stored(engine, words, step, before, after)
-            elif isinstance(step, Place):
-                text, minor = _placed(engine, words, step, before), False
-            elif isinstance(step, Halt):
-                seen = frozenset(piece for piece in step.pieces if not words.visibility.hides(piece, "place"))
-                text = f"{words.shown(seen, _PIECES)} can go no further than {words.shown(step.place, PLACE)}"
-                text, minor = text * bool(seen), False
-            elif isinstance(step, Cancel):
-                frame = next(frame for frame in before.frames() if set(frame.names) & set(step.occasions))
-                text, minor = f"the {engine.program.blocks[frame.block].title} is cancelled", False
-            else:
-                winner = after.ending and after.ending.winner
-                text, minor = f"{words.shown(winner, SIDE)} wins" if winner else "the game is drawn", False
+            effect = _effect(engine, happening, side)
         except Secret:
             continue
-        if text:
-            is_field = isinstance(step, Store) and isinstance(step.into, Field)
-            question = text.partition(":")[0].replace(" ", "_") * is_field
-            yield Effect(text=text, rule=rule, minor=minor, question=question)
+        if effect:
+            yield effect
+
+
+def _effect(engine: Engine, happening: Happening, side: str | None) -> Effect | None:
+    step, before, after = happening
+    minor, question = False, ""
+    match step:
+        case i.Store():
+            if step.quiet:
+                return None
+            text, minor = _stored(engine, words_across(engine, before, after, side), step, before, after)
+            if isinstance(step.into, Field):
+                question = text.partition(":")[0].replace(" ", "_")
+        case i.Place():
+            text = _placed(engine, words_across(engine, before, after, side), step, before)
+        case i.Halt():
+            words = words_across(engine, before, after, side)
+            seen = frozenset(piece for piece in step.pieces if not words.visibility.hides(piece, "place"))
+            if not seen:
+                return None
+            text = f"{words.shown(seen, _PIECES)} can go no further than {words.shown(step.place, PLACE)}"
+        case i.Cancel():
+            frame = next(frame for frame in before.frames() if set(frame.names) & set(step.occasions))
+            text = f"the {engine.program.blocks[frame.block].title} is cancelled"
+        case i.Win():
+            winner = after.ending.winner if after.ending else None
+            text = f"{engine.open_words.shown(winner, SIDE)} wins" if winner else "the game is drawn"
+        case i.Chance() | i.Walk() | i.Reveal():  # The action's own text, or the view, shows these.
+            return None
+        case None | i.Jump() | i.Instead() | i.Next() | i.Open() | i.Commit() | i.End() | i.Abandon():
+            return None
+        case i.Decide() | i.ResetSnapshots():
+            return None
+        case _:
+            assert_never(step)
+    return Effect(text=text, rule=engine.rules[step.rule].label, minor=minor, question=question) if text else None
 
 
 def is_secret(engine: Engine, happenings: Sequence[Happening], depth: int, side: str | None) -> bool:
-    """Whether an action's own statements, or a die, set something that a side may not see and its text would tell."""
+    """Whether the text of an action or a die would give away a hidden state that it sets.
+
+    `depth` is the number of occasions that were open at the decision. For an action only its own statements count,
+    and for a die only those that read it.
+    """
     first = happenings[0].instruction if happenings else None
-    rolled = first.into.key if isinstance(first, Chance) else None
+    rolled = first.into.key if isinstance(first, i.Chance) else None
+    own_depth = depth if rolled else depth + 1
     for step, before, after in happenings:
-        if len(after.stack) <= depth - bool(rolled):
+        if len(after.stack) < own_depth:
             break
-        if isinstance(step, Store) and isinstance(step.into, Read):
-            parts = within(engine.program, step.value)
-            if not (
-                any(isinstance(p, Field) and p.key == rolled for p in parts)
-                if rolled
-                else len(before.stack) == depth + 1
-            ):
-                continue
-            subject, visibility = step.into.subject, words_across(engine, before, after, side).visibility
-            found: Value = subject and engine.fast.value(subject, before, {})
-            members = found if subject and subject.type.is_collection else (found,)
-            is_hideable = subject is None or subject.type.member.form is Form.PIECE
-            if is_hideable and any(
-                visibility.hides(one, engine.program.attributes[step.into.attribute].name) for one in members
-            ):
+        if isinstance(step, i.Store) and isinstance(step.into, Read):
+            if rolled:
+                counts = any(isinstance(p, Field) and p.key == rolled for p in within(engine.program, step.value))
+            else:
+                counts = len(before.stack) == own_depth
+            if counts and _is_hidden(engine, step.into, before, after, side):
                 return True
     return False
 
 
-def _placed(engine: Engine, words: Words, step: Place, before: Position) -> str:
+def _is_hidden(engine: Engine, into: Read, before: Position, after: Position, side: str | None) -> bool:
+    """Whether a state that has just been written is hidden from a side."""
+    visibility = words_across(engine, before, after, side).visibility
+    name = engine.program.attributes[into.attribute].name
+    if into.subject is None:
+        return visibility.hides(None, name)
+    if into.subject.type.member.form is not Form.PIECE:
+        return False
+    found = engine.fast.value(into.subject, before, {})
+    return any(visibility.hides(piece, name) for piece in (found if into.subject.type.is_collection else (found,)))
+
+
+def _placed(engine: Engine, words: Words, step: i.Place, before: Position) -> str:
     place = engine.fast.value(step.place, before, {})
     pieces = engine.fast.value(step.pieces, before, {})
     if step.place.type.form is Form.PIECE:
@@ -114,8 +142,9 @@ def _placed(engine: Engine, words: Words, step: Place, before: Position) -> str:
     return f"{words.shown(moved, _PIECES)} {'goes' if len(moved) == 1 else 'go'} {where}" if moved else ""
 
 
-def _stored(engine: Engine, words: Words, step: Store, before: Position, after: Position) -> tuple[str, bool]:
-    into: Field | Read = step.into
+def _stored(engine: Engine, words: Words, step: i.Store, before: Position, after: Position) -> tuple[str, bool]:
+    """The text for a stored value, which is empty if there is nothing to tell, and whether it is minor."""
+    into = step.into
     if isinstance(into, Field):
         value = (
             ReferenceEvaluator(engine.program, words.visibility, engine.fast).value(step.value, before, {})
@@ -130,7 +159,9 @@ def _stored(engine: Engine, words: Words, step: Store, before: Position, after: 
     name = spaced(attribute.name)
     if into.subject is None:
         words.visibility.check(None, attribute.name)
-        return f"{name}: {words.shown(old, into.type)} → {words.shown(new, into.type)}" * (old != new), False
+        if old == new:
+            return "", False
+        return f"{name}: {words.shown(old, into.type)} → {words.shown(new, into.type)}", False
     if attribute.owner == "side":
         sides = (side for side in engine.program.kinds["side"] if old[side] != new[side])
         steps = (
