@@ -27,15 +27,19 @@ _PATH_DESCRIPTIONS = {
 }
 
 
+def coarse_type(type_: t.Type) -> str:
+    """The resolver's name for a type in a built-in's record, where `NOTHING` means that the arguments decide."""
+    return "" if type_.member == t.NOTHING else coarse(str(type_.member))
+
+
 def _function(name: str) -> Symbol:
-    """A result of type `NOTHING` depends on the arguments, so the symbol has no type."""
     parameters, result = FUNCTIONS[name]
     about = f"`{name}({', '.join(parameter.name for parameter in parameters)})`: {_FUNCTION_RESULTS.get(name, result)}"
-    return Symbol(Category.FUNCTION, name, type="" if result == t.NOTHING else str(result.member), about=about)
+    return Symbol(Category.FUNCTION, name, type=coarse_type(result), about=about)
 
 
 def _attribute(owner: str, name: str, type_: str, about: str) -> Symbol:
-    return Symbol(Category.ATTRIBUTE, name, owner=owner, type=coarse(type_), about=about)
+    return Symbol(Category.ATTRIBUTE, name, owner=owner, type=type_, about=about)
 
 
 def _local(name: str, type_: str, about: str) -> Symbol:
@@ -58,7 +62,7 @@ GLOBALS = (
     _attribute("hex", "column", "number", "Its column on the board."),
     _attribute("hex", "row", "number", "Its row on the board."),
     *(
-        _attribute("path", name, str(type_.member), _PATH_DESCRIPTIONS.get(name, ""))
+        _attribute("path", name, coarse_type(type_), _PATH_DESCRIPTIONS.get(name, ""))
         for name, type_ in PATH_ATTRIBUTES.items()
     ),
     *(

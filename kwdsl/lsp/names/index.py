@@ -152,6 +152,27 @@ class SymbolIndex:
         boards = (clause for clause in reversed(self.clauses()) if isinstance(clause, BoardClause))
         return [row for board in boards for row in row_symbols(board, self.sources, only=label)]
 
+    def has_global(self, name: str) -> bool:
+        """Whether a name stands for a value by itself anywhere: a state, an option, a box or a formula."""
+        for symbol in self.named(name, Category.DEFINITION, Category.VALUE):
+            return not self.parameters_of(symbol)
+        return bool(self.named(name, Category.STATE, Category.OPTION, Category.BOX))
+
+    def parameters_of(self, symbol: Symbol) -> ast.Parameters:
+        """A replacement that lists none keeps those of the declaration that it replaces."""
+        for declaration in (one.declaration for one in self.declarations_of(symbol)):
+            if isinstance(declaration, ast.FormulaDef | ast.RouteDef | ast.ActionDef | ast.ProcedureDef | ast.EventDef):
+                if declaration.parameters:
+                    return declaration.parameters
+        return ()
+
+    @cached_property
+    def fields_in_examples(self) -> list[Symbol]:
+        """An example sees each occasion's fields, an action's last, unless a global name or a word hides them."""
+        fields = self.of(Category.FIELD)
+        fields = [one for one in fields if not (self.has_global(one.name) or self.named(one.name, Category.WORD))]
+        return sorted(fields, key=lambda field: bool(self.named(field.owner, Category.ACTION)))
+
     @cached_property
     def hexside_kind(self) -> str:
         """The kind whose words are the features of hexsides. Empty if there is none."""

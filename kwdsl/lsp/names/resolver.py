@@ -4,13 +4,14 @@ Attributes and words need types, so this module also infers those. They are coar
 name such as `hex`, a collection has the type of its members, and a type that is not known is the empty string.
 """
 
+from collections.abc import Callable
 from typing import assert_never
 
 from kwdsl.compiler.components.sheets import folded
 from kwdsl.compiler.lower.looks import trait_words
 from kwdsl.compiler.syntax import ast
 from kwdsl.lsp.next_tokens import PLACEHOLDER
-from kwdsl_interpreter.ir.builtins import Builtin
+from kwdsl_interpreter.ir.builtins import FUNCTIONS, Builtin
 
 from . import builtin
 from .index import SymbolIndex
@@ -25,7 +26,7 @@ class SymbolResolver:
     def __init__(self, index: SymbolIndex) -> None:
         self._index = index
         self._ancestry = index.ancestry
-        self._inferred: dict[Symbol, str] = {}
+        self._inferred: dict[Symbol | ast.Node, str] = {}
 
     # Names
 
@@ -115,8 +116,7 @@ class SymbolResolver:
             case ast.Index() if expression is holder.subject:
                 return [*index.of(Category.TABLE), *found]
             case ast.Index(subject=table) | ast.ColumnExpr(table=table):
-                taken = {one.name for one in found if one.category in (Category.WORD, *_VARIABLES)}
-                found = [*(heading for heading in index.headings(table.text) if heading.name not in taken), *found]
+                found = [*self._headings(table.text, found), *found]
             case ast.WinStatement() | ast.ExpectWin():
                 found.append(builtin.NOBODY)
             case ast.HideClause():
@@ -135,6 +135,19 @@ class SymbolResolver:
         # Where a word of some kind is wanted, it hides anything of another type that is spelt like it.
         words = {word.name: word for word in self._words(wanted)}
         return [words[one.name] if one.name in words and self.type_of_symbol(one) != wanted else one for one in found]
+
+    def _headings(self, table: str, values: list[Symbol]) -> list[Symbol]:
+        """A table's headings, but for those that are spelt like a value that could itself be a key."""
+        headings = {heading.name: heading for heading in self._index.headings(table)}
+        for value in values:
+            if value.name in headings and (
+                value.category in (Category.WORD, *_VARIABLES) or self._index.has_global(value.name)
+            ):
+                type_ = self.type_of_symbol(value)
+                # A key is a word or a column, and a column's type is never known here.
+                if not type_ or self._words(type_):
+                    del headings[value.name]
+        return list(headings.values())
 
     def fitting(self, symbols: list[Symbol], name: ast.Identifier) -> list[Symbol]:
         """Those of the symbols that have the type that is wanted where the name stands, words first."""
@@ -157,7 +170,7 @@ class SymbolResolver:
         """What a thing of this type can be said to be: a truth about it, or a word that one of its attributes holds."""
         found = []
         for formula in self._index.of(Category.DEFINITION, Category.VALUE):
-            parameters = self._parameters(formula)
+            parameters = self._index.parameters_of(formula)
             if len(parameters) == 1 and self._declared_type(parameters[0]) == type_:
                 if self.type_of_symbol(formula) == "truth":
                     found.append(formula)
@@ -172,48 +185,75 @@ class SymbolResolver:
     def _words(self, kind: str) -> list[Symbol]:
         return [word for word in self._index.of(Category.WORD) if word.owner == kind]
 
-    def _parameters(self, symbol: Symbol) -> ast.Parameters:
-        """A replacement that lists none keeps those of the declaration that it replaces."""
-        for declaration in (one.declaration for one in self._index.declarations_of(symbol)):
-            if isinstance(declaration, ast.FormulaDef | ast.RouteDef | ast.ActionDef | ast.ProcedureDef | ast.EventDef):
-                if declaration.parameters:
-                    return declaration.parameters
-        return ()
-
     # Types
 
     def _wanted_type(self, expression: ast.Node) -> str:
         """The type that an expression's place asks for."""
         match holder := self._ancestry.parent(expression):
-            case ast.Comparison() if expression is holder.right:
-                return self.type_of(holder.left)
+            case ast.Comparison():
+                return self._type_of_partner(expression, holder.left, holder.right)
             case ast.SetStatement() if expression is holder.value:
                 return self.type_of(holder.target)
             case ast.ValueChange(adjustment=ast.Adjustment.SET):
                 return self._type_of_name(holder.target)
-            case ast.AttributeDef() | ast.StateDef():
+            case ast.AttributeDef() | ast.StateDef() | ast.ParameterDef():
                 return self._declared_type(holder)
+            case ast.Binder(name=name, source=source) | ast.ForLoop(variable=name, items=source) if (
+                expression is source
+            ):
+                return self._type_named(name)
             case ast.Between():
                 return self._index.hexside_kind if expression is holder.feature else "hex"
             case ast.DecideStatement() | ast.WinStatement() | ast.ExpectWin() | ast.HideClause():
                 return "side"
-            case ast.PayStatement() | ast.ExpectSight() if expression is holder.side:
+            case ast.PayStatement() | ast.OfferClause() | ast.ExpectSight() if expression is holder.side:
                 return "side"
             case ast.Conditional() if expression is not holder.condition:
-                return self._wanted_type(holder)
+                return self._wanted_type(holder) or self._type_of_partner(expression, holder.then, holder.otherwise)
             case ast.SetLiteral():
                 return self._wanted_type(holder)
             case ast.Apply() | ast.Invocation():
-                parameters = [one for callee in self.resolve(holder.name) for one in self._parameters(callee)]
+                types = [one for callee in self.resolve(holder.name) for one in self._parameter_types(callee)]
                 position = holder.arguments.index(expression)
-                return self._declared_type(parameters[position]) if position < len(parameters) else ""
+                return types[position] if position < len(types) else ""
             case ast.PlaceStatement(placing=ast.Placing.PLACE_IN | ast.Placing.MOVE_TO) | ast.Link():
                 return "hex"
             case ast.ReachesExpr() | ast.SurveyExpr() if expression is holder.goal:
                 return "hex"
         return ""
 
+    def _type_of_partner(self, expression: ast.Node, left: ast.Expression, right: ast.Expression) -> str:
+        """Of two that must agree, the left one decides the type, unless it is a word of several kinds."""
+        deciding = right if self._is_ambiguous_word(left) else left
+        return "" if expression is deciding else self.type_of(deciding)
+
+    def _is_ambiguous_word(self, expression: ast.Expression) -> bool:
+        index, name = self._index, expression.text
+        if len(index.named(name, Category.WORD)) < 2 or index.has_global(name):
+            return False
+        return all(symbol.name != name for symbol in in_scope(index, expression))
+
+    def _parameter_types(self, callee: Symbol) -> list[str]:
+        if callee.category is Category.FUNCTION:
+            return [builtin.coarse_type(parameter.type) for parameter in FUNCTIONS[callee.name].parameters]
+        return [self._declared_type(parameter) for parameter in self._index.parameters_of(callee)]
+
     def type_of(self, expression: ast.Expression) -> str:
+        return self._infer_once(expression, lambda: self._expression_type(expression))
+
+    def type_of_symbol(self, symbol: Symbol) -> str:
+        if symbol.type or (declaration := symbol.declaration) is None:
+            return symbol.type
+        return self._infer_once(symbol, lambda: self._declared_type(declaration))
+
+    def _infer_once(self, key: Symbol | ast.Node, infer: Callable[[], str]) -> str:
+        """Without this a long chain of `else if` would take exponential time, and a circular definition never end."""
+        if key not in self._inferred:
+            self._inferred[key] = ""
+            self._inferred[key] = infer()
+        return self._inferred[key]
+
+    def _expression_type(self, expression: ast.Expression) -> str:
         match expression:
             case ast.NameExpr(name=name):
                 for symbol in self.resolve(name):
@@ -260,14 +300,6 @@ class SymbolResolver:
 
     def _type_of_name(self, name: ast.Identifier) -> str:
         return next(map(self.type_of_symbol, self.resolve(name)), "")
-
-    def type_of_symbol(self, symbol: Symbol) -> str:
-        if symbol.type or symbol.declaration is None:
-            return symbol.type
-        if symbol not in self._inferred:
-            self._inferred[symbol] = ""  # This ends the recursion if a faulty definition depends on itself.
-            self._inferred[symbol] = self._declared_type(symbol.declaration)
-        return self._inferred[symbol]
 
     def _declared_type(self, declaration: ast.Node) -> str:
         match declaration:

@@ -1,6 +1,7 @@
 """The parameters, fields and other local names that are in scope at a place in a rulebook."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from kwdsl.compiler.syntax import ast
 
@@ -24,7 +25,16 @@ class _ScopeSearch:
     def at(self, node: ast.Node) -> Iterator[Symbol]:
         for inner in self._index.ancestry.outward(node):
             if outer := self._index.ancestry.parent(inner):
+                yield from self._local_variables_before(inner, outer)
                 yield from self._given_by(outer, inner)
+
+    def _local_variables_before(self, statement: ast.Node, outer: ast.Node) -> Iterator[Symbol]:
+        """Nearest first. Outside an occasion, each `fix` makes a new variable, which hides any earlier one."""
+        if isinstance(statement, ast.Statement):
+            earlier = list(takewhile(lambda sibling: sibling is not statement, outer.children()))
+            for sibling in reversed(earlier):
+                if isinstance(sibling, ast.FixStatement | ast.RollStatement | ast.DrawStatement):
+                    yield from (one for one in self._declared(sibling.variable) if one.category is Category.LOCAL)
 
     def _given_by(self, outer: ast.Node, inner: ast.Node) -> Iterator[Symbol]:
         """The names that a node brings into scope for one of its children."""
@@ -41,9 +51,11 @@ class _ScopeSearch:
                 yield from self._index.owned_by(outer.occasion)
             case ast.Inside():
                 yield from self._inside([outer.occasion.text], *OCCASIONS)
+            case ast.StartLine():
+                yield from self._inside([outer.occasion.text], *OCCASIONS)
             case ast.ExampleDef() | ast.SettingDef():
                 yield builtin.ACTOR
-                yield from self._index.of(Category.FIELD)
+                yield from self._index.fields_in_examples
             case _:
                 yield from self._given_by_target(outer)
 
