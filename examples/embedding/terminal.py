@@ -17,7 +17,9 @@ def choose(state: kwdsl.State) -> str:
     text, is_whole = "", False
     while choices := state.choices(text):
         menu = [f"{number} {choice.text}" for number, choice in enumerate(choices, 1)]
-        print(" | ".join(menu + [f"0 {text}"] * is_whole))
+        if is_whole:
+            menu.append(f"0 {text}")
+        print(" | ".join(menu))
         answer = input("> ").strip()
         if answer == "0" and is_whole:
             break

@@ -18,9 +18,9 @@ class TooLarge(ArithmeticError):
 class Overdue(Exception):
     """One call has had its time. This is no `Fault`, since nothing may catch it and try another way."""
 
-    def __init__(self, span: Span) -> None:
-        super().__init__(span)
-        self.span = span
+    def __init__(self, span: Span, seconds: float) -> None:
+        super().__init__(span, seconds)
+        self.span, self.seconds = span, seconds
 
 
 def check_length(length: int) -> None:
@@ -28,33 +28,43 @@ def check_length(length: int) -> None:
         raise TooLarge(f"This list has more than {LIST_LIMIT:,} members.")
 
 
-class TimeLimit(local):
-    """The processor time of each thread's outermost `with`. Whatever may go on for long calls `check_deadline`."""
+class _Clock(local):
+    """Each thread's account of the `TimeLimit` that it is inside. The deadline is set at the first check."""
 
     depth = 0
+    seconds = 0.0
     deadline: float | None = None
     next_look = 0.0
 
+
+CLOCK = _Clock()
+
+
+class TimeLimit:
+    """Allows a `with` block so much processor time. When blocks are nested, only the outermost counts.
+
+    Nothing is interrupted: whatever may go on for long calls `check_deadline`.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+
     def __enter__(self) -> None:
-        if not self.depth:
-            self.deadline = None
-        self.depth += 1
+        if CLOCK.depth:
+            CLOCK.depth += 1
+        else:
+            CLOCK.depth, CLOCK.seconds, CLOCK.deadline = 1, self._seconds, None
 
-    def __exit__(self, *_: object) -> None:
-        self.depth -= 1
-
-
-SECONDS = [20.0]
-"""A front end may change it."""
-TIME_LIMIT = TimeLimit()
+    def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
+        CLOCK.depth -= 1
 
 
 def check_deadline(span: Span) -> bool:
-    """Raises `Overdue`, or is true. A hot path may skip the call while `monotonic() < TIME_LIMIT.next_look`."""
-    if (now := monotonic()) >= TIME_LIMIT.next_look and TIME_LIMIT.depth:
-        TIME_LIMIT.next_look = now + _GLANCE
-        if TIME_LIMIT.deadline is None:
-            TIME_LIMIT.deadline = thread_time() + SECONDS[0]
-        elif thread_time() > TIME_LIMIT.deadline:
-            raise Overdue(span)
+    """Raises `Overdue`, or is true. A hot path may skip the call while `monotonic() < CLOCK.next_look`."""
+    if (now := monotonic()) >= CLOCK.next_look and CLOCK.depth:
+        CLOCK.next_look = now + _GLANCE
+        if CLOCK.deadline is None:
+            CLOCK.deadline = thread_time() + CLOCK.seconds
+        elif thread_time() > CLOCK.deadline:
+            raise Overdue(span, CLOCK.seconds)
     return True

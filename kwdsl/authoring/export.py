@@ -67,4 +67,4 @@ def hexside_rows(program: Program) -> Rows:
     yield ["hex_a", "hex_b", "features", "reconstructed"]
     for a, b, features, source in program.board.hexsides:
         labels = program.board.labels
-        yield [labels[a], labels[b], " ".join(sorted(features)), "yes" * (source == "reconstructed")]
+        yield [labels[a], labels[b], " ".join(sorted(features)), "yes" if source == "reconstructed" else ""]

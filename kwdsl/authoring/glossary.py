@@ -48,4 +48,5 @@ def _declared(program: Program) -> Iterator[tuple[str, str, tuple[Name, ...], st
         if name in rules and name.isidentifier():
             given = {"actor", *dict(occasion.parameters)}
             fields = [field for field in occasion.fields if field.isidentifier() and field not in given]
-            yield occasion.kind, name, occasion.parameters, f"has {', '.join(fields)}" * bool(fields), rules[name]
+            meaning = f"has {', '.join(fields)}" if fields else ""
+            yield occasion.kind, name, occasion.parameters, meaning, rules[name]

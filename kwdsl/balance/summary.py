@@ -110,7 +110,7 @@ def summarise(job: Job, results: Sequence[Sequence[Result]]) -> Summary:
     """`results` has each arm's games, in order."""
     books = [arm.book for arm in job.arms]
     has_draws = any(one.status == "finished" and one.winner is None for games in results for one in games)
-    sides = [*job.bots, *[None] * has_draws]
+    sides = [*job.bots, None] if has_draws else [*job.bots]
     pairs = [
         (pair[0].winner, pair[-1].winner)
         for pair in zip(*results, strict=True)

@@ -94,11 +94,8 @@ def rules(
     for entry in () if as_json else entries:
         rule = entry.rule
         if not query:
-            say(
-                _item(rule.label + f" ({rule.source})" * (rule.source != "printed"), rule.statement)[4:].replace(
-                    "\n    ", "\n"
-                )
-            )
+            label = rule.label if rule.source == "printed" else f"{rule.label} ({rule.source})"
+            say(textwrap.dedent(_item(label, rule.statement)))
             continue
         say(f"{rule.file}:{rule.line}\n{entry.text}")
         for heading, others in (("Exception", entry.exceptions), ("An exception to", entry.excepts)):
@@ -112,9 +109,9 @@ def rules(
 
 
 def _term(term: Term) -> str:
-    return filled(
-        f"{term.sort} {term.form}" + f": {term.meaning}" * bool(term.meaning) + f" [{term.rule}]" * bool(term.rule)
-    )
+    meaning = f": {term.meaning}" if term.meaning else ""
+    rule = f" [{term.rule}]" if term.rule else ""
+    return filled(f"{term.sort} {term.form}{meaning}{rule}")
 
 
 @command("check")
@@ -173,10 +170,8 @@ def test(
             say(f"{clause.file}:{clause.line}: rule {clause.rule}: {finding}\n    {clause.text}")
         if not only:
             say(textwrap.fill(f"Unexercised rules: {', '.join(results.unexercised) or 'none'}.", WIDTH))
-        say(
-            f"{results.passed} passed, {results.failed} failed"
-            + f", {results.changed} changed by the variant" * bool(results.changed)
-        )
+        changed = f", {results.changed} changed by the variant" if results.changed else ""
+        say(f"{results.passed} passed, {results.failed} failed{changed}")
         if pinning:
             say(f"{len(pinning.unpinned_clauses)} of {pinning.clauses} clauses unpinned")
     if results.failed or (pinning and pinning.unpinned):

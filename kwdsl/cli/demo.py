@@ -53,7 +53,7 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Play a game between bots, explain a refused move and a battle, and save the record."""
-    names = (Path(f"kwdsl-demo{f'-{n}' * (n > 1)}.json") for n in count(1))
+    names = (Path("kwdsl-demo.json" if n == 1 else f"kwdsl-demo-{n}.json") for n in count(1))
     file = save or next(name for name in names if not os.path.lexists(name))
     if os.path.lexists(file):
         raise UsageError(f"{file} already exists. Choose another name.")

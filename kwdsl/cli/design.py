@@ -30,7 +30,9 @@ def _written(files: Mapping[Path, bytes], force: bool, as_json: bool, then: str 
     if as_json:
         say_json({"files": list(files)})
     else:
-        say(wrapped("Wrote ", map(str, files), ", ") + f"\n{then}" * bool(then))
+        say(wrapped("Wrote ", map(str, files), ", "))
+        if then:
+            say(then)
 
 
 @command()
@@ -128,7 +130,8 @@ def diff(
 
 
 def _changes(found: "Changes") -> Iterator[str]:
-    yield from [""] * bool(found.rules or found.additions)
+    if found.rules or found.additions:
+        yield ""
     for rule in found.rules:
         yield filled(f"{'+' if rule.change == 'added' else '- Repeals'} {rule.rule}: {rule.statement}")
         yield from (f"    {what} [{label}]" for what, label in rule.bears_on)
@@ -149,9 +152,12 @@ def _changes(found: "Changes") -> Iterator[str]:
             steps = (
                 f"{c.column} {c.new}" if c.old is None else f"{c.column} {c.old or '-'} → {c.new or '-'}" for c in same
             )
-            yield wrapped(f"  {row}{' gains' * all(cell.old is None for cell in same)}: ", steps, " · ")
-        yield from [f"  and {len(rows) - _ROWS} more rows, which --json lists"] * (len(rows) > _ROWS)
-    yield from ["\nIt changes no rule and no cell."] * (not (found.rules or found.additions or found.cells))
+            is_new = all(cell.old is None for cell in same)
+            yield wrapped(f"  {row} gains: " if is_new else f"  {row}: ", steps, " · ")
+        if len(rows) > _ROWS:
+            yield f"  and {len(rows) - _ROWS} more rows, which --json lists"
+    if not (found.rules or found.additions or found.cells):
+        yield "\nIt changes no rule and no cell."
 
 
 def _position(position: "Contrast | None") -> Iterator[str]:
@@ -159,8 +165,8 @@ def _position(position: "Contrast | None") -> Iterator[str]:
         yield "Random play met no position where they differ. Try a larger --effort, or see `kwdsl test`."
         return
     recent, count = position.actions[-_RECENT_ACTIONS:], len(position.actions)
-    when = f"after {counted(count, 'action')}" if count else "at the start"
-    yield f"In the scenario {position.scenario}, {when}" + f", ending `{'`, `'.join(recent)}`" * bool(count) + ":"
+    when = f"after {counted(count, 'action')}, ending `{'`, `'.join(recent)}`" if count else "at the start"
+    yield f"In the scenario {position.scenario}, {when}:"
     if position.base_scenario != position.scenario:
         yield f"(The base has no such scenario, and plays {position.base_scenario}.)"
     yield position.question

@@ -64,10 +64,10 @@ def forces(view: View) -> str:
         on_map = (f"{place} {' '.join(names)}" for place, names in sorted(by_place.items()) if place not in view.boxes)
         lines.append(wrapped(f"{side_name}: ", on_map, " · "))
         for box in (box for box in view.boxes if box in by_place):
-            more = len(by_place[box]) - _BOX_LISTING
-            lines.append(
-                wrapped(f"  in {box}: ", by_place[box][:_BOX_LISTING] + [f"and {more} more"] * (more > 0), " ")
-            )
+            listed = by_place[box][:_BOX_LISTING]
+            if more := len(by_place[box]) - len(listed):
+                listed.append(f"and {more} more")
+            lines.append(wrapped(f"  in {box}: ", listed, " "))
     return "\n".join(lines)
 
 

@@ -130,7 +130,9 @@ def moves(
         if as_json:
             say_json({"actor": state.actor, "choices": choices, "actions": found[:limit], "more": len(found) > limit})
         else:
-            say("\n".join(found[:limit]) + f"\n… and more than the limit of {limit}." * (len(found) > limit))
+            say("\n".join(found[:limit]))
+            if len(found) > limit:
+                say(f"… and more than the limit of {limit}.")
     elif as_json:
         say_json({"actor": state.actor, "choices": choices})
     else:
@@ -165,7 +167,9 @@ def next_choices(state: State, text: str, side: str | None = None) -> str:
 def _grouped(choices: list[Choice]) -> list[str]:
     groups: dict[str, list[str]] = {}
     for choice in choices:
-        word = choice.word + ("" if choice.cost is None else f"({choice.cost})") + "?" * (not choice.proven)
+        word = choice.word if choice.cost is None else f"{choice.word}({choice.cost})"
+        if not choice.proven:
+            word += "?"
         groups.setdefault("…".join(choice.text.rsplit(choice.word, 1)), []).append(word)
     return [display.wrapped(f"{head}: ", words, " ") for head, words in groups.items()]
 

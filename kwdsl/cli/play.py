@@ -34,7 +34,7 @@ HELP = """Type an action, or one of these. Tab completes.
 _WORDS = ("moves", "advice", "show", "map", "log", "undo", "help", "quit")
 
 
-class Table:
+class PromptGame:
     """A game at the prompt. With one person against bots, everything is shown as that person's side may know it."""
 
     def __init__(self, file: Path, bots: list[str], seed: int | None) -> None:
@@ -121,7 +121,9 @@ class Table:
         for cut in range(len(text.split()), -1, -1):
             with suppress(IllegalAction):
                 choices = self.game.state.choices(" ".join(text.split()[:cut]), self.viewer)
-                plain = " ".join(text.casefold().replace(",", " ").split()) + " " * text.endswith((" ", ","))
+                plain = " ".join(text.casefold().replace(",", " ").split())
+                if text.endswith((" ", ",")):
+                    plain += " "
                 found = [c for c in choices if c.text.casefold().replace(",", "").startswith(plain)]
                 if found:
                     yield from ((lead + choice.text, choice.word) for choice in found)
@@ -154,7 +156,7 @@ def play(
     seed: Annotated[int | None, typer.Option(help="Makes the bot repeatable.")] = None,
 ) -> None:
     """Play at a prompt, with completion, a text map and `why`."""
-    table = Table(file, bots or [], seed)
+    table = PromptGame(file, bots or [], seed)
     read, is_new = table.reader(), True
     display.print_map(table.game.state.view(table.viewer), table.game.book.sides)
     say("Type `help` for what you can ask.")

@@ -52,7 +52,7 @@ def upgrade(
             say(f"{name} stays as the record holds it. To take a newer one, name it with {option}.")
         say(f"The rules have changed in {rules.some(plan.files)}." if plan.files else "There is nothing to upgrade.")
         if differences:
-            more = [f"… and {len(differences) - _SHOWN} more."] * (len(differences) > _SHOWN)
+            more = [f"… and {len(differences) - _SHOWN} more."] if len(differences) > _SHOWN else []
             say("\n  ".join(("Every action is still legal, but the game differs:", *differences[:_SHOWN], *more)))
         if backup:
             say(f"Upgraded {file}{'' if differences else ', and nothing in the game changed'}. It was as in {backup}.")
@@ -109,7 +109,8 @@ def _dice(game: Game) -> str:
     if game.seed is None:
         return "The dice have no seed, so they cannot be checked."
     start = playthrough_of(game).timeline.terms.seeded_from
-    return f"The dice{f' after action {start}' * bool(start)} are the seed's, and so could be foreseen."
+    dice = f"The dice after action {start}" if start else "The dice"
+    return f"{dice} are the seed's, and so could be foreseen."
 
 
 @command()

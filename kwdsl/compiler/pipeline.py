@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from kwdsl_interpreter.ir.program import Program
-from kwdsl_interpreter.limits import TIME_LIMIT, Overdue
+from kwdsl_interpreter.limits import Overdue, TimeLimit
 
 from .assemble.clauses import Assembly
 from .assemble.items import assemble
 from .components.build import build_components
 from .diagnostics import Diagnostic, Report, RulebookError
-from .limits import overwhelmed
+from .limits import overwhelmed, seconds_allowed
 from .load.sources import Sources, start_of
 from .lower.program import Lowering
 from .verify.examples import Examples
@@ -33,7 +33,7 @@ def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool 
     sources.check_size()
     report, sources = Report(), sources.with_own_examples() if only_own else sources
     try:
-        with TIME_LIMIT:
+        with TimeLimit(seconds_allowed()):
             found = _stages(sources, report, examples, only_own)
     except (Overdue, RecursionError, MemoryError) as error:
         found = None

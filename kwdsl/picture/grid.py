@@ -81,7 +81,9 @@ class Grid:
             points, pen = [_pair(self._point(vertex)) for vertex in self._vertices(cell)], None
             for at, other in enumerate(self._around(cell)):
                 if other not in known or other > cell:
-                    parts.append(f"M{points[at]}" * (pen != at) + f"L{points[(at + 1) % len(points)]}")
+                    if pen != at:
+                        parts.append(f"M{points[at]}")
+                    parts.append(f"L{points[(at + 1) % len(points)]}")
                     pen = at + 1
         return "".join(parts)
 

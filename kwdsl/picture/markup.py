@@ -33,7 +33,9 @@ def fitted(words: str, x: float, y: float, size: float, room: float, **attribute
 
 
 def moved(inner: str, x: float, y: float, scale: float = 1, **attributes: object) -> str:
-    transform = f"translate({number(x)} {number(y)})" + f" scale({scale:.3g})" * (scale != 1)
+    transform = f"translate({number(x)} {number(y)})"
+    if scale != 1:
+        transform += f" scale({scale:.3g})"
     return tag("g", inner, transform=transform, **attributes)
 
 

@@ -56,13 +56,13 @@ def _stroke(look: Look, data: str) -> str:
     style, colour = look.traits.get("stroke", "solid"), look.traits.get("link") or look.traits.get("line", INK)
     common = {"d": data, "fill": "none", "stroke": colour, "stroke_linecap": "round", "stroke_linejoin": "round"}
     thinner = {"stroke_width": 3} if style == "solid" and "link" in look.traits else {}
-    rail = tag("path", **common, stroke_width=1.4) * (style == "ties")
+    rail = tag("path", **common, stroke_width=1.4) if style == "ties" else ""
     return tag("path", **(common | STROKES[style] | thinner)) + rail
 
 
 def _hexside(grid: Grid, look: Look) -> str:
     pairs = (member.split(" ") for member in look.members)
-    aside = 3.5 * (look.traits.get("stroke") == "ties")
+    aside = 3.5 if look.traits.get("stroke") == "ties" else 0.0
     return _stroke(
         look, "".join(grid.link(a, b, aside) if "link" in look.traits else grid.side(a, b) for a, b in pairs)
     )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from kwdsl.compiler import cache
 from kwdsl.compiler.diagnostics import Problem, RulebookError
-from kwdsl.compiler.limits import overwhelmed
+from kwdsl.compiler.limits import overwhelmed, seconds_allowed
 from kwdsl.compiler.load.sources import Sources, start_of
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed, suggestion
@@ -17,7 +17,7 @@ from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.explain.questions import dead_end
 from kwdsl_interpreter.ir.expressions import Expr
 from kwdsl_interpreter.ir.program import Program
-from kwdsl_interpreter.limits import TIME_LIMIT, Overdue
+from kwdsl_interpreter.limits import CLOCK, Overdue, TimeLimit
 from kwdsl_interpreter.machine import DeadEnd
 from kwdsl_interpreter.results import Rule
 from kwdsl_interpreter.views.cache import ViewCache
@@ -57,7 +57,7 @@ def one_of(what: str, name: object, known: list[str]) -> str:
     return found
 
 
-class RunContext:
+class RunContext(TimeLimit):
     """The context in which all rules are run. It may be nested, and used by several threads at once.
 
     It limits the processor time of the outermost `with`. It raises a fault in the rules as a `RulebookError` that
@@ -65,12 +65,11 @@ class RunContext:
     """
 
     def __init__(self, sources: Sources, engine: Engine) -> None:
+        super().__init__(seconds_allowed())
         self._sources, self._engine = sources, engine
 
-    __enter__ = staticmethod(TIME_LIMIT.__enter__)  # A method that forwarded the call would slow every action.
-
     def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> None:
-        TIME_LIMIT.__exit__()
+        CLOCK.depth -= 1  # This is `super().__exit__`, written out because it runs several times for every action.
         if fault is None:
             return
         if isinstance(fault, Overdue | RecursionError | MemoryError):

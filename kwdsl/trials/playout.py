@@ -86,7 +86,8 @@ class Playout:
             if len(self.steps) == limit:
                 raise self._overlong(state)
             action, state = self._step(state, players[actor], 5 if actor in prolonging else 1)
-            self.decisions += [action.name] * (actor != "chance")
+            if actor != "chance":
+                self.decisions.append(action.name)
             self._check(state, action.name)
             if state == landmark and (returns := returns + 1) == _RETURNS and faults.is_trap(state):
                 raise faults.endless(state, "No ending can be reached from here, whatever is played.")

@@ -4,7 +4,7 @@ import pytest
 from support import SKIRMISH, flat
 
 import kwdsl
-from kwdsl.cli.play import Table
+from kwdsl.cli.play import PromptGame
 
 
 @pytest.fixture
@@ -105,7 +105,7 @@ def test_play_against_a_bot(run):
 
 
 def test_completion_follows_what_is_typed(run, tmp_path):
-    table = Table(tmp_path / "a.json", [], None)
+    table = PromptGame(tmp_path / "a.json", [], None)
     assert list(table.completions("mo")) == [("move", "move")]
     assert [word for _, word in table.completions("move c-18")] == ["C-180", "C-181", "C-187", "C-188", "C-189"]
     assert ("why move C-189 to 2115", "2115") in table.completions("why move C-189 to 21")

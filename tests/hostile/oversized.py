@@ -4,6 +4,7 @@ Each is a function of nothing that gives the rules under `rule 1`, and perhaps s
 """
 
 import json
+import os
 import sys
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
@@ -127,9 +128,8 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CPU, (200, 200))
     import kwdsl.cli  # noqa: F401
     from kwdsl.compiler.syntax.lark_tables import parser
-    from kwdsl_interpreter.limits import SECONDS
 
     parser()
     for name in sys.argv[1:] or CASES:
-        SECONDS[0] = 0.5 if CASES[name][0] == TIME else 20
+        os.environ["KWDSL_PATIENCE"] = "0.5" if CASES[name][0] == TIME else "20"
         print(json.dumps([name, *said(CASES[name][1])]), flush=True)

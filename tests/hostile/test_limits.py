@@ -9,7 +9,8 @@ from hostile import oversized
 from hostile.oversized import CASES
 
 import kwdsl
-from kwdsl_interpreter import limits
+from kwdsl.api.rulebook import Rulebook, rules_of
+from kwdsl.referee.rules import CompiledRules
 
 pytestmark = [
     pytest.mark.xdist_group("limits"),
@@ -34,9 +35,9 @@ def test_it_is_refused_with_its_cause_and_place(said, case):
 
 
 def test_a_call_that_ran_out_of_time_leaves_the_game_usable(skirmish, monkeypatch):
-    state = skirmish().start()
-    monkeypatch.setattr(limits, "SECONDS", [0.1])
+    sources = rules_of(skirmish()).sources
+    monkeypatch.setenv("KWDSL_PATIENCE", "0.1")
+    state = Rulebook(CompiledRules(sources)).start()
     with pytest.raises(kwdsl.UsageError, match="still being worked out"):
         state.ask("sum of (sum of (sum of a * b * c for a in 1 to 9000) for b in 1 to 9000) for c in 1 to 9000")
-    monkeypatch.undo()
     assert state.ask("sum of a for a in 1 to 100").value == 5050

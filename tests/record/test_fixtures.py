@@ -15,8 +15,8 @@ from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
 from kwdsl.record.format import parsed
 from kwdsl.record.game import playthrough_of
-from kwdsl.record.packing import packed, unpacked
 from kwdsl.record.rules import held
+from kwdsl.storage.codec import decode, encode
 
 FIXTURES = ROOT / "tests/fixtures"
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
@@ -43,7 +43,7 @@ def test_a_frozen_record_opens_as_it_stood_and_plays_on(frozen, tmp_path):
     assert kwdsl.Game.open(path).actions[: count + 1] == (*game.actions, facts["legal"])
 
     for state in map(replayed.at, range(0, count, 15)):
-        again = unpacked(packed(turn_of(state).position))
+        again = decode(encode(turn_of(state).position))
         assert (again, hash(again)) == (turn_of(state).position, hash(turn_of(state).position))
     assert (game.state, game.at(-9)) == (replayed.state, replayed.at(-9))
 

@@ -30,7 +30,7 @@ from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.limits import check_deadline
 from kwdsl_interpreter.memo import lazy
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.routes.paths import Request, find_path
+from kwdsl_interpreter.routes.paths import NamedPath, find_path
 from kwdsl_interpreter.routes.search import Arrival, places_of, points
 from kwdsl_interpreter.routes.steps import Path, explore, party_of, trip_args
 
@@ -114,7 +114,7 @@ class Drafting:
     def extended(self, draft: Draft, value: Value) -> Draft | None:
         """The draft with a whole value for its next parameter, if no rule that can be tested yet forbids it."""
         parameter = self.action.parameters[draft.stage]
-        if isinstance(value, Request):
+        if isinstance(value, NamedPath):
             value = find_path(self.evaluator, self.position, parameter.trips, draft.env, value)
             if value is None:
                 return None

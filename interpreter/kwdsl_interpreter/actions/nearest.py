@@ -10,7 +10,7 @@ from kwdsl_interpreter.ir.instructions import Manner
 from kwdsl_interpreter.ir.program import PLACES, Mode, Parameter
 from kwdsl_interpreter.ir.types import PLACE, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
-from kwdsl_interpreter.routes.paths import Request
+from kwdsl_interpreter.routes.paths import NamedPath
 
 from .decisions import Prompt, with_bound
 from .legal import Drafting
@@ -132,7 +132,7 @@ class Attempts:
     def _written(self, parameter: Parameter, env: Env, reading: Reading) -> str:
         value = env[parameter.name]
         if parameter.mode is Mode.PATH:
-            return self.words.token(value.end if isinstance(value, Request) else value, PLACE)
+            return self.words.token(value.end if isinstance(value, NamedPath) else value, PLACE)
         members = [value]
         if parameter.mode is Mode.SET:
             members = _as_typed(value, reading)

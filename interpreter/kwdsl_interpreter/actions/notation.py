@@ -18,7 +18,7 @@ from kwdsl_interpreter.ir.program import PLACES, Action, Attribute, Mode, Parame
 from kwdsl_interpreter.ir.types import HEX, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Facts
-from kwdsl_interpreter.routes.paths import Request
+from kwdsl_interpreter.routes.paths import NamedPath
 from kwdsl_interpreter.routes.steps import Path
 
 BUILT_IN_VERBS = ("done", "roll", "draw")
@@ -233,7 +233,7 @@ class Reader:
             raise self._fail(f"{self.words.token(twice[0], parameter.type.member)} is named twice.")
         return frozenset(members)
 
-    def _request(self, rest: Sequence[str | int]) -> Request:
+    def _request(self, rest: Sequence[str | int]) -> NamedPath:
         end, via, drops = self._value(HEX, "where it ends"), list[int](), list[tuple[int, int]]()
         if self._peek() == "directly":
             self._at += 1
@@ -248,7 +248,7 @@ class Reader:
                 piece = self._value(Type(Form.PIECE), "a piece to drop")
                 self._word("at")
                 drops.append((piece, self._value(HEX, "where to drop it")))
-        return Request(end, tuple(via), tuple(drops))
+        return NamedPath(end, tuple(via), tuple(drops))
 
     def _value(self, type_: Type, what: str) -> Value:
         folded = self._peek()

@@ -1,1 +1,4 @@
-"""Explanations: the rules that applied and the facts that made them apply."""
+"""Explanations: the rules that applied and the facts that made them apply.
+
+`questions` and `verdicts` give the answers, which `reasons` defines.
+"""

@@ -12,7 +12,7 @@ from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Guard, Reaches, Trip
 from kwdsl_interpreter.ir.types import PLACE, Env
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.routes.paths import Leg, Request, drop_points, lay_out, least_blocked, legs_of, spent
+from kwdsl_interpreter.routes.paths import Leg, NamedPath, drop_points, lay_out, least_blocked, legs_of, spent
 from kwdsl_interpreter.routes.search import places_of
 from kwdsl_interpreter.routes.steps import Path, Steps, explore, party_of, trip_args
 
@@ -100,7 +100,7 @@ def _obstacles(explainer: BaseExplainer, party: list[Steps], places: Sequence[in
 
 
 def _attempt(
-    explainer: BaseExplainer, evaluator: Evaluator, position: Position, trip: Trip, env: Env, asked: Request
+    explainer: BaseExplainer, evaluator: Evaluator, position: Position, trip: Trip, env: Env, asked: NamedPath
 ) -> _Attempt:
     party, route = _party(evaluator, position, trip, env), explainer.program.routes[trip.route]
 
@@ -121,7 +121,12 @@ def _attempt(
 
 
 def refusal(
-    explainer: BaseExplainer, evaluator: Evaluator, position: Position, trips: Sequence[Trip], env: Env, asked: Request
+    explainer: BaseExplainer,
+    evaluator: Evaluator,
+    position: Position,
+    trips: Sequence[Trip],
+    env: Env,
+    asked: NamedPath,
 ) -> list[Reason]:
     """What is in the way on the route that comes closest, and in brief on the others."""
     attempts = [(trip, _attempt(explainer, evaluator, position, trip, env, asked)) for trip in trips]

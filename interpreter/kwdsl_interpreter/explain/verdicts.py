@@ -18,7 +18,7 @@ from kwdsl_interpreter.ir.program import Mode, Parameter
 from kwdsl_interpreter.ir.types import SIDE, Env, Form, Value
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.routes.paths import Request, find_path
+from kwdsl_interpreter.routes.paths import NamedPath, find_path
 from kwdsl_interpreter.views.view import outcome
 
 from . import paths, timing
@@ -111,7 +111,7 @@ def _simplest(parameter: Parameter, member: Value, env: Env) -> Value:
         case Mode.EACH:
             return tuple((piece, member) for piece in env.get(parameter.over) or ())
         case Mode.PATH:
-            return Request(member)
+            return NamedPath(member)
         case _:
             assert_never(parameter.mode)
 

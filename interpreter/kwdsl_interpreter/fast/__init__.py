@@ -1,1 +1,4 @@
-"""The fast evaluator: expressions compiled to Python functions, with caches that last between positions."""
+"""The fast evaluator: expressions compiled to Python functions, with caches that last between positions.
+
+Only `evaluator` is imported from outside.
+"""

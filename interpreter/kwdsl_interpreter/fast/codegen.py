@@ -26,7 +26,7 @@ from kwdsl_interpreter.ir.arithmetic import bounded, total
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import PLACES, Formula
 from kwdsl_interpreter.ir.types import TRUTH, Value
-from kwdsl_interpreter.limits import TIME_LIMIT, check_deadline
+from kwdsl_interpreter.limits import CLOCK, check_deadline
 from kwdsl_interpreter.memo import Latest, Memo
 from kwdsl_interpreter.routes.steps import survey
 
@@ -47,7 +47,7 @@ _SHARED = MappingProxyType(
         "NOBODY": frozenset(),
         "NOTHING": frozenset((None,)),
         "NOW": monotonic,
-        "CLOCK": TIME_LIMIT,
+        "CLOCK": CLOCK,
         "NEW_MARK": object,
         "bounded": bounded,
         "total": total,

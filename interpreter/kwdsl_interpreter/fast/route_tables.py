@@ -27,7 +27,7 @@ from kwdsl_interpreter.ir.program import Route
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.memo import Latest
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.routes.search import SCALE, Arrival, Search, ticks
+from kwdsl_interpreter.routes.search import SCALE, Arrival, RouteSearch, ticks
 from kwdsl_interpreter.routes.steps import BOUNDLESS, Edge, Steps
 
 from .cost_keys import CostKeys
@@ -74,7 +74,7 @@ class TabledRoute:
         self.of_step: Callable[[x.Expr], Function] = cache(lambda e: host.function(e, ("from", "to", "first_step")))
         self.tables: dict[tuple[Value, ...], _EdgeTable] = {}
         self.fills: dict[tuple[_EdgeTable, frozenset[int], frozenset[int]], bytes] = {}
-        self.searches: dict[tuple[object, ...], Search] = {}
+        self.searches: dict[tuple[object, ...], RouteSearch] = {}
         self._steps = Latest[Steps]()
 
     def _put_in_table(self, expr: x.Expr) -> bool:
@@ -120,7 +120,7 @@ class _TabledSteps(Steps):
     def __init__(self, tabled: TabledRoute, position: Position, env: Env) -> None:
         super().__init__(tabled.host, position, tabled.route, env)
         self.tabled = tabled
-        self._search: Search | None = None
+        self._search: RouteSearch | None = None
         self._is_prepared = False
         if self.start is not None and not self.barred:
             self._prepare()
@@ -256,7 +256,7 @@ class _TabledSteps(Steps):
             found.append((to, cost, to in stops.sure or (may_stop and stops.applies(self, here, to, first))))
         return found
 
-    def search(self) -> Search:
+    def search(self) -> RouteSearch:
         """A search that only tables and sets decide is shared by every position in which those are the same."""
         if self._search is None or not self._search.is_sound:
             tabled, bans, stops = self.tabled, self.bans, self.stops

@@ -26,7 +26,7 @@ class Signature(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Definition:
+class BuiltinRecord:
     word: str
     """Its name in messages, and in a rulebook if it has a `signature` or is `of_path`."""
     function: Function | None = None
@@ -90,69 +90,69 @@ _TWO_NUMBERS = _signature(t.NUMBER, ("one", t.NUMBER), ("other", t.NUMBER))
 
 class Builtin(Enum):
     # Comparisons
-    IS = Definition("is", operator.eq, python="({} == {})")
-    IS_AT_LEAST = Definition("is at least", operator.ge, python="({} >= {})", trends=(1, -1))
-    IS_AT_MOST = Definition("is at most", operator.le, python="({} <= {})", trends=(-1, 1))
-    IS_MORE_THAN = Definition("is more than", operator.gt, python="({} > {})", trends=(1, -1))
-    IS_LESS_THAN = Definition("is less than", operator.lt, python="({} < {})", trends=(-1, 1))
-    IN = Definition("in", lambda member, items: member in items, python="({} in {})", trends=(None, 1))
+    IS = BuiltinRecord("is", operator.eq, python="({} == {})")
+    IS_AT_LEAST = BuiltinRecord("is at least", operator.ge, python="({} >= {})", trends=(1, -1))
+    IS_AT_MOST = BuiltinRecord("is at most", operator.le, python="({} <= {})", trends=(-1, 1))
+    IS_MORE_THAN = BuiltinRecord("is more than", operator.gt, python="({} > {})", trends=(1, -1))
+    IS_LESS_THAN = BuiltinRecord("is less than", operator.lt, python="({} < {})", trends=(-1, 1))
+    IN = BuiltinRecord("in", lambda member, items: member in items, python="({} in {})", trends=(None, 1))
 
     # Numbers
-    ADD = Definition("add", arithmetic.add, trends=(1, 1), infix="plus")
-    SUBTRACT = Definition("subtract", arithmetic.subtract, trends=(1, -1), infix="minus")
-    MULTIPLY = Definition("multiply", arithmetic.multiply, infix="times")
-    DIVIDE = Definition("divide", arithmetic.divide, infix="over")
-    ROUND_UP = Definition("round up", math.ceil)
-    ROUND_DOWN = Definition("round down", math.floor)
-    LESSER = Definition("lesser", min, signature=_TWO_NUMBERS)
-    GREATER = Definition("greater", max, signature=_TWO_NUMBERS)
+    ADD = BuiltinRecord("add", arithmetic.add, trends=(1, 1), infix="plus")
+    SUBTRACT = BuiltinRecord("subtract", arithmetic.subtract, trends=(1, -1), infix="minus")
+    MULTIPLY = BuiltinRecord("multiply", arithmetic.multiply, infix="times")
+    DIVIDE = BuiltinRecord("divide", arithmetic.divide, infix="over")
+    ROUND_UP = BuiltinRecord("round up", math.ceil)
+    ROUND_DOWN = BuiltinRecord("round down", math.floor)
+    LESSER = BuiltinRecord("lesser", min, signature=_TWO_NUMBERS)
+    GREATER = BuiltinRecord("greater", max, signature=_TWO_NUMBERS)
 
     # Collections
-    SET = Definition("set", lambda *members: frozenset(members) - {None})
-    LIST = Definition("list", lambda *members: members)
-    AS_SET = Definition("as set", frozenset, is_linear=True, trends=(1,))
-    IN_ORDER = Definition("in order", lambda items: tuple(sorted(items)), is_linear=True)
-    UNION = Definition("union", operator.or_, python="({} | {})", is_linear=True, trends=(1, 1), infix="or")
-    DIFFERENCE = Definition(
+    SET = BuiltinRecord("set", lambda *members: frozenset(members) - {None})
+    LIST = BuiltinRecord("list", lambda *members: members)
+    AS_SET = BuiltinRecord("as set", frozenset, is_linear=True, trends=(1,))
+    IN_ORDER = BuiltinRecord("in order", lambda items: tuple(sorted(items)), is_linear=True)
+    UNION = BuiltinRecord("union", operator.or_, python="({} | {})", is_linear=True, trends=(1, 1), infix="or")
+    DIFFERENCE = BuiltinRecord(
         "difference", operator.sub, python="({} - {})", is_linear=True, trends=(1, -1), infix="less"
     )
-    JOIN = Definition("join", _join, is_linear=True)
-    SPAN = Definition("span", _span, is_linear=True)
-    COUNT = Definition("count", len, python="len({})", trends=(1,))
-    FIRST = Definition("first", _first)
-    ITEM = Definition("item", _item)
-    LOOKUP = Definition("lookup", _look_up)
-    PART = Definition("part", _look_up)
+    JOIN = BuiltinRecord("join", _join, is_linear=True)
+    SPAN = BuiltinRecord("span", _span, is_linear=True)
+    COUNT = BuiltinRecord("count", len, python="len({})", trends=(1,))
+    FIRST = BuiltinRecord("first", _first)
+    ITEM = BuiltinRecord("item", _item)
+    LOOKUP = BuiltinRecord("lookup", _look_up)
+    PART = BuiltinRecord("part", _look_up)
 
     # The sides and the board
-    ENEMY = Definition("enemy", for_game=_enemy, signature=_signature(t.SIDE, ("side", t.SIDE)))
-    BETWEEN = Definition("between", for_game=lambda board, _: board.between)
-    NEIGHBOURS = Definition(
+    ENEMY = BuiltinRecord("enemy", for_game=_enemy, signature=_signature(t.SIDE, ("side", t.SIDE)))
+    BETWEEN = BuiltinRecord("between", for_game=lambda board, _: board.between)
+    NEIGHBOURS = BuiltinRecord(
         "neighbours",
         for_game=lambda board, _: lambda place: board.around[place],
         signature=_signature(t.set_of(t.HEX), ("hex", t.HEX)),
     )
-    DISTANCE = Definition(
+    DISTANCE = BuiltinRecord(
         "distance",
         for_game=lambda board, _: board.distance,
         signature=_signature(t.NUMBER, ("from", t.HEX), ("to", t.HEX)),
     )
-    DIRECTION = Definition(
+    DIRECTION = BuiltinRecord(
         "direction",
         for_game=lambda board, _: board.direction,
         signature=_signature(t.DIRECTION, ("from", t.HEX), ("to", t.HEX)),
     )
-    TOWARD = Definition(
+    TOWARD = BuiltinRecord(
         "toward",
         for_game=lambda board, _: board.toward,
         signature=_signature(t.HEX, ("from", t.HEX), ("direction", t.DIRECTION)),
     )
-    TURNED = Definition(
+    TURNED = BuiltinRecord(
         "turned",
         for_game=lambda board, _: board.turned,
         signature=_signature(t.DIRECTION, ("direction", t.DIRECTION), ("turns", t.NUMBER)),
     )
-    FOLLOWING = Definition(
+    FOLLOWING = BuiltinRecord(
         "following",
         _following,
         signature=_signature(t.NOTHING, ("item", t.NOTHING), ("list", t.list_of(t.NOTHING))),
@@ -161,11 +161,11 @@ class Builtin(Enum):
     )
 
     # Paths
-    START = Definition("start", lambda path: path.places[0], of_path=t.PLACE)
-    END = Definition("end", lambda path: path.places[-1], of_path=t.PLACE, python="{}.places[-1]")
-    LENGTH = Definition("length", lambda path: len(path.places) - 1, of_path=t.NUMBER)
-    COST = Definition("cost", lambda path: path.cost, of_path=t.NUMBER)
-    HEXES = Definition("hexes", lambda path: path.places[1:], of_path=t.list_of(t.HEX))
+    START = BuiltinRecord("start", lambda path: path.places[0], of_path=t.PLACE)
+    END = BuiltinRecord("end", lambda path: path.places[-1], of_path=t.PLACE, python="{}.places[-1]")
+    LENGTH = BuiltinRecord("length", lambda path: len(path.places) - 1, of_path=t.NUMBER)
+    COST = BuiltinRecord("cost", lambda path: path.cost, of_path=t.NUMBER)
+    HEXES = BuiltinRecord("hexes", lambda path: path.places[1:], of_path=t.list_of(t.HEX))
 
     __hash__ = object.__hash__  # Enum's own is written in Python, and these key the evaluators' tables.
 

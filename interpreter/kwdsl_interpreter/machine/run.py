@@ -14,7 +14,7 @@ from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir.expressions import FAILURE, Expr, Field, Guard, Read
 from kwdsl_interpreter.ir.program import PLACES, Beginning
 from kwdsl_interpreter.ir.types import Form, Value
-from kwdsl_interpreter.limits import DIGIT_LIMIT, TIME_LIMIT, check_deadline
+from kwdsl_interpreter.limits import CLOCK, DIGIT_LIMIT, check_deadline
 from kwdsl_interpreter.position import EMPTY_STACK, Ending, Entries, Frame, Position
 from kwdsl_interpreter.routes.steps import Path
 
@@ -124,7 +124,7 @@ class Machine:
                 if position.stack is EMPTY_STACK:
                     return position._replace(ending=Ending(None, blocks[0].rule))
             else:
-                if monotonic() >= TIME_LIMIT.next_look:
+                if monotonic() >= CLOCK.next_look:
                     check_deadline(step.span)
                 position = position.at(pc)
                 if (after := self.step(step, position)) is None:

@@ -19,7 +19,7 @@ from .search import Arrival, places_of, points, ticks
 from .steps import Path, Steps, can_set_out, chains_of, explore, party_of, together, trip_args
 
 
-class Request(NamedTuple):
+class NamedPath(NamedTuple):
     """A path as a player names it."""
 
     end: int
@@ -107,7 +107,7 @@ def _every_step(
             yield to, len({guard for leg in legs for guard in leg.broken}), ticks(max(leg.cost for leg in legs))
 
 
-def lay_out(party: Sequence[Steps], request: Request) -> tuple[int, ...]:
+def lay_out(party: Sequence[Steps], request: NamedPath) -> tuple[int, ...]:
     """The best places for a request, legal or not: its waypoints, joined where they do not touch."""
     start = party[0].start if party else None
     if start is None:
@@ -128,7 +128,7 @@ def lay_out(party: Sequence[Steps], request: Request) -> tuple[int, ...]:
     return places
 
 
-def drop_points(places: Sequence[int], request: Request, movers: frozenset[int]) -> dict[int, int] | None:
+def drop_points(places: Sequence[int], request: NamedPath, movers: frozenset[int]) -> dict[int, int] | None:
     """Where along the path each dropped piece stays. None unless all are on the way and someone goes on."""
     way = list(places[1:-1])
     if not {piece for piece, _ in request.drops} < movers or any(place not in way for _, place in request.drops):
@@ -136,7 +136,9 @@ def drop_points(places: Sequence[int], request: Request, movers: frozenset[int])
     return {piece: way.index(place) + 1 for piece, place in request.drops}
 
 
-def find_path(evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env, asked: Request) -> Path | None:
+def find_path(
+    evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env, asked: NamedPath
+) -> Path | None:
     """The legal path that a request names, on the first of the routes that has one."""
     for trip in trips:
         args = trip_args(evaluator, position, trip, env)

@@ -33,7 +33,7 @@ def places_of(arrival: Arrival | None) -> tuple[int, ...]:
     return tuple(reversed(places))
 
 
-class Search:
+class RouteSearch:
     """Each place in reach, nearest first. A fault in the rules is raised again for each reader who comes that far.
 
     Several threads may read one search.

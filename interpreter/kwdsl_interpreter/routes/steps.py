@@ -25,7 +25,7 @@ from kwdsl_interpreter.limits import LIST_LIMIT, check_deadline
 from kwdsl_interpreter.memo import lazy
 from kwdsl_interpreter.position import Position
 
-from .search import Arrival, Search, points, ticks
+from .search import Arrival, RouteSearch, points, ticks
 
 STEP_NAMES = frozenset(("from", "to", "first_step", "movers"))
 LENGTH_LIMIT = 6
@@ -131,8 +131,8 @@ class Steps:
             if not any(self.applying(self.route.step_bans, env))
         ]
 
-    def search(self) -> Search:
-        return Search(arrivals([self]))
+    def search(self) -> RouteSearch:
+        return RouteSearch(arrivals([self]))
 
     def party_arrivals(self, party: Sequence[Steps], start: int) -> Iterator[Arrival]:
         """Each place in reach of a party whose first member is this walker."""
@@ -202,9 +202,9 @@ def together(party: Sequence[Steps], here: int, first: bool) -> list[Edge]:
     return edges
 
 
-def explore(party: Sequence[Steps]) -> Search:
+def explore(party: Sequence[Steps]) -> RouteSearch:
     """Each place in reach with its cheapest path, nearest first, ties by hex number."""
-    return party[0].search() if len(party) == 1 and can_set_out(party) else Search(arrivals(party))
+    return party[0].search() if len(party) == 1 and can_set_out(party) else RouteSearch(arrivals(party))
 
 
 def arrivals(party: Sequence[Steps]) -> Iterator[Arrival]:

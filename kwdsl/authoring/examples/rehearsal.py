@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import assert_never
 
 from kwdsl.compiler.diagnostics import Problem
-from kwdsl.compiler.limits import overwhelmed
+from kwdsl.compiler.limits import overwhelmed, seconds_allowed
 from kwdsl.compiler.verify.steps import (
     ChoicesCheck,
     Example,
@@ -33,7 +33,7 @@ from kwdsl_interpreter.explain.reasons import Explanation, Reason
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.expressions import Expr, Reaches, Survey, conjuncts
 from kwdsl_interpreter.ir.program import Beginning
-from kwdsl_interpreter.limits import TIME_LIMIT, Overdue
+from kwdsl_interpreter.limits import Overdue, TimeLimit
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
@@ -91,11 +91,12 @@ class Rehearsal:
         """Plays it, and gives the first thing that goes wrong."""
         if self.example.outdated:
             return self.example.outdated
+        time_limit = TimeLimit(seconds_allowed())
         try:
-            with TIME_LIMIT:
+            with time_limit:
                 self.position = self.machine.start(self.example.settings, self.example.beginning)
             for step in self.example.steps:
-                with TIME_LIMIT:
+                with time_limit:
                     self._take(step)
         except (Overdue, RecursionError, MemoryError) as error:
             return overwhelmed(error, self.example.span)

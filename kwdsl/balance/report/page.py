@@ -31,7 +31,7 @@ class RuleRow(NamedTuple):
 def report(job: Job, results: Sequence[Sequence[Result]], summary: Summary) -> str:
     is_paired = len(job.arms) > 1
     rates = [
-        (summary.title(wins.side) + f", {arm.name}" * is_paired, arm.name, wins.rate)
+        (f"{summary.title(wins.side)}, {arm.name}" if is_paired else summary.title(wins.side), arm.name, wins.rate)
         for alike in zip(*(arm.wins for arm in summary.arms), strict=True)
         for arm, wins in zip(summary.arms, alike, strict=True)
         if wins.rate
@@ -85,7 +85,7 @@ def _battlefields(job: Job, summary: Summary, floors: Sequence[int]) -> Iterator
         view = arm.book.start(job.scenario, arm.options).view("referee")
         names = {hex_.name: hex_.attributes.get("name") for hex_ in view.hexes}
         hottest = (
-            f"{name}{f' ({names[name]})' * bool(names[name])} ×{times:,}"
+            f"{name} ({names[name]}) ×{times:,}" if names[name] else f"{name} ×{times:,}"
             for name, times in list(summed.fighting.items())[:_HOTTEST]
         )
         yield Battlefield(*plots.battle_map(view, summed.fighting, floors, frame), ", ".join(hottest))

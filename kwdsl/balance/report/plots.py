@@ -68,12 +68,13 @@ def histogram(series: Mapping[str, Sequence[int]], title: str) -> str:
     for index, bin_ in enumerate(bins):
         at = start + index * room
         if bin_ % every == 0:
-            parts.append(text(f"{bin_ * size:,}", at + room / 2 * (size == 1), bottom + 16))
+            parts.append(text(f"{bin_ * size:,}", at + room / 2 if size == 1 else at, bottom + 16))
         for place, (name, one) in enumerate(heights.items()):
-            span = f"{bin_ * size:,}" + f" to {(bin_ + 1) * size - 1:,}" * (size > 1)
+            span = f"{bin_:,}" if size == 1 else f"{bin_ * size:,} to {(bin_ + 1) * size - 1:,}"
             tall, tip = 135 * one[bin_] / top, tag("title", f"{span}: {one[bin_]:,}")
             shape = {"x": number(at + 0.07 * room + place * thick), "y": number(bottom - tall), "width": number(thick)}
-            parts.append(tag("rect", tip, **shape, height=number(tall), class_=name) * bool(tall))
+            if tall:
+                parts.append(tag("rect", tip, **shape, height=number(tall), class_=name))
     return _figure(parts, width, bottom + 44, title)
 
 

@@ -25,7 +25,9 @@ def spread(found: Spread) -> str:
 
 
 def setting(summary: Summary) -> str:
-    games = counted(summary.games, "game" if summary.pairs is None else "pair") + " of games" * (len(summary.arms) > 1)
+    games = counted(summary.games, "game" if summary.pairs is None else "pair")
+    if len(summary.arms) > 1:
+        games += " of games"
     bots = ", ".join(f"{bot} for {summary.title(side)}" for side, bot in summary.bots.items())
     return f"{games}; scenario {summary.scenario}; seed {summary.seed}; bots: {bots}."
 
@@ -38,6 +40,8 @@ def arm_title(summary: Summary, index: int) -> str:
 
 
 def trouble(one: Unfinished) -> str:
-    numbers = ", ".join(map(str, one.games[:_NUMBERS_SHOWN])) + ", …" * (len(one.games) > _NUMBERS_SHOWN)
+    numbers = ", ".join(map(str, one.games[:_NUMBERS_SHOWN]))
+    if len(one.games) > _NUMBERS_SHOWN:
+        numbers += ", …"
     what = "met a fault" if one.status == "fault" else "did not end"
     return f"{counted(len(one.games), 'game')} {what} (no. {numbers})"

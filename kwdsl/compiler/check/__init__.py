@@ -1,1 +1,4 @@
-"""Resolves names and checks types. The later stages call it for each expression that they meet."""
+"""Resolves names and checks types. The later stages call it for each expression that they meet.
+
+`expressions.Checker` runs it, over the `names` that `declarations` collects. `questions` checks a typed question.
+"""

@@ -1,1 +1,4 @@
-"""Stage 1: finds a rulebook's files and reads their text."""
+"""Stage 1: finds a rulebook's files and reads their text.
+
+`files.gather` runs it, and `sources` holds what it gives.
+"""

@@ -1,1 +1,4 @@
-"""Stage 5: turns the clauses into a program."""
+"""Stage 5: turns the clauses into a program.
+
+`program.Lowering` runs it.
+"""

@@ -1,1 +1,4 @@
-"""Stage 6: checks the finished program's examples, and warns of likely mistakes."""
+"""Stage 6: checks the finished program's examples, and warns of likely mistakes.
+
+`examples` checks the examples and gives their `steps`. `lint` gives the warnings.
+"""
