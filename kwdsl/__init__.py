@@ -1,43 +1,22 @@
 """A rules language for board wargames, and a referee that explains its rulings.
 
-The names here are the whole public interface; docs/python.md describes them.
+The names in `__all__` are the whole public interface; docs/python.md describes them. They are imported from `public`
+on first use, so that the command has control, and can handle Ctrl-C, before anything slow is imported.
 """
 
-from kwdsl.api.action import Action
-from kwdsl.api.rulebook import Rulebook, games, load
-from kwdsl.api.state import State
-from kwdsl.compiler.diagnostics import Diagnostic, RulebookError
-from kwdsl.record.disk import RecordError
-from kwdsl.record.game import Game
-from kwdsl.record.playthrough import UndoRefused
-from kwdsl.referee.errors import AmbiguousAction, ForbiddenAction, IllegalAction, MalformedAction, UsageError
-from kwdsl.referee.odds import Odds
-from kwdsl_interpreter.explain.reasons import Explanation, Reason
-from kwdsl_interpreter.results import Choice, Decision, LogEntry, Outcome, Rule, View
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Action",
-    "AmbiguousAction",
-    "Choice",
-    "Decision",
-    "Diagnostic",
-    "Explanation",
-    "ForbiddenAction",
-    "Game",
-    "IllegalAction",
-    "LogEntry",
-    "MalformedAction",
-    "Odds",
-    "Outcome",
-    "Reason",
-    "RecordError",
-    "Rule",
-    "Rulebook",
-    "RulebookError",
-    "State",
-    "UndoRefused",
-    "UsageError",
-    "View",
-    "games",
-    "load",
-]
+if TYPE_CHECKING:
+    from .public import *  # noqa: F403
+    from .public import __all__ as __all__
+else:
+
+    def __getattr__(name: str) -> object:
+        public = _import_module("kwdsl.public")
+        if name != "__all__" and name not in public.__all__:
+            raise AttributeError(f"module 'kwdsl' has no attribute {name!r}")
+        return getattr(public, name)
+
+    def __dir__() -> list[str]:
+        return _import_module("kwdsl.public").__all__

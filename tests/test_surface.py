@@ -15,7 +15,6 @@ from pydantic import BaseModel
 from support import ROOT, SKIRMISH
 
 import kwdsl
-from kwdsl.cli import main  # noqa: F401 (adds the commands)
 from kwdsl.cli.app import app
 from kwdsl.service import CALLS
 

@@ -27,12 +27,16 @@ class Engine:
         self.open_words = Words(program)
         """The referee's names for things, in which nothing is hidden."""
 
+    def cached_prompt(self, position: Position) -> Prompt | None:
+        """The decision at a position, if it has been worked out already. This runs no rule."""
+        prompt = self.fast.prompts.get(id(position))
+        return prompt if isinstance(prompt, Prompt) else None
+
     def pending(self, position: Position) -> Prompt | Chance | None:
         """A side's decision, a roll or draw, or None once the game is over."""
         if position.ending:
             return None
-        frame = position.stack.first  # This is `awaited`, written out because it runs twice for every action.
-        asked = self.program.blocks[frame.block].code[frame.pc]
+        asked = awaited(self.program, position)
         if isinstance(asked, Decide):
             return prompt_at(self.fast, position, asked)
         assert isinstance(asked, Chance)

@@ -4,19 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 
 from .errors import Fault, NotYet
-from .ir.builtins import Builtin
 from .ir.dependencies import DependencyAnalysis
 from .ir.expressions import Cell, Column, Expr, Field, Tally, Throughout
 from .ir.program import Program
 from .ir.types import TRUTH, Env, Form, Value
-from .position import Position
+from .position import EMPTY_STACK, Position
 
 
 class Evaluator(ABC):
     def __init__(self, program: Program) -> None:
         self.program = program
         self.reads = DependencyAnalysis(program)
-        self.operations = {one: one.implementation(program.board, program.sides) for one in Builtin}
+        self.operations = program.operations
         self.prompts: dict[int, object] = {}
         """Room for `decisions.prompt_at` to keep the last few decisions, by the identity of their positions."""
 
@@ -75,7 +74,10 @@ def _shown(value: Value) -> str:
 
 def read_field(expr: Field, position: Position) -> Value:
     if expr.owner:
-        frame = position.frame(expr.owner)
+        if (stack := position.stack) is EMPTY_STACK or expr.owner not in stack.first.names:
+            frame = position.frame(expr.owner)
+        else:  # Most fields are the innermost occasion's, which saves the search.
+            frame = stack.first
     else:
         holders = (
             f for f in position.frames() if f.names[0] in expr.among or (not expr.among and expr.key in f.fields)

@@ -8,6 +8,8 @@ from .ir.types import Form, Type, Value
 from .visibility import Visibility
 
 _LISTED = 10
+_PIECE = Form.PIECE  # An enum's members are slow to look up, and `token` runs for every word of every action.
+_WORDS = Form.KIND, Form.NUMBER, Form.TEXT
 
 
 class Words:
@@ -20,10 +22,12 @@ class Words:
         """A single value as it is typed in an action."""
         if value is None:
             return "nothing"
-        if type_.form is Form.PIECE:
+        if type_.form is _PIECE:
             return self.visibility.name(value)
         if type_.is_place:
             return self.program.board.places[value]
+        if type_.form in _WORDS:
+            return str(value)
         if type_.form is Form.COLUMN:
             return self.program.tables[type_.name].columns.headings[value]
         if type_.form is Form.TRUTH:

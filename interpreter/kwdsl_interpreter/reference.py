@@ -26,6 +26,9 @@ _TROUBLES = {
     KeyError: "This asks for an item that is not there.",
 }
 
+# An enum's members are slow to look up, and these are needed at almost every node.
+_PIECE, _IS, _ORDERING = Form.PIECE, Builtin.IS, (Builtin.FIRST, Builtin.IN_ORDER)
+
 
 def _absent(expr: x.Expr, outcome: str) -> Fault:
     """The fault of a part that is nothing. It names no piece, since a side may be shown it."""
@@ -69,12 +72,12 @@ class ReferenceEvaluator(Evaluator):
             case x.Local():
                 return env[expr.name]
             case x.Const():
-                if expr.type.form is Form.PIECE:
+                if expr.type.form is _PIECE:
                     self.visibility.check(expr.value, "id")
                 return expr.value
             case x.Read():
                 return self._read(expr, position, env)
-            case x.Op(builtin=Builtin.IS, args=(subject, x.Const(value=piece))) if subject.type.form is Form.PIECE:
+            case x.Op(args=(subject, x.Const(value=piece))) if expr.builtin is _IS and subject.type.form is _PIECE:
                 # That a piece in plain view is not some hidden one tells nothing.
                 found = self.value(subject, position, env)
                 if found is not None and piece in self.visibility.handles:
@@ -196,7 +199,7 @@ class ReferenceEvaluator(Evaluator):
         return values[subject]
 
     def _operate(self, expr: x.Op, args: list[Value]) -> Value:
-        if expr.builtin in (Builtin.FIRST, Builtin.IN_ORDER) and expr.type.member.form is Form.PIECE:
+        if expr.builtin in _ORDERING and expr.type.member.form is Form.PIECE:
             for piece in args[0] or ():
                 self.visibility.check(piece, "id")
         try:

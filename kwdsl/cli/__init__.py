@@ -1,6 +1,17 @@
 """The `kwdsl` command."""
 
-from . import advice, books, demo, design, games, lsp, play, records, serve, simulate, soak  # noqa: F401 (each adds its commands to the app)
-from .app import main
+import atexit
+import gc
+import sys
 
-__all__ = ["main"]
+
+def main() -> None:
+    # Importing and compiling make many objects and no garbage, and collecting would add a third to their time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")
+    from .app import app
+
+    app(prog_name="kwdsl")

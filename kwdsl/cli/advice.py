@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .app import AsJson, RecordFile, command, opened, say, say_json
+from .common import AsJson, RecordFile, command, opened, say, say_json
 from .games import At
 
 

@@ -10,7 +10,7 @@ from kwdsl.authoring.glossary import Term, glossary
 from kwdsl.authoring.lookup import look_up, scripts, shipped_variants
 from kwdsl.text import counted
 
-from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
+from .common import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH, filled
 from .progress import Jobs, progress
 

@@ -14,7 +14,7 @@ from kwdsl import Action, Explanation, Game, Odds, State, UsageError, load
 from kwdsl.bots import doctrine_action
 
 from . import display
-from .app import AsJson, command, say, say_json
+from .common import AsJson, command, say, say_json
 
 FIRST_GAME = "ebb-and-flow"
 ACTION_LIMIT = 20_000

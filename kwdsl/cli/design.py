@@ -12,7 +12,7 @@ from kwdsl import Game, UsageError
 from kwdsl.authoring.files import unformatted, write_all
 from kwdsl.text import counted
 
-from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
+from .common import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import filled, wrapped
 
 if TYPE_CHECKING:

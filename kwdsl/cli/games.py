@@ -11,7 +11,7 @@ from kwdsl import Choice, Game, State, UsageError, load
 from kwdsl.record.disk import Conflict
 
 from . import display
-from .app import (
+from .common import (
     FAILED,
     AsJson,
     GameName,

@@ -17,7 +17,7 @@ from kwdsl.record.game import playthrough_of
 from kwdsl.record.playthrough import ForceNeeded
 
 from . import display
-from .app import RecordFile, command, opened, say
+from .common import RecordFile, command, opened, say
 from .games import next_choices
 
 HELP = """Type an action, or one of these. Tab completes.

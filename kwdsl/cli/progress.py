@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from .app import say
+from .common import say
 
 Jobs = Annotated[int | None, typer.Option(min=1, max=256, help="How many processes. Default: one for each core.")]
 Show = Callable[[str, int, int], None]

@@ -13,7 +13,7 @@ from kwdsl.record.format import Damaged
 from kwdsl.record.game import playthrough_of
 from kwdsl.text import counted
 
-from .app import FAILED, AsJson, RecordFile, Side, command, say, say_json
+from .common import FAILED, AsJson, RecordFile, Side, command, say, say_json
 
 OwnGame = Annotated[str | None, typer.Option("--game", metavar="GAME", help="Where the game's own rules are now.")]
 OwnVariants = Annotated[

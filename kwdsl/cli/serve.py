@@ -1,4 +1,4 @@
-"""Commands for other front ends: serve and engine."""
+"""Commands for other front ends: serve, engine and lsp."""
 
 import ipaddress
 import socket
@@ -14,7 +14,7 @@ import typer
 
 from kwdsl import UsageError
 
-from .app import command, say
+from .common import command, say
 
 Rules = Annotated[
     list[Path] | None,
@@ -73,3 +73,13 @@ def engine(
     with tempfile.TemporaryDirectory() as scratch:
         for reply in replies(Service(*_checked(folder or Path(scratch), rules), trust="all"), sys.stdin.buffer):
             print(reply, flush=True)
+
+
+@command()
+def lsp(
+    stdio: Annotated[bool, typer.Option("--stdio", hidden=True, help="Some editors always pass this.")] = True,
+) -> None:
+    """Serve an editor, by the Language Server Protocol on standard input and output."""
+    from kwdsl.lsp.server import RulebookServer  # Importing pygls would slow every other command.
+
+    RulebookServer().start_io()

@@ -13,7 +13,7 @@ import typer
 from kwdsl import UsageError
 from kwdsl.text import counted
 
-from .app import FAILED, AsJson, GameName, Options, Scenario, Variants, chosen, command, say, say_json
+from .common import FAILED, AsJson, GameName, Options, Scenario, Variants, chosen, command, say, say_json
 from .display import filled
 from .progress import Jobs, progress
 

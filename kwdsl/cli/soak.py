@@ -9,7 +9,7 @@ import typer
 
 from kwdsl.text import counted
 
-from .app import FAILED, AsJson, GameName, Variants, command, say, say_json
+from .common import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH
 from .progress import Jobs, progress
 

@@ -71,6 +71,8 @@ class Turn:
 
         The engine caches the last few and a turn keeps none, so that a turn which is only stored stays small.
         """
+        if prompt := self.rules.engine.cached_prompt(self.position):
+            return prompt
         with self.rules.running:
             return self.rules.engine.pending(self.position)
 
@@ -104,7 +106,7 @@ class Turn:
     def sample(self, random: Random) -> Answer:
         """One legal answer, found without listing them all."""
         with self.rules.running:
-            pending = self.rules.engine.pending(self.position)
+            pending = self.pending
             if isinstance(pending, Prompt):
                 return pending.sample(random)
             if pending is None:

@@ -126,7 +126,7 @@ if __name__ == "__main__":
 
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (200, 200))
-    import kwdsl.cli  # noqa: F401
+    import kwdsl.cli.app  # noqa: F401
     from kwdsl.compiler.syntax.lark_tables import parser
 
     parser()

@@ -23,6 +23,7 @@ from kwdsl_interpreter.routes.steps import Path
 
 BUILT_IN_VERBS = ("done", "roll", "draw")
 _NUMBER = re.compile(r"[+-]?\d{1,12}(/[1-9]\d{0,11}|\.\d{1,12})?", re.ASCII)
+_ONE = Mode.ONE  # An enum's members are slow to look up, and this is needed for almost every word.
 
 
 class Malformed(Exception):
@@ -90,11 +91,11 @@ def written(
             continue
         parameter, members = action.parameters[part], picked
         is_chosen = upto is None or part < upto
+        if is_chosen and parameter.mode is _ONE:
+            parts.append(words.token(env[parameter.name], parameter.type.member))
+            continue
         if is_chosen and parameter.mode is Mode.PATH:
             parts.append(_path_text(words, env[parameter.name]))
-            continue
-        if is_chosen and parameter.mode is Mode.ONE:
-            parts.append(words.token(env[parameter.name], parameter.type.member))
             continue
         if is_chosen:
             whole = next(p for p in action.parameters if p.name == (parameter.over or parameter.name))
@@ -108,7 +109,8 @@ def written(
 
 
 def _path_text(words: Words, path: Path) -> str:
-    labels = [words.token(place, HEX) for place in path.places]
+    places = words.program.board.places
+    labels = [places[place] for place in path.places]
     text = labels[-1]
     if path.spelled:
         text += f" via {', '.join(labels[1:-1])}" if len(labels) > 2 else " directly"
@@ -195,7 +197,7 @@ class Reader:
                 self._word(part)
                 continue
             parameter = action.parameters[part]
-            if parameter.mode is Mode.ONE:
+            if parameter.mode is _ONE:
                 values.append(self._value(parameter.type, spaced(parameter.name)))
             elif parameter.mode is Mode.PATH:
                 values.append(self._request(action.template[index + 1 :]))

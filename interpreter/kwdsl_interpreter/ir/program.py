@@ -11,7 +11,7 @@ from kwdsl_interpreter.errors import Span
 
 from .arithmetic import Number
 from .board import Board
-from .builtins import BUILTINS, Builtin
+from .builtins import BUILTINS, Builtin, Function
 from .expressions import Expr, Guard, Throughout, Trip
 from .instructions import Decide, Instruction, Offer
 from .tables import Table
@@ -380,6 +380,11 @@ class Program:
     def offers(self) -> tuple[Offer, ...]:
         decisions = (step for block in self.blocks for step in block.code if isinstance(step, Decide))
         return (*self.free_offers, *(offer for decide in decisions for offer in decide.offers))
+
+    @cached_property
+    def operations(self) -> dict[Builtin, Function]:
+        """Each built-in, as it works for this board and these sides."""
+        return {one: one.implementation(self.board, self.sides) for one in Builtin}
 
     @cached_property
     def has_doctrine(self) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 from time import monotonic
 from typing import NamedTuple, assert_never
 
-from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Done, LegalAction, awaited, prompt_at
+from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, awaited, prompt_at
 from kwdsl_interpreter.errors import Fault, Span
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import instructions as i
@@ -79,12 +79,12 @@ class Machine:
         """Apply a legal answer to the pending decision, and run to the next."""
         asked = awaited(self.program, position)
         self.evaluator.applied(asked.rule)
-        if isinstance(answer, Done):
-            return self.run(_onward(position))
-        if isinstance(answer, ChanceResult):
+        if not isinstance(answer, LegalAction):
+            if isinstance(answer, Done):
+                return self.run(_onward(position))
             assert isinstance(asked, i.Chance)
             return self.run(self._note(asked, position, self._write(_onward(position), asked.into, answer.value)))
-        assert isinstance(asked, i.Decide) and isinstance(answer, LegalAction)
+        assert isinstance(asked, i.Decide)
         if not (asked.repeat or answer.offer.is_free):
             position = _onward(position)
         fields = answer.env
@@ -112,10 +112,10 @@ class Machine:
                 code, pc, is_new_frame = blocks[frame.block].code, frame.pc, False
             # No rule reads the `pc`, so it is written back only for an instruction that does something.
             step = code[pc] if pc < len(code) else None
-            if isinstance(step, i.Jump):
+            if type(step) is i.Jump:  # This is quicker than `isinstance`, which is slow to say no.
                 pc = pc + 1 if step.unless and value(step.unless, position, {}) else step.target
-            elif (step.__class__ is i.Commit and noticed.isdisjoint(frame.names)) or (
-                step.__class__ is i.Abandon and _CANCELLED not in frame.fields
+            elif (type(step) is i.Commit and noticed.isdisjoint(frame.names)) or (
+                type(step) is i.Abandon and _CANCELLED not in frame.fields
             ):
                 pc += 1
             elif step is None:

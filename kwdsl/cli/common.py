@@ -1,0 +1,96 @@
+"""What every command shares: the app, its options, output, and errors without tracebacks."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, ParamSpec
+
+import typer
+from pydantic import BaseModel
+
+from kwdsl import Game, IllegalAction, RecordError, RulebookError, UndoRefused, UsageError
+from kwdsl.record.format import Damaged
+from kwdsl.record.playthrough import ForceNeeded
+from kwdsl.text import CONTROL
+
+P = ParamSpec("P")
+
+FAILED, BAD_USAGE = 1, 2
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="A bundled game's id, a rulebook folder, or a .kw file.")]
+RecordFile = Annotated[Path, typer.Argument(metavar="FILE", help="A game record.")]
+Variants = Annotated[list[str] | None, typer.Option("--variant", help="A variant file. Repeat to stack them.")]
+Scenario = Annotated[str | None, typer.Option(help="See `kwdsl list`.")]
+Options = Annotated[list[str] | None, typer.Option("--option", metavar="NAME=VALUE", help="NAME alone means yes.")]
+Side = Annotated[str | None, typer.Option(help="Answer as this side, or `referee`. Default: the side to act.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+app = typer.Typer(
+    help="Referee board wargames from their rulebooks, and explain every ruling.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def say(text: object = "", *, error: bool = False) -> None:
+    """Text from a file or a user never reaches the terminal as a control code."""
+    safe = CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", str(text))
+    print(safe, file=sys.stderr if error else sys.stdout, flush=True)
+
+
+def say_json(data: object) -> None:
+    def dumped(model: object) -> Any:
+        return model.model_dump(mode="json") if isinstance(model, BaseModel) else str(model)
+
+    print(json.dumps(data, indent=1, default=dumped))
+
+
+def command(name: str | None = None) -> Callable[[Callable[P, None]], Callable[P, None]]:
+    """Adds a command, and gives each of our errors its message and exit status."""
+
+    def add(function: Callable[P, None]) -> Callable[P, None]:
+        @wraps(function)
+        def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
+            try:
+                function(*args, **kwargs)
+            except IllegalAction as error:
+                say_json(error.explanation) if kwargs.get("as_json") else say(error)
+                raise typer.Exit(FAILED) from None
+            except (RulebookError, RecordError, UsageError, UndoRefused) as error:
+                if kwargs.get("as_json"):
+                    say_json({"error": str(error), "diagnostics": getattr(error, "diagnostics", [])})
+                else:
+                    say(f"{error} Add --force." if isinstance(error, ForceNeeded) else error, error=True)
+                is_check = name in ("check", "test") and isinstance(error, RulebookError) and was_read(error)
+                raise typer.Exit(FAILED if is_check or isinstance(error, UndoRefused) else BAD_USAGE) from None
+
+        app.command(name)(guarded)
+        return function
+
+    return add
+
+
+def was_read(error: RulebookError) -> bool:
+    """Whether the faults are in a rulebook's text, and not in finding it."""
+    return any(os.path.isfile(diagnostic.file) for diagnostic in error.diagnostics)
+
+
+def chosen(options: list[str] | None) -> dict[str, str]:
+    return {name.strip(): value.strip() or "yes" for name, _, value in (one.partition("=") for one in options or ())}
+
+
+def opened(path: Path) -> Game:
+    try:
+        game = Game.open(path)
+    except Damaged as error:
+        hint = "\n`kwdsl salvage` copies the good part to a new record." if error.remains else ""
+        raise RecordError(f"{error}{hint}") from None
+    if game.notice:
+        say(f"Note: {game.notice}", error=True)
+    return game

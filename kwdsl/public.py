@@ -1,0 +1,40 @@
+"""Gathers the public names, which `kwdsl` exports."""
+
+from kwdsl.api.action import Action
+from kwdsl.api.rulebook import Rulebook, games, load
+from kwdsl.api.state import State
+from kwdsl.compiler.diagnostics import Diagnostic, RulebookError
+from kwdsl.record.disk import RecordError
+from kwdsl.record.game import Game
+from kwdsl.record.playthrough import UndoRefused
+from kwdsl.referee.errors import AmbiguousAction, ForbiddenAction, IllegalAction, MalformedAction, UsageError
+from kwdsl.referee.odds import Odds
+from kwdsl_interpreter.explain.reasons import Explanation, Reason
+from kwdsl_interpreter.results import Choice, Decision, LogEntry, Outcome, Rule, View
+
+__all__ = [
+    "Action",
+    "AmbiguousAction",
+    "Choice",
+    "Decision",
+    "Diagnostic",
+    "Explanation",
+    "ForbiddenAction",
+    "Game",
+    "IllegalAction",
+    "LogEntry",
+    "MalformedAction",
+    "Odds",
+    "Outcome",
+    "Reason",
+    "RecordError",
+    "Rule",
+    "Rulebook",
+    "RulebookError",
+    "State",
+    "UndoRefused",
+    "UsageError",
+    "View",
+    "games",
+    "load",
+]
