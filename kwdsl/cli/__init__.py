@@ -12,6 +12,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
-    from .app import app
+    from .app import app_for
 
-    app(prog_name="kwdsl")
+    app_for(sys.argv[1:])(prog_name="kwdsl")

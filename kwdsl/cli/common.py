@@ -70,7 +70,7 @@ def command(name: str | None = None) -> Callable[[Callable[P, None]], Callable[P
                 is_check = name in ("check", "test") and isinstance(error, RulebookError) and was_read(error)
                 raise typer.Exit(FAILED if is_check or isinstance(error, UndoRefused) else BAD_USAGE) from None
 
-        app.command(name)(guarded)
+        app.command(name or function.__name__)(guarded)
         return function
 
     return add

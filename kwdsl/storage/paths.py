@@ -47,7 +47,11 @@ def code_digest() -> str:
     It is the same on every system.
     """
     digest = hashlib.sha256()
-    modules = (sorted(package.rglob("*.py"), key=Path.as_posix) for package in (_PACKAGE, _INTERPRETER))
-    for file in chain([GRAMMAR], *modules):
-        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    files = [str(GRAMMAR)]
+    for folder, folders, names in chain(os.walk(_PACKAGE), os.walk(_INTERPRETER)):
+        folders[:] = sorted(set(folders) - {"__pycache__", "data", "static"})
+        files += (os.path.join(folder, name) for name in sorted(names) if name.endswith(".py"))
+    for name in files:
+        with open(name, "rb", buffering=0) as file:
+            digest.update(file.read().replace(b"\r\n", b"\n"))
     return digest.hexdigest()

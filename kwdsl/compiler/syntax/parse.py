@@ -14,7 +14,7 @@ from lark.indenter import DedentError
 
 from kwdsl.compiler import cache
 from kwdsl.compiler.diagnostics import Problem, Report
-from kwdsl.compiler.load.sources import Layer
+from kwdsl.compiler.load.sources import COMMON, Layer
 from kwdsl_interpreter.errors import Span
 
 from . import ast
@@ -50,12 +50,13 @@ def _parsed(file: str, text: str) -> _Parsed:
 def parse_layer(layer: Layer, report: Report) -> list[tuple[ast.Item, ...]]:
     """The items of each rule file, in order of name.
 
-    A large layer goes through the disk cache, so that its variants compile quickly. One that this process has partly
-    seen does not: it is being edited, and each of its versions would push something useful out of the cache.
+    The common files and any large layer go through the disk cache, so that variants compile quickly. A layer that this
+    process has partly seen does not: it is being edited, and each version would push something useful out of the cache.
     """
     texts = {f"{layer.name}/{name}": text for name, text in sorted(layer.files.items()) if name.endswith(".kw")}
     key, files = json.dumps(texts), [_parsed(file, text) for file, text in texts.items()]
-    if len(key) <= _WORTH_CACHING or any(parsed.items is not None for parsed in files):
+    is_worth_caching = len(key) > _WORTH_CACHING or (layer.name == COMMON and texts)
+    if not is_worth_caching or any(parsed.items is not None for parsed in files):
         return [parse_items(file, text, report) for file, text in texts.items()]
     for file, parsed, raw in zip(texts, files, _raw_layer(key, texts, report), strict=True):
         if raw is not None:

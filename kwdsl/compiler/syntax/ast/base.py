@@ -13,12 +13,12 @@ _Class = TypeVar("_Class")
 
 @dataclass_transform(eq_default=False, frozen_default=True)
 def node(cls: type[_Class]) -> type[_Class]:
-    """Makes a class of node: a slotted dataclass that compares by identity.
+    """Makes a class of node: a dataclass that compares by identity.
 
     Nodes are shared between compilations and must never change. Only mypy enforces that, because a dataclass that is
     frozen at run time is three times as slow to build.
     """
-    return dataclass(eq=False, repr=False, slots=True)(cls)
+    return dataclass(eq=False, repr=False)(cls)
 
 
 @node
