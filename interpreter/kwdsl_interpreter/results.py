@@ -218,3 +218,5 @@ class LogEntry(Model):
     effects: tuple[Effect, ...] = ()
     undone: bool = False
     """A forced undo took it back."""
+    by_referee: bool = False
+    """The referee took it in the `actor`'s place. If the actor is "referee" too, it is a note, and is no action."""

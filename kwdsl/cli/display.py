@@ -129,5 +129,8 @@ def log_lines(entries: Iterable[LogEntry], *, full: bool = False, headings: bool
             phase = entry.phase
             yield f"== {' > '.join(phase)}"
         number = "undone" if entry.undone else entry.number
-        yield f"{number:>6}  {entry.actor}: {entry.action}"
+        if entry.actor == "referee":
+            yield f"{'':6}  referee: {entry.action}"
+        else:
+            yield f"{number:>6}  {f'referee, for {entry.actor}' if entry.by_referee else entry.actor}: {entry.action}"
         yield from (f"{'':10}{effect.text} [{effect.rule}]" for effect in entry.effects if full or not effect.minor)

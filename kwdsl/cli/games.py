@@ -203,7 +203,7 @@ def undo(
     after.save(file, over=before)
     if not as_json:
         taken = before.log(after.viewer(), since=len(after.actions))
-        say(f"Took back: {'; '.join(entry.action for entry in taken if not entry.undone)}")
+        say(f"Took back: {'; '.join(entry.action for entry in taken if not entry.undone and entry.actor != 'referee')}")
     _report(after, len(after.actions), as_json)
 
 

@@ -42,7 +42,7 @@ def upgrade(
         say_json({"upgraded": False, "error": refusal}) if as_json else say(refusal)
         raise typer.Exit(FAILED) from None
     differences = plan.differences(side or old.viewer())
-    backup = plan.save(file) if plan.files and (force or not differences) else None
+    backup = plan.save(file) if plan.is_needed and (force or not differences) else None
     if as_json:
         found = {"files": plan.files, "kept": plan.kept, "differences": differences, "backup": backup}
         say_json({"upgraded": backup is not None, **found})
@@ -50,15 +50,20 @@ def upgrade(
         for name in plan.kept:
             option = "--game" if name == playthrough_of(old).parts[0].name else "--variant"
             say(f"{name} stays as the record holds it. To take a newer one, name it with {option}.")
-        say(f"The rules have changed in {rules.some(plan.files)}." if plan.files else "There is nothing to upgrade.")
+        if plan.files:
+            say(f"The rules have changed in {rules.some(plan.files)}.")
+        elif plan.is_needed:
+            say("The rules are the same, but a fault in how kwdsl read them has been corrected.")
+        else:
+            say("There is nothing to upgrade.")
         if differences:
             more = [f"… and {len(differences) - _SHOWN} more."] if len(differences) > _SHOWN else []
             say("\n  ".join(("Every action is still legal, but the game differs:", *differences[:_SHOWN], *more)))
         if backup:
             say(f"Upgraded {file}{'' if differences else ', and nothing in the game changed'}. It was as in {backup}.")
-        elif plan.files:
+        elif plan.is_needed:
             say(f"{file} is unchanged. Add --force to accept this.")
-    if plan.files and not backup:
+    if plan.is_needed and not backup:
         raise typer.Exit(FAILED)
 
 
@@ -84,7 +89,8 @@ def verify(
         say_json({"verified": False, "error": fault}) if as_json else say(fault)
         raise typer.Exit(FAILED)
     count = len(new.actions)
-    actors = Counter(str(new.at(index).actor) for index in range(len(old.actions), count)) if old else Counter[str]()
+    by_referee, added_at = playthrough_of(new).by_referee, range(len(old.actions) if old else count, count)
+    actors = Counter("referee" if index + 1 in by_referee else str(new.at(index).actor) for index in added_at)
     undos = len(playthrough_of(new).forced_undos)
     if old:
         undos -= len(playthrough_of(old).forced_undos)

@@ -67,9 +67,17 @@ def unknown(what: str, name: str, span: Span, known: Iterable[str], otherwise: s
 class Report:
     """The problems found in one compilation. One that is found twice in the same place is kept once."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, as_released: bool = False) -> None:
+        self._as_released = as_released
+        self.is_corrected = False
+        """Whether these rules mean something else than they did under semantics 1."""
         self.errors: dict[tuple[Span, str], Problem] = {}
         self.warnings: dict[tuple[Span, str], Problem] = {}
+
+    def reads_as_released(self) -> bool:
+        """Whether to repeat a misreading of semantics 1, for an old record. Ask only where the readings differ."""
+        self.is_corrected = True
+        return self._as_released
 
     def error(self, problem: Problem) -> None:
         self.errors.setdefault((problem.span, problem.message), problem)

@@ -1,7 +1,9 @@
 """Sources to program: assemble, build the components, lower, and check the examples."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
+from kwdsl_interpreter.ir.dependencies import has_search_from_field
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.limits import Overdue, TimeLimit
 
@@ -31,7 +33,8 @@ def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool 
     examples are left out.
     """
     sources.check_size()
-    report, sources = Report(), sources.with_own_examples() if only_own else sources
+    report = Report(as_released=sources.semantics == 1)
+    sources = sources.with_own_examples() if only_own else sources
     try:
         with TimeLimit(seconds_allowed()):
             found = _stages(sources, report, examples, only_own)
@@ -60,7 +63,8 @@ def _stages(
     if program is None:
         return None
     if not examples:
-        return program, [], assembly
+        caches_searches = has_search_from_field(program) and report.reads_as_released()
+        return replace(program, is_corrected=report.is_corrected, caches_searches=caches_searches), [], assembly
     for problem in Lint(lowering, program).problems():
         report.warn(problem)
     return program, Examples(lowering, program).checked(only_own), assembly

@@ -3,6 +3,9 @@
 The settings come first, then the actions, then the rule files, so that a file cut short loses what can best be had
 again. The head's checksum covers the settings and the rules; each action's covers the head and the actions up to it;
 and `end` shows that none is missing. Records outlive releases, so nothing here may depend on the engine.
+
+A record is written in the oldest format that can hold it. Format 2 adds `semantics`, the referee's moves and notes, and
+undone lines that share their beginning.
 """
 
 from __future__ import annotations
@@ -19,12 +22,11 @@ from pydantic_core import from_json
 from kwdsl.storage.encoding import decode_text
 
 from .disk import RecordError, Where
+from .entries import Entry, Note, Played, Undone
 
 FORMAT = "kwdsl-record"
-VERSION = 1
-
-Entry = str | tuple[str, ...]
-"""An action or a die; or, together, those that a forced undo took back."""
+VERSION = 2
+"""The newest format."""
 
 
 class _Strict(BaseModel):
@@ -55,14 +57,25 @@ class Record:
     entries: tuple[Entry, ...]
     files: Mapping[str, str]
     """The texts of the rules, by `part/path`."""
+    semantics: int = 1
+    """The oldest `Sources.semantics` under which the rules mean what they meant in this game."""
+
+    @property
+    def version(self) -> int:
+        return 1 if self.semantics == 1 and all(map(_is_format_1, self.entries)) else 2
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What the head's checksum covers."""
+        return self.head.model_dump() | ({} if self.version == 1 else {"semantics": self.semantics})
 
     @property
     def actions(self) -> list[str]:
-        return [entry for entry in self.entries if isinstance(entry, str)]
+        return [entry.text for entry in self.entries if isinstance(entry, Played)]
 
     def first(self, count: int) -> Record:
         """As it stood after so many actions."""
-        places = [index for index, entry in enumerate(self.entries) if isinstance(entry, str)]
+        places = [index for index, entry in enumerate(self.entries) if isinstance(entry, Played)]
         return replace(self, entries=self.entries[: places[count]]) if count < len(places) else self
 
 
@@ -86,13 +99,47 @@ def rules_check(files: Mapping[str, str]) -> str:
     return _check({name: _check(text) for name, text in files.items()})
 
 
+def _is_format_1(entry: Entry) -> bool:
+    if isinstance(entry, Undone):
+        return not entry.shared and all(map(_is_format_1, entry.line))
+    return isinstance(entry, Played) and not entry.by_referee
+
+
+def _fields(entry: Entry) -> dict[str, object]:
+    """An entry as it is written, but for its checksum."""
+    match entry:
+        case Played():
+            return {"do": entry.text, "by": "referee"} if entry.by_referee else {"do": entry.text}
+        case Undone():
+            line = [_fields(one) if one.by_referee else one.text for one in entry.line]
+            return {"undone": line, "shared": entry.shared} if entry.shared else {"undone": line}
+        case Note():
+            return {"note": entry.text}
+
+
+def _entry(fields: dict[str, Any]) -> Entry | None:
+    """The reverse of `_fields`. It is lenient, so the caller must check that it gives the same fields again."""
+    match {"shared": 0} | fields:
+        case {"do": str(text)}:
+            return Played(text, "by" in fields)
+        case {"undone": list(line), "shared": int(shared)} if shared >= 0:
+            texts = (one.get("do") if isinstance(one, dict) else one for one in line)
+            played = (Played(str(text), isinstance(one, dict)) for text, one in zip(texts, line, strict=True))
+            return Undone(tuple(played), shared)
+        case {"note": str(text)}:
+            return Note(text)
+    return None
+
+
 class _Chain:
     def __init__(self, start: str) -> None:
         self._hash = hashlib.sha256(start.encode())
 
     def add(self, entry: Entry) -> str:
         """Returns the entry's checksum, which covers every entry before it too."""
-        self._hash.update(f"\n{json.dumps(entry)}".encode())
+        fields = _fields(entry)
+        covered = next(iter(fields.values())) if _is_format_1(entry) else fields
+        self._hash.update(f"\n{json.dumps(covered, sort_keys=True)}".encode())
         return self._hash.hexdigest()[:8]
 
     def end(self) -> str:
@@ -105,13 +152,11 @@ def dumped(record: Record) -> bytes:
     Each setting, action and rule file has a line to itself, so that records can be read and compared line by line.
     The `indent` of `json.dumps` cannot give that layout.
     """
-    head = record.head.model_dump()
+    head = record.settings
     chain = _Chain(check := _check(head))
-    actions = [
-        {"do" if isinstance(entry, str) else "undone": entry, "check": chain.add(entry)} for entry in record.entries
-    ]
+    actions = [_fields(entry) | {"check": chain.add(entry)} for entry in record.entries]
     files = {name: {"check": _check(text), "text": text} for name, text in sorted(record.files.items())}
-    top = {"format": FORMAT, "version": VERSION, **head, "check": check}
+    top = {"format": FORMAT, "version": record.version, **head, "check": check}
     fields = [
         *_members(top),
         f'"actions": [{_lines(map(json.dumps, actions), depth=2)}]',
@@ -144,17 +189,21 @@ def parsed(raw: bytes, path: Where) -> Record:
         return Damaged(f"{broken or f'{path}: {cause}'} {good}".strip(), remains)
 
     check, actions, end, files = (data.pop(name, None) for name in ("check", "actions", "end", "files"))
-    if type(version) is not int or version != VERSION:
-        raise damaged(f"This record is damaged at `version`: It should be {VERSION}.")
+    if type(version) is not int or version < 1:
+        raise damaged(f"This record is damaged at `version`: It should be from 1 to {VERSION}.")
+    added = {"semantics": data.pop("semantics", None)} if version > 1 else {}
+    semantics = added.get("semantics", 1)
+    if type(semantics) is not int or semantics < 1:
+        raise damaged("This record is damaged at `semantics`: It should be a whole number.")
     try:
         head = Head.model_validate(data)
     except ValidationError as error:
         raise damaged(_misfit(error)) from None
-    if check != _check(head.model_dump()):
+    if check != _check(head.model_dump() | added):
         raise damaged("This record's settings have been changed: its scenario, options, dice, seed or rulebook.")
     entries, cause = _entries(actions, _Chain(check), end)
     texts, fault = _files(files, head.rules_check)
-    record = Record(head, tuple(entries), {} if fault else texts)
+    record = Record(head, tuple(entries), {} if fault else texts, semantics)
     if cause or fault or broken:
         raise damaged(cause or fault, record)
     return record
@@ -190,20 +239,17 @@ def _entries(actions: object, chain: _Chain, end: object) -> tuple[list[Entry], 
         return good, "This record is damaged at `actions`: It should be a list."
     count = 0
     for item in actions:
-        fields = item if isinstance(item, dict) and len(item) == 2 else {}
-        text, undone = fields.get("do"), fields.get("undone")
-        if isinstance(text, str):
-            if fields.get("check") != chain.add(text):
-                cause = "it has been changed, or an action has been added or removed there"
-                return good, f"Action {count + 1}, `{text[:200]}`, does not match its checksum: {cause}."
-            good.append(text)
-            count += 1
-        elif isinstance(undone, list) and all(isinstance(one, str) for one in undone):
-            if fields.get("check") != chain.add(tuple(undone)):
-                return good, f"The forced undo after action {count} does not match its checksum."
-            good.append(tuple(undone))
-        else:
+        fields = dict(item) if isinstance(item, dict) else {}
+        check, entry = fields.pop("check", None), _entry(fields)
+        if entry is None or check is None or fields != _fields(entry):
             return good, f"Action {count + 1} is not written as an action with its checksum."
+        if check != chain.add(entry):
+            if isinstance(entry, Played):
+                cause = "it has been changed, or an action has been added or removed there"
+                return good, f"Action {count + 1}, `{entry.text[:200]}`, does not match its checksum: {cause}."
+            return good, f"The {entry.sort} after action {count} does not match its checksum."
+        good.append(entry)
+        count += isinstance(entry, Played)
     return good, "" if end == chain.end() else "Actions are missing from the end, or the `end` checksum was changed."
 
 

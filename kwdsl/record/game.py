@@ -103,9 +103,12 @@ class Game(Immutable):
         """Who is answered by default: the side to act or that called for the die; at the end, "referee"."""
         return self._playthrough.viewer(self._playthrough.checked_count(at))
 
-    def do(self, action: Action | str) -> Game:
-        """The game after an action and any dice that follow it. Raises `IllegalAction`."""
-        return type(self)(self._playthrough.played(str(action)).rolled())
+    def do(self, action: Action | str, *, by_referee: bool = False) -> Game:
+        """The game after an action and any dice that follow it. Raises `IllegalAction`.
+
+        With `by_referee`, the log says that the referee took the action in the side's place.
+        """
+        return type(self)(self._playthrough.played(str(action), by_referee=by_referee).rolled())
 
     def undo(self, *, force: bool = False) -> Game:
         """Takes back the last action, with the dice that followed it. A forced undo stays in the log."""
@@ -125,6 +128,11 @@ class Game(Immutable):
 
     def __repr__(self) -> str:
         return f"<Game {self.book.title}, {self.scenario}, {len(self.actions)} actions>"
+
+
+def with_note(game: Game, text: str) -> Game:
+    """The game with a line from the referee in its record, and in every side's log."""
+    return Game(playthrough_of(game).with_note(text))
 
 
 def playthrough_of(game: Game) -> Playthrough:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee.errors import IllegalAction
-from kwdsl.referee.turn import Turn
+from kwdsl.referee.turn import REFEREE, Turn
 from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, LegalAction
 from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.engine import chance_verb
@@ -14,12 +14,14 @@ from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.results import LogEntry
 from kwdsl_interpreter.views.log import effects, is_secret, words_across
 
+from .entries import Note, Played, Undone
 
-def entry(turn: Turn, text: str, number: int, viewer: str | None) -> LogEntry:
+
+def entry(turn: Turn, played: Played, number: int, viewer: str | None) -> LogEntry:
     """Plays an action again to see what it does. Raises `IllegalAction`."""
     happenings: list[Happening] = []
     with turn.rules.running:
-        answer = turn.admit(text)
+        answer = turn.admit(played.text)
         after = turn.after(answer, happenings.append)
         return LogEntry(
             number=number,
@@ -27,6 +29,7 @@ def entry(turn: Turn, text: str, number: int, viewer: str | None) -> LogEntry:
             phase=turn.phase,
             action=_shown(turn, answer, after, happenings, viewer),
             effects=tuple(effects(turn.rules.engine, happenings, viewer)),
+            by_referee=played.by_referee,
         )
 
 
@@ -46,19 +49,33 @@ def _shown(turn: Turn, answer: Answer, after: Turn, happenings: Sequence[Happeni
     return turn.text(answer, words)
 
 
-def undone_entries(turn: Turn, texts: Sequence[str], number: int, viewer: str | None) -> Iterator[LogEntry]:
-    """The entries for the actions that a forced undo took back.
+def aside_entries(turn: Turn, asides: Sequence[Undone | Note], number: int, viewer: str | None) -> Iterator[LogEntry]:
+    """The entries for the notes that stand at a turn, and for the actions that were taken back to it by force.
 
-    They have no say in the game, so later rules may refuse one. It and the rest cannot then be checked for secrets, and
-    only the referee is told their text.
+    Those actions have no say in the game, so later rules may refuse one. It and the rest of its line cannot then be
+    checked for secrets, and only the referee is told their text.
     """
-    for index, text in enumerate(texts):
-        try:
-            after = turn.after(turn.admit(text))
-        except (IllegalAction, RulebookError):
-            for refused in texts[index:]:
-                shown = refused if viewer is None else "an action under earlier rules"
-                yield LogEntry(number=number, actor=turn.actor or "", phase=turn.phase, action=shown, undone=True)
-            return
-        yield entry(turn, text, number, viewer).model_copy(update={"undone": True})
-        turn = after
+    path: list[Turn | None] = [turn]
+    """The turn before each action of the last line, and after its end; None once an action has been refused."""
+    for aside in asides:
+        if isinstance(aside, Note):
+            yield LogEntry(number=number, actor=REFEREE, phase=turn.phase, action=aside.text, by_referee=True)
+            continue
+        if aside.line:
+            del path[aside.shared + 1 :]
+        for played in aside.line:
+            before = path[-1]
+            path.append(_after(before, played.text) if before else None)
+            if before and path[-1]:
+                yield entry(before, played, number, viewer).model_copy(update={"undone": True})
+            else:
+                last = next(one for one in reversed(path) if one)
+                shown = played.text if viewer is None else "an action under earlier rules"
+                yield LogEntry(number=number, actor=last.actor or "", phase=last.phase, action=shown, undone=True)
+
+
+def _after(turn: Turn, text: str) -> Turn | None:
+    try:
+        return turn.after(turn.admit(text))
+    except (IllegalAction, RulebookError):
+        return None

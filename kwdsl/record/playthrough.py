@@ -12,7 +12,6 @@ from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee import questions
 from kwdsl.referee.errors import UsageError
-from kwdsl.referee.rules import CompiledRules
 from kwdsl.referee.turn import REFEREE, Turn
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.explain.reasons import Explanation
@@ -22,7 +21,8 @@ from kwdsl_interpreter.results import LogEntry
 from kwdsl_interpreter.visibility import Visibility
 
 from . import disk, log, rules
-from .format import Damaged, Entry, Head, Part, Record, dumped, last_good, parsed, rules_check
+from .entries import Aside, Entry, Note, Played, Undone, rewound
+from .format import Damaged, Head, Part, Record, dumped, last_good, parsed, rules_check
 from .timeline import Terms, Timeline, Unplayable
 
 
@@ -43,8 +43,9 @@ class Playthrough:
     timeline: Timeline
     parts: tuple[Part, ...]
     """The game and its variants, as the record names them."""
-    forced_undos: tuple[tuple[int, tuple[str, ...]], ...] = ()
-    """For each, the count that it went back to and the actions that it took back."""
+    asides: tuple[Aside, ...] = ()
+    by_referee: frozenset[int] = frozenset()
+    """The numbers, from 1, of the actions that the referee took in a side's place."""
     notice: str | None = None
     _files: set[bytes] = field(default_factory=set, init=False)
     """Hashes of files known to hold this very game, which spare `is_in` from parsing them."""
@@ -60,8 +61,8 @@ class Playthrough:
         raw = disk.read(path)
         record = parsed(raw, path)
         try:
-            sources, notice = rules.held(record)
-            game = cls.replayed(record, Rulebook(CompiledRules.of(sources)), f"{path}: ")
+            compiled, notice = rules.as_played(record)
+            game = cls.replayed(record, Rulebook(compiled), f"{path}: ")
         except (RulebookError, UsageError) as error:
             raise Damaged(f"{path}: The rules that this record holds cannot be used.\n{error}") from None
         if game.awaits_automatic_die:
@@ -77,12 +78,14 @@ class Playthrough:
 
         If the rules are not the record's own, the dice stand as they were rolled, whatever the seed gives.
         """
-        head, actions, forced_undos = record.head, list[str](), []
+        head, actions, asides, by_referee = record.head, list[str](), list[Aside](), set[int]()
         for entry in record.entries:
-            if isinstance(entry, str):
-                actions.append(entry)
+            if isinstance(entry, Played):
+                actions.append(entry.text)
+                if entry.by_referee:
+                    by_referee.add(len(actions))
             else:
-                forced_undos.append((len(actions), entry))
+                asides.append(Aside(len(actions), entry))
         seeded_from = min(head.seeded_from, len(actions)) if own_rules else 0
         terms = Terms(rules_of(book), settings_of(book, head.scenario, head.options), head.dice, head.seed, seeded_from)
         try:
@@ -91,12 +94,12 @@ class Playthrough:
             summary = f"{where}{fault.cause} {last_good(actions[: fault.count])}".strip()
             raise Damaged(f"{summary}\n{fault.detail}".strip(), record.first(fault.count)) from None
         parts = tuple(head.rulebook) if own_rules else rules.parts_of(terms.rules.sources)
-        return cls(book, timeline.state(len(timeline)), timeline, parts, tuple(forced_undos))
+        return cls(book, timeline.state(len(timeline)), timeline, parts, tuple(asides), frozenset(by_referee))
 
     def record(self) -> Record:
-        terms, entries = self.timeline.terms, list[Entry](self.timeline.texts)
-        for count, texts in reversed(self.forced_undos):
-            entries.insert(count, texts)
+        terms, entries = self.timeline.terms, list[Entry](self._played_after(0))
+        for count, aside in reversed(self.asides):
+            entries.insert(count, aside)
         files = rules.files_of(terms.rules.sources)
         head = Head(
             scenario=terms.scenario,
@@ -107,7 +110,18 @@ class Playthrough:
             rulebook=list(self.parts),
             rules_check=rules_check(files),
         )
-        return Record(head, tuple(entries), files)
+        return Record(head, tuple(entries), files, rules.semantics_of(terms.rules))
+
+    def _played_after(self, count: int) -> list[Played]:
+        numbered = enumerate(self.actions[count:], count + 1)
+        return [Played(text, number in self.by_referee) for number, text in numbered]
+
+    @property
+    def forced_undos(self) -> list[Undone]:
+        return [entry for _, entry in self.asides if isinstance(entry, Undone)]
+
+    def with_note(self, text: str) -> Playthrough:
+        return replace(self, asides=(*self.asides, Aside(len(self.timeline), Note(text))))
 
     def save(self, path: disk.Where, over: Playthrough | bool) -> None:
         raw = dumped(self.record())
@@ -147,7 +161,7 @@ class Playthrough:
         actors = (self.turn_at(earlier).actor for earlier in range(count, -1, -1))
         return next((actor for actor in actors if actor != "chance"), None) or REFEREE
 
-    def played(self, text: str) -> Playthrough:
+    def played(self, text: str, *, by_referee: bool = False) -> Playthrough:
         """After one action, and before any dice that follow it. Raises `IllegalAction`.
 
         What is played is the text as it is recorded, so that a replay and a checkpoint cannot differ.
@@ -158,7 +172,9 @@ class Playthrough:
             if (recorded := turn.text(answer)) != text:
                 answer = turn.admit(recorded)
             after = State(turn.after(answer))
-        return replace(self, state=after, timeline=self.timeline.then(recorded, after))
+        timeline = self.timeline.then(recorded, after)
+        marked = self.by_referee | {len(timeline)} if by_referee else self.by_referee
+        return replace(self, state=after, timeline=timeline, by_referee=marked)
 
     @property
     def awaits_automatic_die(self) -> bool:
@@ -179,12 +195,18 @@ class Playthrough:
             count -= 1
         if count < 0:
             raise UndoRefused("There is no action to take back.")
-        forced = tuple((min(at, count), self.actions[count:at] + texts) for at, texts in self.forced_undos)
-        if obstacle := self._obstacle_to_undo(count):
-            if not force:
-                raise ForceNeeded(f"`{self.actions[count]}` {obstacle}, so it can be taken back only by force.")
-            forced += ((count, self.actions[count:]),)
-        return replace(self, state=self.state_at(count), timeline=self.timeline.first(count), forced_undos=forced)
+        obstacle = self._obstacle_to_undo(count)
+        if obstacle and not force:
+            raise ForceNeeded(f"`{self.actions[count]}` {obstacle}, so it can be taken back only by force.")
+        # At the end of any game each seat may have had the record, and with it the seed.
+        is_forced = bool(obstacle) or (force and self.state.actor is None)
+        return replace(
+            self,
+            state=self.state_at(count),
+            timeline=self.timeline.first(count),
+            asides=tuple(rewound(self.asides, count, self._played_after(count), is_forced=is_forced)),
+            by_referee=frozenset(number for number in self.by_referee if number <= count),
+        )
 
     def _obstacle_to_undo(self, count: int) -> str:
         """What the side that acted at `count` has learnt since, in words; empty if nothing."""
@@ -197,6 +219,8 @@ class Playthrough:
             return {(piece, name) for piece, names in hidden.items() for name in names}
 
         hidden = secrets(before.position)
+        if hidden and self.state.actor is None:
+            return "ended the game, which shows every secret"
         if hidden and any(hidden - secrets(happening.after) for happening in self.happenings(count + 1)):
             return "revealed a secret"
         return ""
@@ -215,16 +239,20 @@ class Playthrough:
         turn = self.turn_at(count)
         return questions.why(turn, text, turn.viewer(side), History(cache(self.happenings), count))
 
-    def log(self, since: int, viewer: str | None) -> list[LogEntry]:
-        entries: list[LogEntry] = []
-        for count in range(since, len(self.timeline) + 1):
-            for at, texts in self.forced_undos:
-                if at == count:
-                    entries += log.undone_entries(self.turn_at(count), texts, count, viewer)
-            if count < len(self.timeline):
+    def log(self, since: int, viewer: str | None, until: int | None = None) -> list[LogEntry]:
+        """The actions after the first `since` and up to `until`, each with the asides before it."""
+        asides: dict[int, list[Undone | Note]] = {}
+        for at, aside in self.asides:
+            asides.setdefault(at, []).append(aside)
+        entries, length = list[LogEntry](), len(self.timeline)
+        for count in range(since, length + 1 if until is None or until >= length else until):
+            if count in asides:
+                entries += log.aside_entries(self.turn_at(count), asides[count], count, viewer)
+            if count < length:
                 entries.append(self.log_entry(count + 1, viewer))
         return entries
 
     def log_entry(self, number: int, viewer: str | None) -> LogEntry:
         """The entry for the action of that number, counted from 1."""
-        return log.entry(self.turn_at(number - 1), self.timeline.texts[number - 1], number, viewer)
+        played = Played(self.timeline.texts[number - 1], number in self.by_referee)
+        return log.entry(self.turn_at(number - 1), played, number, viewer)

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.compiler.load.files import common_for, gather
-from kwdsl.compiler.load.sources import COMMON, Layer, Sources
+from kwdsl.compiler.load.sources import COMMON, SEMANTICS, Layer, Sources
 from kwdsl.compiler.load.texts import check_text
 from kwdsl.referee.errors import UsageError
+from kwdsl.referee.rules import CompiledRules
 from kwdsl.storage.paths import bundled_games, bundled_root, bundled_variants
 from kwdsl_interpreter.english import listed
 
@@ -75,6 +77,32 @@ def held(record: Record) -> tuple[Sources, str | None]:
     if game.bundled:
         notice += " `kwdsl upgrade` moves the game to the installed rules."
     return Sources(tuple(layers), common), notice if changed else None
+
+
+def compiled(sources: Sources, semantics: int) -> CompiledRules:
+    """The rules as they were read in a game. Where no correction touches them, they are simply today's."""
+    if semantics > SEMANTICS:
+        raise UsageError("They need a newer kwdsl.")
+    if semantics == SEMANTICS:
+        return CompiledRules.of(sources)
+    with suppress(RulebookError):
+        if not (today := CompiledRules.of(sources)).program.is_corrected:
+            return today
+    return CompiledRules.of(replace(sources, semantics=semantics))
+
+
+def semantics_of(rules: CompiledRules) -> int:
+    """The reverse of `compiled`."""
+    return rules.sources.semantics if rules.program.is_corrected else 1
+
+
+def as_played(record: Record) -> tuple[CompiledRules, str | None]:
+    """The rules that it is played under, and a notice if those are not today's."""
+    sources, notice = held(record)
+    rules = compiled(sources, record.semantics)
+    if rules.sources.semantics < SEMANTICS and not notice:
+        notice = "This game goes on as it began, with a fault in kwdsl that `kwdsl upgrade` would correct."
+    return rules, notice
 
 
 def current(record: Record, game: str | None, variants: Sequence[str]) -> Sources:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from kwdsl.api.rulebook import Rulebook
+from kwdsl.api.rulebook import Rulebook, rules_of
 from kwdsl.api.state import State, turn_of
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.referee.turn import REFEREE
@@ -22,7 +22,7 @@ class Upgrade:
     old: Game
     new: Game
     files: list[str]
-    """The rule files that differ. With none, there is nothing to do."""
+    """The rule files that differ."""
     kept: list[str]
     """The game or variants for which only the record's copy was at hand."""
 
@@ -32,12 +32,18 @@ class Upgrade:
         record = playthrough_of(old).record()
         sources = rules.current(record, game, variants)
         files = rules.differing(record.files, rules.files_of(sources))
-        new = old.under(Rulebook(CompiledRules.of(sources))) if files else old
+        is_needed = files or rules_of(old.book).sources.semantics != sources.semantics
+        new = old.under(Rulebook(CompiledRules.of(sources))) if is_needed else old
         return cls(old, new, files, [layer.name for layer in sources.layers if not layer.root])
+
+    @property
+    def is_needed(self) -> bool:
+        """Whether the rules differ, or are read differently."""
+        return self.new is not self.old
 
     def differences(self, side: str) -> list[str]:
         """The first action to have another effect, and how the present differs. Of secrets, only that they do."""
-        if not self.files:
+        if not self.is_needed:
             return []
         numbers = range(1, len(self.old.actions) + 1)
         first = next((number for number in numbers if any(self._effects(number, None))), None)

@@ -9,7 +9,8 @@ from kwdsl.referee.rules import CompiledRules
 from kwdsl_interpreter.english import listed
 
 from . import disk, rules
-from .format import Damaged, Entry, Record, parsed, rules_check
+from .entries import Entry, Played
+from .format import Damaged, Record, parsed, rules_check
 from .game import Game, playthrough_of
 from .playthrough import Playthrough
 
@@ -27,20 +28,24 @@ def departure(new: Game, old: Game) -> str:
         return f"The rules differ, in {rules.some(files)}."
     if (names := [part.name for part in now.head.rulebook]) != [part.name for part in was.head.rulebook]:
         return f"The rules are now in another order: {listed(names)}."
+    if now.semantics != was.semantics:
+        return "One has been upgraded to a corrected reading of the same rules, and the other has not."
     count = 0
     for before, after in zip_longest(was.entries, now.entries[: len(was.entries)]):
         if after is None:
             return f"It stops after action {count}, and the other goes on. Were the two named the wrong way round?"
         if before != after:
             return f"They part after action {count}: {_shown(before)} has become {_shown(after)}."
-        count += isinstance(before, str)
+        count += isinstance(before, Played)
     if now.head.seeded_from != was.head.seeded_from:
         return f"It says that the dice up to action {now.head.seeded_from} need not be the seed's."
     return ""
 
 
 def _shown(entry: Entry) -> str:
-    return f"`{entry}`" if isinstance(entry, str) else "a forced undo"
+    if isinstance(entry, Played):
+        return f"the referee's `{entry.text}`" if entry.by_referee else f"`{entry.text}`"
+    return f"a {entry.sort}"
 
 
 def salvaged(path: disk.Where, game: str | None = None, variants: Sequence[str] = ()) -> Game:
@@ -52,7 +57,8 @@ def salvaged(path: disk.Where, game: str | None = None, variants: Sequence[str] 
             raise
         record = error.remains
     sources = rules.held(record)[0] if record.files else rules.current(record, game, variants)
-    book, is_same = Rulebook(CompiledRules.of(sources)), rules_check(rules.files_of(sources)) == record.head.rules_check
+    is_same = rules_check(rules.files_of(sources)) == record.head.rules_check
+    book = Rulebook(rules.compiled(sources, record.semantics) if is_same else CompiledRules.of(sources))
 
     def replayed(good: Record) -> Playthrough:
         return Playthrough.replayed(good, book, own_rules=is_same)

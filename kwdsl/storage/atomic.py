@@ -2,11 +2,14 @@
 
 import errno
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _PRIVATE = 0o600
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 1.0)
+"""Seconds between tries to replace a file."""
 _CANNOT_SYNC = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EACCES, errno.EPERM, errno.EBADF)
 
 
@@ -21,7 +24,7 @@ def drafted(
     """
     draft = draft or target.with_name(f".{os.urandom(8).hex()}.{target.name[-50:]}")
     try:
-        draft.unlink(missing_ok=True)
+        _remove(draft)
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, _PRIVATE)) as file:
             file.write(data)
             if durable:
@@ -32,7 +35,15 @@ def drafted(
         yield draft
     finally:
         with suppress(OSError):
-            draft.unlink()
+            _remove(draft)
+
+
+def _remove(draft: Path) -> None:
+    try:
+        draft.unlink(missing_ok=True)
+    except PermissionError:  # Windows deletes no read-only file, and the draft of a read-only target is one.
+        draft.chmod(_PRIVATE)
+        draft.unlink()
 
 
 def write(
@@ -41,9 +52,21 @@ def write(
     """A new file is private to its owner. Without `overwrite`, raises `FileExistsError` if the name is taken."""
     with drafted(target, data, durable=durable, draft=draft) as written:
         if overwrite:
-            os.replace(written, target)
+            _replace(written, target)
         else:
             _create(written, target)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while another process has the target open, as a reader or a virus scanner does for a moment."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return os.replace(draft, target)
+        time.sleep(pause)
+    try:
+        os.replace(draft, target)
+    except PermissionError as error:
+        raise PermissionError(error.errno, "It is read-only, or another program has it open") from None
 
 
 def _create(draft: Path, target: Path) -> None:

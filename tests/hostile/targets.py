@@ -14,6 +14,7 @@ from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.load.sources import Layer
 from kwdsl.compiler.load.texts import cleaned, decoded
 from kwdsl.compiler.pipeline import compile_sources
+from kwdsl.record.entries import Played
 from kwdsl.record.format import dumped, parsed
 from kwdsl.referee.rules import CompiledRules
 
@@ -74,7 +75,10 @@ def record(data):
     """As it is; and, since checksums stop most damage early, as the actions of a record whose checksums fit."""
     path = Path(_scratch.name, "game.json")
     good = parsed(seeds("record")[0], path)
-    for written in (data, dumped(replace(good, entries=tuple(data.decode(errors="replace").split("\n")[:20])))):
+    for written in (
+        data,
+        dumped(replace(good, entries=tuple(map(Played, data.decode(errors="replace").split("\n")[:20])))),
+    ):
         path.write_bytes(written)
         with suppress(*OURS):
             kwdsl.Game.open(path).log()

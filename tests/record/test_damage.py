@@ -9,6 +9,7 @@ import pytest
 from support import play
 
 import kwdsl
+from kwdsl.record.entries import Played, Undone
 from kwdsl.record.format import dumped, parsed, rules_check
 
 MOVES = ("count 1", "count 2", "throw", "roll 3", "count 4")
@@ -25,7 +26,8 @@ def forge(path, entries=None, text=("", ""), **head):
     record = parsed(path.read_bytes(), path)
     files = {name: held.replace(*text) for name, held in record.files.items()}
     head = record.head.model_copy(update={"rules_check": rules_check(files), **head})
-    path.write_bytes(dumped(replace(record, head=head, files=files, entries=entries or record.entries)))
+    listed = tuple(Played(one) if isinstance(one, str) else Undone(tuple(map(Played, one))) for one in entries or ())
+    path.write_bytes(dumped(replace(record, head=head, files=files, entries=listed or record.entries)))
 
 
 def refusal(path):
@@ -40,8 +42,8 @@ def refusal(path):
         ("(?s).*", "", "This file is empty", 0),
         ("(?s).+", "[1]", "This is not a game record", 0),
         ("(?s).+", "[" * 5000, "This is not a (whole )?game record", 0),
-        ('"version": 1', '"version": 2, "more": 1', "in format 2. It needs a newer kwdsl", 0),
-        ('(?s)"version": 1.*', '"version": 2, "mo', "in format 2", 0),
+        ('"version": 1', '"version": 99, "more": 1', "in format 99. It needs a newer kwdsl", 0),
+        ('(?s)"version": 1.*', '"version": 99, "mo', "in format 99", 0),
         ('"version": 1', '"version": true', "damaged at `version`", 0),
         ('"manual"', "3", "damaged at `dice`", 0),
         ('"manual"', '"auto"', "settings have been changed", 0),

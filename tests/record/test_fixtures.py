@@ -37,7 +37,7 @@ def test_a_frozen_record_opens_as_it_stood_and_plays_on(frozen, tmp_path):
     assert (len(game.actions), game.state.actor, list(view.phase)) == (count, facts["actor"], facts["phase"])
     assert view.model_dump(mode="json")["tracks"] == facts["tracks"]
     assert {piece.name: piece.place for piece in view.pieces if piece.place} == facts["places"]
-    assert [text for _, texts in playthrough_of(game).forced_undos for text in texts] == facts["undone"]
+    assert [one.text for undone in playthrough_of(game).forced_undos for one in undone.line] == facts["undone"]
 
     game.do(facts["legal"]).save(path, over=game)
     assert kwdsl.Game.open(path).actions[: count + 1] == (*game.actions, facts["legal"])

@@ -203,10 +203,15 @@ class CodeGenerator:
         code = self._translated(expr, at)
         if isinstance(expr, x.Over) or (isinstance(expr, x.Op) and expr.is_linear):
             code = f"({self._deadline(expr)} and {code})"
-        own = self._reads.own(expr.trip if isinstance(expr, x.Survey | x.Reaches) else expr)
-        if self._is_formula and own.stack and not isinstance(expr, x.Call):  # A callee sets its own marks.
-            return _marked(code)
-        return code
+        return _marked(code) if self._is_formula and self._reads_stack_unmarked(expr) else code
+
+    def _reads_stack_unmarked(self, expr: x.Expr) -> bool:
+        """Whether it may read the stack other than through its parts or a definition, which set their own marks."""
+        if isinstance(expr, x.Survey | x.Can) and not self._host.program.caches_searches:
+            return self._reads.of(expr).stack  # Their arguments are evaluated outside this function.
+        if isinstance(expr, x.Call):
+            return False
+        return self._reads.own(expr.trip if isinstance(expr, x.Survey | x.Reaches) else expr).stack
 
     def _translated(self, expr: x.Expr, at: _Context) -> str:
         bind, host = self._bind, self._host

@@ -112,6 +112,20 @@ class DependencyAnalysis:
                 assert_never(expr)
 
 
+def has_search_from_field(program: Program) -> bool:
+    """Whether a formula holds a search whose arguments, unlike its rules, read the control stack.
+
+    The release of record format 1 cached such a formula by the facts alone, and so could give a stale value.
+    """
+    reads = DependencyAnalysis(program)
+    tops = (top for formula in program.formulas.values() for top in expressions_of(formula))
+    for part in (part for top in tops for part in within(program, top, enter=False)):
+        if isinstance(part, x.Survey | x.Can) and reads.of(part).stack:
+            if not reads.own(part.trip if isinstance(part, x.Survey) else part).stack:
+                return True
+    return False
+
+
 def _merge(parts: Iterable[Dependencies]) -> Dependencies:
     found = _NONE
     for part in parts:

@@ -371,6 +371,10 @@ class Program:
     options: dict[str, Option]
     scenarios: dict[str, str]
     """Descriptions by name, the default first."""
+    is_corrected: bool = False
+    """Whether these rules were read differently when record format 1 was released."""
+    caches_searches: bool = False
+    """Whether to repeat a fault of that release, for its records; see `dependencies.has_search_from_field`."""
 
     @property
     def sides(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import json
 import os
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kwdsl.compiler.diagnostics import Diagnostic, Problem, refuse
 from kwdsl_interpreter.errors import Span
@@ -18,6 +18,11 @@ COMMON = "common"
 EXAMPLES = "examples/"
 RULES_LIMIT = 2_000_000
 """Characters in all the rule files together. The sheets may have `FILE_LIMIT` in all."""
+SEMANTICS = 2
+"""It rises when a correction changes what some rules mean, so that a record can still be replayed as it was played.
+
+In 1, a definition that searches from a field could give a stale value, and some sheets were misread.
+"""
 
 _SETTING = re.compile(r"^setting\b", re.MULTILINE)
 _USING = re.compile(r"\busing\b")
@@ -38,6 +43,7 @@ class Sources:
 
     layers: tuple[Layer, ...]
     common: Layer
+    semantics: int = SEMANTICS
 
     def text(self, key: str) -> str | None:
         layer, _, path = key.partition("/")
@@ -55,14 +61,14 @@ class Sources:
             Layer(layer.name, {p: text for p, text in layer.files.items() if not p.startswith(EXAMPLES)}, layer.root)
             for layer in self.layers
         )
-        return Sources(tuple(kept), self.common)
+        return replace(self, layers=tuple(kept))
 
     def with_own_examples(self) -> Sources:
         """Without the base game's example files, if there is a variant, but for those with settings that it may use."""
         base, *variants = self.layers
         may_use = any(_USING.search(text) for layer in variants for text in layer.files.values())
         kept = {p: t for p, t in base.files.items() if not p.startswith(EXAMPLES) or (may_use and _SETTING.search(t))}
-        return Sources((Layer(base.name, kept, base.root), *variants), self.common) if variants else self
+        return replace(self, layers=(Layer(base.name, kept, base.root), *variants)) if variants else self
 
     def check_size(self) -> None:
         """Raises `RulebookError` if the rule files, or the sheets, are too large in all."""
@@ -78,7 +84,7 @@ class Sources:
     def digest(self) -> str:
         """It depends on the names and texts of the files, and not on where they are."""
         layers = [(layer.name, sorted(layer.files.items())) for layer in (*self.layers, self.common)]
-        return hashlib.sha256(json.dumps(layers).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([self.semantics, layers]).encode()).hexdigest()
 
     def diagnostic(self, problem: Problem, *, warning: bool = False, text: str | None = None) -> Diagnostic:
         """`text` stands in for the file, if the problem is in a question."""

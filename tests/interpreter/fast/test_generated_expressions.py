@@ -15,7 +15,7 @@ from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
 from kwdsl_interpreter.fast.evaluator import FastEvaluator
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
-from kwdsl_interpreter.ir.dependencies import expressions_of, within
+from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.program import Change
 from kwdsl_interpreter.reference import ReferenceEvaluator
 
@@ -126,18 +126,6 @@ class OrderProbe(ReferenceEvaluator):
         return super().value(expr, position, env)
 
 
-def is_cached_wrongly(reads, expr):
-    """Whether this calls a definition with a search whose arguments, unlike its rules, read the control stack."""
-    if not isinstance(expr, x.Call):
-        return False
-    for top in expressions_of(reads.program.formulas[expr.formula]):
-        for part in within(reads.program, top, enter=False):
-            if isinstance(part, x.Survey | x.Can) and reads.of(part).stack:
-                if not reads.own(part.trip if isinstance(part, x.Survey) else part).stack:
-                    return True
-    return False
-
-
 def is_known_disagreement(program, expr, position, expected, generated):
     """Whether a difference is of a sort that `test_known_disagreements` pins down.
 
@@ -146,7 +134,7 @@ def is_known_disagreement(program, expr, position, expected, generated):
     """
     probe = OrderProbe(program)
     outcome(probe.value, expr, position, {})
-    if probe.order_matters or any(is_cached_wrongly(probe.reads, part) for part in within(program, expr)):
+    if probe.order_matters:
         return True
     if not (isinstance(expected, Failure) and isinstance(generated, Failure)):
         return False
@@ -199,11 +187,6 @@ def test_the_evaluators_agree_on_every_kind_of_expression(write):
 @pytest.mark.parametrize(
     "clauses",
     [
-        # The result is cached by the facts alone, although the route's argument is a field.
-        pytest.param(
-            ["in raid: define near = reach of march(scout)", "in raid: define question = near"],
-            id="stale search in a definition",
-        ),
         # The reference evaluator goes through a set in sorted order, and generated code in the order of its hash table.
         pytest.param(["define question = any h in {a4, b4} where 1 / (h.column - 1) is 1"], id="any misses a fault"),
         pytest.param(["define question = any h in {a4, b4} where bonus[open, 1 - h.column] is 0"], id="any faults"),
@@ -217,6 +200,14 @@ def test_the_evaluators_agree_on_every_kind_of_expression(write):
     ],
 )
 def test_known_disagreements(write, clauses):
+    check_agreement(write, clauses)
+
+
+def test_a_search_from_a_field_is_not_cached_by_the_facts_alone(write):
+    check_agreement(write, ["in raid: define near = reach of march(scout)", "in raid: define question = near"])
+
+
+def check_agreement(write, clauses):
     rule = 'rule K "A known disagreement."\n' + "".join(f"    {clause}\n" for clause in clauses)
     state = kwdsl.load(write("arena.kw", ARENA + rule)).start().apply("done")
     program, _ = internals(state)
