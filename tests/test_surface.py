@@ -1,6 +1,6 @@
 """All that is public, as text. A release is a promise, so from then on `surface.txt` may only grow.
 
-KWDSL_SNAPSHOTS=write renews it, to be read.
+KWDSL_SNAPSHOTS=write adds the new lines, to be read. A line that has gained a part stays beside its longer form.
 """
 
 import ast
@@ -72,8 +72,29 @@ def surface():
     yield from (f"keyword {phrase}" for phrase in re.findall(r'"([a-z][a-z ]*)"', grammar))
 
 
+def parts(line):
+    """What a line is about, and its parameters, fields or flags."""
+    name, rest = re.fullmatch(r"(kwdsl \S+|[^(:]+)(.*)", line).groups()
+    return name, re.findall(r"[^\s,():]+", rest)
+
+
+def is_kept(old, new):
+    """Whether what was written against one line works with another: all its parts are there, in the same order."""
+    (old_name, old_parts), (new_name, new_parts) = parts(old), parts(new)
+    remaining = iter(new_parts)
+    return old_name == new_name and all(part in remaining for part in old_parts)
+
+
 def test_the_public_surface_is_as_recorded():
-    text = "".join(f"{line}\n" for line in sorted(set(surface())))
+    present, recorded = set(surface()), set(SNAPSHOT.read_text(encoding="utf-8").splitlines())
     if os.environ.get("KWDSL_SNAPSHOTS") == "write":
-        SNAPSHOT.write_text(text, encoding="utf-8")
-    assert text == SNAPSHOT.read_text(encoding="utf-8")
+        recorded |= present
+        SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(recorded)), encoding="utf-8")
+    assert sorted(present - recorded) == []
+    assert [old for old in sorted(recorded - present) if not any(is_kept(old, new) for new in present)] == []
+
+
+def test_a_lost_part_is_noticed():
+    assert is_kept("class Game.do(action)", "class Game.do(action, *, by_referee=False)")
+    assert not is_kept("def load(game, variants=())", "def load(variants=(), game)")
+    assert not is_kept("kwdsl log file --last", "kwdsl log file")
