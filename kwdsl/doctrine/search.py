@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple
 
 from kwdsl_interpreter.actions.decisions import LegalAction, Prompt
-from kwdsl_interpreter.actions.legal import Draft, Drafting
+from kwdsl_interpreter.actions.legal import Draft, Drafting, Ranked
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.instructions import Manner, Offer
@@ -59,7 +59,7 @@ class _Heedful(Drafting):
         self._legal = legal
 
     @lazy
-    def best(self) -> list[tuple[Value, Env] | None]:
+    def best(self) -> list[dict[Value, Ranked]]:
         return self._legal.best
 
 

@@ -155,6 +155,14 @@ def test_preferences_leave_only_the_best_and_a_refusal_names_a_better_action(ski
     assert "is legal and is preferred" in flat(why)
 
 
+def test_a_preference_for_the_same_piece_names_a_better_action_of_that_piece(skirmish):
+    state = skirmish('rule H1 "Go east."\n    prefer move for the same unit with greatest path.end.column').start()
+    for unit in ("Able", "Baker"):
+        why = state.why(f"move {unit} to 0101")
+        assert labels(why) == ["H1"]
+        assert f"`move {unit} to" in next(line for line in flat(why).splitlines() if "is preferred" in line)
+
+
 @pytest.mark.parametrize(
     ("clause", "column", "message"),
     [

@@ -17,6 +17,7 @@ The order of `successors` and the draws that `sample` makes are part of the beha
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from random import Random
@@ -25,7 +26,7 @@ from typing import NamedTuple, TypeVar
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Can, Expr, Trip, free_names
-from kwdsl_interpreter.ir.program import Action, Ban, Mode, Parameter
+from kwdsl_interpreter.ir.program import Action, Ban, Mode, Parameter, Preference
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.limits import check_deadline
 from kwdsl_interpreter.memo import lazy
@@ -56,6 +57,13 @@ class Draft(NamedTuple):
     picked: tuple[Value, ...] = ()
     floor: int = 0
     """Only pieces from here up may join a set, so that a search meets each set once."""
+
+
+class Ranked(NamedTuple):
+    """An instance, and its score under one preference."""
+
+    score: Value
+    env: Env
 
 
 class Drafting:
@@ -244,28 +252,35 @@ class Drafting:
         elif self.cost(draft.env) <= self.balance:
             yield draft.env
 
+    def _group(self, preference: Preference, env: Env) -> Value:
+        return self._value(preference.group, env) if preference.group else None
+
     @lazy
-    def best(self) -> list[tuple[Value, Env] | None]:
-        """For each preference, the best score and an instance with it, among those that earlier ones left."""
+    def best(self) -> list[dict[Value, Ranked]]:
+        """For each preference, the best instance of each of its groups, among those that earlier preferences left."""
         left = list(self._otherwise_legal(self.root)) if self.root and self.action.preferences else []
-        found: list[tuple[Value, Env] | None] = []
+        found: list[dict[Value, Ranked]] = []
         for preference in self.action.preferences:
-            ranked = [
-                (self.evaluator.needed(preference.score, self.position, env), env)
-                for env in left
-                if self._value(preference.guard, env)
-            ]
-            found.append(max(ranked, key=lambda pair: pair[0], default=None))
-            beaten = {id(env) for score, env in ranked if found[-1] and score < found[-1][0]}
+            groups: defaultdict[Value, list[Ranked]] = defaultdict(list)
+            for env in left:
+                if self._value(preference.guard, env):
+                    score = self.evaluator.needed(preference.score, self.position, env)
+                    groups[self._group(preference, env)].append(Ranked(score, env))
+            best = {group: max(rivals, key=lambda one: one.score) for group, rivals in groups.items()}
+            beaten = {
+                id(one.env) for group, rivals in groups.items() for one in rivals if one.score < best[group].score
+            }
             left = [env for env in left if id(env) not in beaten]
+            found.append(best)
         return found
 
-    def outranked(self, env: Env) -> int | None:
-        """The index of the first preference that puts some other instance above this one."""
-        for index, preference in enumerate(self.action.preferences):
-            best = self.best[index]
-            if best and self._value(preference.guard, env) and self._value(preference.score, env) < best[0]:
-                return index
+    def outranked(self, env: Env) -> tuple[Preference, Env] | None:
+        """The first preference that puts some other instance above this one, and that instance."""
+        for preference, groups in zip(self.action.preferences, self.best, strict=True):
+            if groups and self._value(preference.guard, env):
+                best = groups.get(self._group(preference, env))
+                if best and self._value(preference.score, env) < best.score:
+                    return preference, best.env
         return None
 
     def instances(self, draft: Draft | None) -> Iterator[Env]:

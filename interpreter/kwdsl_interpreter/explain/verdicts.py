@@ -232,13 +232,12 @@ class _Judgement:
             return [
                 explainer.fact("Too dear, by", offer.guard.rule, [short], role="forbids", line=offer.guard.span.line)
             ]
-        index = drafting.outranked(env)
-        assert index is not None
-        preference, best = action.preferences[index], drafting.best[index]
-        assert best is not None
+        outranked = drafting.outranked(env)
+        assert outranked is not None
+        preference, best = outranked
         better = explainer.fact(
-            f"`{written(explainer.words, action, best[1])}` is legal and is preferred",
-            reasons=explainer.facts(preference.score, self.position, best[1]),
+            f"`{written(explainer.words, action, best)}` is legal and is preferred",
+            reasons=explainer.facts(preference.score, self.position, best),
         )
         facts = [*explainer.facts(preference.score, self.position, env), better]
         return [explainer.clause("Forbidden by", "forbids", preference.guard, self.position, env, *facts)]

@@ -42,7 +42,8 @@ def expressions_of(declared: Formula | Route | Action) -> Iterator[Expr]:
         for parameter in declared.parameters:
             yield from (parameter.domain,) if parameter.domain else parameter.trips
         yield from (ban.guard for ban in declared.bans)
-        yield from (part for preference in declared.preferences for part in (preference.guard, preference.score))
+        for preference in declared.preferences:
+            yield from filter(None, (preference.guard, preference.score, preference.group))
 
 
 def used_by(program: Program, expr: Expr) -> Formula | Route | Action | None:

@@ -238,6 +238,8 @@ class Preference:
 
     guard: Guard
     score: Expr
+    group: Expr | None = None
+    """If it is given, an instance is compared only with those for which it has the same value."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

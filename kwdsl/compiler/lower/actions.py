@@ -72,8 +72,9 @@ class Actions:
                 if isinstance(node, ast.Forbid):
                     bans.append(self._ban(guard, parameters, subject))
                 elif isinstance(node, ast.Prefer):
-                    ranking = self._ranking(node.ranking, self.guards.scope(clause, scope))
-                    preferences.append(Preference(guard, ranking))
+                    inner = self.guards.scope(clause, scope)
+                    group = self.checker.check(node.group, inner) if node.group else None
+                    preferences.append(Preference(guard, self._ranking(node.ranking, inner), group))
         return tuple(bans), tuple(preferences)
 
     def _advice(

@@ -123,8 +123,15 @@ class BruteForce:
     def preferred(self, action, envs):
         for preference in action.preferences:
             scores = [self.value(preference.score, env) if self.value(preference.guard, env) else None for env in envs]
-            best = max((score for score in scores if score is not None), default=None)
-            kept = [env for env, score in zip(envs, scores, strict=True) if score in (None, best)]
+            groups = [self.value(preference.group, env) if preference.group else None for env in envs]
+            ranked = [(score, group) for score, group in zip(scores, groups, strict=True) if score is not None]
+            kept = [
+                env
+                for env, score, group in zip(envs, scores, groups, strict=True)
+                if score is None or not any(other > score and its_group == group for other, its_group in ranked)
+            ]
+            if preference.group and len({score for score, env in zip(scores, envs, strict=True) if env in kept}) > 1:
+                self.exercised.add("preference within groups")
             if len(kept) < len(envs):
                 self.exercised.add("preference")
             envs = kept

@@ -138,3 +138,26 @@ def test_allocations_to_several_pieces_under_preferences_that_conflict(write):
         """
     suite = Suite(gather(write("scatter.kw", variant), ()), "", False)
     assert compare(suite, "Two companies scatter", 0) >= {"each parameter", "preference"}
+
+
+@pytest.mark.parametrize("group", ["unit", "unit.hex", "{unit.strength}"])
+def test_a_preference_within_groups_before_and_after_others(write, group):
+    variant = f"""
+        variant "Flight" of "{SKIRMISH}"
+        rule S "Each company flees as far west as it can, and then as far north. None flees to 0102 if it can help it."
+            action flee(unit in fielded(actor), hex in neighbours(unit.hex)) reads "flee {{unit}} to {{hex}}"
+                place unit in hex
+            prefer flee when hex is not 0102
+            prefer flee for the same {group} with least hex.column
+            prefer flee for the same {group} with least hex.row
+            instead of movement: side must flee
+        example "Two companies flee"
+            place Able in 0403
+            place Baker in 0202
+            expect after "flee Able to" only "0303"
+            expect after "flee Baker to" only "0103"
+        """
+    suite = Suite(gather(write("flight.kw", variant), ()), "", False)
+    assert compare(suite, "Two companies flee", 0) >= {"preference", "preference within groups"}
+    (example,) = (example for example in suite.examples if example.title == "Two companies flee")
+    assert Rehearsal(example, Engine(example.program, suite.rules), {}, noting=False).failure() is None

@@ -101,10 +101,11 @@ class Ranking(Node):
 
 @node
 class Prefer(ClauseBase):
-    """`prefer retreat with least …`"""
+    """`prefer retreat for the same unit with least …`"""
 
     keyword = "prefer"
     targets: tuple[Identifier, ...]
+    group: Expression | None
     ranking: Ranking
 
 
