@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, awaited, chances, prompt_at
-from .actions.notation import Malformed, Reader, Reading, tokens_of, written
+from .actions.notation import Ambiguous, Malformed, Reader, Reading, tokens_of, written
+from .english import listed, spaced
 from .fast.evaluator import FastEvaluator
 from .ir.instructions import Chance, Decide
 from .ir.program import Mode, Program
@@ -96,7 +97,7 @@ class Engine:
     def admit(
         self, position: Position, pending: Prompt | Chance | None, said: Reading | Done | ChanceResult
     ) -> Answer | None:
-        """The answer, if it is legal."""
+        """The answer, if it is legal. Raises `Ambiguous` if the text has more than one legal reading."""
         if isinstance(pending, Chance):
             if isinstance(said, ChanceResult) and said.value in chances(self.fast, position, pending):
                 return said
@@ -105,7 +106,13 @@ class Engine:
             return None
         if isinstance(said, Done):
             return None if pending.decide.must else said
-        return pending.admit(said.action.name, said.values)
+        if not said.alike:
+            return pending.admit(said.action.name, said.values)
+        legal = [found for one in (said, *said.alike) if (found := pending.admit(one.action.name, one.values))]
+        if len(legal) > 1:
+            names = listed((spaced(found.offer.action) for found in legal), "or")
+            raise Ambiguous(f"That could be the action {names}: they are worded alike, and each is legal here.")
+        return legal[0] if legal else None
 
 
 def chance_verb(chance: Chance) -> str:

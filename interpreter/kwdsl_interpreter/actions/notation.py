@@ -56,6 +56,8 @@ class Reading(NamedTuple):
     consumed: int = 0
     order: tuple[Value, ...] = ()
     """The members of its sets, as they were typed."""
+    alike: tuple[Reading, ...] = ()
+    """The text's other readings, as actions that are worded the same way."""
 
 
 def tokens_of(text: str) -> list[str]:
@@ -141,14 +143,12 @@ class Reader:
         return sorted({*BUILT_IN_VERBS, *map(str, firsts)})
 
     def read(self, text: str, offered: Collection[str] = ()) -> Reading:
-        """Where two actions are worded alike, it is the one that is `offered`."""
+        """Where several actions are worded alike, it is read as those that are `offered`, or else as them all."""
         readings = self._readings(text, whole=True)
-        on_offer = [reading for reading in readings if reading.action.name in offered]
-        readings = on_offer or readings
-        if len(on_offer) > 1 or len({form_of(reading.action) for reading in readings}) > 1:
-            forms = listed((f"`{form_of(reading.action)}`" for reading in readings), "or")
-            raise Ambiguous(f"That could be {forms}.")
-        return readings[0]
+        if len(readings) == 1:
+            return readings[0]
+        first, *alike = [reading for reading in readings if reading.action.name in offered] or readings
+        return first._replace(alike=tuple(alike))
 
     def read_start(self, text: str) -> list[Reading]:
         """Every action that the text could be the start of."""

@@ -1,8 +1,9 @@
 """Explaining an action that is not on offer: what is awaited, and when the action is allowed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kwdsl_interpreter.actions.decisions import Prompt
+from kwdsl_interpreter.actions.notation import form_of
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir.instructions import Chance, Decide, Open
 from kwdsl_interpreter.ir.program import Action, Program
@@ -24,7 +25,22 @@ def awaited(explainer: Explainer, position: Position, pending: Prompt | Chance) 
     return explainer.fact("Something else is awaited, by", step.rule, facts, role="awaits", line=step.span.line)
 
 
-def when_allowed(explainer: Explainer, position: Position, pending: Prompt | Chance, action: Action) -> list[Reason]:
+def when_allowed(
+    explainer: Explainer, position: Position, pending: Prompt | Chance, actions: Sequence[Action]
+) -> list[Reason]:
+    """When each of the actions that a text could be is on offer. Each is named by its form, if the forms differ."""
+    forms_differ = len({form_of(action) for action in actions}) > 1
+    reasons = [
+        reason
+        for action in actions
+        for reason in _offers(explainer, position, pending, action, f"`{form_of(action)}`" if forms_differ else "It")
+    ]
+    return reasons or [explainer.fact("No rule ever offers it", actions[0].rule)]
+
+
+def _offers(
+    explainer: Explainer, position: Position, pending: Prompt | Chance, action: Action, subject: str
+) -> list[Reason]:
     """The offers that stand here but for their conditions, or else the places in the sequence that make one."""
     offers = (
         [offer for offer in pending.all_offers if offer.action == action.name] if isinstance(pending, Prompt) else []
@@ -45,9 +61,9 @@ def when_allowed(explainer: Explainer, position: Position, pending: Prompt | Cha
         if offer.action == action.name:
             found[offer.guard.rule, offer.guard.span.line] = ["a side's own decisions"]
     return [
-        explainer.fact(f"It is offered in {listed(dict.fromkeys(homes))}, by", rule, role="offers", line=line)
+        explainer.fact(f"{subject} is offered in {listed(dict.fromkeys(homes))}, by", rule, role="offers", line=line)
         for (rule, line), homes in found.items()
-    ] or [explainer.fact("No rule ever offers it", action.rule)]
+    ]
 
 
 def _homes(program: Program, index: int, seen: frozenset[int] = frozenset()) -> Iterator[str]:

@@ -167,9 +167,14 @@ class _Judgement:
             return [explainer.fact("Impossible under", pending.rule, facts, role="forbids", line=pending.span.line)]
         if not isinstance(said, Reading):
             return [timing.awaited(explainer, self.position, pending)]
-        if isinstance(pending, Prompt) and (offers := [o for o in pending.offers if o.action == said.action.name]):
-            return min((self._obstacles(pending, offer, said) for offer in offers), key=len)
-        later = timing.when_allowed(explainer, self.position, pending, said.action)
+        readings, obstacles = (said, *said.alike), list[Reason]()
+        for one in readings:
+            if isinstance(pending, Prompt) and (offers := [o for o in pending.offers if o.action == one.action.name]):
+                fewest = min((self._obstacles(pending, offer, one) for offer in offers), key=len)
+                obstacles += fewest
+        if obstacles:
+            return obstacles
+        later = timing.when_allowed(explainer, self.position, pending, [one.action for one in readings])
         return [timing.awaited(explainer, self.position, pending), *later]
 
     def _obstacles(self, prompt: Prompt, offer: Offer, said: Reading) -> list[Reason]:

@@ -71,6 +71,46 @@ def test_conceding_is_legal_but_never_listed(ebb):
     assert (state.decision.unlisted, state.apply("concede").outcome.winner) == (("concede",), "un")
 
 
+ALIKE = """
+    rule W1 "A signal that is never offered."
+        action signal(unit) reads "signal {unit}"
+    rule W2 "Any company but Baker may signal by flag before moving."
+        action by_flag(company: unit) reads "signal {company}"
+            place company in 0101
+        forbid by_flag when company is Baker
+        before movement: side may by_flag or by_lamp
+    rule W3 "Any but Able may signal by lamp."
+        action by_lamp(unit) reads "signal {unit}"
+            place unit in 0104
+        forbid by_lamp when unit is Able
+"""
+
+
+def test_a_text_that_fits_two_offers_is_the_one_that_is_legal(skirmish):
+    start = skirmish(ALIKE).start()
+    assert start.apply("signal Able").why("Able.hex is 0101").value is True
+    assert start.apply("signal Baker").why("Baker.hex is 0104").value is True
+
+
+def test_a_text_that_is_legal_as_two_actions_is_ambiguous(skirmish):
+    with pytest.raises(kwdsl.AmbiguousAction, match="by flag or by lamp"):
+        skirmish(ALIKE).start().apply("signal Yoke")
+
+
+def test_a_text_that_fits_two_offers_and_is_legal_as_neither_gets_the_bans_of_both(skirmish):
+    rules = skirmish(ALIKE + '    rule W4 "Able has no flag."\n        forbid by_flag when company is Able')
+    found = rules.start().why("signal Able")
+    assert found.verdict == "illegal"
+    assert {"W3", "W4"} <= {rule.number for rule in found.rules}
+
+
+def test_a_text_that_fits_no_offer_is_told_when_each_reading_is_offered(skirmish):
+    found = skirmish(ALIKE).start().apply("done").why("signal Able")
+    assert found.verdict == "illegal"
+    assert "`signal COMPANY` is offered in" in str(found) and "`signal UNIT` is offered in" in str(found)
+    assert "No rule ever offers it" not in str(found)
+
+
 WORDS = "move attack to with via dropping at directly"
 WORDS += " C-187 C-190 2014 1816 2220/2 Seoul off_map done , roll -1 ( is \x1b 1/0 é"
 
