@@ -133,7 +133,7 @@ def test_a_game_that_runs_out_of_memory_is_not_kept(simulate, monkeypatch):
         raise MemoryError
 
     simulate(SKIRMISH, "--games", 1, "--out", "o")
-    monkeypatch.setitem(play.BOTS, "doctrine", exhausted)
+    monkeypatch.setattr(play, "BOTS", {"doctrine": exhausted})
     assert "ran out of memory. 1 of 2 games are kept" in simulate(SKIRMISH, "--games", 2, "--out", "o", status=2)
     assert len(lines("o")) == 1
 

@@ -13,7 +13,7 @@ from support import play
 
 import kwdsl
 from kwdsl.cli.app import app
-from kwdsl.cli.play import Table
+from kwdsl.cli.play import PromptGame
 from kwdsl.record import disk
 from kwdsl.service import Service
 from kwdsl.service.messages import Refusal
@@ -102,7 +102,7 @@ def test_a_write_that_runs_out_of_room_changes_nothing(path, room):
             game.do("count 2").save(path)
         with pytest.raises(kwdsl.RecordError):
             game.save(path.with_name("b.json"), over=False)
-        table = Table(path, [], None)
+        table = PromptGame(path, [], None)
         with pytest.raises(kwdsl.RecordError):
             table.act("count 2")
         assert table.game.actions == ("count 1",)
@@ -170,7 +170,7 @@ def test_the_prompt_takes_up_another_programs_move(path, run, monkeypatch):
     overtaken(monkeypatch, path, "count 2")
     assert "nothing was done" in run("play", path, typed="count 3\ncount 4\n")
     assert actions(path) == ("count 1", "count 2", "count 4")
-    table = Table(path, [], None)
+    table = PromptGame(path, [], None)
     run("do", path, "count 5")
     assert (table.catch_up(), table.catch_up(), table.game.actions[-1]) == (True, False, "count 5")
 

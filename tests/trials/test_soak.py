@@ -157,7 +157,9 @@ def test_scenarios_options_bots_and_shipped_variants_all_get_their_turn(planted,
     (found,) = soak(path, folder=tmp_path, games=20).findings
     assert (found.scenario, found.options, found.then) == ("b", {"odd": True}, ())
     assert soak(path, folder=tmp_path, games=20, scenario="a").findings == ()
-    monkeypatch.setitem(BOTS, "cheat", lambda state, random: kwdsl.Action("add 4", "add"))
+    bots = {**BOTS, "cheat": lambda state, random: kwdsl.Action("add 4", "add")}
+    for module in ("playout", "shrink", "soak"):
+        monkeypatch.setattr(f"kwdsl.trials.{module}.BOTS", bots)
     (found,) = soak(path, folder=tmp_path, games=20, scenario="a").findings
     assert "cheat" in found.players.values() and "offered is refused" in found.message
     (variant := tmp_path / "steps" / "bad.kw").parent.mkdir()
