@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .errors import Fault, NotYet
 from .ir.dependencies import DependencyAnalysis
-from .ir.expressions import Cell, Column, Expr, Field, Tally, Throughout
+from .ir.expressions import Cell, Column, Expr, Field, Guard, Tally, Throughout
 from .ir.program import Program
 from .ir.types import TRUTH, Env, Form, Value
 from .position import EMPTY_STACK, Position
@@ -45,6 +45,14 @@ class Evaluator(ABC):
 
     def applied(self, rule: int) -> None:  # noqa: B027
         """Told of each rule that takes effect outside an expression."""
+
+    def clash(self, one: Guard, other: Guard, what: str) -> Fault:
+        """The fault of two clauses that apply together when only one may."""
+        first, second = (self.program.rules[guard.rule].label for guard in (one, other))
+        if one.rule != other.rule:
+            return Fault(f"Rules {first} and {second} {what}. Mark one `despite` the other.", other.span)
+        message = f"Lines {one.span.line} and {other.span.line} of rule {first} {what}."
+        return Fault(f"{message} Add `despite {first}` to the one that should win.", other.span)
 
     def find_cell(self, expr: Cell, keys: Sequence[Value]) -> tuple[int, int]:
         """The indices of its row and column."""

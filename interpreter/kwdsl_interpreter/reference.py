@@ -177,9 +177,7 @@ class ReferenceEvaluator(Evaluator):
         applying = [modifier for modifier in formula.sets if self.value(modifier.guard, position, env)]
         for other in applying[1:]:
             if self.value(other.amount, position, env) != self.value(applying[0].amount, position, env):
-                one, two = (self.program.rules[modifier.guard.rule].label for modifier in (applying[0], other))
-                message = f"Rules {one} and {two} both set {formula.name}, and they disagree."
-                raise Fault(f"{message} Mark one `despite` the other.", other.guard.span)
+                raise self.clash(applying[0].guard, other.guard, f"both set {formula.name}, and they disagree")
         return applying[0] if applying else None
 
     def _read(self, expr: x.Read, position: Position, env: Env) -> Value:

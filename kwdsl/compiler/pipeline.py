@@ -1,5 +1,6 @@
 """Sources to program: assemble, build the components, lower, and check the examples."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,12 +11,13 @@ from kwdsl_interpreter.limits import Overdue, TimeLimit
 from .assemble.clauses import Assembly
 from .assemble.items import assemble
 from .components.build import build_components
-from .diagnostics import Diagnostic, Report, RulebookError
+from .diagnostics import Diagnostic, Problem, Report, RulebookError
 from .limits import overwhelmed, seconds_allowed
 from .load.sources import Sources, start_of
 from .lower.program import Lowering
 from .verify.examples import Examples
 from .verify.lint import Lint
+from .verify.nesting import BLAMELESS_LENGTH, longest_chain, too_deep
 from .verify.steps import Example
 
 
@@ -38,7 +40,10 @@ def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool 
     try:
         with TimeLimit(seconds_allowed()):
             found = _stages(sources, report, examples, only_own)
-    except (Overdue, RecursionError, MemoryError) as error:
+    except RecursionError as error:
+        found = None
+        report.error(out_of_stack(error, sources))
+    except (Overdue, MemoryError) as error:
         found = None
         report.error(overwhelmed(error, start_of(sources)))
     errors = [sources.diagnostic(report.errors[key]) for key in sorted(report.errors)]
@@ -46,6 +51,14 @@ def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool 
     if errors or found is None:
         raise RulebookError(errors + warnings)
     return Compiled(*found, warnings)
+
+
+def out_of_stack(error: RecursionError, sources: Sources) -> Problem:
+    """What to say when these rules exhaust Python's stack, whether in compiling or in play."""
+    with suppress(RecursionError):
+        if len(chain := longest_chain(assemble(sources, Report()))) > BLAMELESS_LENGTH:
+            return too_deep(chain)
+    return overwhelmed(error, start_of(sources))
 
 
 def _stages(
@@ -65,6 +78,5 @@ def _stages(
     if not examples:
         caches_searches = has_search_from_field(program) and report.reads_as_released()
         return replace(program, is_corrected=report.is_corrected, caches_searches=caches_searches), [], assembly
-    for problem in Lint(lowering, program).problems():
-        report.warn(problem)
+    Lint(lowering, program).report_to(report)
     return program, Examples(lowering, program).checked(only_own), assembly

@@ -74,6 +74,11 @@ class RunContext(TimeLimit):
             return
         if isinstance(fault, Overdue | RecursionError | MemoryError):
             problem = overwhelmed(fault, start_of(self._sources))
+            if isinstance(fault, RecursionError):
+                from kwdsl.compiler.pipeline import out_of_stack
+
+                problem = out_of_stack(fault, self._sources)
+                raise RulebookError([self._sources.diagnostic(problem)]) from None
             fault = Fault(f"{problem.message} {problem.help}".strip(), problem.span)
         if isinstance(fault, Fault):
             if fault.span.file == QUESTION:

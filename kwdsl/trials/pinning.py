@@ -190,13 +190,19 @@ def mutate(
         progress("examples", len(traced), len(suite.examples))
     traces = [traced[index] for index in sorted(traced)]
     tasks, loose = [(number, bench.tries(number, traces)) for number in range(len(bench.clauses))], []
+    pinned = set[str]()
     for count, ((number, tries), is_pinned) in enumerate(spread(bench, _Bench.is_pinned, tasks, jobs), 1):
-        if not is_pinned:
+        if is_pinned:
+            pinned.add(suite.rules[bench.clauses[number].rule].label)
+        else:
             loose.append((number, any(number in traces[one.example].held for one in tries)))
         progress("clauses", count, len(tasks))
     found = [_unpinned(suite, bench.clauses[number], applies) for number, applies in sorted(loose)]
+    results = suite.results([trace.run for trace in traces])
+    # A rule can be pinned by what it keeps from happening, as when it leaves a side nothing to decide.
+    unexercised = tuple(label for label in results.unexercised if label not in pinned)
     return Pinning(
-        **dict(suite.results([trace.run for trace in traces])),
+        **dict(results.model_copy(update={"unexercised": unexercised})),
         clauses=len(tasks),
         unpinned=tuple(dict.fromkeys(one.rule for one in found)),
         unpinned_clauses=tuple(found),

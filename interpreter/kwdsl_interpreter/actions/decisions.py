@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
+from math import inf
 from random import Random
 from typing import NamedTuple
 
@@ -89,7 +90,8 @@ class Prompt:
             for arg in offer.args:
                 bound.append(self.evaluator.value(arg, self.position, {"actor": self.actor}))
             action = self.evaluator.program.actions[offer.action]
-            made = Drafting(self.evaluator, self.position, action, self.actor, bound, offer.price, self.balance)
+            ceiling = inf if self.decide.at_least else self.balance
+            made = Drafting(self.evaluator, self.position, action, self.actor, bound, offer.price, ceiling)
             self._draftings[offer] = made
         return self._draftings[offer]
 

@@ -69,7 +69,8 @@ class Ranked(NamedTuple):
 class Drafting:
     """The legal instances of one action in one position.
 
-    `bound` gives the leading parameters. An instance is legal only if its `price` is no more than `balance`.
+    `bound` gives the leading parameters. An instance is legal only if its `price` is no more than `balance`,
+    which is infinite in a payment of at least so much.
     """
 
     def __init__(
@@ -80,7 +81,7 @@ class Drafting:
         actor: str | None,
         bound: Sequence[Value] = (),
         price: Expr | None = None,
-        balance: Number = 0,
+        balance: Number | float = 0,
     ) -> None:
         self.evaluator, self.position, self.action = evaluator, position, action
         self.actor, self.bound, self.price, self.balance = actor, tuple(bound), price, balance

@@ -233,7 +233,9 @@ class _Judgement:
         """The price, or a preference: these are asked only of an action that is otherwise legal."""
         explainer, action = self.explainer, drafting.action
         if (cost := drafting.cost(env)) > drafting.balance:
-            short = explainer.fact(f"it costs {number_text(cost)}, and only {number_text(drafting.balance)} is left")
+            assert isinstance(self.pending, Prompt)
+            left = number_text(self.pending.balance)
+            short = explainer.fact(f"it costs {number_text(cost)}, and only {left} is left")
             return [
                 explainer.fact("Too dear, by", offer.guard.rule, [short], role="forbids", line=offer.guard.span.line)
             ]
@@ -258,6 +260,8 @@ class _Judgement:
         action = drafting.action
         owed = f"{number_text(pending.balance)} in {spaced(pending.decide.account)}"
         price = f"it pays {number_text(answer.cost)} of the {owed}"
+        if pending.decide.at_least:
+            price = f"it pays {number_text(answer.cost)}, and at least {owed} must be paid"
         prices = [explainer.fact(price)] if offer.price else []
         offered = explainer.clause("Offered by", "offers", offer.guard, self.position, env, *prices)
         reasons = [offered.model_copy(update={"text": f"Offered to {explainer.words.shown(pending.actor, SIDE)} by"})]

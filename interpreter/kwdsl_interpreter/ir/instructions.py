@@ -176,6 +176,8 @@ class Decide(_Node):
     otherwise: int | None = None
     attached: bool = False
     """Whether a handler added it to its block."""
+    at_least: bool = False
+    """Whether an action may cost more than is left of the balance."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)

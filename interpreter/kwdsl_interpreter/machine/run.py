@@ -292,9 +292,7 @@ class Machine:
     def _instead(self, step: i.Instead, position: Position) -> Position:
         found = [pair for pair in zip(step.guards, step.targets, strict=True) if self._value(pair[0], position)]
         if len(found) > 1:
-            one, two = (self.program.rules[guard.rule].label for guard, _ in found[:2])
-            message = f"Rules {one} and {two} both apply instead of {position.top.names[0]}."
-            raise Fault(f"{message} Mark one `despite` the other.", found[1][0].span)
+            raise self.evaluator.clash(found[0][0], found[1][0], f"both apply instead of {position.top.names[0]}")
         return position.at(found[0][1]) if found else _onward(position)
 
     def _ended(self, step: i.End, position: Position) -> Position:

@@ -38,6 +38,8 @@ def decision(engine: Engine, position: Position, pending: Prompt | Chance, side:
     who = engine.open_words.shown(pending.actor, SIDE)
     if decide.account:
         owed = f"{number_text(pending.balance)} in {spaced(decide.account)}"
+        if decide.at_least:
+            owed = f"at least {owed}"
         prompt = f"{who} {'must pay' if decide.must else 'may spend'} {owed}: {verbs}."
     else:
         prompt = f"{who} {'must choose' if decide.must else 'may choose'}: {verbs}."

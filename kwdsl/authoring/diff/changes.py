@@ -11,7 +11,9 @@ from kwdsl.compiler.load.files import without_variants
 from kwdsl.compiler.load.sources import Sources
 from kwdsl.compiler.pipeline import Compiled, compile_sources
 from kwdsl.compiler.syntax import ast
+from kwdsl.compiler.verify.conditions import form_of, never_both_apply
 from kwdsl_interpreter.english import listed
+from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir.expressions import NO_RULE
 from kwdsl_interpreter.ir.program import Formula, Program, Route
 from kwdsl_interpreter.ir.tables import Table
@@ -84,12 +86,12 @@ def bearing(before: Compiled, after: Compiled, clause: Clause) -> Iterator[tuple
     overruled = [reference for reference in overruled_by(node) if reference not in waived]
     for verb, references in (("waives", waived), ("overrules", overruled)):
         yield from ((verb, assembly.rules[index].label) for index in sorted(assembly.referred(references)))
-    for effect, rule in _effects(before, clause):
+    for effect, rule in _effects(before, after, clause):
         if rule != NO_RULE:
             yield effect, before.program.rules[rule].label
 
 
-def _effects(before: Compiled, clause: Clause) -> Iterator[tuple[str, int]]:
+def _effects(before: Compiled, after: Compiled, clause: Clause) -> Iterator[tuple[str, int]]:
     """Each with the earlier rulebook's rule that declares what is affected, or `NO_RULE` if none does."""
     base, node = before.program, clause.node
     blocks = {block.names[0]: block.rule for block in base.blocks}
@@ -116,10 +118,10 @@ def _effects(before: Compiled, clause: Clause) -> Iterator[tuple[str, int]]:
             yield from _each(f"{node.keyword}s", node.outside, blocks | _rules_of(base.routes))
         case ast.ModifierClause(change=change):
             name = change.target.text
-            if change.adjustment is ast.Adjustment.SET and not node.despite and name in base.formulas:
-                yield from (
-                    (f"may clash with another `set` of {name}", one.guard.rule) for one in base.formulas[name].sets
-                )
+            if name in base.formulas and name in after.program.formulas:
+                rivals = _rival_sets(after.program.formulas[name], node.span)
+                earlier = (one.guard for one in base.formulas[name].sets if one.guard.span in rivals)
+                yield from ((f"may clash with another `set` of {name}", guard.rule) for guard in earlier)
             yield from _each("modifies", [change.target], _rules_of(base.formulas))
         case ast.Handler():
             yield from _each(f"acts {node.moment.value}", (trigger.name for trigger in node.triggers), blocks)
@@ -134,6 +136,18 @@ def _effects(before: Compiled, clause: Clause) -> Iterator[tuple[str, int]]:
             pass
         case _:
             assert_never(node)
+
+
+def _rival_sets(formula: Formula, span: Span) -> set[Span]:
+    """Where the `set` clauses stand that might apply together with the one at `span`, and disagree with it."""
+    own = next((one for one in formula.sets if one.guard.span == span), None)
+    if own is None:
+        return set()
+    return {
+        other.guard.span
+        for other in formula.sets
+        if form_of(own.amount) != form_of(other.amount) and not never_both_apply(own.guard, other.guard)
+    }
 
 
 def _each(verb: str, targets: Iterable[ast.Identifier], rules: dict[str, int]) -> Iterator[tuple[str, int]]:

@@ -20,7 +20,7 @@ from kwdsl.compiler.verify.steps import (
     WinCheck,
 )
 from kwdsl_interpreter.actions.choices import choices
-from kwdsl_interpreter.actions.decisions import Prompt
+from kwdsl_interpreter.actions.decisions import Answer, Prompt
 from kwdsl_interpreter.actions.notation import Malformed
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed
@@ -32,6 +32,7 @@ from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.explain.reasons import Explanation, Reason
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.expressions import Expr, Reaches, Survey, conjuncts
+from kwdsl_interpreter.ir.instructions import Chance
 from kwdsl_interpreter.ir.program import Beginning
 from kwdsl_interpreter.limits import Overdue, TimeLimit
 from kwdsl_interpreter.machine import Happening, Machine
@@ -71,7 +72,8 @@ class _Machine(Machine):
 class Rehearsal:
     """One run of an example. It is played as the referee, so it may name any piece, hidden or not.
 
-    With `noting`, `seen` collects the rules that apply, which is slower. Those tried only to list options do not count.
+    With `noting`, `seen` collects the rules that apply, which is slower. Those tried only to see whether a side
+    has anything to decide do not count.
     """
 
     def __init__(self, example: Example, engine: Engine, openings: Openings, *, noting: bool = True) -> None:
@@ -159,15 +161,20 @@ class Rehearsal:
             raise Problem("The game is already over here.", step.span)
         self.position = self.machine.run(self.machine.opened(self.position, step.block, {}))
 
-    def _play(self, step: PlayStep) -> None:
+    def _pending(self) -> Prompt | Chance | None:
+        """A prompt is made afresh with this run's evaluator, so that the rules that it applies are noted."""
+        pending = self.engine.pending(self.position)
+        return Prompt(self.evaluator, self.position, pending.decide) if isinstance(pending, Prompt) else pending
+
+    def _admit(self, action: str) -> Answer | None:
         engine, position = self.engine, self.position
-        pending = engine.pending(position)
-        if isinstance(pending, Prompt):  # A new prompt with this run's evaluator notes the rules that it applies.
-            pending = Prompt(self.evaluator, position, pending.decide)
         try:
-            answer = engine.admit(position, pending, engine.read(engine.words(position, None), position, step.action))
+            return engine.admit(position, self._pending(), engine.read(engine.words(position, None), position, action))
         except Malformed:
-            answer = None
+            return None
+
+    def _play(self, step: PlayStep) -> None:
+        engine, position, answer = self.engine, self.position, self._admit(step.action)
         if answer is None:
             raise Problem("This cannot be played.", step.span, _indented(self._why(step.action)))
         self.position = self.machine.answer(position, answer)
@@ -205,11 +212,13 @@ class Rehearsal:
         found, verdict = self._why(step.action), "legal" if step.is_legal else "illegal"
         if found.verdict != verdict:
             raise Problem(f"This should be {verdict}.", step.span, _indented(found))
+        if self.noting and step.is_legal:  # An explanation passes over the bans that do not apply, and what lifts them.
+            self._admit(step.action)
         is_past = self.position.ending or any(reason.role == "awaits" for reason in found.reasons)
         self._cites(step, found.rules, f"{found}\n{_PASSED_OVER}" if is_past else found)
 
     def _choices(self, step: ChoicesCheck) -> None:
-        pending = self.engine.pending(self.position)
+        pending = self._pending()
         words = []
         try:
             if isinstance(pending, Prompt):

@@ -114,24 +114,52 @@ class Actions:
         return odds.text
 
     def _subject(self, node: ast.Attachment, parameters: _Parameters, scope: Scope) -> _Subject:
-        """`with unit` means the action's one set of units; or, if it has none, its one unit."""
-        word = node.subject if isinstance(node, ast.Forbid | ast.Allow | ast.ScoreClause | ast.Avoid) else None
-        if word is None:
+        """`with unit` means the action's one set of units, or else its one unit. `in` names the parameter instead."""
+        if not isinstance(node, ast.Forbid | ast.Allow | ast.ScoreClause | ast.Avoid) or node.subject is None:
             return _Subject(scope)
+        word = node.subject
+        if node.parameter:
+            parameter = self._named_parameter(word, node.parameter, parameters)
+        else:
+            parameter = self._sole_parameter(word, parameters)
+        type_ = parameter.type.member
+        if parameter.mode is Mode.ONE:
+            return _Subject(scope.binding({word.text: x.Local(type_, word.span, parameter.name)}))
+        member = f"{word.text}#{parameter.name}"
+        return _Subject(scope.binding({word.text: x.Local(type_, word.span, member)}), member, parameter.name)
+
+    def _sole_parameter(self, word: ast.Identifier, parameters: _Parameters) -> Parameter:
         type_ = self.names.named_type(word.text)
-        fitting = [p for p in parameters if p.type.member == type_ and p.mode in (Mode.ONE, Mode.SET)]
+        fitting = [p for p in _subjects(parameters) if p.type.member == type_]
         fitting = [p for p in fitting if p.mode is Mode.SET] or fitting
         if len(fitting) > 1:
             names = listed((p.name for p in fitting), "or")
-            raise Problem(f"This {word.text} could be the action's {names}.", word.span, "Name the parameter instead.")
-        if not fitting or type_ is None:
-            known = (str(parameter.type.member) for parameter in parameters)
-            help = f"Its parameters are of type {listed(known)}." if parameters else "It has no parameters."
-            raise Problem(f"This action is not made with any {word.text}.", word.span, help)
-        if fitting[0].mode is Mode.ONE:
-            return _Subject(scope.binding({word.text: x.Local(type_, word.span, fitting[0].name)}))
-        member = f"{word.text}#"
-        return _Subject(scope.binding({word.text: x.Local(type_, word.span, member)}), member, fitting[0].name)
+            ways = listed((f"`with {word.text} in {p.name}`" for p in fitting), "or")
+            raise Problem(f"This {word.text} could be the action's {names}.", word.span, f"Write {ways}.")
+        if fitting:
+            return fitting[0]
+        if named := next((p for p in parameters if p.name == word.text), None):
+            help = f"Leave out `with {word.text}`: every clause can speak of {word.text} by that name."
+            if named.mode is Mode.SET:
+                help += f" To test each member, write `with {named.type.member} in {word.text}`."
+            raise Problem(f"`with` takes a type, and {word.text} is a parameter.", word.span, help)
+        known = (str(parameter.type.member) for parameter in parameters)
+        help = f"Its parameters are of type {listed(known)}." if parameters else "It has no parameters."
+        raise Problem(f"This action is not made with any {word.text}.", word.span, help)
+
+    def _named_parameter(self, word: ast.Identifier, name: ast.Identifier, parameters: _Parameters) -> Parameter:
+        known = {parameter.name: parameter for parameter in parameters}
+        if name.text not in known:
+            help = f"The parameters are {listed(known)}." if known else "The action has no parameters."
+            raise unknown("parameter", name.text, name.span, known, f"{help} Put any other test after `when`.")
+        parameter = known[name.text]
+        if parameter not in _subjects(parameters):
+            help = f"Leave out `with`, and speak of {name.text} after `when`."
+            raise Problem(f"{name.text} is neither one thing nor a set.", name.span, help)
+        if self.names.named_type(word.text) != parameter.type.member:
+            help = f"Write `with {parameter.type.member} in {name.text}`."
+            raise Problem(f"There is no {word.text} in {name.text}.", word.span, help)
+        return parameter
 
     def _condition(self, parameters: _Parameters, clause: Attached, scope: Scope) -> list[x.Expr]:
         """An exception `with unit` to a ban on the whole set applies if it does to any member."""
@@ -179,6 +207,11 @@ class Actions:
                 return x.Op(t.NUMBER, ranking.span, Builtin.SUBTRACT, args)
             case _:
                 assert_never(ranking.ordering)
+
+
+def _subjects(parameters: _Parameters) -> list[Parameter]:
+    """Those that a `with` can stand for."""
+    return [parameter for parameter in parameters if parameter.mode in (Mode.ONE, Mode.SET)]
 
 
 def _last_of(parameters: _Parameters, names: frozenset[str]) -> int:

@@ -260,7 +260,8 @@ class Code:
         self.emit(i.Store(context.rule, node.span, balance, amount, quiet=True))
         side = self.checker.typed(node.side, context.scope, t.SIDE)
         offers = tuple(self._offers(context, node.account))
-        return i.Decide(context.rule, node.span, side, node.must, True, offers, node.account.text, balance)
+        decide = i.Decide(context.rule, node.span, side, node.must, True, offers, node.account.text, balance)
+        return replace(decide, at_least=node.payment is ast.Payment.PAY_AT_LEAST)
 
     def _ask(self, decide: i.Decide, otherwise: ast.Body, context: Context) -> None:
         """The block for when nothing is on offer comes just after a jump that skips it."""

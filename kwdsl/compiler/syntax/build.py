@@ -171,7 +171,7 @@ _DECLARATIONS: dict[str, _Builder] = {
 }
 
 _ATTACHMENTS: dict[str, _Builder] = {
-    "forbid": _optional_list(ast.Forbid, 3),
+    "forbid": _optional_list(ast.Forbid, 4),
     "allow": ast.Allow,
     "stop": _optional_list(ast.Stop, 2),
     "prefer": ast.Prefer,
@@ -230,7 +230,7 @@ _STATEMENTS: dict[str, _Builder] = {
     "calls": _all,
     "repeatedly": _present,
     "pay": ast.PayStatement,
-    "account_mood": _is("must pay"),
+    "account_mood": _one_of(ast.Payment),
     "roll": ast.RollStatement,
     "draw": ast.DrawStatement,
     "end": ast.EndStatement,

@@ -1,4 +1,4 @@
-"""Warnings: what compiles, but can hardly be what its writer meant. A variant is not told of its base's."""
+"""What compiles, but can hardly be what its writer meant. A variant is not told of its base's."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import assert_never
 
 from kwdsl.compiler.assemble.clauses import block_of, overruled_by
-from kwdsl.compiler.diagnostics import Problem
+from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.compiler.load.sources import COMMON, layer_of
 from kwdsl.compiler.lower.doctrine import advisory_names
 from kwdsl.compiler.lower.program import Lowering
@@ -16,10 +16,14 @@ from kwdsl_interpreter.english import spaced, suggestion
 from kwdsl_interpreter.errors import Fault, Span
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
+from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.dependencies import DependencyAnalysis
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
+
+from .failures import Failures
+from .nesting import BLAMELESS_LENGTH, SAFE_LENGTH, longest_chain, too_deep
 
 _Usable = ast.FormulaDef | ast.StateDef | ast.TableDef | ast.BoxDef | ast.RouteDef | ast.KindDef
 """The declarations that do nothing unless some clause names them."""
@@ -35,8 +39,17 @@ class Lint:
     def _is_own(self, span: Span) -> bool:
         return layer_of(span) in self._own_layers
 
-    def problems(self) -> Iterator[Problem]:
+    def report_to(self, report: Report) -> None:
+        """What is sure to fail in play is an error, and the rest are warnings."""
+        for problem in self._problems():
+            report.warn(problem)
+        for problem, is_sure in Failures(self.assembly, self.program).found():
+            if self._is_own(problem.span):
+                (report.error if is_sure else report.warn)(problem)
+
+    def _problems(self) -> Iterator[Problem]:
         for check in (
+            self._long_chain,
             self._unused,
             self._unreached,
             self._cut_off,
@@ -44,8 +57,35 @@ class Lint:
             self._mere_advice,
             self._unknown_texts,
             self._barred_set_ups,
+            self._forgiven_payments,
         ):
             yield from (problem for problem in check() if self._is_own(problem.span))
+
+    def _long_chain(self) -> Iterator[Problem]:
+        """Raises `RecursionError` if play would, since this is the analysis that play starts a definition with."""
+        chain = longest_chain(self.assembly)
+        if len(chain) > BLAMELESS_LENGTH:
+            name = chain[0].text
+            top = self.program.formulas.get(name) or self.program.routes[name]
+            DependencyAnalysis(self.program).of_declaration(top)
+        if len(chain) > SAFE_LENGTH:
+            yield too_deep(chain, is_sure=False)
+
+    def _forgiven_payments(self) -> Iterator[Problem]:
+        """A `must pay` whose every price is a printed value, and which a piece of high value therefore escapes."""
+        for step in (step for block in self.program.blocks for step in block.code if isinstance(step, i.Decide)):
+            if step.account and step.must and not step.at_least and step.otherwise is None:
+                prices = [self._printed_values(offer.price) for offer in step.offers]
+                if prices and all(max(values, default=0) > 1 for values in prices):
+                    message = "Nothing that costs more than is owed can be chosen here, and the rest is forgiven."
+                    help = "To allow paying too much, write `must pay at least`. Or add an `otherwise` for the rest."
+                    yield Problem(message, step.span, help)
+
+    def _printed_values(self, price: x.Expr | None) -> list[Number]:
+        """If a price is read straight from a sheet, the figures in that column."""
+        if not isinstance(price, x.Read) or (attribute := self.program.attributes[price.attribute]).column is not None:
+            return []
+        return [value for value in attribute.values if value is not None]
 
     def _unused(self) -> Iterator[Problem]:
         """Names that are written only once. To modify a value is not to use it; to use a kind's word is."""

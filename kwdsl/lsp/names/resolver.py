@@ -85,6 +85,8 @@ class SymbolResolver:
                 return [stage for stage in index.of(Category.STAGE) if stage.owner == parent.change.target.text]
             case ast.ParameterDef() if name is parent.for_each:
                 return in_scope(index, name)
+            case ast.Forbid() | ast.Allow() | ast.ScoreClause() | ast.Avoid() if name is parent.parameter:
+                return [symbol for symbol in in_scope(index, name) if symbol.category is Category.FIELD]
             case ast.Forbid() | ast.Allow() | ast.ScoreClause() | ast.Avoid():
                 return self._of_types_with_attributes(categories, "hex")
             case ast.Trigger():

@@ -58,6 +58,8 @@ def categories_for(name: ast.Node, ancestry: Ancestry) -> tuple[Category, ...]:
         # Attachments
         case ast.Forbid() | ast.Allow() | ast.ScoreClause() | ast.Avoid() if name is parent.subject:
             return TYPES
+        case ast.Forbid() | ast.Allow() | ast.ScoreClause() | ast.Avoid() if name is parent.parameter:
+            return ()
         case ast.Forbid() | ast.Allow():
             return Category.ACTION, Category.ROUTE
         case ast.Prefer() | ast.ScoreClause() | ast.Avoid():

@@ -113,7 +113,7 @@ class BruteForce:
         return self.value(offer.price, env) if offer.price else 0
 
     def affordable(self, offer, envs):
-        kept = [env for env in envs if self.price(offer, env) <= self.prompt.balance]
+        kept = [env for env in envs if self.prompt.decide.at_least or self.price(offer, env) <= self.prompt.balance]
         if offer.price and kept:
             self.exercised.add("price")
         if len(kept) < len(envs):

@@ -66,17 +66,19 @@ class Forbid(ClauseBase):
     keyword = "forbid"
     targets: tuple[Identifier, ...]
     subject: Identifier | None
+    parameter: Identifier | None
     condition: Condition | None
     despite: tuple[Reference, ...]
 
 
 @node
 class Allow(ClauseBase):
-    """`allow move with unit when … despite 7.2`"""
+    """`allow attack with unit in attackers when … despite 7.2`"""
 
     keyword = "allow"
     targets: tuple[Identifier, ...]
     subject: Identifier | None
+    parameter: Identifier | None
     condition: Condition | None
     despite: tuple[Reference, ...]
 
@@ -279,6 +281,7 @@ class ScoreClause(ClauseBase):
     keyword = "score"
     targets: tuple[Identifier, ...]
     subject: Identifier | None
+    parameter: Identifier | None
     amount: Expression
     condition: Condition | None
 
@@ -290,6 +293,7 @@ class Avoid(ClauseBase):
     keyword = "avoid"
     targets: tuple[Identifier, ...]
     subject: Identifier | None
+    parameter: Identifier | None
     condition: Condition | None
 
 

@@ -85,14 +85,24 @@ class DecideStatement(Node):
     repeatedly: bool
 
 
+class Payment(Enum):
+    SPEND = "may spend"
+    PAY = "must pay"
+    PAY_AT_LEAST = "must pay at least"
+
+
 @node
 class PayStatement(Node):
-    """`red must pay 2 losses`, or `red may spend 2 replacements`"""
+    """`red must pay 2 losses`, `red must pay at least 3 points`, or `red may spend 2 replacements`"""
 
     side: Expression
-    must: bool
+    payment: Payment
     amount: Expression
     account: Identifier
+
+    @property
+    def must(self) -> bool:
+        return self.payment is not Payment.SPEND
 
 
 @node
