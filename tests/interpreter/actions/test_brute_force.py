@@ -28,6 +28,7 @@ POSITIONS = {
         ("What a pause forbids (9.3, 9.4): discretionary", 0),
         ("DN at the boundary, and the pursuit (4.4, 11.12, 11.20, 11.21, 12.4): a 4", 9),
         ("A stack splits if it must (11.20)", 3),
+        ("Separate stacks retreat in their owner's order (11.20)", 3),
         ("A netcentric advance is made once, and leads away from the battle (11.21): once", 7),
     ],
     "ebb-and-flow": [
@@ -62,7 +63,7 @@ POSITIONS = {
 # A closed ban that is wrongly pruned as growing shows only where a larger set lifts it, and a price that is wrongly
 # ignored only where it is too high. A game's declarations do not say whether either can happen.
 ALSO_EXERCISED = {
-    "drive-on-pyongyang": {"ban lifted by a larger set"},
+    "drive-on-pyongyang": {"ban lifted by a larger set", "preference within groups"},
     "fire-and-ice": {"ban lifted by a larger set", "price too high"},
     "korean-war": {"ban lifted by a larger set", "price too high"},
 }
