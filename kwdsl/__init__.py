@@ -5,7 +5,8 @@ on first use, so that the command has control, and can handle Ctrl-C, before any
 """
 
 from importlib import import_module as _import_module
-from typing import TYPE_CHECKING
+
+TYPE_CHECKING = False  # Importing `typing` would take most of the time before the command has control.
 
 if TYPE_CHECKING:
     from .public import *  # noqa: F403

@@ -31,3 +31,11 @@ def test_starting_a_command_does_not_import_the_parser_or_the_server():
         "import sys, kwdsl.cli; print(*{'lark', 'fastapi', 'pygls', 'jinja2', 'prompt_toolkit'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.split() == []
+
+
+def test_the_first_screen_of_the_readme_has_a_start_for_windows(run):
+    screen = "\n".join((ROOT / "README.md").read_text(encoding="utf-8").splitlines()[:24])
+    steps = screen.partition("```bat\n")[2].partition("```")[0].splitlines()
+    assert steps[:2] == ["py -m venv .venv", r".venv\Scripts\python -m pip install ."]
+    assert [step.split() for step in steps[2:]] == [[r".venv\Scripts\kwdsl", name] for name in ("demo", "serve")]
+    assert all(f"{step.split()[1]} [OPTIONS]" in run(step.split()[1], "--help") for step in steps[2:])

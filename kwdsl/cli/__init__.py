@@ -2,16 +2,34 @@
 
 import atexit
 import gc
+import signal
 import sys
+
+INTERRUPTED = 130
 
 
 def main() -> None:
+    # While it imports, Ctrl-C ends the process outright: some libraries turn a `KeyboardInterrupt` into another error.
+    on_interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Importing and compiling make many objects and no garbage, and collecting would add a third to their time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
     from .app import app_for
+    from .streams import guard_streams
 
-    app_for(sys.argv[1:])(prog_name="kwdsl")
+    guard_streams()
+    app = app_for(sys.argv[1:])
+    try:
+        signal.signal(signal.SIGINT, on_interrupt)
+        try:
+            app(prog_name="kwdsl")
+        finally:
+            print(end="", flush=True)  # Here a failure to write can still set the exit status.
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        if isinstance(error.__context__, KeyboardInterrupt):  # A command's own imports were cut short.
+            sys.exit(INTERRUPTED)
+        raise
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)

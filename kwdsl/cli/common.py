@@ -69,11 +69,22 @@ def command(name: str | None = None) -> Callable[[Callable[P, None]], Callable[P
                     say(f"{error} Add --force." if isinstance(error, ForceNeeded) else error, error=True)
                 is_check = name in ("check", "test") and isinstance(error, RulebookError) and was_read(error)
                 raise typer.Exit(FAILED if is_check or isinstance(error, UndoRefused) else BAD_USAGE) from None
+            except (OSError, MemoryError) as error:
+                cause = _system_refusal(error)
+                say_json({"error": cause, "diagnostics": []}) if kwargs.get("as_json") else say(cause, error=True)
+                raise typer.Exit(BAD_USAGE) from None
 
         app.command(name or function.__name__)(guarded)
         return function
 
     return add
+
+
+def _system_refusal(error: OSError | MemoryError) -> str:
+    if isinstance(error, MemoryError):
+        return "This needs more memory than there is."
+    cause = error.strerror or error
+    return f"{error.filename}: This cannot be used: {cause}." if error.filename else f"The system refused: {cause}."
 
 
 def was_read(error: RulebookError) -> bool:

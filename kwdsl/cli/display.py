@@ -3,7 +3,8 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import chain, count, cycle, takewhile
+from string import ascii_uppercase
 
 from kwdsl import LogEntry, View
 
@@ -75,30 +76,48 @@ def _glyphs(words: Iterable[str]) -> dict[str, str]:
     """The shortest start of each word that tells it from the commoner ones."""
     glyphs: dict[str, str] = {}
     for word, _ in Counter(words).most_common():
-        glyphs[word] = next((word[:n] for n in (1, 2, 3) if word[:n] not in glyphs.values()), word[:2] + word[-1])
+        tried = chain((word[:1], word[:2], word[:3]), (f"{word[:2]}{end}" for end in chain(word[:2:-1], count(2))))
+        glyphs[word] = next(glyph for glyph in tried if glyph not in glyphs.values())
     return glyphs
 
 
+def _initials(owners: Iterable[str]) -> dict[str, str]:
+    """A different capital for each: its initial, or else the first of its letters that is no other's initial."""
+    names = list(dict.fromkeys(owners))
+    found: dict[str, str] = {}
+    taken = {name[0].upper() for name in names}
+    for name in names:
+        letter = name[0].upper()
+        if letter in found.values():
+            spare = (one for one in name.upper() + ascii_uppercase if one.isalpha() and one not in taken)
+            letter = next(spare, letter)
+        found[name] = letter
+        taken.add(letter)
+    return found
+
+
 def print_map(view: View, sides: Iterable[str]) -> None:
-    """Each hex shows a side's initial and how many of its pieces are there, or else its ground."""
+    """Each hex shows a side's letter and how many of its pieces are there, or else its ground."""
     from rich.console import Console  # It is slow to import, and only the map needs it.
     from rich.text import Text
 
     if not view.hexes:
         return
-    styles = dict(zip(sides, _SIDE_STYLES, strict=False))
+    styles = dict(zip(sides, cycle(_SIDE_STYLES)))
     ground = next((key for key, value in view.hexes[0].attributes.items() if isinstance(value, str) and value), "")
     glyphs = _glyphs(str(hex_.attributes.get(ground) or ".") for hex_ in view.hexes)
     stacks: dict[str | None, list[str]] = {}
     for piece in view.pieces:
         stacks.setdefault(piece.place, []).append(str(piece.attributes.get("side") or piece.type))
+    on_map = (stack for place, stack in stacks.items() if place is not None and place not in view.boxes)
+    letters = _initials([*styles, *sorted(owner for stack in on_map for owner in stack)])
     left, step = min(hex_.x for hex_ in view.hexes), 3 if view.shape == "square" else 2
     rows: dict[int, list[tuple[int, str, str]]] = {}
     numbers: dict[int, object] = {}
     heads: dict[int, object] = {}
     for hex_ in sorted(view.hexes, key=lambda hex_: (hex_.y, hex_.x)):
         stack, at = stacks.get(hex_.name), 4 + step * (hex_.x - left)
-        glyph = f"{stack[0][0].upper()}{len(stack)}" if stack else glyphs[str(hex_.attributes.get(ground) or ".")]
+        glyph = f"{letters[stack[0]]}{len(stack)}" if stack else glyphs[str(hex_.attributes.get(ground) or ".")]
         rows.setdefault(hex_.y, []).append((at, glyph, styles.get(stack[0], "bold") if stack else "dim"))
         numbers[hex_.y] = hex_.attributes["row"]
         heads.setdefault(at, hex_.attributes["column"])
@@ -107,7 +126,7 @@ def print_map(view: View, sides: Iterable[str]) -> None:
     console.print(Text.assemble(*_line("", shown)))
     for y, cells in rows.items():
         console.print(Text.assemble(*_line(f"{numbers[y]:02}", cells)))
-    key = [f"{side[0].upper()}2 = two {side} pieces" for side in styles] + [
+    key = [f"{letter}2 = two {owner} pieces" for owner, letter in letters.items()] + [
         f"{glyph} = {word}" for word, glyph in glyphs.items()
     ]
     console.print(Text(wrapped("", key)))

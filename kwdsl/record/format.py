@@ -24,6 +24,9 @@ from kwdsl.storage.encoding import decode_text
 from .disk import RecordError, Where
 from .entries import Entry, Note, Played, Undone
 
+# Pydantic aborts the process when memory runs out, so it is given only so many characters, or brackets and commas.
+_HEAD_LIMIT, _SALVAGE_LIMIT = 1_000_000, 2_000_000
+
 FORMAT = "kwdsl-record"
 VERSION = 2
 """The newest format."""
@@ -195,6 +198,8 @@ def parsed(raw: bytes, path: Where) -> Record:
     semantics = added.get("semantics", 1)
     if type(semantics) is not int or semantics < 1:
         raise damaged("This record is damaged at `semantics`: It should be a whole number.")
+    if len(json.dumps(data)) > _HEAD_LIMIT:
+        raise damaged("This record is damaged: Its settings are far too long.")
     try:
         head = Head.model_validate(data)
     except ValidationError as error:
@@ -217,10 +222,14 @@ def _json(text: str, path: Where) -> tuple[Any, str]:
         is_cut = error.msg.startswith("Unterminated") or len(text.rstrip("\0 \r\n")) - error.pos < 6
         cause = "it is cut short" if is_cut and error.msg != "Extra data" else "its JSON is broken"
         broken = f"{path}:{error.lineno}:{error.colno}: This is not a whole game record: {cause} here."
+        if sum(map(text.count, "[{,")) > _SALVAGE_LIMIT:
+            return None, broken
         try:
             return from_json(text[: error.pos], allow_partial=True), broken
         except ValueError:
             return None, broken if text.strip() else f"{path}: This file is empty."
+    except MemoryError:
+        raise RecordError(f"{path}: This needs more memory than there is, so it is hardly a game record.") from None
     except (ValueError, RecursionError):
         return None, ""
 

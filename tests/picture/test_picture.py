@@ -9,6 +9,7 @@ from kwdsl import picture
 from kwdsl.cli.app import app
 from kwdsl.compiler.lower import looks
 from kwdsl.picture import counters, terrain
+from kwdsl.picture.looks import of_map
 
 
 def texts(markup):
@@ -104,3 +105,45 @@ def test_every_word_that_compiles_can_be_drawn():
     assert set(looks.MAP_SYMBOLS) == {*terrain.TEXTURES, *terrain.SIGNS}
     assert (set(looks.UNIT_SYMBOLS), set(looks.ECHELONS)) == (set(counters.SYMBOLS), set(counters.ECHELONS))
     assert set(looks.STROKES) == set(terrain.STROKES)
+
+
+def default_looks(write, grounds, features):
+    hexes = "".join(f"        | {column:02}01 | {word} |\n" for column, word in enumerate(grounds, 1))
+    text = f"""game "G"
+language 1
+sides red, blue
+rule 1 "A map."
+    kind terrain: {", ".join(grounds)}
+    kind edge: {", ".join(features)}
+    board of flat hexes, even columns lower labelled "xxyy" sized {len(grounds)} by 2
+        terrain: terrain = {grounds[0]}
+    extend board
+        | hex | terrain |
+{hexes}    hexsides of edge
+        | hex_a | hex_b | features |
+        | 0101 | 0102 | {" ".join(features)} |
+    sequence
+        nobody wins
+"""
+    view = kwdsl.load(write("g.kw", text)).start().view("referee")
+    return {look.caption: dict(look.traits) for look in of_map(view)}
+
+
+def hue(colour):
+    red, green, blue = bytes.fromhex(colour[1:])
+    return max((red, "red"), (green, "green"), (blue, "blue"))[1]
+
+
+def test_common_words_look_as_they_do_on_most_maps(write):
+    grounds = ["woods", "town", "clear", "mountains", "sea", "lava"]
+    found = default_looks(write, grounds, ["road", "river", "major_river", "railway", "seam"])
+    assert (hue(found["woods"]["fill"]), found["woods"]["symbol"]) == ("green", "trees")
+    assert [found[word].get("symbol") for word in ("town", "clear", "mountains", "lava")] == ["dot", None, "peaks", None]
+    assert hue(found["sea"]["water"]) == hue(found["river"]["line"]) == hue(found["major river"]["line"]) == "blue"
+    assert (found["major river"]["stroke"], found["railway"]["stroke"]) == ("wide", "ties")
+    assert [word for word in found if "link" in found[word]] == ["railway", "road"]
+
+
+def test_words_of_one_family_are_told_apart(write):
+    found = default_looks(write, ["lava", "clear", "open", "woods", "deep_woods"], ["stream", "creek", "seam"])
+    assert len({tuple(traits.items()) for traits in found.values()}) == len(found) == 8
