@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
+from kwdsl.compiler.load.files import check_access
 from kwdsl.compiler.load.texts import read_text
 from kwdsl.referee.errors import UsageError
 from kwdsl.storage.atomic import drafted
@@ -29,6 +30,7 @@ def write_all(files: Mapping[Path, bytes], *, force: bool = False) -> None:
 def _rule_files(names: Iterable[str]) -> Iterator[Path]:
     for name in names:
         path = bundled_root() / name if name in bundled_games() else Path(name)
+        check_access(path)
         if not path.exists():
             raise UsageError(f"There is no game, folder or file {name!r}.")
         if not path.is_dir() and path.suffix != ".kw":

@@ -31,7 +31,6 @@ REFUSED = [
     *(line.format(folder) for line in _WRITING for folder in ("closed", "kept")),
     "engine closed",
     "engine --rules closed/game",
-    "check holed",
 ]
 """`closed` can be neither read nor written, and `kept` only read. `holed` is a game with a closed folder in it."""
 UNCACHED = ["new game c.json", "do c.json done", "show c.json", "check game", "log c.json"]
@@ -64,7 +63,7 @@ def main(home):
     os.mkdir("holed/more")
     for folder, mode in (("closed", 0), ("kept", 0o500), ("kept/game", 0o500), ("holed/more", 0)):
         os.chmod(folder, mode)
-    for line in REFUSED:
+    for line in (*REFUSED, "check holed"):
         print(json.dumps([line, *ending(line)]), flush=True)
     for cache in ("closed", "closed/cache", "kept"):
         os.environ["KWDSL_CACHE"] = cache
@@ -79,6 +78,8 @@ if __name__ == "__main__":
     for module in pkgutil.walk_packages(kwdsl.__path__, "kwdsl."):
         if module.name not in ("kwdsl.pettingzoo", "kwdsl.balance.cluster"):
             import_module(module.name)
+    for name in ("encodings.utf_8_sig", "encodings.unicode_escape", "importlib.readers", "rich.progress"):
+        import_module(name)
     if os.getuid() == 0:
         os.setgid(NOBODY)
         os.setuid(NOBODY)

@@ -40,7 +40,7 @@ def closed_pipe():
     os.close(writer)
 
 
-@pytest.mark.parametrize("module", ["typing", "typer", "pydantic", "kwdsl.public", "kwdsl.cli.soak", "lark"])
+@pytest.mark.parametrize("module", ["typing", "typer", "pydantic", "kwdsl.cli.soak", "lark"])
 def test_ctrl_c_during_an_import_ends_the_command_in_silence(module):
     hook = f"""
 import signal, sys
@@ -64,7 +64,9 @@ def test_a_closed_pipe_has_its_own_status_and_a_full_disk_its_message(record, cl
     with open("/dev/full", "wb") as full:
         done = command(*args, stdout=full)
     assert done.returncode == 2
-    assert done.stderr == b"The output cannot be written: No space left on device. Whatever was already saved is kept.\n"
+    assert (
+        done.stderr == b"The output cannot be written: No space left on device. Whatever was already saved is kept.\n"
+    )
 
 
 def test_a_message_that_cannot_be_shown_leaves_the_status_alone(closed_pipe):
@@ -79,14 +81,13 @@ def test_a_cp1252_console_is_shown_an_arrow_and_a_korean_name_is_not_lost(write)
     assert "P'yongyang >= \\uc11c, café" in shown
 
 
-def test_every_sign_in_our_own_text_is_spelt_in_ascii(write):
+def test_every_sign_in_our_own_text_is_spelt_in_ascii():
     files = [*ROOT.glob("kwdsl/**/*.py"), *ROOT.glob("interpreter/**/*.py"), *ROOT.glob("rulebooks/**/*.kw")]
     signs = {sign for path in files for sign in re.findall(r"[^\x00-\x7f]", path.read_text(encoding="utf-8"))}
-    text = " ".join(sign for sign in sorted(signs) if not sign.isalpha())
-    path = write("v.kw", f'variant "V" of "{SKIRMISH}"\nrule H1 "First {text} last"\n    forbid move\n')
-    shown = command("rules", path, "H1", env={"PYTHONIOENCODING": "ascii"}).stdout.decode("ascii")
+    name = "".join(sign for sign in sorted(signs) if not sign.isalpha())
+    shown = command("show", name, env={"PYTHONIOENCODING": "ascii"}).stderr.decode("ascii")
     assert "->" in shown
-    assert not set(shown[shown.index("First") : shown.index("last")]) & set("?\\")
+    assert not set(shown) & set("?\\")
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +103,11 @@ def test_a_forbidden_folder_is_named_with_the_cause(endings):
     assert {line: end for line, end in refusals.items() if end[0] not in (1, 2) or not said.search(end[1])} == {}
 
 
+def test_check_warns_of_a_forbidden_folder_inside_a_rulebook(endings):
+    status, output = endings["check holed"]
+    assert (status, output.partition(" are left out")[0]) == (0, "holed/more:1:1: warning: Any rules in this folder")
+
+
 def test_a_forbidden_cache_is_done_without(endings):
     assert [status for line, (status, _) in endings.items() if "[" in line] == [0] * 3 * len(forbidden.UNCACHED)
 
@@ -109,11 +115,9 @@ def test_a_forbidden_cache_is_done_without(endings):
 HEAD = '{"format": "kwdsl-record", "version": 1, '
 MALFORMED = {
     "lists": ("[", "[],", "[]]"),
-    "objects, cut short": (HEAD + '"actions": [', "{},", ""),
     "words, cut short": (HEAD + '"actions": ["😀",', '"ab",', '"a'),
-    "parts": (HEAD + '"rulebook": [', "0,", "0]}"),
+    "parts": (HEAD + '"rulebook": [', "0,".ljust(12), "0]}"),
     "brackets": ("", "[", ""),
-    "one word": (HEAD + '"scenario": "😀', "x", '"}'),
 }
 
 

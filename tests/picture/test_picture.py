@@ -138,7 +138,12 @@ def test_common_words_look_as_they_do_on_most_maps(write):
     grounds = ["woods", "town", "clear", "mountains", "sea", "lava"]
     found = default_looks(write, grounds, ["road", "river", "major_river", "railway", "seam"])
     assert (hue(found["woods"]["fill"]), found["woods"]["symbol"]) == ("green", "trees")
-    assert [found[word].get("symbol") for word in ("town", "clear", "mountains", "lava")] == ["dot", None, "peaks", None]
+    assert [found[word].get("symbol") for word in ("town", "clear", "mountains", "lava")] == [
+        "dot",
+        None,
+        "peaks",
+        None,
+    ]
     assert hue(found["sea"]["water"]) == hue(found["river"]["line"]) == hue(found["major river"]["line"]) == "blue"
     assert (found["major river"]["stroke"], found["railway"]["stroke"]) == ("wide", "ties")
     assert [word for word in found if "link" in found[word]] == ["railway", "road"]

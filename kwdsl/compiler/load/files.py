@@ -25,6 +25,17 @@ _SHEET = re.compile(r'\bfrom[ \t]+"([^"\n]+)"')
 _USE = re.compile(r"^use[ \t]+common[ \t]*/[ \t]*([\w-]+)", re.MULTILINE)
 
 
+def check_access(path: str | os.PathLike[str]) -> None:
+    """Refuses what may not be looked at, which `exists` and `rglob` would take to be missing or empty."""
+    try:
+        os.listdir(path) if os.path.isdir(path) else os.stat(path)
+    except PermissionError as error:
+        help = "Check the permissions of this path, and of the folders above it."
+        raise refuse(path, f"This cannot be read: {error.strerror}.", help) from None
+    except (OSError, ValueError):
+        pass  # The caller has a better message for a name that leads nowhere.
+
+
 def _locate(name: str | os.PathLike[str], beside: Path | None = None) -> Path:
     """A bundled game's id comes before a path, and a path before the id of a bundled variant."""
     path = (beside or Path()) / name
@@ -32,6 +43,7 @@ def _locate(name: str | os.PathLike[str], beside: Path | None = None) -> Path:
         return bundled_root() / name
     if isinstance(name, str) and not os.path.exists(path) and name in bundled_variants():
         return bundled_variants()[name]
+    check_access(path)
     if not os.path.exists(path) or not str(name):
         hint = (
             suggestion(str(name), (*bundled_games(), *bundled_variants()))
@@ -140,6 +152,8 @@ def gather(
 
     add(_locate(game), ())
     for name in variants:
+        if name not in bundled_variants():
+            check_access(name)
         if not os.path.exists(name) and name not in bundled_variants():
             hint = suggestion(str(name), bundled_variants()) or "Give the path of its .kw file or its folder."
             raise refuse(name, "There is no such variant.", hint)
