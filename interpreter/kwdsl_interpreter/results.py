@@ -74,6 +74,34 @@ class Rule(Model):
         return f"{self.label}: {self.statement}"
 
 
+class Line(Model):
+    """A sentence of the rulebook's own, with the figures of the moment in it."""
+
+    text: str
+    questions: tuple[str, ...] = ()
+    """What to ask `why` for the derivation of each figure."""
+    key: Datum = None
+    """For a line that is repeated, what this one is for: a side or a turn, say."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Offered(Model):
+    """An action that a decision accepts."""
+
+    name: str
+    verb: str
+    """The words that it begins with."""
+    form: str
+    title: str
+    help: str = ""
+    grave: str = ""
+    """If it should be confirmed before it is taken, the warning to give."""
+    free: bool = False
+    listed: bool = True
+
+
 class Decision(Model):
     actor: str
     prompt: str
@@ -86,6 +114,9 @@ class Decision(Model):
     """Actions that are legal but never listed or sampled, such as resigning."""
     owed: Datum = None
     account: str | None = None
+    offers: tuple[Offered, ...] = ()
+    decline: str | None = None
+    """What `done` means here, or None if it is not allowed."""
 
     def __str__(self) -> str:
         return self.prompt
@@ -175,6 +206,8 @@ class Overlay(Model):
     reads: str
     about: str
     """What it must be told: nothing, "side", or a type of piece."""
+    title: str = ""
+    """Set if the rulebook names it as one for players. It may hold the parameter's name in braces."""
 
 
 class View(Model):
@@ -198,6 +231,12 @@ class View(Model):
     sequence: tuple[PhaseView, ...]
     looks: tuple[LookView, ...]
     overlays: tuple[Overlay, ...]
+    status: tuple[Line, ...] = ()
+    """The tracks that players follow at this moment."""
+    standing: tuple[Line, ...] = ()
+    """How each side stands towards victory."""
+    schedule: tuple[Line, ...] = ()
+    """What is still to come."""
 
 
 class Effect(Model):

@@ -12,7 +12,9 @@ from kwdsl.referee.rules import CompiledRules, one_of
 from kwdsl.referee.turn import Turn
 from kwdsl.storage.paths import bundled_games
 from kwdsl_interpreter.frozen import FrozenDict
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Value
+from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.results import Model, Rule
 
 from .immutable import Immutable
@@ -32,6 +34,8 @@ class Rulebook(Immutable):
 
     title: str
     variants: tuple[str, ...]
+    descriptions: tuple[str, ...]
+    """What the game and then each variant says of itself, which may be nothing."""
     sides: tuple[str, ...]
     scenarios: Mapping[str, str]
     """Descriptions by name, the default first."""
@@ -49,6 +53,7 @@ class Rulebook(Immutable):
         attributes = FrozenDict(
             title=program.title,
             variants=program.variants,
+            descriptions=tuple(_about(program, layer.name) for layer in compiled.sources.layers),
             sides=program.sides,
             scenarios=MappingProxyType(program.scenarios),
             options=MappingProxyType(options),
@@ -66,6 +71,10 @@ class Rulebook(Immutable):
 
     def __repr__(self) -> str:
         return f"<Rulebook {' + '.join((self.title, *self.variants))}>"
+
+
+def _about(program: Program, layer: str) -> str:
+    return " ".join(remark.written for remark in program.remarks_on(Sort.GAME, layer, Aspect.ABOUT))
 
 
 def rules_of(book: Rulebook) -> CompiledRules:

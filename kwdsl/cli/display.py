@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, count, cycle, takewhile
 from string import ascii_uppercase
 
-from kwdsl import LogEntry, View
+from kwdsl import Decision, LogEntry, View
 
 WIDTH = 100
+_FORM_WIDTH = 34
 _FEW_TRACKS = 10
 _BOX_LISTING = 24
 _SIDE_STYLES = ("bold red", "bold blue", "bold green", "bold magenta")
@@ -34,7 +35,9 @@ def _shown(value: object) -> str:
 
 
 def tracks(view: View) -> str:
-    """Those with a value. In a game with many, those at 0 or no are left out too."""
+    """Those that the rulebook words; or else those with a value, but in a game with many not those at 0 or no."""
+    if view.status:
+        return wrapped("", map(str, view.status), " · ")
     known = [(name, value) for name, value in view.tracks.items() if value not in (None, [])]
     known = [(name, value) for name, value in known if value or len(known) <= _FEW_TRACKS]
     return wrapped("", (f"{name.replace('_', ' ')}: {_shown(value)}" for name, value in known), " · ")
@@ -47,9 +50,27 @@ def status(view: View) -> str:
     elif decision := view.decision:
         inner = takewhile(lambda title: title not in view.phase, reversed(decision.occasions))
         where = " > ".join((*view.phase, *reversed(list(inner))))
-        lines.append(f"{where}\n{decision.prompt} [rule {decision.rule.label}]".strip())
-        lines.append(wrapped("  Type: ", (*decision.forms, *decision.unlisted), " | "))
+        lines += filter(None, (where, textwrap.fill(f"{decision.prompt} [rule {decision.rule.label}]", WIDTH)))
+        lines += _answers(decision)
     return "\n".join(lines)
+
+
+def _answers(decision: Decision) -> list[str]:
+    """How to type each answer. Those that the decision is about come with their help, if the rulebook has any."""
+    helped = {offer.form: offer.help for offer in decision.offers if offer.help and not offer.free}
+    if helped and decision.decline:
+        helped["done"] = f"{decision.decline.removesuffix('.')}."
+    width = min(max(map(len, helped), default=0), _FORM_WIDTH)
+    lines = []
+    for form, help in helped.items():
+        head = f"  {form:<{width}}  "
+        if len(form) > width:
+            lines.append(head.rstrip())
+            head = " " * (width + 4)
+        lines += textwrap.wrap(help, WIDTH, initial_indent=head, subsequent_indent=" " * len(head))
+    if others := [form for form in (*decision.forms, *decision.unlisted) if form not in helped]:
+        lines.append(wrapped("  Also: " if helped else "  Type: ", others, " | "))
+    return lines
 
 
 def forces(view: View) -> str:

@@ -20,6 +20,7 @@ from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Decision, Outcome, View
 from kwdsl_interpreter.views import view as views
+from kwdsl_interpreter.views.decision import decision
 
 from .errors import UsageError, refusal
 from .rules import CompiledRules, one_of
@@ -181,7 +182,7 @@ class Turn:
     def decision(self) -> Decision | None:
         with self.rules.running:
             pending = self.pending
-            return views.decision(self.rules.engine, self.position, pending, None) if pending else None
+            return decision(self.rules.engine, self.position, pending, self.viewer()) if pending else None
 
     @property
     def outcome(self) -> Outcome | None:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, get_args
 from pyrsistent import PList, PMap, PSet, plist, pmap, pset
 
 from kwdsl_interpreter import errors, frozen, position
-from kwdsl_interpreter.ir import board, builtins, expressions, instructions, program, tables, types
+from kwdsl_interpreter.ir import board, builtins, expressions, instructions, program, tables, types, wording
 from kwdsl_interpreter.routes import steps
 
 CLASSES: tuple[type, ...] = (
@@ -64,6 +64,10 @@ CLASSES: tuple[type, ...] = (
     types.Form,
     types.Name,
     types.Type,
+    wording.Aspect,
+    wording.Hole,
+    wording.Remark,
+    wording.Sort,
 )
 """Our own classes that a `Program` or a `Position` can hold. No two may have the same name."""
 

@@ -8,7 +8,8 @@ from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir.instructions import Chance, Decide, Open
 from kwdsl_interpreter.ir.program import Action, Program
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.views.view import decision, phases
+from kwdsl_interpreter.views.decision import decision
+from kwdsl_interpreter.views.view import phases
 
 from .derivation import Explainer
 from .reasons import Reason

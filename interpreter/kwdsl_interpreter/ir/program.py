@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cache, cached_property
 from typing import NamedTuple, assert_never
 
+from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.errors import Span
 
 from .arithmetic import Number
@@ -16,6 +17,7 @@ from .expressions import Expr, Guard, Throughout, Trip
 from .instructions import Decide, Instruction, Offer
 from .tables import Table
 from .types import Name, Type, Value
+from .wording import Aspect, Remark, Sort
 
 PLACES = 0
 """The column of facts that says where each piece is."""
@@ -344,7 +346,7 @@ class Program:
     rules: tuple[Rule, ...]
     kinds: dict[str, tuple[str, ...]]
     titles: dict[str, str]
-    """How to show a word or a box, where its name will not do."""
+    """How to show a word, a box or any other name, where the name itself will not do."""
     board: Board
     hexside_kind: str
     pieces: tuple[Piece, ...]
@@ -360,6 +362,7 @@ class Program:
     hides: tuple[Hide, ...]
     labels: dict[str, tuple[Expr, ...]]
     looks: tuple[Look, ...]
+    remarks: tuple[Remark, ...]
     invariants: tuple[Guard, ...]
     """Each guard applies when its invariant is broken."""
     beginnings: tuple[Beginning, ...]
@@ -391,6 +394,24 @@ class Program:
     def operations(self) -> dict[Builtin, Function]:
         """Each built-in, as it works for this board and these sides."""
         return {one: one.implementation(self.board, self.sides) for one in Builtin}
+
+    def title_of(self, name: str) -> str:
+        """What to call a name in a sentence. An attribute or a field may be given with its owner, as `hex.control`."""
+        name = name.partition("#")[0]
+        bare = name.rpartition(".")[2]
+        return self.titles.get(name) or self.titles.get(bare) or spaced(bare)
+
+    def remarks_on(self, sort: Sort, name: str, aspect: Aspect) -> list[Remark]:
+        return self._remarks_by_topic.get((sort, name, aspect), [])
+
+    @cached_property
+    def _remarks_by_topic(self) -> dict[tuple[Sort, str, Aspect], list[Remark]]:
+        """Those on the game are also filed together, under no name."""
+        found: dict[tuple[Sort, str, Aspect], list[Remark]] = {}
+        for remark in self.remarks:
+            for name in (remark.name, "") if remark.sort is Sort.GAME else (remark.name,):
+                found.setdefault((remark.sort, name, remark.aspect), []).append(remark)
+        return found
 
     @cached_property
     def has_doctrine(self) -> bool:

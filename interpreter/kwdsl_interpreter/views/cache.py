@@ -12,6 +12,7 @@ from kwdsl_interpreter.ir.expressions import Const, Expr, Reaches
 from kwdsl_interpreter.ir.instructions import Open
 from kwdsl_interpreter.ir.program import PLACES, Attribute, Look
 from kwdsl_interpreter.ir.types import PLACE, SIDE, TRUTH, Env, Form, Type, Value
+from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
@@ -153,7 +154,9 @@ class ViewCache:
                 reads = formula.reads or " ".join(
                     [spaced(formula.name), *(f"({{{p.name}}})" for p in formula.parameters)]
                 )
-                found.append(Overlay(name=formula.name, reads=reads, about=types[0].name if types else ""))
+                named = self.program.remarks_on(Sort.FORMULA, formula.name, Aspect.OVERLAY)
+                title = named[-1].written if named else ""
+                found.append(Overlay(name=formula.name, reads=reads, about=types[0].name if types else "", title=title))
         return tuple(found)
 
     def _may_reveal(self, expr: Expr, restricted: ReferenceEvaluator) -> bool:

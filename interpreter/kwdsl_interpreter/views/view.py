@@ -1,69 +1,21 @@
 """A position as one side may know it."""
 
-from kwdsl_interpreter.actions.decisions import Prompt
-from kwdsl_interpreter.actions.notation import form_of, verb_of
-from kwdsl_interpreter.engine import Engine, chance_verb
-from kwdsl_interpreter.english import listed, number_text, spaced
-from kwdsl_interpreter.ir.instructions import Chance, Manner
+from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.ir.program import Attribute, Program
 from kwdsl_interpreter.ir.types import SIDE, Value
+from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
-from kwdsl_interpreter.results import Decision, Outcome, View
+from kwdsl_interpreter.results import Line, Outcome, View
 
 from .cache import ViewCache
+from .decision import decision
+from .wording import Narrator
 
 
 def phases(program: Program, position: Position) -> tuple[str, ...]:
     return tuple(program.blocks[frame.block].title for frame in position.frames() if "phase" in frame.names)[::-1]
-
-
-def decision(engine: Engine, position: Position, pending: Prompt | Chance, side: str | None) -> Decision:
-    """Only the side to act, and the referee, are told which of the offers it can in fact take up."""
-    program = engine.program
-    occasions = tuple(program.blocks[frame.block].title for frame in position.frames())[-2::-1]
-    if isinstance(pending, Chance):
-        return Decision(
-            actor="chance",
-            prompt=_chance_prompt(pending),
-            rule=engine.rules[pending.rule],
-            occasions=occasions,
-            forms=(f"{chance_verb(pending)} RESULT",),
-        )
-    decide = pending.decide
-    offers = [o for o in pending.offers if side not in (None, pending.actor) or pending.is_possible(o)]
-    asked = [offer for offer in offers if not offer.is_free] or [o for o in pending.offers if not o.is_free]
-    verbs = listed(dict.fromkeys(verb_of(program.actions[offer.action]) for offer in asked), "or")
-    who = engine.open_words.shown(pending.actor, SIDE)
-    if decide.account:
-        owed = f"{number_text(pending.balance)} in {spaced(decide.account)}"
-        if decide.at_least:
-            owed = f"at least {owed}"
-        prompt = f"{who} {'must pay' if decide.must else 'may spend'} {owed}: {verbs}."
-    else:
-        prompt = f"{who} {'must choose' if decide.must else 'may choose'}: {verbs}."
-    forms = tuple(dict.fromkeys(form_of(program.actions[o.action]) for o in offers if o.manner is not Manner.UNLISTED))
-    return Decision(
-        actor=pending.actor,
-        prompt=prompt,
-        rule=engine.rules[decide.rule],
-        occasions=occasions,
-        forms=forms if decide.must else (*forms, "done"),
-        unlisted=tuple(form_of(program.actions[o.action]) for o in offers if o.manner is Manner.UNLISTED),
-        owed=pending.balance if decide.account else None,
-        account=decide.account or None,
-    )
-
-
-def _chance_prompt(chance: Chance) -> str:
-    what = spaced(chance.into.key)
-    if chance.pool:
-        return f"The {what} is to be drawn."
-    dice = f"{chance.dice}d{chance.faces}" if chance.dice > 1 else f"d{chance.faces}"
-    if chance.lowest != 1:
-        dice += f", read {chance.lowest} to {chance.lowest + chance.faces - 1}"
-    return f"The {what} is to be rolled on {dice}."
 
 
 def outcome(engine: Engine, position: Position) -> Outcome | None:
@@ -79,6 +31,7 @@ def view(engine: Engine, cache: ViewCache, position: Position, side: str | None)
     words, pending = engine.words(position, side), engine.pending(position)
 
     restricted = ReferenceEvaluator(program, words.visibility, engine.fast)
+    narrator = Narrator(engine, words)
     return View(
         game=program.title,
         side=side or "referee",
@@ -97,7 +50,14 @@ def view(engine: Engine, cache: ViewCache, position: Position, side: str | None)
         sequence=cache.sequence(position),
         looks=tuple(cache.looks(position, words, restricted)),
         overlays=cache.overlays,
+        status=game_lines(narrator, position, Aspect.TRACK),
+        standing=game_lines(narrator, position, Aspect.STANDING),
+        schedule=game_lines(narrator, position, Aspect.SCHEDULE),
     )
+
+
+def game_lines(narrator: Narrator, position: Position, aspect: Aspect) -> tuple[Line, ...]:
+    return tuple(map(narrator.line, narrator.all(Sort.GAME, "", aspect, position, {})))
 
 
 def _tracks(program: Program, position: Position, words: Words) -> dict[str, Value]:

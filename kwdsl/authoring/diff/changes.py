@@ -132,7 +132,7 @@ def _effects(before: Compiled, after: Compiled, clause: Clause) -> Iterator[tupl
         case ast.HideClause():
             pieces = {old.node.name.text: old.rule for old in before.assembly.of(ast.PieceDef)}
             yield from _each("hides something of each", [node.owner] if node.owner else [], pieces)
-        case ast.Waive() | ast.Put() | ast.Carry() | ast.Label() | ast.Show() | ast.Begin():
+        case ast.Waive() | ast.Put() | ast.Carry() | ast.Label() | ast.Show() | ast.Describe() | ast.Begin():
             pass
         case _:
             assert_never(node)

@@ -30,7 +30,7 @@ def bearing_of(node: ast.Provision) -> Bearing:
             return Bearing.NONE
         case ast.KindExtension() | ast.BoardExtension() | ast.HexsidesExtension() | ast.PieceExtension():
             return Bearing.NONE
-        case ast.Carry() | ast.Label() | ast.Show():
+        case ast.Carry() | ast.Label() | ast.Show() | ast.Describe():
             return Bearing.NONE
         case ast.Definition() | ast.StateDef():
             return Bearing.SUPPORTS

@@ -95,7 +95,16 @@ class _Targets:
             case ast.OfferClause():
                 if not node.manner and not self.report.errors:  # Another fault may be why it found no decision.
                     raise self._idle_offer(node)
-            case ast.Waive() | ast.Carry() | ast.HideClause() | ast.Label() | ast.Show() | ast.Always() | ast.Begin():
+            case (
+                ast.Waive()
+                | ast.Carry()
+                | ast.HideClause()
+                | ast.Label()
+                | ast.Show()
+                | ast.Describe()
+                | ast.Always()
+                | ast.Begin()
+            ):
                 pass  # Each of these is lowered for its own sake, and is checked then.
             case _:
                 assert_never(node)

@@ -50,6 +50,8 @@ class Blocks:
         self.checker, self.names = declarations.checker, declarations.names
         self.offers = Offers(guards, self.report)
         self.used_reorderings: set[Clause] = set()
+        self.variables: list[tuple[x.Field, Scope]] = []
+        """Each that a statement gives a value to, with what can be seen just after that statement."""
         self._blocks: list[Block | None] = []
         of = self.assembly.of
         self._routines: list[Placed[ast.RoutineDef]] = [

@@ -34,7 +34,7 @@ def _condition_of(node: ast.Attachment) -> ast.Condition | None:
             return node.condition
         case ast.ScoreClause() | ast.Avoid():
             return node.condition
-        case ast.Prefer() | ast.Link() | ast.Carry() | ast.Label() | ast.Always():
+        case ast.Prefer() | ast.Link() | ast.Carry() | ast.Label() | ast.Always() | ast.Describe():
             return None
         case _:
             assert_never(node)

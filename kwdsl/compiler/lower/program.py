@@ -27,6 +27,7 @@ from .formulas import Formulas
 from .guards import Guards
 from .looks import looks_of
 from .routes import Routes
+from .wording import Wording, titles_of
 
 
 @dataclass
@@ -73,6 +74,7 @@ class Lowering:
         standing = standing_of(assembly, self.guards, report)
         check_doctrine(assembly, report)
         self.blocks.lower_routines()
+        remarks = Wording(self.guards, self.blocks.variables, report).remarks()
         self.blocks.lower_events()
         check_targets(assembly, names, self.blocks.offers.used | self.blocks.used_reorderings, report)
         occasions = self._occasions()
@@ -85,7 +87,7 @@ class Lowering:
             variants=tuple(assembly.variants),
             rules=tuple(rules),
             kinds=names.kinds,
-            titles=names.titles,
+            titles=names.titles | titles_of(remarks),
             board=names.board,
             hexside_kind=names.hexside_kind,
             pieces=tuple(names.pieces),
@@ -100,6 +102,7 @@ class Lowering:
             hides=tuple(parts.hides),
             labels=parts.labels,
             looks=looks,
+            remarks=remarks,
             invariants=tuple(parts.invariants),
             beginnings=tuple(parts.beginnings),
             tallies=tuple(sorted({(one.deed, one.occasion, one.parameter) for one in past.tallies})),
@@ -145,8 +148,8 @@ class Lowering:
                 parts.labels[node.piece_type.text] = tuple(self.checker.check(part, scope) for part in node.parts)
             case ast.Forbid() | ast.Allow() | ast.Stop() | ast.Prefer() | ast.Link() | ast.ScoreClause() | ast.Avoid():
                 pass  # These are lowered with their routes and actions.
-            case ast.Definition() | ast.ValueDef() | ast.ModifierClause() | ast.Waive() | ast.Show():
-                pass  # These are lowered by `Formulas`, `Guards` and `looks_of`.
+            case ast.Definition() | ast.ValueDef() | ast.ModifierClause() | ast.Waive() | ast.Show() | ast.Describe():
+                pass  # These are lowered by `Formulas`, `Guards`, `Wording` and `looks_of`.
             case ast.SequenceDef() | ast.ProcedureDef() | ast.EventDef() | ast.Handler() | ast.Skip() | ast.Put():
                 pass  # These are lowered by `Blocks`.
             case ast.KindDef() | ast.BoardDef() | ast.HexsidesDef() | ast.PieceDef() | ast.BoxDef() | ast.StateDef():

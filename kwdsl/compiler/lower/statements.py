@@ -57,6 +57,7 @@ class Surroundings(Protocol):
     checker: Checker
     report: Report
     offers: Offers
+    variables: list[tuple[x.Field, Scope]]
 
     def block_for(self, statement: ast.PhaseStatement | ast.StepStatement, context: Context) -> int: ...
     def procedure(self, name: ast.Identifier) -> int: ...
@@ -197,12 +198,16 @@ class Code:
         if context.private:
             self.names.confined.add(name.text)
             field = self._private(type_, name.span, name.text)
-            return field, replace(context, scope=context.scope.binding({name.text: field}))
+            context = replace(context, scope=context.scope.binding({name.text: field}))
+            self.around.variables.append((field, context.scope))
+            return field, context
         declared = self.names.occasions[context.owner].fields[name.text]()
         if not fits(type_, declared):
             message = f"{name.text} is {article(declared)} elsewhere in {context.owner}, but {article(type_)} here."
             raise Problem(message, name.span)
-        return x.Field(declared, name.span, context.owner, name.text), context
+        field = x.Field(declared, name.span, context.owner, name.text)
+        self.around.variables.append((field, context.scope))
+        return field, context
 
     def _for(self, node: ast.ForLoop, context: Context) -> None:
         """The items are listed once, before the first turn. A variable that names a state counts in that state."""

@@ -18,6 +18,8 @@ from kwdsl.storage.paths import GRAMMAR
 
 TAB = 4
 _CACHE_KEY = f"lark {lark.__version__}"
+_FOLLOWED_BY = {"describe": r"(?=[ \t]+(?!wins\b)[\w.-]+[ \t]*[,:#\n])"}
+"""A word that was a name in an earlier release is a keyword only before what no name could be followed by."""
 
 
 class Layout(Indenter):
@@ -99,7 +101,7 @@ def _tables() -> tuple[str, dict[str, str]]:
         if isinstance(terminal.pattern, PatternStr):
             text = spelled[terminal.name] = terminal.pattern.value
             if text[0].isalpha():
-                terminal.pattern = PatternRE(text.replace(" ", r"[ \t]+") + r"(?![\w-])")
+                terminal.pattern = PatternRE(text.replace(" ", r"[ \t]+") + _FOLLOWED_BY.get(text, r"(?![\w-])"))
                 terminal.priority = 1 + len(text.split())
         # No two priorities are equal, or Lark would spend minutes proving that the keywords do not collide.
         terminal.priority = 1000 * terminal.priority + next(serial)

@@ -3,7 +3,7 @@
 import json
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -21,6 +21,7 @@ from . import ast
 from .build import BUILDERS, RawTree, build
 from .errors import problem_of
 from .lark_tables import parser
+from .templates import holes_in
 
 DEPTH_LIMIT = 100
 _TEXT_LIMIT = 300
@@ -143,4 +144,23 @@ def _raw(file: str, text: str, tree: Tree[Token] | Token, depth: int) -> RawTree
         raise Problem(f"This is nested more than {DEPTH_LIMIT} deep.", span, "Give its parts names with `define`.")
     source = " ".join(text[meta.start_pos : min(meta.end_pos, meta.start_pos + _TEXT_LIMIT)].split())
     children = [None if child is None else _raw(file, text, child, depth + 1) for child in tree.children]
+    if tree.data == "template":
+        children += _raw_holes(Span(file, meta.line, meta.column, end), text[meta.start_pos + 1 : meta.end_pos - 1])
     return [str(tree.data), source, meta.line, meta.column, end, *children]
+
+
+def _raw_holes(span: Span, text: str) -> Iterator[RawTree]:
+    """The expressions in a template's braces. Each is parsed alone, and then given its place in the file."""
+    for hole in holes_in(text, span):
+        source = text[hole].lstrip()
+        offset = span.column + hole.stop - len(source)
+        try:
+            yield _shifted(_raw_tree(span.file, source, "question"), span.line, offset)
+        except Problem as problem:
+            place = Span(span.file, span.line, offset + 1, offset + 1 + len(source))
+            raise Problem(f"These braces do not hold an expression. {problem.message}", place, problem.help) from None
+
+
+def _shifted(raw: RawTree, line: int, offset: int) -> RawTree:
+    rule, text, _, column, end, *children = raw
+    return [rule, text, line, column + offset, end + offset, *(one and _shifted(one, line, offset) for one in children)]

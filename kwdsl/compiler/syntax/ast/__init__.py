@@ -15,3 +15,4 @@ from .declarations import *
 from .expressions import *
 from .items import *
 from .statements import *
+from .wording import *

@@ -6,8 +6,9 @@ from enum import Enum, auto
 
 from .base import ClauseBase, Identifier, Keyword, Node, Number, String, node
 from .declarations import Declaration, Extension, Provenance
-from .expressions import Expression, Invocation
+from .expressions import Condition, Expression, Invocation
 from .statements import Body
+from .wording import Describe
 
 
 class Ordering(Enum):
@@ -49,14 +50,6 @@ class Reference(Node):
     @property
     def label(self) -> str:
         return f"{self.number.text} {self.name.text}" if self.name else self.number.text
-
-
-@node
-class Condition(Node):
-    """`when …`, or `unless …`"""
-
-    is_unless: bool
-    test: Expression
 
 
 @node
@@ -348,6 +341,7 @@ Attachment = (
     | HideClause
     | Label
     | Show
+    | Describe
     | Always
     | Begin
     | ScoreClause

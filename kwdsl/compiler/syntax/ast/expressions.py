@@ -136,6 +136,14 @@ class Negation(Node):
 
 
 @node
+class Condition(Node):
+    """`when …`, or `unless …`"""
+
+    is_unless: bool
+    test: Expression
+
+
+@node
 class Conditional(Node):
     """`if a then b else c`"""
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from .base import Identifier, Node, Number, String, node
-from .clauses import ClauseNode, Condition, Reference
+from .clauses import ClauseNode, Reference
 from .declarations import Member
-from .expressions import Expression
+from .expressions import Condition, Expression
 from .statements import Effect
 
 

@@ -1,0 +1,83 @@
+"""How a rulebook puts its game into words. None of it has a say in play."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from kwdsl_interpreter.errors import Span
+
+from .expressions import Expr
+
+
+class Aspect(StrEnum):
+    """What a line of a `describe` gives. docs/wording.md has the meanings."""
+
+    TITLE = "title"
+    ABOUT = "about"
+    SYNONYM = "synonym"
+    QUESTION = "question"
+    DECLINE = "decline"
+    HELP = "help"
+    GRAVE = "grave"
+    LOG = "log"
+    REPORT = "report"
+    NEWS = "news"
+    ODDS = "odds"
+    CARD = "card"
+    FIGURE = "figure"
+    ORDER = "order"
+    TRACK = "track"
+    STANDING = "standing"
+    SCHEDULE = "schedule"
+    MEANING = "meaning"
+    OVERLAY = "overlay"
+
+
+class Sort(StrEnum):
+    """What a remark is about. One name may belong to things of several sorts."""
+
+    NAME = "name"
+    """Anything at all, by the name that it was described under, such as `hex.control` or `chapter 7`."""
+    GAME = "game"
+    """The name is that of the layer: the game's, or a variant's."""
+    ACTION = "action"
+    """An action that is on offer. Once it is under way it is an occasion."""
+    OCCASION = "occasion"
+    ACCOUNT = "account"
+    VARIABLE = "variable"
+    """Something rolled, drawn or fixed. The name is its `Field`'s owner and key, joined by a dot."""
+    STATE = "state"
+    THING = "thing"
+    """Each piece of a type, each hex or each box; or one box."""
+    TABLE = "table"
+    FORMULA = "formula"
+
+
+class Hole(NamedTuple):
+    expr: Expr
+    source: str
+    """As it is written, with any shorthand spelt out."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Remark:
+    """One line of a `describe`, for one topic. With `items` it is said once for each, as `variable`."""
+
+    sort: Sort
+    name: str
+    aspect: Aspect
+    parts: tuple[str | Hole, ...]
+    context: Expr
+    """What the `while`, `scenario` and `in` around it require."""
+    variable: str
+    items: Expr | None
+    condition: Expr
+    rule: int
+    span: Span
+
+    @property
+    def written(self) -> str:
+        """Its text, with the braces not filled in."""
+        return "".join(part if isinstance(part, str) else f"{{{part.source}}}" for part in self.parts)
