@@ -20,7 +20,7 @@ from kwdsl.storage.codec import decode, encode
 
 FIXTURES = ROOT / "tests/fixtures"
 VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
-RECORDS = sorted(FIXTURES.glob("*/*.json.xz"))
+RECORDS = sorted(FIXTURES.glob("[0-9]*/*.json.xz"))
 each = pytest.mark.parametrize("frozen", RECORDS, ids=lambda path: f"{path.parent.name}-{path.name[:-8]}")
 
 
