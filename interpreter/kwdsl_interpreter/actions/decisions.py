@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
@@ -110,10 +111,18 @@ class Prompt:
         return LegalAction(offer, env, self.drafting(offer).cost(env))
 
     def answers(self) -> Iterator[Answer]:
-        for offer in self.offers:
-            if offer.manner is not Manner.UNLISTED:
-                drafting = self.drafting(offer)
-                yield from (self._priced(offer, env) for env in drafting.instances(drafting.root))
+        """An action that several offers make is listed under the first, which is the one that `admit` finds."""
+        offers = [offer for offer in self.offers if offer.manner is not Manner.UNLISTED]
+        counts, listed = Counter(offer.action for offer in offers), set[tuple[Value, ...]]()
+        for offer in offers:
+            drafting = self.drafting(offer)
+            for env in drafting.instances(drafting.root):
+                if counts[offer.action] > 1:
+                    key = (offer.action, *(env[parameter.name] for parameter in drafting.action.parameters))
+                    if key in listed:
+                        continue
+                    listed.add(key)
+                yield self._priced(offer, env)
         if not self.decide.must:
             yield Done()
 

@@ -127,3 +127,8 @@ def test_any_text_gets_an_answer_or_one_of_our_errors(ebb, text):
         assert after != state
     with suppress(kwdsl.UsageError):
         assert state.why(text).summary
+
+
+def test_an_action_that_is_offered_twice_is_listed_once(skirmish):
+    rules = 'rule W "x"\n    action wave\n    offer wave in movement\n    offer wave free\n'
+    assert [action.free for action in skirmish(rules).start().actions() if action.text == "wave"] == [False]
