@@ -148,7 +148,7 @@ def print_map(view: View, sides: Iterable[str]) -> None:
     for y, cells in rows.items():
         console.print(Text.assemble(*_line(f"{numbers[y]:02}", cells)))
     key = [f"{letter}2 = two {owner} pieces" for owner, letter in letters.items()] + [
-        f"{glyph} = {word}" for word, glyph in glyphs.items()
+        f"{glyph} = {word}" for word, glyph in glyphs.items() if word != "."
     ]
     console.print(Text(wrapped("", key)))
 
