@@ -27,7 +27,7 @@ def test_a_battle_from_the_shell(run):
         "3/0": "1/2",
     }
     run("do", "a.json", "attack 2116 with C-189")
-    assert "Communist must pay 2 in losses" in run("do", "a.json", "roll 1")
+    assert "still costs you 2 steps, Communist player" in run("do", "a.json", "roll 1")
     assert "crt gives 1/1 at row 1, column ≤0" in run("why", "a.json", "result")
     assert "only by force" in run("undo", "a.json", status=1)
     assert "Took back: roll 1" in run("undo", "a.json", "--force")

@@ -90,7 +90,7 @@ def test_a_cut_supply_line_says_where_and_by_what(scene):
 
 def test_a_wrong_phase_says_what_is_awaited_and_when_the_action_is_allowed(ebb):
     text = flat(ebb.start().why("attack 2116 with C-189"))
-    assert "Movement Phase: Communist may move." in text
+    assert "Movement Phase: Move your units, Communist player." in text
     assert "It is offered in the Combat Phase" in text
     assert "the defender losses step of battle" in flat(ebb.start().why("retreat to 2117"))
     assert "the actor is Communist, not UN" in flat(ebb.start().why("drop US-187 on 2014"))
