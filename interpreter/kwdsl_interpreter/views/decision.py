@@ -99,6 +99,8 @@ def _plain_prompt(engine: Engine, prompt: Prompt, offers: Sequence[Offer], balan
     who = engine.open_words.shown(prompt.actor, SIDE)
     if decide.account:
         owed = f"{'a secret amount' if balance is None else number_text(balance)} in {program.title_of(decide.account)}"
+        if decide.at_least:
+            owed = f"at least {owed}"
         return f"{who} {'must pay' if decide.must else 'may spend'} {owed}: {verbs}."
     return f"{who} {'must' if decide.must else 'may'} {verbs}."
 
