@@ -76,7 +76,7 @@ def main() -> None:
             return service.call(name, request)
 
         seat = call("create", game=game, seed=1).here
-        actions, pieces = to_a_move(service.tables.find(seat).game.state)
+        actions, pieces = to_a_move(service.store.find(seat).current().game.state)
         for action in actions:
             call("act", seat=seat, revision=call("status", seat=seat).revision, action=action)
         server = Server(service, listener)

@@ -51,14 +51,16 @@ def serve(
         is_private = address.is_loopback and not names
         service = Service(*_checked(folder, rules), trust="new" if is_private else "none")
         shown = names[0] if names else socket.gethostname() if address.is_unspecified else host
-        link = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/#key={service.tables.key}"
+        link = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/#key={service.store.key}"
         say(f"The table is at {link}\nGames are kept in {folder.resolve()}. Stop with Ctrl-C.")
+        if names and address.is_loopback:
+            say(f"Through an HTTPS proxy, it is at https://{names[0]}/#key={service.store.key}")
         if not address.is_loopback:
             say("Other machines can connect, and the traffic is not encrypted.", error=True)
         if browser:
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
         with suppress(KeyboardInterrupt):
-            Server(service, listener, [host, shown, *(names or ())]).run()
+            Server(service, listener, [host, shown], public=names or ()).run()
 
 
 @command()

@@ -1,11 +1,9 @@
 """The calls. Each takes one request model and gives one reply model; its docstring is its documentation."""
 
-import os
 import secrets
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from random import Random, SystemRandom
+from random import SystemRandom
 from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ValidationError
@@ -24,15 +22,22 @@ from kwdsl import (
     picture,
 )
 from kwdsl.api.rulebook import rules_of
+from kwdsl.api.state import turn_of
 from kwdsl.authoring.lookup import look_up_in
-from kwdsl.bots import doctrine_action
 from kwdsl.record.disk import Conflict
+from kwdsl.record.game import playthrough_of
 
 from . import messages as m
-from .catalogue import Shelf
+from . import new_rules
+from .bots import Bots
+from .catalogue import Catalogue
+from .files import scratch
 from .messages import Refusal
-from .seats import Seat
-from .store import Table, Tables, scratch
+from .redaction import Redactor
+from .rule_files import Compiled, RuleFiles
+from .saved import SavedGame, Version
+from .seats import STALE, Seat
+from .store import Store
 
 Method = TypeVar("Method", bound=Callable[..., BaseModel])
 
@@ -57,15 +62,27 @@ def _titles(book: Rulebook) -> dict[str, str]:
     return {side: titles.get(side) or side.replace("_", " ") for side in book.sides}
 
 
-def _players(book: Rulebook, given: Mapping[str, m.Player]) -> dict[str, m.Player]:
+def _check_sides(book: Rulebook, given: Mapping[str, m.Player]) -> None:
     if unknown := [side for side in given if side not in book.sides]:
         raise UsageError(f"There is no side {unknown[0]!r}. The sides are {', '.join(book.sides)}.")
+
+
+def _players(book: Rulebook, given: Mapping[str, m.Player]) -> dict[str, m.Player]:
+    _check_sides(book, given)
     return {side: given.get(side, "here") for side in book.sides}
 
 
-def _folderless(error: RulebookError) -> str:
-    """Whoever holds a seat may read it, and is not told the host's folders."""
-    return str(RulebookError(one.model_copy(update={"file": Path(one.file).name}) for one in error.diagnostics))
+def _seats(saved: SavedGame, version: Version) -> m.Seats:
+    book, seating = version.game.book, version.seating
+    return m.Seats(
+        name=saved.path.name,
+        title=" + ".join((book.title, *book.variants)),
+        players=seating.players,
+        titles=_titles(book),
+        sides=seating.sides,
+        here=seating.here,
+        referee=seating.referee,
+    )
 
 
 def _state(game: Game, at: int | None) -> State:
@@ -73,11 +90,18 @@ def _state(game: Game, at: int | None) -> State:
 
 
 class Service:
-    """With `trust` "all" no call needs the host's key; with "new", only listing saved games does."""
+    """Any number of threads may make calls at once.
+
+    With `trust` "all" no call needs the host's key; with "new", only listing saved games does.
+    """
 
     def __init__(self, folder: Path, rules: Sequence[Path] = (), trust: str = "none") -> None:
-        self.tables, self.shelf, self.trust = Tables(folder), Shelf([folder, *rules]), trust
-        self._lock = threading.Lock()  # A rulebook's caches serve one thread at a time.
+        places = [place.resolve() for place in (folder, *rules)]
+        self.trust, self.store = trust, Store(folder)
+        self._redactor = Redactor(places)
+        self.rulebooks = Catalogue(places, self._redactor)
+        self.bots = Bots(self.store)
+        self._rule_files = RuleFiles(self.rulebooks)
 
     def call(self, name: str, request: object) -> BaseModel:
         """`request` is the call's model, or JSON data for it. Raises `Refusal`."""
@@ -88,90 +112,47 @@ class Service:
         except ValidationError as error:
             raise Refusal.of_fields(error.errors()) from None
         try:
-            with self._lock:
-                return CALLS[name].method(self, checked)
+            return CALLS[name].method(self, checked)
         except IllegalAction as error:
             raise Refusal("illegal", error.explanation.summary, explanation=error.explanation) from None
         except RulebookError as error:
-            raise Refusal("rulebook", _folderless(error), diagnostics=error.diagnostics) from None
+            diagnostics = self._redactor.diagnostics(error.diagnostics)
+            raise Refusal("rulebook", self._redactor.error(error), diagnostics=diagnostics) from None
         except Conflict:
-            raise Refusal("stale", "The game has moved on since this was chosen, so nothing was done.") from None
+            raise Refusal("stale", STALE) from None
         except RecordError as error:
-            folder = self.tables.folder.absolute()
-            raise Refusal("record", str(error).replace(f"{folder}{os.sep}", "")) from None
+            raise Refusal("record", self._redactor.error(error)) from None
         except (UsageError, UndoRefused) as error:
-            raise Refusal("usage", str(error)) from None
-
-    def move_bots(self) -> bool:
-        """One action in each open game that waits for a bot. False if there was none."""
-        with self._lock:
-            return any([self._move_bot(table) for table in self.tables.open()])  # noqa: C419 (every table moves)
-
-    def _move_bot(self, table: Table) -> bool:
-        players = table.seating.players
-        if table.halted or "bot" not in players.values():
-            return False
-        try:
-            game = table.game
-            if game.state.actor is None or (players.get(game.viewer()) != "bot" and set(players.values()) != {"bot"}):
-                return False
-            random = Random() if game.seed is None else Random(f"{game.seed}/bot/{len(game.actions)}")
-            table.save(game.do(doctrine_action(game.state, random)), over=game)
-        except Conflict:
-            pass  # It moves in the game as that now stands.
-        except (RulebookError, RecordError) as error:
-            table.halted = str(error)
-        return True
+            raise Refusal("usage", self._redactor.error(error)) from None
 
     def _is_host(self, request: m.Keyed) -> bool:
-        return self.trust == "all" or secrets.compare_digest(request.key.encode(), self.tables.key.encode())
+        return self.trust == "all" or secrets.compare_digest(request.key.encode(), self.store.key.encode())
 
     def _check_may_start(self, request: m.Keyed) -> None:
         if self.trust != "new" and not self._is_host(request):
             raise Refusal("denied", "Only the host can start games here. Open the link that `kwdsl serve` printed.")
 
     def _seat(self, request: m.Seated) -> Seat:
-        return Seat(self.tables.find(request.seat), request.seat)
-
-    def _seats(self, table: Table) -> m.Seats:
-        book, seating = table.game.book, table.seating
-        return m.Seats(
-            name=table.path.name,
-            title=" + ".join((book.title, *book.variants)),
-            players=seating.players,
-            titles=_titles(book),
-            sides=seating.sides,
-            here=seating.here,
-            referee=seating.referee,
-        )
-
-    def _check_rules(self, table: Table) -> None:
-        game = table.game
-        if table.seating.sources is None:
-            table.seating.sources = self.shelf.ids_of(game.book)
-        stamp = self.shelf.stamp(table.seating.sources)
-        if stamp != table.stamp:
-            table.stamp, table.newer, table.diagnostics = stamp, None, []
-            try:
-                book = self.shelf.load(table.seating.sources)
-                table.newer = None if rules_of(book).digest == rules_of(game.book).digest else book
-            except RulebookError as error:
-                table.diagnostics = error.diagnostics
-            except Refusal:
-                pass  # The file is gone, and the game goes on under the record's own copy.
+        return Seat.at(self.store.find(request.seat), request.seat)
 
     def _status(self, seat: Seat) -> m.Status:
-        table = seat.table
-        if seat.is_alone:
-            self._check_rules(table)
-        diagnostics, newer = (table.diagnostics, table.newer) if seat.is_alone else ([], None)
+        changed = self._rule_files.changed(seat.saved, seat.version) if seat.is_alone else Compiled()
+        halted = ""
+        if trouble := self.bots.trouble(seat.saved, seat.version):
+            halted = self._redactor.error(trouble) if seat.is_alone else "The referee's link says why."
+            if isinstance(trouble, RecordError):
+                halted += " The bot keeps trying."
         return m.Status(
-            revision=table.revision,
-            count=len(table.game.actions),
-            rules="broken" if diagnostics else "changed" if newer else "current",
-            diagnostics=diagnostics,
-            halted=table.halted if seat.is_alone or not table.halted else "The referee's link says why.",
+            revision=seat.version.revision,
+            count=len(seat.game.actions),
+            rules="broken" if changed.diagnostics else "changed" if changed.book else "current",
+            diagnostics=self._redactor.diagnostics(changed.diagnostics),
+            halted=halted,
+            rules_digest=rules_of(seat.game.book).digest[:16],
         )
+
+    def _status_after(self, seat: Seat, version: Version) -> m.Status:
+        return self._status(Seat(seat.saved, version, seat.token))
 
     @_call
     def catalogue(self, request: m.Keyed) -> m.Catalogue:
@@ -179,14 +160,14 @@ class Service:
         self._check_may_start(request)
         saved = None
         if self._is_host(request):
-            saved = [m.Saved(name=table.path.name, referee=table.seating.referee) for table in self.tables.scan()]
-        return m.Catalogue(games=self.shelf.listed(), saved=saved)
+            saved = [m.Saved(name=one.path.name, referee=seating.referee) for one, seating in self.store.scan()]
+        return m.Catalogue(games=self.rulebooks.listed(), saved=saved)
 
     @_call
     def describe(self, request: m.Describe) -> m.Description:
         """The sides, scenarios and options of a game with its variants."""
         self._check_may_start(request)
-        book = self.shelf.load([request.game, *request.variants])
+        book = self.rulebooks.load([request.game, *request.variants])
         return m.Description(
             title=book.title, sides=_titles(book), scenarios=dict(book.scenarios), options=dict(book.options)
         )
@@ -196,9 +177,10 @@ class Service:
         """Starts a game, and gives its seats."""
         self._check_may_start(request)
         sources = [request.game, *request.variants]
-        book = self.shelf.load(sources)
+        book = self.rulebooks.load(sources)
         game = Game.new(book, request.scenario, request.seed, options=request.options, dice=request.dice)
-        return self._seats(self.tables.add(game, _players(book, request.players), sources))
+        saved = self.store.add(game, _players(book, request.players), sources)
+        return _seats(saved, saved.current())
 
     @_call
     def upload(self, request: m.Upload) -> m.Seats:
@@ -210,19 +192,22 @@ class Service:
                 game = Game.open(path)
             except RecordError as error:
                 raise RecordError(str(error).replace(str(path), "The upload")) from None
-        return self._seats(self.tables.add(game, _players(game.book, {}), None))
+        saved = self.store.add(game, _players(game.book, {}), self.rulebooks.ids_of(game))
+        return _seats(saved, saved.current())
 
     @_call
     def seats(self, request: m.Assign) -> m.Seats:
-        """For the referee: gives the game's seats, after changing who plays any side named."""
+        """For the referee: gives the game's seats, after changing who plays and replacing withdrawn tokens."""
         seat = self._seat(request)
         if not seat.is_referee:
             raise Refusal("denied", "Only the referee's link gives out seats.")
-        if request.players:
-            seat.table.seating.players = _players(seat.game.book, seat.table.seating.players | request.players)
-            seat.table.seating.rewinds += 1
-            seat.table.save_seating()
-        return self._seats(seat.table)
+        if not (request.players or request.withdraw):
+            return _seats(seat.saved, seat.version)
+        _check_sides(seat.game.book, request.players)
+        if not all(map(seat.version.seating.holds, request.withdraw)):
+            raise UsageError("That link is not a seat at this game. It may have been withdrawn already.")
+        version = seat.saved.reseat(lambda old: old.without(request.withdraw).reassigned(request.players).rewound())
+        return _seats(seat.saved, version)
 
     @_call
     def status(self, request: m.Seated) -> m.Status:
@@ -241,10 +226,10 @@ class Service:
             view = view.model_copy(update={"hexes": (), "hexsides": (), "looks": looks})
         more: dict[str, Any] = dict(self._status(seat))
         return m.Snapshot(
-            name=seat.table.path.name,
+            name=seat.saved.path.name,
             variants=list(game.book.variants),
             notice=game.notice,
-            players=seat.table.seating.players,
+            players=seat.players,
             may_act=seat.may_act and request.at in (None, len(game.actions)),
             may_download=seat.sees_all,
             view=view,
@@ -264,28 +249,25 @@ class Service:
         seat = self._seat(request)
         viewer = seat.viewer(request.side)
         found = seat.game.state.choices(request.text, viewer) if seat.may_act else []
-        return m.Choices(revision=seat.table.revision, choices=found)
+        return m.Choices(revision=seat.version.revision, choices=found)
 
     @_call
     def act(self, request: m.Act) -> m.Status:
         """Takes an action, and rolls any dice that follow. It is refused unless `revision` is the present one."""
         seat = self._seat(request)
         seat.check_revision(request.revision)
-        if not seat.may_act and seat.game.state.actor is not None:
-            raise Refusal("denied", f"It is {seat.game.viewer()} who is to act, and this seat does not play it.")
         state, action = seat.game.state, request.action
-        if state.actor == "chance" and action.strip().casefold() in ("roll", "draw"):
+        if seat.may_act and state.actor == "chance" and action.strip().casefold() in ("roll", "draw"):
             action = state.sample(SystemRandom()).text
-        seat.table.save(seat.game.do(action), over=seat.game)
-        return self._status(seat)
+        return self._status_after(seat, seat.saved.save(seat.done(action), over=seat.version))
 
     @_call
     def undo(self, request: m.Undo) -> m.Status:
         """Takes back the seat's own last action."""
         seat = self._seat(request)
         seat.check_revision(request.revision)
-        seat.table.save(seat.undone(force=request.force), over=seat.game, is_rewind=True)
-        return self._status(seat)
+        game = seat.undone(force=request.force)
+        return self._status_after(seat, seat.saved.save(game, over=seat.version, is_rewind=True))
 
     @_call
     def why(self, request: m.Why) -> Explanation:
@@ -309,9 +291,13 @@ class Service:
 
     @_call
     def log(self, request: m.ReadLog) -> m.Log:
-        """The history after the first `since` actions."""
+        """The history after the first `since` actions: all of it, or a page of `limit` actions."""
         seat = self._seat(request)
-        return m.Log(entries=seat.game.log(seat.viewer(request.side), since=request.since))
+        playthrough, count = playthrough_of(seat.game), len(seat.game.actions)
+        viewer = turn_of(seat.game.state).viewer(seat.viewer(request.side))
+        since = playthrough.checked_count(request.since)
+        until = since + request.limit if request.limit and since + request.limit < count else None
+        return m.Log(entries=playthrough.log(since, viewer, until), next=until)
 
     @_call
     def rules(self, request: m.LookUp) -> m.Rules:
@@ -326,21 +312,21 @@ class Service:
             raise Refusal("denied", "The record holds every secret. Until the game ends, only the referee has it.")
         with scratch() as path:
             seat.game.save(path)
-            return m.File(name=seat.table.path.name, text=path.read_text(encoding="utf-8"))
+            return m.File(name=seat.saved.path.name, text=path.read_text(encoding="utf-8"))
 
     @_call
     def reload(self, request: m.Change) -> m.Status:
-        """Replays the game under its rule files as they now stand."""
+        """Replays the game under its rule files as they now stand. The old record is kept, and the log tells of it."""
         seat = self._seat(request)
         seat.check_revision(request.revision)
         if not seat.is_alone:
             raise Refusal("denied", "Only the referee can change the rules of a game between seats.")
-        self._check_rules(table := seat.table)
-        if table.diagnostics:
-            raise RulebookError(table.diagnostics)
-        if table.newer:
-            if table.newer.sides != seat.game.book.sides:
-                raise UsageError("The new rules have other sides. Start a new game under them.")
-            table.save(seat.game.under(table.newer), over=seat.game, is_rewind=True)
-            table.newer = None
-        return self._status(seat)
+        changed = self._rule_files.changed(seat.saved, seat.version)
+        if changed.diagnostics:
+            raise RulebookError(changed.diagnostics)
+        if changed.book is None:
+            return self._status(seat)
+        sources, digest = self._rule_files.sources(seat.saved, seat.version), rules_of(changed.book).digest
+        upgrade = new_rules.planned(seat, changed.book, force=request.force)
+        seat.saved.save(upgrade.new, over=seat.version, is_rewind=True, write=upgrade.save)
+        return self._status_after(seat, seat.saved.reseat(lambda seating: seating.with_sources(sources, digest)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from .calls import Service
-from .messages import UPLOAD_LIMIT, Refusal
+from .messages import REMOTE, UPLOAD_LIMIT, Refusal
 
 
 def replies(service: Service, requests: BinaryIO) -> Iterator[str]:
@@ -15,8 +15,9 @@ def replies(service: Service, requests: BinaryIO) -> Iterator[str]:
             yield json.dumps(_reply(service, line))
             while line and not line.endswith(b"\n"):
                 line = requests.readline(UPLOAD_LIMIT)
-            while service.move_bots():
+            while service.bots.move_all():
                 pass
+            service.store.close_idle()
 
 
 def _reply(service: Service, line: bytes) -> dict[str, object]:
@@ -31,6 +32,6 @@ def _reply(service: Service, line: bytes) -> dict[str, object]:
         if not isinstance(request, dict) or not isinstance(request.get("call"), str):
             raise Refusal("usage", 'A request is an object that names its call, as in {"call": "catalogue"}.')
         tag = request.pop("id", None)
-        return {"id": tag, "result": service.call(request.pop("call"), request).model_dump(mode="json")}
+        return {"id": tag, "result": service.call(request.pop("call"), request).model_dump(mode="json", context=REMOTE)}
     except Refusal as refusal:
-        return {"id": tag, **refusal.failure.model_dump(mode="json")}
+        return {"id": tag, **refusal.failure.model_dump(mode="json", context=REMOTE)}

@@ -18,7 +18,7 @@ UPLOAD_LIMIT = 16_000_000
 Name = Annotated[str, Field(max_length=200)]
 Text = Annotated[str, Field(max_length=5000)]
 Player = Literal["here", "link", "bot"]
-Kind = Literal["usage", "denied", "stale", "illegal", "rulebook", "record", "undo", "too_large"]
+Kind = Literal["usage", "denied", "stale", "illegal", "rulebook", "record", "undo", "too_large", "differs"]
 
 
 class Failure(BaseModel):
@@ -26,6 +26,7 @@ class Failure(BaseModel):
     message: str
     explanation: Explanation | None = None
     diagnostics: list[Diagnostic] = []
+    differences: list[str] = Field(default=[], description="How the game would differ under the new rules.")
 
 
 class Refusal(Exception):
@@ -73,6 +74,7 @@ class Seated(Request):
 
 class Assign(Seated):
     players: dict[Name, Player] = {}
+    withdraw: list[Name] = Field([], max_length=100, description="Tokens of this game, each to be replaced.")
 
 
 class Asked(Seated):
@@ -107,29 +109,35 @@ class Forecast(Past):
 
 
 class ReadLog(Asked):
-    since: int = 0
+    since: int = Field(0, description="Start after this many actions. A negative number counts from the end.")
+    limit: int | None = Field(None, ge=1, description="Give at most this many actions.")
 
 
 class LookUp(Seated):
     query: Text = ""
 
 
-class Change(Seated):
+class Revised(Seated):
     revision: Name = Field(description="That of the position which this is meant for.")
 
 
-class Act(Change):
+class Act(Revised):
     action: Text = Field(description="With manual dice, a bare `roll` or `draw` leaves the result to the referee.")
 
 
-class Undo(Change):
+class Undo(Revised):
     force: bool = False
+
+
+class Change(Revised):
+    force: bool = Field(False, description="Go on although the game comes out differently under the new rules.")
 
 
 class Listed(BaseModel):
     id: str
     title: str
     variants: list["Listed"] = []
+    diagnostics: list[Diagnostic] = Field(default=[], description="The faults that keep it from being read, if any.")
 
 
 class Seats(BaseModel):
@@ -167,6 +175,7 @@ class Status(BaseModel):
     rules: Literal["current", "changed", "broken"] = Field(description="How the rule files now stand to the game.")
     diagnostics: list[Diagnostic]
     halted: str = Field(description="Why a bot cannot go on, if it cannot.")
+    rules_digest: str = Field(description="Changes when the game moves to other rules, which may have another map.")
 
 
 class Snapshot(Status):
@@ -187,6 +196,7 @@ class Choices(BaseModel):
 
 class Log(BaseModel):
     entries: list[LogEntry]
+    next: int | None = Field(description="The `since` of the next page, if there is one.")
 
 
 class Rules(BaseModel):

@@ -1,27 +1,50 @@
 """What a token entitles its holder to see and do."""
 
-from kwdsl import Game
+from kwdsl import Game, RecordError
+from kwdsl.record.format import Damaged
+from kwdsl.record.game import with_note
 from kwdsl.record.playthrough import ForceNeeded
 from kwdsl.referee.turn import REFEREE
 
 from .messages import Refusal
-from .store import Table
+from .saved import SavedGame, Version
+from .store import NO_SEAT
+
+STALE = "The game has moved on since this was chosen, so nothing was done."
+_END_TAKEN_BACK = "The end of the game was taken back. Every seat could see everything and download the record."
 
 
 class Seat:
-    def __init__(self, table: Table, token: str) -> None:
-        self.table, self.game, seating = table, table.game, table.seating
+    """One token at one version of its game."""
+
+    def __init__(self, saved: SavedGame, version: Version, token: str) -> None:
+        self.saved, self.version, self.token = saved, version, token
+        self.game, seating = version.game, version.seating
+        self.players = seating.players
+        if not seating.holds(token):
+            raise Refusal("denied", NO_SEAT)
         self.is_referee = token == seating.referee
         self.sides = [
             side
-            for side, player in seating.players.items()
+            for side, player in self.players.items()
             if self.is_referee or token == seating.sides[side] or (token == seating.here and player == "here")
         ]
         if not self.sides:
             raise Refusal("denied", "No side of this game is played from this link.")
         self.sees_all = self.is_referee or self.game.state.actor is None
-        self.is_alone = all(side in self.sides or player == "bot" for side, player in seating.players.items())
+        self.is_alone = all(side in self.sides or player == "bot" for side, player in self.players.items())
         """Whether no other person is playing."""
+
+    @classmethod
+    def at(cls, saved: SavedGame, token: str) -> "Seat":
+        """At the game as it stands."""
+        try:
+            return cls(saved, saved.current(), token)
+        except Damaged:
+            if token == saved.seats.read().referee:
+                raise
+            # The fault's description quotes actions, which may be another side's secrets.
+            raise RecordError(f"{saved.path.name}: This record is damaged. The referee's link says where.") from None
 
     def viewer(self, side: str | None) -> str:
         """A seat with several sides sees as the one of them that is to act, or that acted last."""
@@ -38,28 +61,37 @@ class Seat:
     def may_act(self) -> bool:
         """A typed die belongs to the side that called for it; before any has, to every person."""
         side = self.game.viewer()
-        if self.game.state.actor is None or self.table.seating.players.get(side) == "bot":
+        if self.game.state.actor is None or self.players.get(side) == "bot":
             return False
         return side == REFEREE or side in self.sides
 
     def check_revision(self, revision: str) -> None:
-        if revision != self.table.revision:
-            raise Refusal("stale", "The game has moved on since this was chosen, so nothing was done.")
+        if revision != self.version.revision:
+            raise Refusal("stale", STALE)
+
+    def done(self, action: str) -> Game:
+        """The game after an action of this seat's."""
+        side = self.game.viewer()
+        if not self.may_act and self.game.state.actor is not None:
+            raise Refusal("denied", f"It is {side} who is to act, and this seat does not play it.")
+        return self.game.do(action, by_referee=self.is_referee and side != REFEREE)
 
     def undone(self, *, force: bool) -> Game:
         """Takes back the last action of a person, with whatever bots have done since."""
         if force and not self.is_alone:
             raise Refusal("denied", "Only the referee can force an undo in a game between seats.")
-        game, players = self.game, self.table.seating.players
+        game, is_over = self.game, self.game.state.actor is None
+        by = "force" if self.is_alone else "the referee"
+        if is_over and not force:
+            raise Refusal("undo", f"The end of the game showed every seat everything, so only {by} can take it back.")
         while True:
             try:
                 game = game.undo(force=force)
             except ForceNeeded:
                 # Its message quotes the action, which may be another side's secret.
-                by = "force" if self.is_alone else "the referee"
                 raise Refusal("undo", f"A die or a secret is in the way, so only {by} can take this back.") from None
-            if players.get(game.viewer()) != "bot":
+            if self.players.get(game.viewer()) != "bot":
                 break
         if game.viewer() not in (*self.sides, REFEREE):
             raise Refusal("denied", "The last action was another side's, so this seat cannot take it back.")
-        return game
+        return with_note(game, _END_TAKEN_BACK) if is_over else game

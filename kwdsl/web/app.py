@@ -1,55 +1,44 @@
 """One route for each of the service's calls, one that pushes changes, and the table's files."""
 
-import asyncio
 import mimetypes
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
-from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response, StreamingResponse
 
 from kwdsl.service import CALLS, Refusal, Service
-from kwdsl.service.messages import REMOTE, Failure, Seated
+from kwdsl.service.messages import Failure, Seated
 
+from .dispatch import Dispatcher
 from .guard import Guard, refused
+from .streams import Streams
 
-_WATCH_SECONDS = 0.2
 _FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure, "description": "Refused; nothing changed."}}
 
 
-def make_app(service: Service, names: Collection[str] = (), stopping: Callable[[], bool] = lambda: False) -> FastAPI:
+def make_app(service: Service, names: Collection[str] = (), public: Collection[str] = ()) -> FastAPI:
+    """`names` and `public` are as for `Guard`. Close `app.state.streams` before waiting for requests to end."""
     app = FastAPI(title="kwdsl", version="1", docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, names=names)
+    dispatcher = Dispatcher(service)
+    app.state.streams = streams = Streams(service.store, dispatcher)
+    app.add_middleware(Guard, names=names, public=public)
     app.exception_handler(Refusal)(lambda _, refusal: refused(refusal))
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(400)(lambda *_: refused(Refusal("usage", "The body of this request is not JSON.")))
     for name, call in CALLS.items():
         about = {"summary": name, "description": call.method.__doc__, "operation_id": name}
-        app.post(f"/v1/{name}", response_model=call.reply, responses=_FAILURES, **about)(_route(service, name))  # type: ignore[arg-type]
+        app.post(f"/v1/{name}", response_model=call.reply, responses=_FAILURES, **about)(_route(dispatcher, name))  # type: ignore[arg-type]
 
     @app.post("/v1/watch", operation_id="watch", summary="watch", response_class=StreamingResponse, responses=_FAILURES)
     async def watch(request: Seated) -> Response:
         """Server-sent events. Each holds what `status` gives: one at once, and one whenever that changes."""
-
-        async def status() -> str:
-            return (await run_in_threadpool(service.call, "status", request)).model_dump_json(context=REMOTE)
-
-        async def events(now: str) -> AsyncIterator[str]:
-            sent = ""
-            while not stopping():
-                if now != sent:
-                    yield f"data: {(sent := now)}\n\n"
-                await asyncio.sleep(_WATCH_SECONDS)
-                try:
-                    now = await status()
-                except Refusal:
-                    return
-
-        return StreamingResponse(events(await status()), media_type="text/event-stream")
+        await dispatcher.reply("status", request)  # A refusal must come before the stream has begun.
+        headers = {"X-Accel-Buffering": "no"}  # Or nginx holds the events back.
+        return StreamingResponse(streams.events(request), headers=headers, media_type="text/event-stream")
 
     @app.api_route("/v1/{name:path}", methods=["GET", "POST"], include_in_schema=False)
     def unknown(name: str) -> Response:
@@ -68,9 +57,9 @@ def _invalid(request: Request, error: RequestValidationError) -> Response:
     return refused(Refusal.of_fields(error.errors()))
 
 
-def _route(service: Service, name: str) -> Callable[[Any], Response]:
-    def route(request: Any) -> Response:
-        return Response(service.call(name, request).model_dump_json(context=REMOTE), media_type="application/json")
+def _route(dispatcher: Dispatcher, name: str) -> Callable[[Any], Awaitable[Response]]:
+    async def route(request: Any) -> Response:
+        return Response(await dispatcher.reply(name, request), media_type="application/json")
 
     route.__annotations__["request"] = CALLS[name].request
     return route

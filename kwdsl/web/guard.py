@@ -1,6 +1,7 @@
 """What every request must pass before it is read: its Host, its Origin and its size."""
 
 import ipaddress
+import re
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
@@ -11,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from kwdsl.service import Refusal
 from kwdsl.service.messages import REMOTE, REQUEST_LIMIT, UPLOAD_LIMIT
 
-STATUSES = {"usage": 400, "denied": 403, "stale": 409, "undo": 409, "too_large": 413}
+STATUSES = {"usage": 400, "denied": 403, "stale": 409, "undo": 409, "differs": 409, "too_large": 413}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -28,10 +29,14 @@ def refused(refusal: Refusal) -> Response:
 
 
 class Guard:
-    """A Host that is a bare address is accepted: only a name can be pointed here by another site."""
+    """A Host that is a bare address is accepted: only a name can be pointed here by another site.
 
-    def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
-        self.app, self.names = app, {"localhost", *(name.lower() for name in names)}
+    A proxy may send any Host, or drop its port. So an HTTPS page at a `public` name is ours whatever the Host.
+    """
+
+    def __init__(self, app: ASGIApp, names: Collection[str], public: Collection[str]) -> None:
+        self.app, self.public = app, {name.lower() for name in public}
+        self.names = {"localhost", *self.public, *(name.lower() for name in names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -63,8 +68,13 @@ class Guard:
             raise Refusal(
                 "denied", f"This server does not answer to {host!r}. Start it with --name if it should."
             ) from None
-        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            raise Refusal("denied", "A page from another site cannot use this server.")
+        if origin is not None and not self._is_ours(origin.lower(), host):
+            message = "A page from another site cannot use this server. Behind a proxy, give its name with --name."
+            raise Refusal("denied", message)
+
+    def _is_ours(self, origin: str, host: str) -> bool:
+        proxied = re.fullmatch(r"https://\[?(.+?)\]?(:\d+)?", origin)
+        return origin in (f"http://{host}", f"https://{host}") or bool(proxied and proxied[1] in self.public)
 
 
 async def _body(receive: Receive, limit: int) -> Message:

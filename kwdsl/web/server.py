@@ -1,17 +1,22 @@
-"""Runs the app on a socket, with the bots beside it."""
+"""Runs the app on a socket, with the bots and the folder's watcher beside it."""
 
 import socket
+import sys
 import threading
 from collections.abc import Collection
 
 import uvicorn
+from fastapi import FastAPI
 
 from kwdsl import UsageError
 from kwdsl.service import Service
 
 from .app import make_app
+from .streams import Streams
+from .watcher import FolderWatcher
 
-_BOT_SECONDS = 0.1
+_SWITCH_SECONDS = 0.0005
+"""A quick call gives up the GIL at each of a dozen system calls, and waits this long for it while a slow call runs."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -24,25 +29,39 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+class _Uvicorn(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        super().__init__(uvicorn.Config(app, log_level="warning", ws="none"))
+        self._streams: Streams = app.state.streams
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._streams.close()  # Uvicorn waits for every response to end.
+        await super().shutdown(sockets)
+
+
 class Server:
-    def __init__(self, service: Service, listener: socket.socket, names: Collection[str] = ()) -> None:
-        self._service, self._listener, self._stopped = service, listener, threading.Event()
-        app = make_app(service, names, lambda: self._uvicorn.should_exit)
-        self._uvicorn: uvicorn.Server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
+    def __init__(
+        self, service: Service, listener: socket.socket, names: Collection[str] = (), public: Collection[str] = ()
+    ) -> None:
+        self._service, self._listener = service, listener
+        self._uvicorn = _Uvicorn(make_app(service, names, public))
 
     def run(self) -> None:
         """Until `stop` or an interrupt."""
-        bots = threading.Thread(target=self._move_bots, daemon=True)
-        bots.start()
+        service, stopped = self._service, threading.Event()
+        jobs = service.bots.run, FolderWatcher(service.store, service.rulebooks).run
+        threads = [threading.Thread(target=job, args=(stopped,), daemon=True) for job in jobs]
+        usual_interval = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        for thread in threads:
+            thread.start()
         try:
             self._uvicorn.run([self._listener])
         finally:
-            self._stopped.set()
-            bots.join()
+            stopped.set()
+            for thread in threads:
+                thread.join()
+            sys.setswitchinterval(usual_interval)
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True
-
-    def _move_bots(self) -> None:
-        while not self._stopped.wait(_BOT_SECONDS):
-            self._service.move_bots()

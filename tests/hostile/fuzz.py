@@ -61,7 +61,7 @@ def http(examples, folder):
         # Schemathesis rewrites `prefixItems` into a form that it then rejects, so tuples go unchecked.
         schema = schemathesis.openapi.from_dict(json.loads(document.replace('"prefixItems"', '"x-prefixItems"')))
         for operation in (found.ok() for found in schema.exclude(path="/v1/watch").get_all_operations()):
-            seats = service.call("create", {"game": "skirmish", "key": service.tables.key})
+            seats = service.call("create", {"game": "skirmish", "key": service.store.key})
             cases = st.one_of(operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
 
             @settings(
@@ -74,7 +74,7 @@ def http(examples, folder):
             @given(case=cases, seat=st.sampled_from([seats.referee, *seats.sides.values(), None]))
             def call(case, seat):
                 if seat and isinstance(case.body, dict):
-                    real = {"seat": seat, "key": service.tables.key, "game": "skirmish"}
+                    real = {"seat": seat, "key": service.store.key, "game": "skirmish"}
                     real["revision"] = service.call("status", {"seat": seat}).revision
                     case.body = {name: real.get(name, value) for name, value in case.body.items()}
                 checks = [not_a_server_error, status_code_conformance, response_schema_conformance]

@@ -3,33 +3,13 @@
 import json
 import shutil
 
-import pytest
+from calling import call, change, refusal
 from support import SKIRMISH
 
 import kwdsl
-from kwdsl.service import CALLS, Refusal, Service
+from kwdsl.service import CALLS
 
 TO_BATTLE = ("move C-189 to 2115", "done", "attack 2116 with C-189")
-
-
-@pytest.fixture
-def service(tmp_path):
-    (tmp_path / "games").mkdir()
-    return Service(tmp_path / "games", [SKIRMISH], trust="new")
-
-
-def call(service, name, **request):
-    return service.call(name, request)
-
-
-def change(service, name, seat, **request):
-    return call(service, name, seat=seat, revision=call(service, "status", seat=seat).revision, **request)
-
-
-def refusal(function, *args, **request):
-    with pytest.raises(Refusal) as caught:
-        function(*args, **request)
-    return caught.value.failure
 
 
 def test_a_seat_is_told_nothing_that_is_hidden_from_its_side(service):
@@ -69,7 +49,7 @@ def test_a_seat_is_told_nothing_that_is_hidden_from_its_side(service):
 def test_only_the_host_lists_games_and_beyond_loopback_only_the_host_starts_them(service):
     call(service, "create", game="skirmish")
     assert call(service, "catalogue").saved is None
-    assert [saved.name for saved in call(service, "catalogue", key=service.tables.key).saved] == ["skirmish-1.json"]
+    assert [saved.name for saved in call(service, "catalogue", key=service.store.key).saved] == ["skirmish-1.json"]
     service.trust = "none"
     for name, request in (("catalogue", {}), ("create", {"game": "skirmish"}), ("upload", {"record": ""})):
         assert refusal(call, service, name, key="guess", **request).error == "denied"
@@ -105,10 +85,10 @@ def test_a_seat_takes_back_only_its_own_action_and_never_a_die(service):
 
 def test_bots_play_their_own_side_and_an_undo_goes_back_past_them(service):
     seat = call(service, "create", game="skirmish", seed=1, players={"blue": "bot"}).here
-    assert not service.move_bots()
+    assert not service.bots.move_all()
     change(service, "act", seat, action="done")
     assert refusal(change, service, "act", seat, action="done").error == "denied"
-    while service.move_bots():
+    while service.bots.move_all():
         pass
     assert call(service, "view", seat=seat).may_act and call(service, "status", seat=seat).count > 1
     assert change(service, "undo", seat, force=True).count == 0
@@ -122,10 +102,10 @@ def test_the_referee_makes_a_secret_draw_when_dice_are_manual(service):
 
 
 def test_a_record_written_by_another_program_is_noticed(service):
-    path = service.tables.folder / "mine.json"
+    path = service.store.folder / "mine.json"
     game = kwdsl.Game.new(kwdsl.load(SKIRMISH))
     game.save(path)
-    seat = call(service, "catalogue", key=service.tables.key).saved[0].referee
+    seat = call(service, "catalogue", key=service.store.key).saved[0].referee
     revision = call(service, "status", seat=seat).revision
     game.do("done").save(path)
     assert call(service, "status", seat=seat).count == 1
@@ -149,11 +129,11 @@ def test_a_failed_save_loses_and_changes_nothing(service, monkeypatch):
 
 def test_no_request_reaches_a_file_outside_the_served_folders(service, write):
     outside = write("outside.kw", f'variant "Outside" of "{SKIRMISH}"\n')
-    shutil.copy(outside, service.tables.folder / "inside.kw")
-    (service.tables.folder / "link.kw").symlink_to(outside)
+    shutil.copy(outside, service.store.folder / "inside.kw")
+    (service.store.folder / "link.kw").symlink_to(outside)
     kwdsl.Game.new(kwdsl.load(SKIRMISH)).save(outside.with_suffix(".json"))
-    (service.tables.folder / "link.json").symlink_to(outside.with_suffix(".json"))
-    catalogue = call(service, "catalogue", key=service.tables.key)
+    (service.store.folder / "link.json").symlink_to(outside.with_suffix(".json"))
+    catalogue = call(service, "catalogue", key=service.store.key)
     assert [[v.id for v in game.variants] for game in catalogue.games if game.id == "skirmish"] == [["inside.kw"]]
     assert catalogue.saved == []
     for name in ("../outside.kw", str(outside), "link.kw"):
@@ -162,13 +142,13 @@ def test_no_request_reaches_a_file_outside_the_served_folders(service, write):
 
 def test_a_bad_upload_names_its_fault_and_leaves_no_file(service):
     assert refusal(call, service, "upload", record='{"format": ').message.startswith("The upload:1:12:")
-    assert list(service.tables.folder.glob("*.json")) == []
+    assert list(service.store.folder.glob("*.json")) == []
 
 
 def test_new_rules_that_refuse_the_history_are_not_taken_up(service, write):
     heading = f'variant "Mine" of "{SKIRMISH}"\n'
-    kwdsl.Game.new(kwdsl.load(write("games/mine.kw", heading))).save(service.tables.folder / "by-hand.json")
-    seat = call(service, "catalogue", key=service.tables.key).saved[0].referee
+    kwdsl.Game.new(kwdsl.load(write("games/mine.kw", heading))).save(service.store.folder / "by-hand.json")
+    seat = call(service, "catalogue", key=service.store.key).saved[0].referee
     change(service, "act", seat, action=call(service, "choices", seat=seat, text="move Able").choices[0].text)
     assert call(service, "status", seat=seat).rules == "current"
     write("games/mine.kw", heading + 'rule M "Able stays."\n    forbid move when unit is Able\n')

@@ -26,14 +26,20 @@ class Site:
         return self.service.call("create", {"game": game, "seed": 1, **more})
 
     def game(self, seat):
-        return self.service.tables.find(seat).loaded
+        return self.service.store.find(seat).current().game
 
 
 @pytest.fixture
-def site(tmp_path):
+def public_names():
+    """What `--name` gives."""
+    return []
+
+
+@pytest.fixture
+def site(tmp_path, public_names):
     with listen("127.0.0.1", 0) as listener:
         made = Site(tmp_path, listener.getsockname()[1])
-        server = Server(made.service, listener)
+        made.server = server = Server(made.service, listener, public=public_names)
         thread = threading.Thread(target=server.run)
         thread.start()
         yield made
@@ -140,7 +146,7 @@ def visit(site, browser):
     def opened(seat=None, size=(1366, 768)):
         context = browser.new_context(viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce")
         players.append(player := Player(site, context.new_page()))
-        player.page.goto(f"{site.url}#seat={seat}" if seat else f"{site.url}#key={site.service.tables.key}")
+        player.page.goto(f"{site.url}#seat={seat}" if seat else f"{site.url}#key={site.service.store.key}")
         if seat:
             player.settle()
         return player

@@ -18,7 +18,7 @@ from kwdsl.service import CALLS
 
 @pytest.fixture
 def seat(site):
-    site.service.shelf.places.append(SKIRMISH)
+    site.service.rulebooks.places.append(SKIRMISH)
     return site.create("skirmish").here
 
 

@@ -3,6 +3,8 @@
 import { $, button, fill, h, titleOf } from "./dom.js";
 
 const PAGE = 25;
+const isNote = (entry) => entry.actor === "referee";
+const isPlayed = (entry) => !entry.undone && !isNote(entry);
 
 export class History {
   constructor(table, panel) {
@@ -37,31 +39,33 @@ export class History {
     this.label.textContent = at === count ? `${count} played` : `After ${at} of ${count}`;
     if (revision !== this.revision || view.side !== this.side) {
       const goesOn = view.side === this.side && count > this.count && count - this.count < PAGE && this.count > 0;
-      const fresh = goesOn ? await this.fetch(this.count - 1) : [];
-      const known = this.entries.findLast((entry) => !entry.undone);
-      const overlap = fresh.findIndex((entry) => !entry.undone);
+      const fresh = goesOn ? await this.fetch(this.count - 1, count) : [];
+      const known = this.entries.findLast(isPlayed);
+      const overlap = fresh.findIndex(isPlayed);
       if (goesOn && fresh[overlap]?.action === known?.action) {
         this.entries = [...this.entries.slice(0, this.entries.indexOf(known)), ...fresh.slice(overlap)];
       } else {
-        this.entries = await this.fetch((this.since = Math.max(0, count - PAGE)));
+        this.entries = await this.fetch((this.since = Math.max(0, count - PAGE)), count);
       }
       Object.assign(this, {
         revision,
         side: view.side,
-        count: this.entries.findLast((entry) => !entry.undone)?.number ?? 0,
+        count: this.entries.findLast(isPlayed)?.number ?? 0,
       });
     }
     this.show();
   }
 
-  async fetch(since) {
-    return (await this.table.ask("log", { since })).entries;
+  async fetch(since, until) {
+    return (await this.table.ask("log", { since, limit: Math.max(1, until - since) })).entries;
   }
 
   show() {
     const { table } = this;
     const earlier = table.task(async () => {
-      this.entries = await this.fetch((this.since = Math.max(0, this.since - 4 * PAGE)));
+      const since = Math.max(0, this.since - 4 * PAGE);
+      if (since < this.since) this.entries = [...(await this.fetch(since, this.since)), ...this.entries];
+      this.since = since;
       this.show();
     });
     const newest = this.entries.toReversed();
@@ -76,9 +80,12 @@ export class History {
     );
   }
 
-  row({ number, actor, action, effects, undone }) {
+  row(entry) {
     const { table } = this;
-    const who = actor === "chance" ? "⚄" : titleOf(table.snapshot.view, actor);
+    const { number, actor, action, effects, undone, by_referee: byReferee } = entry;
+    if (isNote(entry)) return h("li.remark", h("b", "Referee"), " ", action);
+    const side = actor === "chance" ? "⚄" : titleOf(table.snapshot.view, actor);
+    const who = byReferee ? `Referee, for ${side}:` : side;
     if (undone) return h("li", h("del", `${who} ${action}`), " taken back");
     const lines = effects
       .filter((effect) => !effect.minor)

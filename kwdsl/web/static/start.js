@@ -1,6 +1,6 @@
 // The start page: a new game, the saved ones, and the seats of each.
 
-import { call, download } from "./api.js";
+import { call, download, upload } from "./api.js";
 import { button, capital, fill, h, spaced } from "./dom.js";
 
 const PLAYERS = { here: "Here", link: "By link", bot: "A bot (plays at random)" };
@@ -36,6 +36,11 @@ function tick(type, name, value, checked, title, note) {
   return h("label.tick", input, h("span", h("b", title), note && h("small", note)));
 }
 
+/** The first fault of a game or a variant that cannot be read. */
+function faultOf({ diagnostics: [fault] }) {
+  return fault && h("span.fault", `${fault.file}:${fault.line}:${fault.column}: ${fault.message} ${fault.help}`);
+}
+
 function playerSelect(side, title, chosen) {
   const options = Object.entries(PLAYERS).map(([value, text]) =>
     h("option", { value, selected: value === chosen }, text),
@@ -61,7 +66,7 @@ function prefixed(form, prefix) {
 
 function newGame(games) {
   const [variants, settings] = [h("div"), h("div")];
-  const list = games.map((game, index) => tick("radio", "game", game.id, index === 0, game.title));
+  const list = games.map((game, index) => tick("radio", "game", game.id, index === 0, game.title, faultOf(game)));
   const form = h("form.card", h("h2", "New game"), h("fieldset", h("legend", "Game"), list), variants, settings);
   const chosen = () => ({ key, game: new FormData(form).get("game"), variants: new FormData(form).getAll("variant") });
 
@@ -76,7 +81,9 @@ function newGame(games) {
   });
   const listVariants = () => {
     const offered = games.find((game) => game.id === chosen().game).variants;
-    const ticks = offered.map((variant) => tick("checkbox", "variant", variant.id, false, variant.title, variant.id));
+    const ticks = offered.map((variant) =>
+      tick("checkbox", "variant", variant.id, false, variant.title, faultOf(variant) ?? variant.id),
+    );
     fill(variants, ticks.length > 0 && h("fieldset", h("legend", "Variants"), ticks));
   };
   form.addEventListener("change", ({ target }) => {
@@ -131,12 +138,28 @@ function remember({ name, referee }) {
 
 const ownSeat = (seats) => (Object.values(seats.players).includes("here") ? seats.here : seats.referee);
 
+/** The referee's seat sees every secret, so the host is led to it only when no person plays. */
+function waysIn(seats) {
+  const linked = Object.keys(seats.players).filter((side) => seats.players[side] === "link");
+  if (!linked.length || Object.values(seats.players).includes("here"))
+    return h("a.primary", { href: linkTo(ownSeat(seats)) }, "Go to the table");
+  return [
+    h("b", "Which side do you play?"),
+    linked.map((side) => h("a.primary", { href: linkTo(seats.sides[side]) }, seats.titles[side])),
+  ];
+}
+
 function resume(seats) {
   if (Object.values(seats.players).includes("link")) showSeats(seats);
   else location.assign(linkTo(ownSeat(seats)));
 }
 
 function showSeats(seats) {
+  const change = async (request) => {
+    const changed = await call("seats", { seat: seats.referee, ...request });
+    if (changed.referee !== seats.referee) remember(changed);
+    showSeats(changed);
+  };
   const shared = (title, seat) => {
     const input = h("input", {
       readonly: true,
@@ -145,26 +168,32 @@ function showSeats(seats) {
       onfocus: () => input.select(),
     });
     const copy = button("Copy", () => (input.focus(), navigator.clipboard?.writeText(input.value)));
-    return h("div.link", input, copy, h("a", { href: input.value, target: "_blank" }, "Open"));
+    const withdraw = attempt(async () => {
+      if (confirm(`Replace the link for ${title}? The old one stops working at once.`))
+        await change({ withdraw: [seat] });
+    });
+    const replace = button("Replace", withdraw, { "aria-label": `Replace ${title}'s link` });
+    return h("div.link", input, copy, replace, h("a", { href: input.value, target: "_blank" }, "Open"));
   };
   const sides = Object.entries(seats.players).map(([side, player]) => [
     playerSelect(side, seats.titles[side], player),
     player === "link" && shared(seats.titles[side], seats.sides[side]),
   ]);
-  const reassign = attempt(async () =>
-    showSeats(await call("seats", { seat: seats.referee, players: prefixed(form, "player:") })),
-  );
+  const reassign = attempt(() => change({ players: prefixed(form, "player:") }));
   const form = h("form", { onchange: reassign }, sides);
   fill(
     seating,
     h("h2", seats.title),
-    h("p.note", "Whoever has a side's link plays it, and sees only what it may know."),
+    h(
+      "p.note",
+      "Whoever has a side's link plays it, and sees only what it may know. Taking the side back withdraws its link.",
+    ),
     form,
     h("p", h("b", "Referee"), h("small", "Sees every secret, and can download the record.")),
     shared("the referee", seats.referee),
     h(
       "p.row",
-      h("a.primary", { href: linkTo(ownSeat(seats)) }, "Go to the table"),
+      waysIn(seats),
       button("Close", () => location.reload()),
     ),
   );
@@ -188,10 +217,8 @@ function savedGames(saved) {
       ),
     ),
   );
-  const upload = attempt(async ({ target }) => {
-    const record = await target.files[0].text();
-    target.value = "";
-    const seats = await call("upload", { key, record });
+  const onFile = attempt(async ({ target }) => {
+    const seats = await upload(key, target.files[0]).finally(() => (target.value = ""));
     remember(seats);
     showSeats(seats);
   });
@@ -200,6 +227,6 @@ function savedGames(saved) {
     h("h2", "Saved games"),
     rows.length ? h("ul.saved", rows) : h("p.note", "None yet. Every action is saved as it is made."),
     !saved && h("p.note", "These were started in this browser. The link that “kwdsl serve” printed lists them all."),
-    h("label", h("b", "Upload a record"), h("input", { type: "file", accept: ".json", onchange: upload })),
+    h("label", h("b", "Upload a record"), h("input", { type: "file", accept: ".json", onchange: onFile })),
   );
 }

@@ -8,9 +8,10 @@ import { Overlays } from "./overlays.js";
 import { describe, showBoxes, showInspector, showKey, showTracks } from "./panels.js";
 import { Play } from "./play.js";
 import { Rules } from "./rules.js";
-import { Why } from "./why.js";
+import { coded, Why } from "./why.js";
 
 const TABS = ["Log", "Turn", "Boxes", "Overlays", "Rules", "Key"];
+const DIFFERENCES_SHOWN = 12;
 
 export class Table {
   constructor(seat) {
@@ -46,11 +47,21 @@ export class Table {
         wanted.length && wanted.length < 200 ? wanted : this.board.points([...this.board.stacks.keys()]),
       );
     })();
+    if (sessionStorage.getItem("new rules") === this.seat) this.select("Log");
+    sessionStorage.removeItem("new rules");
+    // Once the link is withdrawn, loading the page again shows why, and nothing of the game.
     watch(
       this.seat,
       (status) => this.onStatus(status),
-      (error) => fill($("banner"), h("p", error.message)),
+      (error) => (error.error === "denied" ? location.reload() : fill($("banner"), h("p", error.message))),
     );
+  }
+
+  /** Other rules may have another map, so the page is built again. It opens at the log, which tells of the change. */
+  restart() {
+    sessionStorage.setItem("new rules", this.seat);
+    location.reload();
+    return new Promise(() => {});
   }
 
   /** Work runs in order. A click that was made on an older position is dropped, so a double click acts once. */
@@ -87,6 +98,7 @@ export class Table {
   async load() {
     const before = this.snapshot;
     const snapshot = await this.ask("view", { at: this.at, hexes: !this.hexes, drawing: true });
+    if (before && before.rules_digest !== snapshot.rules_digest) return this.restart();
     if (before && before.revision === snapshot.revision && this.shownAt === this.at) return;
     const { view, drawing } = (this.snapshot = snapshot);
     this.shownAt = this.at;
@@ -116,7 +128,6 @@ export class Table {
       throw error;
     }
     this.at = null;
-    if (name === "reload") return location.reload();
     await this.load();
     this.select("Log");
   }
@@ -127,6 +138,35 @@ export class Table {
     } catch (error) {
       if (error.error !== "undo" || !error.message.includes("force")) throw error;
       if (confirm(`${error.message} Force it? The log will say so.`)) await this.change("undo", { force: true });
+    }
+  }
+
+  /** Asks first, if the game would come out differently. */
+  async takeNewRules() {
+    try {
+      await this.change("reload", {});
+    } catch (error) {
+      if (error.error !== "differs") throw error;
+      const more = error.differences.length - DIFFERENCES_SHOWN;
+      const accept = this.task(() => this.change("reload", { force: true }));
+      const dialog = h(
+        "dialog",
+        { "aria-label": "New rules", onclose: () => dialog.remove() },
+        h("h2", "The new rules change what has been played"),
+        h(
+          "ul.differences",
+          error.differences.slice(0, DIFFERENCES_SHOWN).map((line) => h("li", coded(line))),
+          more > 0 && h("li", `… and ${more} more.`),
+        ),
+        h("p.note", "If you accept, a copy of the old record is kept beside it, and every side's log says so."),
+        h(
+          "p.row",
+          button("Keep the old rules", () => dialog.close(), { class: "primary" }),
+          button("Accept the changes", () => (dialog.close(), accept())),
+        ),
+      );
+      document.body.append(dialog);
+      dialog.showModal();
     }
   }
 
@@ -161,7 +201,7 @@ export class Table {
     );
     const reload = button(
       "Play on under the new rules",
-      this.task(() => this.change("reload", {})),
+      this.task(() => this.takeNewRules()),
       { class: "primary" },
     );
     fill(
@@ -171,7 +211,7 @@ export class Table {
         h("p", "The rule files now have faults. The game goes on under its old rules."),
         h("pre", faults.join("\n")),
       ],
-      halted && [h("p", "The bot cannot go on."), h("pre", halted)],
+      halted && [h("p", "The bot cannot move."), h("pre", halted)],
     );
   }
 

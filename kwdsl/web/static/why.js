@@ -7,7 +7,7 @@ const MOST_LIT = 24;
 
 const told = (reasons) => reasons.filter((reason) => reason.applied && !reason.minor);
 export const walk = (reasons) => told(reasons).flatMap((reason) => [reason, ...walk(reason.reasons)]);
-const coded = (text) => text.split("`").map((part, index) => (index % 2 ? h("b", part) : part));
+export const coded = (text) => text.split("`").map((part, index) => (index % 2 ? h("b", part) : part));
 
 export class Why {
   constructor(table) {

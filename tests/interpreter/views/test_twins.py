@@ -91,7 +91,7 @@ def known(game, side, at, texts):
 def replies(game, side, at, texts, folder):
     folder.mkdir()
     service = Service(folder)
-    table = service.tables.add(game, dict.fromkeys(game.book.sides, "link"), None)
+    table = service.store.add(game, dict.fromkeys(game.book.sides, "link"), None).current()
     seat, transport = table.seating.sides[side], httpx.ASGITransport(make_app(service))
     calls = [("view", {"drawing": True}), ("view", {"at": at}), ("log", {}), ("choices", {}), ("record", {})]
     calls += [(name, {key: text}) for text in texts for name, key in (("why", "question"), ("odds", "action"))]
