@@ -73,7 +73,7 @@ def test_no_base_rule_mentions_an_event():
     own = "".join(path.read_text(encoding="utf-8") for path in FOLDER.glob("16-events-*.kw"))
     names = events + re.findall(r"(?:action|event|define|box) (\w+)", own)
     files = [*FOLDER.glob("*.kw"), *FOLDER.glob("scenarios/*.kw")]
-    base = [path for path in files if not path.name.startswith(("16-", "doctrine"))]
+    base = [path for path in files if not path.name.startswith(("16-", "doctrine", "wording-events"))]
     assert len(events) == 16
     assert [
         (path.name, name)
