@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, awaited, chances, prompt_at
-from .actions.notation import Ambiguous, Malformed, Reader, Reading, tokens_of, written
+from .actions.notation import Ambiguous, Malformed, Reader, Reading, pieces_in, tokens_of, written
 from .english import listed, spaced
 from .fast.evaluator import FastEvaluator
 from .ir.instructions import Chance, Decide
@@ -64,10 +64,7 @@ class Engine:
         """Enough to read one text: the pieces that it names, or all of them if it may hold a handle."""
         if "/" in text:
             return self.words(position, side)
-        named = (self.program.piece_index.get(token) for token in tokens_of(text.casefold()))
-        return Words(
-            self.program, Visibility.of(self.fast, position, side, [piece for piece in named if piece is not None])
-        )
+        return Words(self.program, Visibility.of(self.fast, position, side, pieces_in(self.program, text)))
 
     def text(self, words: Words, position: Position, answer: Answer) -> str:
         """An answer to a position's decision, as it is typed."""
@@ -87,9 +84,9 @@ class Engine:
         if verb == "done" and len(tokens) == 1:
             return Done()
         if isinstance(pending, Chance) and verb == chance_verb(pending):
-            if len(tokens) != 2:
+            if not 1 < len(tokens) <= 1 + (self.program.longest_id if pending.pool else 1):
                 raise Malformed(f"The form is `{verb} RESULT`.")
-            return ChanceResult(reader.single(tokens[1], pending.into.type))
+            return ChanceResult(reader.single(" ".join(tokens[1:]), pending.into.type))
         if verb in ("roll", "draw") and not any(a.template[0] == verb for a in self.program.actions.values()):
             return ChanceResult(None)
         return reader.read(text, [o.action for o in pending.all_offers] if isinstance(pending, Prompt) else ())

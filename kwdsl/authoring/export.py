@@ -31,7 +31,8 @@ def as_csv(rows: Rows) -> bytes:
 def cell_text(program: Program, value: Value, type_: Type) -> str:
     words = Words(program)
     if type_.is_collection:
-        return " ".join(words.token(member, type_.member) for member in words.visibility.ordered(value, type_))
+        members = [words.token(member, type_.member) for member in words.visibility.ordered(value, type_)]
+        return (", " if any(" " in member for member in members) else " ").join(members)
     return "" if value is None else words.token(value, type_)
 
 

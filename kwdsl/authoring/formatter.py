@@ -12,7 +12,7 @@ from kwdsl.compiler.syntax import ast
 from kwdsl.compiler.syntax.lark_tables import TAB, parser
 from kwdsl.compiler.syntax.parse import parse_items
 
-_PARTS = re.compile(r'("[^"\n]*"|#.*)')
+_PARTS = re.compile(r"""("[^"\n]*"|['‘][^\n]+?['’](?!\w)|#.*)""")
 _SET_APART = re.compile(r"(rule|example|setting|scenario|while)\b")
 _SPACING = (
     (r"[ \t]+", " "),
@@ -90,7 +90,7 @@ def _lines(text: str) -> Iterator[_Line]:
         if body.startswith("|"):
             yield _Line(body, depth, indent)
             continue
-        code = _PARTS.sub(lambda found: '""' if found[0].startswith('"') else "", body).rstrip()
+        code = _PARTS.sub(lambda found: "" if found[0].startswith("#") else '""', body).rstrip()
         for mark in re.findall(r"[][(){}]", code):
             brackets = [*brackets, depth] if mark in "([{" else brackets[:-1]
         after_comma = code.endswith(",")

@@ -15,6 +15,7 @@ from .diagnostics import Diagnostic, Problem, Report, RulebookError
 from .limits import overwhelmed, seconds_allowed
 from .load.sources import Sources, start_of
 from .lower.program import Lowering
+from .verify.designations import check_designations, suggest_quotes
 from .verify.examples import Examples
 from .verify.lint import Lint
 from .verify.nesting import BLAMELESS_LENGTH, longest_chain, too_deep
@@ -47,7 +48,8 @@ def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool 
         found = None
         report.error(overwhelmed(error, start_of(sources)))
     errors = [sources.diagnostic(report.errors[key]) for key in sorted(report.errors)]
-    warnings = [sources.diagnostic(report.warnings[key], warning=True) for key in sorted(report.warnings)]
+    warned = sorted(report.warnings.keys() - report.errors.keys())
+    warnings = [sources.diagnostic(report.warnings[key], warning=True) for key in warned]
     if errors or found is None:
         raise RulebookError(errors + warnings)
     return Compiled(*found, warnings)
@@ -74,9 +76,13 @@ def _stages(
     lowering = Lowering(assembly, components, report)
     program = lowering.program()
     if program is None:
+        suggest_quotes(components.ids, sources, report)
         return None
+    check_designations(program, components.ids, report)
     if not examples:
         caches_searches = has_search_from_field(program) and report.reads_as_released()
         return replace(program, is_corrected=report.is_corrected, caches_searches=caches_searches), [], assembly
     Lint(lowering, program).report_to(report)
-    return program, Examples(lowering, program).checked(only_own), assembly
+    checked = Examples(lowering, program).checked(only_own)
+    suggest_quotes(components.ids, sources, report)
+    return program, checked, assembly

@@ -121,6 +121,7 @@ class CompiledRules:
         return Names.of(self.program)
 
     def _question(self, text: str) -> Expr:
+        from kwdsl.compiler.check.ids import with_quotes
         from kwdsl.compiler.check.questions import check_question
         from kwdsl.compiler.syntax.parse import parse_question
 
@@ -130,6 +131,10 @@ class CompiledRules:
         try:
             return check_question(parse_question(QUESTION, text), self.program, self._names)
         except Problem as problem:
+            # A question may leave out the quotes round an id such as `9 Pz`, if it makes no sense otherwise.
+            requoted = with_quotes(text, (piece.name for piece in self.program.pieces if not piece.name.isdigit()))
+            if requoted != text:
+                return self._question(requoted)
             found = self.sources.diagnostic(problem, text=text)
             raise UsageError(str(found).partition("error: ")[2]) from None
 

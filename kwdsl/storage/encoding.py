@@ -2,15 +2,27 @@
 
 import json
 
+_CODE_PAGES = ("cp1252", "cp949")
+"""Western European and Korean Windows. With more candidates, the detector misreads short files."""
+
 
 def decode_text(data: bytes) -> str:
-    """Reads UTF-8, UTF-16 and UTF-32, with or without a byte-order mark, and anything else as Windows-1252.
+    """Reads UTF-8, UTF-16 and UTF-32, with or without a byte-order mark, and anything else as one of `_CODE_PAGES`.
 
-    It never fails: a byte that means nothing becomes U+FFFD. The encoding is told as `json.loads` tells it, from the
-    first four bytes. Statistical detectors misread short files, even valid UTF-8.
+    It never fails: a byte that means nothing becomes U+FFFD. Unicode is told as `json.loads` tells it, from the first
+    four bytes, since statistical detectors misread short files even when they are valid UTF-8.
     """
     encoding = json.detect_encoding(data)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError:
-        return data.decode("cp1252" if encoding.startswith("utf-8") else encoding, errors="replace")
+        return data.decode(_code_page(data) if encoding.startswith("utf-8") else encoding, errors="replace")
+
+
+def _code_page(data: bytes) -> str:
+    import chardet  # It is slow to load, and few files need it.
+
+    # It looks only at the start of its input, and a map's first name may be a long way down.
+    sample, western = b"\n".join(line for line in data.splitlines() if not line.isascii()), _CODE_PAGES[0]
+    found = chardet.detect(sample, include_encodings=_CODE_PAGES, no_match_encoding=western)
+    return found["encoding"] or western

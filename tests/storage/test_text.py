@@ -15,6 +15,18 @@ def test_each_encoding_gives_the_text_back(encoding):
     assert [decode_text(text.encode(encoding)) for text in TEXTS] == TEXTS
 
 
+WESTERN = "Zürich Orléans Évreux Größe Besançon Århus Äänekoski SÃO «Été» 1½ 1–3 l’Aisne é ü"
+KOREAN = "서울 부산 평양 인천 대구 원산 함흥 흥남 신의주 제1사단 강 똠방"
+
+
+@pytest.mark.parametrize(("encoding", "names"), [("cp1252", WESTERN), ("cp949", KOREAN)])
+@pytest.mark.parametrize("rows_before", [0, 30_000])
+def test_one_name_tells_a_korean_sheet_from_a_western_one(encoding, names, rows_before):
+    for name in names.split()[: 2 if rows_before else None]:
+        text = "hex,name\r\n" + "0101,open\r\n" * rows_before + f"0102,{name}\r\n"
+        assert decode_text(text.encode(encoding)).split(",")[-1] == f"{name}\r\n"
+
+
 @pytest.mark.parametrize(
     ("data", "text"),
     [

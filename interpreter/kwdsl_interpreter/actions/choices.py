@@ -70,10 +70,20 @@ def _successors(drafting: Drafting, words: Words, draft: Draft) -> Iterator[Choi
         elif parameter.mode is Mode.ONE:
             word = words.token(after.env[parameter.name], parameter.type)
         else:
-            word = text.rpartition(" ")[2]
+            word = _last_word(words, text, parameter)
         closed = drafting.finished(after) if parameter.mode is Mode.SET else after
         complete = closed is not None and drafting.is_whole(closed) and bool(drafting.completes(closed))
         yield from _offered(drafting, after, word, text, parameter, complete=complete, cost=cost)
+
+
+def _last_word(words: Words, text: str, parameter: Parameter) -> str:
+    """The member that ends a text. An id may be several words, but holds no comma."""
+    tail = text.rpartition(", ")[2].split(" ")
+    if parameter.type.member.form is Form.PIECE:
+        for length in range(min(words.program.longest_id, len(tail)), 1, -1):
+            if (phrase := " ".join(tail[-length:])).casefold() in words.program.piece_index:
+                return phrase
+    return tail[-1]
 
 
 def _offered(

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from kwdsl_interpreter.english import listed, spaced, suggestion
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.ir.arithmetic import exact
-from kwdsl_interpreter.ir.program import PLACES, Action, Attribute, Mode, Parameter
+from kwdsl_interpreter.ir.program import PLACES, Action, Attribute, Mode, Parameter, Program
 from kwdsl_interpreter.ir.types import HEX, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Facts
@@ -63,6 +63,26 @@ class Reading(NamedTuple):
 def tokens_of(text: str) -> list[str]:
     text = unicodedata.normalize("NFC", text)
     return text.replace(",", " ").split()
+
+
+def pieces_in(program: Program, text: str) -> list[int]:
+    """Every piece whose id is among the words of a text."""
+    tokens, lengths = tokens_of(text), range(1, program.longest_id + 1)
+    phrases = (" ".join(tokens[at : at + length]) for at in range(len(tokens)) for length in lengths)
+    return list(dict.fromkeys(piece for phrase in phrases if (piece := _with_id(program, phrase)) is not None))
+
+
+def _with_id(program: Program, phrase: str) -> int | None:
+    """The id may be in quotes, as it is in a rule."""
+    found = program.piece_index.get(phrase.casefold())
+    if found is None and phrase[0] in "'\"" and phrase[-1] == phrase[0]:
+        return program.piece_index.get(phrase[1:-1].casefold())
+    return found
+
+
+def _after_commas(text: str) -> set[int]:
+    """The indexes of the tokens that follow a comma."""
+    return set(accumulate(len(part.split()) for part in text.split(",")[:-1]))
 
 
 def form_of(action: Action) -> str:
@@ -136,6 +156,7 @@ class Reader:
     def __init__(self, words: Words, facts: Facts) -> None:
         self.words, self.program, self.facts = words, words.program, facts
         self._tokens: list[str] = []
+        self._after_commas: set[int] = set()
         self._at = 0
 
     def verbs(self) -> list[str]:
@@ -154,12 +175,13 @@ class Reader:
         """Every action that the text could be the start of."""
         return self._readings(text, whole=False)
 
-    def single(self, token: str, type_: Type) -> Value:
-        self._tokens, self._at = [token], 0
+    def single(self, text: str, type_: Type) -> Value:
+        self._tokens, self._after_commas, self._at = [text], set(), 0
         return self._value(type_, "a value")
 
     def _readings(self, text: str, whole: bool) -> list[Reading]:
         self._tokens = tokens_of(text)
+        self._after_commas = _after_commas(text) if self.program.longest_id > 1 else set()
         if whole and not self._tokens:
             raise Malformed("No action was given.")
         readings, failures = [], []
@@ -220,11 +242,23 @@ class Reader:
 
     def _several(self, parameter: Parameter, rest: Sequence[str | int]) -> list[Value]:
         members = [self._value(parameter.type.member, spaced(parameter.name))]
-        while self._peek() is not None and self._peek() not in rest[:1]:
-            if self._peek() == "and":
+        while self._peek() is not None and (self._peek() not in rest[:1] or self._is_at_next_id()):
+            if self._peek() == "and" and not self._is_at_next_id():
                 self._at += 1
             members.append(self._value(parameter.type.member, spaced(parameter.name)))
         return members
+
+    def _id_length(self) -> int:
+        """The words in the longest id that starts here and spans no comma, or 1 if none does."""
+        for length in range(min(self.program.longest_id, len(self._tokens) - self._at), 1, -1):
+            is_unbroken = self._after_commas.isdisjoint(range(self._at + 1, self._at + length))
+            if is_unbroken and _with_id(self.program, " ".join(self._tokens[self._at : self._at + length])) is not None:
+                return length
+        return 1
+
+    def _is_at_next_id(self) -> bool:
+        """After a comma, `AT 1` is a piece, even where the word `at` could end the list."""
+        return self._at in self._after_commas and self._id_length() > 1
 
     def _collection(self, parameter: Parameter, members: list[Value], pieces: list[Value]) -> Value:
         if parameter.mode is Mode.EACH:
@@ -246,7 +280,7 @@ class Reader:
                 via.append(self._value(HEX, "a hex on the way"))
         if self._peek() == "dropping":
             self._at += 1
-            while not drops or self._peek() not in (None, *rest[:1]):
+            while not drops or self._peek() not in (None, *rest[:1]) or self._is_at_next_id():
                 piece = self._value(Type(Form.PIECE), "a piece to drop")
                 self._word("at")
                 drops.append((piece, self._value(HEX, "where to drop it")))
@@ -259,7 +293,9 @@ class Reader:
         token = self._tokens[self._at]
         value: Value
         if type_.form is Form.PIECE:
-            value = self._piece(token, type_.name)
+            length = self._id_length()
+            value = self._piece(" ".join(self._tokens[self._at : self._at + length]), type_.name)
+            self._at += length - 1
         elif type_.is_place:
             return self._place(token)
         elif type_.form is Form.NUMBER:
@@ -277,7 +313,7 @@ class Reader:
 
     def _piece(self, token: str, type_name: str) -> int:
         visibility, pieces = self.words.visibility, self.program.pieces
-        index = self.program.piece_index.get(token.casefold())
+        index = _with_id(self.program, token)
         if index is not None and index in visibility.handles:
             raise Secret(visibility.hidden[index]["id"])
         if index is None:
@@ -289,14 +325,15 @@ class Reader:
             raise self._fail(f"{token} is not a {type_name}.")
         return index
 
-    def _stack_hint(self, token: str, names: Iterable[str]) -> str:
+    def _stack_hint(self, token: str, names: list[str]) -> str:
         place = self.program.board.index.get(token.partition("/")[0].casefold())
         visibility = self.words.visibility
         here = frozenset(
             p for p, at in enumerate(self.facts[PLACES]) if at == place and not visibility.hides(p, "place")
         )
         if place is None or not here:
-            return suggestion(token, names)
+            begun = [name for name in names if name.casefold().startswith(f"{token.casefold()} ")]
+            return f"Did you mean {listed(begun[:5], 'or')}?" if begun else suggestion(token, names)
         return f"Did you mean {listed(map(visibility.name, visibility.ordered(here, Type(Form.PIECE))), 'or')}?"
 
     def _place(self, token: str) -> int:

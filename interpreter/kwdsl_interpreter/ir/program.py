@@ -422,6 +422,11 @@ class Program:
         return {piece.name.casefold(): index for index, piece in enumerate(self.pieces)}
 
     @cached_property
+    def longest_id(self) -> int:
+        """In words."""
+        return max((piece.name.count(" ") + 1 for piece in self.pieces), default=1)
+
+    @cached_property
     def pieces_of(self) -> Callable[[str], list[int]]:
         """By type."""
         return cache(lambda type_name: [index for index, piece in enumerate(self.pieces) if piece.type == type_name])

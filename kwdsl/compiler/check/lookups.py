@@ -31,6 +31,8 @@ class TableLookups:
         if len(keys) > count:
             column = self._key(keys[count], table.name, table.columns, "column", scope)
         types = self._types(table, column)
+        if len(types) > 1 and table.name in self.names.odd_cells:
+            raise self.names.odd_cells[table.name]
         if len(types) > 1:
             raise Problem(f"These columns of {table.name} do not all hold the same sort of value.", node.span)
         return x.Cell(types.pop(), node.span, table.name, (*rows, column))

@@ -117,6 +117,8 @@ class Names:
     attributes: dict[str, Attribute] = field(default_factory=dict)
     """By `owner.name`, or by name alone for a state of the whole game."""
     tables: dict[str, Table] = field(default_factory=dict)
+    odd_cells: dict[str, Problem] = field(default_factory=dict)
+    """By table, the error at a cell that keeps its columns from being of one type."""
     formulas: dict[str, LazySignature] = field(default_factory=dict)
     routes: dict[str, LazySignature] = field(default_factory=dict)
     actions: dict[str, LazySignature] = field(default_factory=dict)

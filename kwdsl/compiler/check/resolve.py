@@ -14,6 +14,7 @@ from kwdsl_interpreter.ir.program import CARRIER
 from kwdsl_interpreter.ir.types import Form, Type
 
 from .coercion import article, fits
+from .ids import is_quoted, unquoted
 from .names import Names, Scope
 
 OWED = "owed"
@@ -68,6 +69,8 @@ class Resolver:
         A word of the kind that is wanted comes before a variable of any other type.
         """
         text, span, names = name.text, name.span, self.names
+        if is_quoted(text):
+            return self._quoted_piece(name)
         wanted = want.member.name if want and want.member.form is Form.KIND else ""
         found = self.variable(text, span, scope)
         if text in names.kinds.get(wanted, ()) and (found is None or found.type.member != Type(Form.KIND, wanted)):
@@ -93,6 +96,15 @@ class Resolver:
         if want == t.TEXT:
             raise Problem(f"Nothing is named {text}.", span, f'Text goes in quotes: "{text}".')
         raise self._unknown_name(name, scope, wanted)
+
+    def _quoted_piece(self, name: ast.Identifier) -> x.Expr:
+        id_, pieces = unquoted(name.text), self.names.pieces
+        for index, piece in enumerate(pieces):
+            if piece.name.casefold() == id_.casefold():
+                return x.Const(Type(Form.PIECE, piece.type), name.span, index)
+        help = suggestion(id_, (piece.name for piece in pieces))
+        help = help or "Single quotes are for a piece's id. Text goes in double quotes."
+        raise Problem(f"No piece has the id {id_}.", name.span, help)
 
     def variable(self, name: str, span: Span, scope: Scope) -> x.Expr | None:
         """In order of precedence: a local, a field of an occasion, a state, a formula with no parameters, a box."""
@@ -222,7 +234,7 @@ class Resolver:
         """
         names, word = self.names, name.text
         own = {key: names.attributes[key] for key in self._attributes_of(subject.type).values()}
-        if subject.type == t.SIDE or not own:
+        if subject.type == t.SIDE or not own or is_quoted(word):
             return None
         if word in scope.bound or any(word in names.occasions[owner].fields for owner in scope.occasions):
             return None

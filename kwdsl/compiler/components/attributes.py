@@ -1,5 +1,8 @@
 """Reads the printed attributes of hexes and pieces from their rows."""
 
+import re
+from collections.abc import Sequence
+
 from kwdsl.compiler.check.expressions import Checker
 from kwdsl.compiler.check.names import Names, Scope
 from kwdsl.compiler.diagnostics import Problem, unknown
@@ -12,11 +15,13 @@ from kwdsl_interpreter.ir.program import CARRIER, Attribute
 from kwdsl_interpreter.ir.types import Type, Value
 
 from .map_cache import CachedMap
+from .marks import advice_on, check_mark, marks_on, split_marks
 from .roster import Roster, SheetRow, attributes_in, key_heading, owner_of
-from .sheets import SOURCES, SheetCell, folded, value_of
+from .sheets import BLANKS, SOURCES, NotANumber, SheetCell, folded, value_of
 
 _FAULT_LIMIT = 10
 """Faulty cells that are reported for one attribute."""
+_CLEARING = (*BLANKS, "nothing")
 
 
 def attribute_key(owner: str, name: ast.Identifier, names: Names) -> str:
@@ -60,18 +65,22 @@ class PrintedAttributes:
                 with self.report.catching():
                     key, type_ = attribute_key(owner, node.name, names), names.type(node.type)
                     default = self.defaults[key] = starting_value(node.default, type_, names)
+                    check_mark(node, self.roster.declared(owner), names)
                     if self.cached and owner == "hex":
                         names.attributes[key] = self.cached.attributes[key]
                     else:
                         self._check_heading(owner, node)
                         values, sources = self._column(owner, node, type_, default)
+                        if node.mark:
+                            values, sources = self._with_marks(owner, node, values, sources)
                         attribute = Attribute(owner, node.name.text, type_, clause.rule, values, None, sources)
                         names.attributes[key] = attribute
 
     def _check_heading(self, owner: str, node: ast.AttributeDef) -> None:
         """An attribute with no default needs a column in some sheet."""
         listed, name = self.roster.rows.get(owner, {}).values(), node.name
-        if listed and not node.default and not any(folded(name.text) in row.cells for rows in listed for row in rows):
+        is_needed = not (node.default or node.mark)
+        if listed and is_needed and not any(folded(name.text) in row.cells for rows in listed for row in rows):
             headings = next(iter(listed))[0].cells
             help = "Add it to the file, or give it a default with `=`."
             raise unknown("column", name.text, name.span, headings, help)
@@ -80,13 +89,12 @@ class PrintedAttributes:
         self, owner: str, node: ast.AttributeDef, type_: Type, default: Value
     ) -> tuple[tuple[Value, ...], tuple[str, ...]]:
         """The value and the provenance for every place, or for every piece of any type. The last cell given wins."""
-        names, name = self.names, node.name.text
-        subjects = names.board.places if owner == "hex" else [p.name if p.type == owner else "" for p in names.pieces]
+        name, marks = node.name.text, self._marks_on(owner, node.name)
         listed, heading, blank = self.roster.rows.get(owner, {}), folded(name), SheetCell("", node.span)
         may_be_blank, is_hex = node.default is not None or default is not None, type_ == t.HEX
         by_text: dict[str, Value] = {"": default} if may_be_blank else {}
         values, sources, faults = [], [], 0
-        for subject in subjects:
+        for subject in self._subjects(owner):
             rows = listed.get(subject.casefold(), [])
             if len(rows) == 1 and (text := rows[0].cells.get(heading, blank).text) in by_text and not is_hex:
                 # Most subjects have one row, with a text that has been met before. This path keeps a large map quick.
@@ -96,9 +104,11 @@ class PrintedAttributes:
             given = [row for row in rows if row.cells.get(heading, blank).text]
             cell, value = given[-1].cells[heading] if given else None, default
             try:
-                if cell is not None:
+                if cell is not None and type_.member == t.TEXT and self._clears_text(heading, rows, cell):
+                    value = "" if default == "" else t.empty_value(type_)
+                elif cell is not None:
                     if cell.text not in by_text:
-                        by_text[cell.text] = value_of(cell, type_, names)
+                        by_text[cell.text] = self._value(cell, name, type_, marks)
                     value = by_text[cell.text]
                 elif rows and not may_be_blank:
                     where = rows[-1].cells.get(heading) or rows[-1].cells[key_heading(owner)]
@@ -116,6 +126,54 @@ class PrintedAttributes:
                 self._check_override(f"the {name} of {subject}", given[-2].cells[heading], cell)
         return tuple(values), tuple(sources)
 
+    def _subjects(self, owner: str) -> Sequence[str]:
+        """The name of every place, or of every piece, with those of other types blank."""
+        names = self.names
+        return names.board.places if owner == "hex" else [p.name if p.type == owner else "" for p in names.pieces]
+
+    def _marks_on(self, owner: str, name: ast.Identifier) -> list[str]:
+        return marks_on(folded(name.text), self.roster.declared(owner).values())
+
+    def _value(self, cell: SheetCell, name: str, type_: Type, marks: list[str]) -> Value:
+        """A dash is no value. So is `nothing`, unless it is one of the type's own."""
+        if "()" in marks and re.fullmatch(r"-\d+", cell.text):
+            message = f"{cell.text} is what a spreadsheet makes of ({cell.text[1:]})."
+            self.report.warn(Problem(message, cell.span, "If that was meant, type it again after an apostrophe."))
+        try:
+            return value_of(split_marks(cell, marks, type_)[0] if marks else cell, type_, self.names, self.report)
+        except Problem as problem:
+            if cell.text.casefold() in _CLEARING:
+                return t.empty_value(type_)
+            if isinstance(problem, NotANumber):
+                raise Problem(problem.message, problem.span, advice_on(problem.text, name)) from None
+            raise
+
+    def _clears_text(self, heading: str, rows: list[SheetRow], cell: SheetCell) -> bool:
+        """A dash can itself be a text, so it clears one only in a row that changes an earlier row."""
+        first = rows[0].cells.get(heading)
+        is_change = len(rows) > 1 and (first is None or first.text != cell.text)
+        return is_change and cell.text.casefold() in _CLEARING and not self.report.reads_as_released()
+
+    def _with_marks(
+        self, owner: str, node: ast.AttributeDef, values: tuple[Value, ...], sources: tuple[str, ...]
+    ) -> tuple[tuple[Value, ...], tuple[str, ...]]:
+        """A `marked` attribute follows the last cell given for its number.
+
+        A column of its own, such as an export has, can also say yes in that row, or say either in a later one.
+        """
+        assert node.mark and node.marked_on
+        own, number = folded(node.name.text), folded(node.marked_on.text)
+        type_, marks = self.names.type(self.roster.declared(owner)[number].type), self._marks_on(owner, node.marked_on)
+        found, origins = list(values), list(sources)
+        for index, subject in enumerate(self._subjects(owner)):
+            rows = self.roster.rows.get(owner, {}).get(subject.casefold(), [])
+            given = [row for row in rows if _has(row, number) or _has(row, own)]
+            if given and _has(last := given[-1], number):
+                is_marked = node.mark.text in split_marks(last.cells[number], marks, type_)[1]
+                if is_marked or not _has(last, own):
+                    found[index], origins[index] = is_marked, _provenance(node.marked_on.text, [last])
+        return tuple(found), tuple(origins)
+
     def _check_override(self, what: str, earlier: SheetCell, later: SheetCell) -> None:
         """Warns where a cell overrides an unrelated variant's, or stands under a condition that cannot limit it."""
         if earlier.text == later.text:
@@ -130,6 +188,10 @@ class PrintedAttributes:
             message = f"This changes {what} in every game, whatever its scenario and options."
             help = "Rows always hold. Give the value a column of its own, or use a rule."
             self.report.warn(Problem(message, span, help))
+
+
+def _has(row: SheetRow, heading: str) -> bool:
+    return heading in row.cells and bool(row.cells[heading].text)
 
 
 def _mark(name: str, row: SheetRow) -> str | None:

@@ -18,7 +18,7 @@ from .map_cache import fetch_map, map_key, store_map
 from .pieces import read_pieces
 from .roster import Roster
 from .states import States
-from .tables import build_table
+from .tables.build import build_table
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Components:
     """The declared default of each attribute that is read from a sheet."""
     given_hexes: list[tuple[str, int, Span]]
     """Each hex that a sheet gives for a piece, with the piece's type and the cell."""
+    ids: dict[str, Span]
+    """Where each piece is first listed."""
 
 
 def build_components(assembly: Assembly, report: Report) -> Components | None:
@@ -55,7 +57,8 @@ def build_components(assembly: Assembly, report: Report) -> Components | None:
         return None
     if cached is None:
         read_hexsides(assembly, names, report)
-        if not report.errors and len(report.warnings) == warnings:  # A map from the cache repeats no warning.
+        # A map from the cache repeats no warning, and does not ask `reads_as_released` again.
+        if not report.errors and len(report.warnings) == warnings and not report.is_corrected:
             store_map(key, names)
     states = States(names, report)
     scenarios, options = states.add_scenarios(assembly.scenarios), states.add_options(assembly.options)
@@ -64,7 +67,7 @@ def build_components(assembly: Assembly, report: Report) -> Components | None:
         with report.catching():
             states.add_carrier(carry)
     _states_and_tables(assembly, states, names, report)
-    return Components(names, options, scenarios, printed.defaults, printed.given_hexes)
+    return Components(names, options, scenarios, printed.defaults, printed.given_hexes, roster.ids())
 
 
 def _states_and_tables(assembly: Assembly, states: States, names: Names, report: Report) -> None:

@@ -35,7 +35,15 @@ def read_pieces(roster: Roster, names: Names) -> None:
             id_ = rows[0].cells["id"]
             if key in taken:
                 report.error(Problem(f"Another piece has the id {key}.", id_.span))
+            if _is_like_handle(key, names) and assembly.of(ast.HideClause):
+                message = f"{id_.text} is also how a hidden piece is named, by its place and a number."
+                report.error(Problem(message, id_.span, f"Change the id, as in {id_.text.replace('/', '-')}."))
             taken.add(key)
             names.pieces.append(Piece(id_.text, type_name))
         for where, type_ in (("place", t.PLACE), ("hex", t.HEX)):
             names.attributes[f"{type_name}.{where}"] = Attribute(type_name, where, type_, NO_RULE, None, PLACES)
+
+
+def _is_like_handle(key: str, names: Names) -> bool:
+    place, _, number = key.rpartition("/")
+    return number.isdigit() and (place in names.board.index or place in ("unseen", "aside"))

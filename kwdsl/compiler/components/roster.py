@@ -1,5 +1,7 @@
 """Collects the rows that list hexes and pieces. A later row with the same key adds to an earlier one."""
 
+import re
+from collections.abc import Container
 from typing import NamedTuple
 
 from kwdsl.compiler.assemble.clauses import Assembly, Placed
@@ -10,8 +12,8 @@ from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.limits import check_deadline
 
 from .grid import SIZE_LIMIT, Grid
-from .rows import provenance_of, rows_of, span_of
-from .sheets import SOURCES, SheetCell, folded, records
+from .rows import provenance_of, rows_of, span_of, without_totals
+from .sheets import DELETE_ROW, SOURCES, SheetCell, folded, looks_like_date, records
 
 PIECE_LIMIT = 10_000
 
@@ -62,6 +64,11 @@ class Roster:
         of = self.assembly.of
         return [*of(ast.BoardDef, ast.PieceDef), *of(ast.BoardExtension, ast.PieceExtension)]
 
+    def ids(self) -> dict[str, Span]:
+        """Where each piece is first listed."""
+        firsts = (rows[0] for owner, known in self.rows.items() if owner != "hex" for rows in known.values())
+        return dict(row.cells["id"] for row in firsts)
+
     def read(self, clause: Placed[Lister], grid: Grid | None = None) -> None:
         """Adds a clause's rows. Those of hexes need the `grid` that checks their labels."""
         node = clause.node
@@ -69,6 +76,9 @@ class Roster:
             self.rows["hex"] = {
                 label: [SheetRow({"hex": SheetCell(label, size.span)}, "printed")] for label in grid.labels(size)
             }
+        elif isinstance(node, ast.BoardDef) and not row_sources(node):
+            help = 'Add `from "FILE.csv"` or `sized 8 by 6`, or list them below in rows, under the heading hex.'
+            raise Problem("The board has no hexes.", node.span, help)
         for source in row_sources(node):
             self._read_source(clause, source, grid)
 
@@ -76,6 +86,7 @@ class Roster:
         owner = owner_of(clause.node)
         key, provenance = key_heading(owner), provenance_of(source, clause)
         header, lines = records(rows_of(source, self.assembly.sources), (key,))
+        lines = without_totals(lines, key, self.report)
         if clause.conditions:
             self.conditional |= {row[key].span[:2]: span_of(source) for row in lines}
         if clause.layer:
@@ -89,7 +100,8 @@ class Roster:
             if len(known) >= limit and cell.text.casefold() not in known:
                 raise Problem(f"There may be at most {limit:,} {what}.", cell.span)
             with self.report.catching():
-                name = grid.label(cell) if grid else _piece_id(cell)
+                _refuse_remark(row, key, known)
+                name = grid.label(cell) if grid else _piece_id(cell, self.report)
                 if name.casefold() in seen:
                     raise Problem(f"{name} is listed twice.", cell.span)
                 seen.add(name.casefold())
@@ -98,7 +110,7 @@ class Roster:
                 cells = {**row, key: SheetCell(name, cell.span)}
                 known.setdefault(name.casefold(), []).append(SheetRow(cells, provenance))
 
-    def _declared(self, owner: str) -> dict[str, ast.AttributeDef]:
+    def declared(self, owner: str) -> dict[str, ast.AttributeDef]:
         """The attributes that sheets may give, by heading."""
         clauses = self.assembly.of(ast.BoardDef, ast.BoardExtension, ast.PieceDef, ast.PieceExtension)
         nodes = (clause.node for clause in clauses if owner_of(clause.node) == owner)
@@ -106,7 +118,7 @@ class Roster:
 
     def _check_headings(self, owner: str, header: list[SheetCell]) -> None:
         """A game's own sheet may have columns for people to read. In a variant's, one is more likely a slip."""
-        declared = self._declared(owner)
+        declared = self.declared(owner)
         for heading in header:
             if heading.text not in (key_heading(owner), "", *SOURCES, *declared):
                 help = suggestion(heading.text, declared) or "To use it, declare it under this `extend`."
@@ -115,7 +127,7 @@ class Roster:
 
     def _check_new(self, owner: str, name: str, row: dict[str, SheetCell]) -> None:
         """A new row that lacks what it needs, or most of what every earlier row has, is more likely a mistyped id."""
-        key, declared = key_heading(owner), self._declared(owner)
+        key, declared = key_heading(owner), self.declared(owner)
         earlier = [rows[0].cells for rows in self.rows[owner].values()]
         usual = [heading for heading in declared if all(heading in one and one[heading].text for one in earlier)]
         lacking = [heading for heading in usual if heading not in row]
@@ -128,7 +140,23 @@ class Roster:
             raise Problem(f"There is no {name} yet, and a new one needs {listed(lacking)}.", row[key].span, help)
 
 
-def _piece_id(cell: SheetCell) -> str:
-    if not cell.text or set(cell.text) & set(" ,/"):
-        raise Problem(f"`{cell.text}` cannot be an id.", cell.span, "An id is one word, with no comma or slash.")
-    return cell.text
+def _refuse_remark(row: dict[str, SheetCell], key: str, known: Container[str]) -> None:
+    """An id may hold spaces, so a line of prose among the rows must not pass for a piece."""
+    text, span = row[key]
+    filled = [cell for cell in row.values() if cell.text]
+    if not text:
+        raise Problem(f"This row has no {key}.", span, DELETE_ROW)
+    if " " in text and len(filled) == 1 < len(row) and text.casefold() not in known:
+        raise Problem(f"This row holds nothing but `{text}`.", span, DELETE_ROW)
+
+
+def _piece_id(cell: SheetCell, report: Report) -> str:
+    text = " ".join(cell.text.split())
+    if "," in text:
+        raise Problem(
+            f"`{text}` cannot be an id.", cell.span, "An id has no comma, since commas part the ids in a list."
+        )
+    if looks_like_date(text) and not re.fullmatch(r"[\d./-]*[./-]\d{1,3}", text):
+        message = f"{text} looks like an id that a spreadsheet has turned into a date."
+        report.warn(Problem(message, cell.span, "If so, format the column as text, and type it again."))
+    return text

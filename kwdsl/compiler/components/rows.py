@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 
 from kwdsl.compiler.assemble.clauses import Clause
-from kwdsl.compiler.diagnostics import Problem
+from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.compiler.load.sources import Sources, layer_of
 from kwdsl.compiler.syntax import ast
+from kwdsl.compiler.syntax.numerals import number_of
 from kwdsl.storage.delimited import lines_and_delimiter
 from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.limits import check_deadline
 
-from .sheets import SheetCell
+from .sheets import TOTAL, SheetCell
 
 CELL_LIMIT, COLUMN_LIMIT = 500_000, 2000
 
@@ -41,6 +43,36 @@ def rows_of(source: ast.RowSource, sources: Sources) -> list[list[SheetCell]]:
         )
         raise Problem(what, span_of(source))
     return kept
+
+
+def without_totals(rows: list[dict[str, SheetCell]], key: str, report: Report) -> list[dict[str, SheetCell]]:
+    """Warns of each row of totals that it leaves out. `key` heads the column that says what a row is about."""
+    kept: list[dict[str, SheetCell]] = []
+    for row in rows:
+        name = row[key].text
+        is_total = (not name or TOTAL.fullmatch(name)) and _holds_totals(row, kept)
+        # Semantics 1 takes a row headed by a single word for a piece.
+        if is_total and not (key == "id" and name and " " not in name and report.reads_as_released()):
+            span = next(cell.span for cell in (row[key], *row.values()) if cell.text)
+            report.warn(
+                Problem("This row looks like totals, so it is ignored.", span, "Delete it, or put # at its start.")
+            )
+        else:
+            kept.append(row)
+    return kept
+
+
+def _holds_totals(row: dict[str, SheetCell], above: list[dict[str, SheetCell]]) -> bool:
+    """It has only numbers, and either a word such as `Total` or the sum of several cells above."""
+    texts = {heading: cell.text for heading, cell in row.items() if cell.text}
+    numbers = {heading: text for heading, text in texts.items() if not TOTAL.fullmatch(text)}
+    if not numbers or not all(number_of(text) is not None or text.startswith("=") for text in numbers.values()):
+        return False
+    if len(numbers) < len(texts):
+        return True
+    check_deadline(next(iter(row.values())).span)
+    sums = {heading: sum(number_of(one[heading].text) or 0 for one in above) for heading in numbers}
+    return len(above) > 1 and all(number_of(text) == sums[heading] for heading, text in numbers.items())
 
 
 def _written_rows(listing: ast.Listing, sources: Sources) -> Iterator[list[SheetCell]]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from kwdsl.compiler.check.names import Names
-from kwdsl.compiler.diagnostics import Problem
+from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.compiler.syntax import ast
 from kwdsl.compiler.syntax.numerals import number_of
 from kwdsl_interpreter.english import listed, suggestion
@@ -17,7 +18,16 @@ SOURCES = tuple(provenance.value for provenance in ast.Provenance)
 """The headings of the columns in which a row may say where some of its cells come from."""
 BLANKS = ("-", "–", "—")
 """What a cell holds to say that it has no value."""
+BRACKETS = ("()", "[]", "{}", "<>")
+THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3}|\.(?!000)\d{3})")
+"""A number whose comma or point could be either a decimal mark or a separator of thousands."""
+TOTAL = re.compile(
+    r"((grand|sub)[ -]?)?totals?(:? .*|:)?|.* total:?|(sum|summe|gesamt|합계|총계|소계):?", re.IGNORECASE
+)
+DELETE_ROW = "If this row holds totals or a remark, delete it, or put # at its start."
+DELETE_COLUMN = "If this column holds remarks or totals, delete it."
 
+_REMARKS = re.compile(r"((foot)?note|remark|comment|source)s?:?( .*)?|비고|", re.IGNORECASE)
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "x", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
@@ -30,6 +40,12 @@ _DATE = re.compile(
 class SheetCell(NamedTuple):
     text: str
     span: Span
+
+
+class NotANumber(Problem):
+    def __init__(self, cell: SheetCell) -> None:
+        super().__init__(f"{cell.text} is not a number.", cell.span)
+        self.text = cell.text
 
 
 @lru_cache(maxsize=10_000)
@@ -59,12 +75,17 @@ def records(rows: list[list[SheetCell]], keys: tuple[str, ...]) -> tuple[list[Sh
             raise Problem(
                 "This row has more cells than there are headings.",
                 extra[0].span,
-                "Put quotes round a cell that holds a comma.",
+                "Put quotes round a cell that holds a comma. Give a column of remarks a heading, or delete it.",
             )
         if folded(row[0].text) != headings[0] or [folded(cell.text) for cell in row] != headings:
             padded = row + [SheetCell("", row[-1].span)] * (len(header) - len(row))
             found.append({heading: cell for heading, cell in zip(headings, padded, strict=False) if heading})
     return header, found
+
+
+def is_aside(heading: str) -> bool:
+    """Whether it is blank, or is a usual heading for totals or remarks."""
+    return bool(TOTAL.fullmatch(heading) or _REMARKS.fullmatch(heading))
 
 
 def looks_like_date(text: str) -> bool:
@@ -85,28 +106,51 @@ def label_of(text: str, width: int) -> str:
     return found[1].zfill(width) if found else text
 
 
-def value_of(cell: SheetCell, type_: Type, names: Names) -> Value:
+def members_of(text: str, type_: Type) -> list[str]:
+    """The texts of a collection's members. A comma between digits is a decimal mark."""
+    return list(filter(None, re.split(r"[\s;]+|,\s" if type_.member.form is Form.NUMBER else r"[\s;,]+", text)))
+
+
+def value_of(cell: SheetCell, type_: Type, names: Names, report: Report) -> Value:
     """Raises `Problem` if the text is no value of this type. A collection's members are parted by spaces."""
     if type_.is_collection:
-        separator = r"[\s;]+|,\s" if type_.member.form is Form.NUMBER else r"[\s;,]+"
         refuse_date(cell)
-        parts = filter(None, re.split(separator, cell.text))
-        members = [value_of(SheetCell(part, cell.span), type_.member, names) for part in parts]
+        parts = _ids_in(cell.text, names) if type_.member.form is Form.PIECE else members_of(cell.text, type_)
+        members = [value_of(SheetCell(part, cell.span), type_.member, names, report) for part in parts]
         return frozenset(members) if type_.form is Form.SET else tuple(members)
     if type_.form is Form.TEXT:
         return cell.text
-    return _number(cell) if type_.form is Form.NUMBER else _named(cell, type_, names)
+    return _number(cell, report) if type_.form is Form.NUMBER else _named(cell, type_, names)
 
 
-def _number(cell: SheetCell) -> Value:
+def _ids_in(text: str, names: Names) -> list[str]:
+    """Ids that hold spaces are parted by commas or semicolons."""
+    spaced = {piece.name.casefold() for piece in names.pieces if " " in piece.name}
+    parts = (part.strip() for part in re.split("[;,]", text))
+    return [id_ for part in parts for id_ in ([part] if part.casefold() in spaced else part.split())]
+
+
+def mixed_number(text: str) -> Fraction | None:
+    """The value of a whole number and a half, such as `1½`."""
+    found = re.fullmatch(r"([+-]?\d{1,9}) ?½", text.replace("−", "-"), re.ASCII)
+    return Fraction(f"{found[1]}.5") if found else None
+
+
+def number_in(cell: SheetCell, report: Report) -> int | Fraction | None:
+    """Semantics 1 reads `1½` as 11/2."""
+    plain, mixed = number_of(cell.text), mixed_number(cell.text)
+    return plain if mixed in (None, plain) or (plain is not None and report.reads_as_released()) else mixed
+
+
+def _number(cell: SheetCell, report: Report) -> Value:
     text = cell.text
-    if re.fullmatch(r"\d{1,3}[.,]\d{3}", text) and not text.startswith("0") and not text.endswith(".000"):
+    if THOUSANDS.fullmatch(text):
         help = "Write it as a fraction, or without the mark."
         raise Problem(f"{text} could be a decimal or a number in the thousands.", cell.span, help)
-    if (number := number_of(text)) is not None:
+    if (number := number_in(cell, report)) is not None:
         return number
     refuse_date(cell)
-    raise Problem(f"{text} is not a number.", cell.span)
+    raise NotANumber(cell)
 
 
 def _named(cell: SheetCell, type_: Type, names: Names) -> Value:

@@ -86,6 +86,7 @@ def _relation(span: Span, text: str, keyword: ast.Keyword) -> ast.Relation:
 
 _TOKENS: dict[str, _Builder] = {
     "NAME": ast.Identifier,
+    "QUOTED_ID": ast.Identifier,
     "NUMBER": ast.Number,
     "STRING": ast.String,
     "DICE": ast.Dice,

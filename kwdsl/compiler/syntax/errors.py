@@ -80,6 +80,8 @@ def problem_of(file: str, text: str, error: UnexpectedInput, layout: Layout, spe
     if guess := suggestion(word, [phrase for phrase in phrases if phrase[0].isalpha()]):
         return Problem(f"`{word}` cannot stand here.", span, guess)
     help = f"Here should come {listed(wanted, 'or')}." if len(wanted) <= 8 else ""
+    if re.match(r"\d\S*[^\W\d]", word) or (word[0].isupper() and re.search(r"\b(\d|[A-Z])\S* $", before)):
+        help = f"If this is part of a piece's id, put the whole id in single quotes, as in '9 Pz'. {help}".strip()
     return _misspelt_statement(span, before) or Problem(f"`{word}` cannot stand here.", span, help)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kwdsl.compiler.check.ids import quoted
 from kwdsl.compiler.load.sources import COMMON, Sources
 from kwdsl.compiler.syntax import ast
 from kwdsl.lsp.names.index import SymbolIndex
@@ -110,7 +111,8 @@ def _symbols(index: SymbolIndex, name: ast.Identifier) -> Iterator[Suggestion]:
     """Those of the wanted type come first, and then the others that an expression of that type could start with."""
     resolver, visible = SymbolResolver(index), dict[str, Symbol]()
     for symbol in resolver.candidates(name):
-        if _IDENTIFIER.fullmatch(symbol.name) and not index.repeal_of(symbol.node):
+        is_writable = _IDENTIFIER.fullmatch(symbol.name) or symbol.category is Category.PIECE
+        if is_writable and not index.repeal_of(symbol.node):
             visible.setdefault(symbol.name, symbol)
     fitting = resolver.fitting(list(visible.values()), name)
     others = [symbol for symbol in visible.values() if symbol not in fitting]
@@ -119,7 +121,8 @@ def _symbols(index: SymbolIndex, name: ast.Identifier) -> Iterator[Suggestion]:
     if _starts_statement(index, name):
         others = [symbol for symbol in others if symbol.category in (Category.LOCAL, Category.FIELD, Category.FUNCTION)]
     for symbol in (*fitting, *others):
-        yield Suggestion(symbol.name, symbol.category, _detail(symbol), described(index, symbol))
+        written = symbol.name if _IDENTIFIER.fullmatch(symbol.name) else quoted(symbol.name)
+        yield Suggestion(written, symbol.category, _detail(symbol), described(index, symbol))
 
 
 def _starts_statement(index: SymbolIndex, name: ast.Identifier) -> bool:

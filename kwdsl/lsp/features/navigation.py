@@ -1,5 +1,6 @@
 """Go-to-definition and find-references."""
 
+from kwdsl.compiler.check.ids import unquoted
 from kwdsl.compiler.load.sources import COMMON, start_of
 from kwdsl.compiler.syntax import ast
 from kwdsl.lsp.names.index import SymbolIndex
@@ -53,7 +54,7 @@ def uses(index: SymbolIndex, symbols: list[Symbol], *, only_changes: bool = Fals
     """Every token that names one of these symbols, those that change it first. A replacement counts as a use."""
     resolver, ancestry = SymbolResolver(index), index.ancestry
     keys = {symbol.key for symbol in symbols}
-    spellings = {symbol.name.split()[0].casefold() for symbol in symbols if symbol.name}
+    spellings = {name.casefold() for symbol in symbols for name in (symbol.name, *symbol.name.split()[:1])}
 
     def is_use(token: ast.Token) -> bool:
         parent = ancestry.parent(token)
@@ -68,7 +69,7 @@ def uses(index: SymbolIndex, symbols: list[Symbol], *, only_changes: bool = Fals
             return any(symbol.category is Category.HEX for symbol in symbols)
         return any(symbol.key in keys for symbol in resolver.resolve(token))
 
-    found = [token for token in index.tokens() if token.text.casefold() in spellings and is_use(token)]
+    found = [token for token in index.tokens() if unquoted(token.text).casefold() in spellings and is_use(token)]
     return sorted(found, key=lambda token: not is_changed(token, ancestry))
 
 

@@ -7,6 +7,7 @@ name such as `hex`, a collection has the type of its members, and a type that is
 from collections.abc import Callable
 from typing import assert_never
 
+from kwdsl.compiler.check.ids import unquoted
 from kwdsl.compiler.components.sheets import folded
 from kwdsl.compiler.lower.looks import trait_words
 from kwdsl.compiler.syntax import ast
@@ -44,7 +45,7 @@ class SymbolResolver:
         for symbol in self.candidates(token):
             if symbol.name == token.text:
                 return [symbol]
-            if symbol.category is Category.PIECE and folded(symbol.name) == folded(token.text):
+            if symbol.category is Category.PIECE and folded(symbol.name) == folded(unquoted(token.text)):
                 return [symbol]
         if isinstance(parent, ast.NameExpr):
             return index.named(token.text, Category.FIELD)[:1] or index.hexes_labelled(token.text)

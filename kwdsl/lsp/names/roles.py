@@ -44,6 +44,8 @@ def categories_for(name: ast.Node, ancestry: Ancestry) -> tuple[Category, ...]:
             return Category.PIECE_TYPE, Category.BUILT_IN_TYPE
         case ast.StateDef() if name is parent.until:
             return _ANY_OCCASION
+        case ast.AttributeDef() if name is parent.marked_on:
+            return (Category.ATTRIBUTE,)
         case ast.TableDef() if name in parent.keys:
             return (Category.KIND,)
         case ast.HexsidesDef() | ast.KindExtension():

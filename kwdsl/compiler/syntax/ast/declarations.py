@@ -81,10 +81,12 @@ class Sheet(Node):
 
 @node
 class AttributeDef(Node):
-    """`attack: number = 0`"""
+    """`attack: number = 0`, or `static: truth marked "()" on attack`"""
 
     name: Identifier
     type: TypeNode
+    mark: String | None
+    marked_on: Identifier | None
     default: Expression | None
 
 
@@ -160,7 +162,7 @@ class BoardDef(ClauseBase):
     keyword = "board"
     traits: TraitList
     label_form: String
-    extent: Sheet | BoardSize
+    extent: Sheet | BoardSize | None
     listing: Listing | None
 
 

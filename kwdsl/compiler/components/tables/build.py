@@ -1,10 +1,22 @@
 """Checks a table's headings and cells, and gives them types."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 
 from kwdsl.compiler.assemble.clauses import Assembly, Placed, is_a
+from kwdsl.compiler.check.coercion import article
 from kwdsl.compiler.check.names import Names
+from kwdsl.compiler.components.sheets import (
+    BLANKS,
+    DELETE_COLUMN,
+    DELETE_ROW,
+    THOUSANDS,
+    SheetCell,
+    folded,
+    is_aside,
+    number_in,
+)
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.compiler.syntax import ast
 from kwdsl.compiler.syntax.numerals import number_of
@@ -14,8 +26,8 @@ from kwdsl_interpreter.ir.tables import Axis, Table
 from kwdsl_interpreter.ir.types import Form, Type, Value
 from kwdsl_interpreter.limits import check_deadline
 
-from .charts import Chart, extended, is_excerpt, range_of, read_chart
-from .sheets import BLANKS, SheetCell, folded
+from .charts import Chart, extended, is_excerpt, read_chart
+from .headings import Range, Ranges, basic_range, doubt_about, range_of, read_headings, step_of, thousands_doubt
 
 HEADING_LIMIT = 2000
 
@@ -27,8 +39,9 @@ def build_table(clause: Placed[ast.TableDef], assembly: Assembly, names: Names, 
     cells = [[entry.cell for entry in row] for row in chart.entries]
     rounding, row_axes = node.rounds_down, []
     for heading, keyed in zip(chart.keys, chart.axes(), strict=True):
-        row_axes.append(_axis(keyed, rounding, "row", names))
+        row_axes.append(_axis(keyed, rounding, "row", names, report))
         _check_kind(folded(heading.text), row_axes[-1], keyed, names)
+    column_axis = _axis(chart.columns, rounding, "column", names, report)
     parts: dict[str, tuple[tuple[str, Value], ...]] = {}
     if node.reads:
         types = [Type(Form.CELL, name)] * len(cells[0])
@@ -37,14 +50,15 @@ def build_table(clause: Placed[ast.TableDef], assembly: Assembly, names: Names, 
         whole = _common_type([cell for row in cells for cell in row], names, "")
         columns = zip(chart.columns, zip(*cells, strict=True), strict=True)
         types = [whole or _column_type(list(column), names, folded(heading.text)) for heading, column in columns]
+        _note_odd_cell(name, cells, types, names, report)
     return Table(
         name=name,
         rule=clause.rule,
         keys=tuple(heading.text for heading in chart.keys),
         rows=tuple(row_axes),
-        columns=_axis(chart.columns, rounding, "column", names),
+        columns=column_axis,
         types=tuple(types),
-        cells=tuple(tuple(_value(cell, type_, names) for cell, type_ in zip(row, types, strict=True)) for row in cells),
+        cells=tuple(tuple(_value(*pair, names, report) for pair in zip(row, types, strict=True)) for row in cells),
         sources=tuple(tuple(entry.source for entry in row) for row in chart.entries),
         rules=tuple(tuple(entry.rule for entry in row) for row in chart.entries),
         parts=parts,
@@ -55,9 +69,7 @@ def _chart(clause: Placed[ast.TableDef], assembly: Assembly, report: Report) -> 
     """Its cells, with those of each `extend table`."""
     name, old = clause.node.name, clause.replaces
     chart = _own_chart(clause, assembly)
-    for _, entry in chart.by_place():
-        if not entry.cell.text:
-            raise Problem("This cell is blank.", entry.cell.span, "Fill it in, or write a dash if it has no value.")
+    _refuse_blanks(chart)
     with suppress(Problem):  # A fault in the table that has been replaced does not matter.
         if old and is_a(old, ast.TableDef) and is_excerpt(chart, _own_chart(old, assembly)):
             help = f"To change these cells and keep the rest, write `extend table {name.text}`."
@@ -66,7 +78,7 @@ def _chart(clause: Placed[ast.TableDef], assembly: Assembly, report: Report) -> 
         if extension.conditions:
             help = "For a time only, declare a second table, and `set` a value from it."
             raise Problem("A table's cells hold for the whole game.", extension.node.name.span, help)
-        chart = extended(chart, extension, assembly, report)
+        chart = extended(chart, extension, clause.node.rounds_down, assembly, report)
     return chart
 
 
@@ -74,38 +86,84 @@ def _own_chart(clause: Placed[ast.TableDef], assembly: Assembly) -> Chart:
     return read_chart(clause, [key.text for key in clause.node.keys], assembly)
 
 
-def _axis(cells: list[SheetCell], rounding: bool, what: str, names: Names) -> Axis:
-    """Headings are distinct words, spelt as in the kind that has most of them; or rising ranges of numbers."""
+def _refuse_blanks(chart: Chart) -> None:
+    """A blank is more likely a slip, unless its row or column is there only for people to read."""
+    for label, row in zip(chart.labels, chart.entries, strict=True):
+        for heading, (cell, _, _) in zip(chart.columns, row, strict=True):
+            if cell.text:
+                continue
+            if is_aside(heading.text) or (heading is chart.columns[-1] and _is_lone_word(heading, chart.columns)):
+                where = heading if heading.text else cell
+                raise Problem(
+                    "This column has blank cells, and looks like no part of the table.", where.span, DELETE_COLUMN
+                )
+            if len(row) > 1 and not any(entry.cell.text for entry in row):
+                raise Problem("This row has a heading, but no cells.", label[-1].span, DELETE_ROW)
+            raise Problem("This cell is blank.", cell.span, "Fill it in, or write a dash if it has no value.")
+
+
+def _is_lone_word(heading: SheetCell, headings: list[SheetCell]) -> bool:
+    return len(headings) > 1 and [cell for cell in headings if range_of(cell.text) is None] == [heading]
+
+
+def _axis(cells: list[SheetCell], rounding: bool, what: str, names: Names, report: Report) -> Axis:
+    """Headings are distinct words, or rising ranges of numbers."""
     if len(cells) > HEADING_LIMIT:
         raise Problem(f"A table may have at most {HEADING_LIMIT:,} {what}s.", cells[HEADING_LIMIT].span)
-    headings, ranges = tuple(cell.text for cell in cells), [range_of(cell.text) for cell in cells]
-    if None in ranges:
-        words = tuple(folded(heading) for heading in headings)
-        for index, cell in enumerate(cells):
-            if ranges[index] is None and sum(found is not None for found in ranges) * 2 > len(ranges):
-                help = "Write a number, a range such as 3-5, a ratio such as 3:1, or an end such as 7 or more."
-                raise Problem(
-                    f"The other {what} headings are numbers, but {cell.text or 'a blank'} is not.", cell.span, help
-                )
-            if words[index] in words[:index]:
-                raise Problem(f"There are two {what}s headed {cell.text}.", cell.span)
-        spellings = ({folded(member): member for member in members} for members in names.kinds.values())
-        spelling = max(spellings, key=lambda known: sum(word in known for word in words))
-        return Axis(headings, tuple(spelling.get(word, word) for word in words))
-    bounds = tuple(found for found in ranges if found)
+    headings = tuple(cell.text for cell in cells)
+    ranges = read_headings(headings, rounding, report)
+    if not _are_mostly_numbers([ranges[heading] for heading in headings]):
+        return _word_axis(cells, what, names)
+    try:
+        bounds = _bounds(cells, ranges, rounding, what)
+    except Problem as problem:
+        if _are_mostly_numbers([basic_range(heading) for heading in headings]):
+            raise
+        # Such headings can also be words, and a table that no rule looks up by them does no harm.
+        report.warn(problem)
+        return _word_axis(cells, what, names)
+    if doubt := doubt_about(cells, ranges, rounding):
+        report.warn(doubt)
+    return Axis(headings, (), bounds, rounding)
+
+
+def _are_mostly_numbers(ranges: list[Range | None]) -> bool:
+    return 2 * ranges.count(None) < len(ranges)
+
+
+def _word_axis(cells: list[SheetCell], what: str, names: Names) -> Axis:
+    """The words are spelt as in the kind that has most of them."""
+    words = tuple(folded(cell.text) for cell in cells)
+    for index, cell in enumerate(cells):
+        if words[index] in words[:index]:
+            raise Problem(f"There are two {what}s headed {cell.text}.", cell.span)
+    spellings = ({folded(member): member for member in members} for members in names.kinds.values())
+    spelling = max(spellings, key=lambda known: sum(word in known for word in words))
+    return Axis(tuple(cell.text for cell in cells), tuple(spelling.get(word, word) for word in words))
+
+
+def _bounds(cells: list[SheetCell], ranges: Ranges, rounding: bool, what: str) -> tuple[Range, ...]:
+    """Raises `Problem` unless they rise, with no overlap, and with no gap unless the table rounds."""
+    bounds: list[Range] = []
+    for cell in cells:
+        if (found := ranges[cell.text]) is None:
+            help = "Write a number, a range such as 3-5, a ratio such as 3:1, or an end such as 7 or more."
+            if is_aside(cell.text):
+                help = DELETE_COLUMN if what == "column" else DELETE_ROW
+            message = f"The other {what} headings are numbers, but {cell.text or 'a blank'} is not."
+            raise Problem(message, cell.span, help)
+        bounds.append(found)
     for index, (cell, (low, high)) in enumerate(zip(cells, bounds, strict=True)):
         if low is not None and high is not None and low > high:
             raise Problem(f"The range {cell.text} runs backwards.", cell.span, "Write a ratio with a colon, as in 3:1.")
-        before = bounds[index - 1][1]
+        before, earlier = bounds[index - 1][1], cells[index - 1].text
         if index and (before is None or low is None or low <= before):
             help = "Headings must rise from first to last, and each number may have only one."
-            raise Problem(
-                f"The {what} {cell.text} overlaps {headings[index - 1]}, or is out of order.", cell.span, help
-            )
-        if index and not rounding and before is not None and low != before + 1:
+            raise Problem(f"The {what} {cell.text} overlaps {earlier}, or is out of order.", cell.span, help)
+        if index and not rounding and before is not None and low != before + step_of(ranges):
             help = f"Add the missing {what}, or write `rounding down` after the table's name."
-            raise Problem(f"There is a gap between the {what}s {headings[index - 1]} and {cell.text}.", cell.span, help)
-    return Axis(headings, (), bounds, rounding)
+            raise Problem(f"There is a gap between the {what}s {earlier} and {cell.text}.", cell.span, help)
+    return tuple(bounds)
 
 
 def _check_kind(corner: str, axis: Axis, cells: list[SheetCell], names: Names) -> None:
@@ -115,7 +173,8 @@ def _check_kind(corner: str, axis: Axis, cells: list[SheetCell], names: Names) -
         return
     for word, cell in zip(axis.words, cells, strict=True):
         if word not in members:
-            raise Problem(f"{cell.text} is not a known {corner}.", cell.span, suggestion(word, members))
+            help = DELETE_ROW if is_aside(cell.text) else suggestion(word, members)
+            raise Problem(f"{cell.text or 'A blank'} is not a known {corner}.", cell.span, help)
     if missing := [member for member in members if member not in axis.words]:
         raise Problem(
             f"The table has no row for {listed(missing)}.", cells[-1].span, "Add one. A dash stands for no value."
@@ -142,17 +201,39 @@ def _column_type(cells: list[SheetCell], names: Names, heading: str) -> Type:
         check_deadline(odd.span)
         if found := _common_type([cell for cell in cells if cell is not odd], names, heading):
             help = suggestion(odd.text, names.kinds.get(found.name, ()))
-            raise Problem(f"Each other cell of this column is a {found}, but {odd.text} is not.", odd.span, help)
+            raise Problem(f"Each other cell of this column is {article(found)}, but {odd.text} is not.", odd.span, help)
     return t.TEXT
 
 
-def _value(cell: SheetCell, type_: Type, names: Names) -> Value:
+def _note_odd_cell(table: str, cells: list[list[SheetCell]], types: list[Type], names: Names, report: Report) -> None:
+    """Finds a cell that makes its column text, in a table whose cells are mostly of another type.
+
+    That is an error only if a rule needs the columns to be alike. It is warned of if it looks like a misspelling.
+    """
+    if t.TEXT not in types:
+        return
+    filled = [pair for row in cells for pair in zip(row, types, strict=True) if pair[0].text not in BLANKS]
+    type_of = {text: _common_type([cell], names, "") for text, cell in {one.text: one for one, _ in filled}.items()}
+    counts = Counter(type_of[cell.text] if type_ == t.TEXT else type_ for cell, type_ in filled)
+    usual = next((type_ for type_, count in counts.most_common() if type_ and 2 * count >= len(filled)), None)
+    odd = next((cell for cell, type_ in filled if type_ == t.TEXT and type_of[cell.text] is None), None)
+    if usual and odd:
+        help = suggestion(odd.text, names.kinds.get(usual.name, ()))
+        message = f"{odd.text} is not {article(usual)}, as most cells of {table} are."
+        names.odd_cells[table] = Problem(message, odd.span, help or "Correct it, or split the cells with `reads`.")
+        if help:
+            report.warn(names.odd_cells[table])
+
+
+def _value(cell: SheetCell, type_: Type, names: Names, report: Report) -> Value:
     if cell.text in BLANKS:
         return False if type_ == t.TRUTH else None
     if type_.form is Form.KIND:
         return next(word for word in names.kinds[type_.name] if folded(word) == folded(cell.text))
     if type_.form is Form.NUMBER:
-        return number_of(cell.text)
+        if THOUSANDS.fullmatch(cell.text) and "," in cell.text:
+            report.warn(thousands_doubt(cell))
+        return number_in(cell, report)
     return folded(cell.text) == "yes" if type_.form is Form.TRUTH else cell.text
 
 

@@ -1,24 +1,28 @@
 """A table's cells as they are written, and what `extend table` makes of them."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import lru_cache
 from itertools import islice, pairwise, product, zip_longest
-from math import inf, prod
+from math import prod
 from typing import NamedTuple
 
 from kwdsl.compiler.assemble.clauses import Assembly, Placed
+from kwdsl.compiler.components.rows import provenance_of, rows_of
+from kwdsl.compiler.components.sheets import (
+    DELETE_COLUMN,
+    DELETE_ROW,
+    SOURCES,
+    SheetCell,
+    folded,
+    is_aside,
+    refuse_date,
+)
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.compiler.syntax import ast
-from kwdsl.compiler.syntax.numerals import number_of
 from kwdsl_interpreter.english import listed, suggestion
-from kwdsl_interpreter.ir.arithmetic import exact
-from kwdsl_interpreter.ir.tables import Bound
 
-from .rows import provenance_of, rows_of
-from .sheets import SOURCES, SheetCell, folded, refuse_date
+from .headings import Ranges, low_end, range_of, read_headings
 
 _MARK = re.compile(rf"\s*\(({'|'.join(SOURCES)})\)$")
 
@@ -71,7 +75,10 @@ def read_chart(clause: Placed[ast.TableDef | ast.TableExtension], keys: list[str
         raise Problem(message, name.span)
     for line in lines:
         if len(line) != len(header):
-            raise Problem(f"This row has {len(line)} cells, but there are {len(header)} headings.", line[0].span)
+            message = f"This row has {len(line)} cells, but there are {len(header)} headings."
+            is_alone = len(line) == 1 and len(header) > 2
+            help = DELETE_COLUMN if len(line) > len(header) else DELETE_ROW if is_alone else ""
+            raise Problem(message, line[0].span, help)
     for cell in (cell for row in (header, *lines) for cell in row):
         refuse_date(cell)
     labels = [line[:count] for line in lines]
@@ -90,12 +97,22 @@ def read_chart(clause: Placed[ast.TableDef | ast.TableExtension], keys: list[str
     return Chart(header[:count], labels, header[count:], [list(map(entry, line[count:])) for line in lines])
 
 
-def extended(chart: Chart, clause: Placed[ast.TableExtension], assembly: Assembly, report: Report) -> Chart:
+def extended(
+    chart: Chart, clause: Placed[ast.TableExtension], rounding: bool, assembly: Assembly, report: Report
+) -> Chart:
     """A blank keeps the old cell. A new row or column must be whole, and one headed by a number goes in its order."""
     more = read_chart(clause, [key.text for key in chart.keys], assembly)
-    entries, seen = {_place(headings): entry for headings, entry in chart.by_place()}, set[Hashable]()
+    before = [*chart.axes(), chart.columns]
+    given = [*map(list, zip(*more.labels, strict=True)), more.columns]
+    joined = [old + new for old, new in zip(before, given, strict=True)]
+    readings = [read_headings([cell.text for cell in axis], rounding, report) for axis in joined]
+
+    def place_of(headings: Iterable[SheetCell]) -> Hashable:
+        return tuple(_identity(cell, ranges) for cell, ranges in zip(headings, readings, strict=True))
+
+    entries, seen = {place_of(headings): entry for headings, entry in chart.by_place()}, set[Hashable]()
     for headings, entry in more.by_place():
-        if (place := _place(headings)) in seen:
+        if (place := place_of(headings)) in seen:
             raise Problem(f"The cell for {_named(headings)} is given twice.", entry.cell.span)
         seen.add(place)
         if entry.cell.text:
@@ -104,14 +121,12 @@ def extended(chart: Chart, clause: Placed[ast.TableExtension], assembly: Assembl
                 message = f"Another variant makes this cell {old.text}, at {assembly.where(old.span)}."
                 report.warn(Problem(message, entry.cell.span, "This one is used, since it is given later."))
             entries[place] = entry
-    before = [*chart.axes(), chart.columns]
-    given = [*map(list, zip(*more.labels, strict=True)), more.columns]
-    axes = [_in_order(_distinct(old + new)) for old, new in zip(before, given, strict=True)]
+    axes = [_in_order(_distinct(axis, ranges), ranges) for axis, ranges in zip(joined, readings, strict=True)]
     if len(entries) < prod(map(len, axes)):
-        lacking = next(list(headings) for headings in product(*axes) if _place(list(headings)) not in entries)
+        lacking = next(list(headings) for headings in product(*axes) if place_of(headings) not in entries)
         raise _incomplete(clause.node.name.text, lacking, before, assembly)
     labels = [list(label) for label in product(*axes[:-1])]
-    rows = [[entries[_place([*label, column])] for column in axes[-1]] for label in labels]
+    rows = [[entries[place_of([*label, column])] for column in axes[-1]] for label in labels]
     return Chart(chart.keys, labels, axes[-1], rows)
 
 
@@ -126,7 +141,10 @@ def _incomplete(name: str, lacking: list[SheetCell], before: list[list[SheetCell
     what, known = "column" if axis is before[-1] else "row", [cell.text for cell in axis]
     help = "" if range_of(new.text) else suggestion(new.text, known)
     help = help or f"Its {what}s are {listed(known)}, at {assembly.where(axis[0].span)}."
-    message = f"The table {name} has no {what} {new.text} yet, and a new one needs a cell for {_named(lacking)}."
+    if is_aside(new.text):
+        help = DELETE_COLUMN if what == "column" else DELETE_ROW
+    heading = new.text or "without a heading"
+    message = f"The table {name} has no {what} {heading} yet, and a new one needs a cell for {_named(lacking)}."
     return Problem(message, new.span, help)
 
 
@@ -134,27 +152,25 @@ def _named(headings: list[SheetCell]) -> str:
     return listed(cell.text for cell in headings)
 
 
-def _identity(heading: SheetCell) -> Hashable:
-    """What two spellings of one heading share, such as `+1` and `1`, or `5+` and `5 or more`."""
-    return range_of(heading.text) or folded(heading.text)
+def _identity(heading: SheetCell, ranges: Ranges | None = None) -> Hashable:
+    """What two spellings of one heading share, such as `+1` and `1`. Without `ranges`, it is read alone."""
+    return (ranges[heading.text] if ranges else range_of(heading.text)) or folded(heading.text)
 
 
 def _place(headings: list[SheetCell]) -> Hashable:
     return tuple(map(_identity, headings))
 
 
-def _distinct(headings: list[SheetCell]) -> list[SheetCell]:
+def _distinct(headings: list[SheetCell], ranges: Ranges | None = None) -> list[SheetCell]:
     found: dict[Hashable, SheetCell] = {}
     for heading in headings:
-        found.setdefault(_identity(heading), heading)
+        found.setdefault(_identity(heading, ranges), heading)
     return list(found.values())
 
 
-def _in_order(headings: list[SheetCell]) -> list[SheetCell]:
+def _in_order(headings: list[SheetCell], ranges: Ranges) -> list[SheetCell]:
     """Sorted if they are all numbers, and otherwise as they are."""
-    lows = {
-        heading: -inf if found[0] is None else found[0] for heading in headings if (found := range_of(heading.text))
-    }
+    lows = {heading: low_end(found) for heading in headings if (found := ranges[heading.text])}
     return sorted(headings, key=lows.__getitem__) if len(lows) == len(headings) else headings
 
 
@@ -164,22 +180,3 @@ def _trimmed(rows: list[list[SheetCell]]) -> list[list[SheetCell]]:
         rows = rows[1:]
     used = [i for i in range(max(map(len, rows))) if any(i < len(row) and row[i].text for row in rows)]
     return [[row[i] for i in used if i < len(row)] for row in rows]
-
-
-def _bound(text: str) -> Bound:
-    if ratio := re.fullmatch(r"(\d{1,9}(?:\.\d{1,9})?):([1-9]\d{0,8}(?:\.\d{1,9})?)", text):
-        return exact(Fraction(ratio[1]) / Fraction(ratio[2]))
-    return number_of(text)
-
-
-@lru_cache(maxsize=10_000)
-def range_of(text: str) -> tuple[Bound, Bound] | None:
-    """The least and greatest numbers that a heading stands for, with None for an open end. None for a word."""
-    if (single := _bound(text)) is not None:
-        return single, single
-    for pattern, is_low in ((r"(?:≥|>=) ?(.+)|(.+?)(?:\+| or more)", True), (r"(?:≤|<=) ?(.+)|(.+) or less", False)):
-        if (found := re.fullmatch(pattern, text)) and (bound := _bound(found[1] or found[2])) is not None:
-            return (bound, None) if is_low else (None, bound)
-    found = re.fullmatch(r"(.+?)(?: to | ?[-–] ?)(.+)", text)
-    low, high = map(_bound, found.groups()) if found else (None, None)
-    return None if low is None or high is None else (low, high)

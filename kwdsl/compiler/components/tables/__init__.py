@@ -1,0 +1,1 @@
+"""Reads tables. `build.build_table` is the way in."""
