@@ -77,7 +77,9 @@ def read_chart(clause: Placed[ast.TableDef | ast.TableExtension], keys: list[str
         if len(line) != len(header):
             message = f"This row has {len(line)} cells, but there are {len(header)} headings."
             is_alone = len(line) == 1 and len(header) > 2
-            help = DELETE_COLUMN if len(line) > len(header) else DELETE_ROW if is_alone else ""
+            help = DELETE_ROW if is_alone else ""
+            if len(line) > len(header):
+                help = "If the last cell is a remark, delete it."
             raise Problem(message, line[0].span, help)
     for cell in (cell for row in (header, *lines) for cell in row):
         refuse_date(cell)
