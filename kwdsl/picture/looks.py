@@ -79,14 +79,12 @@ def side_fill(view: View, side: object) -> str:
 
 
 def of_map(view: View) -> list[Look]:
-    """A rulebook that colours no hex, or draws no hexside, gets a look for each word that its sheets use."""
+    """A rulebook that colours no hex gets a look for each word of its ground. So does each undrawn feature."""
     looks = [look for look in view.looks if look.subject in ("hex", "hexside")]
     if not any(look.subject == "hex" and look.fixed and "fill" in look.traits for look in looks):
         declared = {name for look in looks if "water" in look.traits for name in look.members}
         looks[:0] = _grounds(view, declared)
-    if not any(look.subject == "hexside" and look.fixed for look in looks):
-        looks += _edges(view)
-    return looks
+    return [*looks, *_edges(view, [set(look.members) for look in looks if look.subject == "hexside"])]
 
 
 def _usual(word: str, usual: dict[str, _Traits]) -> _Traits | None:
@@ -128,8 +126,21 @@ def _grounds(view: View, skipped: set[str]) -> Iterator[Look]:
         yield Look(subject="hex", caption=title(view, word), traits=traits, members=members, fixed=True)
 
 
-def _edges(view: View) -> Iterator[Look]:
-    words = Counter(feature for hexside in view.hexsides for feature in hexside.features)
+def _edges(view: View, declared: list[set[str]]) -> Iterator[Look]:
+    """`declared` has the hexsides of each of the rulebook's own looks."""
+    sides: dict[str, list[str]] = {}
+    for hexside in view.hexsides:
+        for feature in hexside.features:
+            sides.setdefault(feature, []).append(" ".join(hexside.hexes))
+    drawn = {word for members in declared for word in _features_shown(members, sides)}
+    words = Counter({word: len(members) for word, members in sides.items() if word not in drawn})
     for word, traits in _styles(words, _USUAL_EDGES, cycle(_EDGES)).items():
-        members = tuple(" ".join(hexside.hexes) for hexside in view.hexsides if word in hexside.features)
-        yield Look(subject="hexside", caption=title(view, word), traits=traits, members=members, fixed=True)
+        yield Look(subject="hexside", caption=title(view, word), traits=traits, members=tuple(sides[word]), fixed=True)
+
+
+def _features_shown(members: set[str], sides: dict[str, list[str]]) -> list[str]:
+    """A look shows the narrowest feature that all its hexsides have, or failing that each feature that it covers."""
+    shared = [word for word in sides if members.issubset(sides[word])]
+    if shared:
+        return [min(shared, key=lambda word: len(sides[word]))]
+    return [word for word in sides if members.issuperset(sides[word])]

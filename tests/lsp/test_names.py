@@ -37,3 +37,21 @@ def test_a_piece_or_hex_in_written_rows_is_found_there(write):
         (index.hexes_labelled("2116"), "mountain"),
     ):
         assert about in found[0].about
+
+
+def test_an_id_in_quotes_and_a_marked_attribute_lead_to_their_declarations(write):
+    text = """
+        variant "V" of ebb-and-flow
+        piece gun
+            range: number
+            heavy: truth marked "*" on range
+            | id   | range |
+            | 9 Pz | 2*    |
+        define best = '9 Pz'
+    """
+    index = SymbolIndex(gather(write("v.kw", text)))
+    tokens = {
+        token.text: token for token in index.tokens() if token.span.file == "v/v.kw" and not index.declared_at(token)
+    }
+    found = [symbol.name for name in ("'9 Pz'", "range") for symbol in SymbolResolver(index).resolve(tokens[name])]
+    assert found == ["9 Pz", "range"]
