@@ -8,7 +8,7 @@ from kwdsl.record.disk import RecordError
 from kwdsl.record.game import Game
 from kwdsl.record.playthrough import UndoRefused
 from kwdsl.referee.errors import AmbiguousAction, ForbiddenAction, IllegalAction, MalformedAction, UsageError
-from kwdsl.referee.odds import Odds
+from kwdsl.referee.forecast.results import Odds, OddsComparison
 from kwdsl_interpreter.explain.reasons import Explanation, Reason
 from kwdsl_interpreter.results import Choice, Decision, LogEntry, Outcome, Rule, View
 
@@ -25,6 +25,7 @@ __all__ = [
     "LogEntry",
     "MalformedAction",
     "Odds",
+    "OddsComparison",
     "Outcome",
     "Reason",
     "RecordError",

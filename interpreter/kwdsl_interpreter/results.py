@@ -150,7 +150,7 @@ class Choice(Model):
     free: bool = False
     """Whether the action returns to the same decision at no cost."""
     odds: bool = False
-    """Whether the action names a result, so that `odds` needs no `of`."""
+    """Whether it starts a battle or bears on one that is undecided, so that `odds` needs no `of`."""
 
     def __str__(self) -> str:
         return self.word

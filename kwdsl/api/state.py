@@ -8,7 +8,8 @@ from random import Random
 
 from kwdsl.doctrine.advice import Adviser
 from kwdsl.referee import questions
-from kwdsl.referee.odds import Odds, odds
+from kwdsl.referee.forecast.results import Odds, OddsComparison
+from kwdsl.referee.odds import compared, odds
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.results import Choice, Decision, Outcome, View
@@ -104,9 +105,12 @@ class State(Immutable):
         assuming: Sequence[Action | str] = (),
         side: str | None = None,
     ) -> Odds:
-        """The exact distribution of an expression if the action is taken; by default, of the field that it names."""
-        assumed = [str(assuming)] if isinstance(assuming, str | Action) else list(map(str, assuming))
-        return odds(self._turn, str(action), of, assumed, self._turn.viewer(side))
+        """The exact chances of what may come of an action; or, with `of`, of each value of that expression."""
+        return odds(self._turn, str(action), of, _texts(assuming), self._turn.viewer(side))
+
+    def compare_odds(self, assuming: Sequence[Action | str] = (), side: str | None = None) -> OddsComparison:
+        """The odds of the first few answers on offer that have any, or of the roll that is awaited."""
+        return compared(self._turn, _texts(assuming), self._turn.viewer(side))
 
     def advice(self, action: Action | str | None = None, random: Random | None = None) -> Explanation:
         """What the bot would do, as the `value`, and the doctrine behind it; or what it makes of a given action.
@@ -119,6 +123,10 @@ class State(Immutable):
     def view(self, side: str | None = None) -> View:
         """All that a front end draws."""
         return self._turn.view(self._turn.viewer(side))
+
+
+def _texts(actions: Sequence[Action | str]) -> list[str]:
+    return [str(actions)] if isinstance(actions, str | Action) else list(map(str, actions))
 
 
 def turn_of(state: State) -> Turn:

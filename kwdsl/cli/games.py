@@ -245,7 +245,9 @@ def why(
 @command()
 def odds(
     file: RecordFile,
-    action: ActionWords,
+    action: Annotated[
+        list[str] | None, typer.Argument(metavar="ACTION", help="Default: compare the answers on offer.")
+    ] = None,
     of: Annotated[str | None, typer.Option(help="An expression. Default: the action's own result.")] = None,
     assuming: Annotated[
         list[str] | None, typer.Option(help="An action to take at a later decision. Repeat for more.")
@@ -254,7 +256,10 @@ def odds(
     side: Side = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give the exact odds of an action."""
+    """Give the exact odds of an action, or compare the answers on offer."""
+    if of and not action:
+        raise UsageError("--of needs an action to give the odds of.")
     game = opened(file)
-    found = (game.state if at is None else game.at(at)).odds(" ".join(action), of, assuming or (), side)
+    state, assumed = game.state if at is None else game.at(at), assuming or ()
+    found = state.odds(" ".join(action), of, assumed, side) if action else state.compare_odds(assumed, side)
     say_json(found) if as_json else say(found)

@@ -23,7 +23,7 @@ from .games import next_choices
 HELP = """Type an action, or one of these. Tab completes.
   moves [START]   what is legal, or what may follow the start of an action
   why QUESTION    whether an action is legal, or how a value comes about; `why!` shows everything
-  odds ACTION     the exact odds
+  odds [ACTION]   the exact odds, or those of each answer
   rules WORDS     the rules with that number or those words
   show, map, log  the position, the map, the latest actions
   undo, undo!     take back the last action; undo! even after a die
@@ -99,7 +99,7 @@ class PromptGame:
             case "why" | "why!":
                 say(game.why(rest, side=self.viewer).text(full=word.endswith("!")))
             case "odds":
-                say(state.odds(rest, side=self.viewer))
+                say(state.odds(rest, side=self.viewer) if rest else state.compare_odds(side=self.viewer))
             case "advice":
                 say(state.advice(rest or None))
             case "show" if not rest:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from random import Random
 
-from kwdsl.referee.odds import ChanceTree, TooManyBranches
+from kwdsl.referee.forecast.assumptions import TooManyBranches
+from kwdsl.referee.odds import ChanceTree
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import Fault

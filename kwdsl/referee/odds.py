@@ -6,89 +6,116 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, zip_longest
 
+from kwdsl_interpreter.actions.battles import Battle, battle_of, has_odds, opened_by, under_way
 from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, chances
-from kwdsl_interpreter.actions.notation import Malformed, verb_of
-from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.english import listed
+from kwdsl_interpreter.engine import Engine, chance_verb
 from kwdsl_interpreter.errors import NotYet, Secret
 from kwdsl_interpreter.ir.expressions import Expr
-from kwdsl_interpreter.ir.instructions import Chance, Open
+from kwdsl_interpreter.ir.instructions import Chance
 from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
-from kwdsl_interpreter.results import Datum, Model, Rule
+from kwdsl_interpreter.views.decision import decision
+from kwdsl_interpreter.views.wording import Narrator
 
 from .errors import UsageError, refusal
+from .forecast.assumptions import BRANCH_LIMIT, TooManyBranches, evident
+from .forecast.branches import Branches
+from .forecast.results import UNDECIDED, UNKNOWN, Odds, OddsComparison, Possibility
+from .forecast.table import Table
 from .turn import Turn
 
-BRANCH_LIMIT = 20_000
-UNDECIDED, UNKNOWN = "undecided", "unknown"
+COMPARED = 8
+"""The most answers whose odds are compared."""
 _CERTAIN = Fraction(1)
 
 
-class TooManyBranches(Exception):
-    pass
-
-
-class Possibility(Model):
-    value: Datum
-    text: str
-    chance: Datum
-    """An exact fraction."""
-
-
-class Odds(Model):
-    """The chances sum to one. A branch that waits on a player has the value "undecided", and a secret "unknown"."""
-
-    action: str
-    of: str
-    outcomes: tuple[Possibility, ...]
-    assumed: tuple[str, ...] = ()
-    hidden_by: Rule | None = None
-
-    @property
-    def distribution(self) -> dict[Value, Fraction]:
-        return {tuple(o.value) if isinstance(o.value, list) else o.value: Fraction(o.chance) for o in self.outcomes}
-
-    def __str__(self) -> str:
-        if self.hidden_by:
-            return f"The odds of `{self.action}` are unknown. They rest on what is hidden by rule {self.hidden_by}"
-        width = max(len(outcome.text) for outcome in self.outcomes)
-        lines = [f"Odds of {self.of} for `{self.action}`:"]
-        for outcome in self.outcomes:
-            bar = "█" * round(30 * outcome.chance)
-            lines.append(f"  {outcome.text:<{width}}  {outcome.chance!s:>7}  {float(outcome.chance):6.1%}  {bar}")
-        return "\n".join(lines + [f"Assuming that {assumed}." for assumed in self.assumed])
-
-
 def odds(turn: Turn, action: str, of: str | None, assuming: Sequence[str], viewer: str | None) -> Odds:
-    """The distribution of the expression `of` if an action is taken; by default, of the field that it names."""
+    """What may come of an answer; or, with `of`, the distribution of that expression."""
     rules, action = turn.rules, " ".join(action.split())
     with rules.running:
         if viewer not in (None, turn.actor) and (verdict := turn.verdict(action, viewer)).legal is None:
             raise UsageError(str(verdict))
         answer = turn.admit(action, as_referee=viewer is None)
-        if not of and isinstance(answer, LegalAction):
-            of = rules.program.actions[answer.offer.action].odds_of
-        if not of:
+        if not of and not battle_of(rules.program, turn.position, answer):
             raise UsageError(f"`{action}` names no result of its own. Say which expression the odds should be of.")
-        for assumed in assuming:
-            if (verdict := turn.verdict(assumed, viewer)).verdict in ("malformed", "ambiguous"):
-                raise refusal(verdict)
-        tree = ChanceTree(rules.engine, turn.position, turn.words(viewer), rules.question(of), assuming)
-        try:
+        _check_assumptions(turn, assuming, viewer)
+        return _odds(turn, action, answer, of, assuming, viewer)
+
+
+def compared(turn: Turn, assuming: Sequence[str], viewer: str | None) -> OddsComparison:
+    """The odds of the first few answers on offer that have any; or those of the roll that is awaited."""
+    rules, pending = turn.rules, turn.pending
+    with rules.running:
+        if isinstance(pending, Prompt) and viewer not in (None, pending.actor):
+            raise UsageError("Only the side to act is told which answers it has. Name an action to see its odds.")
+        _check_assumptions(turn, assuming, viewer)
+        words, answers = turn.words(viewer), list(islice(_with_odds(turn), COMPARED + 1))
+        if pending is None or not answers:
+            raise UsageError("Nothing that can be done now has odds. Name an action, and say what they should be of.")
+        found = [
+            _odds(turn, _typed(turn, answer, words), answer, None, assuming, viewer) for answer in answers[:COMPARED]
+        ]
+        prompt = decision(rules.engine, turn.position, pending, viewer).prompt
+        return OddsComparison(prompt=prompt, answers=tuple(found), more=len(answers) > COMPARED)
+
+
+def _typed(turn: Turn, answer: Answer | None, words: Words) -> str:
+    pending = turn.pending
+    return turn.text(answer, words) if answer else chance_verb(pending) if isinstance(pending, Chance) else ""
+
+
+def _with_odds(turn: Turn) -> Iterator[Answer | None]:
+    """`done` comes first, and then the offers take turns, so that each is seen. None stands for a pending roll."""
+    program, pending = turn.rules.program, turn.pending
+    is_inside = under_way(program, turn.position) is not None
+    if not isinstance(pending, Prompt):
+        yield from [None] if is_inside else []
+        return
+    if is_inside and not pending.decide.must:
+        yield Done()
+    offers = [
+        offer
+        for offer in pending.offers
+        if has_odds(program, program.actions[offer.action]) or (is_inside and not offer.is_free)
+    ]
+    for round_ in zip_longest(*map(pending.instances, offers)):
+        yield from filter(None, round_)
+
+
+def _check_assumptions(turn: Turn, assuming: Sequence[str], viewer: str | None) -> None:
+    for assumed in assuming:
+        if (verdict := turn.verdict(assumed, viewer)).verdict in ("malformed", "ambiguous"):
+            raise refusal(verdict)
+
+
+def _odds(
+    turn: Turn, action: str, answer: Answer | None, of: str | None, assuming: Sequence[str], viewer: str | None
+) -> Odds:
+    rules, position, words = turn.rules, turn.position, turn.words(viewer)
+    battle = battle_of(rules.program, position, answer)
+    try:
+        if of and answer:
+            tree = ChanceTree(rules.engine, position, words, rules.question(of), assuming)
+            if battle:
+                tree.look_to_end_of(battle)
             outcomes = tuple(tree.possibilities(answer))
-        except (TooManyBranches, RecursionError):
-            message = f"These odds have more than {BRANCH_LIMIT:,} branches. Ask about something sooner."
-            raise UsageError(message) from None
-        except Secret as secret:
-            unknown = Possibility(value=UNKNOWN, text=UNKNOWN, chance=_CERTAIN)
-            return Odds(action=action, of=of, outcomes=(unknown,), hidden_by=rules.engine.rules[secret.rule])
-        return Odds(action=action, of=of, outcomes=outcomes, assumed=tuple(tree.assumed))
+            return Odds(action=action, of=of, outcomes=outcomes, assumed=tuple(tree.assumed))
+        assert battle
+        of, narrator = battle.result, Narrator(rules.engine, words)
+        result = rules.question(of) if of else None
+        branches = Branches(narrator, position, battle, result).followed(answer, tuple(assuming))
+        return Table(narrator, position, branches, result.type if result else None).odds(action, of, viewer)
+    except (TooManyBranches, RecursionError):
+        message = f"These odds have more than {BRANCH_LIMIT:,} branches. Ask about something sooner."
+        raise UsageError(message) from None
+    except Secret as secret:
+        unknown = Possibility(value=UNKNOWN, text=UNKNOWN, chance=_CERTAIN)
+        return Odds(action=action, of=of or "", outcomes=(unknown,), hidden_by=rules.engine.rules[secret.rule])
 
 
 class _Branch(Enum):
@@ -132,11 +159,19 @@ class ChanceTree:
         self._branches = 0
         self._deciding: set[Position] = set()
 
+    def look_to_end_of(self, battle: Battle) -> None:
+        """A field that has no value yet is waited for until the battle ends, though the answer is only a part of it."""
+        if self._reads_fields and battle.depth < self._depth:
+            try:
+                self.value_at(self.position)
+            except NotYet:
+                self._depth = battle.depth
+
     def distribution(self, answer: Answer) -> Distribution:
         """Raises `TooManyBranches`, or `Secret` if some branch rests on one."""
         if isinstance(answer, LegalAction):
             self._actor = answer.env["actor"]
-            self._note_opens(self.engine.program.actions[answer.offer.action].block)
+            self._opens = opened_by(self.engine.program, self.engine.program.actions[answer.offer.action].block)
         return self._after(self.position, answer, tuple(self.assuming))
 
     def possibilities(self, answer: Answer) -> Iterator[Possibility]:
@@ -158,25 +193,12 @@ class ChanceTree:
     def assume(
         self, position: Position, prompt: Prompt, assuming: tuple[str, ...]
     ) -> tuple[Answer | None, tuple[str, ...]]:
-        """The answer to take at a decision on the way, if any, and the assumptions for the decisions after it.
-
-        It is the caller's first assumption that is legal here, or else `done`, or else the only option. An assumption
-        that is used goes to the back of the queue, so that one `reduce X` serves for every loss.
-        """
-        for index, text in enumerate(assuming):
-            with suppress(Malformed):
-                answer = self.engine.admit(position, prompt, self.engine.read(self.words, position, text))
-                if answer is not None:
-                    self._note(prompt, answer, "as asked")
-                    return answer, (*assuming[:index], *assuming[index + 1 :], text)
-        if not prompt.decide.must:
-            self._note(prompt, Done(), "")
-            return Done(), assuming
-        options = list(islice((a for a in prompt.answers() if isinstance(a, LegalAction) and not a.offer.is_free), 2))
-        if len(options) != 1:
+        """The answer to take at a decision on the way, if any, and the assumptions for the decisions after it."""
+        found = evident(self.engine, self.words, prompt, position, assuming)
+        if found is None:
             return None, assuming
-        self._note(prompt, options[0], "the only choice")
-        return options[0], assuming
+        self.assumed[found.sentence] = None
+        return found.answer, found.left
 
     def _watch(self, happening: Happening) -> None:
         after = happening.after
@@ -198,13 +220,6 @@ class ChanceTree:
             if depth >= self._depth or frame.block not in self._opens:
                 trimmed = trimmed.pushed(frame)
         return trimmed
-
-    def _note_opens(self, block: int) -> None:
-        if block not in self._opens:
-            self._opens.add(block)
-            for step in self.engine.program.blocks[block].code:
-                if isinstance(step, Open):
-                    self._note_opens(step.block)
 
     def _after(self, position: Position, answer: Answer, assuming: tuple[str, ...]) -> Distribution:
         self._branches += 1
@@ -230,12 +245,3 @@ class ChanceTree:
         total = self._after(position, chosen, left)
         self._deciding.remove(position)
         return total
-
-    def _note(self, prompt: Prompt, answer: Answer, reason: str) -> None:
-        who = self.engine.program.titles.get(prompt.actor, prompt.actor)
-        if isinstance(answer, Done):
-            open_ = (offer.action for offer in prompt.offers if not offer.is_free and prompt.is_possible(offer))
-            verbs = dict.fromkeys(f"`{verb_of(self.engine.program.actions[name])}`" for name in open_)
-            self.assumed[f"{who} declines {listed(verbs)}"] = None
-        else:
-            self.assumed[f"{who} plays `{self.engine.text(self.words, prompt.position, answer)}` ({reason})"] = None

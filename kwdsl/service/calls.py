@@ -13,6 +13,7 @@ from kwdsl import (
     Game,
     IllegalAction,
     Odds,
+    OddsComparison,
     RecordError,
     Rulebook,
     RulebookError,
@@ -288,6 +289,12 @@ class Service:
         return _state(seat.game, request.at).odds(
             request.action, request.of, request.assuming, seat.viewer(request.side)
         )
+
+    @_call
+    def compare_odds(self, request: m.CompareOdds) -> OddsComparison:
+        """The odds of the first few answers on offer, or of the roll that is awaited."""
+        seat = self._seat(request)
+        return _state(seat.game, request.at).compare_odds(request.assuming, seat.viewer(request.side))
 
     @_call
     def log(self, request: m.ReadLog) -> m.Log:

@@ -108,6 +108,10 @@ class Forecast(Past):
     assuming: list[Text] = Field([], max_length=20)
 
 
+class CompareOdds(Past):
+    assuming: list[Text] = Field([], max_length=20)
+
+
 class ReadLog(Asked):
     since: int = Field(0, description="Start after this many actions. A negative number counts from the end.")
     limit: int | None = Field(None, ge=1, description="Give at most this many actions.")

@@ -114,7 +114,7 @@ def test_completion_follows_what_is_typed(run, tmp_path):
 def test_the_demo_shows_a_refusal_and_a_battle_and_never_overwrites(run, tmp_path):
     (tmp_path / "kwdsl-demo.json").write_text("mine")
     output = run("demo")
-    assert all(words in output for words in ("is illegal.", "Odds of result", "crt gives", "wins."))
+    assert all(words in output for words in ("is illegal.", "Odds for", "crt gives", "wins."))
     assert (tmp_path / "kwdsl-demo.json").read_text() == "mine"
     assert kwdsl.Game.open("kwdsl-demo-2.json").state.outcome
 

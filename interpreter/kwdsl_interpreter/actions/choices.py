@@ -9,6 +9,7 @@ from kwdsl_interpreter.ir.types import HEX, Form, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.results import Choice
 
+from .battles import has_odds, under_way
 from .decisions import Prompt, with_bound
 from .legal import Draft, Drafting
 from .notation import Reader, Reading, tokens_of, written
@@ -17,14 +18,19 @@ from .notation import Reader, Reading, tokens_of, written
 def choices(prompt: Prompt, words: Words, text: str) -> list[Choice]:
     found: dict[str, Choice] = {}
     is_done = [token.casefold() for token in tokens_of(text)] == ["done"]
+    program = prompt.evaluator.program
+    battle = under_way(program, prompt.position)
+    is_at_stake = battle is not None and not battle.is_decided
     readings = () if is_done else Reader(words, prompt.position.facts).read_start(text)
     for offer in prompt.offers:
         for reading in readings:
             if offer.action == reading.action.name and offer.manner is not Manner.UNLISTED:
+                odds = (is_at_stake and not offer.is_free) or has_odds(program, reading.action)
+                marks = {"free": offer.is_free, "odds": odds}
                 for choice in _next(prompt.drafting(offer), words, reading):
-                    found.setdefault(choice.text, choice.model_copy(update={"free": True}) if offer.is_free else choice)
+                    found.setdefault(choice.text, choice.model_copy(update=marks) if odds or offer.is_free else choice)
     if not tokens_of(text) and not prompt.decide.must:
-        found["done"] = Choice(word="done", text="done", complete=True)
+        found["done"] = Choice(word="done", text="done", complete=True, odds=is_at_stake)
     return list(found.values())
 
 
@@ -106,7 +112,6 @@ def _offered(
             cost=cost,
             kind=kind_of(parameter) if parameter else "word",
             parameter=parameter.name if parameter else "",
-            odds=bool(drafting.action.odds_of),
         )
 
 

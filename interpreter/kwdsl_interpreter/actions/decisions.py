@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
@@ -109,6 +108,10 @@ class Prompt:
 
     def _priced(self, offer: Offer, env: Env) -> LegalAction:
         return LegalAction(offer, env, self.drafting(offer).cost(env))
+
+    def instances(self, offer: Offer) -> Iterator[LegalAction]:
+        drafting = self.drafting(offer)
+        return (self._priced(offer, env) for env in drafting.instances(drafting.root))
 
     def answers(self) -> Iterator[Answer]:
         """An action that several offers make is listed under the first, which is the one that `admit` finds."""

@@ -80,6 +80,7 @@ def known(game, side, at, texts):
     state = game.at(at)
     first = state.choices("", side)
     found = [state.view(side), first, [state.choices(choice.text, side) for choice in first[:4]]]
+    found.append(outcome(state.compare_odds, side=side))
     for text in texts:
         found += [outcome(game.why, text, at, side), outcome(state.choices, text, side)]
         found += [outcome(state.odds, text, side=side), outcome(state.why_not, "", text.split()[-1], side)]
@@ -95,6 +96,7 @@ def replies(game, side, at, texts, folder):
     seat, transport = table.seating.sides[side], httpx.ASGITransport(make_app(service))
     calls = [("view", {"drawing": True}), ("view", {"at": at}), ("log", {}), ("choices", {}), ("record", {})]
     calls += [(name, {key: text}) for text in texts for name, key in (("why", "question"), ("odds", "action"))]
+    calls += [("compare_odds", {"at": at})]
     calls += [("act", {"action": texts[0], "revision": table.revision}), ("undo", {"revision": table.revision})]
 
     async def posted():

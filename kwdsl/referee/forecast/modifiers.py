@@ -1,0 +1,31 @@
+"""The modifiers that changed the figures in a line."""
+
+from collections.abc import Iterable, Iterator
+
+from kwdsl_interpreter.explain.derivation import Explainer
+from kwdsl_interpreter.explain.history import History
+from kwdsl_interpreter.explain.reasons import Reason
+from kwdsl_interpreter.views.wording import Narrator
+
+from .branches import Taken
+from .results import Modifier
+
+
+def modifiers_of(narrator: Narrator, side: str | None, taken: Taken) -> list[Modifier]:
+    """Each is explained at the moment when its figure was fixed, if that was after the odds were asked for."""
+    history = History(lambda _: taken.past, 0)
+    explainer = Explainer(narrator.engine, side, narrator.words.visibility, history)
+    facts = (fact for hole in taken.told.holes for fact in explainer.facts(hole.expr, taken.position, taken.told.env))
+    return list(dict.fromkeys(_within(facts, "")))
+
+
+def _within(reasons: Iterable[Reason], figure: str) -> Iterator[Modifier]:
+    """Only the arithmetic is followed, and not the conditions under which it applies."""
+    for reason in reasons:
+        if not (reason.applied and reason.figure) or reason.minor:
+            continue
+        if reason.role == "modifies" and reason.rule:
+            causes = tuple(one.text for one in reason.reasons if one.applied and not one.minor and one.role == "fact")
+            yield Modifier(figure=figure, change=reason.text.removesuffix(" by"), causes=causes, rule=reason.rule)
+        else:
+            yield from _within(reason.reasons, reason.text)
