@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from random import Random
 
 import pytest
 from calling import call, change
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 from support import SKIRMISH
 
 import kwdsl
+from kwdsl.bots import random_action
 
 expect.set_options(timeout=120_000)
 PLACING = 'variant "Mine" of "skirmish"\nrule M "Yoke is displaced."\n    after move: place Yoke in {}\n'
@@ -55,11 +57,10 @@ def test_new_rules_are_asked_about_and_reach_the_other_table(site, visit, write)
     referee.errors.clear()
 
 
-def test_an_upload_in_utf_16_opens_and_its_log_is_read_in_pages(site, visit, write, tmp_path):
-    rule = 'rule W "Red may wait."\n    action wait\n    before game: red may wait\n'
-    game = kwdsl.Game.new(kwdsl.load(write("long.kw", f'variant "Long" of "skirmish"\n{rule}')))
+def test_an_upload_in_utf_16_opens_and_its_log_is_read_in_pages(site, visit, ebb, tmp_path):
+    game, random = kwdsl.Game.new(ebb, options={"open_stacks": True}, dice="manual"), Random(1)
     for _ in range(140):
-        game = game.do("wait")
+        game = game.do(random_action(game.state, random))
     game.save(path := tmp_path / "mailed.txt")
     path.write_text(json.dumps(json.loads(path.read_text())), encoding="utf-16")
     player, pages = visit(), []

@@ -1,6 +1,7 @@
 // The log, and the slider that steps through it.
 
 import { $, button, fill, h, titleOf } from "./dom.js";
+import { coded } from "./why.js";
 
 const PAGE = 25;
 const isNote = (entry) => entry.actor === "referee";
@@ -83,7 +84,7 @@ export class History {
   row(entry) {
     const { table } = this;
     const { number, actor, action, effects, undone, by_referee: byReferee } = entry;
-    if (isNote(entry)) return h("li.remark", h("b", "Referee"), " ", action);
+    if (isNote(entry)) return h("li.remark", h("b", "Referee"), " ", coded(action));
     const side = actor === "chance" ? "⚄" : titleOf(table.snapshot.view, actor);
     const who = byReferee ? `Referee, for ${side}:` : side;
     if (undone) return h("li", h("del", `${who} ${action}`), " taken back");

@@ -158,7 +158,7 @@ export class Table {
           error.differences.slice(0, DIFFERENCES_SHOWN).map((line) => h("li", coded(line))),
           more > 0 && h("li", `… and ${more} more.`),
         ),
-        h("p.note", "If you accept, a copy of the old record is kept beside it, and every side's log says so."),
+        h("p.note", "If you accept, the old record is kept as a backup, and every side is told."),
         h(
           "p.row",
           button("Keep the old rules", () => dialog.close(), { class: "primary" }),
