@@ -3,15 +3,17 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, count, cycle, takewhile
+from itertools import chain, count, cycle, takewhile, zip_longest
 from string import ascii_uppercase
 
-from kwdsl import Decision, LogEntry, View
+from kwdsl import Decision, Explanation, LogEntry, View
 
 WIDTH = 100
 _FORM_WIDTH = 34
 _FEW_TRACKS = 10
 _BOX_LISTING = 24
+_FURTHER_LINES = 3
+_SCHEDULE_LINES = 3
 _SIDE_STYLES = ("bold red", "bold blue", "bold green", "bold magenta")
 
 
@@ -53,6 +55,28 @@ def status(view: View) -> str:
         lines += filter(None, (where, textwrap.fill(f"{decision.prompt} [rule {decision.rule.label}]", WIDTH)))
         lines += _answers(decision)
     return "\n".join(lines)
+
+
+def prospects(view: View) -> str:
+    """The standing and the start of the schedule, while the game runs."""
+    lines = [filled(str(line), "  ") for line in view.standing]
+    coming = [filled(str(line), "  ") for line in view.schedule[:_SCHEDULE_LINES]]
+    if later := len(view.schedule) - len(coming):
+        coming.append(f"  and {later} more, which `--json` lists")
+    parts = ["\n".join((head, *body)) for head, body in (("Standing:", lines), ("To come:", coming)) if body]
+    return "" if view.outcome else "\n".join(parts)
+
+
+def explanation(found: Explanation, command: str, depth: int | None = None, *, full: bool = False) -> str:
+    """An answer, and then as many of the questions that its lines lead to as fit. `command` is what asks one."""
+    lines = [line.questions for reason in found.reasons for line in reason.walk()]
+    by_turns = (question for rank in zip_longest(*lines) for question in rank if question)
+    questions = [f"`{question}`" for question in dict.fromkeys(by_turns)]
+    head = f"Ask further with `{command} QUESTION`: "
+    while wrapped(head, questions).count("\n") >= _FURTHER_LINES:
+        questions.pop()
+    text = found.text(depth, full=full)
+    return f"{text}\n{wrapped(head, questions)}" if questions else text
 
 
 def _answers(decision: Decision) -> list[str]:

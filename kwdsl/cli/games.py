@@ -107,6 +107,8 @@ def show(
     if with_map:
         display.print_map(view, game.book.sides)
     say(display.forces(view))
+    if prospects := display.prospects(view):
+        say(prospects)
     say(display.status(view))
 
 
@@ -226,7 +228,9 @@ def log(
 @command()
 def why(
     file: RecordFile,
-    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="An action, an expression, or `outcome`.")],
+    question: Annotated[
+        list[str], typer.Argument(metavar="QUESTION", help="An action, a piece, a hex, a value, or `outcome`.")
+    ],
     at: At = None,
     side: Side = None,
     depth: Annotated[
@@ -235,9 +239,9 @@ def why(
     full: Annotated[bool, typer.Option("--full", help="Show everything, with the rules that did not apply.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Explain whether an action is legal, or how a value comes about."""
+    """Explain whether an action is legal, how a value comes about, or how a piece or hex stands."""
     found = opened(file).why(" ".join(question), at, side)
-    say_json(found) if as_json else say(found.text(depth, full=full))
+    say_json(found) if as_json else say(display.explanation(found, "kwdsl why FILE", depth, full=full))
     if found.legal is False:
         raise typer.Exit(FAILED)
 

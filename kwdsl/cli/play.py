@@ -97,7 +97,7 @@ class PromptGame:
             case "moves":
                 say(next_choices(state, rest, self.viewer))
             case "why" | "why!":
-                say(game.why(rest, side=self.viewer).text(full=word.endswith("!")))
+                say(display.explanation(game.why(rest, side=self.viewer), "why", full=word.endswith("!")))
             case "odds":
                 say(state.odds(rest, side=self.viewer) if rest else state.compare_odds(side=self.viewer))
             case "advice":

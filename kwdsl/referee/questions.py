@@ -12,9 +12,10 @@ from kwdsl_interpreter.actions.notation import Malformed, Reader, tokens_of
 from kwdsl_interpreter.engine import chance_verb
 from kwdsl_interpreter.english import suggestion
 from kwdsl_interpreter.errors import NotYet, Secret
-from kwdsl_interpreter.explain import questions, timing, verdicts
+from kwdsl_interpreter.explain import cards, questions, timing, verdicts
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.explain.reasons import Explanation
+from kwdsl_interpreter.ir.expressions import Const
 from kwdsl_interpreter.ir.instructions import Chance
 from kwdsl_interpreter.ir.types import Form
 from kwdsl_interpreter.results import Choice
@@ -38,6 +39,8 @@ def why(turn: Turn, text: str, viewer: str | None, history: History | None = Non
     as_action, tokens = turn.verdict(text, viewer), tokens_of(text)
     if as_action.verdict != "malformed" or not tokens:
         return as_action
+    if len(tokens) == 1 and (found := _card(turn, tokens[0], viewer, history)):
+        return found
     first, verbs = tokens[0].casefold(), Reader(rules.engine.open_words, ()).verbs()
     # A hidden piece's handle is not part of the rules language, so a text that holds one is left for `ask` to refuse.
     if first in verbs or not any(handle in text for handle in turn.words(viewer).visibility.handles.values()):
@@ -58,6 +61,31 @@ def why(turn: Turn, text: str, viewer: str | None, history: History | None = Non
             hint = suggestion(first, (*program.formulas, *program.attributes, *verbs, "outcome", *fields))
             return as_action.model_copy(update={"summary": f"No action or value is named {first!r}. {hint}".strip()})
     return ask(turn, text, viewer, history)
+
+
+def _card(turn: Turn, name: str, viewer: str | None, history: History | None) -> Explanation | None:
+    """The card of a piece or place, with the verdict and value that `ask` gives its name."""
+    rules, folded = turn.rules, name.casefold()
+    with rules.running:
+        explainer = questions.explainer_at(rules.engine, turn.position, viewer, history)
+        handles = explainer.words.visibility.handles
+        piece = next((piece for piece, handle in handles.items() if handle.casefold() == folded), None)
+        if piece is not None:
+            return cards.of_piece(explainer, turn.position, piece).model_copy(update={"verdict": "unknown"})
+        piece, place = rules.program.piece_index.get(folded), rules.program.board.index.get(folded)
+        if piece is not None and piece not in handles:
+            card = cards.of_piece(explainer, turn.position, piece)
+        elif place is not None:
+            card = cards.of_place(explainer, turn.position, place)
+        else:
+            return None
+    try:
+        if not isinstance(rules.question(name), Const):
+            return None
+        value = ask(turn, name, viewer, history).value
+    except UsageError:  # A name on a sheet need not be one that the rules language can spell.
+        value = card.question
+    return card.model_copy(update={"question": name, "value": value})
 
 
 def ask(turn: Turn, text: str, viewer: str | None, history: History | None = None) -> Explanation:

@@ -11,7 +11,7 @@ from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.views.view import outcome
 from kwdsl_interpreter.visibility import Visibility
 
-from . import verdicts
+from . import cards, verdicts
 from .derivation import Explainer
 from .history import History
 from .reasons import Explanation
@@ -53,7 +53,8 @@ def ending(engine: Engine, position: Position, side: str | None, history: Histor
     """Why the game ended as it did."""
     found = outcome(engine, position)
     if found is None or position.ending is None:
-        return Explanation(question="outcome", verdict="value", summary="The game is not over.")
+        lines = cards.standing(explainer_at(engine, position, side), position)
+        return Explanation(question="outcome", verdict="value", summary="The game is not over.", reasons=lines)
     explainer, facts = explainer_at(engine, position, side), []
     for (step, before, _), older in history.backwards() if history else ():
         if isinstance(step, Win):

@@ -34,6 +34,8 @@ class Reason(Model):
     pieces: tuple[str, ...] = ()
     hexes: tuple[str, ...] = ()
     reasons: tuple[Reason, ...] = ()
+    questions: tuple[str, ...] = ()
+    """What to ask `why` to learn more about it."""
 
     def walk(self) -> Iterator[Reason]:
         """This and every reason under it that applied and is not minor."""
