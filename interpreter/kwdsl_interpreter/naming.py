@@ -61,6 +61,14 @@ class Words:
         labels = [self.program.board.places[place] for place in places]
         return " → ".join(labels if len(labels) <= 14 else [*labels[:7], "…", *labels[-5:]])
 
+    def held(self, value: Value, type_: Type, place: int | None = None) -> Value:
+        """As `plain`, without the pieces that are unseen, or would be in the `place` whose state this is."""
+        if value is None or type_.member.form is not _PIECE or type_.form is Form.MAP:
+            return self.plain(value, type_)
+        members = self.visibility.ordered(value, type_) if type_.is_collection else [value]
+        names = [self.visibility.name(piece) for piece in members if self.visibility.shows(piece, place)]
+        return names if type_.is_collection else next(iter(names), None)
+
     def plain(self, value: Value, type_: Type) -> Value:
         """A value for a program: numbers and truth as they are, things by name, and collections as lists."""
         if value is None or type_.form in (Form.NUMBER, Form.TRUTH):

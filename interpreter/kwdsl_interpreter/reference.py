@@ -3,7 +3,9 @@
 Explanations are built on it, and the fast evaluator is tested against it.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import assert_never
 
 from .actions.legal import can
@@ -112,8 +114,10 @@ class ReferenceEvaluator(Evaluator):
             case x.Occupants():
                 place, wanted = self.value(expr.place, position, env), expr.type.member.name
                 here = (piece for piece, at in enumerate(position.facts[PLACES]) if at == place and at is not None)
-                for piece in self.visibility.unseen:  # Even an empty place tells where they are not.
-                    if self.program.pieces[piece].type == wanted:
+                unseen = [piece for piece in self.visibility.unseen if self.program.pieces[piece].type == wanted]
+                self.visibility.check_in_sight(unseen, [place])  # Even an empty place tells where they are not.
+                for piece in unseen:
+                    if place is not None and position.facts[PLACES][piece] == place:
                         self.visibility.check(piece, "place")
                 return frozenset(piece for piece in here if self.program.pieces[piece].type == wanted)
             case x.Cell():
@@ -145,13 +149,22 @@ class ReferenceEvaluator(Evaluator):
                 assert_never(expr)
 
     def touches_secrets(self, expr: x.Expr) -> bool:
-        """Whether an expression can read anything of a kind that the visibility hides."""
-        if self.visibility.hidden and expr not in self._touching:
-            self._touching[expr] = self._touches(expr)
-        return self._touching.get(expr, False)
+        """`may_be_secret`, remembered."""
+        if expr not in self._touching:
+            self._touching[expr] = self.may_be_secret(expr)
+        return self._touching[expr]
 
-    def _touches(self, expr: x.Expr) -> bool:
+    def may_be_secret(self, expr: x.Expr) -> bool:
+        """Whether an expression can read anything of a kind that the visibility hides."""
         hidden = {name for names in self.visibility.hidden.values() for name in names}
+        return bool(hidden) and self.reads_any(expr, hidden)
+
+    def earlier(self, occasion: str, position: Position) -> ReferenceEvaluator:
+        """The evaluator for the facts at the start of an occasion, when other things may have been hidden."""
+        return self
+
+    def reads_any(self, expr: x.Expr, hidden: Collection[str]) -> bool:
+        """Whether an expression can read an attribute with one of these names, of a piece or of the game."""
         for part in within(self.program, expr):
             if isinstance(part, x.Read) and self.program.attributes[part.attribute].owner != "hex":
                 attribute = self.program.attributes[part.attribute]

@@ -3,21 +3,33 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
 
-from .errors import Secret
+from .errors import Fault, Secret
 from .evaluator import Evaluator
-from .ir.program import PLACES, Program
+from .ir.expressions import Expr, conjuncts
+from .ir.program import PLACES, Hide, Program
 from .ir.types import Form, Type, Value
 from .position import NONE_REVEALED, Position
 
+Hidden = dict[int | None, dict[str, int]]
+"""Attributes of pieces, and of the game itself (under None), each with the rule that hides it."""
+
 
 class Visibility:
-    """The hidden attributes of pieces, and of the game itself (under None), each with the rule that hides it."""
+    """What is `hidden` from a side. One that is made by `of` also knows its `position`, and can ask the `referee`."""
+
+    position: Position
+    referee: Evaluator
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.hidden: dict[int | None, dict[str, int]] = {}
+        self.side: str | None = None
+        self._whole: Visibility | None = None
+        self._hiders_at: dict[tuple[int, int | None], int | None] = {}
+        self.hidden: Hidden = {}
         self.handles: dict[int, str] = {}
         """What each piece whose id is hidden is called, such as 2014/2."""
         self.unseen: list[int] = []
@@ -25,11 +37,21 @@ class Visibility:
 
     @classmethod
     def of(
-        cls, evaluator: Evaluator, position: Position, side: str | None, among: Iterable[int] | None = None
+        cls,
+        evaluator: Evaluator,
+        position: Position,
+        side: str | None,
+        among: Iterable[int] | None = None,
+        *,
+        trusted: frozenset[int] | None = None,
     ) -> Visibility:
-        """What is hidden from `side`; nothing is from the referee, None. `among` narrows it to those pieces' places."""
+        """What is hidden from `side`; nothing is from the referee, None. `among` narrows it to those pieces' places.
+
+        If only the `trusted` columns of the facts are right, a condition that reads any other is taken to hold.
+        """
         program = evaluator.program
         visibility = cls(program)
+        visibility.side, visibility.position, visibility.referee = side, position, evaluator
         if side is None or not program.hides:
             return visibility
         places = position.facts[PLACES]
@@ -43,8 +65,12 @@ class Visibility:
                 subjects = [p for p in typed if (wanted is None or places[p] in wanted) and p not in revealed]
             for subject in subjects:
                 env = {hide.piece_type: subject}
-                aimed = hide.side is None or evaluator.value(hide.side, position, env) == side
-                if aimed and evaluator.value(hide.guard, position, env):
+                if trusted is None:
+                    aimed = hide.side is None or evaluator.value(hide.side, position, env) == side
+                    applies = aimed and evaluator.value(hide.guard, position, env)
+                else:
+                    applies = _may_apply(evaluator, hide, position, side, subject, trusted)
+                if applies:
                     visibility.hidden.setdefault(subject, {}).update(dict.fromkeys(hide.attributes, hide.guard.rule))
         visibility.unseen = [
             piece for piece, names in visibility.hidden.items() if piece is not None and "place" in names
@@ -55,10 +81,29 @@ class Visibility:
     def without_unseen(self, known: Position) -> Visibility:
         """For a position from `as_known`, which holds nothing to hide about the pieces that it leaves out."""
         visibility = Visibility(self.program)
+        visibility.side, visibility.position, visibility.referee = self.side, self.position, self.referee
+        visibility._whole = self
         gone = {piece for piece in self.unseen if known.facts[PLACES][piece] is None}
         visibility.hidden = {piece: names for piece, names in self.hidden.items() if piece not in gone}
         visibility.handles, visibility.unseen = self.handles, [piece for piece in self.unseen if piece not in gone]
         return visibility
+
+    @property
+    def whole(self) -> Visibility:
+        """The visibility that `without_unseen` made this one from, or else this one."""
+        return self._whole or self
+
+    @cached_property
+    def hideable(self) -> Hidden:
+        """All that some position of this game might hide from the side."""
+        if self.side is None or not self.program.hides:
+            return {}
+        settings = tuple((column, self.position.facts[column]) for column in sorted(_settings(self.program)))
+        return _hideable(self.referee, self.side, settings)
+
+    def concealable(self, type_name: str) -> list[int]:
+        """The pieces of a type whose very place might be hidden from the side."""
+        return [piece for piece in self.program.pieces_of(type_name) if "place" in self.hideable.get(piece, ())]
 
     def name_by_place(
         self, places: tuple[int | None, ...], rank: Callable[[int], tuple[int, ...]] | None = None
@@ -78,7 +123,54 @@ class Visibility:
 
     def check(self, piece: int | None, attribute: str) -> None:
         if piece in self.hidden and attribute in self.hidden[piece]:
-            raise Secret(self.hidden[piece][attribute])
+            # Which of several rules hides a nameless piece would tell where it is, so the same one is always cited.
+            rules = self.hideable.get(piece, {}) if "id" in self.hidden[piece] else {}
+            raise Secret(rules.get(attribute, self.hidden[piece][attribute]))
+
+    def check_in_sight(self, pieces: Iterable[int], places: Collection[int | None]) -> None:
+        """Raises `Secret` if any of the pieces would be unseen in any of the places."""
+        for piece in pieces:
+            for place in places if "place" in self.hideable.get(piece, ()) else ():
+                if (piece, place) not in self._hiders_at:
+                    now = self.position.facts[PLACES]
+                    there = self.position.with_column(PLACES, (*now[:piece], place, *now[piece + 1 :]))
+                    self._hiders_at[piece, place] = self._hider_of_place(piece, there)
+                if (rule := self._hiders_at[piece, place]) is not None:
+                    raise Secret(rule)
+
+    def shows(self, piece: int, place: int | None = None) -> bool:
+        """Whether a piece is seen where it is, and would be in `place` too."""
+        with suppress(Secret):
+            self.check(piece, "place")
+            self.check_in_sight([piece], () if place is None else [place])
+            return True
+        return False
+
+    def _hider_of_place(self, piece: int, position: Position) -> int | None:
+        type_name = self.program.pieces[piece].type
+        for hide in self.program.hides:
+            if hide.piece_type == type_name and "place" in hide.attributes:
+                with suppress(Fault):  # A rule need not make sense of a place where the piece can never be.
+                    env = {type_name: piece}
+                    aimed = hide.side is None or self.referee.value(hide.side, position, env) == self.side
+                    if aimed and self.referee.value(hide.guard, position, env):
+                        return hide.guard.rule
+        return None
+
+    def lookalikes(self, piece: int) -> list[int]:
+        """A piece, with the others that only the numbers of their handles tell from it."""
+        if piece not in self.handles:
+            return [piece]
+        label = self.handles[piece].rpartition("/")[0]
+        return [other for other, handle in self.handles.items() if handle.rpartition("/")[0] == label]
+
+    def subjects_of(self, owner: str) -> Sequence[int | None]:
+        """The pieces of a type; or, with no type, the game itself."""
+        return self.program.pieces_of(owner) if owner else [None]
+
+    def hider(self, subjects: Iterable[int | None], attribute: str) -> int | None:
+        """The rule that hides an attribute of any of the subjects."""
+        return next((self.hidden[one][attribute] for one in subjects if self.hides(one, attribute)), None)
 
     def hides(self, piece: int | None, attribute: str) -> bool:
         return attribute in self.hidden.get(piece, ())
@@ -93,6 +185,38 @@ class Visibility:
         if type_.member.form is Form.PIECE and self.handles:
             return sorted(members, key=lambda piece: (self.handles.get(piece, ""), piece))
         return sorted(members)
+
+
+@lru_cache(maxsize=8)
+def _settings(program: Program) -> frozenset[int]:
+    """The columns that hold the scenario and the options, which stay the same for a whole game."""
+    columns = (program.attributes[name].column for name in ("scenario", *program.options) if name in program.attributes)
+    return frozenset(column for column in columns if column is not None)
+
+
+def _may_apply(
+    evaluator: Evaluator, hide: Hide, position: Position, side: str, subject: int | None, trusted: frozenset[int]
+) -> bool:
+    """False only if a part of the rule that reads no more than the settings and the `trusted` columns rules it out."""
+
+    def is_surely_not(expr: Expr, wanted: Value) -> bool:
+        reads = evaluator.reads.of(expr)
+        if not reads.stack and reads.columns <= trusted | _settings(evaluator.program):
+            with suppress(Fault):  # It may rely on an earlier part that was passed over.
+                return bool(evaluator.value(expr, position, {hide.piece_type: subject}) != wanted)
+        return False
+
+    if hide.side is not None and is_surely_not(hide.side, side):
+        return False
+    return not any(is_surely_not(part, True) for part in conjuncts(hide.guard.condition))
+
+
+@lru_cache(maxsize=16)
+def _hideable(evaluator: Evaluator, side: str, settings: tuple[tuple[int, Value], ...]) -> Hidden:
+    position = Position(evaluator.program.initial_facts)
+    for column, value in settings:
+        position = position.with_column(column, value)
+    return Visibility.of(evaluator, position, side, trusted=frozenset()).hidden
 
 
 def as_known(evaluator: Evaluator, position: Position, side: str) -> Position:

@@ -18,6 +18,7 @@ from kwdsl_interpreter.naming import Words
 from .guess import Guess
 from .prospects import VICTORY, Outlook
 from .search import Plan, Search, plans
+from .stand_ins import engine_for
 
 
 def _figure(number: Number, sign: str = "") -> str:
@@ -38,9 +39,10 @@ class Adviser:
         self.turn, self.engine, self.prompt, self.random = turn, engine, prompt, random
         self.words = self.guessed_words = turn.words(prompt.actor)
         self.guessed = prompt
-        if self.words.visibility.hidden:
-            guess = Guess(engine.program, turn.position, self.words.visibility)
-            self.guessed = Prompt(engine.fast, guess.position, prompt.decide)
+        self.guessed_engine = engine_for(engine, self.words.visibility)
+        guess = Guess(engine.program, turn.position, self.words.visibility) if self.words.visibility.hideable else None
+        if guess and (self.words.visibility.hidden or guess.position != turn.position):
+            self.guessed = Prompt(self.guessed_engine.fast, guess.position, prompt.decide)
             self.guessed_words = Words(engine.program, guess.visibility)
 
     def _admitted(self, text: str, words: Words, prompt: Prompt) -> Answer | None:
@@ -65,13 +67,13 @@ class Adviser:
         return Done()
 
     def choice(self) -> Answer:
-        return self._pick(plans(self.engine, self.guessed, self.random))
+        return self._pick(plans(self.guessed_engine, self.guessed, self.random))
 
     def explanation(self, action: str | None) -> Explanation:
         """Explains its own choice, or its score for a given action. Raises `IllegalAction`."""
         if action is not None:
             self.turn.admit(action)
-        found = plans(self.engine, self.guessed, self.random)
+        found = plans(self.guessed_engine, self.guessed, self.random)
         text = action or self.turn.text(self._pick(found), self.words)
         answer = self._admitted(text, self.guessed_words, self.guessed)
         shares = list(self._shares(answer)) if isinstance(answer, LegalAction) else []
@@ -92,7 +94,7 @@ class Adviser:
         return Explanation(question=action or "advice", verdict="value", summary=summary, value=text, reasons=reasons)
 
     def _shares(self, deed: LegalAction) -> Iterator[tuple[Number, Reason]]:
-        engine, search = self.engine, Search(self.engine, self.guessed, deed.offer, self.random)
+        engine, search = self.guessed_engine, Search(self.guessed_engine, self.guessed, deed.offer, self.random)
 
         def by(text: str, guard: Guard) -> Reason:
             return Reason(text=f"{text} by", role="modifies", rule=engine.rules[guard.rule], line=guard.span.line)

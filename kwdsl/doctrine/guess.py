@@ -6,25 +6,14 @@ from zlib import crc32
 
 from pyrsistent import plist, pmap, pset
 
-from kwdsl_interpreter.ir import instructions as i
-from kwdsl_interpreter.ir.expressions import FAILURE, Field
+from kwdsl_interpreter.ir.expressions import FAILURE
 from kwdsl_interpreter.ir.program import PLACES, Attribute, Program
 from kwdsl_interpreter.ir.types import Form, Type, Value
 from kwdsl_interpreter.position import Entries, Frame, Position
+from kwdsl_interpreter.secrecy import SideEvaluator, flows_of, pieces_in
 from kwdsl_interpreter.visibility import Visibility
 
-
-@lru_cache(maxsize=8)
-def _field_types(program: Program) -> dict[tuple[str, str], Type]:
-    """By occasion and key, with the variables that are private to handlers."""
-    types = {(name, key): type_ for name, one in program.occasions.items() for key, type_ in one.fields.items()}
-    for step in (step for block in program.blocks for step in block.code):
-        into = (
-            step.into if isinstance(step, i.Store | i.Chance) else step.variable if isinstance(step, i.Next) else None
-        )
-        if isinstance(into, Field):
-            types[into.owner, into.key] = into.type
-    return types
+from .stand_ins import stand_in
 
 
 @lru_cache(maxsize=8)
@@ -40,7 +29,8 @@ def _changing(program: Program) -> dict[int, list[Attribute]]:
 class Guess:
     """Nameless pieces that look alike are dealt out afresh, in an order that depends only on their names.
 
-    A hidden state has the value that it starts with, and so a piece whose place is hidden is nowhere.
+    A hidden state has the value that it starts with, and so a piece whose place is hidden is nowhere. A secret field
+    has a stand-in, and a secret deed was never done.
     """
 
     def __init__(self, program: Program, position: Position, visibility: Visibility) -> None:
@@ -50,8 +40,10 @@ class Guess:
         self.visibility.hidden = {self._piece(piece): names for piece, names in visibility.hidden.items()}
         self.visibility.handles = {self._piece(piece): handle for piece, handle in visibility.handles.items()}
         self.visibility.unseen = [self._piece(piece) for piece in visibility.unseen]
-        facts = tuple(self._column(column, values) for column, values in enumerate(position.facts))
-        self.position = Position(facts, plist([self._frame(frame) for frame in position.frames()]))
+        self._known = SideEvaluator(visibility.referee, visibility)
+        self._facts = tuple(self._column(column, values) for column, values in enumerate(position.facts))
+        frames = [self._frame(depth, frame) for depth, frame in enumerate(self._known.memory.frames)]
+        self.position = Position(self._facts, plist(frames, reverse=True))
 
     def _deal(self, position: Position) -> dict[int, int]:
         program, visibility, places = self.program, self._veil, position.facts[PLACES]
@@ -106,21 +98,49 @@ class Guess:
                     guessed[self._piece(piece)] = initial[self._piece(piece)] if is_secret else known[piece]
         return values if tuple(guessed) == values else tuple(guessed)
 
-    def _frame(self, frame: Frame) -> Frame:
-        types = _field_types(self.program)
-
-        def type_of(key: str) -> Type | None:
-            return next((types[name, key] for name in frame.names if (name, key) in types), None)
-
+    def _frame(self, depth: int, frame: Frame) -> Frame:
+        flows, memory = flows_of(self.program), self._known.memory
+        fields = {}
+        for key, value in frame.fields.items():
+            type_ = flows.type_of(frame.names, key)
+            is_secret = type_ and self._is_secret(depth, key, pieces_in(value, type_))
+            fields[key] = stand_in(self.program, type_, value) if type_ and is_secret else self._renamed(value, type_)
         tallies = {}
         for (deed, parameter, subject), count in frame.tallies.items():
-            occasion = deed.removeprefix(FAILURE)
             is_watch = subject is not None and not parameter
-            type_ = Type(Form.PIECE) if is_watch else types.get((occasion, parameter))
-            tallies[deed, parameter, self._renamed(subject, type_ and type_.member)] = count
+            type_ = Type(Form.PIECE) if is_watch else flows.type_of((deed.removeprefix(FAILURE),), parameter)
+            piece = subject if type_ and type_.member.form is Form.PIECE else None
+            if deed.removeprefix(FAILURE) not in self.program.occasions:
+                is_secret = piece is not None and self._veil.hides(piece, "place")
+            else:
+                is_secret = memory.hider_of_tally(depth, deed, parameter, piece, is_count=False) is not None
+                count = 1 if memory.hider_of_tally(depth, deed, parameter, piece, is_count=True) is not None else count
+            if not is_secret:
+                tallies[deed, parameter, self._renamed(subject, type_ and type_.member)] = count
         return frame._replace(
-            fields=Entries({key: self._renamed(value, type_of(key)) for key, value in frame.fields.items()}),
+            fields=Entries(fields),
             tallies=Entries(tallies),
-            start=tuple((column, self._column(column, values)) for column, values in frame.start),
+            start=self._start(depth, frame),
             revealed=pset(map(self._piece, frame.revealed)),
         )
+
+    def _is_secret(self, depth: int, key: str, pieces: list[int]) -> bool:
+        is_unseen = any(self._veil.hides(piece, "place") for piece in pieces)
+        return is_unseen or self._known.fields.hider(depth, key) is not None
+
+    def _start(self, depth: int, frame: Frame) -> tuple[tuple[int, Value], ...]:
+        """A fact that was hidden as the occasion opened is taken to have been what it is taken to be now."""
+        hideable = {name for names in self._veil.hideable.values() for name in names}
+        start = []
+        for column, values in frame.start:
+            guessed = self._column(column, values)
+            attribute = next(iter(_changing(self.program).get(column, ())), None)
+            if attribute and attribute.name in hideable and attribute.owner not in ("hex", "side"):
+                then, now = self._known.memory.at_start(depth), self._facts[column]
+                if attribute.owner:
+                    hidden = {self._piece(piece) for piece in then.hidden if then.hides(piece, attribute.name)}
+                    guessed = tuple(now[piece] if piece in hidden else value for piece, value in enumerate(guessed))
+                elif then.hides(None, attribute.name):
+                    guessed = now
+            start.append((column, guessed))
+        return tuple(start)

@@ -14,6 +14,7 @@ from kwdsl.referee.errors import UsageError
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.results import LogEntry
 
+from .numbering import Numbering
 from .playthrough import Playthrough
 from .timeline import Terms
 
@@ -133,6 +134,11 @@ class Game(Immutable):
 def with_note(game: Game, text: str) -> Game:
     """The game with a line from the referee in its record, and in every side's log."""
     return Game(playthrough_of(game).with_note(text))
+
+
+def numbering(game: Game, side: str) -> Numbering:
+    """Maps between true counts of actions and those that a side, or "referee", is shown."""
+    return playthrough_of(game).numbering(turn_of(game.state).viewer(side))
 
 
 def playthrough_of(game: Game) -> Playthrough:

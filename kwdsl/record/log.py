@@ -1,52 +1,73 @@
 """What one action was and led to, as a side may know it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee.errors import IllegalAction
 from kwdsl.referee.turn import REFEREE, Turn
-from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, LegalAction
-from kwdsl_interpreter.actions.notation import verb_of
-from kwdsl_interpreter.engine import chance_verb
-from kwdsl_interpreter.ir.instructions import Chance
-from kwdsl_interpreter.ir.types import Form
+from kwdsl_interpreter.english import listed
+from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.results import LogEntry
-from kwdsl_interpreter.views.log import effects, is_secret, words_across
+from kwdsl_interpreter.views.deeds import IN_SECRET, Deed, runner, told
+from kwdsl_interpreter.views.log import effects
 
 from .entries import Note, Played, Undone
 
 
-def entry(turn: Turn, played: Played, number: int, viewer: str | None) -> LogEntry:
+def _deed(turn: Turn, text: str) -> Deed:
     """Plays an action again to see what it does. Raises `IllegalAction`."""
     happenings: list[Happening] = []
+    answer = turn.admit(text)
+    return Deed(turn.position, answer, happenings, turn.after(answer, happenings.append).position)
+
+
+def entry(
+    turn: Turn,
+    played: Played,
+    number: int,
+    viewer: str | None,
+    earlier: Callable[[int], Sequence[Happening]] | None = None,
+) -> LogEntry:
+    """`earlier` gives what happened in each action before this one, which tells what a stored value was made from."""
+    engine = turn.rules.engine
     with turn.rules.running:
-        answer = turn.admit(played.text)
-        after = turn.after(answer, happenings.append)
+        deed = _deed(turn, played.text)
+
+        def happenings(action: int) -> Sequence[Happening]:
+            return deed.happenings if action == number else earlier(action) if earlier else ()
+
         return LogEntry(
             number=number,
             actor=turn.actor or "",
             phase=turn.phase,
-            action=_shown(turn, answer, after, happenings, viewer),
-            effects=tuple(effects(turn.rules.engine, happenings, viewer)),
+            action=told(engine, deed, viewer),
+            effects=tuple(effects(engine, deed.happenings, viewer, partial(History, happenings, number))),
             by_referee=played.by_referee,
         )
 
 
-def _shown(turn: Turn, answer: Answer, after: Turn, happenings: Sequence[Happening], viewer: str | None) -> str:
-    """The action's text, or only its verb if the rest would tell the viewer a secret."""
-    engine, pending, depth = turn.rules.engine, turn.pending, len(turn.position.stack)
-    named = engine.pieces_of(answer) if isinstance(answer, LegalAction) else []
-    words = words_across(engine, turn.position, after.position, viewer, named)
-    if isinstance(answer, LegalAction):
-        names_unseen = any(words.visibility.hides(piece, "place") for piece in named)
-        if names_unseen or (viewer not in (None, turn.actor) and is_secret(engine, happenings, depth, viewer)):
-            return f"{verb_of(engine.program.actions[answer.offer.action])} in secret"
-    elif isinstance(answer, ChanceResult) and isinstance(pending, Chance):
-        is_nameless = pending.into.type.form is Form.PIECE and answer.value in words.visibility.handles
-        if is_nameless or is_secret(engine, happenings, depth, viewer):
-            return f"{chance_verb(pending)} in secret"
-    return turn.text(answer, words)
+def runner_of(turn: Turn, text: str, viewer: str | None) -> str:
+    """The side in whose run of secret actions this one stands, if the viewer may not count them; otherwise ""."""
+    if viewer is None or not turn.rules.program.uncounted:
+        return ""
+    with turn.rules.running:
+        return runner(turn.rules.engine, _deed(turn, text), viewer)
+
+
+def merged(run: Sequence[LogEntry], number: int) -> LogEntry:
+    """One entry for a run. Its minor effects, such as the ground that changed hands, are sorted to hide their order."""
+    verbs = {one.action.removesuffix(IN_SECRET) for one in run if one.actor == run[0].actor}
+    found = [effect for one in run for effect in one.effects]
+    minor = {effect.text: effect for effect in found if effect.minor}
+    changes = {
+        "number": number,
+        "action": listed(sorted(verbs)) + IN_SECRET,
+        "effects": (*(effect for effect in found if not effect.minor), *(minor[text] for text in sorted(minor))),
+        "by_referee": any(one.by_referee for one in run),
+    }
+    return run[0].model_copy(update=changes)
 
 
 def aside_entries(turn: Turn, asides: Sequence[Undone | Note], number: int, viewer: str | None) -> Iterator[LogEntry]:
@@ -63,11 +84,15 @@ def aside_entries(turn: Turn, asides: Sequence[Undone | Note], number: int, view
             continue
         if aside.line:
             del path[aside.shared + 1 :]
+        last_runner = ""
         for played in aside.line:
             before = path[-1]
             path.append(_after(before, played.text) if before else None)
             if before and path[-1]:
-                yield entry(before, played, number, viewer).model_copy(update={"undone": True})
+                side = runner_of(before, played.text, viewer)
+                if not side or side != last_runner:  # The first of a run stands for it all.
+                    yield entry(before, played, number, viewer).model_copy(update={"undone": True})
+                last_runner = side
             else:
                 last = next(one for one in reversed(path) if one)
                 shown = played.text if viewer is None else "an action under earlier rules"

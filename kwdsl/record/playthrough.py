@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from random import SystemRandom
 
 from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
@@ -23,6 +24,7 @@ from kwdsl_interpreter.visibility import Visibility
 from . import disk, log, rules
 from .entries import Aside, Entry, Note, Played, Undone, rewound
 from .format import Damaged, Head, Part, Record, dumped, last_good, parsed, rules_check
+from .numbering import Numbering
 from .timeline import Terms, Timeline, Unplayable
 
 
@@ -49,6 +51,7 @@ class Playthrough:
     notice: str | None = None
     _files: set[bytes] = field(default_factory=set, init=False)
     """Hashes of files known to hold this very game, which spare `is_in` from parsing them."""
+    _numberings: dict[str, Numbering] = field(default_factory=dict, init=False)
 
     @classmethod
     def new(cls, book: Rulebook, terms: Terms) -> Playthrough:
@@ -237,22 +240,52 @@ class Playthrough:
 
     def why(self, text: str, count: int, side: str) -> Explanation:
         turn = self.turn_at(count)
-        return questions.why(turn, text, turn.viewer(side), History(cache(self.happenings), count))
+        viewer = turn.viewer(side)
+        history = History(cache(self.happenings), count, number=self.numbering(viewer).number)
+        return questions.why(turn, text, viewer, history)
+
+    def numbering(self, viewer: str | None) -> Numbering:
+        """A viewer's counts of actions. They are the true ones unless a rule hides how many were taken in secret."""
+        length = len(self.timeline)
+        if viewer is None or not self.timeline.terms.rules.program.uncounted:
+            return Numbering(range(length + 1))
+        if viewer not in self._numberings:
+            runners = [self._runner(count, viewer) for count in range(length)]
+            self._numberings[viewer] = Numbering.of(runners, {aside.at for aside in self.asides}, self.state.actor)
+        return self._numberings[viewer]
+
+    def _runner(self, count: int, viewer: str | None) -> str:
+        if viewer is None or not self.timeline.terms.rules.program.uncounted:
+            return ""
+        known = self.timeline.runners[count]
+        if viewer not in known:
+            known[viewer] = log.runner_of(self.turn_at(count), self.timeline.texts[count], viewer)
+        return known[viewer]
 
     def log(self, since: int, viewer: str | None, until: int | None = None) -> list[LogEntry]:
-        """The actions after the first `since` and up to `until`, each with the asides before it."""
+        """The actions after the first `since` and up to `until`, each with the asides before it.
+
+        Those two are true counts, and the entries have the viewer's numbers. A run comes whole, with its last action.
+        """
         asides: dict[int, list[Undone | Note]] = {}
         for at, aside in self.asides:
             asides.setdefault(at, []).append(aside)
-        entries, length = list[LogEntry](), len(self.timeline)
-        for count in range(since, length + 1 if until is None or until >= length else until):
-            if count in asides:
-                entries += log.aside_entries(self.turn_at(count), asides[count], count, viewer)
-            if count < length:
-                entries.append(self.log_entry(count + 1, viewer))
+        entries, numbering, earlier = list[LogEntry](), self.numbering(viewer), lru_cache(maxsize=64)(self.happenings)
+        is_to_end = until is None or until >= len(self.timeline)
+        for seen in range(numbering.seen(since), numbering.count + 1 if is_to_end else numbering.seen(until or 0)):
+            count = numbering.ends[seen]
+            if count in asides and count >= since:
+                entries += log.aside_entries(self.turn_at(count), asides[count], seen, viewer)
+            if seen < numbering.count:
+                run = [self._entry(n + 1, viewer, earlier) for n in range(count, numbering.ends[seen + 1])]
+                is_run = self._runner(count, viewer)
+                entries.append(log.merged(run, seen + 1) if is_run else run[0].model_copy(update={"number": seen + 1}))
         return entries
 
     def log_entry(self, number: int, viewer: str | None) -> LogEntry:
-        """The entry for the action of that number, counted from 1."""
+        """The entry for the one action of that true number, counted from 1."""
+        return self._entry(number, viewer, cache(self.happenings))
+
+    def _entry(self, number: int, viewer: str | None, earlier: Callable[[int], list[Happening]]) -> LogEntry:
         played = Played(self.timeline.texts[number - 1], number in self.by_referee)
-        return log.entry(self.turn_at(number - 1), played, number, viewer)
+        return log.entry(self.turn_at(number - 1), played, number, viewer, earlier)

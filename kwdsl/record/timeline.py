@@ -73,12 +73,15 @@ class Timeline:
     texts: PVector[str]
     cells: PVector[list[Position | None]]
     """One for the start and for each action, shared with the timelines that this one grew from or into."""
+    runners: PVector[dict[str, str]]
+    """For each action, room to cache by viewer whose run of secret actions it stands in. It is shared like `cells`."""
     rolls: int = 0
 
     @classmethod
     def replayed(cls, terms: Terms, texts: Sequence[str], *, any_dice: bool = False) -> Timeline:
         """Raises `Unplayable`. With `any_dice`, those that are not the seed's move `seeded_from` past them."""
-        line = cls(terms, pvector(texts), pvector([None] for _ in range(len(texts) + 1)), sum(map(_is_roll, texts)))
+        cells: PVector[list[Position | None]] = pvector([None] for _ in range(len(texts) + 1))
+        line = cls(terms, pvector(texts), cells, pvector({} for _ in texts), sum(map(_is_roll, texts)))
         known, state = line._nearest(len(texts))
         rolls, seeded_from = sum(map(_is_roll, texts[:known])), terms.seeded_from
         for count, text in enumerate(texts[known:], known):
@@ -103,12 +106,18 @@ class Timeline:
     def then(self, text: str, state: State) -> Timeline:
         """`state` is what applying that very text to the last position gives."""
         cell: list[Position | None] = [turn_of(state).position]
-        return Timeline(self.terms, self.texts.append(text), self.cells.append(cell), self.rolls + _is_roll(text))
+        return Timeline(
+            self.terms,
+            self.texts.append(text),
+            self.cells.append(cell),
+            self.runners.append({}),
+            self.rolls + _is_roll(text),
+        )
 
     def first(self, count: int) -> Timeline:
         terms = replace(self.terms, seeded_from=min(count, self.terms.seeded_from))
         rolls = self.rolls - sum(map(_is_roll, self.texts[count:]))
-        return Timeline(terms, self.texts[:count], self.cells[: count + 1], rolls)
+        return Timeline(terms, self.texts[:count], self.cells[: count + 1], self.runners[:count], rolls)
 
     def state(self, count: int) -> State:
         known, state = self._nearest(count)

@@ -18,9 +18,9 @@ from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.views.decision import decision
 from kwdsl_interpreter.views.wording import Narrator
+from kwdsl_interpreter.secrecy import SideEvaluator
 
 from .errors import UsageError, refusal
 from .forecast.assumptions import BRANCH_LIMIT, TooManyBranches, evident
@@ -144,11 +144,7 @@ class ChanceTree:
 
     def __init__(self, engine: Engine, position: Position, words: Words, expr: Expr, assuming: Sequence[str]) -> None:
         self.engine, self.position, self.words, self.expr, self.assuming = engine, position, words, expr, assuming
-        self.evaluator = (
-            ReferenceEvaluator(engine.program, words.visibility, engine.fast)
-            if words.visibility.hidden
-            else engine.fast
-        )
+        self.evaluator = SideEvaluator(engine.fast, words.visibility) if words.visibility.hideable else engine.fast
         self.assumed: dict[str, None] = {}
         """A sentence for each answer that was assumed on some branch."""
         self._machine = Machine(self.evaluator, observer=self._watch, scout=engine.fast)

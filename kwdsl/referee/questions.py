@@ -36,7 +36,10 @@ def why(turn: Turn, text: str, viewer: str | None, history: History | None = Non
     if text.strip().casefold() == "outcome":
         with rules.running:
             return questions.ending(rules.engine, turn.position, viewer, history)
-    as_action, tokens = turn.verdict(text, viewer), tokens_of(text)
+    as_action, tokens = (
+        turn.verdict(text, viewer, history if turn.words(viewer).visibility.hideable else None),
+        tokens_of(text),
+    )
     if as_action.verdict != "malformed" or not tokens:
         return as_action
     if len(tokens) == 1 and (found := _card(turn, tokens[0], viewer, history)):

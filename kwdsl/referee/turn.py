@@ -11,6 +11,7 @@ from kwdsl_interpreter.actions.notation import Malformed
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.explain import verdicts
+from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.explain.questions import explainer_at
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.ir.instructions import Chance
@@ -138,10 +139,12 @@ class Turn:
                 raise refusal(self.verdict(text, viewer))
             return answer
 
-    def verdict(self, text: str, viewer: str | None) -> Explanation:
+    def verdict(self, text: str, viewer: str | None, history: History | None = None) -> Explanation:
         """Whether a text is a legal answer and by which rules, as far as a viewer may know."""
         with self.rules.running:
-            return verdicts.of_action(explainer_at(self.rules.engine, self.position, viewer), self.position, text)
+            return verdicts.of_action(
+                explainer_at(self.rules.engine, self.position, viewer, history), self.position, text
+            )
 
     def after(self, answer: Answer, observer: Observer | None = None, evaluator: Evaluator | None = None) -> Turn:
         """Applies an answer that is legal here, and runs the rules to the next decision.

@@ -315,7 +315,7 @@ class Reader:
         visibility, pieces = self.words.visibility, self.program.pieces
         index = _with_id(self.program, token)
         if index is not None and index in visibility.handles:
-            raise Secret(visibility.hidden[index]["id"])
+            visibility.check(index, "id")
         if index is None:
             index = next((p for p, handle in visibility.handles.items() if handle.casefold() == token.casefold()), None)
         if index is None:

@@ -10,7 +10,7 @@ from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.types import SIDE, Env, Form, Type
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.reference import ReferenceEvaluator
+from kwdsl_interpreter.secrecy import Past, SideEvaluator
 from kwdsl_interpreter.visibility import Visibility
 
 from .phrases import Phrases
@@ -38,9 +38,9 @@ def distinct(reasons: Iterable[Reason]) -> tuple[Reason, ...]:
 class BaseExplainer(ABC):
     """Makes reasons that `side` may be shown. Its evaluator raises `Secret` rather than read what is hidden."""
 
-    def __init__(self, engine: Engine, side: str | None, visibility: Visibility) -> None:
+    def __init__(self, engine: Engine, side: str | None, visibility: Visibility, past: Past | None = None) -> None:
         self.engine, self.program, self.side = engine, engine.program, side
-        self.evaluator = ReferenceEvaluator(engine.program, visibility, engine.fast)
+        self.evaluator = SideEvaluator(engine.fast, visibility, past)
         self.words = Words(engine.program, visibility)
         self.phrases = Phrases(self.evaluator, self.words)
         self.value = self.evaluator.value

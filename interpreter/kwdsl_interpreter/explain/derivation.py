@@ -56,7 +56,7 @@ class Explainer(BaseExplainer):
     def __init__(
         self, engine: Engine, side: str | None, visibility: Visibility, history: History | None = None
     ) -> None:
-        super().__init__(engine, side, visibility)
+        super().__init__(engine, side, visibility, history)
         self.history = history
         self._fields: dict[tuple[str, str, Value], list[Reason]] = {}
         self._calls: dict[tuple[object, ...], tuple[Position, Reason]] = {}
@@ -82,7 +82,10 @@ class Explainer(BaseExplainer):
                 branch = expr.then if self.value(expr.condition, position, env) else expr.otherwise
                 return self._all((expr.condition, branch), position, env)
             case x.Earlier():
-                then = self.facts(expr.part, position.at_start_of(expr.occasion), env)
+                self.value(expr, position, env)
+                then = self._at_start_of(expr.occasion, position).facts(
+                    expr.part, position.at_start_of(expr.occasion), env
+                )
                 opening = f"at the start of the {self._title(expr.occasion)}, " if position.frame(expr.occasion) else ""
                 return [r.model_copy(update={"text": opening + r.text}) if r.role == "fact" else r for r in then]
         value = self.value(expr, position, env)
@@ -132,6 +135,14 @@ class Explainer(BaseExplainer):
                 return [self.fact(f"{text} ({given})" if given else text, self.program.actions[expr.action].rule)]
             case _:
                 assert_never(expr)
+
+    def _at_start_of(self, occasion: str, position: Position) -> Explainer:
+        earlier = self.evaluator.earlier(occasion, position)
+        if earlier is self.evaluator:
+            return self
+        explainer = Explainer(self.engine, self.side, earlier.visibility)
+        explainer.evaluator.seen = self.evaluator.seen
+        return explainer
 
     def _title(self, occasion: str) -> str:
         return self.program.occasions[occasion].title
@@ -371,7 +382,10 @@ class Explainer(BaseExplainer):
         return self.fact(text, **self._mentions((subject, expr.subject.type)))
 
     def changes(self, state: x.Read, subject: Value) -> list[Reason]:
-        """The latest changes to a state of the game, a side or a hex, each with the rule that made it."""
+        """The latest changes to a state of the game, a side or a hex, each with the rule that made it.
+
+        They go back no further than the last moment at which the state was hidden.
+        """
         column, found = self.program.attributes[state.attribute].column, list[Reason]()
 
         def held(position: Position) -> Value:
@@ -380,13 +394,28 @@ class Explainer(BaseExplainer):
 
         named = replace(state, subject=x.Const(state.subject.type, state.span, subject) if state.subject else None)
         for (step, before, after), older in self.history.backwards() if self.history and column else ():
+            if hider := self._hider_at(state, before, after):
+                return [self.secret(hider), *found[::-1]] if found else []
             if isinstance(step, Store) and held(before) != held(after):
                 then = Explainer(self.engine, self.side, Visibility.of(self.engine.fast, before, self.side), older)
-                old, new = (self.words.shown(held(position), state.type) for position in (before, after))
+                try:
+                    then.value(named, before, {}), then.value(named, after, {})
+                except Secret:
+                    continue
+                old, new = (then.words.shown(held(position), state.type) for position in (before, after))
                 facts = [f for part in (step.because, step.value) if part for f in then.facts(part, before, {})]
                 facts = [fact for fact in facts if fact.text != then.attribute(named, held(before), before, {}).text]
-                text = f"At action {older.action}, {old} → {new} by"
+                text = f"At action {older.number(older.action)}, {old} → {new} by"
                 found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line, figure=True))
                 if len(found) == _CHANGES:
                     break
         return found[::-1]
+
+    def _hider_at(self, state: x.Read, *positions: Position) -> Secret | None:
+        """What hides a state of the game at any of the positions."""
+        name = self.program.attributes[state.attribute].name
+        if state.subject is None and name in self.words.visibility.hideable.get(None, ()):
+            for position in positions:
+                if (rule := Visibility.of(self.engine.fast, position, self.side, ()).hider([None], name)) is not None:
+                    return Secret(rule)
+        return None

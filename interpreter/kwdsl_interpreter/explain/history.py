@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, within
 from kwdsl_interpreter.ir.expressions import Call, Expr, Field
@@ -23,13 +23,15 @@ class History:
     happenings: Callable[[int], Sequence[Happening]]
     action: int
     cut: int | None = None
+    number: Callable[[int], int] = int
+    """What the side that asks calls an action, which differs if its log shows several as one."""
 
     def backwards(self) -> Iterator[tuple[Happening, History]]:
         """Each happening, latest first, with the history before it."""
         for action in range(self.action, max(-1, self.action - LOOK_BACK), -1):
             found = self.happenings(action)[: self.cut if action == self.action else None]
             for index in reversed(range(len(found))):
-                yield found[index], History(self.happenings, action, index)
+                yield found[index], replace(self, action=action, cut=index)
 
     def fixing(self, field: Field) -> tuple[Happening, History] | None:
         for happening, older in self.backwards():
@@ -58,11 +60,11 @@ class History:
             ):
                 if older.action >= self._opening(program, wanted, now):
                     yield happening.before, older
-                    yield happening.after, History(self.happenings, older.action, (older.cut or 0) + 1)
+                    yield happening.after, replace(older, cut=(older.cut or 0) + 1)
                 break
         yield now, self
         for happening, older in self.backwards() if reads.of(expr).fields else ():
-            yield happening.after, History(self.happenings, older.action, (older.cut or 0) + 1)
+            yield happening.after, replace(older, cut=(older.cut or 0) + 1)
 
     def _opening(self, program: Program, formulas: set[str], now: Position) -> int:
         """The action in which the occasion now open for these formulas began; 0 if none is open."""

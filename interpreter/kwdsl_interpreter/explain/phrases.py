@@ -101,7 +101,9 @@ class Phrases:
             case x.Over(mode=x.Gather.SUM | x.Gather.LEAST | x.Gather.GREATEST):
                 return f"the {'total' if expr.mode is x.Gather.SUM else expr.mode} for {of(expr.source)}"
             case x.Earlier():
-                return f"{self.name(expr.part, position.at_start_of(expr.occasion), env)} at the start"
+                earlier = self.evaluator.earlier(expr.occasion, position)
+                then = Phrases(earlier, Words(self.program, earlier.visibility))
+                return f"{then.name(expr.part, position.at_start_of(expr.occasion), env)} at the start"
             case x.Tally():
                 return f"the number of times that {spaced(expr.deed)} happened this {spaced(expr.occasion)}"
             case x.Op(builtin=Builtin.COUNT):

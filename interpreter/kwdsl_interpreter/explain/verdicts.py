@@ -14,11 +14,12 @@ from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir.expressions import NO_RULE, Call, Expr, Field, Read
 from kwdsl_interpreter.ir.instructions import Chance, Offer, Store
-from kwdsl_interpreter.ir.program import Mode, Parameter
+from kwdsl_interpreter.ir.program import PLACES, Mode, Parameter
 from kwdsl_interpreter.ir.types import SIDE, Env, Form, Value
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.paths import NamedPath, find_path
+from kwdsl_interpreter.secrecy import pieces_in
 from kwdsl_interpreter.views.view import outcome
 
 from . import paths, timing
@@ -34,6 +35,10 @@ def of_value(explainer: Explainer, position: Position, question: str, expr: Expr
         value = explainer.value(expr, position, env)
     except Secret as secret:
         return unknown(explainer, question, secret)
+    if explainer.words.visibility.handles and explainer.evaluator.reads.of(expr).stack:
+        # As in the log, a hidden piece that has acted takes the first handle of its stack.
+        chosen = pieces_in(value, expr.type)
+        explainer.words.visibility.name_by_place(position.facts[PLACES], lambda piece: (piece not in chosen, piece))
     reasons = explainer.facts(expr, position, env)
     summary = f"{question}{':' if expr.type.form is Form.TRUTH else ' is'} {explainer.words.shown(value, expr.type)}."
     if isinstance(expr, Read) and (expr.subject is None or expr.subject.type.form is not Form.PIECE):
@@ -284,7 +289,7 @@ class _Judgement:
         """The figures that the action would fix, such as a battle's column, if every option on the way is declined."""
         happenings: list[Happening] = []
         explainer, depth, hidden = self.explainer, len(self.position.stack), []
-        evaluator = explainer.evaluator if explainer.words.visibility.hidden else self.engine.fast
+        evaluator = explainer.evaluator if explainer.evaluator.has_secrets else self.engine.fast
         machine = Machine(evaluator, observer=happenings.append, scout=self.engine.fast)
         try:
             position = machine.answer(self.position, action)

@@ -304,6 +304,11 @@ class Occasion:
     scope: tuple[str, ...]
 
 
+def count_of(action: str) -> str:
+    """The name under which a `Hide` holds how often an action is taken in secret, like a state of the game."""
+    return f"count of {action}"
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Hide:
     piece_type: str
@@ -451,6 +456,11 @@ class Program:
         """The pieces whose very place some rule may hide."""
         types = {hide.piece_type for hide in self.hides if "place" in hide.attributes}
         return tuple(index for index, piece in enumerate(self.pieces) if piece.type in types)
+
+    @cached_property
+    def uncounted(self) -> tuple[str, ...]:
+        """The actions whose count some rule may hide."""
+        return tuple(name for name in self.actions if any(count_of(name) in hide.attributes for hide in self.hides))
 
     @cached_property
     def noticed(self) -> frozenset[str]:

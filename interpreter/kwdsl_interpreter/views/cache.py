@@ -22,12 +22,17 @@ _HEXES_KEPT = 50_000
 _PIECES_KEPT = 5_000
 
 
+def _held(words: Words, attribute: Attribute, column: Sequence[Value], index: int) -> Value:
+    return words.held(column[index], attribute.type, index if attribute.owner == "hex" else None)
+
+
 def _varying(columns: Mapping[Attribute, Sequence[Value]], words: Words) -> list[Sequence[Hashable]]:
     """The columns that can look different from one view to the next, as parts of cache keys."""
     varying: list[Sequence[Hashable]] = []
     for attribute, column in columns.items():
         if attribute.type.member.form is Form.PIECE:  # What a piece is called depends on who looks.
-            varying.append([None if one is None else str(words.plain(one, attribute.type)) for one in column])
+            held = (None if one is None else _held(words, attribute, column, at) for at, one in enumerate(column))
+            varying.append([None if one is None else str(one) for one in held])
         elif attribute.column is not None:
             varying.append(column)
     return varying
@@ -65,7 +70,7 @@ class ViewCache:
         for key in zip(range(len(board.labels)), *_varying(columns, words), strict=False):
             if key not in kept:
                 index, (x, y) = key[0], board.points[key[0]]
-                attributes = {a.name: words.plain(column[index], a.type) for a, column in columns.items()}
+                attributes = {a.name: _held(words, a, column, index) for a, column in columns.items()}
                 kept[key] = HexView(name=board.labels[index], x=x, y=y, attributes=attributes)
             found.append(kept[key])
         return tuple(found)
@@ -91,7 +96,7 @@ class ViewCache:
                     type=type_name,
                     place=words.plain(places[piece], PLACE),
                     label=label,
-                    attributes={a.name: words.plain(column[piece], a.type) for a, column in visible},
+                    attributes={a.name: _held(words, a, column, piece) for a, column in visible},
                     hidden=hidden is not None,
                 )
             yield kept[key]

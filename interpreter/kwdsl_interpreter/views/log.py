@@ -1,21 +1,20 @@
 """What an action led to, in words, as one side may know it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import assert_never
 
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.ir import instructions as i
-from kwdsl_interpreter.ir.dependencies import within
-from kwdsl_interpreter.ir.expressions import Field, Read
+from kwdsl_interpreter.ir.expressions import Field
 from kwdsl_interpreter.ir.program import PLACES
-from kwdsl_interpreter.ir.types import PLACE, SIDE, Form, Type, set_of
+from kwdsl_interpreter.ir.types import PLACE, SIDE, Form, Type, Value, set_of
 from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.results import Effect
+from kwdsl_interpreter.secrecy import Past, SideEvaluator, pieces_in
 from kwdsl_interpreter.visibility import Visibility
 
 _FIGURES = (Form.NUMBER, Form.COLUMN, Form.CELL, Form.KIND)
@@ -28,8 +27,8 @@ def words_across(
     """A side's names for the pieces in a change. One whose name shows before or after the change goes by its name.
 
     The others go by handles, such as 2014/2. A handle's usual number could tell which piece it is, so the pieces that
-    the action `named`, and then those that change, take the lowest numbers. A piece that starts off the map takes the
-    handle of the place that it comes to.
+    the action `named`, and then those that change, take the lowest numbers. A piece that starts off the map or unseen
+    takes the handle of the place that it comes to. What is hidden is what is hidden after the change.
     """
     visibility, later = Visibility.of(engine.fast, before, side), Visibility.of(engine.fast, after, side)
     is_hex, places = engine.program.board.is_hex, before.facts[PLACES]
@@ -43,31 +42,37 @@ def words_across(
 
         visibility.name_by_place(places, rank)
         later.name_by_place(after.facts[PLACES], rank)
-    kept = (piece for piece in visibility.handles if piece in later.handles)
-    visibility.handles = {piece: (visibility if is_hex(places[piece]) else later).handles[piece] for piece in kept}
-    visibility.hidden = {piece: hidden for piece, hidden in visibility.hidden.items() if piece in later.hidden}
-    visibility.unseen = [piece for piece in visibility.unseen if piece in visibility.hidden]
-    return Words(engine.program, visibility)
+    is_placed = {piece: is_hex(places[piece]) and piece not in visibility.unseen for piece in visibility.handles}
+    later.handles = {
+        piece: (visibility if is_placed[piece] else later).handles[piece]
+        for piece in is_placed
+        if piece in later.handles
+    }
+    return Words(engine.program, later)
 
 
-def effects(engine: Engine, happenings: Iterable[Happening], side: str | None) -> Iterator[Effect]:
-    """One for each happening that is worth telling and that a side may know of."""
-    for happening in happenings:
+def effects(
+    engine: Engine, happenings: Iterable[Happening], side: str | None, past_at: Callable[[int], Past] | None = None
+) -> Iterator[Effect]:
+    """One for each happening that is worth telling and that a side may know. `past_at` is the past after so many."""
+    for count, happening in enumerate(happenings, 1):
         try:
-            effect = _effect(engine, happening, side)
+            effect = _effect(engine, happening, side, past_at(count) if past_at else None)
         except Secret:
             continue
         if effect:
             yield effect
 
 
-def _effect(engine: Engine, happening: Happening, side: str | None) -> Effect | None:
+def _effect(engine: Engine, happening: Happening, side: str | None, past: Past | None) -> Effect | None:
     step, before, after = happening
     minor, question = False, ""
     match step:
         case i.Store():
             if step.quiet:
                 return None
+            if isinstance(step.into, Field) and side and engine.program.hides:
+                SideEvaluator(engine.fast, Visibility.of(engine.fast, after, side), past).value(step.into, after, {})
             text, minor = _stored(engine, words_across(engine, before, after, side), step, before, after)
             if isinstance(step.into, Field):
                 question = text.partition(":")[0].replace(" ", "_")
@@ -96,40 +101,6 @@ def _effect(engine: Engine, happening: Happening, side: str | None) -> Effect | 
     return Effect(text=text, rule=engine.rules[step.rule].label, minor=minor, question=question) if text else None
 
 
-def is_secret(engine: Engine, happenings: Sequence[Happening], depth: int, side: str | None) -> bool:
-    """Whether the text of an action or a die would give away a hidden state that it sets.
-
-    `depth` is the number of occasions that were open at the decision. For an action only its own statements count,
-    and for a die only those that read it.
-    """
-    first = happenings[0].instruction if happenings else None
-    rolled = first.into.key if isinstance(first, i.Chance) else None
-    own_depth = depth if rolled else depth + 1
-    for step, before, after in happenings:
-        if len(after.stack) < own_depth:
-            break
-        if isinstance(step, i.Store) and isinstance(step.into, Read):
-            if rolled:
-                counts = any(isinstance(p, Field) and p.key == rolled for p in within(engine.program, step.value))
-            else:
-                counts = len(before.stack) == own_depth
-            if counts and _is_hidden(engine, step.into, before, after, side):
-                return True
-    return False
-
-
-def _is_hidden(engine: Engine, into: Read, before: Position, after: Position, side: str | None) -> bool:
-    """Whether a state that has just been written is hidden from a side."""
-    visibility = words_across(engine, before, after, side).visibility
-    name = engine.program.attributes[into.attribute].name
-    if into.subject is None:
-        return visibility.hides(None, name)
-    if into.subject.type.member.form is not Form.PIECE:
-        return False
-    found = engine.fast.value(into.subject, before, {})
-    return any(visibility.hides(piece, name) for piece in (found if into.subject.type.is_collection else (found,)))
-
-
 def _placed(engine: Engine, words: Words, step: i.Place, before: Position) -> str:
     place = engine.fast.value(step.place, before, {})
     pieces = engine.fast.value(step.pieces, before, {})
@@ -142,16 +113,17 @@ def _placed(engine: Engine, words: Words, step: i.Place, before: Position) -> st
     return f"{words.shown(moved, _PIECES)} {'goes' if len(moved) == 1 else 'go'} {where}" if moved else ""
 
 
+def _check_seen(words: Words, type_: Type, *values: Value) -> None:
+    """Raises `Secret` if a state's value holds a piece that is unseen."""
+    for piece in (piece for value in values for piece in pieces_in(value, type_)):
+        words.visibility.check(piece, "place")
+
+
 def _stored(engine: Engine, words: Words, step: i.Store, before: Position, after: Position) -> tuple[str, bool]:
     """The text for a stored value, which is empty if there is nothing to tell, and whether it is minor."""
     into = step.into
     if isinstance(into, Field):
-        value = (
-            ReferenceEvaluator(engine.program, words.visibility, engine.fast).value(step.value, before, {})
-            if words.visibility.hidden
-            else None
-        )
-        shown = words.shown(engine.fast.value(into, after, {}) if value is None else value, into.type)
+        shown = words.shown(engine.fast.value(into, after, {}), into.type)
         return f"{spaced(into.key)}: {shown}", into.type.form not in _FIGURES or into.type == SIDE
     attribute = engine.program.attributes[into.attribute]
     assert attribute.column is not None
@@ -159,10 +131,14 @@ def _stored(engine: Engine, words: Words, step: i.Store, before: Position, after
     name = spaced(attribute.name)
     if into.subject is None:
         words.visibility.check(None, attribute.name)
+        _check_seen(words, into.type, old, new)
+        if Visibility.of(engine.fast, before, words.visibility.side, ()).hides(None, attribute.name):
+            return f"{name}: {words.shown(new, into.type)}", False
         if old == new:
             return "", False
         return f"{name}: {words.shown(old, into.type)} → {words.shown(new, into.type)}", False
     if attribute.owner == "side":
+        _check_seen(words, into.type, *old.values(), *new.values())
         sides = (side for side in engine.program.kinds["side"] if old[side] != new[side])
         steps = (
             f"{words.shown(s, SIDE)} {name}: {words.shown(old[s], into.type)} → {words.shown(new[s], into.type)}"
@@ -174,5 +150,6 @@ def _stored(engine: Engine, words: Words, step: i.Store, before: Position, after
         changed = frozenset(piece for piece in changed if not words.visibility.hides(piece, attribute.name))
     if not changed:
         return "", True
+    _check_seen(words, into.type, new[min(changed)])
     subjects = words.shown(changed, set_of(into.subject.type.member))
     return f"{name} of {subjects}: {words.shown(new[min(changed)], into.type)}", attribute.owner == "hex"

@@ -6,7 +6,7 @@ from kwdsl_interpreter.ir.types import SIDE, Value
 from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.reference import ReferenceEvaluator
+from kwdsl_interpreter.secrecy import SideEvaluator
 from kwdsl_interpreter.results import Line, Outcome, View
 
 from .cache import ViewCache
@@ -30,7 +30,7 @@ def view(engine: Engine, cache: ViewCache, position: Position, side: str | None)
     program, board = engine.program, engine.program.board
     words, pending = engine.words(position, side), engine.pending(position)
 
-    restricted = ReferenceEvaluator(program, words.visibility, engine.fast)
+    restricted = SideEvaluator(engine.fast, words.visibility)
     narrator = Narrator(engine, words)
     return View(
         game=program.title,
@@ -68,7 +68,7 @@ def _tracks(program: Program, position: Position, words: Words) -> dict[str, Val
 
     of_game = (a for a in program.attributes.values() if not a.owner and a.name not in program.options)
     of_sides = [a for a in program.attributes.values() if a.owner == "side"]
-    tracks = {a.name: words.plain(current(a), a.type) for a in of_game if not words.visibility.hides(None, a.name)}
+    tracks = {a.name: words.held(current(a), a.type) for a in of_game if not words.visibility.hides(None, a.name)}
     for side in program.kinds["side"]:
-        tracks |= {f"{side}.{a.name}": words.plain(current(a)[side], a.type) for a in of_sides}
+        tracks |= {f"{side}.{a.name}": words.held(current(a)[side], a.type) for a in of_sides}
     return tracks

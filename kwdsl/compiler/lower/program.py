@@ -15,7 +15,7 @@ from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of
 from kwdsl_interpreter.ir.instructions import Offer
-from kwdsl_interpreter.ir.program import Action, Beginning, Formula, Hide, Occasion, Program, Route
+from kwdsl_interpreter.ir.program import Action, Beginning, Formula, Hide, Occasion, Program, Route, count_of
 from kwdsl_interpreter.ir.types import Form, Name, Type
 
 from .actions import Actions
@@ -175,6 +175,8 @@ class Lowering:
     def _hide(self, clause: Placed[ast.HideClause]) -> Hide:
         """A piece's `id` can be hidden like an attribute. Its `hex` cannot, since that goes with its `place`."""
         node = clause.node
+        if node.owner and node.owner.text in self.names.actions and node.owner.text not in self._piece_types:
+            return self._hide_count(clause, node.owner)
         owner, scope = (node.owner.text, self._piece_scope(node.owner)) if node.owner else ("", Scope())
         known = {attribute.name for attribute in self.names.attributes.values() if attribute.owner == owner} - {"hex"}
         if owner:
@@ -185,6 +187,18 @@ class Lowering:
         named = frozenset(name.text for name in node.names)
         side = self.checker.side(node.side, scope, or_word="everyone")
         return Hide(owner, frozenset(known) - named if node.all_but else named, side, self.guards.guard(clause, scope))
+
+    @property
+    def _piece_types(self) -> set[str]:
+        return {attribute.owner for attribute in self.names.attributes.values() if attribute.name == "place"}
+
+    def _hide_count(self, clause: Placed[ast.HideClause], action: ast.Identifier) -> Hide:
+        node = clause.node
+        if node.all_but or [name.text for name in node.names] != ["count"]:
+            help = f"To show a run of secret actions as one, write: hide count of {action.text} from SIDE"
+            raise Problem(f"{action.text} is an action, so only its count can be hidden.", node.names[0].span, help)
+        side = self.checker.side(node.side, Scope(), or_word="everyone")
+        return Hide("", frozenset({count_of(action.text)}), side, self.guards.guard(clause, Scope()))
 
     def _invariant(self, clause: Placed[ast.Always]) -> x.Guard:
         """The guard holds when the invariant is broken."""

@@ -75,7 +75,8 @@ def categories_for(name: ast.Node, ancestry: Ancestry) -> tuple[Category, ...]:
         case ast.Inside() | ast.OfferClause() | ast.Skip() | ast.Put() | ast.Always() | ast.Begin():
             return _ANY_OCCASION
         case ast.HideClause() if name is parent.owner:
-            return (Category.PIECE_TYPE,)
+            is_count = [one.text for one in parent.names] == ["count"]
+            return (Category.PIECE_TYPE, Category.ACTION) if is_count else (Category.PIECE_TYPE,)
         case ast.Carry() | ast.Label():
             return (Category.PIECE_TYPE,)
         case ast.Trigger():

@@ -1,24 +1,84 @@
 """Two games that differ only in what a side may not know give that side the same answer to everything.
 
-The twins are one random game, played twice with the names of two hidden pieces exchanged.
-The Korean War has no secrets.
+A new kind of answer joins by one line in `ASKS` or `CALLS`. A shipped game or variant with secrets must be in `CASES`.
+The questions are generated from the rulebook. Set KWDSL_TWINS to a number of seeds for a longer run.
 """
 
 import asyncio
+import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import httpx
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from support import ROOT
 
 import kwdsl
-from kwdsl.api.state import turn_of
-from kwdsl.bots import random_action
+from kwdsl.api.rulebook import rules_of
+from kwdsl.record.game import numbering
 from kwdsl.service import Service
 from kwdsl.web.app import make_app
+
+from .twins import by_action, by_draw
+
+
+class Moment(NamedTuple):
+    """One twin at one position, and what to ask there."""
+
+    game: kwdsl.Game
+    state: kwdsl.State
+    at: int
+    side: str
+    questions: list[str]
+    actions: list[str]
+
+
+def outcome(call, *args, **named):
+    try:
+        return call(*args, **named)
+    except (kwdsl.IllegalAction, kwdsl.UsageError, kwdsl.UndoRefused, kwdsl.RulebookError) as error:
+        return type(error), str(error)
+
+
+def to_act(ask):
+    return lambda m: ask(m) if m.state.actor == m.side else None
+
+
+ASKS = {
+    "view": lambda m: m.state.view(m.side),
+    "log": lambda m: m.game.log(m.side),
+    "log since": lambda m: m.game.log(m.side, since=m.at),
+    "count": lambda m: numbering(m.game, m.side).seen(m.at),
+    "choices": lambda m: [m.state.choices(c.text, m.side) for c in m.state.choices("", m.side)[:4]],
+    "choices in an action": lambda m: [outcome(m.state.choices, text, m.side) for text in m.actions],
+    "why a value": lambda m: {text: outcome(m.game.why, text, m.at, m.side) for text in m.questions},
+    "why, of a state alone": lambda m: {text: outcome(m.state.why, text, m.side) for text in m.questions[::3]},
+    "why an action": lambda m: {text: outcome(m.game.why, text, m.at, m.side) for text in m.actions},
+    "why not": lambda m: [outcome(m.state.why_not, "", text.split()[-1], m.side) for text in m.actions[:2]],
+    "odds": lambda m: [outcome(m.state.odds, text, side=m.side) for text in m.actions],
+    "odds of": to_act(lambda m: [outcome(m.state.odds, m.actions[0], of, side=m.side) for of in m.questions[::9]]),
+    "compared odds": lambda m: outcome(m.state.compare_odds, side=m.side),
+    "refusals": to_act(lambda m: [outcome(lambda text: m.state.apply(text).phase, text) for text in m.actions]),
+    "advice": to_act(lambda m: m.state.advice()),
+}
+"""The things that a side can ask in Python."""
+
+CALLS = [
+    lambda m, at: ("status", {}),
+    lambda m, at: ("view", {"drawing": True}),
+    lambda m, at: ("view", {"at": at}),
+    lambda m, at: ("log", {}),
+    lambda m, at: ("log", {"since": at}),
+    lambda m, at: ("choices", {}),
+    lambda m, at: ("why", {"question": m.questions[0], "at": at}),
+    lambda m, at: ("why", {"question": m.actions[0]}),
+    lambda m, at: ("odds", {"action": m.actions[0]}),
+    lambda m, at: ("compare_odds", {"at": at}),
+]
+"""The things that a side can ask of the server. `at` is an earlier position, in the side's own numbers."""
 
 SHUFFLED = """
     variant "Shuffled" of ebb-and-flow
@@ -32,97 +92,107 @@ SHUFFLED = """
                 draw pick from pool.units
                 place pick in spot
 """
+OBJECTIVES = by_draw(r"Communist-Objective-.*")
 CASES = {
-    "ebb-and-flow": ("un", {}, r"C-(79|191|192)", ("{}.losses", "combat_factor({})", "2111.units", "top(2412)")),
-    "drive-on-pyongyang": ("coalition", {"strategic_events": True}, None, ("hands.cards", "count of cups.cards")),
-    "fire-and-ice": ("un", {}, r"Communist-Objective-.*", ("{}.worth", "aims(communist)", "2549.objectives")),
+    "ebb-and-flow": ("un", {}, by_draw(r"C-(79|191|192)"), 40),
+    "drive-on-pyongyang": ("coalition", {"strategic_events": True}, by_draw(), 30),
+    "fire-and-ice": ("un", {}, OBJECTIVES, 60),
+    "war-aims": ("un", {}, OBJECTIVES, 60),
+    "decoy-sites": ("coalition", {}, by_action("stock"), 30),
+    "hidden-movement": ("un", {}, by_action("move", uneven=True), 30),
 }
+"""The side that is kept in the dark, the options, how the twins come to differ, and how long they are."""
+VARIANTS = {
+    (path.parent if path.name == "variant.kw" else path).stem: path
+    for path in (ROOT / "examples" / "variants").rglob("*.kw")
+}
+SEEDS = range(int(os.environ.get("KWDSL_TWINS", "1")))
 
 
-def is_nameless(game, side, names):
-    state = game.state
-    visibility, index = turn_of(state).words(side).visibility, turn_of(state).rules.program.piece_index
-    return all(visibility.hides(index[name.casefold()], "id") for name in names)
+def generated(program, names, random):
+    """A question for every field, and for every tally and earlier fact; and a sample of the states and definitions.
+
+    `names` are the pieces and hexes in which the twins differ.
+    """
+    pieces = [program.pieces[program.piece_index[n.casefold()]] for n in names if n.casefold() in program.piece_index]
+    things = {"side": program.sides, "hex": [name for name in names if name in program.board.labels][:3] or ["2111"]}
+    for piece in pieces:
+        things.setdefault(piece.type, []).append(piece.name)
+
+    def some(type_):
+        return random.choice(things.get(str(type_.member), [None]))
+
+    fields = sorted({name for occasion in program.occasions.values() for name in occasion.fields})
+    facts = [a.name for a in program.attributes.values() if not a.owner]
+    own = [f"{one}.{a.name}" for a in program.attributes.values() for one in things.get(a.owner, ())]
+    own += [f"{hex_}.{type_}s" for hex_ in things["hex"] for type_ in dict.fromkeys(piece.type for piece in pieces)]
+    for formula in program.formulas.values():
+        if all(arguments := [some(parameter.type) for parameter in formula.parameters]):
+            facts.append(f"{formula.name}({', '.join(arguments)})" if arguments else formula.name)
+    past = [f"{piece.name}.place at start of {occasion}" for piece in pieces for occasion in program.snapshots]
+    for deed, occasion, parameter in program.tallies:
+        if not parameter:
+            past += [f"{deed} happened this {occasion}", f"times {deed} happened this {occasion}"]
+        past += [f"{piece.name} did {deed} this {occasion}" for piece in pieces[:2] if parameter]
+    return fields, past, [*own, *facts]
 
 
-def twins(book, options, side, pattern, random, length):
-    """The pair is chosen at the first secret draw. Actions that would show either piece are passed over."""
-    one = two = kwdsl.Game.new(book, options=options, dice="manual")
-    pair = {}
-    while len(one.actions) < length and one.state.actor:
-        for _ in range(8):
-            text = random_action(one.state, random).text
-            if not pair and one.state.actor == "chance" and text.startswith("draw"):
-                pool = [action.text.split()[1] for action, _ in one.state.chances()]
-                if len(pool) > 1 and is_nameless(one, side, pool) and re.fullmatch(pattern or ".*", pool[0]):
-                    drawn = text.split()[1]
-                    other = random.choice([name for name in pool if name != drawn])
-                    pair = {drawn: other, other: drawn}
-            mirrored = re.sub(r"[\w-]+", lambda word, pair=pair: pair.get(word[0], word[0]), text)
-            if one.state.actor == side or two.state.why(mirrored).legal:
-                after = one.do(text), two.do(mirrored)
-                if all(is_nameless(game, side, pair) for game in after):
-                    one, two = after
-                    break
-        else:
-            break
-    return one, two, list(pair)
-
-
-def outcome(call, *args, **named):
-    try:
-        return call(*args, **named)
-    except (kwdsl.IllegalAction, kwdsl.UsageError, kwdsl.UndoRefused) as error:
-        return type(error), str(error)
-
-
-def known(game, side, at, texts):
-    state = game.at(at)
-    first = state.choices("", side)
-    found = [state.view(side), first, [state.choices(choice.text, side) for choice in first[:4]]]
-    found.append(outcome(state.compare_odds, side=side))
-    for text in texts:
-        found += [outcome(game.why, text, at, side), outcome(state.choices, text, side)]
-        found += [outcome(state.odds, text, side=side), outcome(state.why_not, "", text.split()[-1], side)]
-        if state.actor == side:
-            found.append(outcome(lambda text: state.apply(text).phase, text))
-    return [*found, state.advice() if state.actor == side else None]
-
-
-def replies(game, side, at, texts, folder):
+def replies(moment, earlier, folder: Path):
     folder.mkdir()
     service = Service(folder)
-    table = service.store.add(game, dict.fromkeys(game.book.sides, "link"), None).current()
-    seat, transport = table.seating.sides[side], httpx.ASGITransport(make_app(service))
-    calls = [("view", {"drawing": True}), ("view", {"at": at}), ("log", {}), ("choices", {}), ("record", {})]
-    calls += [(name, {key: text}) for text in texts for name, key in (("why", "question"), ("odds", "action"))]
-    calls += [("compare_odds", {"at": at})]
-    calls += [("act", {"action": texts[0], "revision": table.revision}), ("undo", {"revision": table.revision})]
+    table = service.store.add(moment.game, dict.fromkeys(moment.game.book.sides, "link"), None).current()
+    seat, transport = table.seating.sides[moment.side], httpx.ASGITransport(make_app(service))
+    calls = [call(moment, numbering(moment.game, moment.side).seen(earlier)) for call in CALLS]
 
     async def posted():
         async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as http:
-            return [await http.post(f"/v1/{name}", json={"seat": seat, **body}) for name, body in calls]
+
+            def post(name, body):
+                return http.post(f"/v1/{name}", json={"seat": seat, **body})
+
+            found = [await post(name, body) for name, body in calls]
+            assert [reply.status_code for reply in found[:6]] == [200] * 6
+            assert (await post("record", {})).status_code == 403
+            revision = {"revision": found[0].json()["revision"]}
+            return [*found, await post("undo", revision), await post("act", {"action": "no such action", **revision})]
 
     with ThreadPoolExecutor(1) as pool:  # This thread may already run a browser's event loop.
         found = pool.submit(asyncio.run, posted()).result()
-    assert [reply.status_code for reply in found[:5]] == [200, 200, 200, 200, 403]
-    return [(reply.status_code, re.sub(r'"revision":"\w+"', "", reply.text)) for reply in found]
+    return [(reply.status_code, re.sub(r'"(revision|game|id)":"[\w-]+"', "", reply.text)) for reply in found]
 
 
-@pytest.mark.parametrize("game", CASES)
-@settings(max_examples=4)
-@given(seed=st.integers(0, 10**6))
-def test_a_side_cannot_tell_twins_apart(game, write, tmp_path_factory, seed):
-    (side, options, pattern, questions), random = CASES[game], Random(seed)
-    book = kwdsl.load(write("shuffled.kw", SHUFFLED) if game == "ebb-and-flow" else game)
-    one, two, pair = twins(book, options, side, pattern, random, random.randint(15, 90))
-    assume(one.state != two.state)
-    assert one.log(side) == two.log(side)
-    at = random.randrange(len(one.actions))
-    for when in (at, len(one.actions)):
-        texts = [question.format(name) for name in pair for question in ("{}.place", *questions)]
-        texts += [*one.actions[when : when + 1], *two.actions[when : when + 1], *random.sample(one.actions, 3)]
-        texts = list(dict.fromkeys(texts))
-        assert known(one, side, when, texts) == known(two, side, when, texts)
-    folder = tmp_path_factory.mktemp("twins")
-    assert replies(one, side, at, texts, folder / "one") == replies(two, side, at, texts, folder / "two")
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("case", CASES)
+def test_a_side_cannot_tell_twins_apart(case, seed, write, tmp_path):
+    (side, options, make_twins, length), random = CASES[case], Random(seed)
+    book = kwdsl.load(write("shuffled.kw", SHUFFLED) if case == "ebb-and-flow" else VARIANTS.get(case, case))
+    start = kwdsl.Game.new(book, options=options, dice="manual")
+    twins = next(t for _ in range(20) if (t := make_twins(start, side, random, length)).moments and t.names)
+    fields, past, facts = generated(rules_of(book).program, twins.names, random)
+    games, last = (twins.one, twins.two), twins.moments[-1]
+    chosen = {*twins.moments[:2], *random.sample(twins.moments, min(2, len(twins.moments))), last}
+    for counts in sorted(chosen):
+        is_thorough = len(SEEDS) > 1 or counts == twins.moments[0]
+        questions = [*fields, *past] if is_thorough else random.sample([*fields, *past], 15)
+        questions += facts if len(SEEDS) > 1 and counts == last else random.sample(facts, 15)
+        actions = [text for game, at in zip(games, counts, strict=True) for text in game.actions[at : at + 1]]
+        actions = list(
+            dict.fromkeys([*actions, *(game.actions[at - 1] for game, at in zip(games, counts, strict=True))])
+        )
+        one, two = (Moment(g, g.at(at), at, side, questions, actions) for g, at in zip(games, counts, strict=True))
+        for name, ask in ASKS.items():
+            first, second = ask(one), ask(two)
+            for key in first if isinstance(first, dict) else ():
+                assert first[key] == second[key], f"{name}: `{key}` at {counts}\n{first[key]}\n{second[key]}"
+            assert first == second, f"{name} at {counts}"
+    earlier = twins.moments[0]
+    assert replies(one, earlier[0], tmp_path / "one") == replies(two, earlier[1], tmp_path / "two")
+
+
+def test_every_shipped_rulebook_with_a_secret_has_twins():
+    folders = {game: ROOT / "rulebooks" / game for game in kwdsl.games()}
+    files = {name: [path] for name, path in VARIANTS.items()} | {name: at.rglob("*.kw") for name, at in folders.items()}
+    hiding = {
+        name for name, paths in files.items() if any(re.search(r"(?m)^\s*hide ", p.read_text("utf-8")) for p in paths)
+    }
+    assert hiding == set(CASES)
