@@ -38,7 +38,10 @@ def decision(engine: Engine, position: Position, pending: Prompt | Chance, side:
     decide = pending.decide
     offers = [o for o in pending.offers if side not in (None, pending.actor) or pending.is_possible(o)]
     main = [offer for offer in offers if not offer.is_free] or [o for o in pending.offers if not o.is_free]
-    balance = pending.balance if decide.account else None
+    balance = None
+    if decide.balance:
+        with suppress(Secret):
+            balance = narrator.evaluator.value(decide.balance, position, {})
     forms = tuple(dict.fromkeys(form_of(program.actions[o.action]) for o in offers if o.manner is not Manner.UNLISTED))
     question, decline = (
         _said(narrator, position, pending, main, aspect) for aspect in (Aspect.QUESTION, Aspect.DECLINE)

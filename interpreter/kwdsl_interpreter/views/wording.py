@@ -13,8 +13,8 @@ from kwdsl_interpreter.ir.types import Env, Form, Type, Value
 from kwdsl_interpreter.ir.wording import Aspect, Hole, Remark, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.results import Line
+from kwdsl_interpreter.secrecy import SideEvaluator
 
 FAILED = "The wording fails at"
 """How a line begins if one of its expressions cannot be worked out."""
@@ -42,8 +42,8 @@ class Narrator:
     def __init__(self, engine: Engine, words: Words) -> None:
         self.engine, self.program, self.words = engine, engine.program, words
         self.evaluator: Evaluator = engine.fast
-        if words.visibility.hidden:
-            self.evaluator = ReferenceEvaluator(engine.program, words.visibility, engine.fast)
+        if words.visibility.hideable:
+            self.evaluator = SideEvaluator(engine.fast, words.visibility)
 
     def all(self, sort: Sort, name: str, aspect: Aspect, position: Position, env: Env) -> list[Told]:
         """Every line that applies, in order. It suits the aspects that are lists, such as a card."""
