@@ -3,7 +3,8 @@
 from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import NotYet
-from kwdsl_interpreter.ir.expressions import Expr
+from kwdsl_interpreter.evaluator import read_field
+from kwdsl_interpreter.ir.expressions import Expr, Field
 from kwdsl_interpreter.ir.instructions import Win
 from kwdsl_interpreter.ir.types import Env
 from kwdsl_interpreter.machine import DeadEnd
@@ -40,7 +41,11 @@ def ask(
     missing: NotYet | None = None
     for moment, older in history.moments(engine.fast.reads, expr, position) if history else [(position, None)]:
         try:
+            if isinstance(expr, Field):  # Most moments lack it, and this finds that out quickly.
+                read_field(expr, moment)
             explainer = explainer_at(engine, moment, side, older)
+            if missing and explainer.evaluator.is_out_of_sight():
+                continue
             explainer.evaluator.seen = set() if seen is None else seen
             return verdicts.of_value(explainer, moment, text, expr, env)
         except NotYet as error:

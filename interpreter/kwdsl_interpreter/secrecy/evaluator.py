@@ -72,6 +72,11 @@ class SideEvaluator(ReferenceEvaluator):
         self._earlier[depth].seen = self.seen
         return self._earlier[depth]
 
+    def is_out_of_sight(self) -> bool:
+        """Whether a piece is entering a hex unseen. The side may not know even that there was such a moment."""
+        frames = enumerate(self.memory.frames) if self.has_secrets else ()
+        return any(f.names[0].endswith(" enters") and self.fields.hider(at, "hex") is not None for at, f in frames)
+
     def may_be_secret(self, expr: x.Expr) -> bool:
         if not self.has_secrets:
             return False

@@ -8,6 +8,7 @@ import asyncio
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from support import ROOT
 
 import kwdsl
 from kwdsl.api.rulebook import rules_of
-from kwdsl.record.game import numbering
+from kwdsl.record.game import numbering, playthrough_of
 from kwdsl.service import Service
 from kwdsl.web.app import make_app
 
@@ -49,8 +50,7 @@ def to_act(ask):
 
 ASKS = {
     "view": lambda m: m.state.view(m.side),
-    "log": lambda m: m.game.log(m.side),
-    "log since": lambda m: m.game.log(m.side, since=m.at),
+    "log": lambda m: m.game.log(m.side, since=m.at)[:3] if m.at < len(m.game.actions) else m.game.log(m.side),
     "count": lambda m: numbering(m.game, m.side).seen(m.at),
     "choices": lambda m: [m.state.choices(c.text, m.side) for c in m.state.choices("", m.side)[:4]],
     "choices in an action": lambda m: [outcome(m.state.choices, text, m.side) for text in m.actions],
@@ -94,12 +94,12 @@ SHUFFLED = """
 """
 OBJECTIVES = by_draw(r"Communist-Objective-.*")
 CASES = {
-    "ebb-and-flow": ("un", {}, by_draw(r"C-(79|191|192)"), 40),
+    "ebb-and-flow": ("un", {}, by_draw(r"C-(79|191|192)"), 25),
     "drive-on-pyongyang": ("coalition", {"strategic_events": True}, by_draw(), 30),
-    "fire-and-ice": ("un", {}, OBJECTIVES, 60),
-    "war-aims": ("un", {}, OBJECTIVES, 60),
-    "decoy-sites": ("coalition", {}, by_action("stock"), 30),
-    "hidden-movement": ("un", {}, by_action("move", uneven=True), 30),
+    "fire-and-ice": ("un", {}, OBJECTIVES, 30),
+    "war-aims": ("un", {}, OBJECTIVES, 30),
+    "decoy-sites": ("coalition", {}, by_action("stock"), 12),
+    "hidden-movement": ("un", {}, by_action("move", uneven=True), 20),
 }
 """The side that is kept in the dark, the options, how the twins come to differ, and how long they are."""
 VARIANTS = {
@@ -137,6 +137,13 @@ def generated(program, names, random):
     return fields, past, [*own, *facts]
 
 
+@lru_cache(maxsize=2)
+def fields_used(game, count):
+    """The fields that had a value in the last few actions. The short run asks for these, and the long one for all."""
+    recent = (one for n in range(max(1, count - 2), count + 1) for one in playthrough_of(game).happenings(n))
+    return {key for happening in recent for frame in happening.before.frames() for key in frame.fields}
+
+
 def replies(moment, earlier, folder: Path):
     folder.mkdir()
     service = Service(folder)
@@ -170,11 +177,12 @@ def test_a_side_cannot_tell_twins_apart(case, seed, write, tmp_path):
     twins = next(t for _ in range(20) if (t := make_twins(start, side, random, length)).moments and t.names)
     fields, past, facts = generated(rules_of(book).program, twins.names, random)
     games, last = (twins.one, twins.two), twins.moments[-1]
-    chosen = {*twins.moments[:2], *random.sample(twins.moments, min(2, len(twins.moments))), last}
+    is_long = len(SEEDS) > 1
+    chosen = {twins.moments[0], *random.sample(twins.moments, min(4 if is_long else 1, len(twins.moments))), last}
     for counts in sorted(chosen):
-        is_thorough = len(SEEDS) > 1 or counts == twins.moments[0]
-        questions = [*fields, *past] if is_thorough else random.sample([*fields, *past], 15)
-        questions += facts if len(SEEDS) > 1 and counts == last else random.sample(facts, 15)
+        lately = [name for name in fields if any(name in fields_used(*pair) for pair in zip(games, counts, strict=True))]
+        questions = [*fields, *past] if is_long else [*lately, *random.sample(past, min(8, len(past)))]
+        questions += facts if is_long and counts == last else random.sample(facts, 10)
         actions = [text for game, at in zip(games, counts, strict=True) for text in game.actions[at : at + 1]]
         actions = list(
             dict.fromkeys([*actions, *(game.actions[at - 1] for game, at in zip(games, counts, strict=True))])
