@@ -144,8 +144,8 @@ class Service:
             if isinstance(trouble, RecordError):
                 halted += " The bot keeps trying."
         return m.Status(
-            revision=seat.version.revision,
-            count=len(seat.game.actions),
+            revision=seat.revision,
+            count=seat.numbering().count,
             rules="broken" if changed.diagnostics else "changed" if changed.book else "current",
             diagnostics=self._redactor.diagnostics(changed.diagnostics),
             halted=halted,
@@ -220,7 +220,7 @@ class Service:
         """The position as the seat may know it; with `drawing`, its counters as SVG too."""
         seat = self._seat(request)
         game = seat.game
-        view = _state(game, request.at).view(seat.viewer(request.side))
+        view = _state(game, seat.true_count(request.at, request.side)).view(seat.viewer(request.side))
         drawing = picture.position(view) if request.drawing else None
         if not request.hexes:
             looks = tuple(look for look in view.looks if look.subject not in ("hex", "hexside"))
@@ -231,7 +231,7 @@ class Service:
             variants=list(game.book.variants),
             notice=game.notice,
             players=seat.players,
-            may_act=seat.may_act and request.at in (None, len(game.actions)),
+            may_act=seat.may_act and request.at in (None, seat.numbering().count),
             may_download=seat.sees_all,
             view=view,
             drawing=drawing,
@@ -250,7 +250,7 @@ class Service:
         seat = self._seat(request)
         viewer = seat.viewer(request.side)
         found = seat.game.state.choices(request.text, viewer) if seat.may_act else []
-        return m.Choices(revision=seat.version.revision, choices=found)
+        return m.Choices(revision=seat.revision, choices=found)
 
     @_call
     def act(self, request: m.Act) -> m.Status:
@@ -274,7 +274,7 @@ class Service:
     def why(self, request: m.Why) -> Explanation:
         """Whether an action is legal, or how an expression comes by its value."""
         seat = self._seat(request)
-        return seat.game.why(request.question, request.at, seat.viewer(request.side))
+        return seat.game.why(request.question, seat.true_count(request.at, request.side), seat.viewer(request.side))
 
     @_call
     def why_not(self, request: m.WhyNot) -> Explanation:
@@ -286,7 +286,7 @@ class Service:
     def odds(self, request: m.Forecast) -> Odds:
         """The exact odds of an action."""
         seat = self._seat(request)
-        return _state(seat.game, request.at).odds(
+        return _state(seat.game, seat.true_count(request.at, request.side)).odds(
             request.action, request.of, request.assuming, seat.viewer(request.side)
         )
 
@@ -300,11 +300,12 @@ class Service:
     def log(self, request: m.ReadLog) -> m.Log:
         """The history after the first `since` actions: all of it, or a page of `limit` actions."""
         seat = self._seat(request)
-        playthrough, count = playthrough_of(seat.game), len(seat.game.actions)
+        playthrough, counts = playthrough_of(seat.game), seat.numbering(request.side)
         viewer = turn_of(seat.game.state).viewer(seat.viewer(request.side))
-        since = playthrough.checked_count(request.since)
-        until = since + request.limit if request.limit and since + request.limit < count else None
-        return m.Log(entries=playthrough.log(since, viewer, until), next=until)
+        since = counts.seen(counts.true(request.since))
+        until = since + request.limit if request.limit and since + request.limit < counts.count else None
+        entries = playthrough.log(counts.true(since), viewer, seat.true_count(until, request.side))
+        return m.Log(entries=entries, next=until)
 
     @_call
     def rules(self, request: m.LookUp) -> m.Rules:

@@ -1,8 +1,11 @@
 """What a token entitles its holder to see and do."""
 
+import hashlib
+
 from kwdsl import Game, RecordError
 from kwdsl.record.format import Damaged
-from kwdsl.record.game import with_note
+from kwdsl.record.game import numbering, with_note
+from kwdsl.record.numbering import Numbering
 from kwdsl.record.playthrough import ForceNeeded
 from kwdsl.referee.turn import REFEREE
 
@@ -57,6 +60,21 @@ class Seat:
         actors = (self.game.at(at).actor for at in range(len(self.game.actions), -1, -1))
         return next((actor for actor in actors if actor in self.sides), None) or self.sides[0]
 
+    def numbering(self, side: str | None = None) -> Numbering:
+        """The counts of actions that this seat is shown, and that it gives as `at` and `since`."""
+        return numbering(self.game, self.viewer(side))
+
+    def true_count(self, count: int | None, side: str | None) -> int | None:
+        return None if count is None else self.numbering(side).true(count)
+
+    @property
+    def revision(self) -> str:
+        """It stands still during a run of secret actions, or the seat could count them by it."""
+        start = self.numbering().ends[-1]
+        if start == len(self.game.actions) or self.may_act:
+            return self.version.revision
+        return hashlib.sha256(f"{self.version.seating.referee}/{start}".encode()).hexdigest()[:16]
+
     @property
     def may_act(self) -> bool:
         """A typed die belongs to the side that called for it; before any has, to every person."""
@@ -66,7 +84,7 @@ class Seat:
         return side == REFEREE or side in self.sides
 
     def check_revision(self, revision: str) -> None:
-        if revision != self.version.revision:
+        if revision != self.revision:
             raise Refusal("stale", STALE)
 
     def done(self, action: str) -> Game:

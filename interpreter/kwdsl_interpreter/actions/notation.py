@@ -12,7 +12,6 @@ from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from kwdsl_interpreter.english import listed, spaced, suggestion
-from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.ir.arithmetic import exact
 from kwdsl_interpreter.ir.program import PLACES, Action, Attribute, Mode, Parameter, Program
 from kwdsl_interpreter.ir.types import HEX, Env, Form, Type, Value

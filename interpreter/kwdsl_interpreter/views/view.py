@@ -6,8 +6,8 @@ from kwdsl_interpreter.ir.types import SIDE, Value
 from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.secrecy import SideEvaluator
 from kwdsl_interpreter.results import Line, Outcome, View
+from kwdsl_interpreter.secrecy import SideEvaluator
 
 from .cache import ViewCache
 from .decision import decision

@@ -132,7 +132,7 @@ def test_a_state_that_is_shown_at_last_keeps_its_past(planned):
         define kept = plan is (plan at start of game)
         define steady = (plan is 4) throughout game
     """
-    one, two = (play(planned(rules, 4, " when side is red"), f"replan {n}", "replan 7", "done") for n in (4, 5))
+    one, two = (play(planned(rules, 4, " unless plan is 7"), f"replan {n}", "replan 7") for n in (4, 5))
     assert told(one, "plan") == (7, 7)
     assert (told(one, "kept"), told(one, "steady")) == ((False, "unknown"), (False, "unknown"))
     assert one.why("plan", side="blue") == two.why("plan", side="blue")

@@ -180,7 +180,9 @@ def test_a_side_cannot_tell_twins_apart(case, seed, write, tmp_path):
     is_long = len(SEEDS) > 1
     chosen = {twins.moments[0], *random.sample(twins.moments, min(4 if is_long else 1, len(twins.moments))), last}
     for counts in sorted(chosen):
-        lately = [name for name in fields if any(name in fields_used(*pair) for pair in zip(games, counts, strict=True))]
+        lately = [
+            name for name in fields if any(name in fields_used(*pair) for pair in zip(games, counts, strict=True))
+        ]
         questions = [*fields, *past] if is_long else [*lately, *random.sample(past, min(8, len(past)))]
         questions += facts if is_long and counts == last else random.sample(facts, 10)
         actions = [text for game, at in zip(games, counts, strict=True) for text in game.actions[at : at + 1]]
