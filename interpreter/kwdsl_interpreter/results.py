@@ -4,7 +4,7 @@ They are immutable all the way down, because caches share one object among many 
 """
 
 from fractions import Fraction
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer, SerializationInfo
 
@@ -248,6 +248,60 @@ class Effect(Model):
     """What to ask `why`, at the entry's number, for the derivation of a value that it fixed."""
 
 
+class Sentence(Model):
+    """A line of the game's story."""
+
+    text: str
+    rule: str
+    """The rule's number and name."""
+    news: bool = False
+    """Whether a player should not miss it."""
+    turn: str = ""
+    phase: tuple[str, ...] = ()
+    """Where it stands in the game, which may be later than the action that led to it."""
+    questions: tuple[str, ...] = ()
+    """What to ask `why`, at the entry's number, for the derivation of its figures."""
+
+
+class Moved(Model):
+    kind: Literal["moved"] = "moved"
+    pieces: tuple[str, ...]
+    path: tuple[str | None, ...]
+    """Every place from the first to the last. An end is None where the pieces were out of play or out of sight."""
+
+
+class Changed(Model):
+    kind: Literal["changed"] = "changed"
+    subject: str | None
+    """A piece, a hex or a side; or None for a state of the game."""
+    name: str
+    old: Datum
+    """None if it was a secret."""
+    new: Datum
+
+
+class Rolled(Model):
+    kind: Literal["rolled"] = "rolled"
+    name: str
+    dice: str | None
+    """As in "2d6", or None for a draw."""
+    value: Datum
+
+
+class Began(Model):
+    kind: Literal["began"] = "began"
+    phase: tuple[str, ...]
+    """The phase that began, after those that it stands in."""
+
+
+class Ended(Model):
+    kind: Literal["ended"] = "ended"
+    winner: str | None
+
+
+Event = Moved | Changed | Rolled | Began | Ended
+
+
 class LogEntry(Model):
     number: int
     """How many actions the record holds once this one is done."""
@@ -259,3 +313,9 @@ class LogEntry(Model):
     """A forced undo took it back."""
     by_referee: bool = False
     """The referee took it in the `actor`'s place. If the actor is "referee" too, it is a note, and is no action."""
+    turn: str = ""
+    """What the rulebook calls the turn in which it was taken, such as "Turn 3"."""
+    story: tuple[Sentence, ...] = ()
+    """The action and all that it led to, as a player would tell it."""
+    events: tuple[Event, ...] = ()
+    """The same as data, in order."""

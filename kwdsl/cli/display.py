@@ -186,15 +186,28 @@ def _line(head: str, cells: Iterable[tuple[int, str, str]]) -> Iterator[tuple[st
         width = max(at, width) + len(glyph)
 
 
+def _period(turn: str, phases: tuple[str, ...]) -> str:
+    """The turn's number takes the place of an outermost phase that is the turn itself."""
+    inner = phases[1:] if turn and phases and phases[0].casefold() in ("turn", "game turn") else phases
+    return ", ".join(filter(None, (turn, " > ".join(inner))))
+
+
 def log_lines(entries: Iterable[LogEntry], *, full: bool = False, headings: bool = True) -> Iterator[str]:
-    phase: tuple[str, ...] | None = None
+    """The story; or with `full`, each action as it was typed and every effect too."""
+    shown: tuple[object, ...] = ()
     for entry in entries:
-        if headings and entry.phase != phase:
-            phase = entry.phase
-            yield f"== {' > '.join(phase)}"
-        number = "undone" if entry.undone else entry.number
-        if entry.actor == "referee":
-            yield f"{'':6}  referee: {entry.action}"
-        else:
-            yield f"{number:>6}  {f'referee, for {entry.actor}' if entry.by_referee else entry.actor}: {entry.action}"
-        yield from (f"{'':10}{effect.text} [{effect.rule}]" for effect in entry.effects if full or not effect.minor)
+        number = "undone" if entry.undone else "" if entry.actor == "referee" else str(entry.number)
+        lines = [(one.turn, one.phase, one.text) for one in entry.story]
+        if full or entry.by_referee or (entry.undone and not lines):
+            who = f"referee, for {entry.actor}" if entry.by_referee and entry.actor != "referee" else entry.actor
+            lines.insert(0, (entry.turn, entry.phase, f"{who}: {entry.action}"))
+        for turn, phase, text in lines:
+            if headings and (turn, phase) != shown:
+                shown = turn, phase
+                yield f"== {_period(turn, phase)}"
+            yield from textwrap.wrap(
+                text, WIDTH, initial_indent=f"{number:>6}  ", subsequent_indent=" " * 10, break_on_hyphens=False
+            )
+            number = ""
+        if full:
+            yield from (f"{'':10}{effect.text} [{effect.rule}]" for effect in entry.effects)

@@ -214,10 +214,10 @@ def log(
     file: RecordFile,
     side: Side = None,
     last: Annotated[int | None, typer.Option(min=1, help="Only this many actions.")] = None,
-    full: Annotated[bool, typer.Option("--full", help="Show minor effects too.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Show each action as it was typed, and every effect.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show the history. Each number is the --at of the position after that action."""
+    """Tell the story of the game. Each number is the --at of the position after that action."""
     game = opened(file)
     entries = game.log(side, since=max(0, len(game.actions) - last) if last else 0)
     say_json(entries) if as_json else say(

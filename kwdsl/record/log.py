@@ -6,12 +6,15 @@ from functools import partial
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee.errors import IllegalAction
 from kwdsl.referee.turn import REFEREE, Turn
+from kwdsl_interpreter.actions.decisions import Done
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.results import LogEntry
 from kwdsl_interpreter.views.deeds import IN_SECRET, Deed, runner, told
+from kwdsl_interpreter.views.events import events
 from kwdsl_interpreter.views.log import effects
+from kwdsl_interpreter.views.story import plain_sentence, story, turn_heading
 
 from .entries import Note, Played, Undone
 
@@ -38,13 +41,21 @@ def entry(
         def happenings(action: int) -> Sequence[Happening]:
             return deed.happenings if action == number else earlier(action) if earlier else ()
 
+        action, past_at = told(engine, deed, viewer), partial(History, happenings, number)
+        heading = turn_heading(engine, turn.position, viewer)
+        sentences, tells_action = story(engine, turn.position, deed.happenings, viewer, past_at)
+        if not (tells_action or isinstance(deed.answer, Done)):
+            sentences = (plain_sentence(engine, turn.position, action, heading), *sentences)
         return LogEntry(
             number=number,
             actor=turn.actor or "",
             phase=turn.phase,
-            action=told(engine, deed, viewer),
-            effects=tuple(effects(engine, deed.happenings, viewer, partial(History, happenings, number))),
+            action=action,
+            effects=tuple(effects(engine, deed.happenings, viewer, past_at)),
             by_referee=played.by_referee,
+            turn=heading,
+            story=sentences,
+            events=tuple(events(engine, deed.happenings, viewer, past_at)),
         )
 
 
@@ -57,7 +68,7 @@ def runner_of(turn: Turn, text: str, viewer: str | None) -> str:
 
 
 def merged(run: Sequence[LogEntry], number: int) -> LogEntry:
-    """One entry for a run. Its minor effects, such as the ground that changed hands, are sorted to hide their order."""
+    """One entry for a run. Its story, events and minor effects are sorted, which hides their order."""
     verbs = {one.action.removesuffix(IN_SECRET) for one in run if one.actor == run[0].actor}
     found = [effect for one in run for effect in one.effects]
     minor = {effect.text: effect for effect in found if effect.minor}
@@ -65,6 +76,8 @@ def merged(run: Sequence[LogEntry], number: int) -> LogEntry:
         "number": number,
         "action": listed(sorted(verbs)) + IN_SECRET,
         "effects": (*(effect for effect in found if not effect.minor), *(minor[text] for text in sorted(minor))),
+        "story": tuple(sorted(dict.fromkeys(line for one in run for line in one.story), key=lambda line: line.text)),
+        "events": tuple(sorted(dict.fromkeys(event for one in run for event in one.events), key=str)),
         "by_referee": any(one.by_referee for one in run),
     }
     return run[0].model_copy(update=changes)

@@ -52,6 +52,11 @@ class Field(_Node):
     key: str
     among: frozenset[str] = frozenset()
 
+    @property
+    def path(self) -> str:
+        """What a rulebook's wording for it is filed under."""
+        return f"{self.owner}.{self.key}"
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Read(_Node):

@@ -409,6 +409,30 @@ class Program:
     def remarks_on(self, sort: Sort, name: str, aspect: Aspect) -> list[Remark]:
         return self._remarks_by_topic.get((sort, name, aspect), [])
 
+    def closing_remarks(self, occasion: str) -> list[Remark]:
+        """Its `report` and `news` lines, in the order in which they are written."""
+        return self._closing_remarks.get(occasion, [])
+
+    @cached_property
+    def _closing_remarks(self) -> dict[str, list[Remark]]:
+        found: dict[str, list[Remark]] = {}
+        for remark in self.remarks:
+            if remark.sort is Sort.OCCASION and remark.aspect in (Aspect.REPORT, Aspect.NEWS):
+                found.setdefault(remark.name, []).append(remark)
+        return found
+
+    @cached_property
+    def announced(self) -> frozenset[str]:
+        """The occasions whose beginning the log must know of."""
+        logged = (one.name for one in self.remarks if one.sort is Sort.OCCASION and one.aspect is Aspect.LOG)
+        return frozenset(("phase", *logged, *self._closing_remarks))
+
+    @cached_property
+    def storied_layers(self) -> frozenset[str]:
+        """The game and those variants that give the log any sentences."""
+        telling = Aspect.LOG, Aspect.REPORT, Aspect.NEWS
+        return frozenset(one.span.file.partition("/")[0] for one in self.remarks if one.aspect in telling)
+
     @cached_property
     def _remarks_by_topic(self) -> dict[tuple[Sort, str, Aspect], list[Remark]]:
         """Those on the game are also filed together, under no name."""

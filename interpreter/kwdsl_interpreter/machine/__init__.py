@@ -1,5 +1,5 @@
 """Runs the sequence of play from one decision to the next."""
 
-from .run import DeadEnd, Happening, Machine
+from .run import DeadEnd, Happening, Machine, is_cancelled
 
-__all__ = ["DeadEnd", "Happening", "Machine"]
+__all__ = ["DeadEnd", "Happening", "Machine", "is_cancelled"]

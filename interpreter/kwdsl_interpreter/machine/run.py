@@ -114,7 +114,7 @@ class Machine:
             step = code[pc] if pc < len(code) else None
             if type(step) is i.Jump:  # This is quicker than `isinstance`, which is slow to say no.
                 pc = pc + 1 if step.unless and value(step.unless, position, {}) else step.target
-            elif (type(step) is i.Commit and noticed.isdisjoint(frame.names)) or (
+            elif (type(step) is i.Commit and noticed.isdisjoint(frame.names) and not self.observer) or (
                 type(step) is i.Abandon and _CANCELLED not in frame.fields
             ):
                 pc += 1
@@ -198,7 +198,7 @@ class Machine:
             case i.Next():
                 return self._next(step, position)
             case i.Commit():
-                return self._commit(position)
+                return self._commit(step, position)
             case i.Walk():
                 return self._walk(step, position)
             case i.Place():
@@ -229,9 +229,15 @@ class Machine:
     def _jump(self, step: i.Jump, position: Position) -> Position:
         return position.at(position.top.pc + 1 if step.unless and self._value(step.unless, position) else step.target)
 
-    def _commit(self, position: Position) -> Position:
+    def _commit(self, step: i.Commit, position: Position) -> Position:
+        """An observer is told only of a phase, or of an occasion that the log has a sentence for."""
         block, names, pc = position.top[:3]
-        return self._watched(tallied(self.program, position, names), block, names).at(pc + 1)
+        after = position.at(pc + 1)
+        if not self.program.noticed.isdisjoint(names):
+            after = self._watched(tallied(self.program, position, names), block, names).at(pc + 1)
+        if self.observer and not self.program.announced.isdisjoint(names):
+            self.observer(Happening(step, position, after))
+        return after
 
     def _open(self, step: i.Open, position: Position) -> Position:
         wanted = self.program.blocks[step.block].parameters
@@ -408,6 +414,10 @@ def _only_steers(step: i.Instruction) -> bool:
             return False
         case _:
             assert_never(step)
+
+
+def is_cancelled(frame: Frame) -> bool:
+    return _CANCELLED in frame.fields
 
 
 def _onward(position: Position) -> Position:

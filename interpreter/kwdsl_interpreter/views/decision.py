@@ -26,8 +26,7 @@ def decision(engine: Engine, position: Position, pending: Prompt | Chance, side:
     program, narrator = engine.program, Narrator(engine, engine.words(position, side))
     occasions = tuple(program.blocks[frame.block].title for frame in position.frames())[-2::-1]
     if isinstance(pending, Chance):
-        variable = f"{pending.into.owner}.{pending.into.key}"
-        asked = narrator.text(Sort.VARIABLE, [variable], Aspect.QUESTION, position, {})
+        asked = narrator.text(Sort.VARIABLE, [pending.into.path], Aspect.QUESTION, position, {})
         return Decision(
             actor="chance",
             prompt=asked or _chance_prompt(program, pending),
@@ -109,7 +108,7 @@ def _plain_prompt(engine: Engine, prompt: Prompt, offers: Sequence[Offer], balan
 
 
 def _chance_prompt(program: Program, chance: Chance) -> str:
-    what = program.title_of(f"{chance.into.owner}.{chance.into.key}").removeprefix("the ")
+    what = program.title_of(chance.into.path).removeprefix("the ")
     if chance.pool:
         return f"The {what} is to be drawn."
     dice = f"{chance.dice}d{chance.faces}" if chance.dice > 1 else f"d{chance.faces}"

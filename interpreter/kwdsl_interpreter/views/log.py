@@ -57,14 +57,15 @@ def effects(
     """One for each happening that is worth telling and that a side may know. `past_at` is the past after so many."""
     for count, happening in enumerate(happenings, 1):
         try:
-            effect = _effect(engine, happening, side, past_at(count) if past_at else None)
+            effect = effect_of(engine, happening, side, past_at(count) if past_at else None)
         except Secret:
             continue
         if effect:
             yield effect
 
 
-def _effect(engine: Engine, happening: Happening, side: str | None, past: Past | None) -> Effect | None:
+def effect_of(engine: Engine, happening: Happening, side: str | None, past: Past | None) -> Effect | None:
+    """Raises `Secret`."""
     step, before, after = happening
     minor, question = False, ""
     match step:

@@ -14,12 +14,13 @@ from kwdsl_interpreter.ir.wording import Aspect, Hole, Remark, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Line
-from kwdsl_interpreter.secrecy import SideEvaluator
+from kwdsl_interpreter.secrecy import Past, SideEvaluator
 
 FAILED = "The wording fails at"
 """How a line begins if one of its expressions cannot be worked out."""
 
 _AGREEMENT = re.compile(r"\((?:(s|es)|([^()|]*)\|([^()|]*))\)")
+_HANDLE = re.compile(r"[\w-]+/\d+")
 _NAME = re.compile(r"(?<![.\w-])[\w-]+")
 
 
@@ -39,11 +40,11 @@ class Told(NamedTuple):
 class Narrator:
     """A line is left out if it rests on a secret, or on something that has no value yet."""
 
-    def __init__(self, engine: Engine, words: Words) -> None:
+    def __init__(self, engine: Engine, words: Words, past: Past | None = None) -> None:
         self.engine, self.program, self.words = engine, engine.program, words
         self.evaluator: Evaluator = engine.fast
         if words.visibility.hideable:
-            self.evaluator = SideEvaluator(engine.fast, words.visibility)
+            self.evaluator = SideEvaluator(engine.fast, words.visibility, past)
 
     def all(self, sort: Sort, name: str, aspect: Aspect, position: Position, env: Env) -> list[Told]:
         """Every line that applies, in order. It suits the aspects that are lists, such as a card."""
@@ -117,8 +118,17 @@ class Narrator:
                 text = text.removesuffix("+") if value < 0 else text
             elif value is not None and type_.is_collection:
                 is_one = len(value) == 1
-            text += self.words.shown(value, type_)
+            text += self._shown(value, type_)
         return text
+
+    def _shown(self, value: Value, type_: Type) -> str:
+        """A handle alone, such as 2014/2, would puzzle in a sentence."""
+        shown, handles = self.words.shown(value, type_), self.words.visibility.handles
+        if handles and type_.member.form is Form.PIECE:
+            return _HANDLE.sub(
+                lambda h: f"hidden {type_.member.name} {h[0]}" if h[0] in handles.values() else h[0], shown
+            )
+        return shown
 
     def line(self, told: Told) -> Line:
         """As it is shown to a program, with a question for each of its figures that has a derivation."""

@@ -88,7 +88,8 @@ class Wording:
         found: list[_Meaning] = []
         if key == GAME:
             layer = self._assembly.sources.layers[clause.layer].name
-            found.append(_Meaning(Sort.GAME, layer, (Aspect.ABOUT, Aspect.TRACK, Aspect.STANDING, Aspect.SCHEDULE)))
+            lines = Aspect.ABOUT, Aspect.HEADING, Aspect.TRACK, Aspect.STANDING, Aspect.SCHEDULE
+            found.append(_Meaning(Sort.GAME, layer, lines))
         if key in names.piece_types:
             aspects = Aspect.TITLE, Aspect.SYNONYM, Aspect.CARD, Aspect.FIGURE, Aspect.ORDER
             found.append(_Meaning(Sort.THING, key, aspects, seeing(Name(key, Type(Form.PIECE, key)))))
@@ -125,7 +126,7 @@ class Wording:
         """`battle.die` is the die of the battle, or one that is rolled directly in a step or handler of that name."""
         name, owner = topic.name.text, topic.owner.text if topic.owner else None
         found = {
-            f"{field.owner}.{field.key}": scope
+            field.path: scope
             for field, scope in reversed(self._variables)
             if field.key.partition("#")[0] == name and owner in (None, field.owner, *scope.occasions[-1:])
         }
