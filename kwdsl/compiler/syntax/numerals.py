@@ -11,6 +11,8 @@ from kwdsl_interpreter.ir.arithmetic import exact
 def number_of(text: str) -> int | Fraction | None:
     """The exact value of a whole number, a fraction or a decimal, or None if the text is none of those."""
     text = text.replace("−", "-").replace("–", "-").replace("½", "1/2")
-    if re.fullmatch(r"[+-]?(\d{1,12}(/[1-9]\d{0,11})?|\d{0,12}[.,]\d{1,12}([eE][+-]?\d\d?)?)", text, re.ASCII):
+    if re.fullmatch(
+        r"[+-]?(\d[eE][+-]\d\d|\d{1,12}(/[1-9]\d{0,11})?|\d{0,12}[.,]\d{1,12}([eE][+-]?\d\d?)?)", text, re.ASCII
+    ):
         return exact(Fraction(text.replace(",", ".")))
     return None

@@ -117,8 +117,8 @@ def test_an_extension_is_read_with_its_table(table):
 
 
 def test_cells_keep_their_decimal_commas_and_halves(table):
-    found, warnings = table("die;1;2;3\n1;0,5;2,3;1½\n")
-    assert (found.cells, warnings) == (((Fraction(1, 2), Fraction(23, 10), Fraction(3, 2)),), [])
+    found, warnings = table("die;1;2;3;4\n1;0,5;2,3;1½;2E-01\n")
+    assert (found.cells, warnings) == (((Fraction(1, 2), Fraction(23, 10), Fraction(3, 2), Fraction(1, 5)),), [])
 
 
 @pytest.mark.parametrize(
@@ -143,6 +143,8 @@ def test_a_fault_is_shown_at_its_cell(table, sheet, message):
 def test_an_odd_cell_that_no_rule_minds_is_only_warned_of(table):
     _, (said,) = table("die,result\n1-3,hled\n4-6,held", use="crt[die]")
     assert "crt.csv:2:5: warning" in said and "Did you mean held?" in said
+    _, (said,) = table("die,foot,track\n1-3,1,n/a\n4-6,2,3", use="crt[die, track]")
+    assert "n/a is not a number" in said
 
 
 def test_a_game_played_with_misread_sheets_replays_so_until_it_is_upgraded(run, tmp_path):

@@ -136,7 +136,8 @@ def _word_axis(cells: list[SheetCell], what: str, names: Names) -> Axis:
     words = tuple(folded(cell.text) for cell in cells)
     for index, cell in enumerate(cells):
         if words[index] in words[:index]:
-            raise Problem(f"There are two {what}s headed {cell.text}.", cell.span)
+            headed = f"headed {cell.text}" if cell.text else "with no heading"
+            raise Problem(f"There are two {what}s {headed}.", cell.span)
     spellings = ({folded(member): member for member in members} for members in names.kinds.values())
     spelling = max(spellings, key=lambda known: sum(word in known for word in words))
     return Axis(tuple(cell.text for cell in cells), tuple(spelling.get(word, word) for word in words))
@@ -208,7 +209,7 @@ def _column_type(cells: list[SheetCell], names: Names, heading: str) -> Type:
 def _note_odd_cell(table: str, cells: list[list[SheetCell]], types: list[Type], names: Names, report: Report) -> None:
     """Finds a cell that makes its column text, in a table whose cells are mostly of another type.
 
-    That is an error only if a rule needs the columns to be alike. It is warned of if it looks like a misspelling.
+    That is an error only if a rule needs the columns to be alike. It is warned of if it looks like a slip.
     """
     if t.TEXT not in types:
         return
@@ -221,7 +222,8 @@ def _note_odd_cell(table: str, cells: list[list[SheetCell]], types: list[Type], 
         help = suggestion(odd.text, names.kinds.get(usual.name, ()))
         message = f"{odd.text} is not {article(usual)}, as most cells of {table} are."
         names.odd_cells[table] = Problem(message, odd.span, help or "Correct it, or split the cells with `reads`.")
-        if help:
+        column = next(column for column in zip(*cells, strict=True) if odd in column)
+        if help or any(type_of.get(cell.text) == usual for cell in column) and counts[None] == 1:
             report.warn(names.odd_cells[table])
 
 

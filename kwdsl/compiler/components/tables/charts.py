@@ -75,7 +75,7 @@ def read_chart(clause: Placed[ast.TableDef | ast.TableExtension], keys: list[str
         raise Problem(message, name.span)
     for line in lines:
         if len(line) != len(header):
-            message = f"This row has {len(line)} cells, but there are {len(header)} headings."
+            message = f"This row has {len(line)} {'cell' if len(line) == 1 else 'cells'}, but there are {len(header)} headings."
             is_alone = len(line) == 1 and len(header) > 2
             help = DELETE_ROW if is_alone else ""
             if len(line) > len(header):
