@@ -75,7 +75,8 @@ def read_chart(clause: Placed[ast.TableDef | ast.TableExtension], keys: list[str
         raise Problem(message, name.span)
     for line in lines:
         if len(line) != len(header):
-            message = f"This row has {len(line)} {'cell' if len(line) == 1 else 'cells'}, but there are {len(header)} headings."
+            cells = "1 cell" if len(line) == 1 else f"{len(line)} cells"
+            message = f"This row has {cells}, but there are {len(header)} headings."
             is_alone = len(line) == 1 and len(header) > 2
             help = DELETE_ROW if is_alone else ""
             if len(line) > len(header):
