@@ -18,9 +18,9 @@ from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.secrecy import SideEvaluator
 from kwdsl_interpreter.views.decision import decision
 from kwdsl_interpreter.views.wording import Narrator
-from kwdsl_interpreter.secrecy import SideEvaluator
 
 from .errors import UsageError, refusal
 from .forecast.assumptions import BRANCH_LIMIT, TooManyBranches, evident
