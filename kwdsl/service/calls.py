@@ -294,7 +294,8 @@ class Service:
     def compare_odds(self, request: m.CompareOdds) -> OddsComparison:
         """The odds of the first few answers on offer, or of the roll that is awaited."""
         seat = self._seat(request)
-        return _state(seat.game, request.at).compare_odds(request.assuming, seat.viewer(request.side))
+        state = _state(seat.game, seat.true_count(request.at, request.side))
+        return state.compare_odds(request.assuming, seat.viewer(request.side))
 
     @_call
     def log(self, request: m.ReadLog) -> m.Log:
