@@ -238,10 +238,13 @@ class Playthrough:
             Turn.first(self.timeline.terms.rules, self.timeline.terms.settings, found.append)
         return found
 
+    def _depth_at(self, count: int) -> int:
+        return len(self.turn_at(count).position.stack)
+
     def why(self, text: str, count: int, side: str) -> Explanation:
         turn = self.turn_at(count)
         viewer = turn.viewer(side)
-        history = History(cache(self.happenings), count, number=self.numbering(viewer).number)
+        history = History(cache(self.happenings), count, number=self.numbering(viewer).number, depths=self._depth_at)
         return questions.why(turn, text, viewer, history)
 
     def numbering(self, viewer: str | None) -> Numbering:

@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any, assert_never
 
+from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.english import number_text, spaced
-from kwdsl_interpreter.errors import Secret
+from kwdsl_interpreter.english import number_text, spaced, with_article
+from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import first_lapse
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
+from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.instructions import Store
 from kwdsl_interpreter.ir.program import PLACES, Change, Formula, Modifier
 from kwdsl_interpreter.ir.types import PLACE, TRUTH, Env, Form, Type, Value
 from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.results import Rule
 from kwdsl_interpreter.visibility import Visibility
 
 from .base import BaseExplainer, distinct, is_figure, minor
+from .episodes import told
 from .history import History
 from .paths import reach_reason
-from .phrases import negated
+from .phrases import negated, spaced_words
 from .reasons import Reason
 
 _MEMBERS = 20
@@ -30,7 +35,7 @@ _MEMBERS = 20
 _WITNESSES = 3
 _CHANGES = 8
 _SIGNS = {
-    Change.SET: "Set to ",
+    Change.SET: "It is ",
     Change.ADD: "+",
     Change.SUBTRACT: "-",
     Change.MULTIPLY: "×",
@@ -59,6 +64,8 @@ class Explainer(BaseExplainer):
         super().__init__(engine, side, visibility, history)
         self.history = history
         self._fields: dict[tuple[str, str, Value], list[Reason]] = {}
+        self._effective: set[tuple[Rule | None, int | None]] = set()
+        """The clauses that have changed some figure in this explanation."""
         self._calls: dict[tuple[object, ...], tuple[Position, Reason]] = {}
 
     def facts(self, expr: x.Expr, position: Position, env: Env) -> list[Reason]:
@@ -120,7 +127,7 @@ class Explainer(BaseExplainer):
                 line = x.Reaches(TRUTH, expr.span, expr.trip, goal)
                 return [reach_reason(self, line, value is not None, position, env, value)]
             case x.Survey():
-                text = f"the reach of the {spaced(expr.trip.route)} is "
+                text = f"the reach of {with_article(self.program.title_of(expr.trip.route))} is "
                 return [self.fact(text + self.words.shown(value, expr.type), self.program.routes[expr.trip.route].rule)]
             case x.Throughout():
                 lapse, title = first_lapse(expr, position, env), self._title(expr.occasion)
@@ -131,7 +138,7 @@ class Explainer(BaseExplainer):
                 return [self.fact(text, reasons=self.facts(expr.part, position, env) if lapse is None else ())]
             case x.Can():
                 given = ", ".join(self.phrases.shown(arg, position, env) for arg in expr.args)
-                text = f"there is {'a' if value else 'no'} legal way to {spaced(expr.action)}"
+                text = f"there is {'a' if value else 'no'} legal way to {verb_of(self.program.actions[expr.action])}"
                 return [self.fact(f"{text} ({given})" if given else text, self.program.actions[expr.action].rule)]
             case _:
                 assert_never(expr)
@@ -145,7 +152,7 @@ class Explainer(BaseExplainer):
         return explainer
 
     def _title(self, occasion: str) -> str:
-        return self.program.occasions[occasion].title
+        return self.program.titles.get(occasion, self.program.occasions[occasion].title).removeprefix("the ")
 
     def _deciding(self, expr: x.And | x.Or, position: Position, env: Env) -> list[Reason]:
         """The one part that settles it, or all of them."""
@@ -178,16 +185,15 @@ class Explainer(BaseExplainer):
         name, shown = self.phrases.name(expr, position, env), self.words.shown(value, expr.type)
         if expr.subject is None:
             if attribute.name in self.program.options and expr.type == TRUTH:
-                return self.fact(f"the option {attribute.name} is {'on' if value else 'off'}", minor=not value)
+                return self.fact(f"the option `{attribute.name}` is {'on' if value else 'off'}", minor=not value)
             return self.fact(f"{name} is {shown}")
         subject = self.value(expr.subject, position, env)
         if attribute.column == PLACES:
             return self.whereabouts(subject, expr.subject.type, position)
         text = f"{name} {'are' if name.endswith('s') else 'is'} {shown}"
         if expr.type == TRUTH:
-            text = (
-                f"{self.words.shown(subject, expr.subject.type)} is {'' if value else 'not '}{spaced(attribute.name)}"
-            )
+            who, quality = self.words.shown(subject, expr.subject.type), self.program.title_of(expr.attribute)
+            text = f"{who} is {quality}" if value else f"{who} is not {quality}"
         source = attribute.sources[subject] if attribute.sources else "printed"
         return self.fact(text, source=source, **self._mentions((subject, expr.subject.type)))
 
@@ -231,7 +237,13 @@ class Explainer(BaseExplainer):
                 reason, before = self._modifier(modifier, position, env), result
                 if self.value(modifier.guard, position, env):
                     result = modifier.applied(result, self.value(modifier.amount, position, env))
-                reasons += minor([reason]) if reason.role == "modifies" and result == before else [reason]
+                if result != before:
+                    self._effective.add((reason.rule, reason.line))
+                # One that comes to nothing still matters if it was brought to nothing, as by a shortage.
+                matters = result != before or any(
+                    (one.rule, one.line) in self._effective for one in list(reason.walk())[1:]
+                )
+                reasons += [reason] if matters or reason.role != "modifies" else minor([reason])
             if stage.rounding and (rounded := stage.rounding(result)) != result:
                 reasons.append(
                     self.fact(f"{number_text(result)} is rounded {stage.kind.split()[1]} to {rounded}", figure=True)
@@ -246,10 +258,16 @@ class Explainer(BaseExplainer):
         shown = self.words.shown(amount, modifier.amount.type)
         change = f"{_SIGNS[modifier.change]}{shown}"
         text = f"{change.replace('+-', '-').replace('--', '+')} by"
+        if modifier.amount.type == TRUTH:
+            text = "That is so by" if amount else "That is not so by"
         reason = self.clause(
             text, "modifies", modifier.guard, position, env, *self.facts(modifier.amount, position, env)
         )
-        return reason.model_copy(update={"figure": True})
+        # A `set` that only picks a state by its arguments is how the value is written, and no modifier to a player.
+        is_plain = modifier.change is Change.SET and isinstance(modifier.amount, x.Read)
+        return reason.model_copy(
+            update={"figure": True, "minor": is_plain and self.evaluator.reads.of(modifier.guard).static}
+        )
 
     def _operation(self, expr: x.Op, value: Value, position: Position, env: Env) -> list[Reason]:
         if expr.builtin is Builtin.IN:
@@ -277,7 +295,9 @@ class Explainer(BaseExplainer):
                 ),
                 *left[1:],
             ]
-        return [self.fact(text, reasons=[*left, *right], minor=len(set(text.split(" is "))) == 1)]
+        if expr.builtin is Builtin.IS and value and self.phrases.is_self_evident(expr, position, env):
+            return minor([self.fact(text), *left, *right])
+        return [self.fact(text, reasons=[*left, *right])]
 
     def contains(self, member: Value, items: x.Expr, position: Position, env: Env) -> Reason:
         holds = member in self.value(items, position, env)
@@ -342,7 +362,10 @@ class Explainer(BaseExplainer):
                 return reasons
         if expr.mode is not x.Gather.ANY:
             return []
-        source, where = self.phrases.name(expr.source, position, env), f" where {expr.wording}" if expr.wording else ""
+        source, where = (
+            self.phrases.name(expr.source, position, env),
+            f" where {spaced_words(expr.wording)}" if expr.wording else "",
+        )
         return [self.fact(f"there is {'some' if value else 'no'} {spaced(expr.name)} among {source}{where}")]
 
     def _cell(self, expr: x.Cell, position: Position, env: Env) -> Reason:
@@ -351,11 +374,15 @@ class Explainer(BaseExplainer):
         shown = self.words.shown(table.cells[row][column], expr.type)
         names = table.keys if len(table.keys) > 1 else ("row",)
         rows = zip(names, table.rows, values, strict=False)
-        place = ", ".join(f"{name} {axis.headings[axis.find(value) or 0]}" for name, axis, value in rows)
-        place += f", column {table.columns.headings[column]}"
+        place = ", ".join(
+            f"{spaced(name)} {spaced(axis.headings[axis.find(value) or 0])}" for name, axis, value in rows
+        )
+        place += f", column {spaced(table.columns.headings[column])}"
         keys = self._all(expr.keys, position, env)
         rule, source = table.rules[row][column], table.sources[row][column]
-        return self.fact(f"{table.name} gives {shown} at {place}", rule, keys, source=source, figure=True)
+        return self.fact(
+            f"{self._table_title(table.name)} gives {shown} at {place}", rule, keys, source=source, figure=True
+        )
 
     def _column(self, expr: x.Column, value: Value, position: Position, env: Env) -> list[Reason]:
         table, key = self.program.tables[expr.table], self.value(expr.key, position, env)
@@ -364,15 +391,23 @@ class Explainer(BaseExplainer):
         shown = self.words.shown(key, expr.key.type)
         if ":" in headings[0]:
             shown = f"{key.numerator}:{key.denominator}"
-        text = f"{shown} falls in column {headings[start]} of {table.name}"
+        text = f"{shown} falls in column {headings[start]} of {self._table_title(table.name)}"
         if shift:
             text += f", and {abs(shift)} {'right' if shift > 0 else 'left'} makes it {headings[value]}"
             if value != start + shift:
                 text += ", where the table ends"
-        return [self.fact(text, table.rule, figure=True), *self._all(x.parts_of(expr), position, env)]
+        is_plain = not shift and shown == headings[start]
+        return [self.fact(text, table.rule, figure=True, minor=is_plain), *self._all(x.parts_of(expr), position, env)]
+
+    def _table_title(self, name: str) -> str:
+        return with_article(self.program.title_of(name))
 
     def _tally(self, expr: x.Tally, value: Value, position: Position, env: Env) -> Reason:
-        deed, when = spaced(expr.deed), f"this {self._title(expr.occasion)}"
+        action = self.program.actions.get(expr.deed)
+        deed, when = (
+            verb_of(action) if action else self.program.title_of(expr.deed),
+            f"this {self._title(expr.occasion)}",
+        )
         if expr.type != TRUTH:
             return self.fact(f"{deed} happened {value} {'time' if value == 1 else 'times'} {when}")
         if expr.subject is None:
@@ -405,11 +440,37 @@ class Explainer(BaseExplainer):
                 old, new = (then.words.shown(held(position), state.type) for position in (before, after))
                 facts = [f for part in (step.because, step.value) if part for f in then.facts(part, before, {})]
                 facts = [fact for fact in facts if fact.text != then.attribute(named, held(before), before, {}).text]
+                if cause := self._cause(older, len(before.stack)):
+                    facts = [self.fact(cause), *minor(facts)]
                 text = f"At action {older.number(older.action)}, {old} → {new} by"
                 found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line, figure=True))
                 if len(found) == _CHANGES:
                     break
         return found[::-1]
+
+    def _cause(self, older: History, depth: int) -> str:
+        """What the log says of a change: its news, or else its first sentence, until the occasion that made it ends."""
+        happenings, first = older.happenings(older.action), older.cut or 0
+        ends = (index + 1 for index in range(first, len(happenings)) if len(happenings[index].after.stack) < depth)
+        sentences = told(self.engine, self.side, older, first, next(ends, None))
+        return next((one.text for one in sorted(sentences, key=lambda one: not one.news)), "")
+
+    def as_if_now(self, state: x.Read, subject: Value, position: Position) -> list[Reason]:
+        """For a piece's state that some rule works out by tracing a route, what that would give now."""
+        if self.words.visibility.hides(subject, "place"):
+            return []
+        piece = x.Const(state.subject.type if state.subject else TRUTH, state.span, subject)
+        stores = (step for block in self.program.blocks for step in block.code if isinstance(step, Store))
+        for step in stores if self.program.board.is_hex(position.facts[PLACES][subject]) else ():
+            if isinstance(step.into, x.Read) and step.into.attribute == state.attribute and step.into.subject:
+                expr = x.substituted(step.value, step.into.subject, piece)
+                reads = self.evaluator.reads.of(expr)
+                if any(isinstance(part, x.Reaches) for part in within(self.program, expr)) and not reads.fields:
+                    with suppress(Fault, Secret):
+                        text = f"Checked now, it would be {self.phrases.shown(expr, position, {})}, by"
+                        facts = self.facts(expr, position, {})
+                        return [self.fact(text, step.rule, facts, role="modifies", line=step.span.line)]
+        return []
 
     def _hider_at(self, state: x.Read, *positions: Position) -> Secret | None:
         """What hides a state of the game at any of the positions."""

@@ -25,6 +25,12 @@ class History:
     cut: int | None = None
     number: Callable[[int], int] = int
     """What the side that asks calls an action, which differs if its log shows several as one."""
+    depths: Callable[[int], int] | None = None
+    """How many occasions are open after so many actions."""
+
+    def depth_before(self, action: int) -> int:
+        """How many occasions were open at the decision that an action answered."""
+        return self.depths(action - 1) if action and self.depths else 0
 
     def backwards(self) -> Iterator[tuple[Happening, History]]:
         """Each happening, latest first, with the history before it."""

@@ -2,7 +2,7 @@
 
 import re
 
-from kwdsl_interpreter.english import plural, spaced
+from kwdsl_interpreter.english import plural, spaced, with_article
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import Formula
@@ -38,6 +38,11 @@ def negated(sentence: str) -> str:
     return f"it is not so that {sentence}"
 
 
+def spaced_words(source: str) -> str:
+    """A piece of the rules' source, for a sentence."""
+    return source.replace("_", " ")
+
+
 def preposition(phrase: str) -> str:
     """ "Among" suits a plural, such as "the enemy's hexes", and "in" anything else."""
     return "among" if re.search(r"[a-z]s\b|,| and ", phrase) else "in"
@@ -55,14 +60,18 @@ class Phrases:
         args = {p.name: self.words.shown(env[p.name], p.type) for p in formula.parameters}
         if formula.reads:
             return re.sub(r"\{(\w+)\}", lambda found: args[found[1]], formula.reads)
-        name, given = spaced(formula.name), ", ".join(args.values())
+        name, given = self.program.title_of(formula.name), ", ".join(args.values())
         of_given = f" of {given}" if given else ""
         if formula.base.type.form is Form.TRUTH:
             return f"{given} is {name}" if len(args) == 1 else f"'{name}' is true{of_given}"
         return f"{name}{of_given}" if name.startswith("the ") else f"the {name}{of_given}"
 
     def of_field(self, field: x.Field) -> str:
-        return "the balance" if field.key == "owed" else f"the {spaced(field.key)}"
+        return (
+            "the balance"
+            if field.key == "owed"
+            else with_article(self.program.title_of(f"{field.owner or min(field.among, default='')}.{field.key}"))
+        )
 
     def arguments(self, call: x.Call, position: Position, env: Env) -> Env:
         parameters = self.program.formulas[call.formula].parameters
@@ -82,11 +91,11 @@ class Phrases:
             case x.Field() if expr.type.form in (Form.NUMBER, Form.KIND, Form.TRUTH, Form.COLUMN, Form.CELL):
                 return self.of_field(expr)
             case x.Field() if expr.type.is_collection:
-                return f"the {spaced(expr.key)} ({self.shown(expr, position, env)})"
+                return f"{self.of_field(expr)} ({self.shown(expr, position, env)})"
             case x.Call():
                 return self.of_formula(self.program.formulas[expr.formula], self.arguments(expr, position, env))
             case x.Read():
-                name = spaced(self.program.attributes[expr.attribute].name)
+                name = self.program.title_of(expr.attribute).removeprefix("the ")
                 return f"{self.shown(expr.subject, position, env)}'s {name}" if expr.subject else f"the {name}"
             case x.Occupants():
                 return f"the {expr.type.member}s in {self.shown(expr.place, position, env)}"
@@ -97,7 +106,7 @@ class Phrases:
             case x.Op(builtin=Builtin.PART, args=(x.Const(name=part), cell)):
                 return f"the {spaced(part)} in {self.shown(cell, position, env)}"
             case x.Over(mode=x.Gather.EACH):
-                return f"{of(expr.source)} where {expr.wording}"
+                return f"{of(expr.source)} where {spaced_words(expr.wording)}"
             case x.Over(mode=x.Gather.SUM | x.Gather.LEAST | x.Gather.GREATEST):
                 return f"the {'total' if expr.mode is x.Gather.SUM else expr.mode} for {of(expr.source)}"
             case x.Earlier():
@@ -131,10 +140,21 @@ class Phrases:
         name, shown = self.name(expr, position, env), self.shown(expr, position, env)
         return shown if name == shown else f"{shown} ({name})"
 
+    def is_self_evident(self, expr: x.Op, position: Position, env: Env) -> bool:
+        """Whether an equality that holds would read "X is X", because each side is called only by its value."""
+        return all(self.name(side, position, env) == self.shown(side, position, env) for side in expr.args)
+
     def comparison(self, expr: x.Op, holds: bool, position: Position, env: Env) -> str:
         left, right = expr.args
         name, shown = self.name(left, position, env), self.shown(left, position, env)
         other = self.described(right, position, env)
+        if (
+            name == shown
+            and expr.builtin is Builtin.IS
+            and holds
+            and (called := self.name(right, position, env)) != shown
+        ):
+            return f"{shown} is {called}"
         if name == shown or (expr.builtin is Builtin.IS and holds):
             return f"{name} {expr.builtin} {other}" if holds else negated(f"{name} {expr.builtin} {other}")
         if expr.builtin is Builtin.IS:

@@ -1,21 +1,30 @@
 """The two questions that can be asked of a position, with what its history adds to the answers."""
 
-from kwdsl_interpreter.actions.decisions import Prompt
+from contextlib import suppress
+from dataclasses import replace
+
+from kwdsl_interpreter.actions.decisions import Done, Prompt
 from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.errors import NotYet
+from kwdsl_interpreter.english import capitalised
+from kwdsl_interpreter.errors import Fault, NotYet, Secret
 from kwdsl_interpreter.evaluator import read_field
 from kwdsl_interpreter.ir.expressions import Expr, Field
-from kwdsl_interpreter.ir.instructions import Win
+from kwdsl_interpreter.ir.instructions import Store, Win
 from kwdsl_interpreter.ir.types import Env
-from kwdsl_interpreter.machine import DeadEnd
+from kwdsl_interpreter.machine import DeadEnd, Happening, Machine
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.views.view import outcome
 from kwdsl_interpreter.visibility import Visibility
 
 from . import cards, verdicts
+from .base import distinct
 from .derivation import Explainer
+from .episodes import depth_of_home, episode
 from .history import History
 from .reasons import Explanation
+
+_DECLINED = 12
+"""The most decisions that are declined to foresee a value."""
 
 
 def explainer_at(engine: Engine, position: Position, side: str | None, history: History | None = None) -> Explainer:
@@ -39,6 +48,8 @@ def ask(
     """Raises `NotYet` if it reads a field with no value now or lately. `seen` collects the rules that apply."""
     env = question_env(engine, position)
     missing: NotYet | None = None
+    if history and (unsettled := _unsettled(engine, position, side, text, expr, history)):
+        return unsettled
     for moment, older in history.moments(engine.fast.reads, expr, position) if history else [(position, None)]:
         try:
             if isinstance(expr, Field):  # Most moments lack it, and this finds that out quickly.
@@ -47,11 +58,66 @@ def ask(
             if missing and explainer.evaluator.is_out_of_sight():
                 continue
             explainer.evaluator.seen = set() if seen is None else seen
-            return verdicts.of_value(explainer, moment, text, expr, env)
+            found = verdicts.of_value(explainer, moment, text, expr, env)
+            depth = depth_of_home(engine.program, expr, moment) if found.verdict == "value" else None
+            if depth and history and older:
+                told = episode(engine, side, moment, depth, older, history.action)
+                return found.model_copy(update={"story": tuple(told)})
+            return found
         except NotYet as error:
             missing = missing or error
     assert missing is not None
     raise missing
+
+
+def _unsettled(
+    engine: Engine, position: Position, side: str | None, text: str, expr: Expr, history: History
+) -> Explanation | None:
+    """The answer for a field that the occasion under way has yet to fix. An earlier occasion's value would mislead."""
+    depth = depth_of_home(engine.program, expr, position) if isinstance(expr, Field) else None
+    if not isinstance(expr, Field) or depth is None or _has_value(expr, position):
+        return None
+    home = list(position.frames())[-depth].names[0]
+    name = explainer_at(engine, position, side).phrases.of_field(expr)
+    summary = f"{capitalised(name)} of this {engine.program.title_of(home).removeprefix('the ')} is not settled yet."
+    told = tuple(
+        episode(
+            engine, side, position, depth, replace(history, cut=len(history.happenings(history.action))), history.action
+        )
+    )
+    with suppress(Secret, Fault):
+        if foreseen := _if_declined(engine, position, side, expr):
+            explainer, moment, fixing = foreseen
+            value = explainer.phrases.shown(expr, moment.after, {})
+            summary += f" If every option that is left is declined, it will be {value}."
+            reasons = distinct(explainer.facts(fixing.value, moment.before, {}))
+            return Explanation(question=text, verdict="unknown", summary=summary, story=told, reasons=reasons)
+    return Explanation(question=text, verdict="unknown", summary=summary, story=told)
+
+
+def _has_value(field: Field, position: Position) -> bool:
+    with suppress(NotYet):
+        read_field(field, position)
+        return True
+    return False
+
+
+def _if_declined(
+    engine: Engine, position: Position, side: str | None, field: Field
+) -> tuple[Explainer, Happening, Store] | None:
+    """The fixing of a field, if only optional decisions stand before it. It runs on what the side may know."""
+    explainer, happenings = explainer_at(engine, position, side), list[Happening]()
+    machine = Machine(explainer.evaluator, observer=happenings.append, scout=engine.fast)
+    for _ in range(_DECLINED):
+        pending = engine.pending(position)
+        if not isinstance(pending, Prompt) or pending.decide.must:
+            return None
+        position = machine.answer(position, Done())
+        for happening in happenings:
+            step = happening.instruction
+            if isinstance(step, Store) and isinstance(step.into, Field) and step.into.key == field.key:
+                return explainer, happening, step
+    return None
 
 
 def ending(engine: Engine, position: Position, side: str | None, history: History | None) -> Explanation:

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from pydantic import computed_field
 
+from kwdsl_interpreter.fitting import Branch, fitted
 from kwdsl_interpreter.results import Datum, Model, Rule
 
-SCREEN_LINES = 40
+SCREEN_LINES = 24
+_STORY_LINES = 6
+_MAIN_FIGURES = 4
+"""How deep the arithmetic of a derivation is wanted as much as its modifiers."""
 WIDTH = 100
 
 Role = Literal["fact", "forbids", "awaits", "offers", "defeated", "excepts", "modifies", "secret"]
@@ -60,6 +65,8 @@ class Explanation(Model):
     summary: str
     value: Datum = None
     reasons: tuple[Reason, ...] = ()
+    story: tuple[str, ...] = ()
+    """For a figure of a battle or the like, what the log told of that."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -83,6 +90,8 @@ class Explanation(Model):
         """
         if depth is not None or full:
             return "\n".join(self._lines(_Cut(depth or 99, full)))
+        if self.legal is None:
+            return "\n".join(self._derivation())
         cuts = [_Cut(depth, figures=True) for depth in (6, 5, 4, 3, 2)] + [_Cut(depth) for depth in (6, 5, 4, 3)]
         fitting = (lines for lines in map(self._lines, cuts) if len(lines) <= SCREEN_LINES)
         return "\n".join(next(fitting, []) or self._lines(_Cut(2)))
@@ -90,21 +99,31 @@ class Explanation(Model):
     def __str__(self) -> str:
         return self.text()
 
+    def _derivation(self) -> list[str]:
+        """The summary, the story, and as much of the reasons as there is room for."""
+        bare = self.model_copy(update={"reasons": ()})._lines(_Cut(0))  # noqa: SLF001
+        story = _shortened_story(self.story)
+        roots = [_branch(one, 1) for one in self.reasons if one.applied and not one.minor]
+        rests = self._rests_on(self.reasons)
+        return [*bare, *story, *fitted(roots, SCREEN_LINES - len(bare) - len(story) - len(rests)), *rests]
+
     def _lines(self, cut: _Cut) -> list[str]:
         lines = self.summary.split("\n") if "\n" in self.summary else textwrap.wrap(self.summary, WIDTH)
         for reason in _shown(self.reasons, cut.full):
             lines += _render(reason, 1, 1, cut)
-        applied = [one for reason in self.reasons for one in reason.walk()]
-        rulings = dict.fromkeys(one.rule.label for one in applied if one.rule and one.rule.source == "ruling")
+        return lines + self._rests_on(self.reasons)
+
+    @staticmethod
+    def _rests_on(reasons: Iterable[Reason]) -> list[str]:
+        applied = [one for reason in reasons for one in reason.walk()]
+        rulings = dict.fromkeys(_label(one.rule) for one in applied if one.rule and one.rule.source == "ruling")
         sources = {one.source for one in applied} | {one.rule.source for one in applied if one.rule}
         rests = []
         if rulings:
             rests.append(f"our rulings on {', '.join(rulings)}")
         if "reconstructed" in sources:
             rests.append("reconstructed values")
-        if rests:
-            lines += textwrap.wrap(f"This rests on {' and on '.join(rests)}.", WIDTH)
-        return lines
+        return textwrap.wrap(f"This rests on {' and on '.join(rests)}.", WIDTH) if rests else []
 
 
 def _shown(reasons: tuple[Reason, ...], full: bool) -> list[Reason]:
@@ -148,3 +167,72 @@ def _render(reason: Reason, level: int, rank: int, cut: _Cut) -> list[str]:
         if inner_rank <= cut.depth:
             lines += _render(inner, level + 1, inner_rank, cut)
     return lines
+
+
+def _branch(reason: Reason, level: int, quoted: frozenset[Rule | None] = frozenset(), chain: int = 1) -> Branch:
+    """A reason of a derivation, briefly. `quoted` holds the rules that are quoted above it.
+
+    The main arithmetic and the modifiers are wanted most, then the other figures, and then the conditions. `chain`
+    counts the figures that lead down to it, and is 0 once anything else has come between.
+    """
+    text, rule = reason.text, reason.rule
+    if reason.source != "printed":
+        text += f" ({reason.source})"
+    if rule and reason.role == "fact":
+        text += f" [{_label(rule)}]"
+    elif rule:
+        text += f" {'doctrine' if rule.source == 'doctrine' else 'rule'} {_label(rule)}"
+        text += "" if rule in quoted else f": {rule.statement}"
+        quoted |= {rule}
+    indent = "  " * level
+    first = indent + ("- " if level > 1 else "")
+    width = max(WIDTH, len(indent) + 60)
+    lines = textwrap.wrap(text, width, initial_indent=first, subsequent_indent=f"{indent}  ", break_on_hyphens=False)
+    rank = 2 if reason.figure else 3
+    if reason.role in ("modifies", "secret") or (reason.figure and 0 < chain <= _MAIN_FIGURES):
+        rank = 1
+    below = chain + 1 if chain and reason.figure and reason.role == "fact" else 0
+    return Branch(lines, rank, [_branch(one, level + 1, quoted, below) for one in _joined(_beneath(reason))])
+
+
+def _shortened_story(story: tuple[str, ...]) -> list[str]:
+    """As many sentences as fit. A battle's last ones, on retreats and advances, matter least."""
+    lines: list[str] = []
+    for text in story:
+        more = textwrap.wrap(text, WIDTH, initial_indent="  | ", subsequent_indent="  |   ")
+        if len(lines) + len(more) > _STORY_LINES:
+            return [*lines, "  | …"]
+        lines += more
+    return lines
+
+
+def _label(rule: Rule) -> str:
+    return rule.label.replace("_", " ")
+
+
+def _beneath(reason: Reason) -> list[Reason]:
+    """What is told under a reason, without a step that only hands the same figure on under another name."""
+    inner = [one for one in reason.reasons if one.applied and not one.minor]
+    figure = reason.text.rpartition(" is ")[2]
+    if len(inner) == 1 and inner[0].role == "fact" and inner[0].text.endswith(f" is {figure}") and reason.figure:
+        return _beneath(inner[0])
+    return inner
+
+
+def _joined(reasons: list[Reason]) -> list[Reason]:
+    """Plain figures of one sort go on one line: "the attack of A is 3, of B 4"."""
+    found: list[Reason] = []
+    for (sort, rule, source), group in groupby(reasons, lambda one: (_sort_of(one), one.rule, one.source)):
+        first, *others = group
+        if sort and others:
+            more = (", of " + " ".join(one.text.removeprefix(sort).rsplit(" is ", 1)) for one in others)
+            found.append(Reason(text=first.text + "".join(more), rule=rule, source=source, figure=True))
+        else:
+            found += (first, *others)
+    return found
+
+
+def _sort_of(reason: Reason) -> str:
+    """ "the attack of " for "the attack of A is 3", if nothing is told under it."""
+    head, of, rest = reason.text.partition(" of ")
+    return head + of if reason.figure and reason.role == "fact" and " is " in rest and not _beneath(reason) else ""

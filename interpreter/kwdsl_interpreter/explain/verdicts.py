@@ -21,6 +21,7 @@ from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.paths import NamedPath, find_path
 from kwdsl_interpreter.secrecy import pieces_in
 from kwdsl_interpreter.views.view import outcome
+from kwdsl_interpreter.views.wording import Narrator
 
 from . import paths, timing
 from .base import distinct, is_figure
@@ -41,9 +42,12 @@ def of_value(explainer: Explainer, position: Position, question: str, expr: Expr
         explainer.words.visibility.name_by_place(position.facts[PLACES], lambda piece: (piece not in chosen, piece))
     reasons = explainer.facts(expr, position, env)
     summary = f"{question}{':' if expr.type.form is Form.TRUTH else ' is'} {explainer.words.shown(value, expr.type)}."
+    summary = f"{summary} {Narrator(explainer.engine, explainer.words).meaning(value, expr.type, position)}".strip()
     if isinstance(expr, Read) and (expr.subject is None or expr.subject.type.form is not Form.PIECE):
         subject = explainer.value(expr.subject, position, env) if expr.subject else None
         reasons = explainer.changes(expr, subject) or reasons
+    elif isinstance(expr, Read) and expr.subject and explainer.program.attributes[expr.attribute].column:
+        reasons += explainer.as_if_now(expr, explainer.value(expr.subject, position, env), position)
     if isinstance(expr, Read) and len(reasons) == 1 and reasons[0].rule is None:
         if (rule := explainer.program.attributes[expr.attribute].rule) != NO_RULE:
             reasons = [reasons[0].model_copy(update={"rule": explainer.engine.rules[rule]})]

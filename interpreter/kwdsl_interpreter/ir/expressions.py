@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from functools import cache, lru_cache
-from typing import get_args
+from typing import Any, cast, get_args
 
 from kwdsl_interpreter.errors import Span
 
@@ -303,6 +303,22 @@ def free_names(expr: Expr) -> frozenset[str]:
         inner = frozenset[str]().union(*(free_names(part) for part in (expr.where, expr.body) if part))
         return free_names(expr.source) | (inner - {expr.name})
     return frozenset[str]().union(*map(free_names, parts_of(expr)))
+
+
+def substituted(expr: Expr, old: Expr, new: Expr) -> Expr:
+    """With `new` wherever the field `old` stands. If `old` is no field, nothing changes."""
+    if isinstance(expr, Field) and isinstance(old, Field):
+        return new if expr.path == old.path else expr
+
+    def changed(value: object) -> object:
+        if isinstance(value, _Node):
+            return substituted(cast(Expr, value), old, new)
+        return tuple(map(changed, value)) if isinstance(value, tuple) and not isinstance(value, Span) else value
+
+    if isinstance(expr, Const):
+        return expr
+    changes: dict[str, Any] = {field.name: changed(getattr(expr, field.name)) for field in fields(expr)}
+    return replace(expr, **changes)
 
 
 def any_of(parts: Sequence[Expr], span: Span) -> Expr:

@@ -52,13 +52,21 @@ def plain_sentence(engine: Engine, position: Position, action: str, heading: str
 
 
 def story(
-    engine: Engine, start: Position, happenings: Sequence[Happening], side: str | None, past_at: Callable[[int], Past]
+    engine: Engine,
+    start: Position,
+    happenings: Sequence[Happening],
+    side: str | None,
+    past_at: Callable[[int], Past],
+    first: int = 0,
 ) -> Story:
-    """`start` is the decision that was answered, and `past_at` gives the past after so many of the happenings."""
+    """`start` is the decision that was answered, and `past_at` gives the past after so many of the happenings.
+
+    The happenings before the index `first` are not told, and `start` is then the position that they led to.
+    """
     teller = _Teller(engine, side)
     # Every occasion that was open at the start has begun. One that opens later and never begins has been skipped.
     oldest, begun = len(start.stack), set[int]()
-    for count, happening in enumerate(happenings, 1):
+    for count, happening in enumerate(happenings[first:], first + 1):
         step, before, after = happening
         with suppress(Secret):
             if isinstance(step, i.Commit):

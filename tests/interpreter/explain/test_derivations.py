@@ -1,0 +1,89 @@
+"""A derivation leads with what changed the figure, and tells the battle that it belongs to."""
+
+import re
+
+from support import flat, play
+
+import kwdsl
+from kwdsl_interpreter.fitting import Branch, fitted
+
+
+def test_the_most_wanted_lines_are_kept_with_their_ancestors():
+    deep = Branch(["deep"], 1)
+    roots = [Branch(["root"], 1, [Branch(["a"], 2), Branch(["b"], 2, [deep]), Branch(["c"], 3)])]
+    assert [fitted(roots, room) for room in (1, 3, 4)] == [["root"], ["root", "b", "deep"], ["root", "a", "b", "deep"]]
+
+
+def test_a_battle_is_told_with_its_place_figures_modifiers_and_losses(ebb):
+    game = play(kwdsl.Game.new(ebb, dice="manual"), "move C-189 to 2115", "done", "attack 2116 with C-189", "roll 1")
+    text = game.why("result").text()
+    for part in ("C-189 attacks 2116", "6 against 6", "by rule 10.9 terrain", "rolls 1", "must lose 2 steps"):
+        assert part in flat(text)
+    assert len(text.splitlines()) <= 24 and not re.search(r"[a-z]_[a-z]", text)
+
+
+def test_a_result_that_is_not_settled_is_not_taken_from_the_battle_before(skirmish):
+    book = skirmish("""
+        rule R "x"
+            begin at combat when side is red
+                place Able in 0302
+                place Yoke in 0303
+                place Zebra in 0503
+            action rally
+            before attack: actor may rally
+    """)
+    game = play(kwdsl.Game.new(book, dice="manual"), "attack Yoke with Able", "done", "roll 1", "done")
+    assert game.why("result").value == "repulsed"
+    game = game.do("attack Able with Yoke")
+    assert (game.why("result").verdict, game.why("result").summary) == (
+        "unknown",
+        "The result of this attack is not settled yet.",
+    )
+    assert game.why("column").summary.endswith("If every option that is left is declined, it will be 1:2.")
+
+
+def test_a_modifier_that_a_shortage_brought_to_nothing_is_shown(skirmish):
+    book = skirmish("""
+        rule G1 "Guns add their number."
+            value guns = 5 then limit
+            value punch = 1
+            add guns to punch
+        rule G2 "Without shells, guns are worth nothing."
+            limit guns to at most 0 when turn is 1
+        rule G3 "Reserves add their number."
+            add 0 to punch
+    """)
+    text = flat(book.start().why("punch"))
+    assert "+0 by rule G1" in text and "at most 0 by rule G2: Without shells" in text and "G3" not in text
+
+
+def test_each_change_of_a_state_is_given_with_its_cause(skirmish):
+    book = skirmish("""
+        rule P "Points are counted."
+            state side.points: number = 0
+            procedure gain(side, points: number): set side.points to side.points + points
+            before combat: do gain(side, 2)
+        describe gain: news "{side} gains {points} for reaching the combat phase."
+    """)
+    text = flat(kwdsl.Game.new(book).do("done").why("red.points"))
+    assert "At action 1, 0 → 2 by rule P" in text and "Red gains 2 for reaching the combat phase." in text
+
+
+def test_a_stored_supply_status_shows_the_line_as_it_would_be_now():
+    state = kwdsl.load("korean-war").start("inchon")
+    depot = next(
+        piece.name for piece in state.view().pieces if piece.name.startswith("UN-Depot") and piece.place.isdigit()
+    )
+    text = flat(state.why(f"{depot}.isolated"))
+    assert "Checked now, it would be no, by rule 5.1 status" in text and "supply line" in text
+
+
+def test_no_step_is_empty(skirmish):
+    book = skirmish("""
+        rule E "x"
+            define lead = first of fielded(red)
+            value ready reads "Red is ready" = yes
+            set ready to no when Able is lead
+    """)
+    text = flat(book.start().why("ready").text())
+    assert "That is not so by rule E" in text and "Able is the lead" in text and "Able is Able" not in text
