@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import groupby
 
 from kwdsl_interpreter.english import capitalised
-from kwdsl_interpreter.ir.types import Form, Type, Value
-from kwdsl_interpreter.ir.wording import Aspect, Remark, Sort
+from kwdsl_interpreter.ir.types import Form, Type
+from kwdsl_interpreter.ir.wording import Remark
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.views.wording import Narrator
 
@@ -107,16 +107,9 @@ class Table:
         for first, *rest in groups.values():
             text = self._result(first)
             value = UNDECIDED if text == UNDECIDED else self._narrator.words.plain(first.result, type_)
-            meaning = self._meaning(first.result, type_)
+            meaning = self._narrator.meaning(first.result, type_, self._position)
             found.append(Possibility(value=value, text=text, chance=_total([first, *rest]), meaning=meaning))
         return tuple(found)
-
-    def _meaning(self, value: Value, type_: Type) -> str:
-        narrator = self._narrator
-        if value is not None and type_.form is Form.CELL:
-            return narrator.text(Sort.TABLE, [type_.name], Aspect.MEANING, self._position, {"cell": value})
-        about = narrator.program.remarks_on(Sort.NAME, value, Aspect.ABOUT) if type_.form is Form.KIND else []
-        return " ".join(remark.written for remark in about)
 
 
 def _unvalued(modifier: Modifier) -> Modifier:

@@ -69,12 +69,10 @@ def test_each_change_of_a_state_is_given_with_its_cause(skirmish):
     assert "At action 1, 0 → 2 by rule P" in text and "Red gains 2 for reaching the combat phase." in text
 
 
-def test_a_stored_supply_status_shows_the_line_as_it_would_be_now():
-    state = kwdsl.load("korean-war").start("inchon")
-    depot = next(
-        piece.name for piece in state.view().pieces if piece.name.startswith("UN-Depot") and piece.place.isdigit()
-    )
-    text = flat(state.why(f"{depot}.isolated"))
+def test_a_stored_supply_status_shows_the_line_as_it_would_be_now(write):
+    """5.1: a depot on a UN supply source is not isolated."""
+    rules = 'rule V "x"\n    begin at operations_sequence: place UN-Depot-1 in first of sources(un)\n'
+    text = flat(kwdsl.load(write("v.kw", f'variant "V" of korean-war\n{rules}')).start().why("UN-Depot-1.isolated"))
     assert "Checked now, it would be no, by rule 5.1 status" in text and "supply line" in text
 
 
