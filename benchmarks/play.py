@@ -40,14 +40,17 @@ def random_play() -> None:
 
 
 def latency() -> None:
-    """At each decision: every `choices` on the way to a random action, and `why` of it and of one played earlier."""
+    """At each decision: every `choices` on the way to a random action, and `why` of it and of one played earlier.
+
+    At every third, the cards of a piece and of its place: a piece that the action names, if there is one.
+    """
     for name, scenario in LARGEST:
-        times: dict[str, list[float]] = {"choices": [], "why": []}
-        random, played = Random(1), list[str]()
+        times: dict[str, list[float]] = {"choices": [], "why": [], "card": []}
+        random, chooser, played = Random(1), Random(2), list[str]()
 
         def timed(kind: str, state: kwdsl.State, text: str, times: dict[str, list[float]] = times) -> object:
             started = time.process_time()
-            found = getattr(state, kind)(text)
+            found = state.choices(text) if kind == "choices" else state.why(text)
             times[kind].append(1000 * (time.process_time() - started))
             return found
 
@@ -61,6 +64,12 @@ def latency() -> None:
                 played.append(choice.text)
                 timed("why", state, choice.text)
                 timed("why", state, random.choice(played[-20:]))
+                if len(played) % 3 == 0:
+                    pieces = [piece for piece in state.view().pieces if piece.place]
+                    named = [piece for piece in pieces if piece.name in choice.text.replace(",", "").split()]
+                    piece = chooser.choice(named or pieces)
+                    timed("card", state, piece.name)
+                    timed("card", state, str(piece.place))
         for kind, found in times.items():
             figures = f"median {statistics.median(found):.1f} ms, 95th percentile {percentile(found, 95):.1f} ms"
             print(f"{name} {scenario}, {len(found):,} of {kind}: {figures}")

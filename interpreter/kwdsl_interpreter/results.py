@@ -178,6 +178,10 @@ class PieceView(Model):
     """The figures on the counter; empty if they are hidden."""
     attributes: Data
     hidden: bool
+    figures: tuple[str, ...] = ()
+    """What each figure of the `label` means, if the rulebook says."""
+    order: Datum = None
+    """Its rank in a stack, with the greatest on top; None if the rulebook gives it none."""
 
 
 class LookView(Model):

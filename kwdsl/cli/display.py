@@ -13,7 +13,7 @@ _FORM_WIDTH = 34
 _FEW_TRACKS = 10
 _BOX_LISTING = 24
 _FURTHER_LINES = 3
-_SCHEDULE_LINES = 3
+_PROSPECTS = 3
 _SIDE_STYLES = ("bold red", "bold blue", "bold green", "bold magenta")
 
 
@@ -58,13 +58,13 @@ def status(view: View) -> str:
 
 
 def prospects(view: View) -> str:
-    """The standing and the start of the schedule, while the game runs."""
-    lines = [filled(str(line), "  ") for line in view.standing]
-    coming = [filled(str(line), "  ") for line in view.schedule[:_SCHEDULE_LINES]]
-    if later := len(view.schedule) - len(coming):
-        coming.append(f"  and {later} more, which `--json` lists")
-    parts = ["\n".join((head, *body)) for head, body in (("Standing:", lines), ("To come:", coming)) if body]
-    return "" if view.outcome else "\n".join(parts)
+    """The start of the standing and of the schedule, while the game runs."""
+    lines: list[str] = []
+    for head, told, rest in (("Standing", view.standing, "`why outcome`"), ("To come", view.schedule, "`--json`")):
+        if told and not view.outcome:
+            more = f" (the first {_PROSPECTS} of {len(told)}; {rest} has all)" if len(told) > _PROSPECTS else ""
+            lines += (f"{head}{more}:", *(filled(str(line), "  ") for line in told[:_PROSPECTS]))
+    return "\n".join(lines)
 
 
 def explanation(found: Explanation, command: str, depth: int | None = None, *, full: bool = False) -> str:

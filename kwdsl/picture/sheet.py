@@ -1,5 +1,6 @@
 """Puts the drawings together: as one picture, or as layers for a front end that arranges them itself."""
 
+from fractions import Fraction
 from html import escape
 
 from pydantic import BaseModel
@@ -46,9 +47,10 @@ def layers(view: View) -> Layers:
     return Layers(bounds=grid.bounds, corners=grid.corners, centres=centres, base=base)
 
 
-def _height(piece: PieceView) -> tuple[bool, ...]:
-    """What says least lies lowest: hidden pieces, and then those that are carried, or have no side or no figures."""
-    return not piece.hidden, not piece.attributes.get("carrier"), "side" in piece.attributes, bool(piece.label)
+def _height(piece: PieceView) -> tuple[float, ...]:
+    """Hidden pieces lie lowest. The rest go by `order`, and then those that are carried or say least lie beneath."""
+    telling = not piece.attributes.get("carrier"), "side" in piece.attributes, bool(piece.label)
+    return not piece.hidden, float(Fraction(piece.order or 0)), *telling
 
 
 def position(view: View) -> Position:

@@ -10,7 +10,7 @@ from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.actions.nearest import Attempts
 from kwdsl_interpreter.actions.notation import Malformed, Reader, tokens_of
 from kwdsl_interpreter.engine import chance_verb
-from kwdsl_interpreter.english import suggestion
+from kwdsl_interpreter.english import listed, suggestion
 from kwdsl_interpreter.errors import NotYet, Secret
 from kwdsl_interpreter.explain import cards, questions, timing, verdicts
 from kwdsl_interpreter.explain.history import History
@@ -21,49 +21,81 @@ from kwdsl_interpreter.ir.types import Form
 from kwdsl_interpreter.results import Choice
 
 from .errors import UsageError, refusal
+from .reading import Interpreter, offered
+from .rules import QUESTION_LIMIT
 from .turn import Turn
 
 _ENGLISH_OPENINGS = ("why", "what", "how", "who", "where", "when", "which", "is", "are", "may", "can", "does", "do")
+_HANDLE = r"[\w-]+/\d+"
+_OPERATORS = "([.+*"
 _HOW_TO_ASK = (
-    "The referee does not read English. Ask with an action as you would play it, an expression in the rules"
-    " language, or `outcome`. `kwdsl rules GAME --names WORD` lists the names that an expression can use."
+    "The referee cannot read that. Ask with an action, a piece, a hex, a phrase from an answer, or `outcome`."
+    " `kwdsl rules GAME WORD` searches the rules."
 )
 
 
 def why(turn: Turn, text: str, viewer: str | None, history: History | None = None) -> Explanation:
-    """Explains `outcome`, an action or an expression. The text is tried as each of those in that order."""
-    rules, text = turn.rules, text.rstrip().rstrip("?")
+    """Explains `outcome`, an action, a piece or place, or an expression; or else whichever of those a text means."""
+    text = text.rstrip().rstrip("?")
+    found = _literally(turn, text, viewer, history)
+    if found.verdict != "malformed" or not tokens_of(text) or len(text) > QUESTION_LIMIT:
+        return found
+
+    def literally(question: str) -> Explanation | None:
+        answer = _literally(turn, question, viewer, history)
+        return None if answer.verdict == "malformed" else answer
+
+    with turn.rules.running:
+        interpreter = Interpreter(turn, viewer, literally)
+        return interpreter.answer(text) or _unread(turn, text, found, interpreter.nearest(text))
+
+
+def _literally(turn: Turn, text: str, viewer: str | None, history: History | None) -> Explanation:
+    """The text is tried in each of the referee's own forms. If it has none, it is taken for a malformed action."""
+    rules, tokens = turn.rules, tokens_of(text)
     if text.strip().casefold() == "outcome":
         with rules.running:
             return questions.ending(rules.engine, turn.position, viewer, history)
-    as_action, tokens = (
-        turn.verdict(text, viewer, history if turn.words(viewer).visibility.hideable else None),
-        tokens_of(text),
-    )
+    visibility = turn.words(viewer).visibility
+    as_action = turn.verdict(text, viewer, history if visibility.hideable else None)
     if as_action.verdict != "malformed" or not tokens:
         return as_action
     if len(tokens) == 1 and (found := _card(turn, tokens[0], viewer, history)):
         return found
-    first, verbs = tokens[0].casefold(), Reader(rules.engine.open_words, ()).verbs()
-    # A hidden piece's handle is not part of the rules language, so a text that holds one is left for `ask` to refuse.
-    if first in verbs or not any(handle in text for handle in turn.words(viewer).visibility.handles.values()):
+    try:
+        rules.question(text)
+    except UsageError:
+        # A hidden piece's handle is not part of the rules language, so `ask` says that the answer is unknown.
+        is_order = not {token.casefold() for token in tokens}.isdisjoint(Reader(rules.engine.open_words, ()).verbs())
+        has_handle = not set(re.findall(_HANDLE, text)).isdisjoint(visibility.handles.values())
+        if is_order or not has_handle:
+            return as_action
+    return ask(turn, text, viewer, history)
+
+
+def _unread(turn: Turn, text: str, as_action: Explanation, nearest: list[str]) -> Explanation:
+    """Reports the mistake in whichever the text looks more like, an action or an expression."""
+    rules, tokens = turn.rules, tokens_of(text)
+    first, verbs, summary = tokens[0].casefold(), Reader(rules.engine.open_words, ()).verbs(), as_action.summary
+    if first in _ENGLISH_OPENINGS and first not in verbs:
+        summary = _HOW_TO_ASK
+    elif first not in verbs and (set(text) & set(_OPERATORS) or {"is", "did", "happened"} & set(text.split())):
         try:
             rules.question(text)
-        except UsageError:
-            # It is neither an action nor an expression, so report the mistake in whichever it looks more like.
-            if first in verbs:
-                return as_action
-            if first in _ENGLISH_OPENINGS:
-                return as_action.model_copy(update={"summary": _HOW_TO_ASK})
-            if set(text) & set("([.+*") or {"is", "did", "happened"} & set(text.split()):
-                raise
-            if len(tokens) > 1:
-                return as_action
-            program = rules.program
-            fields = (name for occasion in program.occasions.values() for name in occasion.fields)
-            hint = suggestion(first, (*program.formulas, *program.attributes, *verbs, "outcome", *fields))
-            return as_action.model_copy(update={"summary": f"No action or value is named {first!r}. {hint}".strip()})
-    return ask(turn, text, viewer, history)
+        except UsageError as error:
+            options = listed((f"`{question}`" for question in nearest), "or")
+            raise UsageError(f"{error}\nYou can ask {options}." if nearest else str(error)) from None
+    elif first not in verbs and len(tokens) == 1:
+        program = rules.program
+        fields = (name for occasion in program.occasions.values() for name in occasion.fields)
+        hint = suggestion(first, (*program.formulas, *program.attributes, *verbs, "outcome", *fields))
+        hint = hint or f"`kwdsl rules GAME {tokens[0]}` searches the rules for it."
+        summary = f"No action or value is named {tokens[0]!r}. {hint}"
+    elif first not in verbs and nearest:
+        summary = "The referee cannot read that."
+    if nearest:
+        summary += " The nearest questions are:"
+    return as_action.model_copy(update={"summary": summary, "reasons": offered(nearest)})
 
 
 def _card(turn: Turn, name: str, viewer: str | None, history: History | None) -> Explanation | None:
@@ -95,7 +127,7 @@ def ask(turn: Turn, text: str, viewer: str | None, history: History | None = Non
     """The value of an expression, and its derivation."""
     rules = turn.rules
     with rules.running:
-        visibility, typed_handles = turn.words(viewer).visibility, re.findall(r"[\w-]+/\d+", text)
+        visibility, typed_handles = turn.words(viewer).visibility, re.findall(_HANDLE, text)
         for piece, handle in visibility.handles.items():
             if handle in typed_handles:
                 explainer = questions.explainer_at(rules.engine, turn.position, viewer)

@@ -10,6 +10,7 @@ from kwdsl.cli.app import app
 from kwdsl.compiler.lower import looks
 from kwdsl.picture import counters, terrain
 from kwdsl.picture.looks import of_map
+from kwdsl.picture.sheet import position
 
 
 def texts(markup):
@@ -152,3 +153,13 @@ def test_common_words_look_as_they_do_on_most_maps(write):
 def test_words_of_one_family_are_told_apart(write):
     found = default_looks(write, ["lava", "clear", "open", "woods", "deep_woods"], ["stream", "creek", "seam"])
     assert len({tuple(traits.items()) for traits in found.values()}) == len(found) == 8
+
+
+def test_a_view_has_each_counter_s_key_and_a_stack_goes_by_order(skirmish):
+    for sign in ("", "0 - "):
+        rules = 'rule S "Stacked."\n    before movement\n        for unit in units: place unit in casualties\n'
+        view = skirmish(f'{rules}describe unit: order "{{{sign}unit.strength}}"\n').start().view()
+        pieces = {piece.name: piece for piece in view.pieces}
+        strengths = [pieces[name].attributes["strength"] for name in position(view).stacks["casualties"]]
+        assert (strengths, len(set(strengths)) > 1) == (sorted(strengths, reverse=bool(sign)), True)
+        assert {piece.figures for piece in view.pieces} == {("Strength",)}

@@ -23,6 +23,7 @@ def test_a_seat_is_told_nothing_that_is_hidden_from_its_side(service):
         ("log", {}),
         ("choices", {"text": "move"}),
         ("why", {"question": "2220.units"}),
+        ("why", {"question": "what is 2220/2"}),
         ("why_not", {"word": "2220/2"}),
     ]
     for seat in (mine, seats.here):

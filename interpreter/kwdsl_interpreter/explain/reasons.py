@@ -67,6 +67,8 @@ class Explanation(Model):
     reasons: tuple[Reason, ...] = ()
     story: tuple[str, ...] = ()
     """For a figure of a battle or the like, what the log told of that."""
+    reading: str = ""
+    """The action, expression or name that the question was taken to mean, unless it was typed just so."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -109,6 +111,8 @@ class Explanation(Model):
 
     def _lines(self, cut: _Cut) -> list[str]:
         lines = self.summary.split("\n") if "\n" in self.summary else textwrap.wrap(self.summary, WIDTH)
+        if self.reading:
+            lines = [f"Read as `{self.reading}`.", *lines]
         for reason in _shown(self.reasons, cut.full):
             lines += _render(reason, 1, 1, cut)
         return lines + self._rests_on(self.reasons)

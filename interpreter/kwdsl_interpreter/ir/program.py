@@ -442,6 +442,10 @@ class Program:
                 found.setdefault((remark.sort, name, remark.aspect), []).append(remark)
         return found
 
+    def is_doctrine(self, rule: int) -> bool:
+        """What is declared outside any rule has a negative index, and is not doctrine."""
+        return rule >= 0 and self.rules[rule].source == DOCTRINE
+
     @cached_property
     def has_doctrine(self) -> bool:
         return any(rule.source == DOCTRINE for rule in self.rules)

@@ -1,10 +1,11 @@
 """The parts of a view that change little: the map, the pieces, their looks and the outline of play."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from kwdsl_interpreter.english import spaced
-from kwdsl_interpreter.errors import Secret
+from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.fast.evaluator import FastEvaluator
 from kwdsl_interpreter.ir.dependencies import expressions_of, within
@@ -12,11 +13,13 @@ from kwdsl_interpreter.ir.expressions import Const, Expr, Reaches
 from kwdsl_interpreter.ir.instructions import Open
 from kwdsl_interpreter.ir.program import PLACES, Attribute, Look
 from kwdsl_interpreter.ir.types import PLACE, SIDE, TRUTH, Env, Form, Type, Value
-from kwdsl_interpreter.ir.wording import Aspect, Sort
+from kwdsl_interpreter.ir.wording import Aspect, Hole, Remark, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.results import HexsideView, HexView, LookView, Overlay, PhaseView, PieceView
+
+from .wording import Narrator
 
 _HEXES_KEPT = 50_000
 _PIECES_KEPT = 5_000
@@ -38,6 +41,11 @@ def _varying(columns: Mapping[Attribute, Sequence[Value]], words: Words) -> list
     return varying
 
 
+def _is_constant(remark: Remark) -> bool:
+    is_plain = remark.items is None and all(isinstance(part, str) for part in remark.parts)
+    return is_plain and isinstance(remark.context, Const) and isinstance(remark.condition, Const)
+
+
 class ViewCache:
     """One for each program. A `restricted` evaluator is one that raises `Secret` for what the viewer may not know."""
 
@@ -45,6 +53,7 @@ class ViewCache:
         self.fast, self.program = fast, fast.program
         self._hexes: dict[Hashable, HexView] = {}
         self._pieces: dict[Hashable, PieceView] = {}
+        self._fixed_figures: dict[str, tuple[str, ...]] = {}
         self._names_a_piece: dict[Expr, bool] = {}
         self._looks: dict[Look, tuple[list[Value], list[LookView]]] = {}
 
@@ -75,7 +84,9 @@ class ViewCache:
             found.append(kept[key])
         return tuple(found)
 
-    def pieces(self, position: Position, words: Words, restricted: ReferenceEvaluator) -> Iterator[PieceView]:
+    def pieces(
+        self, position: Position, words: Words, restricted: ReferenceEvaluator, narrator: Narrator
+    ) -> Iterator[PieceView]:
         """The pieces whose place shows. Each one's view is cached by all that can change in it."""
         program, visibility, places = self.program, words.visibility, position.facts[PLACES]
         columns = {name: self._columns(name, position) for name in {piece.type for piece in program.pieces}}
@@ -88,7 +99,18 @@ class ViewCache:
             name, type_name, hidden = visibility.name(piece), program.pieces[piece].type, visibility.hidden.get(piece)
             label = self._label(piece, position, words, restricted)
             secrets = None if hidden is None else frozenset(hidden)
-            key = (piece, name, label, secrets, places[piece], *[column[piece] for column in varying[type_name]])
+            figures = self._figures(piece, position, narrator) if label else ()
+            order = self._order(piece, position, restricted)
+            key = (
+                piece,
+                name,
+                label,
+                figures,
+                order,
+                secrets,
+                places[piece],
+                *[column[piece] for column in varying[type_name]],
+            )
             if key not in kept:
                 visible = ((a, column) for a, column in columns[type_name].items() if a.name not in (hidden or ()))
                 kept[key] = PieceView(
@@ -98,8 +120,37 @@ class ViewCache:
                     label=label,
                     attributes={a.name: _held(words, a, column, piece) for a, column in visible},
                     hidden=hidden is not None,
+                    figures=figures,
+                    order=order,
                 )
             yield kept[key]
+
+    def _figures(self, piece: int, position: Position, narrator: Narrator) -> tuple[str, ...]:
+        type_name = self.program.pieces[piece].type
+        if (fixed := self._fixed_figures.get(type_name)) is not None:
+            return fixed
+        told = narrator.all(Sort.THING, type_name, Aspect.FIGURE, position, {type_name: piece})
+        figures, remarks = (
+            tuple(one.text for one in told),
+            self.program.remarks_on(Sort.THING, type_name, Aspect.FIGURE),
+        )
+        if all(_is_constant(remark) for remark in remarks):
+            self._fixed_figures[type_name] = figures
+        return figures
+
+    def _order(self, piece: int, position: Position, restricted: ReferenceEvaluator) -> Value:
+        """It is asked of every piece in every view, so it does without a narrator's text."""
+        type_name = self.program.pieces[piece].type
+
+        def value(expr: Expr) -> Value:
+            evaluator = restricted if self._may_reveal(expr, restricted) else self.fast
+            return evaluator.value(expr, position, {type_name: piece})
+
+        with suppress(Secret, Fault):
+            for remark in reversed(self.program.remarks_on(Sort.THING, type_name, Aspect.ORDER)):
+                if remark.items is None and value(remark.context) and value(remark.condition):
+                    return next((value(part.expr) for part in remark.parts if isinstance(part, Hole)), None)
+        return None
 
     def _label(self, piece: int, position: Position, words: Words, restricted: ReferenceEvaluator) -> str:
         """The figures on a counter, or nothing if any of them is hidden."""

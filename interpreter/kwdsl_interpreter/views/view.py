@@ -43,7 +43,7 @@ def view(engine: Engine, cache: ViewCache, position: Position, side: str | None)
         hexes=cache.hexes(position, words),
         hexsides=cache.hexsides,
         boxes=board.boxes,
-        pieces=tuple(cache.pieces(position, words, restricted)),
+        pieces=tuple(cache.pieces(position, words, restricted, narrator)),
         states=tuple(f"{a.owner}.{a.name}" for a in program.attributes.values() if a.owner and a.column),
         sides=program.sides,
         titles=program.titles,

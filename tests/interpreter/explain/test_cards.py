@@ -65,7 +65,7 @@ def test_a_handle_gets_the_card_of_what_is_known(skirmish):
     handle = next(piece.name for piece in state.view().pieces if piece.hidden)
     card = state.why(handle)
     assert (card.verdict, [rule.label for rule in card.rules]) == ("unknown", ["H"])
-    assert card.summary.startswith(handle)
+    assert handle in card.summary
     assert "Strength" not in str(card)
 
 

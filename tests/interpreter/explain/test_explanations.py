@@ -123,8 +123,8 @@ def test_a_bad_question_names_its_cause(ebb, question, message):
         ebb.start().ask(question)
 
 
-@pytest.mark.parametrize("question", ["why can't I attack", "is Able in supply?"])
-def test_a_question_in_english_is_told_how_to_ask(skirmish, question):
+@pytest.mark.parametrize("question", ["what is the point", "is Able in supply?"])
+def test_a_question_that_has_no_reading_is_told_how_to_ask(skirmish, question):
     why = skirmish().start().why(question)
     assert (why.verdict, "Ask with an action" in why.summary) == ("malformed", True)
 

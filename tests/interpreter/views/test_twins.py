@@ -35,6 +35,8 @@ class Moment(NamedTuple):
     side: str
     questions: list[str]
     actions: list[str]
+    names: list[str]
+    """Pieces and places, by id, handle and full name."""
 
 
 def outcome(call, *args, **named):
@@ -48,6 +50,22 @@ def to_act(ask):
     return lambda m: ask(m) if m.state.actor == m.side else None
 
 
+def loosely(m):
+    verb = m.actions[0].split()[0]
+    halves = [" ".join(text.split()[:2]) for text in m.actions[:2]]
+    return halves + [text for name in m.names[::2] for text in (f"can {name} {verb}", f"the side of {name}")]
+
+
+def named(program, view, names, random):
+    """Some of what the twins differ in, with the pieces' full names; and a handle, with its place."""
+    names = random.sample(sorted(names), min(2, len(names)))
+    for piece in [program.piece_index[name.casefold()] for name in names if name.casefold() in program.piece_index]:
+        if full := program.attributes.get(f"{program.pieces[piece].type}.name"):
+            names.append(full.values[piece])
+    hidden = [piece for piece in view.pieces if piece.hidden and piece.place]
+    return names + [one for piece in random.sample(hidden, min(1, len(hidden))) for one in (piece.name, piece.place)]
+
+
 ASKS = {
     "view": lambda m: m.state.view(m.side),
     "log": lambda m: m.game.log(m.side, since=m.at)[:3] if m.at < len(m.game.actions) else m.game.log(m.side),
@@ -57,6 +75,8 @@ ASKS = {
     "why a value": lambda m: {text: outcome(m.game.why, text, m.at, m.side) for text in m.questions},
     "why, of a state alone": lambda m: {text: outcome(m.state.why, text, m.side) for text in m.questions[::3]},
     "why an action": lambda m: {text: outcome(m.game.why, text, m.at, m.side) for text in m.actions},
+    "cards": lambda m: {name: outcome(m.game.why, name, m.at, m.side) for name in [*m.names, "outcome"]},
+    "loose questions": lambda m: {text: outcome(m.state.why, text, m.side) for text in loosely(m)},
     "why not": lambda m: [outcome(m.state.why_not, "", text.split()[-1], m.side) for text in m.actions[:2]],
     "odds": lambda m: [outcome(m.state.odds, text, side=m.side) for text in m.actions],
     "odds of": to_act(lambda m: [outcome(m.state.odds, m.actions[0], of, side=m.side) for of in m.questions[::9]]),
@@ -75,6 +95,7 @@ CALLS = [
     lambda m, at: ("choices", {}),
     lambda m, at: ("why", {"question": m.questions[0], "at": at}),
     lambda m, at: ("why", {"question": m.actions[0]}),
+    lambda m, at: ("why", {"question": f"what is {m.names[-1]}"}),
     lambda m, at: ("odds", {"action": m.actions[0]}),
     lambda m, at: ("compare_odds", {"at": at}),
 ]
@@ -189,7 +210,10 @@ def test_a_side_cannot_tell_twins_apart(case, seed, write, tmp_path):
         actions = list(
             dict.fromkeys([*actions, *(game.actions[at - 1] for game, at in zip(games, counts, strict=True))])
         )
-        one, two = (Moment(g, g.at(at), at, side, questions, actions) for g, at in zip(games, counts, strict=True))
+        names = named(rules_of(book).program, twins.one.at(counts[0]).view(side), twins.names, Random(seed))
+        one, two = (
+            Moment(g, g.at(at), at, side, questions, actions, names) for g, at in zip(games, counts, strict=True)
+        )
         for name, ask in ASKS.items():
             first, second = ask(one), ask(two)
             for key in first if isinstance(first, dict) else ():

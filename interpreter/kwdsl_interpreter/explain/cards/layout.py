@@ -11,7 +11,7 @@ from kwdsl_interpreter.explain.phrases import negated
 from kwdsl_interpreter.explain.reasons import Explanation, Reason
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.instructions import Win
-from kwdsl_interpreter.ir.program import DOCTRINE, PLACES, Attribute
+from kwdsl_interpreter.ir.program import PLACES, Attribute
 from kwdsl_interpreter.ir.types import BOX, HEX, NUMBER, PLACE, TRUTH, Env, Form, Type, Value
 from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.position import Position
@@ -76,7 +76,7 @@ class _Card:
 
     def title(self) -> str:
         if title := self.narrator.text(Sort.THING, [self.kind], Aspect.TITLE, self.position, self.env):
-            return title
+            return title if title.startswith(self.token) else capitalised(title)
         if self.is_piece and self.value in self.visibility.handles:
             return f"{self.token}, an unidentified {spaced(self.kind)}"
         shown, name = self.words.shown(self.value, self.type), self.attribute("name")
@@ -140,7 +140,7 @@ class _Card:
                 continue
             call = x.Call(type_, formula.base.span, formula.name, locals_for(formula, formula.base))
             is_line = type_ == TRUTH and rests_on_route(self.explainer, call)
-            if (type_ == NUMBER or is_line) and self.program.rules[formula.rule].source != DOCTRINE:
+            if (type_ == NUMBER or is_line) and not self.program.is_doctrine(formula.rule):
                 env = {formula.parameters[0].name: self.value}
                 with suppress(Fault, NotYet, Secret):
                     value = self.narrator.evaluator.value(call, self.position, env)
