@@ -19,8 +19,13 @@ from .next_tokens import PLACEHOLDER, line_ending
 AT_CURSOR = "_cursor_"
 """The name that is parsed in place of the word that is being typed."""
 
+CODE = re.compile(r'(?:[^"#]|"[^"]*")*')
+"""It matches the start of a line that does not end inside a string or a comment."""
+
 _ITEM_START = re.compile(r"[^\s#)}\]]")
 _EMPTY_BLOCK = f": end {PLACEHOLDER}"
+_REMARK = 'about ""'
+_AS_CODE = f"define {PLACEHOLDER} = "
 _REPAIR_LIMIT = 40
 
 
@@ -75,6 +80,17 @@ def _repaired(file: str, start: int, written: tuple[str, ...], keep: int | None 
     return _Repaired((), lines)
 
 
+def open_hole(head: str) -> str | None:
+    """If the start of a line ends inside braces in a text, what they hold so far."""
+    code, quote, text = head.rpartition('"')
+    if not quote or not CODE.fullmatch(code):
+        return None
+    opened: list[int] = []
+    for brace in re.finditer("[{}]", text):
+        opened = [*opened, brace.end()] if brace[0] == "{" else opened[:-1]
+    return text[opened[0] :] if opened else None
+
+
 class Cursor:
     """A place in a file where a word is being typed, from `column` to `end`. Lines and columns count from 0."""
 
@@ -92,22 +108,39 @@ class Cursor:
             self._above = self._without_faults(self._above)
         self.above = "".join(f"{line}\n" for line in self._above)
         """The earlier lines of the cursor's item, with their faults repaired."""
+        self.hole = open_hole(self.head)
+        # `describe` is a keyword only before a whole topic, whereas `replace describe` always is one.
+        settled = re.sub(r"^(\s*)describe(?=[ \t]+[\w.-]*$)", r"\1replace describe", self.head)
+        self.code = self.above + settled if self.hole is None else _AS_CODE + self.hole
+        """A text that the parser reads as it would all that leads up to the word."""
 
     def _without_faults(self, lines: Sequence[str]) -> Sequence[str]:
-        """The last line may open a block, so a statement, a clause and a line of an example are each tried under it."""
-        for body in (f"end {PLACEHOLDER}", f"box {PLACEHOLDER}", f"expect {PLACEHOLDER}"):
+        """The last line may open a block, so each sort of line that a block can hold is tried under it."""
+        for body in (f"end {PLACEHOLDER}", f"box {PLACEHOLDER}", f"expect {PLACEHOLDER}", _REMARK):
             repaired = _repaired(self._file, self._start, (*lines, _indent(self.head) + body), keep=len(lines))
             if repaired.items:
                 return repaired.lines[:-1]
         return lines
 
+    def is_in_wording(self) -> bool:
+        """Whether a `describe` is open above or on this line. In any other text, braces hold no expression."""
+        return bool(re.search(r"^\s*(replace )?describe\b", self.above + self.head, re.MULTILINE))
+
+    def _rests(self, line: str) -> list[str]:
+        """Ways to go on from the word, so that its line parses."""
+        ending = line_ending(self.code + AT_CURSOR)
+        if ending is None:
+            return []
+        if self.hole is not None:
+            return [self._tail, ending + self._tail, f"{ending}}}{self._tail}", f'{ending}}}"']
+        blocks = (f"{ending}\n{_indent(line)}    {body}" for body in (f"box {PLACEHOLDER}", _REMARK))
+        return [self._tail, ending, ending + _EMPTY_BLOCK, *blocks]
+
     def parse(self) -> tuple[ast.Item, ast.Identifier] | None:
         """The item around the cursor, and the name in it that stands for the word. None if no name can stand there."""
         line = self.head + AT_CURSOR
-        if (ending := line_ending(self.above + line)) is None:
-            return None
         # The rest of the line and of the item are kept if they parse, since they may declare names that are in scope.
-        for rest in (self._tail, ending, ending + _EMPTY_BLOCK, f"{ending}\n{_indent(line)}    box {PLACEHOLDER}"):
+        for rest in self._rests(line):
             for below in (self._below, []):
                 lines = (*self._above, *(line + rest).split("\n"), *below)
                 for item in _repaired(self._file, self._start, lines, keep=len(self._above)).items:

@@ -29,7 +29,7 @@ _WATCHED = "**/*.{kw,csv,tsv,txt}"
 
 _Icon = lsp.CompletionItemKind
 _ICONS = {
-    Category.KEYWORD: _Icon.Keyword,
+    **dict.fromkeys((Category.KEYWORD, Category.LINE), _Icon.Keyword),
     Category.RULE: _Icon.Reference,
     Category.FILE: _Icon.File,
     Category.ATTRIBUTE: _Icon.Property,
@@ -66,7 +66,7 @@ class RulebookServer(LanguageServer):
         self.feature(lsp.TEXT_DOCUMENT_HOVER)(_hover)
         self.feature(lsp.TEXT_DOCUMENT_DEFINITION)(_definition)
         self.feature(lsp.TEXT_DOCUMENT_REFERENCES)(_references)
-        self.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["."]))(_completion)
+        self.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=[".", "{"]))(_completion)
         self.feature(lsp.TEXT_DOCUMENT_FORMATTING)(_formatting)
 
     def changed(self) -> None:

@@ -7,6 +7,10 @@ that is declared from the syntax trees, without any of the server's code, and ex
 from collections import Counter, defaultdict
 from dataclasses import fields, is_dataclass
 
+import pytest
+from support import SKIRMISH
+
+import kwdsl
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
 from kwdsl.compiler.syntax import ast
@@ -16,6 +20,7 @@ from kwdsl_interpreter.english import plural
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir import program as p
+from kwdsl_interpreter.ir import wording as w
 from kwdsl_interpreter.ir.types import Form
 
 BUILT_IN = [None]
@@ -82,7 +87,11 @@ def declarations(node, around, rule):
             yield ("phase or step", node.occasion), node.name
         case ast.FixStatement() | ast.RollStatement() | ast.DrawStatement() | ast.ForLoop() if owner:
             yield ("field", owner, node.variable.text), node.variable
+        case ast.Repetition():
+            yield ("repetition", around[0].span), node.variable
         case ast.Binder():
+            for part in (node, *around[0].children()):
+                yield ("binder beside", part.span, node.name.text), node.name
             yield ("binder", around[0].span, node.name.text), node.name
         case ast.StateDef() if node.owner:
             yield ("attribute", f"{node.owner.text}.{node.name.text}"), node.name
@@ -131,7 +140,7 @@ def names_in(node):
             return [trigger.name for trigger in node.triggers if trigger.form is ast.TriggerForm.NAMED]
         case ast.Forbid() | ast.Allow() | ast.Stop() | ast.Prefer() | ast.ScoreClause() | ast.Avoid() | ast.Skip():
             return node.targets
-        case ast.StateDef() | ast.ParameterDef() | ast.Binder():
+        case ast.StateDef() | ast.ParameterDef() | ast.Binder() | ast.Repetition() | ast.Shorthand():
             return []
     return [child for child in node.children() if isinstance(child, ast.Identifier)]
 
@@ -145,7 +154,7 @@ class Bindings:
     def __init__(self, compiled, syntax):
         self.program, self.syntax = compiled.program, syntax
         self.found = defaultdict(set)
-        self.sorts = {}
+        self.sorts, self.variables = {}, {}
         program = self.program
         blocks = compiled.examples[0].program.blocks if compiled.examples else program.blocks
         self.blocks = blocks
@@ -167,6 +176,19 @@ class Bindings:
         beginnings = [*program.beginnings, *(example.beginning for example in compiled.examples)]
         others = program.free_offers, program.hides, program.looks, program.invariants, program.standing
         self.walk((*others, *program.labels.values(), *lines, *beginnings), {}, {})
+        for remark in program.remarks:
+            local = self.seen_by(remark)
+            holes = (part.expr for part in remark.parts if isinstance(part, w.Hole))
+            self.walk(remark.items, local, {})
+            repeated = {remark.variable: syntax.in_force("repetition", remark.span)}
+            self.walk((remark.condition, *holes), local | repeated, {})
+
+    def seen_by(self, remark):
+        """The declarations of the local names that a line of wording is given."""
+        if remark.sort is w.Sort.ACTION:
+            return self.parameters(remark.name)
+        parameters = self.program.formulas[remark.name].parameters if remark.sort is w.Sort.FORMULA else ()
+        return {one.name: self.syntax.in_force("formula parameter", remark.name, one.name) for one in parameters}
 
     def rule_of(self, thing):
         return None if thing.rule == x.NO_RULE else self.program.rules[thing.rule].span
@@ -216,6 +238,10 @@ class Bindings:
             case x.Over():
                 self.walk(node.source, local, targets)
                 binder = self.syntax.in_force("binder", node.span, node.name)
+                # A shorthand's expression takes the span of each place where it is used, but its parts keep theirs.
+                for part in filter(None, (node.where, node.body) if binder is BUILT_IN else ()):
+                    found = self.syntax.in_force("binder beside", part.span, node.name)
+                    binder = binder if found is BUILT_IN else found
                 self.walk((node.where, node.body), local | {node.name: binder}, targets)
             case i.Offer():
                 self.walk((node.args, node.guard), local, targets)
@@ -233,9 +259,9 @@ class Bindings:
             case i.Store(into=x.Field() as field) | i.Chance(into=field) | i.Next(variable=x.Field() as field):
                 # A handler's variable is a field with a number in its key, and is written before it is read.
                 if "#" in field.key:
-                    local.setdefault(field.key, [field.span])
+                    self.variables[field.owner, field.key] = local.setdefault(field.key, [field.span])
             case x.Field() if "#" in node.key:
-                self.note(node, node.key.partition("#")[0], local[node.key])
+                self.note(node, node.key.partition("#")[0], local.get(node.key) or self.variables[node.owner, node.key])
             case x.Field():
                 for owner in node.among or [node.owner]:
                     self.note(node, node.key, self.field(owner, node.key))
@@ -319,3 +345,10 @@ def compare(game, *variants):
         if found not in expected:
             wrong.append(f"{token.text} at {token.span}: the server gives {found}, and the compiler {expected}")
     return wrong, compared
+
+
+@pytest.mark.parametrize("game", [SKIRMISH, *kwdsl.games()], ids=["skirmish", *kwdsl.games()])
+def test_each_name_leads_to_what_the_compiler_bound_it_to(game):
+    wrong, compared = compare(game)
+    assert not wrong, "\n".join(wrong)
+    assert {"Local", "Field", "Read", "Call"} <= set(compared)

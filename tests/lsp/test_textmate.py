@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from kwdsl.compiler.syntax.lark_tables import parser
+from kwdsl_interpreter.ir.wording import Aspect
 
 FOLDER = Path(__file__).parents[2] / "grammar/editors/vscode"
 GRAMMAR = json.loads((FOLDER / "kw.tmLanguage.json").read_text(encoding="utf-8"))
@@ -37,4 +38,11 @@ def test_the_extension_names_files_and_patterns_that_exist():
         json.loads((FOLDER / language["configuration"]).read_text(encoding="utf-8"))["comments"]["lineComment"] == "#"
     )
     assert (FOLDER / package["main"]).is_file()
-    assert {pattern["include"][1:] for pattern in GRAMMAR["patterns"]} == set(GRAMMAR["repository"])
+    assert set(re.findall(r'"include": "#(\w+)"', json.dumps(GRAMMAR))) == set(GRAMMAR["repository"])
+
+
+def test_the_word_of_a_line_of_wording_is_coloured_only_before_its_text():
+    pattern = re.compile(GRAMMAR["repository"]["remark"]["match"])
+    assert set(listed_in("remark")) == set(Aspect)
+    assert pattern.search('    card "x"')[1] == pattern.search('describe unit: card "x"')[1] == "card"
+    assert not pattern.search("    card is drawn") and not pattern.search('piece card "x"')

@@ -11,7 +11,7 @@ from kwdsl.lsp.names.index import SymbolIndex
 from kwdsl.lsp.names.resolver import SymbolResolver
 from kwdsl.lsp.names.symbols import Category, Symbol
 from kwdsl.lsp.next_tokens import continues_line, keywords_after
-from kwdsl.lsp.recovery import Cursor
+from kwdsl.lsp.recovery import CODE, Cursor, open_hole
 from kwdsl.storage.paths import bundled_games, bundled_root, bundled_variants
 
 from .hover import described
@@ -19,8 +19,6 @@ from .hover import described
 _WORD_AT_END = re.compile(r"(?:\w[\w-]*)?$")
 _RULE_NUMBER_AT_END = re.compile(r"(?<![\w.-])\d[\w.]*$")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*(-\w+)*")
-_CODE = re.compile(r'(?:[^"#]|"[^"]*")*')
-"""It matches the start of a line that does not end inside a string or a comment."""
 _PHRASE_WORDS = 4
 """The most words that a keyword has, as in `is not a`."""
 
@@ -36,7 +34,8 @@ def suggestions(sources: Sources, file: str, line: int, column: int) -> tuple[in
     """The column where the word being typed starts, and what it could be, likeliest first. All count from 0."""
     text = sources.text(file) or ""
     lines = text.split("\n")
-    if line >= len(lines) or not _CODE.fullmatch(head := lines[line][:column]):
+    head = lines[line][:column] if line < len(lines) else None
+    if head is None or not (CODE.fullmatch(head) or open_hole(head) is not None):
         return column, []
     end = column + len(re.split(r"[^\w-]", lines[line][column:], maxsplit=1)[0])
     if number := _RULE_NUMBER_AT_END.search(head):
@@ -47,12 +46,15 @@ def suggestions(sources: Sources, file: str, line: int, column: int) -> tuple[in
     start = next(_WORD_AT_END.finditer(head)).start()
     cursor = Cursor(file, text, line, start, end)
     names = list(_names(sources, cursor))
+    if cursor.hole is not None and not cursor.is_in_wording():
+        return start, []
     keywords = [Suggestion(word, Category.KEYWORD) for word in _keywords(cursor)]
-    return start, names + keywords if cursor.head.strip() else keywords + names
+    is_line = any(name.category is Category.LINE for name in names)
+    return start, names + keywords if cursor.head.strip() or is_line else keywords + names
 
 
 def _keywords(cursor: Cursor) -> list[str]:
-    head, found = cursor.head, keywords_after(cursor.above + cursor.head)
+    head, found = cursor.head, keywords_after(cursor.code)
     if head.isspace():
         found |= set(filter(continues_line, keywords_after(cursor.above.rstrip())))
     # The words just typed may be the start of a keyword of several words, whose endings then come first.
@@ -60,7 +62,7 @@ def _keywords(cursor: Cursor) -> list[str]:
     if head.endswith((" ", "\t")):
         for word in list(re.finditer(r"[\w-]+", head))[-_PHRASE_WORDS:]:
             begun = " ".join(head[word.start() :].split()) + " "
-            phrases = keywords_after(cursor.above + head[: word.start()])
+            phrases = keywords_after(cursor.code.removesuffix(head[word.start() :]))
             endings += sorted(phrase.removeprefix(begun) for phrase in phrases if phrase.startswith(begun))
     return list(dict.fromkeys([*endings, *sorted(found)]))
 

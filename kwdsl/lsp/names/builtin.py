@@ -90,7 +90,21 @@ def movers(type_: str) -> Symbol:
 
 def subject(type_: str) -> Symbol:
     """The piece or hex that a clause is about, which goes by the name of its type."""
-    return _local(type_, type_, f"The {type_} that this clause is about.")
+    return _local(type_, coarse(type_), f"The {type_} that this clause is about.")
+
+
+def change_of(state: Symbol) -> list[Symbol]:
+    """`old` and `new`, which have the state's type."""
+    return [
+        Symbol(
+            Category.LOCAL, name, None, state.declaration, state.name, state.type, f"`{state.name}` {when} it changes."
+        )
+        for name, when in (("old", "before"), ("new", "after"))
+    ]
+
+
+def cell(table: str) -> Symbol:
+    return _local("cell", f"cell of {table}", "The result whose meaning this gives.")
 
 
 def identity(type_: str) -> Symbol:

@@ -19,6 +19,7 @@ from .index import SymbolIndex
 from .roles import TYPES, VALUES, categories_for
 from .scopes import in_scope
 from .symbols import CATEGORIES, Category, Symbol, coarse, type_name
+from .wording import line_words, topic_candidates
 
 _VARIABLES = (Category.LOCAL, Category.FIELD)
 
@@ -69,6 +70,10 @@ class SymbolResolver:
                 if owner is None:
                     return index.of(Category.STATE)
                 return [*self._attributes(owner.text), builtin.identity(owner.text)]
+            case ast.Topic():
+                return topic_candidates(index, parent, name)
+            case ast.RemarkLine() if isinstance(holder, ast.Describe):
+                return line_words(index, holder)
             case ast.Using():
                 options = [option for option in index.of(Category.OPTION) if option.node]
                 kinds = {"scenario", *(option.name for option in options)}
@@ -201,9 +206,11 @@ class SymbolResolver:
                 return self._type_of_name(holder.target)
             case ast.AttributeDef() | ast.StateDef() | ast.ParameterDef():
                 return self._declared_type(holder)
-            case ast.Binder(name=name, source=source) | ast.ForLoop(variable=name, items=source) if (
-                expression is source
-            ):
+            case (
+                ast.Binder(name=name, source=source)
+                | ast.ForLoop(variable=name, items=source)
+                | ast.Repetition(variable=name, items=source)
+            ) if expression is source:
                 return self._type_named(name)
             case ast.Between():
                 return self._index.hexside_kind if expression is holder.feature else "hex"
@@ -316,12 +323,13 @@ class SymbolResolver:
                 return "number"
             case ast.BoxDef():
                 return "hex"
-            case ast.Definition() | ast.ValueDef() | ast.FixStatement():
+            case ast.Definition() | ast.ValueDef() | ast.FixStatement() | ast.Shorthand():
                 return self.type_of(declaration.value)
             case (
                 ast.Binder(name=name, source=source)
                 | ast.ForLoop(variable=name, items=source)
                 | ast.DrawStatement(variable=name, pool=source)
+                | ast.Repetition(variable=name, items=source)
             ):
                 member = self.type_of(source) if source else ""
                 return member or self._type_named(name)

@@ -8,6 +8,7 @@ from kwdsl.compiler.syntax import ast
 from . import builtin
 from .index import SymbolIndex
 from .symbols import CATEGORIES, OCCASIONS, Category, Symbol, owner_name
+from .wording import topics_of
 
 
 def in_scope(index: SymbolIndex, node: ast.Node) -> list[Symbol]:
@@ -43,6 +44,10 @@ class _ScopeSearch:
                 yield from self._declared(outer.binder.name)
             case ast.ForLoop() if inner not in (outer.variable, outer.items):
                 yield from self._declared(outer.variable)
+            case ast.RemarkLine() if outer.repetition and inner is not outer.repetition:
+                yield from self._declared(outer.repetition.variable)
+            case ast.Describe() if isinstance(inner, ast.RemarkLine | ast.Shorthand):
+                yield from self._given_to_line(outer, inner)
             case ast.Definition() | ast.ValueDef() | ast.RouteDef():
                 yield from self._inside([outer.name.text], CATEGORIES[type(outer)])
             case ast.ActionDef() | ast.ProcedureDef() | ast.EventDef() | ast.SequenceDef():
@@ -58,6 +63,38 @@ class _ScopeSearch:
                 yield from self._index.fields_in_examples
             case _:
                 yield from self._given_by_target(outer)
+
+    def _given_to_line(self, describe: ast.Describe, line: ast.RemarkLine | ast.Shorthand) -> Iterator[Symbol]:
+        """The shorthands above it, and what its topics can see. A shorthand sees all that any line could."""
+        for earlier in reversed(describe.lines[: describe.lines.index(line)]):
+            if isinstance(earlier, ast.Shorthand):
+                yield from self._declared(earlier.name)
+        aspect = line.aspect.text if isinstance(line, ast.RemarkLine) else None
+        for topic in describe.topics:
+            for symbol in topics_of(self._index, topic, aspect):
+                yield from self._seen_by(symbol)
+
+    def _seen_by(self, topic: Symbol) -> Iterator[Symbol]:
+        match topic.category:
+            case Category.PIECE_TYPE | Category.BUILT_IN_TYPE:
+                yield builtin.subject(topic.name)
+            case Category.BOX:
+                yield builtin.subject("box")
+            case Category.STATE | Category.ATTRIBUTE:
+                yield from builtin.change_of(topic)
+                yield from [builtin.subject(topic.owner)] if topic.owner else []
+            case Category.FIELD | Category.LOCAL if topic.declaration:
+                yield topic
+                yield from self.at(topic.declaration)
+            case Category.TABLE:
+                yield builtin.cell(topic.name)
+            case Category.DEFINITION | Category.VALUE:
+                yield from self._inside([topic.name], topic.category)
+            case Category.ACCOUNT:
+                yield builtin.ACTOR
+            case category if category in OCCASIONS:
+                yield from self._inside([topic.name], *OCCASIONS)
+                yield builtin.ACTOR
 
     def _given_by_target(self, clause: ast.Node) -> Iterator[Symbol]:
         """An attachment sees the names that its target sees."""

@@ -63,6 +63,8 @@ class Category(StrEnum):
     LOCAL = "local"
     LOOK = "look"
     """A trait that `show` sets, or one of its words."""
+    LINE = "line"
+    """The word that begins a line of a `describe`."""
 
     # Completion also offers these two, which no symbol has.
     KEYWORD = "keyword"
@@ -199,8 +201,10 @@ def _declared(node: ast.Node, ancestry: Ancestry) -> Iterator[Symbol]:
             yield symbol(Category.ACCOUNT, node.account)
         case ast.ParameterDef() | ast.PathParameter():
             yield variable(node.name, ancestry.parents[node])
-        case ast.Binder():
+        case ast.Binder() | ast.Shorthand():
             yield variable(node.name, node)
+        case ast.Repetition():
+            yield variable(node.variable, node)
         case ast.FixStatement() | ast.RollStatement() | ast.DrawStatement() | ast.ForLoop():
             scopes = (outer for outer in ancestry.outward(node) if isinstance(outer, ast.RoutineDef | _Script))
             yield variable(node.variable, next(scopes))
