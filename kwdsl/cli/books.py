@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from kwdsl import UsageError, games, load
+from kwdsl.authoring import listing
 from kwdsl.authoring.glossary import Term, glossary
-from kwdsl.authoring.lookup import look_up, scripts, shipped_variants
+from kwdsl.authoring.lookup import Entry, asks_for_rulings, look_up, scripts, shipped_descriptions, shipped_variants
 from kwdsl.text import counted
 
 from .common import FAILED, AsJson, GameName, Variants, command, say, say_json
@@ -32,16 +33,23 @@ def list_games(
                     "scenarios": dict(b.scenarios),
                     "options": dict(b.options),
                     "variants": b.variants,
+                    "descriptions": b.descriptions,
                     "bundled_variants": shipped_variants(name),
+                    "bundled_descriptions": shipped_descriptions(name),
                 }
                 for name, b in books.items()
             ]
         )
         return
     for name, book in books.items():
-        say(f"{name}: {book.title}\n  Sides: {', '.join(book.sides)}")
-        for variant in book.variants:
+        say(f"{name}: {book.title}")
+        if book.descriptions[0]:
+            say(textwrap.fill(book.descriptions[0], WIDTH, initial_indent="  ", subsequent_indent="  "))
+        say(f"  Sides: {', '.join(book.sides)}")
+        for variant, description in zip(book.variants, book.descriptions[1:], strict=True):
             say(f"  Variant: {variant}")
+            if description:
+                say(textwrap.fill(description, WIDTH, initial_indent="    ", subsequent_indent="    "))
         say("  Scenarios (--scenario NAME; the first is the default):")
         for scenario, description in book.scenarios.items():
             say(_item(scenario, description))
@@ -52,8 +60,9 @@ def list_games(
             say(_item(option + choices, found.description))
         if shipped := shipped_variants(name):
             say("  Variants (--variant NAME):")
+        descriptions = shipped_descriptions(name)
         for variant, title in shipped.items():
-            say(_item(variant, title))
+            say(_item(variant, f"{title}. {descriptions[variant]}" if descriptions[variant] else title))
 
 
 def _item(name: str, text: str) -> str:
@@ -66,14 +75,16 @@ def _item(name: str, text: str) -> str:
 @command()
 def rules(
     game: GameName,
-    query: Annotated[list[str] | None, typer.Argument(help="A rule's number, or words in it.")] = None,
+    query: Annotated[list[str] | None, typer.Argument(help="A rule's or a chapter's number, or words.")] = None,
     variants: Variants = None,
-    in_full: Annotated[bool, typer.Option("--examples", help="Print each example, and not only its title.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Print every rule that is found, as it is written.")] = False,
+    rulings: Annotated[bool, typer.Option("--rulings", help="List the rulings, in a line or two each.")] = False,
+    examples: Annotated[bool, typer.Option("--examples", help="Print each example, and not only its title.")] = False,
     settings: Annotated[bool, typer.Option("--settings", help="Print the settings that examples start from.")] = False,
     names: Annotated[bool, typer.Option("--names", help="List the tables, values, actions and other names.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Look rules up by number or word, with their exceptions and examples."""
+    """Search the rules by word, best first; or give one by its number, with its exceptions and examples."""
     if names:
         terms = glossary(load(game, variants or ()), " ".join(query or ()))
         say_json(terms) if as_json else say("\n".join(map(_term, terms)) or "There is no such name.")
@@ -85,27 +96,32 @@ def rules(
         found = {name: text for name, text in found.items() if all(word in name for word in query or ())}
         say_json(found) if as_json else say("\n\n".join(found.values()) or "There is no such setting.")
         return
-    texts = scripts(game, variants or (), "example") if in_full else {}
-    entries = look_up(game, variants or (), " ".join(query or ()))
+    words = "rulings" if rulings else " ".join(query or ())
+    entries = look_up(game, variants or (), words)
+    if rulings and query:
+        entries = [entry for entry in look_up(game, variants or (), " ".join(query)) if entry.rule.source == "ruling"]
     if as_json:
         say_json(entries)
     elif not entries:
-        say(f"No rule matches {' '.join(query or ())!r}. `kwdsl rules {game}` lists them all, and --names their names.")
-    for entry in () if as_json else entries:
-        rule = entry.rule
-        if not query:
-            label = rule.label if rule.source == "printed" else f"{rule.label} ({rule.source})"
-            say(textwrap.dedent(_item(label, rule.statement)))
-            continue
-        say(f"{rule.file}:{rule.line}\n{entry.text}")
-        for heading, others in (("Exception", entry.exceptions), ("An exception to", entry.excepts)):
-            for other in others:
-                say(f"  {heading}: rule {other}")
-        for title in entry.examples:
-            say(f"\n{texts[title]}" if in_full else f"  Example: {title}")
-        say()
+        asked = " ".join(query or ()) or words
+        say(f"No rule matches {asked!r}. `kwdsl rules {game}` lists them all, and --names their names.")
+    elif full or examples or (not rulings and _names_a_rule(words, entries)):
+        say("\n".join(listing.in_full(entries, scripts(game, variants or (), "example") if examples else {})))
+    elif asks_for_rulings(words):
+        say("\n".join(listing.rulings(entries)))
+    else:
+        is_by_words = any(not word[0].isdigit() for word in words.split())
+        say("\n".join(listing.briefly(entries, listing.BEST if is_by_words else None)))
     if not entries:
         raise typer.Exit(FAILED)
+
+
+def _names_a_rule(words: str, entries: list[Entry]) -> bool:
+    """Whether a query begins with a rule's own number, and not only with that of a chapter."""
+    number = words.casefold().partition(" ")[0]
+    is_chapter = any(one.topics or one.rule.number.startswith(f"{number.removesuffix('.0')}.") for one in entries)
+    is_cited = any(number in map(str.casefold, (entry.rule.number, *entry.rule.also)) for entry in entries)
+    return is_cited and not (words == number and is_chapter and number.removesuffix(".0").isdigit())
 
 
 def _term(term: Term) -> str:

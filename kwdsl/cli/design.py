@@ -158,6 +158,12 @@ def _changes(found: "Changes") -> Iterator[str]:
             yield f"  and {len(rows) - _ROWS} more rows, which --json lists"
     if not (found.rules or found.additions or found.cells):
         yield "\nIt changes no rule and no cell."
+    if found.wording:
+        yield "\nWording, which has no effect on play:"
+    for line in found.wording[:_ROWS]:
+        yield filled(f'{"+" if line.change == "added" else "-"} {line.topic}: {line.line} "{line.text}"', "  ")
+    if len(found.wording) > _ROWS:
+        yield f"  and {len(found.wording) - _ROWS} more lines, which --json lists"
 
 
 def _position(position: "Contrast | None") -> Iterator[str]:

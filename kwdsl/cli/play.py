@@ -11,6 +11,8 @@ from typing import Annotated
 import typer
 
 from kwdsl import Game, IllegalAction, MalformedAction, RecordError, UndoRefused, UsageError
+from kwdsl.authoring.listing import BEST, briefly, rulings
+from kwdsl.authoring.lookup import asks_for_rulings, look_up_in
 from kwdsl.bots import doctrine_action
 from kwdsl.record import disk
 from kwdsl.record.game import playthrough_of
@@ -88,10 +90,9 @@ class PromptGame:
             raise UsageError(f"The prompt takes no {option}. `why!` shows everything, and `undo!` forces an undo.")
         match word.casefold():
             case "rule" | "rules":
-                found = [
-                    rule for rule in game.book.rules if rest.casefold() in f"{rule} {' '.join(rule.also)}".casefold()
-                ]
-                say("\n".join(display.wrapped("", str(rule).split(), " ") for rule in found) or "No rule matches.")
+                found = look_up_in(game.book, rest, state=state)
+                lines = rulings(found) if asks_for_rulings(rest) else briefly(found, BEST if rest else None)
+                say("\n".join(lines) or "No rule matches.")
             case "" | "help" | "?":
                 say(HELP)
             case "moves":

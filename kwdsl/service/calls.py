@@ -170,7 +170,11 @@ class Service:
         self._check_may_start(request)
         book = self.rulebooks.load([request.game, *request.variants])
         return m.Description(
-            title=book.title, sides=_titles(book), scenarios=dict(book.scenarios), options=dict(book.options)
+            title=book.title,
+            sides=_titles(book),
+            scenarios=dict(book.scenarios),
+            options=dict(book.options),
+            descriptions=list(book.descriptions),
         )
 
     @_call
@@ -310,8 +314,9 @@ class Service:
 
     @_call
     def rules(self, request: m.LookUp) -> m.Rules:
-        """The game's rules, by number or word."""
-        return m.Rules(entries=look_up_in(self._seat(request).game.book, request.query))
+        """The game's rules, by number or word, best first."""
+        game = self._seat(request).game
+        return m.Rules(entries=look_up_in(game.book, request.query, state=game.state))
 
     @_call
     def record(self, request: m.Seated) -> m.File:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kwdsl import Diagnostic, Game, Rulebook, RulebookError, games, load
 from kwdsl.api.rulebook import rules_of
+from kwdsl.authoring.lookup import description_in
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.load.sources import COMMON, Layer
 from kwdsl.compiler.load.texts import FILE_LIMIT, decoded
@@ -37,6 +38,14 @@ def _search(pattern: re.Pattern[str], path: Path) -> re.Match[str] | None:
             if file.stat().st_size <= FILE_LIMIT and (found := pattern.search(decoded(file.read_bytes()))):
                 return found
     return None
+
+
+def _description(path: Path) -> str:
+    with suppress(OSError):
+        files = [file for file in sorted(path.glob("*.kw")) if inside(file, path)] or _rule_files(path)
+        readable = (file for file in files if file.is_file() and file.stat().st_size <= FILE_LIMIT)
+        return description_in(decoded(file.read_bytes()) for file in readable)
+    return ""
 
 
 def _base(path: Path) -> tuple[Layer | None, list[Diagnostic]]:
@@ -103,7 +112,9 @@ class Catalogue:
             heading = _search(_HEADING, path)
             is_part_of_a_game = not heading and os.path.isfile(path.parent / "game.kw")
             if not is_part_of_a_game:
-                entries[path.resolve()] = Listed(id=name, title=(heading and heading[2]) or name)
+                entries[path.resolve()] = Listed(
+                    id=name, title=(heading and heading[2]) or name, description=_description(path)
+                )
         bases = {path: (None, []) if entry.id in self._bundled else _base(path) for path, entry in entries.items()}
         sound_games = [entries[path] for path, (base, faults) in bases.items() if not base and not faults]
         tops: list[Listed] = []

@@ -140,6 +140,7 @@ class Change(Revised):
 class Listed(BaseModel):
     id: str
     title: str
+    description: str = ""
     variants: list["Listed"] = []
     diagnostics: list[Diagnostic] = Field(default=[], description="The faults that keep it from being read, if any.")
 
@@ -171,6 +172,7 @@ class Description(BaseModel):
     sides: dict[str, str]
     scenarios: dict[str, str]
     options: dict[str, Option]
+    descriptions: list[str] = Field(default=[], description="What the game, and then each variant, says of itself.")
 
 
 class Status(BaseModel):

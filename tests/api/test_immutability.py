@@ -64,6 +64,7 @@ def answers(game):
         "State.chances": rolling.chances(),
         "State.choices": [state.choices(), book.start().choices("move Able")],
         "State.odds": [state.odds(attack), state.odds(attack, "movers")],
+        "State.compare_odds": state.compare_odds(),
         "State.sample": [state.sample(Random(1)), end],
         "State.view": [state.view(side) for side in (*book.sides, "referee")],
         "State.why": [state.why(attack), refused.value.explanation],

@@ -1,6 +1,7 @@
 """When `diff` says that a variant's `set` may clash with its base's."""
 
 import pytest
+from support import SKIRMISH
 
 from kwdsl.authoring.diff.comparison import Comparison
 
@@ -43,3 +44,22 @@ def test_only_a_set_that_can_apply_with_another_may_clash(write, heading, clause
     path = write("v.kw", f'variant "V" of "base"\n{heading}\n    rule H1 "x"\n        {clause}\n')
     effects = [effect for rule in Comparison(path).changes().rules for effect in rule.bears_on]
     assert (("may clash with another `set` of par", "S1") in effects) == clashes
+
+
+def test_wording_is_reported_as_wording_and_never_as_play(run, write):
+    write(
+        "v.kw",
+        f"""
+        variant "V" of "{SKIRMISH}"
+        replace describe move: log "Off goes {{unit}}."
+        describe red: title "the Reds"
+        describe routed, casualties, turn, attack, attack.die, movement: title "something else"
+        """,
+    )
+    found = run("diff", "v.kw", "--effort", 150, "--json")
+    assert (found["rules"], found["cells"], found["position"]) == ([], [], None)
+    assert [(one["change"], one["topic"], one["line"]) for one in found["wording"][:2]] == [
+        ("removed", "move", "log"),
+        ("added", "move", "log"),
+    ]
+    assert '+ move: log "Off goes {unit}."' in run("diff", "v.kw", "--effort", 0)

@@ -133,6 +133,14 @@ def test_a_manual_holds_every_rule_and_loads_nothing(run, tmp_path, game):
     assert {"sequence", "charts", "map", "rulings"} <= page.ids
 
 
+def test_a_manual_uses_the_rulebooks_wording(run, variant, tmp_path):
+    run("doc", variant('describe 7: title "Cover"\ndescribe casualties: title "the dead pile"'))
+    text = Page((tmp_path / "v.html").read_text(encoding="utf-8")).text
+    titles = ("7. Cover", "The combat table", "The dead pile", "Changes the wording of")
+    sentences = ("Two companies a side", "Spend up to three points", "The defender is eliminated.", "Strength")
+    assert [words for words in (*titles, *sentences, "They do not come back.") if words not in text] == []
+
+
 def test_a_manual_shows_changes_and_exceptions_and_keeps_text_as_text(run, variant, write, tmp_path):
     path = variant(
         'repeal 7\nrule H1 "<script>alert(1)</script>"\n    allow march despite 5\n'

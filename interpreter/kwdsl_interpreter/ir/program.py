@@ -406,6 +406,10 @@ class Program:
         bare = name.rpartition(".")[2]
         return self.titles.get(name) or self.titles.get(bare) or spaced(bare)
 
+    def about(self, name: str) -> str:
+        """What the rulebook says that a name is or means, if anything."""
+        return " ".join(remark.written for remark in self.remarks_on(Sort.NAME, name, Aspect.ABOUT))
+
     def remarks_on(self, sort: Sort, name: str, aspect: Aspect) -> list[Remark]:
         return self._remarks_by_topic.get((sort, name, aspect), [])
 

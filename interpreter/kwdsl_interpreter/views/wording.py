@@ -74,8 +74,7 @@ class Narrator:
         """What the rulebook says that a table's result or a word means, if anything."""
         if value is not None and type_.form is Form.CELL:
             return self.text(Sort.TABLE, [type_.name], Aspect.MEANING, position, {"cell": value})
-        about = self.program.remarks_on(Sort.NAME, value, Aspect.ABOUT) if type_.form is Form.KIND else ()
-        return " ".join(remark.written for remark in about)
+        return self.program.about(value) if value is not None and type_.form is Form.KIND else ""
 
     def told(self, remark: Remark, position: Position, env: Env) -> Iterator[Told | None]:
         """One for each repetition that applies, or None in place of one that rests on a secret."""

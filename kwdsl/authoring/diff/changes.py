@@ -17,6 +17,7 @@ from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir.expressions import NO_RULE
 from kwdsl_interpreter.ir.program import Formula, Program, Route
 from kwdsl_interpreter.ir.tables import Table
+from kwdsl_interpreter.ir.wording import Sort
 from kwdsl_interpreter.results import Model
 
 
@@ -40,11 +41,22 @@ class CellChange(Model):
     new: str | None
 
 
+class WordingChange(Model):
+    """A line of a `describe`. It has no effect on play."""
+
+    change: Literal["added", "removed"]
+    topic: str
+    line: str
+    """The word that it begins with."""
+    text: str
+
+
 class Changes(Model):
     rules: tuple[RuleChange, ...]
     additions: tuple[str, ...]
     """New scenarios, options and words."""
     cells: tuple[CellChange, ...]
+    wording: tuple[WordingChange, ...] = ()
 
 
 class Pair(NamedTuple):
@@ -60,7 +72,28 @@ class Pair(NamedTuple):
 
 def changes(pair: Pair) -> Changes:
     old, new = pair.base.program, pair.variant.program
-    return Changes(rules=tuple(_rules(pair)), additions=tuple(_additions(old, new)), cells=tuple(_cells(old, new)))
+    return Changes(
+        rules=tuple(_rules(pair)),
+        additions=tuple(_additions(old, new)),
+        cells=tuple(_cells(old, new)),
+        wording=(*_wording("removed", old, new), *_wording("added", new, old)),
+    )
+
+
+def _wording(change: Literal["added", "removed"], program: Program, other: Program) -> list[WordingChange]:
+    """The lines that one program has and the other lacks."""
+    shared = {(remark.span, remark.name) for remark in other.remarks}
+    own = (remark for remark in program.remarks if (remark.span, remark.name) not in shared)
+    found = (
+        WordingChange(
+            change=change,
+            topic="game" if remark.sort is Sort.GAME else remark.name.partition("#")[0],
+            line=remark.aspect.value,
+            text=remark.written,
+        )
+        for remark in own
+    )
+    return list(dict.fromkeys(found))
 
 
 def _rules(pair: Pair) -> Iterator[RuleChange]:

@@ -1,11 +1,13 @@
 """Finding a position where a variant and its base rule differently, by playing both side by side."""
 
+from dataclasses import replace
 from itertools import cycle
 from random import Random
 
-from kwdsl.api.rulebook import Rulebook
+from kwdsl.api.rulebook import Rulebook, rules_of
 from kwdsl.api.state import State, turn_of
 from kwdsl.bots import random_action
+from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.results import Model
@@ -37,13 +39,14 @@ def contrast(base: Rulebook, variant: Rulebook, seed: int = 0, effort: int = ACT
     """The variant's own options are switched on, or take their last word. Its own scenarios are tried first."""
     random = Random(seed)
     added = {name: option.choices[-1] for name, option in variant.options.items() if name not in base.options}
+    tellers = _tellers(base, variant)
     for scenario in cycle(sorted(variant.scenarios, key=lambda name: name in base.scenarios)):
         theirs = scenario if scenario in base.scenarios else next(iter(base.scenarios))
         states = base.start(theirs), variant.start(scenario, added)
         played, found = list[str](), _at_rest(*states)
         while not found and states[0].actor and len(played) < min(effort, _GAME_LENGTH):
             text = random_action(random.choice(states), random, persistence=3).text
-            if not (found := _legality(*states, text) or _effects(*states, text)):
+            if not (found := _legality(*states, text) or _effects(*states, text, tellers)):
                 states = states[0].apply(text), states[1].apply(text)
                 played.append(text)
                 found = _at_rest(*states)
@@ -112,15 +115,22 @@ def _legality(old: State, new: State, text: str) -> Difference:
     return f"Is `{text}` legal?", str(old.why(text, "referee")), str(new.why(text, "referee"))
 
 
-def _led_to(state: State, text: str) -> dict[str, str]:
+def _tellers(base: Rulebook, variant: Rulebook) -> list[Engine]:
+    """The two games with the same titles and no other wording, so that only play can make their logs differ."""
+    engines = [rules_of(book).engine for book in (base, variant)]
+    titles = engines[1].program.titles | engines[0].program.titles
+    return [Engine(replace(engine.program, titles=titles, remarks=()), engine.rules) for engine in engines]
+
+
+def _led_to(state: State, text: str, teller: Engine) -> dict[str, str]:
     turn, happenings = turn_of(state), list[Happening]()
     with turn.rules.running:
         turn.after(turn.admit(text), happenings.append)
-        return {one.text: f" [{one.rule}]" for one in effects(turn.rules.engine, happenings, None) if not one.minor}
+        return {one.text: f" [{one.rule}]" for one in effects(teller, happenings, None) if not one.minor}
 
 
-def _effects(old: State, new: State, text: str) -> Difference:
-    if (found := _apart(_led_to(old, text), _led_to(new, text), "")) is None:
+def _effects(old: State, new: State, text: str, tellers: list[Engine]) -> Difference:
+    if (found := _apart(_led_to(old, text, tellers[0]), _led_to(new, text, tellers[1]), "")) is None:
         return None
     one, other = (lines or _awaited(state.apply(text)) for lines, state in zip(found, (old, new), strict=True))
     return f"What does `{text}` lead to?", one, other

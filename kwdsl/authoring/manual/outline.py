@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kwdsl_interpreter.actions.notation import verb_of
-from kwdsl_interpreter.english import listed, spaced
+from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir.program import Program
 
@@ -28,7 +28,7 @@ def _items(program: Program, index: int, written: dict[int, bool]) -> Iterator[I
         if isinstance(step, i.Decide):
             yield Item(_decision(program, step), "decision", step.rule)
         elif isinstance(step, i.Chance):
-            yield Item(f"{'Draw' if step.pool else 'Roll'} the {spaced(step.into.key)}", "decision", step.rule)
+            yield Item(_chance(program, step), "decision", step.rule)
         elif isinstance(step, i.Open) and step.block not in opened:
             opened.add(step.block)
             block = program.blocks[step.block]
@@ -44,6 +44,11 @@ def _items(program: Program, index: int, written: dict[int, bool]) -> Iterator[I
                 items = list(_items(program, step.block, written))
                 written[step.block] = any(item.kind != "decision" for item in items)
                 yield from items
+
+
+def _chance(program: Program, chance: i.Chance) -> str:
+    what = program.title_of(f"{chance.into.owner}.{chance.into.key}").removeprefix("the ")
+    return f"{'Draw' if chance.pool else 'Roll'} the {what}"
 
 
 def _decision(program: Program, decide: i.Decide) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.resources import files
 from itertools import product
@@ -11,17 +11,21 @@ from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from kwdsl.api.rulebook import load
+from kwdsl.api.rulebook import load, rules_of
+from kwdsl.authoring.charts import chart
 from kwdsl.authoring.diff.changes import Pair, bearing, changes
 from kwdsl.authoring.export import cell_text, sheet_rows
 from kwdsl.authoring.lookup import block_at
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
 from kwdsl.picture import svg
-from kwdsl_interpreter.english import spaced
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.english import capitalised, spaced
+from kwdsl_interpreter.frozen import FrozenDict
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.tables import Table
 
+from .keys import actions, boxes, figures
 from .outline import outline
 
 _SIGNATURE = '<meta name="generator" content="kwdsl">'
@@ -40,6 +44,10 @@ class Chart(NamedTuple):
     """How many columns name the row."""
     headings: list[str]
     rows: list[list[Cell]]
+    about: str = ""
+    meanings: Mapping[str, str] = FrozenDict()
+    figures: Sequence[str] = ()
+    """For a type of piece, what the figures on its counters mean."""
 
 
 def is_manual(path: Path) -> bool:
@@ -65,7 +73,7 @@ def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[st
     for index, rule in enumerate(program.rules):
         layer = rule.span.file.partition("/")[0]
         chapters.setdefault(
-            _chapter(rule.number, sources.layers[0].files.values())
+            _chapter(program, rule.number, sources.layers[0].files.values())
             if layer == sources.layers[0].name
             else f"Variant: {layer}",
             [],
@@ -82,22 +90,31 @@ def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[st
         bears=bears,
         sides=[program.titles.get(side, side) for side in program.sides],
         sequence=outline(program),
-        charts=[_chart(program, table, marked) for table in program.tables.values()],
+        chapter_abouts=[program.about(f"chapter {_head(program.rules[own[0]].number)}") for own in chapters.values()],
+        actions=list(actions(program)),
+        boxes=list(boxes(program)),
+        charts=[_chart(rules_of(book).engine, table, marked) for table in program.tables.values()],
         rosters=list(_rosters(program, marked)),
         changes=changed,
         map=svg(book.start().view("referee"), pieces=False) if program.board.labels else "",
     )
 
 
-def _chapter(number: str, texts: Iterable[str]) -> str:
-    """A chapter takes its title from a file that opens with a comment such as `# 7. Supply`."""
-    head = re.split(r"(?<=\d)\D|(?<=\D)\d", number)[0]
+def _head(number: str) -> str:
+    return re.split(r"(?<=\d)\D|(?<=\D)\d", number)[0]
+
+
+def _chapter(program: Program, number: str, texts: Iterable[str]) -> str:
+    """A chapter with no `title` takes one from a file that opens with a comment such as `# 7. Supply`."""
+    head = _head(number)
+    if title := program.titles.get(f"chapter {head}"):
+        return f"{head}. {capitalised(title)}"
     titles = (re.match(rf"# (?:.* and )?{re.escape(head)}\. (.+?)(?: and \d|[.:,\n])", text) for text in texts)
     return next((f"{head}. {title[1]}" for title in titles if title), f"Section {head}")
 
 
-def _chart(program: Program, table: Table, marked: set[tuple[str, str, str]]) -> Chart:
-    rows = []
+def _chart(engine: Engine, table: Table, marked: set[tuple[str, str, str]]) -> Chart:
+    program, told, rows = engine.program, chart(engine, table), []
     for key, cells, sources in zip(
         product(*(axis.headings for axis in table.rows)), table.cells, table.sources, strict=True
     ):
@@ -107,7 +124,7 @@ def _chart(program: Program, table: Table, marked: set[tuple[str, str, str]]) ->
             for cell, type_, source, heading in parts
         )
         rows.append([*map(Cell, key), *shown])
-    return Chart(spaced(table.name), table.rule, len(table.keys), [*table.keys, *table.columns.headings], rows)
+    return Chart(told.title, table.rule, len(table.keys), list(told.rows[0]), rows, told.about, told.meanings)
 
 
 def _rosters(program: Program, marked: set[tuple[str, str, str]]) -> Iterator[Chart]:
@@ -123,4 +140,6 @@ def _rosters(program: Program, marked: set[tuple[str, str, str]]) -> Iterator[Ch
             shown.append(
                 [Cell(text, sources.get(name, "printed"), (owner, row[0], name) in marked) for name, text in cells]
             )
-        yield Chart(spaced(owner), -1, 1, headings[:count], shown)
+        yield Chart(
+            spaced(owner), -1, 1, headings[:count], shown, program.about(owner), figures=figures(program, owner)
+        )

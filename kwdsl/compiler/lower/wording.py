@@ -81,7 +81,8 @@ class Wording:
             return Scope(locals_of(known, topic.span), occasions)
 
         if isinstance(topic.name, ast.Number):
-            if any(f"{rule.number}.".startswith(f"{name}.") for rule in self._assembly.rules):
+            numbers = (number for rule in self._assembly.rules for number in (rule.number, *rule.also))
+            if any(f"{number}.".startswith(f"{name}.") for number in numbers):
                 yield _Meaning(Sort.NAME, f"chapter {name}", _NAMING)
             return
         key = f"{topic.owner.text}.{name}" if topic.owner else name

@@ -6,9 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
-from kwdsl_interpreter.actions.notation import Malformed, verb_of
+from kwdsl_interpreter.actions.notation import Malformed, form_of, verb_of
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed
+from kwdsl_interpreter.ir.program import Action
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 
@@ -26,6 +27,7 @@ class Assumption(NamedTuple):
     sentence: str
     left: tuple[str, ...]
     """The caller's assumptions, for the decisions after this one."""
+    is_only_choice: bool = False
 
 
 def evident(engine: Engine, words: Words, prompt: Prompt, at: Position, asked: tuple[str, ...]) -> Assumption | None:
@@ -45,7 +47,8 @@ def evident(engine: Engine, words: Words, prompt: Prompt, at: Position, asked: t
     options = list(islice(_options(prompt), 2))
     if len(options) != 1:
         return None
-    return Assumption(options[0], f"{who} {_deed(engine, words, prompt, options[0], 'the only choice')}", asked)
+    sentence = f"{who} {_deed(engine, words, prompt, options[0], 'the only choice')}"
+    return Assumption(options[0], sentence, asked, is_only_choice=True)
 
 
 def arbitrary(engine: Engine, words: Words, prompt: Prompt, asked: tuple[str, ...]) -> Assumption | None:
@@ -53,8 +56,8 @@ def arbitrary(engine: Engine, words: Words, prompt: Prompt, asked: tuple[str, ..
     who = engine.program.titles.get(prompt.actor, prompt.actor)
     for option in islice(_options(prompt), _TRIED):
         if words.visibility.handles.keys().isdisjoint(engine.pieces_of(option)):
-            verb = verb_of(engine.program.actions[option.offer.action])
-            return Assumption(option, f"{who}, when forced to choose, plays the first `{verb}` on offer", asked)
+            form = form_of(engine.program.actions[option.offer.action])
+            return Assumption(option, f"{who}, when forced to choose, plays the first `{form}` on offer", asked)
     return None
 
 
@@ -66,4 +69,9 @@ def _deed(engine: Engine, words: Words, prompt: Prompt, answer: Answer, reason: 
     if not isinstance(answer, Done):
         return f"plays `{engine.text(words, prompt.position, answer)}` ({reason})"
     open_ = (offer.action for offer in prompt.offers if not offer.is_free and prompt.is_possible(offer))
-    return f"declines {listed(dict.fromkeys(f'`{verb_of(engine.program.actions[name])}`' for name in open_))}"
+    return f"declines {listed(dict.fromkeys(f'`{_called(engine.program.actions[name])}`' for name in open_))}"
+
+
+def _called(action: Action) -> str:
+    """Its verb; or its whole form if that ends in words which tell more, as `use POINTS tanks` does."""
+    return form_of(action) if isinstance(action.template[-1], str) else verb_of(action)

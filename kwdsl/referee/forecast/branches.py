@@ -6,14 +6,14 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 
 from kwdsl_interpreter.actions.battles import Battle, odds_lines, opened_by
 from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, LegalAction, Prompt, chances, prompt_at
 from kwdsl_interpreter.errors import Fault, NotYet, Secret
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import within
-from kwdsl_interpreter.ir.instructions import Chance
+from kwdsl_interpreter.ir.instructions import Chance, Jump, Open, Store
 from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.ir.wording import Aspect, Hole, Remark
 from kwdsl_interpreter.machine import Happening, Machine
@@ -77,18 +77,13 @@ class Branches:
             self._evaluator = ScreeningEvaluator(self._evaluator, self._engine.fast)
         self._machine = Machine(self._evaluator, observer=self._watch, scout=self._engine.fast)
         self._branch, self._count, self._is_answered = Branch(()), 0, False
-        self._expected: set[Remark] = set()
+        self._lines_ahead = cache(self._reachable_lines)
         self._deciding: set[Position] = set()
         self._still_read: set[str] = set()
-        self._lines_of = cache(self._wanted_lines)
+        self._lines_of, self._fields_alone = cache(self._wanted_lines), cache(self._only_fields)
 
     def followed(self, answer: Answer | None, asked: tuple[str, ...]) -> list[Branch]:
         """With no answer, a roll is pending. Raises `TooManyBranches`, or `Secret` if the result rests on one."""
-        blocks = [frame.block for frame in self._frames(self._start)]
-        if isinstance(answer, LegalAction):
-            blocks.append(self._program.actions[answer.offer.action].block)
-        reached = {inner for block in blocks for inner in opened_by(self._program, block)}
-        self._expected = {remark for block in reached for remark in self._lines_of(block)}
         self._is_answered = len(self._start.stack) == self._battle.depth or not isinstance(answer, LegalAction)
         every = (remark for remark in self._program.remarks if remark.aspect is Aspect.ODDS)
         self._still_read = {key for remark in every for key in self._fields_read(remark)}
@@ -106,6 +101,16 @@ class Branches:
         if self._battle.is_decided:
             return [line for line in lines if self._battle.result in self._fields_read(line)]
         return lines
+
+    def _reachable_lines(self, block: int, pc: int) -> set[Remark]:
+        """Those of an open occasion, and of all that it may still open. A loop may take it back before `pc`."""
+        code = self._program.blocks[block].code
+        while (back := min((step.target for step in code[pc:] if isinstance(step, Jump)), default=pc)) < pc:
+            pc = back
+        opened = (
+            inner for step in code[pc:] if isinstance(step, Open) for inner in opened_by(self._program, step.block)
+        )
+        return {remark for one in (block, *opened) for remark in self._lines_of(one)}
 
     def _fields_read(self, remark: Remark) -> set[str]:
         holes = (part.expr for part in remark.parts if isinstance(part, Hole))
@@ -154,7 +159,9 @@ class Branches:
         if isinstance(pending, Chance) and rolls:
             yield from self._rolled(position, pending.into, rolls, branch)
         elif assumption:
-            branch.asked, branch.assumed = assumption.left, (*branch.assumed, assumption.sentence)
+            branch.asked = assumption.left
+            if not assumption.is_only_choice:
+                branch.assumed += (assumption.sentence,)
             self._deciding.add(position)
             try:
                 yield from self._after(position, assumption.answer, branch)
@@ -219,12 +226,15 @@ class Branches:
             for remark in self._lines_of(frame.block):
                 if remark not in branch.closed:
                     self._take(remark, position, branch)
-        if (branch.has_result or not self._result) and self._expected <= branch.closed:
-            raise _Finished
+        if branch.has_result or not self._result:
+            if all(self._lines_ahead(frame.block, frame.pc) <= branch.closed for frame in frames):
+                raise _Finished
 
     def _take(self, remark: Remark, position: Position, branch: Branch) -> None:
         """A value that is still nothing does not count, and a line that fails is kept only until it succeeds."""
         if not self._may_apply(remark, position):
+            if branch.has_result and self._is_final(remark.condition, position, branch):
+                branch.closed |= {remark}
             return
         is_whole = not remark.items or isinstance(remark.condition, x.Const)
         found = list(self._narrator.told(remark, position, {}))
@@ -239,6 +249,32 @@ class Branches:
             is_whole = is_whole and is_ready and not told.text.startswith(FAILED)
         if found and is_whole:
             branch.closed |= {remark}
+
+    def _is_final(self, condition: x.Expr, position: Position, branch: Branch) -> bool:
+        """Whether a condition reads only fields that have been fixed, or states of the battle that have been set."""
+        fields = self._fields_alone(condition)
+        if fields is None:
+            return False
+        stores = (step for step, _, _ in branch.past if isinstance(step, Store) and not step.quiet)
+        written = {(step.into.owner, step.into.key) for step in stores if isinstance(step.into, x.Field)}
+        for one in fields:
+            frame, name = position.frame(one.owner), (one.owner, one.key)
+            if frame is None or one.key not in frame.fields or (name in self._states and name not in written):
+                return False
+        return True
+
+    def _only_fields(self, condition: x.Expr) -> list[x.Field] | None:
+        """The fields that it reads; or None if it reads anything else that can change."""
+        parts, reads = list(within(self._program, condition)), self._engine.fast.reads
+        others = (reads.own(part) for part in parts if not isinstance(part, x.Field | x.Call))
+        return [part for part in parts if isinstance(part, x.Field)] if all(one.static for one in others) else None
+
+    @cached_property
+    def _states(self) -> set[tuple[str, str]]:
+        """The owner and key of each state of an occasion. A quiet store gives it its first value."""
+        steps = (step for block in self._program.blocks for step in block.code)
+        intos = (step.into for step in steps if isinstance(step, Store) and step.quiet)
+        return {(into.owner, into.key) for into in intos if isinstance(into, x.Field)}
 
     def _may_apply(self, remark: Remark, position: Position) -> bool:
         """A condition that fails, as one on a state that is still nothing does, does not hold yet."""

@@ -86,7 +86,7 @@ def test_a_forced_choice_is_assumed_and_said(duel):
     odds = duel.odds("duel")
     assert odds.heading == ("An edge of 0",)
     assert rows(odds) == [("1-4", F(2, 3), ("Loses", "1 left")), ("5-6", F(1, 3), ("Wins", "2 left"))]
-    assert "when forced to choose, plays the first `give up` on offer" in odds.assumed[-1]
+    assert "when forced to choose, plays the first `give up UNIT` on offer" in odds.assumed[-1]
     assert "(as asked)" in duel.odds("duel", assuming=["give up Baker"]).assumed[-1]
 
 
@@ -129,6 +129,19 @@ def test_lines_alone_give_an_action_odds(skirmish):
     """)
     assert book.start().choices()[0].odds
     assert book.start().odds("scout").distribution == {None: F(2, 3), "Found": F(1, 3)}
+
+
+def test_a_line_waits_for_a_state_that_is_set_after_the_result(skirmish):
+    book = skirmish("""
+        rule T1 "A 6 is a rout."
+            action throw odds of die
+                roll die on d6
+                if die is 6: set broken to yes
+            in throw: state broken: truth = no
+            before movement: side may throw
+        describe throw: odds "a rout" when broken
+    """)
+    assert rows(book.start().odds("throw"))[-1] == ("6", F(1, 6), ("A rout",))
 
 
 def test_rolls_are_not_merged_if_a_later_rule_reads_the_die(skirmish):
