@@ -57,11 +57,12 @@ def compared(turn: Turn, assuming: Sequence[str], viewer: str | None) -> OddsCom
         words, answers = turn.words(viewer), list(islice(_with_odds(turn), COMPARED + 1))
         if pending is None or not answers:
             raise UsageError("Nothing that can be done now has odds. Name an action, and say what they should be of.")
-        found = [
-            _odds(turn, _typed(turn, answer, words), answer, None, assuming, viewer) for answer in answers[:COMPARED]
-        ]
         prompt = decision(rules.engine, turn.position, pending, viewer).prompt
-        return OddsComparison(prompt=prompt, answers=tuple(found), more=len(answers) > COMPARED)
+    found = []
+    for answer in answers[:COMPARED]:
+        with rules.running:  # Each answer has the time limit to itself.
+            found.append(_odds(turn, _typed(turn, answer, words), answer, None, assuming, viewer))
+    return OddsComparison(prompt=prompt, answers=tuple(found), more=len(answers) > COMPARED)
 
 
 def _typed(turn: Turn, answer: Answer | None, words: Words) -> str:
