@@ -68,7 +68,7 @@ class Checker:
             case ast.Quantified():
                 return self._quantified(node, scope)
             case ast.Arithmetic():
-                return self._arithmetic(node, scope, want)
+                return self._piece_or_arithmetic(node, scope, want)
             case ast.Constant():
                 return x.Const(t.NOTHING if node.value is None else t.TRUTH, node.span, node.value)
             case ast.TextLiteral():
@@ -254,6 +254,15 @@ class Checker:
         hexes = range(len(self.names.board.labels))
         inside = frozenset(h for h in hexes if left <= columns[h] <= right and top <= rows[h] <= bottom)
         return x.Const(t.set_of(t.HEX), node.span, inside, f"hexes {node.text}")
+
+    def _piece_or_arithmetic(self, node: ast.Arithmetic, scope: Scope, want: Type | None) -> x.Expr:
+        """An id such as 1-Line parses as a subtraction. It names the piece if it makes no sense as one."""
+        try:
+            return self._arithmetic(node, scope, want)
+        except Problem:
+            if " " in node.text or all(piece.name.casefold() != node.text.casefold() for piece in self.names.pieces):
+                raise
+        return self.resolver.name(ast.Identifier(node.span, node.text), scope, want)
 
     def _arithmetic(self, node: ast.Arithmetic, scope: Scope, want: Type | None) -> x.Expr:
         """`+` and `-` also work on collections, unless a number is wanted or both sides are numerals."""

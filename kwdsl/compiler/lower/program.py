@@ -74,8 +74,8 @@ class Lowering:
         standing = standing_of(assembly, self.guards, report)
         check_doctrine(assembly, report)
         self.blocks.lower_routines()
-        remarks = Wording(self.guards, self.blocks.variables, report).remarks()
         self.blocks.lower_events()
+        remarks = Wording(self.guards, self.blocks.variables, report).remarks()
         check_targets(assembly, names, self.blocks.offers.used | self.blocks.used_reorderings, report)
         occasions = self._occasions()
         if report.errors:

@@ -147,7 +147,7 @@ class Wording:
         known = [*names.occasions, *names.attributes, *names.formulas, *names.tables, *names.routes, *names.piece_types]
         known += (*names.board.boxes, *self._accounts, *words, *fields)
         help = "An attribute goes with its owner, as in hex.control, and a phase by its title in lower case."
-        return unknown("thing to describe", topic.text, topic.span, known, help)
+        return unknown("thing to describe", topic.text, topic.span, (name for name in known if " " not in name), help)
 
     def _remark(
         self,

@@ -67,7 +67,7 @@ def test_a_rule_names_a_designation_in_single_quotes(skirmish, run, tmp_path):
     assert "'King's  Own'" in (tmp_path / "v.kw").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("written", ["1-Line", "II/44", '"9 Pz"', "9 Pz", "2Pz"])
+@pytest.mark.parametrize("written", ["II/44", '"9 Pz"', "9 Pz", "2Pz"])
 def test_an_id_without_its_quotes_gets_a_hint(skirmish, written):
     with pytest.raises(kwdsl.RulebookError, match="id in single quotes"):
         skirmish(f'{MORE}rule H1 "x"\n    after move: place {written} in 0101', more=UNITS)
@@ -233,3 +233,9 @@ def test_a_board_is_listed_in_rows(write):
         write("g.kw", text + "        | hex | name |\n        | 0101 | York |\n        | 0102 | Hull |\n")
     )
     assert values(book.start(), "hexes", "0102.name") == [["0101", "0102"], "Hull"]
+
+
+def test_an_id_that_looks_like_a_subtraction_needs_no_quotes(skirmish):
+    units = "id,side,strength,start\n1-Line,blue,1,0504\n"
+    rules = 'extend piece unit from "more.csv"\nrule H1 "x"\n    before movement: place 1-Line in 0404\n'
+    assert skirmish(rules, more=units).start().ask("1-Line.hex").value == "0404"

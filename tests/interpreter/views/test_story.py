@@ -98,3 +98,12 @@ def test_the_events_are_enough_to_follow_every_piece(name):
         name: piece["place"] for name, piece in pieces.items() if piece["place"]
     }
     assert [one.text for entry in log for one in entry.story if FAILED in one.text] == []
+
+
+def test_a_die_in_an_entry_handler_can_be_described(skirmish):
+    book = skirmish("""
+        rule M "x"
+            after unit enters hex when within move: roll mine_die on d6
+        describe mine_die: log "{unit} tests for mines in {hex}: {mine_die}."
+    """)
+    assert told(play(manual(book), "move Able to 0101", "roll 3"))[-1] == "Able tests for mines in 0101: 3."
