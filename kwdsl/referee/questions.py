@@ -91,7 +91,7 @@ def _unread(turn: Turn, text: str, as_action: Explanation, nearest: list[str]) -
         hint = suggestion(first, (*program.formulas, *program.attributes, *verbs, "outcome", *fields))
         hint = hint or f"`kwdsl rules GAME {tokens[0]}` searches the rules for it."
         summary = f"No action or value is named {tokens[0]!r}. {hint}"
-    elif first not in verbs and nearest:
+    elif first not in verbs and nearest and not suggestion(first, verbs):
         summary = "The referee cannot read that."
     if nearest:
         summary += " The nearest questions are:"

@@ -125,8 +125,10 @@ class Interpreter:
         stretches = (words[start:end] for start in range(len(words)) for end in range(start + 1, len(words) + 1))
         for thing in (thing for one in stretches for thing in self.vocabulary.things(one, by_full_name=False)):
             if thing.type.form is Form.PIECE and visibility.name(thing.value) != thing.token:
-                secret = Secret(visibility.hidden[thing.value]["id"])
-                return verdicts.unknown(self.prospects.explainer, f"Which piece {thing.token} is", secret)
+                try:
+                    visibility.check(thing.value, "id")
+                except Secret as secret:
+                    return verdicts.unknown(self.prospects.explainer, f"How {thing.token} stands", secret)
         return None
 
     def _recased(self, text: str) -> str:
