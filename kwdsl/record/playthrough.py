@@ -14,6 +14,7 @@ from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee import questions
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.turn import REFEREE, Turn
+from kwdsl_interpreter.actions.notation import tokens_of
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.machine import Happening
@@ -170,8 +171,11 @@ class Playthrough:
         What is played is the text as it is recorded, so that a replay and a checkpoint cannot differ.
         """
         turn = turn_of(self.state)
+        history = History(
+            cache(self.happenings), len(self.timeline), number=lambda true: self.numbering(turn.viewer()).number(true)
+        )
         with turn.rules.running:
-            answer = turn.admit(text)
+            answer = turn.admit(text, history)
             if (recorded := turn.text(answer)) != text:
                 answer = turn.admit(recorded)
             after = State(turn.after(answer))
@@ -245,6 +249,11 @@ class Playthrough:
         turn = self.turn_at(count)
         viewer = turn.viewer(side)
         history = History(cache(self.happenings), count, number=self.numbering(viewer).number, depths=self._depth_at)
+        if viewer not in (None, turn.actor) and count < len(self.timeline) and not self._runner(count, viewer):
+            played = self.log_entry(count + 1, viewer).action
+            if tokens_of(played.casefold()) == tokens_of(text.casefold()):
+                found = turn.verdict(played, viewer, history)
+                return found if found.legal else turn.verdict_on_played(played, viewer, history)
         return questions.why(turn, text, viewer, history)
 
     def numbering(self, viewer: str | None) -> Numbering:

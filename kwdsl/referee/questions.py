@@ -57,7 +57,7 @@ def _literally(turn: Turn, text: str, viewer: str | None, history: History | Non
         with rules.running:
             return questions.ending(rules.engine, turn.position, viewer, history)
     visibility = turn.words(viewer).visibility
-    as_action = turn.verdict(text, viewer, history if visibility.hideable else None)
+    as_action = turn.verdict(text, viewer, history)
     if as_action.verdict != "malformed" or not tokens:
         return as_action
     if len(tokens) == 1 and (found := _card(turn, tokens[0], viewer, history)):

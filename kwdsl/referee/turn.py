@@ -130,21 +130,28 @@ class Turn:
         """Whether `admit` would accept a text. It is quicker than a refusal, which works out its reasons."""
         return self.legal_answer(text, self.viewer()) is not None
 
-    def admit(self, text: str, *, as_referee: bool = False) -> Answer:
+    def admit(self, text: str, history: History | None = None, *, as_referee: bool = False) -> Answer:
         """What a text means as the side to act types it. Raises `IllegalAction`, with the reasons."""
         with self.rules.running:
             viewer = None if as_referee else self.viewer()
             answer = self.legal_answer(text, viewer)
             if answer is None:
-                raise refusal(self.verdict(text, viewer))
+                raise refusal(self.verdict(text, viewer, history))
             return answer
 
     def verdict(self, text: str, viewer: str | None, history: History | None = None) -> Explanation:
         """Whether a text is a legal answer and by which rules, as far as a viewer may know."""
         with self.rules.running:
-            return verdicts.of_action(
-                explainer_at(self.rules.engine, self.position, viewer, history), self.position, text
-            )
+            explainer = explainer_at(self.rules.engine, self.position, viewer)
+            if history and explainer.evaluator.has_secrets:  # The past tells which stored values a side may know.
+                explainer = explainer_at(self.rules.engine, self.position, viewer, history)
+            return verdicts.of_action(explainer, self.position, text, history, advises=True)
+
+    def verdict_on_played(self, text: str, viewer: str | None, history: History) -> Explanation:
+        """Why the action that was played here was legal. `text` is as the viewer's log gives it."""
+        with self.rules.running:
+            explainer = explainer_at(self.rules.engine, self.position, viewer, history)
+            return verdicts.of_played(explainer, self.position, text)
 
     def after(self, answer: Answer, observer: Observer | None = None, evaluator: Evaluator | None = None) -> Turn:
         """Applies an answer that is legal here, and runs the rules to the next decision.

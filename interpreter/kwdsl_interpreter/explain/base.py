@@ -1,7 +1,7 @@
 """What the explanations of expressions, paths and actions have in common: wording a fact or a clause for one side."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from kwdsl_interpreter.engine import Engine
@@ -19,6 +19,30 @@ from .reasons import Reason, Role
 
 def minor(reasons: Iterable[Reason]) -> list[Reason]:
     return [reason.model_copy(update={"minor": True}) for reason in reasons]
+
+
+def secondary(reasons: Iterable[Reason]) -> list[Reason]:
+    return [reason.model_copy(update={"secondary": True}) for reason in reasons]
+
+
+def led(reasons: Sequence[Reason]) -> list[Reason]:
+    """The first reason decides, and the rest are secondary."""
+    return [*reasons[:1], *secondary(reasons[1:])]
+
+
+def pruned(reason: Reason, levels: int) -> Reason:
+    """With all that is more than so many levels beneath it made secondary."""
+    inner = [pruned(one, levels - 1) for one in reason.reasons] if levels else secondary(reason.reasons)
+    return reason.model_copy(update={"reasons": tuple(inner)})
+
+
+def merged(reasons: Iterable[Reason]) -> list[Reason]:
+    """One entry for each clause, with the facts of every piece that it applies to."""
+    found: dict[object, Reason] = {}
+    for reason in reasons:
+        known = found.setdefault(key := (reason.text, reason.rule, reason.line), reason)
+        found[key] = known.model_copy(update={"reasons": distinct([*known.reasons, *reason.reasons])})
+    return list(found.values())
 
 
 def is_figure(type_: Type) -> bool:

@@ -12,12 +12,28 @@ from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Guard, Reaches, Trip
 from kwdsl_interpreter.ir.types import PLACE, Env
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.routes.paths import Leg, NamedPath, drop_points, lay_out, least_blocked, legs_of, spent
+from kwdsl_interpreter.routes.paths import (
+    Leg,
+    NamedPath,
+    cheapest_way,
+    drop_points,
+    lay_out,
+    least_blocked,
+    legs_of,
+    spent,
+    straightest,
+)
 from kwdsl_interpreter.routes.search import places_of
 from kwdsl_interpreter.routes.steps import Path, Steps, explore, party_of, trip_args
 
-from .base import BaseExplainer
+from .base import BaseExplainer, led, merged, pruned, secondary
 from .reasons import Reason
+
+NO_START = ("they do not start from one place", "it has no place to start from")
+_TOO_FAR = "Too far, by"
+_COSTS = "the path costs"
+_SUMMED = 12
+"""The most steps whose costs a brief answer adds up."""
 
 
 class _Attempt(NamedTuple):
@@ -27,6 +43,17 @@ class _Attempt(NamedTuple):
     places: Sequence[int] = ()
     barred: bool = False
     """Whether the route is closed to these pieces altogether."""
+    misfit: bool = False
+    """Whether the route has an exact length, and the path has another."""
+
+    @property
+    def blocks(self) -> list[Reason]:
+        """The obstacles that stand at some step."""
+        return [reason for reason in self.obstacles if reason.hexes]
+
+    @property
+    def is_too_far(self) -> bool:
+        return any(reason.text == _TOO_FAR for reason in self.obstacles)
 
 
 def _party(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> list[Steps]:
@@ -56,16 +83,23 @@ def _price(explainer: BaseExplainer, steps: Steps, legs: list[Leg]) -> list[Reas
     except Secret as secret:
         return [explainer.fact("what the path costs is unknown", reasons=[explainer.secret(secret)])]
     total = number_text(spent(legs))
-    text = f"the path costs{_who(explainer, steps)} {total}"
-    reasons = []
+    text = f"{_COSTS}{_who(explainer, steps)} {total}"
+    reasons: list[Reason] = []
     if route.budget and steps.budget is not None:
         text += f" {'against' if spent(legs) > steps.budget else 'of'} {number_text(steps.budget)}"
-        reasons += explainer.facts(route.budget, position, steps.env)
+        reasons += map(_modifiers_only, explainer.facts(route.budget, position, steps.env))
     if route.cost:
         costs = [reason for leg in legs if not leg.broken for reason in explainer.facts(route.cost, position, leg.env)]
         each = " + ".join(number_text(leg.cost) for leg in legs)
-        reasons += [explainer.fact(f"hex by hex, {each}", reasons=costs)] if len(legs) > 1 else costs
+        summed = explainer.fact(f"hex by hex, {each}", reasons=secondary(costs), secondary=len(legs) > _SUMMED)
+        reasons += [summed] if len(legs) > 1 else map(_modifiers_only, costs)
     return [explainer.fact(text, route.rule, reasons)]
+
+
+def _modifiers_only(figure: Reason) -> Reason:
+    """A figure, with only the rules that changed it left in a brief answer."""
+    inner = (pruned(r, 1) if r.role == "modifies" else secondary([r])[0] for r in figure.reasons)
+    return figure.model_copy(update={"reasons": tuple(inner)})
 
 
 def _at(explainer: BaseExplainer, guard: Guard, steps: Steps, leg: Leg) -> Reason:
@@ -85,18 +119,21 @@ def _obstacles(explainer: BaseExplainer, party: list[Steps], places: Sequence[in
             for guard in leg.broken:
                 found.setdefault((guard, leg.env["to"]), _at(explainer, guard, steps, leg))
         if places and not steps.fits(places):
-            text = f"the {spaced(steps.route.name)} must enter exactly {steps.length} hexes, and none of them twice"
+            text = (
+                f"the path must enter exactly {steps.length} {'hex' if steps.length == 1 else 'hexes, and none twice'}"
+            )
             found["length"] = explainer.fact("Forbidden by", steps.route.rule, [explainer.fact(text)], role="forbids")
         costs.append(spent(legs))
         price = _price(explainer, steps, legs) if places else []
         if steps.budget is not None and costs[-1] > steps.budget:
             found[steps] = explainer.fact(
-                "Too far, by", steps.route.rule, [price[0].model_copy(update={"rule": None})], role="forbids"
+                _TOO_FAR, steps.route.rule, [price[0].model_copy(update={"rule": None})], role="forbids"
             )
         else:
             prices += [reason.model_copy(update={"reasons": ()}) for reason in price]
     way = explainer.fact(explainer.words.way(places), reasons=prices, hexes=_labels(explainer, places))
-    return _Attempt(list(found.values()), max(costs), way if places else None, places, any(s.barred for s in party))
+    is_barred = any(steps.barred for steps in party)
+    return _Attempt(merged(found.values()), max(costs), way if places else None, places, is_barred, "length" in found)
 
 
 def _attempt(
@@ -109,7 +146,7 @@ def _attempt(
 
     starts = {steps.start for steps in party}
     if len(starts) != 1 or None in starts:
-        return hopeless("they do not start from one place" if len(starts) > 1 else "it has no place to start from")
+        return hopeless(NO_START[0] if len(starts) > 1 else NO_START[1])
     places = lay_out(party, asked)
     if len(places) < 2:
         end = explainer.words.shown(asked.end, PLACE)
@@ -128,22 +165,80 @@ def refusal(
     env: Env,
     asked: NamedPath,
 ) -> list[Reason]:
-    """What is in the way on the route that comes closest, and in brief on the others."""
+    """What is in the way on the route that comes closest. What is in the way on the others is secondary."""
     attempts = [(trip, _attempt(explainer, evaluator, position, trip, env, asked)) for trip in trips]
-    trip, best = min(attempts, key=lambda pair: (pair[1].barred, len(pair[1].obstacles), pair[1].cost))
-    reasons = list(best.obstacles)
-    if best.way:
+    trip, best = min(attempts, key=lambda pair: (pair[1].barred, pair[1].misfit, len(pair[1].obstacles), pair[1].cost))
+    party = _party(evaluator, position, trip, env)
+    if best.way is None:
+        reasons = led(best.obstacles)
+    elif asked.via or asked.drops or best.barred or party[0].length:
         opening = "The path given is" if asked.via else "The path that breaks the fewest rules is"
-        reasons.append(best.way.model_copy(update={"text": f"{opening} {best.way.text}"}))
+        way = best.way.model_copy(update={"text": f"{opening} {best.way.text}", "secondary": True})
+        reasons = [*led(best.obstacles), way]
+    else:
+        reasons = _direct_and_round(explainer, party, best)
     said = {(reason.rule, reason.text) for reason in reasons}
-    is_too_far = any(reason.text.startswith("Too far") for reason in reasons)
     for other in (other for other in trips if other is not trip and best.places):
         attempt = _attempt(explainer, evaluator, position, other, env, asked._replace(via=tuple(best.places[1:-1])))
         if more := [reason for reason in attempt.obstacles if (reason.rule, reason.text) not in said]:
+            would_reach = best.is_too_far and not (best.blocks or attempt.is_too_far or attempt.misfit)
+            text = "Another way of moving would reach, but" if would_reach else "Nor does another way of moving help"
             reasons.append(
-                explainer.fact(f"Nor can it go by {spaced(other.route)}", reasons=more, minor=not is_too_far)
+                explainer.fact(text, reasons=led(more), minor=not best.is_too_far, secondary=not would_reach)
             )
     return reasons
+
+
+def _direct_and_round(explainer: BaseExplainer, party: list[Steps], best: _Attempt) -> list[Reason]:
+    """For a path that was named by its end alone: what blocks the direct way, and what the way round costs."""
+    assert best.way is not None
+    start, end, direct = best.places[0], best.places[-1], best
+    straight = straightest(party, start, end)
+    if straight and len(straight) < len(best.places):
+        direct = _obstacles(explainer, party, straight, {})
+    if not direct.blocks and not best.blocks:
+        return [*led(best.obstacles), _way("The cheapest way is", best)]
+    if not direct.blocks:
+        direct = best
+    is_shut = not any(_can_step(party, here, end) for here in party[0].adjacent(end))
+    last = [reason for reason in direct.blocks if reason.hexes[-1] == explainer.words.token(end, PLACE)]
+    lead = last[0] if is_shut and last else direct.blocks[0]
+    rest = secondary(reason for reason in (*best.obstacles, *direct.blocks) if reason != lead)
+    if is_shut:
+        closed = explainer.fact(f"{explainer.words.shown(end, PLACE)} cannot be entered from any side.")
+        return [lead, *rest, closed, *secondary([_way("The path that breaks the fewest rules is", best)])]
+    opening = "The direct way is" if len(direct.places) <= len(straight) else "The least blocked way is"
+    around = cheapest_way(party, start, end) if best.blocks else best.places
+    return [lead, *rest, _way(opening, direct), *_way_round(explainer, party, around)]
+
+
+def _can_step(party: list[Steps], here: int, to: int) -> bool:
+    return (
+        all(not legs_of(steps, (here, to), {})[0].broken for steps in party)
+        if here == party[0].start
+        else all(steps.allows(here, to) for steps in party)
+    )
+
+
+def _way(opening: str, attempt: _Attempt) -> Reason:
+    assert attempt.way is not None
+    return pruned(attempt.way, 0).model_copy(update={"text": f"{opening} {attempt.way.text}"})
+
+
+def _way_round(explainer: BaseExplainer, party: list[Steps], places: Sequence[int] | None) -> list[Reason]:
+    """`places` is empty if there is no way, and None if the search gave up."""
+    if places is None:
+        return [explainer.fact("There is no way round nearby.")]
+    if not places:
+        return [explainer.fact("There is no way round.")]
+    walks = [(steps, legs_of(steps, places, {})) for steps in party]
+    steps, legs = max(walks, key=lambda walk: spent(walk[1]) - (walk[0].budget or 0))
+    prices = _price(explainer, steps, legs)
+    text = f"The cheapest way round, of {len(legs)} hexes,"
+    if not prices or not prices[0].text.startswith(_COSTS):
+        return [explainer.fact(f"{text} is too long", steps.route.rule, prices, hexes=_labels(explainer, places))]
+    update = {"text": f"{text} costs{prices[0].text.removeprefix(_COSTS)}", "hexes": _labels(explainer, places)}
+    return [pruned(prices[0], 0).model_copy(update=update)]
 
 
 def approval(explainer: BaseExplainer, evaluator: Evaluator, position: Position, path: Path) -> list[Reason]:
@@ -157,9 +252,13 @@ def approval(explainer: BaseExplainer, evaluator: Evaluator, position: Position,
         for ban, env in tests + [(ban, leg.env) for leg in legs for ban in steps.route.step_bans]:
             if ban.exceptions and explainer.holds(ban.condition, position, env):
                 defeated.append(explainer.clause("Would be forbidden by", "defeated", ban, position, env))
-    way = f"It goes by {spaced(path.route)}: {explainer.words.way(path.places)}"
+    way = f"The path is {explainer.words.way(path.places)}"
+    prices = [*prices[:1], *(pruned(price, 0) for price in prices[1:])]
     route = explainer.program.routes[path.route]
-    return [*defeated, explainer.fact(way, route.rule, prices, hexes=_labels(explainer, path.places))]
+    return [
+        *(pruned(reason, 1) for reason in defeated),
+        explainer.fact(way, route.rule, prices, hexes=_labels(explainer, path.places)),
+    ]
 
 
 def reach_reason(

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import computed_field
 
+from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.fitting import Branch, fitted
 from kwdsl_interpreter.results import Datum, Model, Rule
 
@@ -34,6 +35,8 @@ class Reason(Model):
     """Where the datum itself comes from."""
     applied: bool = True
     minor: bool = False
+    secondary: bool = False
+    """Whether it holds, but a verdict is clear without it. Only a fuller text shows it."""
     figure: bool = False
     """Whether it is part of the arithmetic: a number, a modifier, a rounding or a table cell."""
     pieces: tuple[str, ...] = ()
@@ -55,8 +58,7 @@ class _Cut(NamedTuple):
 
     depth: int
     full: bool = False
-    figures: bool = False
-    """Whether an unbroken chain of figures counts as one level."""
+    secondary: bool = False
 
 
 class Explanation(Model):
@@ -69,6 +71,8 @@ class Explanation(Model):
     """For a figure of a battle or the like, what the log told of that."""
     reading: str = ""
     """The action, expression or name that the question was taken to mean, unless it was typed just so."""
+    alternatives: tuple[str, ...] = ()
+    """For an illegal action, legal ones that come close to it, nearest first."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -88,15 +92,14 @@ class Explanation(Model):
     def text(self, depth: int | None = None, *, full: bool = False) -> str:
         """What fits a screen, or everything to `depth`. `full` adds lesser facts and the rules that did not apply.
 
-        To fit, it keeps all the arithmetic and cuts the conditions beneath it; failing that, it cuts evenly.
+        To fit, a derivation keeps its arithmetic before the conditions beneath it, and a verdict is cut evenly.
         """
         if depth is not None or full:
-            return "\n".join(self._lines(_Cut(depth or 99, full)))
+            return "\n".join(self._lines(_Cut(depth or 99, full, secondary=True)))
         if self.legal is None:
             return "\n".join(self._derivation())
-        cuts = [_Cut(depth, figures=True) for depth in (6, 5, 4, 3, 2)] + [_Cut(depth) for depth in (6, 5, 4, 3)]
-        fitting = (lines for lines in map(self._lines, cuts) if len(lines) <= SCREEN_LINES)
-        return "\n".join(next(fitting, []) or self._lines(_Cut(2)))
+        fitting = (lines for depth in (4, 3, 2) if len(lines := self._lines(_Cut(depth))) <= SCREEN_LINES)
+        return "\n".join(next(fitting, []) or self._lines(_Cut(1)))
 
     def __str__(self) -> str:
         return self.text()
@@ -113,9 +116,13 @@ class Explanation(Model):
         lines = self.summary.split("\n") if "\n" in self.summary else textwrap.wrap(self.summary, WIDTH)
         if self.reading:
             lines = [f"Read as `{self.reading}`.", *lines]
-        for reason in _shown(self.reasons, cut.full):
-            lines += _render(reason, 1, 1, cut)
-        return lines + self._rests_on(self.reasons)
+        if self.alternatives:
+            lines += (f"  {'Or' if n else 'Legal instead'}: `{text}`" for n, text in enumerate(self.alternatives))
+        for reason in _shown(self.reasons, cut):
+            lines += _render(reason, 1, cut)
+        told = [reason for reason in self.reasons if cut.secondary or not reason.secondary]
+        lines += textwrap.wrap(self._also_against(told), WIDTH, initial_indent="  ", subsequent_indent="    ")
+        return lines + self._rests_on(told)
 
     @staticmethod
     def _rests_on(reasons: Iterable[Reason]) -> list[str]:
@@ -129,27 +136,34 @@ class Explanation(Model):
             rests.append("reconstructed values")
         return textwrap.wrap(f"This rests on {' and on '.join(rests)}.", WIDTH) if rests else []
 
+    def _also_against(self, told: list[Reason]) -> str:
+        cited = {reason.rule for reason in told}
+        against = (reason.rule for reason in self.reasons if reason.role == "forbids" and reason.rule not in cited)
+        labels = dict.fromkeys(_label(rule) for rule in against if rule)
+        return f"Also against it: {'rule' if len(labels) == 1 else 'rules'} {listed(labels)}." if labels else ""
 
-def _shown(reasons: tuple[Reason, ...], full: bool) -> list[Reason]:
-    return [reason for reason in reasons if full or (reason.applied and not reason.minor)]
+
+def _shown(reasons: tuple[Reason, ...], cut: _Cut) -> list[Reason]:
+    told = [reason for reason in reasons if cut.secondary or not reason.secondary]
+    return [reason for reason in told if cut.full or (reason.applied and not reason.minor)]
 
 
-def _render(reason: Reason, level: int, rank: int, cut: _Cut) -> list[str]:
-    """`level` is how far the reason is indented, and `rank` is its depth as `cut` counts it."""
+def _render(reason: Reason, level: int, cut: _Cut) -> list[str]:
+    """`level` is how far the reason is indented."""
     rule, text = reason.rule, reason.text
     if reason.source != "printed":
         text += f" ({reason.source})"
     mark = "" if rule is None or rule.source == "printed" else rule.source
     paragraphs = [text]
     if rule and reason.role == "fact":
-        paragraphs = [f"{text} [{rule.label}, {mark}]" if mark else f"{text} [{rule.label}]"]
+        paragraphs = [f"{text} [{_label(rule)}, {mark}]" if mark else f"{text} [{_label(rule)}]"]
     elif rule:
         parts = rule.file.replace("\\", "/").split("/")
         place = f"{'/'.join(parts[-2:] if parts[-1] == 'variant.kw' else parts[-1:])}:{reason.line or rule.line}"
         if mark == "doctrine":
             name = f"doctrine {rule.label}"
         else:
-            name = f"rule {rule.label} ({mark})" if mark else f"rule {rule.label}"
+            name = f"rule {_label(rule)} ({mark})" if mark else f"rule {_label(rule)}"
         paragraphs = [f"{text} {name}: {rule.statement} [{place}]"]
         if rule.note and (cut.full or (level == 1 and reason.role == "forbids")):
             paragraphs.append(f"{rule.source.capitalize()}: {rule.note}")
@@ -165,11 +179,8 @@ def _render(reason: Reason, level: int, rank: int, cut: _Cut) -> list[str]:
             break_on_hyphens=False,
         )
     ]
-    for inner in _shown(reason.reasons, cut.full):
-        is_free = cut.figures and rank == 1 and reason.figure and inner.figure
-        inner_rank = rank if is_free else max(rank + 1, min(level + 1, 3))
-        if inner_rank <= cut.depth:
-            lines += _render(inner, level + 1, inner_rank, cut)
+    for inner in _shown(reason.reasons, cut) if level < cut.depth else ():
+        lines += _render(inner, level + 1, cut)
     return lines
 
 

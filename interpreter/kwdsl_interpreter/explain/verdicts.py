@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext, suppress
-from itertools import takewhile
+from contextlib import suppress
 from typing import assert_never
 
-from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, chances, with_bound
-from kwdsl_interpreter.actions.legal import Drafting
-from kwdsl_interpreter.actions.notation import Ambiguous, Malformed, Reading, written
-from kwdsl_interpreter.english import listed, number_text, spaced
-from kwdsl_interpreter.errors import Fault, Secret
+from kwdsl_interpreter.actions.alternatives import Alternatives
+from kwdsl_interpreter.actions.decisions import ChanceResult, Done, Prompt, chances
+from kwdsl_interpreter.actions.notation import Ambiguous, Malformed, Reading
+from kwdsl_interpreter.english import listed, spaced
+from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import Evaluator
-from kwdsl_interpreter.ir.expressions import NO_RULE, Call, Expr, Field, Read
-from kwdsl_interpreter.ir.instructions import Chance, Offer, Store
+from kwdsl_interpreter.ir.expressions import NO_RULE, Call, Expr, Read
+from kwdsl_interpreter.ir.instructions import Chance, Offer
 from kwdsl_interpreter.ir.program import PLACES, Mode, Parameter
 from kwdsl_interpreter.ir.types import SIDE, Env, Form, Value
-from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.routes.paths import NamedPath, find_path
+from kwdsl_interpreter.routes.paths import NamedPath
 from kwdsl_interpreter.secrecy import pieces_in
 from kwdsl_interpreter.views.view import outcome
 from kwdsl_interpreter.views.wording import Narrator
 
-from . import paths, timing
-from .base import distinct, is_figure
+from . import approvals, obstacles, timing
+from .base import distinct, led, secondary
 from .derivation import Explainer
+from .history import History
 from .reasons import Explanation, Reason, Verdict
-
-_PREVIEWED_DECISIONS = 12
 
 
 def of_value(explainer: Explainer, position: Position, question: str, expr: Expr, env: Env) -> Explanation:
@@ -62,7 +59,10 @@ def unknown(explainer: Explainer, question: str, secret: Secret) -> Explanation:
     return _explanation(question, "unknown", f"{question} is unknown.", [explainer.secret(secret)])
 
 
-def of_action(explainer: Explainer, position: Position, text: str) -> Explanation:
+def of_action(
+    explainer: Explainer, position: Position, text: str, past: History | None = None, *, advises: bool = False
+) -> Explanation:
+    """With the `past`, it can cite a decision that was passed over. If it `advises`, it looks for alternatives."""
     engine, text = explainer.engine, " ".join(text.split())
     try:
         said = engine.read(explainer.words, position, text)
@@ -73,7 +73,7 @@ def of_action(explainer: Explainer, position: Position, text: str) -> Explanatio
                 engine, explainer.side, explainer.words.visibility.without_unseen(position), explainer.history
             )
             explainer.evaluator.seen = seen
-        return _Judgement(explainer, position, text).of(said)
+        return _Judgement(explainer, position, text, past, advises=advises).of(said)
     except Malformed as error:
         return _explanation(text, "ambiguous" if isinstance(error, Ambiguous) else "malformed", str(error), [])
     except Secret as secret:
@@ -84,12 +84,24 @@ def of_action(explainer: Explainer, position: Position, text: str) -> Explanatio
         return _explanation(text, "unknown", f"Whether `{text}` is legal is unknown.", [explainer.secret(secret)])
 
 
+def of_played(explainer: Explainer, position: Position, text: str) -> Explanation:
+    """For an action that another side went on to play here, given as the explainer's side has it in its log."""
+    engine, pending = explainer.engine, explainer.engine.pending(position)
+    assert pending is not None
+    reasons = approvals.of_decision(explainer, position, pending)
+    with suppress(Secret, Malformed):
+        if isinstance(pending, Prompt) and isinstance(said := engine.read(explainer.words, position, text), Reading):
+            reasons = approvals.of_played(explainer, Prompt(explainer.evaluator, position, pending.decide), said)
+    hidden = [reason for reason in of_action(explainer, position, text).reasons if reason.role == "secret"]
+    return _explanation(text, "legal", f"`{text}` was legal: it was played here.", [*reasons, *hidden])
+
+
 def of_candidate(explainer: Explainer, prompt: Prompt, offer: Offer) -> Explanation:
     """Why an offer has no legal instance, shown on the first that can be written down."""
     name, drafting = spaced(offer.action), prompt.drafting(offer)
     if not prompt.stands(offer):
         env = {"actor": prompt.actor}
-        reason = explainer.clause("Offered only as allowed by", "forbids", offer.guard, prompt.position, env)
+        reason = explainer.clause("Not allowed here, by", "forbids", offer.guard, prompt.position, env)
         return _explanation(name, "illegal", f"{name} is not on offer.", [reason])
     env, values = {"actor": prompt.actor}, list[Value]()
     for index, parameter in enumerate(drafting.action.parameters):
@@ -138,7 +150,10 @@ class _Judgement:
     given as reasons are still only those that the side may see.
     """
 
-    def __init__(self, explainer: Explainer, position: Position, text: str) -> None:
+    def __init__(
+        self, explainer: Explainer, position: Position, text: str, past: History | None = None, *, advises: bool = False
+    ) -> None:
+        self.past, self.advises = past, advises
         self.explainer, self.engine, self.position, self.text = explainer, explainer.engine, position, text
         self.pending = self.engine.pending(position)
         self.judge: Evaluator = self.engine.fast
@@ -159,8 +174,21 @@ class _Judgement:
             summary = f"`{self.text}` is illegal."
             if isinstance(self.pending, Prompt) and self.explainer.side not in (None, self.pending.actor):
                 summary += f" It is {self.explainer.words.shown(self.pending.actor, SIDE)} who is to act."
-            return _explanation(self.text, "illegal", summary, self._against(said))
-        return _explanation(self.text, "legal", f"`{self.text}` is legal.", self._for(answer))
+            refusal = _explanation(self.text, "illegal", summary, self._against(said))
+            return refusal.model_copy(update={"alternatives": self._alternatives(said)})
+        assert self.pending is not None
+        reasons = approvals.approval(self.explainer, self.position, self.pending, answer)
+        return _explanation(self.text, "legal", f"`{self.text}` is legal.", reasons)
+
+    def _alternatives(self, said: Reading | Done | ChanceResult) -> tuple[str, ...]:
+        """Only the side to act, and the referee, may know what is legal."""
+        explainer, pending = self.explainer, self.pending
+        if not (self.advises and isinstance(said, Reading) and isinstance(pending, Prompt)):
+            return ()
+        if explainer.side not in (None, pending.actor):
+            return ()
+        evaluator = explainer.evaluator if explainer.evaluator.has_secrets else self.engine.fast
+        return tuple(Alternatives(pending, explainer.words, evaluator, said).texts())
 
     def _against(self, said: Reading | Done | ChanceResult) -> list[Reason]:
         explainer, pending = self.explainer, self.pending
@@ -176,153 +204,20 @@ class _Judgement:
             return [explainer.fact("Impossible under", pending.rule, facts, role="forbids", line=pending.span.line)]
         if not isinstance(said, Reading):
             return [timing.awaited(explainer, self.position, pending)]
-        readings, obstacles = (said, *said.alike), list[Reason]()
-        for one in readings:
-            if isinstance(pending, Prompt) and (offers := [o for o in pending.offers if o.action == one.action.name]):
-                fewest = min((self._obstacles(pending, offer, one) for offer in offers), key=len)
-                obstacles += fewest
-        if obstacles:
-            return obstacles
-        later = timing.when_allowed(explainer, self.position, pending, [one.action for one in readings])
-        return [timing.awaited(explainer, self.position, pending), *later]
+        readings = (said, *said.alike)
+        if isinstance(pending, Prompt) and (found := obstacles.against(explainer, pending, readings)):
+            return found
+        return self._untimely(pending, readings)
 
-    def _obstacles(self, prompt: Prompt, offer: Offer, said: Reading) -> list[Reason]:
-        explainer, drafting, action = self.explainer, prompt.drafting(offer), said.action
-        env: Env = {"actor": prompt.actor}
-        reasons: list[Reason] = []
-        known = 0
-        for index, (parameter, value) in enumerate(
-            zip(action.parameters, with_bound(drafting, said.values), strict=True)
-        ):
-            if index < len(drafting.bound) and value != drafting.bound[index]:
-                bound = explainer.words.shown(drafting.bound[index], parameter.type)
-                only = f"the {spaced(parameter.name)} must be {bound}"
-                reasons.append(explainer.fact("Forbidden by", offer.guard.rule, [explainer.fact(only)], role="forbids"))
-            # Once something is wrong, later rules may be asked what play would never ask them.
-            with suppress(Fault) if reasons else nullcontext():
-                reasons += self._parameter(drafting, parameter, value, env)
-            if parameter.name not in env:
-                break
-            known = index + 1
-        banned: list[Reason] = []
-        for ban in sorted((ban for ban in action.bans if ban.stage < known), key=lambda ban: ban.stage):
-            with suppress(Fault) if reasons or banned else nullcontext():
-                for inner in drafting.violations(ban, env):
-                    banned.append(explainer.clause("Forbidden by", "forbids", ban.guard, self.position, inner))
-        outside = len(list(takewhile(lambda reason: reason.rule is self.engine.rules[action.rule], reasons)))
-        moot = "do not start from one place", "no place to start from"
-        reasons = [r for r in reasons if not (banned and r.reasons and r.reasons[0].text.endswith(moot))]
-        return _merged([*reasons[:outside], *banned, *reasons[outside:]]) or self._last_obstacle(drafting, offer, env)
-
-    def _parameter(self, drafting: Drafting, parameter: Parameter, value: Value, env: Env) -> list[Reason]:
-        """Put a value into `env`, and say what is wrong with it. A path that cannot be found is left out."""
-        explainer = self.explainer
-        if parameter.mode is Mode.PATH:
-            if path := find_path(self.judge, self.position, parameter.trips, env, value):
-                env[parameter.name] = path
-                return []
-            return paths.refusal(explainer, self.judge, self.position, parameter.trips, env, value)
-        assert parameter.domain is not None
-        before, env[parameter.name] = dict(env), value
-        domain = drafting.domain(parameter, before)
-        members = parameter.members(value)
-        outside = [m for m in explainer.words.visibility.ordered(members, parameter.type) if m not in domain]
-        facts = []
-        for member in outside:
-            try:
-                facts.append(explainer.contains(member, parameter.domain, self.position, before))
-            except Secret as secret:
-                facts.append(explainer.secret(secret))
-        if not facts:
-            return []
-        line = parameter.domain.span.line
-        return [explainer.fact("Forbidden by", drafting.action.rule, facts, role="forbids", line=line)]
-
-    def _last_obstacle(self, drafting: Drafting, offer: Offer, env: Env) -> list[Reason]:
-        """The price, or a preference: these are asked only of an action that is otherwise legal."""
-        explainer, action = self.explainer, drafting.action
-        if (cost := drafting.cost(env)) > drafting.balance:
-            assert isinstance(self.pending, Prompt)
-            left = number_text(self.pending.balance)
-            short = explainer.fact(f"it costs {number_text(cost)}, and only {left} is left")
-            return [
-                explainer.fact("Too dear, by", offer.guard.rule, [short], role="forbids", line=offer.guard.span.line)
-            ]
-        outranked = drafting.outranked(env)
-        assert outranked is not None
-        preference, best = outranked
-        better = explainer.fact(
-            f"`{written(explainer.words, action, best)}` is legal and is preferred",
-            reasons=explainer.facts(preference.score, self.position, best),
-        )
-        facts = [*explainer.facts(preference.score, self.position, env), better]
-        return [explainer.clause("Forbidden by", "forbids", preference.guard, self.position, env, *facts)]
-
-    def _for(self, answer: Answer) -> list[Reason]:
-        explainer, pending = self.explainer, self.pending
-        assert pending is not None
-        if not isinstance(answer, LegalAction):
-            step = pending if isinstance(pending, Chance) else pending.decide
-            return [explainer.fact("Offered by", step.rule, role="offers", line=step.span.line)]
-        assert isinstance(pending, Prompt)
-        offer, env, drafting = answer.offer, answer.env, pending.drafting(answer.offer)
-        action = drafting.action
-        owed = f"{number_text(pending.balance)} in {spaced(pending.decide.account)}"
-        price = f"it pays {number_text(answer.cost)} of the {owed}"
-        if pending.decide.at_least:
-            price = f"it pays {number_text(answer.cost)}, and at least {owed} must be paid"
-        prices = [explainer.fact(price)] if offer.price else []
-        offered = explainer.clause("Offered by", "offers", offer.guard, self.position, env, *prices)
-        reasons = [offered.model_copy(update={"text": f"Offered to {explainer.words.shown(pending.actor, SIDE)} by"})]
-        if action.rule != offer.guard.rule:
-            reasons.append(explainer.fact("Made under", action.rule, role="offers"))
-        defeated = []
-        for ban in (ban for ban in action.bans if ban.guard.exceptions):
-            for inner in [{**env, ban.member: m} for m in sorted(env[ban.of])] if ban.member else [env]:
-                if explainer.holds(ban.guard.condition, self.position, inner):
-                    defeated.append(
-                        explainer.clause("Would be forbidden by", "defeated", ban.guard, self.position, inner)
-                    )
-        reasons += _merged(defeated)
-        for parameter in action.parameters:
-            if parameter.mode is Mode.PATH:
-                reasons += paths.approval(explainer, self.judge, self.position, env[parameter.name])
-        return reasons + self._preview(answer) if action.odds_of else reasons
-
-    def _preview(self, action: LegalAction) -> list[Reason]:
-        """The figures that the action would fix, such as a battle's column, if every option on the way is declined."""
-        happenings: list[Happening] = []
-        explainer, depth, hidden = self.explainer, len(self.position.stack), []
-        evaluator = explainer.evaluator if explainer.evaluator.has_secrets else self.engine.fast
-        machine = Machine(evaluator, observer=happenings.append, scout=self.engine.fast)
-        try:
-            position = machine.answer(self.position, action)
-            for _ in range(_PREVIEWED_DECISIONS):
-                asked = self.engine.pending(position)
-                if len(position.stack) <= depth or not isinstance(asked, Prompt) or asked.decide.must:
-                    break
-                position = machine.answer(position, Done())
-        except Secret as secret:
-            hidden.append(explainer.fact("What would follow is unknown", reasons=[explainer.secret(secret)]))
-        reasons: list[Reason] = []
-        for step, before, after in happenings:
-            if len(after.stack) <= depth:
-                return reasons
-            if (
-                isinstance(step, Store)
-                and isinstance(step.into, Field)
-                and not step.quiet
-                and is_figure(step.into.type)
-            ):
-                text = f"The {spaced(step.into.key)} would be {explainer.phrases.shown(step.value, before, {})}"
-                reasons.append(explainer.fact(text, step.rule, explainer.facts(step.value, before, {}), figure=True))
-        return reasons + hidden
-
-
-def _merged(reasons: list[Reason]) -> list[Reason]:
-    """One entry for each clause, with the facts of every piece that it applies to."""
-    merged: dict[object, Reason] = {}
-    for reason in reasons:
-        known = merged.setdefault(key := (reason.text, reason.rule, reason.line), reason)
-        merged[key] = known.model_copy(update={"reasons": distinct([*known.reasons, *reason.reasons])})
-    return list(merged.values())
+    def _untimely(self, pending: Prompt | Chance, readings: tuple[Reading, ...]) -> list[Reason]:
+        """Of an action that is not on offer here."""
+        explainer, when = self.explainer, timing.Timing(self.explainer, self.position, readings)
+        awaited, withheld = timing.awaited(explainer, self.position, pending), when.withheld(pending)
+        if ruled_out := when.ruled_out():
+            return led([*ruled_out, awaited])
+        if withheld:
+            return led([*withheld, awaited])
+        elsewhere = when.elsewhere(pending.actor if isinstance(pending, Prompt) else None)
+        if self.past and (lapsed := obstacles.passed_over(explainer, readings, self.past)):
+            return [*lapsed, awaited, *secondary(elsewhere)]
+        return [*elsewhere, awaited]

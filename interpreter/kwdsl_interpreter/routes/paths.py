@@ -18,6 +18,11 @@ from kwdsl_interpreter.position import Position
 from .search import Arrival, places_of, points, ticks
 from .steps import Path, Steps, can_set_out, chains_of, explore, party_of, together, trip_args
 
+DETOUR_LIMIT = 250
+"""The most places that are looked at for a way round an obstacle."""
+_STRAIGHT_WAYS = 8
+"""How many of the direct paths are followed at once."""
+
 
 class NamedPath(NamedTuple):
     """A path as a player names it."""
@@ -92,6 +97,39 @@ def least_blocked(party: Sequence[Steps], start: int, goal: frozenset[int], *, f
             overspent = budget is not None and total + cost > budget
             heappush(queue, (breaches + broken + overspent, total + cost, to, breaches + broken, (0, to, trail)))
     return ()
+
+
+def straightest(party: Sequence[Steps], start: int, end: int) -> tuple[int, ...]:
+    """Of the paths that come nearer with every step, the one that breaks rules least often, then the cheapest."""
+    board, goal = party[0].evaluator.program.board, frozenset((end,))
+    if not (board.is_hex(start) and board.is_hex(end)):
+        return ()
+    best: dict[int, tuple[int, Number, tuple[int, ...]]] = {start: (0, 0, (start,))}
+    for left in reversed(range(board.distance(start, end))):
+        onward: dict[int, tuple[int, Number, tuple[int, ...]]] = {}
+        for here, (breaches, total, places) in sorted(best.items(), key=lambda pair: pair[1])[:_STRAIGHT_WAYS]:
+            for to, broken, cost in _every_step(party, here, goal, here == start):
+                if board.is_hex(to) and board.distance(to, end) == left:
+                    way = (breaches + broken, total + cost, (*places, to))
+                    onward[to] = min(onward.get(to, way), way)
+        best = onward
+    return best[end][2] if end in best else ()
+
+
+def cheapest_way(party: Sequence[Steps], start: int, end: int) -> tuple[int, ...] | None:
+    """The cheapest path that breaks no rule, whatever it costs. Empty if there is none, and None if none is near."""
+    queue: list[tuple[Number, int, tuple[int, ...]]] = [(0, start, (start,))]
+    settled: set[int] = set()
+    while queue and len(settled) < DETOUR_LIMIT:
+        total, here, places = heappop(queue)
+        if here == end:
+            return places
+        if here not in settled:
+            settled.add(here)
+            for to, cost, stop in together(party, here, here == start):
+                if to not in settled and (to == end or not stop):
+                    heappush(queue, (total + cost, to, (*places, to)))
+    return None if queue else ()
 
 
 def _every_step(

@@ -26,7 +26,7 @@ import kwdsl
             kwdsl.ForbiddenAction,
             "only some of those moving can be dropped",
         ),
-        ("roll 3", kwdsl.ForbiddenAction, "Something else is awaited"),
+        ("roll 3", kwdsl.ForbiddenAction, "is deciding this now"),
     ],
 )
 def test_bad_actions_are_told_apart(ebb, text, kind, message):
@@ -107,8 +107,8 @@ def test_a_text_that_fits_two_offers_and_is_legal_as_neither_gets_the_bans_of_bo
 def test_a_text_that_fits_no_offer_is_told_when_each_reading_is_offered(skirmish):
     found = skirmish(ALIKE).start().apply("done").why("signal Able")
     assert found.verdict == "illegal"
-    assert "`signal COMPANY` is offered in" in str(found) and "`signal UNIT` is offered in" in str(found)
-    assert "No rule ever offers it" not in str(found)
+    assert all(f"`signal {form}` is offered in" in found.text(full=True) for form in ("COMPANY", "UNIT"))
+    assert "No decision offers it" not in str(found)
 
 
 WORDS = "move attack to with via dropping at directly"

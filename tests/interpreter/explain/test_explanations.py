@@ -40,7 +40,7 @@ def test_a_path_that_is_too_dear_gives_its_cost_against_the_budget(scene):
 def test_a_legal_action_gives_its_offer_its_costs_and_the_bans_that_were_defeated(scene):
     state = scene("movement", "communist", "place C-29 in 2115").state
     text = flat(state.why("move C-29 to 2215").text(full=True))
-    assert "Offered to Communist by rule 5.2 order" in text
+    assert "Allowed to Communist by rule 5.2 order" in text
     assert "the path costs C-29 2 of 6" in text
     assert "+1 by rule 9.7" in text
     assert "the hexside between 2115 and 2215 is river (reconstructed)" in text
@@ -92,7 +92,7 @@ def test_a_wrong_phase_says_what_is_awaited_and_when_the_action_is_allowed(ebb):
     text = flat(ebb.start().why("attack 2116 with C-189"))
     assert "Movement Phase: Move your units, Communist player." in text
     assert "It is offered in the Combat Phase" in text
-    assert "the defender losses step of battle" in flat(ebb.start().why("retreat to 2117"))
+    assert "the defender's losses (battle)" in flat(ebb.start().why("retreat to 2117"))
     assert "the actor is Communist, not UN" in flat(ebb.start().why("drop US-187 on 2014"))
 
 

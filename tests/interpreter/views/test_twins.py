@@ -77,6 +77,11 @@ ASKS = {
     "why an action": lambda m: {text: outcome(m.game.why, text, m.at, m.side) for text in m.actions},
     "cards": lambda m: {name: outcome(m.game.why, name, m.at, m.side) for name in [*m.names, "outcome"]},
     "loose questions": lambda m: {text: outcome(m.state.why, text, m.side) for text in loosely(m)},
+    "why a played action": lambda m: [
+        outcome(m.game.why, entry.action, numbering(m.game, m.side).true(entry.number - 1), m.side)
+        for entry in m.game.log(m.side)[-6:]
+        if entry.number and entry.actor not in (m.side, "chance")
+    ],
     "why not": lambda m: [outcome(m.state.why_not, "", text.split()[-1], m.side) for text in m.actions[:2]],
     "odds": lambda m: [outcome(m.state.odds, text, side=m.side) for text in m.actions],
     "odds of": to_act(lambda m: [outcome(m.state.odds, m.actions[0], of, side=m.side) for of in m.questions[::9]]),
