@@ -187,8 +187,9 @@ def _line(head: str, cells: Iterable[tuple[int, str, str]]) -> Iterator[tuple[st
 
 
 def _period(turn: str, phases: tuple[str, ...]) -> str:
-    """The turn's number takes the place of an outermost phase that is the turn itself."""
-    inner = phases[1:] if turn and phases and phases[0].casefold() in ("turn", "game turn") else phases
+    """The turn's number takes the place of the phase that is the turn itself, and of any around that."""
+    whole = [index for index, title in enumerate(phases) if title.casefold() in ("turn", "game turn")]
+    inner = phases[whole[0] + 1 :] if turn and whole else phases
     return ", ".join(filter(None, (turn, " > ".join(inner))))
 
 

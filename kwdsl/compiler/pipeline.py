@@ -80,8 +80,8 @@ def _stages(
         return None
     check_designations(program, components.ids, report)
     if not examples:
-        caches_searches = has_search_from_field(program) and report.reads_as_released()
-        return replace(program, is_corrected=report.is_corrected, caches_searches=caches_searches), [], assembly
+        as_released = (program.has_late_end or has_search_from_field(program)) and report.reads_as_released()
+        return replace(program, is_corrected=report.is_corrected, as_released=as_released), [], assembly
     Lint(lowering, program).report_to(report)
     checked = Examples(lowering, program).checked(only_own)
     suggest_quotes(components.ids, sources, report)

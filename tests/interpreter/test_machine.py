@@ -321,3 +321,15 @@ def test_begin_at_passes_a_loop_that_only_a_decision_would_end(skirmish):
             begin at combat when turn is 2
     """
     assert skirmish(rules).start().view().tracks["turn"] == 2
+
+
+def test_an_end_in_the_last_statement_of_a_step_still_runs_its_after_handlers(skirmish):
+    book = skirmish("""
+        rule E "x"
+            state tidied: truth = no
+            procedure quit: end outing
+            before movement when turn is 1
+                step outing: do quit
+            after outing: set tidied to yes
+    """)
+    assert book.start().ask("tidied").value is True

@@ -207,7 +207,7 @@ class CodeGenerator:
 
     def _reads_stack_unmarked(self, expr: x.Expr) -> bool:
         """Whether it may read the stack other than through its parts or a definition, which set their own marks."""
-        if isinstance(expr, x.Survey | x.Can) and not self._host.program.caches_searches:
+        if isinstance(expr, x.Survey | x.Can) and not self._host.program.as_released:
             return self._reads.of(expr).stack  # Their arguments are evaluated outside this function.
         if isinstance(expr, x.Call):
             return False

@@ -14,7 +14,7 @@ from .arithmetic import Number
 from .board import Board
 from .builtins import BUILTINS, Builtin, Function
 from .expressions import Expr, Guard, Throughout, Trip
-from .instructions import Decide, Instruction, Offer
+from .instructions import Decide, End, Instruction, Jump, Offer
 from .tables import Table
 from .types import Name, Type, Value
 from .wording import Aspect, Remark, Sort
@@ -383,8 +383,8 @@ class Program:
     """Descriptions by name, the default first."""
     is_corrected: bool = False
     """Whether these rules were read differently when record format 1 was released."""
-    caches_searches: bool = False
-    """Whether to repeat a fault of that release, for its records; see `dependencies.has_search_from_field`."""
+    as_released: bool = False
+    """Whether to repeat that release's faults, for its records. See `has_late_end` and `has_search_from_field`."""
 
     @property
     def sides(self) -> tuple[str, ...]:
@@ -399,6 +399,16 @@ class Program:
     def operations(self) -> dict[Builtin, Function]:
         """Each built-in, as it works for this board and these sides."""
         return {one: one.implementation(self.board, self.sides) for one in Builtin}
+
+    @property
+    def has_late_end(self) -> bool:
+        """Whether an `end` may come from inside the last statement of an occasion that has `after` handlers.
+
+        The release of record format 1 then skipped those handlers.
+        """
+        ended = {step.occasion for block in self.blocks for step in block.code if isinstance(step, End)}
+        handled = (b for b in self.blocks if b.after < len(b.code) and not ended.isdisjoint(b.names))
+        return any(not isinstance(block.code[block.after - 1], Jump | End) for block in handled)
 
     def title_of(self, name: str) -> str:
         """What to call a name in a sentence. An attribute or a field may be given with its owner, as `hex.control`."""

@@ -307,7 +307,9 @@ class Machine:
         while step.occasion not in position.top.names:
             position = self._closed(position)
         block = self.program.blocks[position.top.block]
-        return position.at(block.after if position.top.pc < block.after else len(block.code))
+        # The counter has passed the statement that is under way, so it stands at `after` during the last one.
+        is_in_handlers = position.top.pc >= block.after if self.program.as_released else position.top.pc > block.after
+        return position.at(len(block.code) if is_in_handlers else block.after)
 
     def _cancelled(self, step: i.Cancel, position: Position) -> Position:
         frame = next((frame for frame in position.frames() if set(frame.names) & set(step.occasions)), None)

@@ -4,17 +4,20 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.english import capitalised
+from kwdsl_interpreter.english import capitalised, with_article
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir.expressions import Field, Read
-from kwdsl_interpreter.ir.types import SIDE, Env
+from kwdsl_interpreter.ir.program import PLACES
+from kwdsl_interpreter.ir.types import SIDE, Env, Form
 from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.machine import Happening, is_cancelled
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Sentence
 from kwdsl_interpreter.secrecy import Past
+from kwdsl_interpreter.visibility import Visibility
 
 from .events import changes_of
 from .log import effect_of, words_across
@@ -47,7 +50,10 @@ def plain_sentence(engine: Engine, position: Position, action: str, heading: str
         verb = "drawn" if pending.pool else "rolled"
         text, rule = f"The {what} is {verb}{' ' if result == 'in secret' else ': '}{result}.", pending.rule
     else:
-        text, rule = f"{capitalised(engine.open_words.shown(pending.actor, SIDE))}: {action}.", pending.decide.rule
+        text, rule = (
+            f"{capitalised(engine.open_words.shown(pending.actor, SIDE))} plays `{action}`.",
+            pending.decide.rule,
+        )
     return Sentence(text=text, rule=engine.rules[rule].label, turn=heading, phase=phases(program, position))
 
 
@@ -86,7 +92,7 @@ class _Teller:
     """Collects the sentences of one action.
 
     A change that has no sentence is told plainly if its rule's layer has no sentences at all, so that a variant's
-    effects are never lost. So is the moving of a piece that no sentence mentions.
+    effects are never lost. So is a piece that comes, goes or moves on the map and that no sentence mentions.
     """
 
     def __init__(self, engine: Engine, side: str | None) -> None:
@@ -131,7 +137,15 @@ class _Teller:
         is_worded_layer = step.span.file.partition("/")[0] in self._program.storied_layers
         if is_worded_layer and isinstance(step, i.Store):
             return
-        if (effect := effect_of(self._engine, happening, self._side, past)) and not effect.minor:
+        if isinstance(step, i.Cancel):
+            frame = next(frame for frame in before.frames() if set(frame.names) & set(step.occasions))
+            action = self._program.actions.get(frame.names[0])
+            what = f"attempt to {verb_of(action)}" if action else self._program.title_of(frame.names[0])
+            text = f"{capitalised(with_article(what))} comes to nothing."
+            self._found.append((self._sentence(text, before, step.rule, news=False), ()))
+        elif isinstance(step, i.Place) and is_worded_layer and self._stays_off_map(step, before):
+            return
+        elif (effect := effect_of(self._engine, happening, self._side, past)) and not effect.minor:
             names = self._moved(step, before, after) if is_worded_layer and isinstance(step, i.Place) else ()
             sentence = self._sentence(f"{capitalised(effect.text)}.", before, step.rule, news=isinstance(step, i.Win))
             questions = (effect.question,) if effect.question else ()
@@ -165,6 +179,15 @@ class _Teller:
             self._tell(narrator, [told] if told else [], after, step.rule)
             is_worded |= told is not None
         return is_worded
+
+    def _stays_off_map(self, step: i.Place, before: Position) -> bool:
+        """Whether the side sees that it only takes pieces from one box to another, which is book-keeping."""
+        value, visibility = self._engine.fast.value, Visibility.of(self._engine.fast, before, self._side)
+        seen = (piece for piece in value(step.pieces, before, {}) if not visibility.hides(piece, "place"))
+        places = [before.facts[PLACES][piece] for piece in seen]
+        if step.place.type.form is not Form.PIECE:
+            places.append(value(step.place, before, {}))
+        return not any(map(self._program.board.is_hex, places))
 
     def _moved(self, step: i.Place, before: Position, after: Position) -> list[str]:
         visibility = words_across(self._engine, before, after, self._side).visibility

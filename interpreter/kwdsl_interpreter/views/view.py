@@ -1,5 +1,7 @@
 """A position as one side may know it."""
 
+from math import inf
+
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.ir.program import Attribute, Program
 from kwdsl_interpreter.ir.types import SIDE, Value
@@ -57,7 +59,11 @@ def view(engine: Engine, cache: ViewCache, position: Position, side: str | None)
 
 
 def game_lines(narrator: Narrator, position: Position, aspect: Aspect) -> tuple[Line, ...]:
-    return tuple(map(narrator.line, narrator.all(Sort.GAME, "", aspect, position, {})))
+    """A schedule is in the order of its turns, where its lines are repeated for those."""
+    lines = list(map(narrator.line, narrator.all(Sort.GAME, "", aspect, position, {})))
+    if aspect is Aspect.SCHEDULE:
+        lines.sort(key=lambda line: line.key if isinstance(line.key, int) else inf)
+    return tuple(lines)
 
 
 def _tracks(program: Program, position: Position, words: Words) -> dict[str, Value]:

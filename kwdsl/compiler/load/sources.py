@@ -21,7 +21,8 @@ RULES_LIMIT = 2_000_000
 SEMANTICS = 2
 """It rises when a correction changes what some rules mean, so that a record can still be replayed as it was played.
 
-In 1, a definition that searches from a field could give a stale value, and some sheets were misread.
+In 1, a definition that searches from a field could give a stale value, an `end` in an occasion's last statement skipped
+its `after` handlers, and some sheets were misread.
 """
 
 _SETTING = re.compile(r"^setting\b", re.MULTILINE)

@@ -74,7 +74,7 @@ def test_a_variant_without_sentences_has_its_effects_told_plainly(skirmish):
     book = skirmish(
         'rule M "x"\n    state mood: number = 0\n    action cheer: set mood to 2\n    offer cheer in movement\n'
     )
-    assert told(manual(book).do("cheer")) == ["Red: cheer.", "Mood: 0 → 2."]
+    assert told(manual(book).do("cheer")) == ["Red plays `cheer`.", "Mood: 0 → 2."]
 
 
 def test_a_move_is_one_event_with_its_whole_path(skirmish):
