@@ -171,7 +171,7 @@ def test_only_the_side_to_act_is_given_alternatives(coalition_to_move):
 @pytest.mark.parametrize("name", kwdsl.games())
 def test_in_random_play_verdicts_are_brief_and_cite_a_rule_and_alternatives_are_legal(name):
     state, random, earlier, offered = kwdsl.load(name).start(), Random(3), [], 0
-    while state.actor and len(earlier) < 60:
+    while state.actor and len(earlier) < 90:
         action = str(state.sample(random))
         if state.actor != "chance":
             earlier.append(action)
