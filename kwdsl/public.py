@@ -7,7 +7,14 @@ from kwdsl.compiler.diagnostics import Diagnostic, RulebookError
 from kwdsl.record.disk import RecordError
 from kwdsl.record.game import Game
 from kwdsl.record.playthrough import UndoRefused
-from kwdsl.referee.errors import AmbiguousAction, ForbiddenAction, IllegalAction, MalformedAction, UsageError
+from kwdsl.referee.errors import (
+    AmbiguousAction,
+    DoubtfulEdit,
+    ForbiddenAction,
+    IllegalAction,
+    MalformedAction,
+    UsageError,
+)
 from kwdsl.referee.forecast.results import Odds, OddsComparison
 from kwdsl_interpreter.explain.reasons import Explanation, Reason
 from kwdsl_interpreter.results import Choice, Decision, LogEntry, Outcome, Rule, View
@@ -18,6 +25,7 @@ __all__ = [
     "Choice",
     "Decision",
     "Diagnostic",
+    "DoubtfulEdit",
     "Explanation",
     "ForbiddenAction",
     "Game",

@@ -15,11 +15,12 @@ from kwdsl.cli.app import app
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("rulebooks/*/README.md"))]
 TUTORIAL, RECIPES = ROOT / "docs/tutorial.md", ROOT / "docs/recipes.md"
+POSITIONS = ROOT / "docs/positions.md"
 
 
 def blocks(language, starting=""):
     pattern = re.compile(rf"^```{language}\n({re.escape(starting)}.*?)^```", re.MULTILINE | re.DOTALL)
-    pages = [page for page in PAGES if page not in (TUTORIAL, RECIPES)]
+    pages = [page for page in PAGES if page not in (TUTORIAL, RECIPES, POSITIONS)]
     found = ((page, text) for page in pages for text in pattern.findall(page.read_text(encoding="utf-8")))
     return [pytest.param(text, id=f"{page.stem}-{index}") for index, (page, text) in enumerate(found)]
 
@@ -86,6 +87,10 @@ def follow(text):
                 printed = CliRunner().invoke(app, shlex.split(command)).output
                 lines = (r"(?:.*\n)*" if line.strip() == "…" else re.escape(line) for line in shown.splitlines(True))
                 assert re.fullmatch("".join(lines), printed), f"kwdsl {command} printed:\n{printed}"
+
+
+def test_a_position_can_be_set_up_as_the_page_says():
+    follow(POSITIONS.read_text(encoding="utf-8"))
 
 
 def test_the_tutorial_can_be_followed():

@@ -316,7 +316,9 @@ class LogEntry(Model):
     undone: bool = False
     """A forced undo took it back."""
     by_referee: bool = False
-    """The referee took it in the `actor`'s place. If the actor is "referee" too, it is a note, and is no action."""
+    """The referee took it in the `actor`'s place. If the actor is "referee" too, it is a note or an `edit`."""
+    edit: bool = False
+    """The referee changed the position by hand. Unlike a note, this counts as an action."""
     turn: str = ""
     """What the rulebook calls the turn in which it was taken, such as "Turn 3"."""
     story: tuple[Sentence, ...] = ()

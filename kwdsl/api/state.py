@@ -8,6 +8,7 @@ from random import Random
 
 from kwdsl.doctrine.advice import Adviser
 from kwdsl.referee import questions
+from kwdsl.referee.edits import edited, statements_of
 from kwdsl.referee.forecast.results import Odds, OddsComparison
 from kwdsl.referee.odds import compared, odds
 from kwdsl.referee.turn import Turn
@@ -85,6 +86,13 @@ class State(Immutable):
     def apply(self, action: Action | str) -> State:
         """The state after an action, at the next decision. Raises `IllegalAction`."""
         return State(self._turn.after(answer_for(self._turn, action)))
+
+    def edit(self, *edits: str, force: bool = False) -> State:
+        """The state after statements such as `place Able in 0101`, made together. Raises `UsageError`.
+
+        Without `force`, it raises `DoubtfulEdit` if they break an invariant or leave a rule about arriving undone.
+        """
+        return State(edited(self._turn, statements_of(*edits), force=force).turn)
 
     def why(self, question: Action | str, side: str | None = None) -> Explanation:
         """Whether an action is legal, and by which rules. Text that is no action is asked as an expression."""

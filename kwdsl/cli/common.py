@@ -11,9 +11,12 @@ from typing import Annotated, Any, ParamSpec
 import typer
 from pydantic import BaseModel
 
-from kwdsl import Game, IllegalAction, RecordError, RulebookError, UndoRefused, UsageError
+from kwdsl import DoubtfulEdit, Game, IllegalAction, RecordError, RulebookError, UndoRefused, UsageError
+from kwdsl.api.state import turn_of
 from kwdsl.record.format import Damaged
+from kwdsl.record.game import playthrough_of
 from kwdsl.record.playthrough import ForceNeeded
+from kwdsl.referee.edits import breaches
 from kwdsl.text import CONTROL
 
 P = ParamSpec("P")
@@ -66,9 +69,11 @@ def command(name: str | None = None) -> Callable[[Callable[P, None]], Callable[P
                 if kwargs.get("as_json"):
                     say_json({"error": str(error), "diagnostics": getattr(error, "diagnostics", [])})
                 else:
-                    say(f"{error} Add --force." if isinstance(error, ForceNeeded) else error, error=True)
+                    say(f"{error} Add --force." if isinstance(error, ForceNeeded | DoubtfulEdit) else error, error=True)
                 is_check = name in ("check", "test") and isinstance(error, RulebookError) and was_read(error)
-                raise typer.Exit(FAILED if is_check or isinstance(error, UndoRefused) else BAD_USAGE) from None
+                raise typer.Exit(
+                    FAILED if is_check or isinstance(error, UndoRefused | DoubtfulEdit) else BAD_USAGE
+                ) from None
             except (OSError, MemoryError) as error:
                 cause = _system_refusal(error)
                 say_json({"error": cause, "diagnostics": []}) if kwargs.get("as_json") else say(cause, error=True)
@@ -104,4 +109,7 @@ def opened(path: Path) -> Game:
         raise RecordError(f"{error}{hint}") from None
     if game.notice:
         say(f"Note: {game.notice}", error=True)
+    if playthrough_of(game).edits:
+        for breach in breaches(turn := turn_of(game.state), turn.viewer(game.viewer())):
+            say(f"Note: {breach}", error=True)
     return game

@@ -197,7 +197,7 @@ def log_lines(entries: Iterable[LogEntry], *, full: bool = False, headings: bool
     """The story; or with `full`, each action as it was typed and every effect too."""
     shown: tuple[object, ...] = ()
     for entry in entries:
-        number = "undone" if entry.undone else "" if entry.actor == "referee" else str(entry.number)
+        number = "undone" if entry.undone else "" if entry.actor == "referee" and not entry.edit else str(entry.number)
         lines = [(one.turn, one.phase, one.text) for one in entry.story]
         if full or entry.by_referee or (entry.undone and not lines):
             who = f"referee, for {entry.actor}" if entry.by_referee and entry.actor != "referee" else entry.actor
@@ -211,4 +211,4 @@ def log_lines(entries: Iterable[LogEntry], *, full: bool = False, headings: bool
             )
             number = ""
         if full:
-            yield from (f"{'':10}{effect.text} [{effect.rule}]" for effect in entry.effects)
+            yield from (f"{'':10}{effect.text} [{effect.rule or 'edit'}]" for effect in entry.effects)

@@ -1,14 +1,19 @@
-"""Commands about a game record: new, show, moves, do, undo, log, why and odds."""
+"""Commands about a game record: new, show, moves, do, edit, undo, log, why and odds."""
 
 import os
 from enum import StrEnum
 from itertools import islice
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from kwdsl import Choice, Game, State, UsageError, load
+from kwdsl.api.rulebook import rules_of
+from kwdsl.api.state import turn_of
 from kwdsl.record.disk import Conflict
+from kwdsl.record.game import playthrough_of
+from kwdsl.referee.edits import clearing, statements_of
 
 from . import display
 from .common import (
@@ -46,6 +51,7 @@ def new(
     seed: Annotated[int | None, typer.Option(help="Makes the dice repeatable, and so foreseeable.")] = None,
     dice: Annotated[Dice, typer.Option(help="With manual, you type each die, as `roll 4`.")] = Dice.auto,
     force: Annotated[bool, typer.Option("--force", help="Overwrite FILE if it exists.")] = False,
+    empty: Annotated[bool, typer.Option("--empty", help="Clear the map, for `kwdsl edit` to fill.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Start a game record."""
@@ -58,6 +64,8 @@ def new(
         options=chosen(options),
         dice="manual" if dice is Dice.manual else "auto",
     )
+    if empty:
+        made = made.edit(*clearing(rules_of(made.book).program), force=True)
     made.save(file, over=force)
     if not as_json:
         say(f"Started {made.book.title} in {file}.")
@@ -194,6 +202,34 @@ def do(file: RecordFile, action: ActionWords, as_json: AsJson = False) -> None:
 
 
 @command()
+def edit(
+    file: RecordFile,
+    edits: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="EDIT...", help="Each in quotes: `place`, `move`, `set`, `do` or `begin at`."),
+    ] = None,
+    sources: Annotated[
+        list[Path] | None,
+        typer.Option("--from", metavar="PATH", help="Edits, one to a line; or a .csv of piece, hex and states."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Go on although a rule is broken or left undone.")] = False,
+    side: Side = None,
+    as_json: AsJson = False,
+) -> None:
+    """Change the position by hand, as the referee. The record keeps the edit."""
+    from kwdsl.authoring.edit_files import read_edits
+
+    before, typed = opened(file), edits or []
+    statements = [one for path in sources or () for one in read_edits(path, rules_of(before.book).program)]
+    # No edit is a single word, so such arguments are one edit that was typed without quotes.
+    statements += statements_of(*typed) if all(" " in one for one in typed) else statements_of(" ".join(typed))
+    after = Game(playthrough_of(before).edited(statements, force=force).rolled())
+    turn_of(after.state).viewer(side)  # An unknown side is refused before anything is saved.
+    after.save(file, over=before)
+    _report(after, len(before.actions), as_json, side or "referee")
+
+
+@command()
 def undo(
     file: RecordFile,
     force: Annotated[bool, typer.Option("--force", help="Take back a die or a secret too. The log keeps it.")] = False,
@@ -205,7 +241,8 @@ def undo(
     after.save(file, over=before)
     if not as_json:
         taken = before.log(after.viewer(), since=len(after.actions))
-        say(f"Took back: {'; '.join(entry.action for entry in taken if not entry.undone and entry.actor != 'referee')}")
+        actions = (one.action for one in taken if not one.undone and (one.edit or one.actor != "referee"))
+        say(f"Took back: {'; '.join(actions)}")
     _report(after, len(after.actions), as_json)
 
 

@@ -94,14 +94,27 @@ def verify(
     undos = len(playthrough_of(new).forced_undos)
     if old:
         undos -= len(playthrough_of(old).forced_undos)
+    edits = [number for number in playthrough_of(new).edits if not old or number > len(old.actions)]
     if as_json:
         added = dict(actors) if old else None
-        say_json({"verified": True, "actions": count, "added": added, "forced_undos": undos, "dice": _dice(new)})
+        say_json(
+            {
+                "verified": True,
+                "actions": count,
+                "added": added,
+                "forced_undos": undos,
+                "dice": _dice(new),
+                "edits": edits,
+            }
+        )
         return
     say(f"{file} is whole and legal: {counted(count, 'action')} of {new.book.title}.")
     if old:
         parts = (f"{number} by {actor}" for actor, number in actors.items())
         say(f"It continues {extends}, under the same rules. New actions: {', '.join(parts) or 'none'}.")
+    if edits:
+        which = f"{counted(len(edits), 'new edit' if old else 'edit')} of the position"
+        say(f"It has {which}, at action {', '.join(map(str, edits))}, which `kwdsl log` shows.")
     if undos:
         say(f"It has {counted(undos, 'new forced undo' if old else 'forced undo')}, which `kwdsl log` shows.")
     say(_dice(new))

@@ -5,12 +5,23 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 
+class Edit(str):
+    """An edit as it stands among the actions: `edit: ` and its statements. Its type tells it from any action's text."""
+
+    __slots__ = ()
+    PREFIX = "edit: "
+
+    @property
+    def statements(self) -> str:
+        return self.removeprefix(self.PREFIX)
+
+
 class Played(NamedTuple):
-    """An action or a die."""
+    """An action, a die or an `Edit`."""
 
     text: str
     by_referee: bool = False
-    """Whether the referee took it in a side's place."""
+    """Whether the referee took it in a side's place. An edit is always the referee's."""
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ The settings come first, then the actions, then the rule files, so that a file c
 again. The head's checksum covers the settings and the rules; each action's covers the head and the actions up to it;
 and `end` shows that none is missing. Records outlive releases, so nothing here may depend on the engine.
 
-A record is written in the oldest format that can hold it. Format 2 adds `semantics`, the referee's moves and notes, and
-undone lines that share their beginning.
+A record is written in the oldest format that can hold it. Format 2 adds `semantics`, the referee's moves, edits and
+notes, and undone lines that share their beginning.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from pydantic_core import from_json
 from kwdsl.storage.encoding import decode_text
 
 from .disk import RecordError, Where
-from .entries import Entry, Note, Played, Undone
+from .entries import Edit, Entry, Note, Played, Undone
 
 # Pydantic aborts the process when memory runs out, so it is given only so many characters, or brackets and commas.
 _HEAD_LIMIT, _SALVAGE_LIMIT = 1_000_000, 2_000_000
@@ -111,6 +111,8 @@ def _is_format_1(entry: Entry) -> bool:
 def _fields(entry: Entry) -> dict[str, object]:
     """An entry as it is written, but for its checksum."""
     match entry:
+        case Played(text=Edit() as edit):
+            return {"edit": edit.statements}
         case Played():
             return {"do": entry.text, "by": "referee"} if entry.by_referee else {"do": entry.text}
         case Undone():
@@ -125,13 +127,19 @@ def _entry(fields: dict[str, Any]) -> Entry | None:
     match {"shared": 0} | fields:
         case {"do": str(text)}:
             return Played(text, "by" in fields)
+        case {"edit": str(text)}:
+            return Played(Edit(Edit.PREFIX + text), by_referee=True)
         case {"undone": list(line), "shared": int(shared)} if shared >= 0:
-            texts = (one.get("do") if isinstance(one, dict) else one for one in line)
-            played = (Played(str(text), isinstance(one, dict)) for text, one in zip(texts, line, strict=True))
-            return Undone(tuple(played), shared)
+            return Undone(tuple(map(_taken_back, line)), shared)
         case {"note": str(text)}:
             return Note(text)
     return None
+
+
+def _taken_back(item: object) -> Played:
+    if not isinstance(item, dict):
+        return Played(str(item))
+    return Played(Edit(f"{Edit.PREFIX}{item['edit']}") if "edit" in item else str(item.get("do")), by_referee=True)
 
 
 class _Chain:

@@ -10,6 +10,7 @@ from kwdsl.api.action import Action
 from kwdsl.api.immutable import Immutable
 from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
 from kwdsl.api.state import State, turn_of
+from kwdsl.referee.edits import statements_of
 from kwdsl.referee.errors import UsageError
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.results import LogEntry
@@ -93,7 +94,7 @@ class Game(Immutable):
 
     @property
     def actions(self) -> tuple[str, ...]:
-        """Every action and die so far. `at=N` means the position after the first N."""
+        """Every action, die and edit so far. `at=N` means the position after the first N."""
         return self._playthrough.actions
 
     def at(self, count: int) -> State:
@@ -110,6 +111,10 @@ class Game(Immutable):
         With `by_referee`, the log says that the referee took the action in the side's place.
         """
         return type(self)(self._playthrough.played(str(action), by_referee=by_referee).rolled())
+
+    def edit(self, *edits: str, force: bool = False) -> Game:
+        """The game after the referee has changed the position, as by `State.edit`. It is one action of the record."""
+        return type(self)(self._playthrough.edited(statements_of(*edits), force=force).rolled())
 
     def undo(self, *, force: bool = False) -> Game:
         """Takes back the last action, with the dice that followed it. A forced undo stays in the log."""

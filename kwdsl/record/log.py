@@ -3,20 +3,23 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
-from kwdsl.referee.errors import IllegalAction
+from kwdsl.referee.edits import edited, statements_of
+from kwdsl.referee.errors import IllegalAction, UsageError
 from kwdsl.referee.turn import REFEREE, Turn
 from kwdsl_interpreter.actions.decisions import Done
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.machine import Happening
-from kwdsl_interpreter.results import LogEntry
+from kwdsl_interpreter.results import LogEntry, Sentence
 from kwdsl_interpreter.views.deeds import IN_SECRET, Deed, runner, told
 from kwdsl_interpreter.views.events import events
 from kwdsl_interpreter.views.log import effects
 from kwdsl_interpreter.views.story import plain_sentence, story, turn_heading
 
-from .entries import Note, Played, Undone
+from .entries import Edit, Note, Played, Undone
+from .timeline import after
 
 
 def _deed(turn: Turn, text: str) -> Deed:
@@ -34,6 +37,8 @@ def entry(
     earlier: Callable[[int], Sequence[Happening]] | None = None,
 ) -> LogEntry:
     """`earlier` gives what happened in each action before this one, which tells what a stored value was made from."""
+    if isinstance(played.text, Edit):
+        return _edit_entry(turn, played.text, number, viewer, earlier)
     engine = turn.rules.engine
     with turn.rules.running:
         deed = _deed(turn, played.text)
@@ -59,9 +64,42 @@ def entry(
         )
 
 
+def _edit_entry(
+    turn: Turn, edit: Edit, number: int, viewer: str | None, earlier: Callable[[int], Sequence[Happening]] | None
+) -> LogEntry:
+    """Its text and its caveats may name anything, so a side that can have secrets kept from it is told neither."""
+    engine = turn.rules.engine
+    with turn.rules.running:
+        done = edited(turn, statements_of(edit.statements), force=True)
+
+        def happenings(action: int) -> Sequence[Happening]:
+            return done.happenings if action == number else earlier(action) if earlier else ()
+
+        past_at, heading = partial(History, happenings, number), turn_heading(engine, turn.position, viewer)
+        is_open = not turn.words(viewer).visibility.hideable
+        sentences, _ = story(engine, turn.position, done.happenings, viewer, past_at)
+        later = turn_heading(engine, done.turn.position, viewer)
+        closing = list(done.caveats) if is_open else []
+        if done.turn.phase and (later, done.turn.phase) != (heading, turn.phase):
+            closing.insert(0, f"Play goes to {', '.join(filter(None, (later, *done.turn.phase[-2:])))}.")
+        notes = (Sentence(text=text, rule="", news=True, turn=later, phase=done.turn.phase) for text in closing)
+        return LogEntry(
+            number=number,
+            actor=REFEREE,
+            phase=turn.phase,
+            action=str(edit) if is_open else "edit",
+            effects=tuple(effects(engine, done.happenings, viewer, past_at)),
+            by_referee=True,
+            edit=True,
+            turn=heading,
+            story=(*sentences, *notes),
+            events=tuple(events(engine, done.happenings, viewer, past_at)),
+        )
+
+
 def runner_of(turn: Turn, text: str, viewer: str | None) -> str:
     """The side in whose run of secret actions this one stands, if the viewer may not count them; otherwise ""."""
-    if viewer is None or not turn.rules.program.uncounted:
+    if viewer is None or not turn.rules.program.uncounted or isinstance(text, Edit):
         return ""
     with turn.rules.running:
         return runner(turn.rules.engine, _deed(turn, text), viewer)
@@ -114,6 +152,6 @@ def aside_entries(turn: Turn, asides: Sequence[Undone | Note], number: int, view
 
 def _after(turn: Turn, text: str) -> Turn | None:
     try:
-        return turn.after(turn.admit(text))
-    except (IllegalAction, RulebookError):
+        return turn_of(after(State(turn), text))
+    except (IllegalAction, RulebookError, UsageError):
         return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from random import SystemRandom
@@ -12,6 +12,7 @@ from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
 from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee import questions
+from kwdsl.referee.edits import Statement, edited, statements_of
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.turn import REFEREE, Turn
 from kwdsl_interpreter.actions.notation import tokens_of
@@ -23,7 +24,7 @@ from kwdsl_interpreter.results import LogEntry
 from kwdsl_interpreter.visibility import Visibility
 
 from . import disk, log, rules
-from .entries import Aside, Entry, Note, Played, Undone, rewound
+from .entries import Aside, Edit, Entry, Note, Played, Undone, rewound
 from .format import Damaged, Head, Part, Record, dumped, last_good, parsed, rules_check
 from .numbering import Numbering
 from .timeline import Terms, Timeline, Unplayable
@@ -48,7 +49,7 @@ class Playthrough:
     """The game and its variants, as the record names them."""
     asides: tuple[Aside, ...] = ()
     by_referee: frozenset[int] = frozenset()
-    """The numbers, from 1, of the actions that the referee took in a side's place."""
+    """The numbers, from 1, of the actions that the referee took in a side's place, and of the edits."""
     notice: str | None = None
     _files: set[bytes] = field(default_factory=set, init=False)
     """Hashes of files known to hold this very game, which spare `is_in` from parsing them."""
@@ -183,6 +184,17 @@ class Playthrough:
         marked = self.by_referee | {len(timeline)} if by_referee else self.by_referee
         return replace(self, state=after, timeline=timeline, by_referee=marked)
 
+    def edited(self, statements: Sequence[Statement], *, force: bool) -> Playthrough:
+        """After one edit, and before any dice that follow it. Raises `UsageError`."""
+        after = State(edited(turn_of(self.state), statements, force=force).turn)
+        timeline = self.timeline.then(Edit(Edit.PREFIX + "; ".join(one.text for one in statements)), after)
+        return replace(self, state=after, timeline=timeline, by_referee=self.by_referee | {len(timeline)})
+
+    @property
+    def edits(self) -> list[int]:
+        """The numbers, from 1, of the actions that are edits."""
+        return [number for number in sorted(self.by_referee) if isinstance(self.timeline.texts[number - 1], Edit)]
+
     @property
     def awaits_automatic_die(self) -> bool:
         return self.timeline.terms.dice == "auto" and self.state.actor == "chance"
@@ -218,8 +230,11 @@ class Playthrough:
     def _obstacle_to_undo(self, count: int) -> str:
         """What the side that acted at `count` has learnt since, in words; empty if nothing."""
         before = self.turn_at(count)
-        if any(self.turn_at(later).actor == "chance" for later in range(count, len(self.timeline))):
+        later = (at for at in range(count, len(self.timeline)) if not isinstance(self.timeline.texts[at], Edit))
+        if any(self.turn_at(at).actor == "chance" for at in later):
             return "is a roll of the dice" if before.actor == "chance" else "led to a roll of the dice"
+        if isinstance(self.timeline.texts[count], Edit):
+            return ""  # It is the referee's, who has no secret to learn.
 
         def secrets(position: Position) -> set[tuple[int | None, str]]:
             hidden = Visibility.of(before.rules.engine.fast, position, before.actor).hidden
@@ -235,6 +250,8 @@ class Playthrough:
     def happenings(self, number: int) -> list[Happening]:
         """What happened in the action of that number, counted from 1; or for 0, in setting up."""
         found: list[Happening] = []
+        if number and isinstance(text := self.timeline.texts[number - 1], Edit):
+            return edited(self.turn_at(number - 1), statements_of(text.statements), force=True).happenings
         if number:
             turn = self.turn_at(number - 1)
             turn.after(turn.admit(self.timeline.texts[number - 1]), found.append)

@@ -14,12 +14,13 @@ from pyrsistent import PVector, pvector
 
 from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
-from kwdsl.referee.errors import IllegalAction
+from kwdsl.referee.errors import IllegalAction, UsageError
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.position import Position
 
 from . import checkpoints
+from .entries import Edit
 
 INTERVAL = 32
 """Actions between checkpoints. A shorter game has none."""
@@ -30,6 +31,11 @@ class Unplayable(Exception):
 
     def __init__(self, count: int, cause: str, detail: object = "") -> None:
         self.count, self.cause, self.detail = count, cause, detail
+
+
+def after(state: State, text: str) -> State:
+    """Replays an action or an edit."""
+    return state.edit(text.statements, force=True) if isinstance(text, Edit) else state.apply(text)
 
 
 def _is_roll(text: str) -> bool:
@@ -87,8 +93,8 @@ class Timeline:
         for count, text in enumerate(texts[known:], known):
             try:
                 due = terms.seeded(state, rolls) if count >= seeded_from else None
-                state = state.apply(text)
-            except (IllegalAction, RulebookError) as error:
+                state = after(state, text)
+            except (IllegalAction, RulebookError, UsageError) as error:
                 raise Unplayable(count, f"Action {count + 1} cannot be replayed.", error) from None
             if due not in (None, text):
                 if not any_dice:
@@ -122,7 +128,7 @@ class Timeline:
     def state(self, count: int) -> State:
         known, state = self._nearest(count)
         for index in range(known, count):
-            state = state.apply(self.texts[index])
+            state = after(state, self.texts[index])
             self.cells[index + 1][0] = turn_of(state).position
         if count - known > INTERVAL:
             self.keep()

@@ -7,6 +7,17 @@ class UsageError(ValueError):
     """An unknown side, scenario or option, or a question that cannot be asked."""
 
 
+class DoubtfulEdit(UsageError):
+    """An edit breaks what must always hold, or leaves undone what a rule would do. Nothing changed."""
+
+    def __init__(self, caveats: tuple[str, ...]) -> None:
+        super().__init__(caveats)
+        self.caveats = caveats
+
+    def __str__(self) -> str:
+        return "\n".join((*self.caveats, "Nothing was changed, but the edit can be forced."))
+
+
 class IllegalAction(ValueError):
     """An action was refused, and nothing changed. It is always one of the three kinds below."""
 

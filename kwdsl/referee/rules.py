@@ -18,7 +18,7 @@ from kwdsl_interpreter.explain.questions import dead_end
 from kwdsl_interpreter.ir.expressions import Expr
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.limits import CLOCK, Overdue, TimeLimit
-from kwdsl_interpreter.machine import DeadEnd
+from kwdsl_interpreter.machine import Change, DeadEnd
 from kwdsl_interpreter.results import Rule
 from kwdsl_interpreter.views.cache import ViewCache
 
@@ -105,6 +105,8 @@ class CompiledRules:
         """Whatever uses `engine` does so inside `with rules.running:`."""
         self.question = lru_cache(maxsize=256)(self._question)
         """Compiles an expression that a caller has typed. Raises `UsageError`."""
+        self.edit = lru_cache(maxsize=1024)(self._edit)
+        """Compiles one statement of an edit. Raises `Problem`."""
 
     @staticmethod
     def of(sources: Sources) -> CompiledRules:
@@ -119,6 +121,19 @@ class CompiledRules:
         from kwdsl.compiler.check.names import Names
 
         return Names.of(self.program)
+
+    def _edit(self, text: str) -> Change:
+        from kwdsl.compiler.check.ids import with_quotes
+        from kwdsl.compiler.edits import compile_edit
+
+        try:
+            return compile_edit(text, self.program)
+        except Problem as problem:
+            requoted = with_quotes(text, (piece.name for piece in self.program.pieces if not piece.name.isdigit()))
+            try:
+                return compile_edit(requoted, self.program)
+            except Problem:
+                raise problem from None
 
     def _question(self, text: str) -> Expr:
         from kwdsl.compiler.check.ids import with_quotes

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 from pydantic import BaseModel, ValidationError
 
 from kwdsl import (
+    DoubtfulEdit,
     Explanation,
     Game,
     IllegalAction,
@@ -123,6 +124,8 @@ class Service:
             raise Refusal("stale", STALE) from None
         except RecordError as error:
             raise Refusal("record", self._redactor.error(error)) from None
+        except DoubtfulEdit as error:
+            raise Refusal("doubtful", str(error)) from None
         except (UsageError, UndoRefused) as error:
             raise Refusal("usage", self._redactor.error(error)) from None
 
@@ -265,6 +268,16 @@ class Service:
         if seat.may_act and state.actor == "chance" and action.strip().casefold() in ("roll", "draw"):
             action = state.sample(SystemRandom()).text
         return self._status_after(seat, seat.saved.save(seat.done(action), over=seat.version))
+
+    @_call
+    def edit(self, request: m.Edit) -> m.Status:
+        """Changes the position by hand. It is for the referee, or for a seat that plays against no other person."""
+        seat = self._seat(request)
+        seat.check_revision(request.revision)
+        if not seat.is_alone:
+            raise Refusal("denied", "Only the referee can edit a game between seats.")
+        game = seat.game.edit(*request.edits, force=request.force)
+        return self._status_after(seat, seat.saved.save(game, over=seat.version))
 
     @_call
     def undo(self, request: m.Undo) -> m.Status:

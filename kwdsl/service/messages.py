@@ -18,7 +18,7 @@ UPLOAD_LIMIT = 16_000_000
 Name = Annotated[str, Field(max_length=200)]
 Text = Annotated[str, Field(max_length=5000)]
 Player = Literal["here", "link", "bot"]
-Kind = Literal["usage", "denied", "stale", "illegal", "rulebook", "record", "undo", "too_large", "differs"]
+Kind = Literal["usage", "denied", "stale", "illegal", "rulebook", "record", "undo", "too_large", "differs", "doubtful"]
 
 
 class Failure(BaseModel):
@@ -127,6 +127,11 @@ class Revised(Seated):
 
 class Act(Revised):
     action: Text = Field(description="With manual dice, a bare `roll` or `draw` leaves the result to the referee.")
+
+
+class Edit(Revised):
+    edits: list[Text] = Field(min_length=1, description="Statements, such as `place Able in 0101`, made together.")
+    force: bool = Field(False, description="Go on although a rule is broken or left undone.")
 
 
 class Undo(Revised):

@@ -4,7 +4,7 @@ import hashlib
 
 from kwdsl import Game, RecordError
 from kwdsl.record.format import Damaged
-from kwdsl.record.game import numbering, with_note
+from kwdsl.record.game import numbering, playthrough_of, with_note
 from kwdsl.record.numbering import Numbering
 from kwdsl.record.playthrough import ForceNeeded
 from kwdsl.referee.turn import REFEREE
@@ -15,6 +15,14 @@ from .store import NO_SEAT
 
 STALE = "The game has moved on since this was chosen, so nothing was done."
 _END_TAKEN_BACK = "The end of the game was taken back. Every seat could see everything and download the record."
+
+
+def _ends_in_edit(game: Game) -> bool:
+    """Whether `undo` would take back an edit."""
+    count = len(game.actions)
+    while count and game.dice == "auto" and game.at(count - 1).actor == "chance":
+        count -= 1
+    return count in playthrough_of(game).edits
 
 
 class Seat:
@@ -103,13 +111,16 @@ class Seat:
         if is_over and not force:
             raise Refusal("undo", f"The end of the game showed every seat everything, so only {by} can take it back.")
         while True:
+            is_edit = _ends_in_edit(game)
+            if is_edit and not self.is_alone:
+                raise Refusal("denied", "The last action was an edit, so only the referee can take it back.")
             try:
                 game = game.undo(force=force)
             except ForceNeeded:
                 # Its message quotes the action, which may be another side's secret.
                 raise Refusal("undo", f"A die or a secret is in the way, so only {by} can take this back.") from None
-            if self.players.get(game.viewer()) != "bot":
+            if is_edit or self.players.get(game.viewer()) != "bot":
                 break
-        if game.viewer() not in (*self.sides, REFEREE):
+        if not is_edit and game.viewer() not in (*self.sides, REFEREE):
             raise Refusal("denied", "The last action was another side's, so this seat cannot take it back.")
         return with_note(game, _END_TAKEN_BACK) if is_over else game

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from kwdsl.service import Refusal
 from kwdsl.service.messages import REMOTE, REQUEST_LIMIT, UPLOAD_LIMIT
 
-STATUSES = {"usage": 400, "denied": 403, "stale": 409, "undo": 409, "differs": 409, "too_large": 413}
+STATUSES = {"usage": 400, "denied": 403, "stale": 409, "undo": 409, "differs": 409, "doubtful": 409, "too_large": 413}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",

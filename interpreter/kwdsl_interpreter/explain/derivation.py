@@ -443,6 +443,8 @@ class Explainer(BaseExplainer):
                 if cause := self._cause(older, len(before.stack)):
                     facts = [self.fact(cause), *minor(facts)]
                 text = f"At action {older.number(older.action)}, {old} → {new} by"
+                if step.rule == x.NO_RULE:
+                    text, facts = f"{text} the referee's edit", []
                 found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line, figure=True))
                 if len(found) == _CHANGES:
                     break

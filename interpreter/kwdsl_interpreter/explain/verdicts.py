@@ -45,7 +45,7 @@ def of_value(explainer: Explainer, position: Position, question: str, expr: Expr
         reasons = explainer.changes(expr, subject) or reasons
     elif isinstance(expr, Read) and expr.subject and explainer.program.attributes[expr.attribute].column:
         reasons += explainer.as_if_now(expr, explainer.value(expr.subject, position, env), position)
-    if isinstance(expr, Read) and len(reasons) == 1 and reasons[0].rule is None:
+    if isinstance(expr, Read) and len(reasons) == 1 and reasons[0].rule is None and reasons[0].role != "modifies":
         if (rule := explainer.program.attributes[expr.attribute].rule) != NO_RULE:
             reasons = [reasons[0].model_copy(update={"rule": explainer.engine.rules[rule]})]
     if isinstance(expr, Call) and expr.type.is_collection:

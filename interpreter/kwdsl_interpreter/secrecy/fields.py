@@ -123,8 +123,13 @@ class FieldSecrets:
     def _check_argument(self, depth: int, key: str) -> None:
         frame, caller = self.frames[depth], self.frames[depth - 1]
         call = self.program.blocks[caller.block].code[caller.pc - 1]
-        if not (isinstance(call, i.Open) and call.block == frame.block):  # The machine opened it, as a piece entered.
-            self.visibility.check_in_sight(self._pieces_given(depth), [frame.fields["hex"]])
+        if not (isinstance(call, i.Open) and call.block == frame.block):
+            if frame.names[0].endswith(" enters"):
+                self.visibility.check_in_sight(self._pieces_given(depth), [frame.fields["hex"]])
+            else:  # An edit opened it, so what it was given is as secret as a side's choice would be.
+                for piece in self._pieces_given(depth):
+                    self.visibility.check(piece, "place")
+                self._check_sinks(depth, key, self._pieces_given(depth))
             return
         names = [parameter.name for parameter in self.program.blocks[frame.block].parameters]
         arg = call.args[names.index(key)]

@@ -99,7 +99,8 @@ def effect_of(engine: Engine, happening: Happening, side: str | None, past: Past
             return None
         case _:
             assert_never(step)
-    return Effect(text=text, rule=engine.rules[step.rule].label, minor=minor, question=question) if text else None
+    label = engine.rules[step.rule].label if step.rule >= 0 else ""
+    return Effect(text=text, rule=label, minor=minor, question=question) if text else None
 
 
 def _placed(engine: Engine, words: Words, step: i.Place, before: Position) -> str:

@@ -15,6 +15,12 @@ def check_question(node: ast.Expression, program: Program, names: Names) -> x.Ex
     """Raises `Problem` if it has a fault, or looks back on something that the program does not remember."""
     checker = Checker(names)
     expr = checker.check(node, Scope(locals_of([ACTOR], node.span), loose=True))
+    check_remembered(checker, program)
+    return expr
+
+
+def check_remembered(checker: Checker, program: Program) -> None:
+    """Raises `Problem` if what has been checked looks back on something that the program does not remember."""
     help = "A game remembers only what its rules look back on. Ask of an earlier position instead."
     for tally in checker.past.tallies:
         if (tally.deed, tally.occasion, tally.parameter) not in program.tallies:
@@ -25,4 +31,3 @@ def check_question(node: ast.Expression, program: Program, names: Names) -> x.Ex
     for earlier in checker.past.earlier:
         if not DependencyAnalysis(program).of(earlier.part).columns <= set(program.snapshots.get(earlier.occasion, ())):
             raise Problem(f"No rule keeps this from the start of {spaced(earlier.occasion)}.", earlier.span, help)
-    return expr

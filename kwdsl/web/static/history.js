@@ -4,7 +4,7 @@ import { $, button, fill, h, titleOf } from "./dom.js";
 import { coded } from "./why.js";
 
 const PAGE = 25;
-const isNote = (entry) => entry.actor === "referee";
+const isNote = (entry) => entry.actor === "referee" && !entry.edit;
 const isPlayed = (entry) => !entry.undone && !isNote(entry);
 
 export class History {
@@ -84,7 +84,8 @@ export class History {
   row(entry) {
     const { table } = this;
     const { number, actor, action, effects, undone, by_referee: byReferee } = entry;
-    if (isNote(entry)) return h("li.remark", h("b", "Referee"), " ", coded(action));
+    if (entry.edit && undone) return h("li", h("del", `Referee: ${action}`), " taken back");
+    if (actor === "referee") return h("li.remark", h("b", "Referee"), " ", coded(action));
     const side = actor === "chance" ? "⚄" : titleOf(table.snapshot.view, actor);
     const who = byReferee ? `Referee, for ${side}:` : side;
     if (undone) return h("li", h("del", `${who} ${action}`), " taken back");

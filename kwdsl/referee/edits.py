@@ -1,0 +1,147 @@
+"""Edits: statements that change a position by hand, and what should be known about the result."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kwdsl.compiler.diagnostics import Diagnostic, Problem
+from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.explain.questions import explainer_at
+from kwdsl_interpreter.explain.reasons import Explanation
+from kwdsl_interpreter.ir.expressions import Guard
+from kwdsl_interpreter.ir.program import Program
+from kwdsl_interpreter.machine import Change, Editor, Happening, Omission
+
+from .errors import DoubtfulEdit, UsageError
+from .rules import QUESTION_LIMIT
+from .turn import Turn
+
+_STATEMENT = re.compile(r"""#.*|((?:"[^"]*"|'[^']*'|[^;#])+)""")
+_CAUSES = {
+    "waits": "it needs a decision or a die",
+    "fails": "it cannot be worked out apart from a move in play",
+    "wins": "it would end the game, which `move` does and `place` does not",
+    "plays": "it changes more than hexes, which `move` does and `place` does not",
+}
+
+
+class Statement(NamedTuple):
+    text: str
+    where: str
+    """What an error calls it, such as "Edit 2" or "table.csv:7"."""
+
+
+class Edited(NamedTuple):
+    turn: Turn
+    happenings: list[Happening]
+    caveats: tuple[str, ...]
+    """What was not done, and each invariant that the edit broke. They may name secrets."""
+
+
+def split(line: str) -> list[str]:
+    """The statements of one line, which semicolons separate. A `#` begins a comment."""
+    parts = _STATEMENT.findall(unicodedata.normalize("NFC", line))
+    return [" ".join(part.split()) for part in parts if part.strip()]
+
+
+def statements_of(*texts: str) -> list[Statement]:
+    if not all(isinstance(text, str) for text in texts):
+        raise UsageError("Each edit is a text, such as `place PIECE in HEX`. Give several as separate arguments.")
+    found = [one for text in texts for line in text.splitlines() for one in split(line)]
+    return [Statement(text, f"Edit {number}") for number, text in enumerate(found, 1)]
+
+
+def clearing(program: Program) -> list[str]:
+    """The statements that take every piece off the map. Those in boxes stay there."""
+    types = dict.fromkeys(piece.type for piece in program.pieces)
+    return [f"place (each {name} where {name}.hex is not nothing) in nothing" for name in types]
+
+
+def edited(turn: Turn, statements: Sequence[Statement], *, force: bool) -> Edited:
+    """Makes the statements in order, as one edit. Raises `UsageError`; or, for caveats, `DoubtfulEdit`."""
+    if not statements:
+        raise UsageError("There is no edit to make. One is a statement such as `place PIECE in HEX`.")
+    rules, position = turn.rules, turn.position
+    editor = Editor(rules.engine.fast)
+    with rules.running:
+        for statement, change in zip(statements, _compiled(turn, statements), strict=True):
+            if position.ending:
+                raise UsageError(_quoted(statement, "The game is over by then, so there is nothing to edit."))
+            try:
+                position = editor.changed(position, change)
+            except Fault as fault:
+                raise UsageError(_quoted(statement, fault.message)) from None
+        try:
+            after = Turn(rules, editor.settled(position))
+            broken = _broken(after)
+        except Fault as fault:
+            place = f"{rules.sources.path(fault.span.file)}:{fault.span.line}"
+            raise UsageError(f"Play could not go on from this edit. {fault.message} [{place}]") from None
+        already = _broken(turn) if broken else []
+        caveats = (
+            *(_omitted(rules.engine, one) for one in editor.omissions),
+            *(_breach(after, guard) for guard in broken if guard not in already),
+        )
+    if caveats and not force:
+        raise DoubtfulEdit(caveats)
+    return Edited(after, editor.happenings, caveats)
+
+
+def breaches(turn: Turn, viewer: str | None) -> list[str]:
+    """A line for each invariant that does not hold. Which do can rest on a secret, so not every side is told."""
+    with turn.rules.running:
+        if turn.words(viewer).visibility.hideable:
+            return []
+        return [_breach(turn, guard) for guard in _broken(turn)]
+
+
+def _compiled(turn: Turn, statements: Sequence[Statement]) -> list[Change]:
+    """Raises one `UsageError` for all the mistakes."""
+    changes, mistakes = [], []
+    for statement in statements:
+        if len(statement.text) > QUESTION_LIMIT:
+            raise UsageError(f"{statement.where}: An edit may have at most {QUESTION_LIMIT} characters.")
+        try:
+            changes.append(turn.rules.edit(statement.text))
+        except Problem as problem:
+            mistakes.append(_quoted(statement, problem.message, problem))
+    if mistakes:
+        raise UsageError("\n".join(mistakes))
+    return changes
+
+
+def _quoted(statement: Statement, message: str, problem: Problem | None = None) -> str:
+    found = Diagnostic(
+        file="edit",
+        line=1,
+        column=problem.span.column if problem else 1,
+        end_column=problem.span.end if problem else len(statement.text) + 1,
+        severity="error",
+        message=message,
+        help=problem.help if problem else "",
+        excerpt=statement.text,
+    )
+    return f"{statement.where}: {str(found).partition('error: ')[2]}"
+
+
+def _broken(turn: Turn) -> list[Guard]:
+    return turn.rules.engine.machine.broken_invariants(turn.position)
+
+
+def _breach(turn: Turn, guard: Guard) -> str:
+    engine = turn.rules.engine
+    rule, facts = (
+        engine.rules[guard.rule],
+        explainer_at(engine, turn.position, None).facts(guard.condition, turn.position, {}),
+    )
+    shown = Explanation(question="", verdict="value", summary="", reasons=tuple(facts)).text(1)
+    lines = [line.strip().removeprefix("- ") for line in shown.splitlines() if line.strip()]
+    return f"The position breaks rule {rule.label}: {rule.statement} ({'; '.join(lines)})"
+
+
+def _omitted(engine: Engine, omission: Omission) -> str:
+    piece, place = engine.program.pieces[omission.piece].name, engine.program.board.places[omission.place]
+    label = engine.rules[omission.rule].label
+    return f"Rule {label} was not carried out as {piece} arrived in {place}: {_CAUSES[omission.cause]}."
