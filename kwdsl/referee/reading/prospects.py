@@ -139,7 +139,7 @@ class Prospects:
         obstacles: list[Reason] = []
         for reason, (text, *others) in list(found.values())[:_OBSTACLES]:
             like = f", and {len(others)} more like it" if others else ""
-            obstacles += (self.explainer.fact(f"The nearest is `{text}`{like}:", questions=(text,)), reason)
+            obstacles += (self.explainer.fact(f"Take `{text}`{like}:", questions=(text,)), reason)
         if obstacles:
             return obstacles
         wanted = listed((spaced(outline.action.parameters[index].name) for index in outline.open[:1]), "or")

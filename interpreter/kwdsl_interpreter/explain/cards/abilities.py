@@ -97,7 +97,7 @@ def _refusal(explainer: Explainer, position: Position, outline: Outline, questio
         obstacle = next((reason for reason in reasons if reason.role == "forbids"), None)
     if obstacle is None or obstacle.rule is None:
         return None
-    because = f", as {facts}" if (facts := gist(obstacle.reasons)) else ""
+    because = f", as {facts}" if subject == question and (facts := gist(obstacle.reasons)) else ""
     text = f"`{subject}` is forbidden{because}. {obstacle.rule.statement}"
     return Reason(text=text, rule=obstacle.rule, questions=(question,))
 

@@ -188,7 +188,7 @@ class _Card:
         return [self.explainer.fact(text, questions=names[:_LISTED], pieces=names)]
 
     def fitted(self, title: str, lines: list[Reason]) -> Explanation:
-        """To fit a screen, details and then whole lines are made minor, from the last upwards."""
+        """To fit a screen, details and then whole lines are made minor, last first. A line keeps its rule number."""
 
         def card() -> Explanation:
             return Explanation(question=self.token, verdict="value", summary=title, reasons=tuple(lines))
@@ -198,7 +198,9 @@ class _Card:
             if card().text(depth=2).count("\n") < CARD_LINES:
                 break
             details = tuple(detail.model_copy(update={"minor": True}) for detail in lines[index].reasons)
-            lines[index] = lines[index].model_copy(update={"reasons": details} if is_detail else {"minor": True})
+            rule = lines[index].rule or next((detail.rule for detail in details if detail.rule), None)
+            change = {"reasons": details, "rule": rule} if is_detail else {"minor": True}
+            lines[index] = lines[index].model_copy(update=change)
         return card()
 
 
