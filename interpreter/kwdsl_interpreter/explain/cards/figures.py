@@ -43,9 +43,17 @@ def rests_on_route(explainer: Explainer, expr: x.Expr) -> bool:
     return any(isinstance(part, x.Reaches | x.Survey) for part in within(explainer.program, expr))
 
 
+class _Conditions(Explainer):
+    """Leaves numbers underived. A card has no room for the cost of each step of a line, which is slow to derive."""
+
+    def facts(self, expr: x.Expr, position: Position, env: Env) -> list[Reason]:
+        return [] if expr.type.form is Form.NUMBER else super().facts(expr, position, env)
+
+
 class Figures:
     def __init__(self, explainer: Explainer, narrator: Narrator, position: Position) -> None:
         self.explainer, self.narrator, self.position = explainer, narrator, position
+        self._conditions = _Conditions(explainer.engine, explainer.side, explainer.words.visibility, explainer.history)
 
     def _value(self, expr: x.Expr, env: Env) -> Value:
         return self.narrator.evaluator.value(expr, self.position, env)
@@ -144,7 +152,7 @@ class Figures:
                 return []
             parts = (part for part in self._deciding(formula.base, inner) if rests_on_route(self.explainer, part))
             return [reason for part in parts for reason in self._failure(part, inner)]
-        reasons = self.explainer.facts(call, self.position, env)[:1]
+        reasons = self._conditions.facts(call, self.position, env)[:1]
         if cut := next((one for top in reasons for one in top.walk() if _obstacles(one)), None):
             return [cut.model_copy(update={"reasons": ()}), *map(_briefly, _obstacles(cut)[:_BRIEF])]
         beneath = [one for top in reasons for one in shown(top.reasons)][:_BRIEF]
