@@ -11,6 +11,7 @@ from kwdsl.referee import questions
 from kwdsl.referee.edits import edited, statements_of
 from kwdsl.referee.forecast.results import Odds, OddsComparison
 from kwdsl.referee.odds import compared, odds
+from kwdsl.referee.supposing import supposed
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.results import Choice, Decision, Outcome, View
@@ -93,6 +94,13 @@ class State(Immutable):
         Without `force`, it raises `DoubtfulEdit` if they break an invariant or leave a rule about arriving undone.
         """
         return State(edited(self._turn, statements_of(*edits), force=force).turn)
+
+    def suppose(self, *suppositions: Action | str, side: str | None = None, force: bool = False) -> State:
+        """The state after some edits and actions, to ask about as `side`. `force` is as for `edit`.
+
+        Raises `UsageError` if the rules can hide anything from that side, since the result might give it away.
+        """
+        return State(supposed(self._turn, _texts(suppositions), self._turn.viewer(side), force=force).turn)
 
     def why(self, question: Action | str, side: str | None = None) -> Explanation:
         """Whether an action is legal, and by which rules. Text that is no action is asked as an expression."""

@@ -14,6 +14,7 @@ from kwdsl.api.state import turn_of
 from kwdsl.record.disk import Conflict
 from kwdsl.record.game import playthrough_of
 from kwdsl.referee.edits import clearing, statements_of
+from kwdsl.referee.supposing import Supposed, has_secrets, supposed
 
 from . import display
 from .common import (
@@ -34,6 +35,10 @@ from .common import (
 
 ActionWords = Annotated[list[str], typer.Argument(metavar="ACTION", help="An action, in quotes or not.")]
 At = Annotated[int | None, typer.Option(help="Ask of the position after this many actions.")]
+Suppose = Annotated[
+    list[str] | None,
+    typer.Option(metavar="X", help="Answer as if after this edit or action. Repeat for more. Nothing is saved."),
+]
 
 
 class Dice(StrEnum):
@@ -91,6 +96,23 @@ def _report(game: Game, since: int, as_json: bool, side: str | None = None) -> N
     say(display.status(state.view(side)))
 
 
+def _supposed(game: Game, at: int | None, side: str | None, texts: list[str]) -> tuple[Supposed, str | None]:
+    """With the side to answer as. Where there are secrets, a supposed action does not change who is asking."""
+    turn, asker = turn_of(game.state if at is None else game.at(at)), side or game.viewer(at)
+    found = supposed(turn, texts, turn.viewer(asker), force=True)
+    for caveat in found.caveats:
+        say(f"Note: {caveat}", error=True)
+    return found, asker if has_secrets(turn) else side
+
+
+def _asked(game: Game, at: int | None, side: str | None, suppose: list[str] | None) -> tuple[State, str | None]:
+    """The state that a question is about, and the side to answer as."""
+    if not suppose:
+        return game.state if at is None else game.at(at), side
+    found, side = _supposed(game, at, side, suppose)
+    return State(found.turn), side
+
+
 @command()
 def show(
     file: RecordFile,
@@ -98,11 +120,13 @@ def show(
     at: At = None,
     with_map: Annotated[bool, typer.Option("--map/--no-map", help="Draw the map.")] = True,
     as_svg: Annotated[bool, typer.Option("--svg", help="Print the map and counters as an SVG picture.")] = False,
+    suppose: Suppose = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the position."""
     game = opened(file)
-    view = (game.state if at is None else game.at(at)).view(side or game.viewer(at))
+    state, side = _asked(game, at, side, suppose)
+    view = state.view(side or game.viewer(at))
     if as_json:
         say_json(view)
         return
@@ -127,10 +151,12 @@ def moves(
     every: Annotated[bool, typer.Option("--all", help="List whole actions.")] = False,
     limit: Annotated[int, typer.Option(min=1, help="The most whole actions to list.")] = 10_000,
     side: Side = None,
+    suppose: Suppose = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what is legal: the next choices, or with --all every action."""
-    state, text = opened(file).state, " ".join(start or ())
+    state, side = _asked(opened(file), None, side, suppose)
+    text = " ".join(start or ())
     choices = state.choices(text, side)
     if not as_json and (notice := _not_asked(state, side)):
         say(notice)
@@ -274,10 +300,17 @@ def why(
         int | None, typer.Option(min=1, help="Levels of reasons to show. Default: what fits a screen.")
     ] = None,
     full: Annotated[bool, typer.Option("--full", help="Show everything, with the rules that did not apply.")] = False,
+    suppose: Suppose = None,
     as_json: AsJson = False,
 ) -> None:
     """Explain whether an action is legal, how a value comes about, or how a piece or hex stands."""
-    found = opened(file).why(" ".join(question), at, side)
+    game, text = opened(file), " ".join(question)
+    if suppose:
+        imagined, side = _supposed(game, at, side, suppose)
+        playthrough = playthrough_of(game)
+        found = playthrough.why_supposing(text, playthrough.checked_count(at), side, imagined)
+    else:
+        found = game.why(text, at, side)
     say_json(found) if as_json else say(display.explanation(found, "kwdsl why FILE", depth, full=full))
     if found.legal is False:
         raise typer.Exit(FAILED)
@@ -295,12 +328,13 @@ def odds(
     ] = None,
     at: At = None,
     side: Side = None,
+    suppose: Suppose = None,
     as_json: AsJson = False,
 ) -> None:
     """Give the exact odds of an action, or compare the answers on offer."""
     if of and not action:
         raise UsageError("--of needs an action to give the odds of.")
-    game = opened(file)
-    state, assumed = game.state if at is None else game.at(at), assuming or ()
+    state, side = _asked(opened(file), at, side, suppose)
+    assumed = assuming or ()
     found = state.odds(" ".join(action), of, assumed, side) if action else state.compare_odds(assumed, side)
     say_json(found) if as_json else say(found)

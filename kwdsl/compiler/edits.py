@@ -20,7 +20,7 @@ from .syntax import ast
 from .syntax.parse import parse_text
 
 _FILE = "edit"
-_VERBS = ("place", "move", "set", "do", "begin")
+VERBS = ("place", "move", "set", "do", "begin")
 _FORMS = (
     "Write `place PIECE in HEX`, `move PIECE to HEX`, `set STATE to VALUE`, `do PROCEDURE`"
     " or `begin at PHASE when CONDITION`."
@@ -28,15 +28,11 @@ _FORMS = (
 _ONLY_STATES = "An edit sets only a `state`. A variant changes what is printed, and options are chosen for a new game."
 
 
-def is_worded_as_edit(text: str) -> bool:
-    return text.partition(" ")[0] in _VERBS
-
-
 def compile_edit(text: str, program: Program) -> Change:
     """`text` is one line. Raises `Problem`, whose columns count in that line."""
     verb = text.partition(" ")[0]
-    if verb not in _VERBS:
-        raise Problem("This is not an edit.", Span(_FILE, 1, 1, len(verb) + 1), suggestion(verb, _VERBS) or _FORMS)
+    if verb not in VERBS:
+        raise Problem("This is not an edit.", Span(_FILE, 1, 1, len(verb) + 1), suggestion(verb, VERBS) or _FORMS)
     try:
         # The grammar has these statements inside a setting. Its indent of one column is taken off again below.
         (setting,) = parse_text(_FILE, f"setting edit\n {text}")

@@ -14,6 +14,7 @@ from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee import questions
 from kwdsl.referee.edits import Statement, edited, statements_of
 from kwdsl.referee.errors import UsageError
+from kwdsl.referee.supposing import Supposed
 from kwdsl.referee.turn import REFEREE, Turn
 from kwdsl_interpreter.actions.notation import tokens_of
 from kwdsl_interpreter.explain.history import History
@@ -272,6 +273,16 @@ class Playthrough:
                 found = turn.verdict(played, viewer, history)
                 return found if found.legal else turn.verdict_on_played(played, viewer, history)
         return questions.why(turn, text, viewer, history)
+
+    def why_supposing(self, text: str, count: int, side: str | None, supposed: Supposed) -> Explanation:
+        """As `why`, in a game that goes on from `count` as is `supposed`."""
+        steps = dict(enumerate(supposed.steps, count + 1))
+        history = History(
+            cache(lambda number: steps[number].happenings if number in steps else self.happenings(number)),
+            count + len(steps),
+            depths=lambda at: len((steps[at + 1].before if at + 1 in steps else self.turn_at(at)).position.stack),
+        )
+        return questions.why(supposed.turn, text, supposed.turn.viewer(side), history)
 
     def numbering(self, viewer: str | None) -> Numbering:
         """A viewer's counts of actions. They are the true ones unless a rule hides how many were taken in secret."""

@@ -28,6 +28,7 @@ from kwdsl.api.state import turn_of
 from kwdsl.authoring.lookup import look_up_in
 from kwdsl.record.disk import Conflict
 from kwdsl.record.game import playthrough_of
+from kwdsl.referee.supposing import supposed
 
 from . import messages as m
 from . import new_rules
@@ -87,8 +88,13 @@ def _seats(saved: SavedGame, version: Version) -> m.Seats:
     )
 
 
-def _state(game: Game, at: int | None) -> State:
-    return game.state if at is None else game.at(at)
+def _state(seat: Seat, request: m.Supposing, at: int | None = None) -> State:
+    """The state that a request asks about. `at` is in the seat's own numbers."""
+    count = seat.true_count(at, request.side)
+    state = seat.game.state if count is None else seat.game.at(count)
+    if not request.suppose:
+        return state
+    return state.suppose(*request.suppose, side=seat.viewer(request.side), force=request.force)
 
 
 class Service:
@@ -227,7 +233,7 @@ class Service:
         """The position as the seat may know it; with `drawing`, its counters as SVG too."""
         seat = self._seat(request)
         game = seat.game
-        view = _state(game, seat.true_count(request.at, request.side)).view(seat.viewer(request.side))
+        view = _state(seat, request, request.at).view(seat.viewer(request.side))
         drawing = picture.position(view) if request.drawing else None
         if not request.hexes:
             looks = tuple(look for look in view.looks if look.subject not in ("hex", "hexside"))
@@ -238,7 +244,7 @@ class Service:
             variants=list(game.book.variants),
             notice=game.notice,
             players=seat.players,
-            may_act=seat.may_act and request.at in (None, seat.numbering().count),
+            may_act=seat.may_act and not request.suppose and request.at in (None, seat.numbering().count),
             may_download=seat.sees_all,
             view=view,
             drawing=drawing,
@@ -256,7 +262,7 @@ class Service:
         """What may come next in a half-built action. Empty unless the seat is to act."""
         seat = self._seat(request)
         viewer = seat.viewer(request.side)
-        found = seat.game.state.choices(request.text, viewer) if seat.may_act else []
+        found = _state(seat, request).choices(request.text, viewer) if seat.may_act or request.suppose else []
         return m.Choices(revision=seat.revision, choices=found)
 
     @_call
@@ -291,19 +297,26 @@ class Service:
     def why(self, request: m.Why) -> Explanation:
         """Whether an action is legal, or how an expression comes by its value."""
         seat = self._seat(request)
-        return seat.game.why(request.question, seat.true_count(request.at, request.side), seat.viewer(request.side))
+        at, side = seat.true_count(request.at, request.side), seat.viewer(request.side)
+        if not request.suppose:
+            return seat.game.why(request.question, at, side)
+        playthrough = playthrough_of(seat.game)
+        count = playthrough.checked_count(at)
+        turn = playthrough.turn_at(count)
+        found = supposed(turn, request.suppose, turn.viewer(side), force=request.force)
+        return playthrough.why_supposing(request.question, count, side, found)
 
     @_call
     def why_not(self, request: m.WhyNot) -> Explanation:
         """Why a piece or place is not among the choices after `text`."""
         seat = self._seat(request)
-        return seat.game.state.why_not(request.text, request.word, seat.viewer(request.side))
+        return _state(seat, request).why_not(request.text, request.word, seat.viewer(request.side))
 
     @_call
     def odds(self, request: m.Forecast) -> Odds:
         """The exact odds of an action."""
         seat = self._seat(request)
-        return _state(seat.game, seat.true_count(request.at, request.side)).odds(
+        return _state(seat, request, request.at).odds(
             request.action, request.of, request.assuming, seat.viewer(request.side)
         )
 
@@ -311,7 +324,7 @@ class Service:
     def compare_odds(self, request: m.CompareOdds) -> OddsComparison:
         """The odds of the first few answers on offer, or of the roll that is awaited."""
         seat = self._seat(request)
-        state = _state(seat.game, seat.true_count(request.at, request.side))
+        state = _state(seat, request, request.at)
         return state.compare_odds(request.assuming, seat.viewer(request.side))
 
     @_call

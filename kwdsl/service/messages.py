@@ -81,7 +81,12 @@ class Asked(Seated):
     side: Name | None = Field(None, description="Answer as this side, which the seat must hold.")
 
 
-class Past(Asked):
+class Supposing(Asked):
+    suppose: list[Text] = Field([], max_length=20, description="Answer as if after these edits and actions.")
+    force: bool = Field(False, description="Answer although a supposed edit breaks a rule or leaves one undone.")
+
+
+class Past(Supposing):
     at: int | None = Field(None, description="Ask of the position after this many actions.")
 
 
@@ -90,7 +95,7 @@ class Look(Past):
     drawing: bool = False
 
 
-class Choose(Asked):
+class Choose(Supposing):
     text: Text = ""
 
 

@@ -64,3 +64,16 @@ def test_a_sheet_is_read_as_a_spreadsheet_saves_it(run, tmp_path):
 def test_a_bad_sheet_names_its_row(run, write, rows, message):
     run("new", SKIRMISH, "t.json")
     assert message in run("edit", "t.json", "--from", write("t.csv", rows), status=2)
+
+
+def test_each_question_takes_suppositions_and_saves_nothing(run, tmp_path):
+    run("new", SKIRMISH, "t.json")
+    before = (tmp_path / "t.json").read_bytes()
+    closing = ("--suppose", "place Able in 0402", "--suppose", "done")
+    assert "3 against 1" in run("odds", "t.json", "attack Yoke with Able", *closing)
+    assert "Yoke" in run("moves", "t.json", "attack", *closing)
+    assert "Combat" in run("show", "t.json", *closing)
+    fought = (*closing, "--suppose", "attack Yoke with Able", "--suppose", "roll 6")
+    assert run("why", "t.json", "result", *fought, "--json")["value"] == "routed"
+    assert "breaks rule 5" in run("why", "t.json", "turn", "--suppose", "place Baker in 0102")
+    assert (tmp_path / "t.json").read_bytes() == before

@@ -87,6 +87,10 @@ ASKS = {
     "odds of": to_act(lambda m: [outcome(m.state.odds, m.actions[0], of, side=m.side) for of in m.questions[::9]]),
     "compared odds": lambda m: outcome(m.state.compare_odds, side=m.side),
     "refusals": to_act(lambda m: [outcome(lambda text: m.state.apply(text).phase, text) for text in m.actions]),
+    "supposing": lambda m: [
+        outcome(lambda text: m.state.suppose(text, side=m.side).view(m.side), text)
+        for text in (*m.actions, "set turn to 2")
+    ],
     "advice": to_act(lambda m: m.state.advice()),
 }
 """The things that a side can ask in Python."""
@@ -103,6 +107,8 @@ CALLS = [
     lambda m, at: ("why", {"question": f"what is {m.names[-1]}"}),
     lambda m, at: ("odds", {"action": m.actions[0]}),
     lambda m, at: ("compare_odds", {"at": at}),
+    lambda m, at: ("view", {"suppose": m.actions[:1]}),
+    lambda m, at: ("why", {"question": m.questions[0], "suppose": m.actions[:1]}),
 ]
 """The things that a side can ask of the server. `at` is an earlier position, in the side's own numbers."""
 
