@@ -16,13 +16,12 @@ class Branch:
 
 
 def fitted(roots: Sequence[Branch], room: int) -> list[str]:
-    """The roots are always shown. Any other node comes with its ancestors, and with its siblings of the same rank.
-
-    So the parts of a sum are shown all or not at all, unless one is needed on the way to something more wanted.
+    """The roots are always shown. Any other node comes with its ancestors, and each of those with its siblings of the
+    same rank. So the parts of a sum are shown all or not at all.
     """
     shown = set(roots)
     room -= sum(len(root.lines) for root in roots)
-    for _, path, group in sorted(_groups(roots, ()), key=lambda found: found[0]):
+    for _, path, group in sorted(_groups(roots, (), 0), key=lambda found: found[0]):
         needed = {node for node in (*path, *group) if node not in shown}
         if (cost := sum(len(node.lines) for node in needed)) <= room:
             shown |= needed
@@ -31,12 +30,12 @@ def fitted(roots: Sequence[Branch], room: int) -> list[str]:
 
 
 def _groups(
-    nodes: Sequence[Branch], path: tuple[Branch, ...]
+    nodes: Sequence[Branch], path: tuple[Branch, ...], depth: int
 ) -> Iterator[tuple[tuple[int, int], tuple[Branch, ...], list[Branch]]]:
     for rank in {node.rank for node in nodes}:
-        yield (rank, len(path)), path, [node for node in nodes if node.rank == rank]
+        yield (rank, depth), path, [node for node in nodes if node.rank == rank]
     for node in nodes:
-        yield from _groups(node.children, (*path, node))
+        yield from _groups(node.children, (*path, *(one for one in nodes if one.rank == node.rank)), depth + 1)
 
 
 def _lines(nodes: Sequence[Branch], shown: set[Branch]) -> Iterator[str]:

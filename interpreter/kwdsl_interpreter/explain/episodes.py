@@ -1,6 +1,7 @@
 """What the log told of the occasion that a value belongs to, such as the battle behind a result."""
 
 from dataclasses import replace
+from math import inf
 
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.ir.dependencies import within
@@ -12,6 +13,8 @@ from kwdsl_interpreter.views.story import story
 
 from .history import History
 
+_AFTERMATH = 2
+"""Once so many sentences have followed the action that gave the value, no further action is told."""
 _ACTIONS = 40
 """The most actions, each way, that an episode is followed for."""
 
@@ -35,13 +38,15 @@ def episode(engine: Engine, side: str | None, position: Position, depth: int, th
     frames = list(position.frames())[::-1]
     actions = [index + 1 for index in range(max(0, depth - 3), depth) if "action" in frames[index].names]
     start, first = _opening(then, actions[-1] if actions else depth)
-    texts: list[str] = []
+    texts, limit = list[str](), inf
     for action in range(start, min(last, then.action + _ACTIONS) + 1):
         happenings = then.happenings(action)
         later = range((then.cut or 0) if action == then.action else 0, len(happenings)) if action >= then.action else ()
         end = next((index + 1 for index in later if len(happenings[index].after.stack) < depth), None)
         texts += (one.text for one in told(engine, side, replace(then, action=action), first, end))
-        if end is not None:
+        if action == then.action:
+            limit = len(texts) + _AFTERMATH
+        if end is not None or len(texts) >= limit:
             break
         first = 0
     return texts

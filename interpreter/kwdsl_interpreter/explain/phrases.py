@@ -2,6 +2,7 @@
 
 import re
 
+from kwdsl_interpreter.actions.notation import form_of
 from kwdsl_interpreter.english import plural, spaced, with_article
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
@@ -114,7 +115,9 @@ class Phrases:
                 then = Phrases(earlier, Words(self.program, earlier.visibility))
                 return f"{then.name(expr.part, position.at_start_of(expr.occasion), env)} at the start"
             case x.Tally():
-                return f"the number of times that {spaced(expr.deed)} happened this {spaced(expr.occasion)}"
+                action, during = self.program.actions.get(expr.deed), self.program.title_of(expr.occasion)
+                deed = f"`{form_of(action)}` was played" if action else f"{self.program.title_of(expr.deed)} happened"
+                return f"the number of times that {deed} in this {during.removeprefix('the ')}"
             case x.Op(builtin=Builtin.COUNT):
                 counted = of(expr.args[0])
                 return f"the number of {counted[4:]}" if counted.startswith("the ") else f"the count of {counted}"

@@ -14,7 +14,7 @@ from kwdsl_interpreter.fitting import Branch, fitted
 from kwdsl_interpreter.results import Datum, Model, Rule
 
 SCREEN_LINES = 24
-_STORY_LINES = 6
+_STORY_LINES = 7
 _MAIN_FIGURES = 4
 """How deep the arithmetic of a derivation is wanted as much as its modifiers."""
 WIDTH = 100
@@ -161,7 +161,7 @@ def _render(reason: Reason, level: int, cut: _Cut) -> list[str]:
         parts = rule.file.replace("\\", "/").split("/")
         place = f"{'/'.join(parts[-2:] if parts[-1] == 'variant.kw' else parts[-1:])}:{reason.line or rule.line}"
         if mark == "doctrine":
-            name = f"doctrine {rule.label}"
+            name = f"doctrine {_label(rule)}"
         else:
             name = f"rule {_label(rule)} ({mark})" if mark else f"rule {_label(rule)}"
         paragraphs = [f"{text} {name}: {rule.statement} [{place}]"]
@@ -211,14 +211,13 @@ def _branch(reason: Reason, level: int, quoted: frozenset[Rule | None] = frozens
 
 
 def _shortened_story(story: tuple[str, ...]) -> list[str]:
-    """As many sentences as fit. A battle's last ones, on retreats and advances, matter least."""
-    lines: list[str] = []
-    for text in story:
-        more = textwrap.wrap(text, WIDTH, initial_indent="  | ", subsequent_indent="  |   ")
-        if len(lines) + len(more) > _STORY_LINES:
-            return [*lines, "  | …"]
-        lines += more
-    return lines
+    """Its first sentence, which says who and where, and as many of its last ones as fit."""
+    told = [textwrap.wrap(text, WIDTH, initial_indent="  | ", subsequent_indent="  |   ") for text in story]
+    gap: list[str] = []
+    while sum(map(len, told)) + len(gap) > _STORY_LINES and len(told) > 2:
+        del told[1]
+        gap = ["  | …"]
+    return [line for sentence in (*told[:1], gap, *told[1:]) for line in sentence]
 
 
 def _label(rule: Rule) -> str:

@@ -115,7 +115,11 @@ def _comparison_text(found: OddsComparison) -> Iterator[str]:
     is_short = all(len(one.action) <= _LABEL for one in answers) and len(answers) <= _RESULTS
     labels = [one.action for one in answers] if is_short else list(ascii_uppercase[: len(answers)])
     for label, one in zip(labels, answers, strict=True):
-        told = [f"Unknown, because of rule {one.hidden_by.label}."] if one.hidden_by else map(_sentence, one.heading)
+        told = (
+            [f"Unknown, because of rule {spaced(one.hidden_by.label)}."]
+            if one.hidden_by
+            else map(_sentence, one.heading)
+        )
         name = f"`{one.action}`" if is_short else f"{label}  `{one.action}`"
         if (text := " ".join(told)) or not is_short:
             yield from _wrapped(f"{name}: {text}" if text else name, "  ", "     ")
@@ -159,7 +163,9 @@ def _heading(found: Odds) -> Iterator[str]:
         yield from _wrapped(f"{capitalised(figure)}:", "  ", "    ")
         for one in modifiers:
             cause = "; ".join(one.causes) or one.rule.statement
-            yield from _wrapped(f"{one.change}  {cause} [{one.rule.label}]", "    ", " " * (len(one.change) + 6))
+            yield from _wrapped(
+                f"{one.change}  {cause} [{spaced(one.rule.label)}]", "    ", " " * (len(one.change) + 6)
+            )
 
 
 def _rows(found: Odds) -> Iterator[str]:

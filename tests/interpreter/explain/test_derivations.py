@@ -11,7 +11,11 @@ from kwdsl_interpreter.fitting import Branch, fitted
 def test_the_most_wanted_lines_are_kept_with_their_ancestors():
     deep = Branch(["deep"], 1)
     roots = [Branch(["root"], 1, [Branch(["a"], 2), Branch(["b"], 2, [deep]), Branch(["c"], 3)])]
-    assert [fitted(roots, room) for room in (1, 3, 4)] == [["root"], ["root", "b", "deep"], ["root", "a", "b", "deep"]]
+    assert [fitted(roots, room) for room in (2, 3, 4)] == [
+        ["root", "c"],
+        ["root", "a", "b"],
+        ["root", "a", "b", "deep"],
+    ]
 
 
 def test_a_battle_is_told_with_its_place_figures_modifiers_and_losses(ebb):
