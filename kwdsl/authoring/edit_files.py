@@ -74,7 +74,9 @@ def _row(where: str, row: dict[str, str], program: Program) -> Iterator[str]:
         hint = suggestion(name, [piece.name for piece in program.pieces])
         raise UsageError(f"{where}: There is no piece named {name}. {hint}".strip())
     piece = None if index is None else program.pieces[index]
-    if piece and place:
+    if piece and piece.type in program.carriers and _is_piece(place, program):
+        yield f"place '{piece.name}' on '{program.pieces[program.piece_index[place.casefold()]].name}'"
+    elif piece and place:
         yield f"place '{piece.name}' in {place}"
     for state, value in row.items():
         if piece and f"{piece.type}.{state}" in program.attributes:
@@ -83,6 +85,10 @@ def _row(where: str, row: dict[str, str], program: Program) -> Iterator[str]:
             yield f"set {place}.{state} to {value}"
         else:
             raise UsageError(f"{where}: This row has no piece or hex with a state named {state}.")
+
+
+def _is_piece(cell: str, program: Program) -> bool:
+    return cell.casefold() in program.piece_index and cell.casefold() not in program.board.index
 
 
 def _place(cell: str, program: Program) -> str:

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from kwdsl.record.entries import Edit
+
 from .common import AsJson, RecordFile, command, opened, say, say_json
 from .games import At
 
@@ -22,5 +24,7 @@ def advice(
     game = opened(file)
     state = game.state if at is None else game.at(at)
     played = game.actions[at] if at is not None and at < len(game.actions) else None
+    if isinstance(played, Edit):
+        played = None
     found = state.advice(" ".join(action) if action else played)
     say_json(found) if as_json else say(found)

@@ -13,7 +13,7 @@ from kwdsl.api.rulebook import rules_of
 from kwdsl.api.state import turn_of
 from kwdsl.record.disk import Conflict
 from kwdsl.record.game import playthrough_of
-from kwdsl.referee.edits import clearing, statements_of
+from kwdsl.referee.edits import breaches, clearing, statements_of
 from kwdsl.referee.supposing import Supposed, has_secrets, supposed
 
 from . import display
@@ -74,6 +74,8 @@ def new(
     made.save(file, over=force)
     if not as_json:
         say(f"Started {made.book.title} in {file}.")
+    for breach in breaches(turn_of(made.state), None) if empty else ():
+        say(f"Note: {breach}", error=True)
     _report(made, len(made.actions), as_json)
 
 

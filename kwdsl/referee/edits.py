@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kwdsl.compiler.diagnostics import Diagnostic, Problem
@@ -11,7 +11,7 @@ from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.explain.questions import explainer_at
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.ir.expressions import Guard
-from kwdsl_interpreter.ir.program import Program
+from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.machine import Change, Editor, Happening, Omission
 
 from .errors import DoubtfulEdit, UsageError
@@ -54,9 +54,10 @@ def statements_of(*texts: str) -> list[Statement]:
 
 
 def clearing(program: Program) -> list[str]:
-    """The statements that take every piece off the map. Those in boxes stay there."""
-    types = dict.fromkeys(piece.type for piece in program.pieces)
-    return [f"place (each {name} where {name}.hex is not nothing) in nothing" for name in types]
+    """The statements that take every piece off the map. Cargo goes first, so that it is unloaded."""
+    types = dict.fromkeys((*program.carriers, *(piece.type for piece in program.pieces)))
+    where = "aside" if "aside" in program.board.boxes else "nothing"
+    return [f"place (each {name} where {name}.hex is not nothing) in {where}" for name in types]
 
 
 def edited(turn: Turn, statements: Sequence[Statement], *, force: bool) -> Edited:
@@ -82,6 +83,7 @@ def edited(turn: Turn, statements: Sequence[Statement], *, force: bool) -> Edite
         already = _broken(turn) if broken else []
         caveats = (
             *(_omitted(rules.engine, one) for one in editor.omissions),
+            *_left_loose(turn, after),
             *(_breach(after, guard) for guard in broken if guard not in already),
         )
     if caveats and not force:
@@ -124,6 +126,21 @@ def _quoted(statement: Statement, message: str, problem: Problem | None = None) 
         excerpt=statement.text,
     )
     return f"{statement.where}: {str(found).partition('error: ')[2]}"
+
+
+def _left_loose(before: Turn, after: Turn) -> Iterator[str]:
+    """Rules about a type of piece that is carried often take its carrier for granted."""
+    program = after.rules.program
+
+    def is_loose(turn: Turn, piece: int, column: int) -> bool:
+        facts = turn.position.facts
+        return program.board.is_hex(facts[PLACES][piece]) and facts[column][piece] is None
+
+    for type_name, column in program.carriers.items():
+        for piece in program.pieces_of(type_name):
+            if is_loose(after, piece, column) and not is_loose(before, piece, column):
+                name = program.pieces[piece].name
+                yield f"Nothing carries {name}, and the rules may not allow for that. Write `place {name} on PIECE`."
 
 
 def _broken(turn: Turn) -> list[Guard]:

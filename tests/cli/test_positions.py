@@ -77,3 +77,19 @@ def test_each_question_takes_suppositions_and_saves_nothing(run, tmp_path):
     assert run("why", "t.json", "result", *fought, "--json")["value"] == "routed"
     assert "breaks rule 5" in run("why", "t.json", "turn", "--suppose", "place Baker in 0102")
     assert (tmp_path / "t.json").read_bytes() == before
+
+
+def test_a_carried_piece_goes_on_its_carrier(run, write):
+    rule = 'rule G "Guns."\n    piece gun from "guns.csv"\n        side: side\n    carry gun on unit\n'
+    write("guns/guns.csv", "id,side\nBertha,red\n")
+    run("new", write("guns/variant.kw", f'variant "Guns" of "{SKIRMISH}"\n{rule}'), "t.json")
+    assert "Nothing carries Bertha" in run("edit", "t.json", "place Bertha in 0101", status=1)
+    run("edit", "t.json", "--from", write("t.csv", "piece,hex\nBertha,Able\nAble,0201\n"))
+    assert (value("Bertha.carrier"), value("Bertha.hex")) == ("Able", "0201")
+
+
+@pytest.mark.parametrize("game", kwdsl.games())
+def test_each_game_starts_empty_with_no_rule_broken(run, game):
+    assert "breaks rule" not in run("new", game, "t.json", "--empty", "--dice", "manual")
+    view = kwdsl.Game.open("t.json").state.view("referee")
+    assert {piece.place for piece in view.pieces}.isdisjoint(one.name for one in view.hexes)
