@@ -105,6 +105,7 @@ def test_an_edit_in_the_middle_of_a_battle_leaves_the_die_awaited(start):
         ("place Able", "ends too soon"),
         ("set long_game to yes", "options are chosen"),
         ("set Able.strength to 9", "A variant changes"),
+        ("set turn to 2", "begin at PHASE when turn is"),
         ("set points to red", "number"),
         ("set die to 3", "No attack is under way"),
         ("do bonsu(1)", "bonus"),

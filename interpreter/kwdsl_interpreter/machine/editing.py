@@ -10,7 +10,7 @@ from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.expressions import NO_RULE, Expr, Guard
+from kwdsl_interpreter.ir.expressions import NO_RULE, Expr, Guard, Read
 from kwdsl_interpreter.ir.program import PLACES, Beginning
 from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.limits import check_deadline
@@ -62,6 +62,8 @@ class Editor(Machine):
         """What `place` and `set` change counts as having been so since each open occasion began."""
         if isinstance(change, Start):
             return self._started(position, change)
+        if isinstance(change, i.Store) and isinstance(change.into, Read):
+            self._check_not_counted(position, change.into)
         if isinstance(change, i.Place) and change.place.type.form is not Form.PIECE:
             after = self._put(position, change)
         else:
@@ -92,6 +94,15 @@ class Editor(Machine):
             if not (decide.attached and self._has_started):
                 return None
         return super()._decide(decide, position)
+
+    def _check_not_counted(self, position: Position, state: Read) -> None:
+        """A loop has listed its values already, so it would go on from the old one."""
+        for frame in position.frames():
+            for step in self.program.blocks[frame.block].code[: frame.pc]:
+                if isinstance(step, i.Next) and frame.pc < step.target and isinstance(step.variable, Read):
+                    if (name := step.variable.attribute) == state.attribute:
+                        message = f"The sequence of play counts {name}. Write `begin at PHASE when {name} is VALUE`."
+                        raise Fault(message, state.span)
 
     def _until(self, position: Position, depth: int, pc: int | None = None) -> Position:
         """Runs until only `depth` frames are open, and the innermost has come to `pc` if that is given."""

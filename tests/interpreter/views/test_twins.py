@@ -89,7 +89,7 @@ ASKS = {
     "refusals": to_act(lambda m: [outcome(lambda text: m.state.apply(text).phase, text) for text in m.actions]),
     "supposing": lambda m: [
         outcome(lambda text: m.state.suppose(text, side=m.side).view(m.side), text)
-        for text in (*m.actions, "set turn to 2")
+        for text in (*m.actions, "begin at game_turn")
     ],
     "advice": to_act(lambda m: m.state.advice()),
 }
