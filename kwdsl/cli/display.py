@@ -50,9 +50,12 @@ def status(view: View) -> str:
     if view.outcome:
         lines.append(textwrap.fill(f"The game is over. {view.outcome}", WIDTH))
     elif decision := view.decision:
-        inner = takewhile(lambda title: title not in view.phase, reversed(decision.occasions))
+        # A worded question says what is under way. A plain one needs the names of the procedures around it.
+        inner = () if view.status else takewhile(lambda title: title not in view.phase, reversed(decision.occasions))
         where = " > ".join((*view.phase, *reversed(list(inner))))
-        lines += filter(None, (where, textwrap.fill(f"{decision.prompt} [rule {decision.rule.label}]", WIDTH)))
+        lines += filter(
+            None, (where, textwrap.fill(f"{decision.prompt} [rule {decision.rule.label.replace('_', ' ')}]", WIDTH))
+        )
         lines += _answers(decision)
     return "\n".join(lines)
 
@@ -80,20 +83,26 @@ def explanation(found: Explanation, command: str, depth: int | None = None, *, f
 
 
 def _answers(decision: Decision) -> list[str]:
-    """How to type each answer. Those that the decision is about come with their help, if the rulebook has any."""
-    helped = {offer.form: offer.help for offer in decision.offers if offer.help and not offer.free}
-    if helped and decision.decline:
-        helped["done"] = f"{decision.decline.removesuffix('.')}."
-    width = min(max(map(len, helped), default=0), _FORM_WIDTH)
+    """How to type each answer, with its help if the rulebook has any."""
+    main = {offer.form: offer.help for offer in decision.offers if offer.help and not offer.free}
+    free = {offer.form: offer.help for offer in decision.offers if offer.help and offer.free and offer.form not in main}
+    if main and decision.decline:
+        main["done"] = f"{decision.decline.removesuffix('.')}."
+    width = min(max(map(len, main | free), default=0), _FORM_WIDTH)
+    lines = _helped(main, width)
+    if others := [form for form in (*decision.forms, *decision.unlisted) if form not in main | free]:
+        lines.append(wrapped("  Also: " if main else "  Type: ", others, " | "))
+    return [*lines, "And at any time:", *_helped(free, width)] if free else lines
+
+
+def _helped(helps: dict[str, str], width: int) -> list[str]:
     lines = []
-    for form, help in helped.items():
+    for form, help in helps.items():
         head = f"  {form:<{width}}  "
         if len(form) > width:
             lines.append(head.rstrip())
             head = " " * (width + 4)
         lines += textwrap.wrap(help, WIDTH, initial_indent=head, subsequent_indent=" " * len(head))
-    if others := [form for form in (*decision.forms, *decision.unlisted) if form not in helped]:
-        lines.append(wrapped("  Also: " if helped else "  Type: ", others, " | "))
     return lines
 
 

@@ -69,6 +69,8 @@ def test_why_agrees_with_apply(game, scenario, place, random):
         why = state.why(text)
         try:
             state.apply(text)
+        except kwdsl.MalformedAction:  # `why` may read it loosely, but must then say how.
+            assert why.reading or why.legal is not True
         except kwdsl.IllegalAction as error:
             assert (why.legal, why.reasons) == (False, error.explanation.reasons)
             assert why.rules or not isinstance(error, kwdsl.ForbiddenAction)

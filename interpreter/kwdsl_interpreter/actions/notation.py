@@ -321,7 +321,7 @@ class Reader:
             names = [piece.name for piece in pieces if type_name in ("", piece.type)]
             raise self._fail(f"There is no {type_name or 'piece'} {token!r}.", lambda: self._stack_hint(token, names))
         if type_name not in ("", pieces[index].type):
-            raise self._fail(f"{token} is not a {type_name}.")
+            raise self._fail(f"{token} is not {'an' if type_name[0] in 'aeio' else 'a'} {type_name}.")
         return index
 
     def _stack_hint(self, token: str, names: list[str]) -> str:
