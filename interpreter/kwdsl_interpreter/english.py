@@ -18,6 +18,11 @@ def with_article(noun: str) -> str:
     return noun if noun.casefold().startswith("the ") else f"the {noun}"
 
 
+def indefinite(noun: str) -> str:
+    """It goes by the first letter, and takes a "u" to sound as in "unit"."""
+    return f"an {noun}" if noun.casefold().startswith(tuple("aeio")) else f"a {noun}"
+
+
 def plural(name: str) -> str:
     if name.endswith("y") and name[-2:-1] not in "aeiou":
         return f"{name[:-1]}ies"

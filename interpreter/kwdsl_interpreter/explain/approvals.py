@@ -34,7 +34,7 @@ def approval(explainer: Explainer, position: Position, pending: Prompt | Chance,
     if answer.offer.price:
         cost, left = number_text(answer.cost), number_text(pending.balance)
         account = explainer.program.title_of(pending.decide.account)
-        price = f"It counts for {cost} of the {left} left ({account})."
+        price = f"It pays {cost} of the {left} {'owed' if pending.decide.must else 'left'} in {account}."
         if pending.decide.at_least:
             price = f"It pays {cost}, and at least {left} in {account} must be paid."
         reasons.append(explainer.fact(price))

@@ -34,6 +34,8 @@ _MEMBERS = 20
 """The most members of a collection that are explained one by one."""
 _WITNESSES = 3
 _CHANGES = 8
+AFFIRMED, DENIED = "That is so by", "That is not so by"
+"""How a clause that sets a truth is introduced."""
 _SIGNS = {
     Change.SET: "It is ",
     Change.ADD: "+",
@@ -259,7 +261,7 @@ class Explainer(BaseExplainer):
         change = f"{_SIGNS[modifier.change]}{shown}"
         text = f"{change.replace('+-', '-').replace('--', '+')} by"
         if modifier.amount.type == TRUTH:
-            text = "That is so by" if amount else "That is not so by"
+            text = AFFIRMED if amount else DENIED
         reason = self.clause(
             text, "modifies", modifier.guard, position, env, *self.facts(modifier.amount, position, env)
         )
@@ -413,7 +415,10 @@ class Explainer(BaseExplainer):
         if expr.subject is None:
             return self.fact(f"{deed} has {'already' if value else 'not'} happened {when}")
         subject = self.value(expr.subject, position, env)
-        text = f"{self.words.shown(subject, expr.subject.type)} did {'' if value else 'not '}{deed} {when}"
+        who = self.words.shown(subject, expr.subject.type)
+        text = f"{who} did {'' if value else 'not '}{deed} {when}"
+        if action:
+            text = f"{who} has {'already' if value else 'not'} used `{deed}` in {when}"
         return self.fact(text, **self._mentions((subject, expr.subject.type)))
 
     def changes(self, state: x.Read, subject: Value) -> list[Reason]:

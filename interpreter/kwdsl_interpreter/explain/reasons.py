@@ -9,12 +9,12 @@ from typing import Literal, NamedTuple
 
 from pydantic import computed_field
 
-from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.fitting import Branch, fitted
 from kwdsl_interpreter.results import Datum, Model, Rule
 
 SCREEN_LINES = 24
 _STORY_LINES = 7
+_FURTHER_RULES = 2
 _MAIN_FIGURES = 4
 """How deep the arithmetic of a derivation is wanted as much as its modifiers."""
 WIDTH = 100
@@ -121,7 +121,8 @@ class Explanation(Model):
         for reason in _shown(self.reasons, cut):
             lines += _render(reason, 1, cut)
         told = [reason for reason in self.reasons if cut.secondary or not reason.secondary]
-        lines += textwrap.wrap(self._also_against(told), WIDTH, initial_indent="  ", subsequent_indent="    ")
+        for text in self._also_against(told):
+            lines += textwrap.wrap(text, WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
         return lines + self._rests_on(told)
 
     @staticmethod
@@ -136,11 +137,15 @@ class Explanation(Model):
             rests.append("reconstructed values")
         return textwrap.wrap(f"This rests on {' and on '.join(rests)}.", WIDTH) if rests else []
 
-    def _also_against(self, told: list[Reason]) -> str:
-        cited = {reason.rule for reason in told}
-        against = (reason.rule for reason in self.reasons if reason.role == "forbids" and reason.rule not in cited)
-        labels = dict.fromkeys(_label(rule) for rule in against if rule)
-        return f"Also against it: {'rule' if len(labels) == 1 else 'rules'} {listed(labels)}." if labels else ""
+    def _also_against(self, told: list[Reason]) -> list[str]:
+        """A line for each of the first few other rules that forbid it, with its first fact or else its statement."""
+        cited = {reason.rule.number for reason in told if reason.rule}
+        lines: dict[str, str] = {}
+        for reason in self.reasons:
+            if reason.role == "forbids" and (rule := reason.rule) and rule.number not in cited:
+                facts = (one.text for one in reason.reasons if one.applied and not one.minor and one.role == "fact")
+                lines.setdefault(rule.number, f"Also against it: {next(facts, rule.statement)} [{_label(rule)}]")
+        return list(lines.values())[:_FURTHER_RULES]
 
 
 def _shown(reasons: tuple[Reason, ...], cut: _Cut) -> list[Reason]:
@@ -226,11 +231,35 @@ def _label(rule: Rule) -> str:
 
 def _beneath(reason: Reason) -> list[Reason]:
     """What is told under a reason, without a step that only hands the same figure on under another name."""
-    inner = [one for one in reason.reasons if one.applied and not one.minor]
+    inner = _unrepeated(reason)
     figure = reason.text.rpartition(" is ")[2]
     if len(inner) == 1 and inner[0].role == "fact" and inner[0].text.endswith(f" is {figure}") and reason.figure:
         return _beneath(inner[0])
     return inner
+
+
+def _unrepeated(parent: Reason) -> list[Reason]:
+    """The reasons under one. A fact that only repeats the parent or a sibling hands its own reasons on to that."""
+    found: list[Reason] = []
+    for one in (one for one in parent.reasons if one.applied and not one.minor):
+        if _repeats(one, parent):
+            found += _unrepeated(one)
+            continue
+        for index, other in enumerate(found):
+            if _repeats(one, other) or _repeats(other, one):
+                fuller = other if _repeats(one, other) else one
+                reasons = (*other.reasons, *(inner for inner in one.reasons if inner not in other.reasons))
+                found[index] = fuller.model_copy(update={"reasons": reasons, "figure": one.figure or other.figure})
+                break
+        else:
+            found.append(one)
+    return found
+
+
+def _repeats(one: Reason, other: Reason) -> bool:
+    """Whether a fact says no more than another, as "A is 1" beside "A is 1, which is more than 0"."""
+    is_alike = one.role == other.role == "fact" and one.rule in (None, other.rule)
+    return is_alike and (other.text.startswith(f"{one.text}, which ") or (one.text == other.text and not one.figure))
 
 
 def _joined(reasons: list[Reason]) -> list[Reason]:
@@ -249,4 +278,5 @@ def _joined(reasons: list[Reason]) -> list[Reason]:
 def _sort_of(reason: Reason) -> str:
     """ "the attack of " for "the attack of A is 3", if nothing is told under it."""
     head, of, rest = reason.text.partition(" of ")
-    return head + of if reason.figure and reason.role == "fact" and " is " in rest and not _beneath(reason) else ""
+    is_plain = " is " in rest and ", which " not in rest
+    return head + of if reason.figure and reason.role == "fact" and is_plain and not _beneath(reason) else ""

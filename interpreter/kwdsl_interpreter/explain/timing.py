@@ -9,15 +9,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kwdsl_interpreter.actions.decisions import Prompt
-from kwdsl_interpreter.actions.notation import Reading, form_of
+from kwdsl_interpreter.actions.notation import Reading, form_of, verb_of
 from kwdsl_interpreter.actions.sites import Chain, Condition, Site, conditions_of, sites_of
-from kwdsl_interpreter.english import listed
+from kwdsl_interpreter.english import indefinite, listed, spaced
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.ir.dependencies import within
-from kwdsl_interpreter.ir.expressions import Can, Expr, Field, Occupants, Read, free_names
+from kwdsl_interpreter.ir.expressions import Can, Const, Expr, Field, Occupants, Read, free_names
 from kwdsl_interpreter.ir.instructions import Chance, Instead, Jump, Next, Offer
 from kwdsl_interpreter.ir.program import PLACES, Action, Mode, Program
-from kwdsl_interpreter.ir.types import SIDE, TRUTH, Value
+from kwdsl_interpreter.ir.types import SIDE, TRUTH, Form, Value
 from kwdsl_interpreter.machine import Machine
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.views.decision import decision
@@ -131,6 +131,35 @@ class _Prospect(NamedTuple):
         return self.when is _When.ELSEWHERE, self.is_rare and self.when >= _When.MAY_COME, self.depth, self.when
 
 
+class _Owner(NamedTuple):
+    """The one side that could take an action, because it is taken with a piece of that side."""
+
+    side: str
+    fact: str
+
+
+def _owner(explainer: Explainer, position: Position, said: Reading) -> _Owner | None:
+    """None if the action may as well be aimed at the piece, or if that is secret."""
+    words, parameters = explainer.words, said.action.parameters
+    is_move = any(parameter.mode is Mode.PATH for parameter in parameters)
+    for parameter, value in zip(parameters, said.values, strict=True):
+        type_, domain = parameter.type.member, parameter.domain
+        if parameter.mode not in (Mode.ONE, Mode.SET) or type_.form is not Form.PIECE or domain is None:
+            continue
+        if value is None or (attribute := f"{type_}.side") not in explainer.program.attributes:
+            continue
+        for piece in words.visibility.ordered(parameter.members(value), parameter.type)[:1]:
+            with suppress(Fault, Secret):
+                read = Read(SIDE, domain.span, attribute=attribute, subject=Const(type_, domain.span, piece))
+                if (side := explainer.value(read, position, {})) is None:
+                    continue
+                is_by_actor = free_names(domain) == {"actor"}
+                if is_move or (is_by_actor and piece in explainer.value(domain, position, {"actor": side})):
+                    kind = indefinite(f"{words.shown(side, SIDE)} {spaced(str(type_))}")
+                    return _Owner(side, f"{words.shown(piece, type_)} is {kind}")
+    return None
+
+
 class Timing:
     """When an action is on offer, seen from one position."""
 
@@ -195,32 +224,43 @@ class Timing:
 
     def elsewhere(self, actor: str | None) -> list[Reason]:
         """The place in the sequence of play that is of most use to the asker, and then the others in one sentence."""
-        prospects = sorted(
-            (
-                self._prospect(site, offer, one)
-                for one in self.readings
-                for site, offer in self.sites.offers(one.action.name)
-                if not self._shut_offer(site, offer, frozenset())
-            ),
-            key=lambda one: one.rank,
-        )
+        owner = _owner(self.explainer, self.position, self.readings[0])
+        side = owner.side if owner else None
+        places = [
+            (site, offer, one)
+            for one in self.readings
+            for site, offer in self.sites.offers(one.action.name)
+            if not self._shut_offer(site, offer, frozenset())
+        ]
+        own = [place for place in places if not self._is_always_anothers(place[0], side)]
+        if not own:  # Another side moves the piece, as in a retreat that the victor chooses.
+            owner, side, own = None, None, places
+        prospects = sorted((self._prospect(*place, side, actor) for place in own), key=lambda one: one.rank)
+        waiting = owner if actor not in (None, side) else None
         for index, one in list(enumerate(prospects))[:_TRIALS]:
-            prospects[index] = self._tried(one, actor)
+            prospects[index] = self._tried(one, side or actor)
             if prospects[index].is_legal:
                 prospects.insert(0, prospects.pop(index))
                 break
-        reasons = [self._offered(one) for one in prospects] + self._free()
+        reasons = [self._offered(one, side if waiting else None) for one in prospects] + self._free()
         if not reasons:
             text = "No decision offers it. Only the rules themselves carry it out, under"
             return [self.explainer.fact(text, self.readings[0].action.rule, role="forbids")]
         homes = dict.fromkeys(home for one in prospects for home in homes_of(self.program, one.site.block))
         named = set(homes_of(self.program, prospects[0].site.block)) if prospects else set()
-        reasons[0] = reasons[0].model_copy(update={"text": f"Not now. {reasons[0].text}"})
+        opening = "Not now."
+        if waiting:
+            opening = f"Not now: {waiting.fact}, and it is {self.explainer.words.shown(actor, SIDE)} who is to act."
+        reasons[0] = reasons[0].model_copy(update={"text": f"{opening} {reasons[0].text}"})
         if not (others := [home for home in homes if home not in named]):
             return [reasons[0], *secondary(reasons[1:])]
         if len(others) > _HOMES:
             others[_HOMES - 1 :] = [f"{len(others) - _HOMES + 1} other places"]
         return [reasons[0], *secondary(reasons[1:]), self.explainer.fact(f"It is also offered in {listed(others)}.")]
+
+    def _is_always_anothers(self, site: Site, side: str | None) -> bool:
+        decider = self.sites.decide(site).side
+        return side is not None and isinstance(decider, Const) and decider.value != side
 
     def _subject(self, action: Action) -> str:
         return f"`{form_of(action)}`" if len({form_of(one.action) for one in self.readings}) > 1 else "It"
@@ -238,10 +278,11 @@ class Timing:
             if offer.action == one.action.name
         ]
 
-    def _offered(self, one: _Prospect) -> Reason:
+    def _offered(self, one: _Prospect, side: str | None) -> Reason:
+        """`side` is the side that it is offered to, if that is not the side to act."""
         homes = list(dict.fromkeys(homes_of(self.program, one.site.block)))[:_HOMES]
         said = {
-            _When.RESUMES: f"that goes on once this {one.during} is over",
+            _When.RESUMES: f"it can be done once this {one.during} is over",
             _When.TO_COME: f"that is still to come in this {one.during}",
             _When.MAY_COME: f"that may still come in this {one.during}",
             _When.OVER: f"that is over for this {one.during}",
@@ -254,6 +295,9 @@ class Timing:
             text = f"as things stand, it would {'' if one.is_legal else 'not '}be legal then"
             facts.append(self.explainer.fact(text))
         text = f"{self._subject(one.said.action)} is offered in {listed(homes)}, by"
+        if side:
+            who = self.explainer.words.shown(side, SIDE)
+            text = f"{who} is offered `{verb_of(one.said.action)}` in {listed(homes)}, by"
         return self.explainer.fact(text, one.offer.guard.rule, facts, role="offers", line=one.offer.guard.span.line)
 
     def _value(self, expr: Expr, position: Position) -> Value:
@@ -262,23 +306,37 @@ class Timing:
             return self.evaluator.value(expr, position, {})
         return None
 
-    def _prospect(self, site: Site, offer: Offer, said: Reading) -> _Prospect:
-        """It is seen from the innermost open occasion that leads to the site."""
+    def _prospect(self, site: Site, offer: Offer, said: Reading, side: str | None, actor: str | None) -> _Prospect:
+        """It is seen from the innermost open occasion that leads to the site; for `side`, if only that could act."""
         chains, outer, inner = self.sites.chains(site), self.position, ""
         for depth, frame in enumerate(self.position.frames()):
-            if frame.block in chains:
-                when, there, chain = min(self._ways(outer, chains[frame.block]), key=lambda way: way[0])
+            leading = chains.get(frame.block, [])
+            if side:  # A decision whose side cannot be told yet is taken to be that of the side to act.
+                leading = [chain for chain in leading if (self._decider(outer, chain) or actor) == side]
+            if leading:
+                when, there, chain = min(self._ways(outer, leading), key=lambda way: way[0])
                 around = frame.block
                 if any("phase" in self.program.blocks[one.block].names for one in chain[1:]):
                     around = (outer.frame("phase") or frame).block
                 during = inner if when is _When.RESUMES else _whole(self.program, around)
                 is_rare = any(map(self.sites.conditions, chain))
                 return _Prospect(when, depth, site, offer, said, there, during, is_rare)
-            inner = "action" if "action" in frame.names else title_of_block(self.program, frame.block)
+            inner = title_of_block(self.program, frame.block)
+            if (action := self.program.actions.get(frame.names[0])) and action.name not in self.program.titles:
+                inner = f"`{verb_of(action)}` action"
             for column, values in self.program.resets(frame.names):
                 outer = outer.with_column(column, values)
             outer = outer.popped()
         return _Prospect(_When.ELSEWHERE, 0, site, offer, said)
+
+    def _decider(self, outer: Position, chain: Chain) -> Value:
+        """The side that decides at the end of a chain. None if it is secret, or cannot be worked out yet."""
+        machine, position = Machine(self.evaluator), outer.at(chain[0].pc)
+        with suppress(Fault, Secret):
+            for opener, site in zip(chain, chain[1:], strict=False):
+                position = (machine.step(self.sites.instruction(opener), position) or position).at(site.pc)
+            return self._value(self.sites.decide(chain[-1]).side, position)
+        return None
 
     def _ways(self, outer: Position, chains: Sequence[Chain]) -> Iterator[tuple[_When, Position | None, Chain]]:
         ahead = self._ahead(outer)

@@ -1,5 +1,6 @@
 """The modifiers that changed the figures in a line."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from kwdsl_interpreter.explain.derivation import Explainer
@@ -10,6 +11,9 @@ from kwdsl_interpreter.views.wording import Narrator
 from .branches import Taken
 from .results import Modifier
 
+_BARE = re.compile(r" is (not )?among |, which is |, not | gives .* at .*column ")
+"""How the explainer words a membership, a comparison and a look-up in a table."""
+
 
 def modifiers_of(narrator: Narrator, side: str | None, taken: Taken) -> list[Modifier]:
     """Each is explained at the moment when its figure was fixed, if that was after the odds were asked for."""
@@ -19,13 +23,23 @@ def modifiers_of(narrator: Narrator, side: str | None, taken: Taken) -> list[Mod
     return list(dict.fromkeys(_within(facts, "")))
 
 
+def _cause(modifier: Reason) -> tuple[str, ...]:
+    """The first fact that the rulebook words, or that names a piece or place. Failing that, the rule says it best."""
+    facts = [one for one in modifier.reasons if one.applied and not one.minor and one.role == "fact"]
+    for fact in facts:
+        begins_another = any(other.text.startswith(f"{fact.text},") for other in facts)
+        if (fact.rule or fact.pieces or fact.hexes) and not begins_another and not _BARE.search(fact.text):
+            return (fact.text,)
+    return ()
+
+
 def _within(reasons: Iterable[Reason], figure: str) -> Iterator[Modifier]:
     """Only the arithmetic is followed, and not the conditions under which it applies."""
     for reason in reasons:
         if not (reason.applied and reason.figure) or reason.minor:
             continue
         if reason.role == "modifies" and reason.rule:
-            causes = tuple(one.text for one in reason.reasons if one.applied and not one.minor and one.role == "fact")
+            causes = _cause(reason)
             yield Modifier(figure=figure, change=reason.text.removesuffix(" by"), causes=causes, rule=reason.rule)
         else:
             yield from _within(reason.reasons, reason.text)

@@ -36,6 +36,7 @@ class Modifier(Model):
     change: str
     """Such as "+1" or "÷2"."""
     causes: tuple[str, ...]
+    """The fact that brings it about. It is empty where the statement of the rule says that better."""
     rule: Rule
 
 

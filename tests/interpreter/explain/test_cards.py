@@ -32,7 +32,7 @@ def test_a_card_says_what_a_piece_can_do_now_and_later(scene):
     assert f"may now move C-29 to any of {len(state.choices('move C-29 to'))} hexes" in flat(card)
     assert "`attack` in the Combat Phase" in flat(card)
     moved = line_with(state.apply("move C-29 to 2014").why("C-29"), "can do nothing with it now")
-    assert "C-29 did move" in moved.reasons[0].text
+    assert "C-29 has already used `move` in this phase" in moved.reasons[0].text
     assert moved.reasons[0].rule.number == "6.4"
 
 
@@ -40,6 +40,16 @@ def test_a_side_that_is_not_to_act_is_not_told_what_is_legal(scene):
     card = scene("movement", "communist", "place C-29 in 2015").state.why("C-29", "un")
     assert "is to act" in str(card)
     assert "may now" not in str(card)
+
+
+def test_a_hidden_piece_is_called_so(scene):
+    card = scene("movement", "communist", "place C-29 in 2015", "place US-2, ROK-8 in 2114").state.why("2114")
+    assert "and a hidden unit (2114/2)." in flat(card)
+
+
+def test_a_truth_that_a_rule_denies_is_told_by_that_rule():
+    card = kwdsl.load("korean-war").start().why("NK-10-Div")
+    assert line_with(card, "Supply does not affect").reasons[0].text.startswith("Turns 1 and 2 have no depots")
 
 
 def test_a_hex_gives_its_pieces_its_hexsides_and_the_attack_on_it(scene):

@@ -89,3 +89,14 @@ def test_no_step_is_empty(skirmish):
     """)
     text = flat(book.start().why("ready").text())
     assert "That is not so by rule E" in text and "Able is the lead" in text and "Able is Able" not in text
+
+
+def test_a_figure_is_not_told_beside_a_comparison_that_gives_it(skirmish):
+    rules = """
+        rule H1 "Air power adds itself."
+            state air: number = 1
+            value edge = 2
+            add air to edge when air is more than 0
+    """
+    told = str(skirmish(rules).start().why("edge"))
+    assert told.count("the air is 1") == 1 and "which is more than 0" in told

@@ -1,5 +1,6 @@
 """A refusal leads with what decides it, and names the legal way. The expected values are the printed rules'."""
 
+import re
 from random import Random
 
 import pytest
@@ -78,7 +79,7 @@ def test_a_blocked_move_gives_the_direct_way_and_the_cost_of_the_way_round(korea
 
 
 def test_a_hex_that_no_way_enters_is_the_reason_and_not_the_distance(scene):
-    why = scene("movement", "communist", "place C-29 in 2010", "place US-2 in 2020").state.why("move C-29 to 2020")
+    why = scene("movement", "communist", "place C-29 in 2010", "place US-2 in 2020").state.why("move C-29 to 3213")
     assert "US-2 is in 2020" in flat(why) and "2020 cannot be entered from any side" in flat(why)
 
 
@@ -153,6 +154,19 @@ def test_another_phase_is_said_to_be_to_come_or_over(scene):
     assert "it would be legal then" in early
     assert "it would then break rule 10." in flat(game.why("attack 2014 with C-31"))
     assert "over for this Communist Player Turn" in flat(game.do("done").why("move C-31 to 2521"))
+
+
+def test_a_piece_of_the_side_that_is_not_to_act_is_told_of_its_own_sides_phase(scene):
+    units = "place C-29 in 2015", "place US-2 in 2014"
+    early = flat(scene("combat", "communist", *units).why("move US-2 to 2013"))
+    assert "US-2 is a UN unit, and it is Communist who is to act" in early
+    assert "still to come in this Game Turn" in early and "Communist Player Turn" not in early
+    assert "over for this Game Turn" in flat(scene("movement", "un", *units).why("attack 2014 with C-29"))
+
+
+def test_a_further_rule_is_given_with_its_first_fact(scene):
+    game = scene("movement", "communist", "place C-29 in 2015", "place C-31 in 2013").do("move C-29 to 2014")
+    assert re.search(r"Also against it: .*costs.* \[9\.1\]", flat(game.why("move C-29 to 3213")))
 
 
 def test_the_other_sides_played_actions_were_legal_and_the_secret_part_is_named():

@@ -52,6 +52,7 @@ def test_the_heading_has_the_strengths_and_the_column_and_each_modifier_has_its_
     odds = state.odds(ATTACK)
     assert all(figure in odds.heading[0] for figure in ("18 against 8", "+15 column"))
     assert [(modifier.change, modifier.rule.number) for modifier in odds.modifiers] == [("+1", "5.7"), ("+1", "10.21")]
+    assert all(len(modifier.causes) <= 1 for modifier in odds.modifiers)
 
 
 def test_the_rows_give_the_real_losses_with_the_step_for_human_waves(state):

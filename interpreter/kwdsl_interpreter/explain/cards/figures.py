@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Fault, NotYet, Secret
-from kwdsl_interpreter.explain.derivation import Explainer
+from kwdsl_interpreter.explain.derivation import AFFIRMED, DENIED, Explainer
 from kwdsl_interpreter.explain.reasons import Reason
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import within
@@ -173,5 +173,8 @@ def _briefly(reason: Reason) -> Reason:
     culprits = dict.fromkeys(piece for one in shown(reason.reasons)[:1] for at in one.walk() for piece in at.pieces)
     if others := [piece for piece in culprits if piece not in because][:_BRIEF]:
         because += f" ({listed(others)})"
-    text = text[:1].lower() + text[1:]
-    return reason.model_copy(update={"text": f"{text}: {because}" if because else text, "role": "fact", "reasons": ()})
+    if reason.rule and reason.text in (AFFIRMED, DENIED):  # The truth that "that" stands for is not on the card.
+        text = because if culprits else reason.rule.statement
+    else:
+        text = text[:1].lower() + text[1:] + (f": {because}" if because else "")
+    return reason.model_copy(update={"text": text, "role": "fact", "reasons": ()})

@@ -92,7 +92,7 @@ class _Card:
         if place is None:
             return [self.explainer.fact("It is not in play.")]
         token, shown = self.words.token(place, PLACE), self.words.shown(place, PLACE)
-        others = [self.visibility.name(piece) for piece in self._pieces_in(place) if piece != self.value]
+        others = [self._called(piece) for piece in self._pieces_in(place) if piece != self.value]
         if others and self.program.board.is_hex(place):
             text = f"It is in {shown}, with {listed(_abridged(others))}."
         elif shown in title.replace(self.token, ""):
@@ -100,6 +100,12 @@ class _Card:
         else:
             text = f"It is in {shown}."
         return [self.explainer.fact(text, questions=(token,), hexes=(token,))]
+
+    def _called(self, piece: int) -> str:
+        name = self.visibility.name(piece)
+        return (
+            f"a hidden {spaced(self.program.pieces[piece].type)} ({name})" if piece in self.visibility.handles else name
+        )
 
     def _pieces_in(self, place: int) -> list[int]:
         here = (piece for piece, at in enumerate(self.position.facts[PLACES]) if at == place)
@@ -183,8 +189,9 @@ class _Card:
         return [self.explainer.fact(f"Hexsides: {text}.")] if text else []
 
     def occupants(self) -> list[Reason]:
-        names = tuple(map(self.visibility.name, self._pieces_in(self.value)))
-        text = f"Here: {listed(_abridged(names))}." if names else "No piece is to be seen in it."
+        pieces = self._pieces_in(self.value)
+        names, called = tuple(map(self.visibility.name, pieces)), [self._called(piece) for piece in pieces]
+        text = f"Here: {listed(_abridged(called))}." if names else "No piece is to be seen in it."
         return [self.explainer.fact(text, questions=names[:_LISTED], pieces=names)]
 
     def fitted(self, title: str, lines: list[Reason]) -> Explanation:
