@@ -15,7 +15,7 @@ def run(run):
 
 def test_a_battle_from_the_shell(run):
     assert "2115(" in run("moves", "a.json", "move", "C-189")
-    assert "move C-189 to 2115" in run("do", "a.json", "move", "c-189", "to", "2115")
+    assert "C-189 moves from 2014 to 2115." in run("do", "a.json", "move", "c-189", "to", "2115")
     run("do", "a.json", "done")
     assert "attack 2116 with C-189" in run("moves", "a.json", "--json")["actions"]
     # 6 against 6 is the lowest column; rough takes back what the overcast gives.
@@ -28,10 +28,10 @@ def test_a_battle_from_the_shell(run):
     }
     run("do", "a.json", "attack 2116 with C-189")
     assert "still costs you 2 steps, Communist player" in run("do", "a.json", "roll 1")
-    assert "crt gives 1/1 at row 1, column ≤0" in run("why", "a.json", "result")
+    assert "the Combat Results Table gives 1/1 at row 1, column ≤0" in run("why", "a.json", "result")
     assert "only by force" in run("undo", "a.json", status=1)
     assert "Took back: roll 1" in run("undo", "a.json", "--force")
-    assert "undone  chance: roll 1" in run("log", "a.json")
+    assert "undone  chance: roll 1" in run("log", "a.json", "--full")
     assert run("why", "a.json", "move C-189 to 2115", "--at", 0, "--json")["legal"] is True
 
 
@@ -114,7 +114,7 @@ def test_completion_follows_what_is_typed(run, tmp_path):
 def test_the_demo_shows_a_refusal_and_a_battle_and_never_overwrites(run, tmp_path):
     (tmp_path / "kwdsl-demo.json").write_text("mine")
     output = run("demo")
-    assert all(words in output for words in ("is illegal.", "Odds for", "crt gives", "wins."))
+    assert all(words in output for words in ("is illegal.", "Odds for", "Table gives", "wins."))
     assert (tmp_path / "kwdsl-demo.json").read_text() == "mine"
     assert kwdsl.Game.open("kwdsl-demo-2.json").state.outcome
 

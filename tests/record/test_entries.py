@@ -83,8 +83,7 @@ def test_an_undo_moves_a_line_back_with_the_actions_before_it():
 def test_the_referees_moves_and_notes_are_kept_and_logged(tally, run, tmp_path):
     game = with_note(kwdsl.Game.new(tally(), seed=1).do("count 1").do("count 2", by_referee=True), "A ruling.")
     assert stored(game.do("throw", by_referee=True).undo(force=True), tmp_path / "a.json")["version"] == 2
-    assert [line.strip() for line in run("log", "a.json").splitlines() if ":" in line and "[" not in line][:4] == [
-        "1  one: count 1",
+    assert [line.strip() for line in run("log", "a.json").splitlines() if "referee" in line] == [
         "2  referee, for one: count 2",
         "referee: A ruling.",
         "undone  referee, for one: throw",

@@ -40,4 +40,4 @@ def test_the_node_example_plays_a_game_against_the_bot():
     command = [program("node"), EXAMPLES / "client.mjs", "skirmish", "50", "--rules", SKIRMISH]
     done = subprocess.run(command, env=os.environ | {"PATH": path}, capture_output=True, text=True, timeout=300)
     first, *_, last = done.stdout.splitlines() or [done.stderr] * 2
-    assert first.startswith("Red may move. `move Able to") and " by rule " in last
+    assert first.startswith("Move any of your companies, Red? `move Able to") and " by rule " in last

@@ -74,7 +74,7 @@ def pieces_in(program: Program, text: str) -> list[int]:
 def _with_id(program: Program, phrase: str) -> int | None:
     """The id may be in quotes, as it is in a rule."""
     found = program.piece_index.get(phrase.casefold())
-    if found is None and phrase[0] in "'\"" and phrase[-1] == phrase[0]:
+    if found is None and phrase.startswith(("'", '"')) and phrase[-1] == phrase[0]:
         return program.piece_index.get(phrase[1:-1].casefold())
     return found
 

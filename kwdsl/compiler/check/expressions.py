@@ -256,7 +256,7 @@ class Checker:
         return x.Const(t.set_of(t.HEX), node.span, inside, f"hexes {node.text}")
 
     def _piece_or_arithmetic(self, node: ast.Arithmetic, scope: Scope, want: Type | None) -> x.Expr:
-        """An id such as 1-Line parses as a subtraction. It names the piece if it makes no sense as one."""
+        """An id such as 1-Line or II/44 parses as arithmetic. It names the piece if it makes no sense as that."""
         try:
             return self._arithmetic(node, scope, want)
         except Problem:

@@ -67,7 +67,7 @@ def test_a_rule_names_a_designation_in_single_quotes(skirmish, run, tmp_path):
     assert "'King's  Own'" in (tmp_path / "v.kw").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("written", ["II/44", '"9 Pz"', "9 Pz", "2Pz"])
+@pytest.mark.parametrize("written", ['"9 Pz"', "9 Pz", "2Pz"])
 def test_an_id_without_its_quotes_gets_a_hint(skirmish, written):
     with pytest.raises(kwdsl.RulebookError, match="id in single quotes"):
         skirmish(f'{MORE}rule H1 "x"\n    after move: place {written} in 0101', more=UNITS)

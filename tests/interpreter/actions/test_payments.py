@@ -49,4 +49,4 @@ def test_a_cancelled_overpayment_is_given_back(exchange):
 def test_the_prompt_and_the_explanation_say_at_least(exchange):
     state = exchange("at least 2")
     assert state.decision.prompt == "Red must pay at least 2 in points: forfeit."
-    assert "it pays 3, and at least 2 in points must be paid" in flat(state.why("forfeit Able"))
+    assert "It pays 3, and at least 2 in points must be paid" in flat(state.why("forfeit Able"))

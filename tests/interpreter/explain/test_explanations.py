@@ -59,11 +59,11 @@ def test_a_value_gives_each_modifier_and_on_request_those_that_did_not_apply(sce
     why = game.why("shifts")
     assert why.value == -1  # Clear weather +1, rough -1, US with ROK -1.
     assert {"5.7 attacks", "10.9 terrain", "10.14"} <= set(labels(why))
-    assert "terrain_chart gives -1 at row rough, column shift" in flat(why)
+    assert "gives -1 at row rough, column shift" in flat(why.text(depth=9))
     assert "10.22" not in str(why)
     assert "No change by rule 10.22" in flat(why.text(full=True))
     assert "2013 is not coastal (reconstructed)" in flat(why.text(full=True))
-    assert len(why.text(depth=1).split("\n")) < len(str(why).split("\n")) <= 40
+    assert len(why.text(depth=1).split("\n")) < len(str(why).split("\n")) <= 24
 
 
 def test_fixed_values_are_explained_as_they_stood_after_the_battle_is_over(scene):
