@@ -345,7 +345,7 @@ def test_definition_leads_to_a_base_game_and_to_a_sheet(editor, mine, game):
 
 def test_references_put_what_changes_a_name_first(editor, mine):
     found = editor.references(mine, HEADING + RULE + "add 2 to shi‸fts\n")
-    assert [line.split()[0] for _, line, _ in found] == ["subtract", "add", "fix"]
+    assert [line.split()[0] for _, line, _ in found] == ["subtract", "add", "fix", "describe"]
     assert editor.references(mine, HEADING + RULE + "add 2 to shi‸fts\n", True)[0][1] == "in attack: value shifts = 0"
 
 

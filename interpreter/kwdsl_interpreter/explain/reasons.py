@@ -202,6 +202,7 @@ def _branch(reason: Reason, level: int, quoted: frozenset[Rule | None] = frozens
         text += f" [{_label(rule)}]"
     elif rule:
         text += f" {'doctrine' if rule.source == 'doctrine' else 'rule'} {_label(rule)}"
+        text += " (house)" if rule.source == "house" else ""
         text += "" if rule in quoted else f": {rule.statement}"
         quoted |= {rule}
     indent = "  " * level

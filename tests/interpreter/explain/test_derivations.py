@@ -58,7 +58,7 @@ def test_a_modifier_that_a_shortage_brought_to_nothing_is_shown(skirmish):
             add 0 to punch
     """)
     text = flat(book.start().why("punch"))
-    assert "+0 by rule G1" in text and "at most 0 by rule G2: Without shells" in text and "G3" not in text
+    assert "+0 by rule G1" in text and "at most 0 by rule G2 (house): Without shells" in text and "G3" not in text
 
 
 def test_each_change_of_a_state_is_given_with_its_cause(skirmish):
