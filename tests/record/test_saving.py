@@ -152,10 +152,10 @@ def overtaken(monkeypatch, path, text):
     """Another program acts just after the next `do` has been worked out."""
     other, do = kwdsl.Game.open(path).do(text), kwdsl.Game.do
 
-    def late(game, action):
+    def late(game, action, **more):
         monkeypatch.setattr(kwdsl.Game, "do", do)
         other.save(path)
-        return do(game, action)
+        return do(game, action, **more)
 
     monkeypatch.setattr(kwdsl.Game, "do", late)
 

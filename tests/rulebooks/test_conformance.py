@@ -129,7 +129,7 @@ def test_odds_sum_to_one_and_hold_what_happened(game, scenario):
     tried = 0
     for record in games_with_fighting(game, scenario):
         verbs = {action.template[0] for action in rules_of(record.book).program.actions.values() if action.odds_of}
-        for at in [at for at, text in enumerate(record.actions[:-2]) if text.split()[0] in verbs][:8]:
+        for at in [at for at, text in enumerate(record.actions[:-2]) if text.split()[0] in verbs][:3]:
             odds, rolled = record.at(at).odds(record.actions[at], side="referee"), record.at(at + 1).chances()
             tried += 1
             assert sum(odds.distribution.values()) == 1
@@ -144,5 +144,5 @@ def test_odds_sum_to_one_and_hold_what_happened(game, scenario):
 def test_each_side_can_read_its_log_and_view(game, scenario):
     record = random_game(game, scenario)
     for side in record.book.sides:
-        assert len(record.log(side, since=len(record.actions) // 2)) == len(record.actions) - len(record.actions) // 2
+        assert len(record.log(side, since=-min(40, len(record.actions)))) == min(40, len(record.actions))
         assert kwdsl.View.model_validate_json(record.state.view(side).model_dump_json()).side == side

@@ -18,9 +18,9 @@ def game():
 def test_an_attack_shows_each_factor_halving_ratio_and_shift(game):
     # 9 + 8 across the line is 8, and the airmobile 8 makes 16, against 2 + 1 + 1. That is 4:1, enveloping.
     attack = "attack 1814 with US-1-Arm, US-3-Mech, US-101-Amb"
-    text = flat(play(game, "done", "fight first", attack, "done", "done", "roll 4").why("result"))
+    text = flat(play(game, "done", "fight first", attack, "done", "done", "roll 4").why("result").text(99))
     for words in (
-        "assault_crt gives DE at row 4, column 5:1 (reconstructed)",
+        "the Assault table gives DE at row 4, column 5:1 (reconstructed)",
         "the attack factor of US-1-Arm is 9 [2.11]",
         "the defense factor of NK-620-Art is 2 [2.11]",
         "÷2 by rule 11.19",

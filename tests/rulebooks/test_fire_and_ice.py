@@ -69,10 +69,10 @@ def test_a_result_shows_its_support_and_the_rulings_that_it_rests_on():
     for words in (
         "the Communist tank support is 2 [8.2, ruling]",
         "2 1/2 is rounded down to 2",
-        "terrain_chart gives 2 at row rough, column defense (reconstructed)",
+        "the Terrain Effects Chart gives 2 at row rough, column defense (reconstructed)",
         "This rests on our rulings on",
     ):
-        assert words in flat(why)
+        assert words in flat(why.text(99))
 
 
 @pytest.mark.parametrize(

@@ -20,12 +20,12 @@ def before_the_attack():
 
 def test_the_printed_combat_shows_each_figure_with_its_rule(before_the_attack):
     steps = ("attack normal", "commit US-6-Tank, US-89-Tank", "done", "roll 7", "air support 1", "roll 8")
-    text = flat(play(before_the_attack, *steps).why("result"))
+    text = flat(play(before_the_attack, *steps).why("result").text(99))
     for words in (
-        "crt gives Dr3 at line clear, die 8, column 10:1 [9.3 table]",
+        "the Combat Results Table gives Dr3 at line clear, die 8, column 10:1 [9.3 table]",
         "65:6 falls in column 10:1",
-        "the attack total is 65 [9.3 steps]",
-        "the defense total is 6 [9.3 steps]",
+        "the attack strength is 65 [9.3 steps]",
+        "the defense strength is 6 [9.3 steps]",
         "the attack of FEC-24-Div is 18 [9.1 values]",
         "the modifier is 0 [9.3 steps]",
         "+1 by rule 9.4 armor",

@@ -77,7 +77,7 @@ def korean_war(player):
     player.click_piece("NK-1-Div")
     player.confirm()
     player.choose("move tactical to")
-    is_refused(player, "4114", "7.3 stop")
+    is_refused(player, "4114", "7.3 enemy")
     moves(player, "NK-1-Div", "4214")
     player.choose("attack normal")
     shows_odds(player)

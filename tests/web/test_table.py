@@ -57,7 +57,7 @@ def test_a_bot_answers_and_an_uploaded_record_resumes(site, visit, tmp_path):
     with player.page.expect_response("**/seats"):
         player.page.locator("dialog").get_by_label("Blue").select_option("bot")
     player.press("Go to the table")
-    expect(player.page.locator("#prompt h2")).to_contain_text("Red may")
+    expect(player.page.locator("#prompt h2")).to_contain_text("your companies, Red?")
     player.settle()
     assert player.game.actions[0] == "done" and "blue" in {entry.actor for entry in player.game.log()}
     assert "Blue" in player.page.text_content(".log")
