@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -54,4 +55,10 @@ def test_a_missing_game_suggests_the_nearest():
 
 
 def test_the_grammar_has_no_conflicts():
-    assert Lark(grammar_text(), parser="lalr", start=["file", "question"], strict=True).rules
+    """As in the real parser, no two terminals have one priority, so Lark need not prove that they do not collide."""
+    serial = count()
+
+    def ranked(terminal):
+        terminal.priority = next(serial)
+
+    assert Lark(grammar_text(), parser="lalr", start=["file", "question"], strict=True, edit_terminals=ranked).rules

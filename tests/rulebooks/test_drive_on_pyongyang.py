@@ -25,7 +25,7 @@ def test_an_attack_shows_each_factor_halving_ratio_and_shift(game):
         "the defense factor of NK-620-Art is 2 [2.11]",
         "÷2 by rule 11.19",
         "8 1/2 is rounded down to 8",
-        "the odds ratio is 4 [11.6 odds]",
+        "the preliminary odds ratio is 4 [11.6 odds]",
         "+2 by rule 11.22",
     ):
         assert words in text
