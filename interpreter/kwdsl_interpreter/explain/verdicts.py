@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import assert_never
 
-from kwdsl_interpreter.actions.alternatives import Alternatives
 from kwdsl_interpreter.actions.decisions import ChanceResult, Done, Prompt, chances
 from kwdsl_interpreter.actions.notation import Ambiguous, Malformed, Reading
 from kwdsl_interpreter.english import listed, spaced
@@ -22,6 +21,7 @@ from kwdsl_interpreter.views.view import outcome
 from kwdsl_interpreter.views.wording import Narrator
 
 from . import approvals, obstacles, timing
+from .alternatives import Alternatives
 from .base import distinct, led, secondary
 from .derivation import Explainer
 from .history import History

@@ -9,6 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
+from kwdsl_interpreter.actions.decisions import LegalAction, Prompt, with_bound
+from kwdsl_interpreter.actions.legal import Draft, Drafting
+from kwdsl_interpreter.actions.notation import Reading, written
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir.instructions import Manner, Offer
@@ -17,10 +20,6 @@ from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.machine import Machine
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.routes.paths import NamedPath
-
-from .decisions import LegalAction, Prompt, with_bound
-from .legal import Draft, Drafting
-from .notation import Reading, written
 
 MOST = 3
 """The most alternatives that are given."""
