@@ -1,6 +1,39 @@
-// The server's calls. A refusal is thrown as an Error that carries the reply's fields.
+// The server's calls. Their types are generated from its OpenAPI document by `npm run check` in tests/web.
 
-/** @typedef {Error & { error?: string }} Refusal `error` is the kind of refusal, if the server gave one. */
+/** @import { components, operations } from "kwdsl-openapi" */
+/** @typedef {components["schemas"]} Schema */
+/** @typedef {Exclude<keyof operations, "watch">} CallName */
+/**
+ * @template {CallName} Name
+ * @typedef {Partial<operations[Name]["requestBody"]["content"]["application/json"]>} Request
+ */
+/**
+ * @template {CallName} Name
+ * @typedef {operations[Name]["responses"][200]["content"]["application/json"]} Reply
+ */
+
+/** A call failed. `code` is the server's kind of refusal, "offline" if it did not answer, or "server" if it broke. */
+export class Refusal extends Error {
+  /**
+   * @param {Schema["Failure"]["error"] | "offline" | "server"} code
+   * @param {string} message
+   * @param {Partial<Schema["Failure"]>} [failure]
+   */
+  constructor(code, message, failure = {}) {
+    super(message);
+    this.code = code;
+    this.failure = failure;
+  }
+}
+
+/**
+ * Lets a `catch` handle refusals alone. Anything else is a fault in the page, and is thrown again.
+ * @param {unknown} thrown
+ */
+export function refusal(thrown) {
+  if (thrown instanceof Refusal) return thrown;
+  throw thrown;
+}
 
 const RETRY_MS = 1500;
 const HIDDEN_RETRY_MS = 300;
@@ -14,27 +47,33 @@ async function post(name, request, signal) {
   const headers = { "Content-Type": "application/json" };
   const response = await fetch(`v1/${name}`, { method: "POST", headers, body: JSON.stringify(request), signal }).catch(
     () => {
-      throw new Error("The server does not answer. Every action that it accepted is saved.");
+      throw new Refusal("offline", "The server does not answer. Every action that it accepted is saved.");
     },
   );
   if (response.ok) return response;
-  const failure = await response.json().catch(() => ({ message: `The server failed (${response.status}).` }));
-  throw Object.assign(new Error(), failure);
+  const failure = await response.json().catch(() => null);
+  if (!failure?.error) throw new Refusal("server", `The server failed (${response.status}).`);
+  // The older pages read the reply's fields from the error itself.
+  throw Object.assign(new Refusal(failure.error, failure.message, failure), failure);
 }
 
 /**
- * @param {string} name
- * @param {object} [request]
+ * @template {CallName} Name
+ * @param {Name} name
+ * @param {Request<Name>} request
+ * @returns {Promise<Reply<Name>>}
  */
-export async function call(name, request = {}) {
-  return (await post(name, request)).json();
+export async function call(name, request) {
+  return (await post(name, request)).json().catch(() => {
+    throw new Refusal("offline", "The server's answer was cut short.");
+  });
 }
 
 /**
  * Reports each status and each break, and connects again after a break unless the seat is denied.
  * A hidden tab disconnects, since a browser allows few connections to one server.
  * @param {string} seat
- * @param {(status: object) => void} onStatus
+ * @param {(status: Schema["Status"]) => void} onStatus
  * @param {(error: Refusal) => void} onBreak
  */
 export async function watch(seat, onStatus, onBreak) {
@@ -44,9 +83,9 @@ export async function watch(seat, onStatus, onBreak) {
     try {
       if (!document.hidden) await readEvents(await post("watch", { seat }, stop.signal), onStatus);
     } catch (thrown) {
-      const error = /** @type {Refusal} */ (thrown);
+      const error = thrown instanceof Refusal ? thrown : new Refusal("offline", "The server does not answer.");
       if (!stop.signal.aborted) onBreak(error);
-      if (error.error === "denied") return;
+      if (error.code === "denied") return;
     }
     await new Promise((resolve) => setTimeout(resolve, document.hidden ? HIDDEN_RETRY_MS : RETRY_MS));
     stop = new AbortController();
@@ -57,7 +96,7 @@ export async function watch(seat, onStatus, onBreak) {
  * Each event is one `data:` line. Other lines, such as the comments that keep a proxy's connection open, are skipped.
  * Of the events that arrive together, only the last matters.
  * @param {Response} response
- * @param {(status: object) => void} onStatus
+ * @param {(status: Schema["Status"]) => void} onStatus
  */
 async function readEvents(response, onStatus) {
   if (!response.body) return;
@@ -73,9 +112,16 @@ async function readEvents(response, onStatus) {
 
 /** @param {string} seat */
 export async function download(seat) {
-  const file = await call("record", { seat });
+  save(await call("record", { seat }));
+}
+
+/**
+ * Hands a file to the browser's downloads.
+ * @param {Schema["File"]} file
+ */
+export function save(file) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([file.text], { type: "application/json" }));
+  link.href = URL.createObjectURL(new Blob([file.text], { type: "application/octet-stream" }));
   link.download = file.name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
@@ -93,5 +139,5 @@ export async function upload(key, file) {
     reader.onerror = () => reject(reader.error);
     reader.readAsText(file);
   });
-  return call("upload", { key, record: reader.result });
+  return call("upload", { key, record: String(reader.result) });
 }
