@@ -88,6 +88,13 @@ def _seats(saved: SavedGame, version: Version) -> m.Seats:
     )
 
 
+def _options(game: Game) -> dict[str, m.OptionInForce]:
+    return {
+        name: m.OptionInForce(value=game.options.get(name, option.choices[0]), **dict(option))
+        for name, option in game.book.options.items()
+    }
+
+
 def _state(seat: Seat, request: m.Supposing, at: int | None = None) -> State:
     """The state that a request asks about. `at` is in the seat's own numbers."""
     count = seat.true_count(at, request.side)
@@ -242,6 +249,9 @@ class Service:
         return m.Snapshot(
             name=seat.saved.path.name,
             variants=list(game.book.variants),
+            descriptions=list(game.book.descriptions),
+            scenario=m.Scenario(name=game.scenario, title=game.book.scenarios[game.scenario]),
+            options=_options(game),
             notice=game.notice,
             players=seat.players,
             may_act=seat.may_act and not request.suppose and request.at in (None, seat.numbering().count),

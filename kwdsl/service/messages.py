@@ -194,9 +194,21 @@ class Status(BaseModel):
     rules_digest: str = Field(description="Changes when the game moves to other rules, which may have another map.")
 
 
+class Scenario(BaseModel):
+    name: str
+    title: str = Field(description="What the rulebook says of it, which may be nothing.")
+
+
+class OptionInForce(Option):
+    value: str | bool
+
+
 class Snapshot(Status):
     name: str
     variants: list[str]
+    descriptions: list[str] = Field(description="What the game, and then each variant, says of itself.")
+    scenario: Scenario
+    options: dict[str, OptionInForce] = Field(description="Every option. The first of its `choices` is the default.")
     notice: str | None
     players: dict[str, Player]
     may_act: bool

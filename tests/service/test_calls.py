@@ -158,3 +158,18 @@ def test_new_rules_that_refuse_the_history_are_not_taken_up(service, write):
     change(service, "undo", seat)
     assert change(service, "reload", seat).rules == "current"
     assert call(service, "rules", seat=seat, query="stays").entries[0].rule.number == "M"
+
+
+def test_a_view_says_which_scenario_options_and_variants_are_in_force(service):
+    shutil.copytree(SKIRMISH, service.store.folder / "mine")
+    (service.store.folder / "dusk.kw").write_text(
+        'variant "Dusk" of "mine"\nscenario late "An evening fight."\noption light: dim, dark "How far one sees."\n'
+    )
+    seats = call(service, "create", game="mine", variants=["dusk.kw"], scenario="late", options={"long_game": True})
+    snapshot = call(service, "view", seat=seats.here)
+    assert (snapshot.scenario.name, snapshot.scenario.title) == ("late", "An evening fight.")
+    assert {name: (one.value, one.description) for name, one in snapshot.options.items()} == {
+        "long_game": (True, "Play four turns, not two."),
+        "light": ("dim", "How far one sees."),
+    }
+    assert snapshot.descriptions == call(service, "describe", game="mine", variants=["dusk.kw"]).descriptions
