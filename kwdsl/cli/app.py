@@ -5,7 +5,7 @@ from copy import copy
 
 import typer
 
-from . import advice, books, demo, design, games, play, records, serve, simulate, soak  # noqa: F401
+from . import advice, books, demo, design, export, games, play, records, serve, simulate, soak  # noqa: F401
 from .common import app
 
 __all__ = ["app", "app_for"]

@@ -1,5 +1,6 @@
 """Draws a view as SVG. The browser table, `kwdsl show --svg` and the manual all use these drawings."""
 
+from .excerpt import excerpt
 from .sheet import Layers, Position, layers, position, svg
 
-__all__ = ["Layers", "Position", "layers", "position", "svg"]
+__all__ = ["Layers", "Position", "excerpt", "layers", "position", "svg"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from kwdsl.api.action import Action
@@ -15,6 +15,7 @@ from kwdsl.referee.errors import UsageError
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.results import LogEntry
 
+from .exports import Course, Heading, exported
 from .numbering import Numbering
 from .playthrough import Playthrough
 from .timeline import Terms
@@ -123,6 +124,24 @@ class Game(Immutable):
     def why(self, question: Action | str, at: int | None = None, side: str | None = None) -> Explanation:
         """As `State.why`, of any position. It also explains values fixed earlier, such as a battle's result."""
         return self._playthrough.why(str(question), self._playthrough.checked_count(at), side or self.viewer(at))
+
+    def export(
+        self,
+        kind: Literal["scenario", "example", "page"],
+        question: Action | str = "",
+        *,
+        at: int | None = None,
+        side: str | None = None,
+        suppose: Sequence[Action | str] = (),
+        force: bool = False,
+    ) -> str:
+        """The text of a variant that starts at a position; or of an example or an HTML page that answers `question`.
+
+        Raises `UsageError`. Without `force`, that is a `DoubtfulEdit` if a scenario would differ from the position.
+        """
+        texts = [str(suppose)] if isinstance(suppose, str | Action) else list(map(str, suppose))
+        course = Course(self._playthrough, at, side, texts, force=force)
+        return exported(course, kind, str(question), Heading(f"{kind}.kw"), force=force)
 
     def log(self, side: str | None = None, *, since: int = 0) -> list[LogEntry]:
         """What each action after the first `since` was and led to, as `side` may know it."""

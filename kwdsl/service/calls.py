@@ -365,6 +365,14 @@ class Service:
             return m.File(name=seat.saved.path.name, text=path.read_text(encoding="utf-8"))
 
     @_call
+    def export(self, request: m.Export) -> m.File:
+        """A variant that starts at the position, or an example or an HTML page that answers a question about it."""
+        seat, kind = self._seat(request), request.kind
+        at, side = seat.true_count(request.at, request.side), seat.viewer(request.side)
+        text = seat.game.export(kind, request.question, at=at, side=side, suppose=request.suppose, force=request.force)
+        return m.File(name="ruling.html" if kind == "page" else f"{kind}.kw", text=text)
+
+    @_call
     def reload(self, request: m.Change) -> m.Status:
         """Replays the game under its rule files as they now stand. The old record is kept, and the log tells of it."""
         seat = self._seat(request)

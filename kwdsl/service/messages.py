@@ -107,6 +107,11 @@ class Why(Past):
     question: Text
 
 
+class Export(Past):
+    kind: Literal["scenario", "example", "page"]
+    question: Text = Field("", description="For an example or a page, as for `why`.")
+
+
 class Forecast(Past):
     action: Text
     of: Text | None = None

@@ -16,11 +16,11 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from kwdsl.authoring.examples.rehearsal import Openings, Rehearsal, by_board
 from kwdsl.authoring.examples.suite import Path, Results, Run, Suite
 from kwdsl.compiler.assemble.variants import Clause
 from kwdsl.compiler.load.files import gather
 from kwdsl.referee.errors import UsageError
+from kwdsl.referee.rehearsal import Openings, Rehearsal, by_board
 from kwdsl.workers import Progress, spread
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.ir.dependencies import within

@@ -10,12 +10,11 @@ from kwdsl.compiler.diagnostics import Diagnostic, Problem
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.load.sources import Sources
 from kwdsl.compiler.pipeline import compile_sources
+from kwdsl.referee.rehearsal import Openings, Rehearsal, by_board
 from kwdsl.referee.rules import shown_rules
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.results import Model
-
-from .rehearsal import Openings, Rehearsal, by_board
 
 Path = str | os.PathLike[str]
 

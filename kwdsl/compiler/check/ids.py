@@ -11,6 +11,11 @@ def quoted(id_: str) -> str:
     return f"'{id_}'"
 
 
+def spelt(id_: str) -> str:
+    """As a rule writes it: in quotes only if it needs them."""
+    return id_ if _NAME.fullmatch(id_) else quoted(id_)
+
+
 def unquoted(name: str) -> str:
     return " ".join(name[1:-1].split()) if is_quoted(name) else name
 

@@ -1,4 +1,4 @@
-"""Checks a rulebook's examples, and turns each into the steps that `kwdsl.authoring.examples` runs."""
+"""Checks a rulebook's examples, and turns each into the steps that `kwdsl.referee.rehearsal` runs."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

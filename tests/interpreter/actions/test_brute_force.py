@@ -7,10 +7,10 @@ import pytest
 from support import SKIRMISH
 
 import kwdsl
-from kwdsl.authoring.examples.rehearsal import Rehearsal
 from kwdsl.authoring.examples.suite import Suite
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.verify.steps import PlayStep, RunStep
+from kwdsl.referee.rehearsal import Rehearsal
 from kwdsl_interpreter.actions.decisions import LegalAction
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.ir.program import Timing

@@ -91,6 +91,15 @@ ASKS = {
         outcome(lambda text: m.state.suppose(text, side=m.side).view(m.side), text)
         for text in (*m.actions, "begin at game_turn")
     ],
+    "exports": lambda m: [
+        outcome(m.game.export, kind, question, at=m.at, side=m.side)
+        for kind, question in (
+            ("scenario", ""),
+            ("example", m.actions[0]),
+            ("page", m.actions[0]),
+            ("page", m.names[-1]),
+        )
+    ],
     "advice": to_act(lambda m: m.state.advice()),
 }
 """The things that a side can ask in Python."""
@@ -106,6 +115,7 @@ CALLS = [
     lambda m, at: ("why", {"question": m.actions[0]}),
     lambda m, at: ("why", {"question": f"what is {m.names[-1]}"}),
     lambda m, at: ("odds", {"action": m.actions[0]}),
+    lambda m, at: ("export", {"kind": "page", "question": m.questions[0], "at": at}),
     lambda m, at: ("compare_odds", {"at": at}),
     lambda m, at: ("view", {"suppose": m.actions[:1]}),
     lambda m, at: ("why", {"question": m.questions[0], "suppose": m.actions[:1]}),
