@@ -74,6 +74,7 @@ def answers(game):
         "State.why_not": state.why_not("move", "Able"),
         "Game.at": state,
         "Game.do": game.undo(force=True).do(game.actions[-1]),
+        "Game.export": game.export("page", "outcome"),
         "Game.log": game.log(),
         "Game.new": game,
         "Game.under": game.under(book),

@@ -32,7 +32,7 @@ def test_a_seat_is_told_nothing_that_is_hidden_from_its_side(service):
         assert "Th-Bn" in call(service, "why", seat=seat, question="2220.units").value
     assert call(service, "choices", seat=theirs).choices == []
 
-    needed = {"question": "turn", "word": "2220", "action": "done"}
+    needed = {"question": "turn", "word": "2220", "action": "done", "kind": "page"}
     for name, (_, request, _) in CALLS.items():
         if "side" in request.model_fields:
             more = {key: value for key, value in needed.items() if key in request.model_fields}
