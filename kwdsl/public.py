@@ -16,6 +16,7 @@ from kwdsl.referee.errors import (
     UsageError,
 )
 from kwdsl.referee.forecast.results import Odds, OddsComparison
+from kwdsl.referee.remedies.results import Remedies, Way
 from kwdsl_interpreter.explain.reasons import Explanation, Reason
 from kwdsl_interpreter.results import Choice, Decision, LogEntry, Outcome, Rule, View
 
@@ -37,6 +38,7 @@ __all__ = [
     "Outcome",
     "Reason",
     "RecordError",
+    "Remedies",
     "Rule",
     "Rulebook",
     "RulebookError",
@@ -44,6 +46,7 @@ __all__ = [
     "UndoRefused",
     "UsageError",
     "View",
+    "Way",
     "games",
     "load",
 ]

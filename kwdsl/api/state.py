@@ -11,6 +11,7 @@ from kwdsl.referee import questions
 from kwdsl.referee.edits import edited, statements_of
 from kwdsl.referee.forecast.results import Odds, OddsComparison
 from kwdsl.referee.odds import compared, odds
+from kwdsl.referee.remedies.results import Remedies
 from kwdsl.referee.supposing import supposed
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.explain.reasons import Explanation
@@ -105,6 +106,12 @@ class State(Immutable):
     def why(self, question: Action | str, side: str | None = None) -> Explanation:
         """Whether an action is legal, and by which rules. Text that is no action is asked as an expression."""
         return questions.why(self._turn, str(question), self._turn.viewer(side))
+
+    def how(self, question: Action | str, side: str | None = None) -> Remedies:
+        """The smallest changes that would make an action legal, an attack better, or a condition come out otherwise."""
+        from kwdsl.referee.remedies.answers import how  # It needs the parser, which is slow to import.
+
+        return how(self._turn, str(question), self._turn.viewer(side))
 
     def why_not(self, text: str, word: str, side: str | None = None) -> Explanation:
         """Why a piece or place is not among `choices(text)`: the verdict on the nearest whole action that holds it."""

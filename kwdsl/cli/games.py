@@ -1,4 +1,4 @@
-"""Commands about a game record: new, show, moves, do, edit, undo, log, why and odds."""
+"""Commands about a game record: new, show, moves, do, edit, undo, log, why, how and odds."""
 
 import os
 from enum import StrEnum
@@ -316,6 +316,24 @@ def why(
     say_json(found) if as_json else say(display.explanation(found, "kwdsl why FILE", depth, full=full))
     if found.legal is False:
         raise typer.Exit(FAILED)
+
+
+@command()
+def how(
+    file: RecordFile,
+    question: Annotated[
+        list[str], typer.Argument(metavar="QUESTION", help="An action, or something that is true or false.")
+    ],
+    at: At = None,
+    side: Side = None,
+    suppose: Suppose = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what it would take: to make an action legal, reach the next column, or open a supply line."""
+    game = opened(file)
+    state, side = _asked(game, at, side, suppose)
+    found = state.how(" ".join(question), side if suppose else side or game.viewer(at))
+    say_json(found) if as_json else say(found)
 
 
 @command()

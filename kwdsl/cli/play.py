@@ -25,6 +25,7 @@ from .games import next_choices
 HELP = """Type an action, or one of these. Tab completes.
   moves [START]   what is legal, or what may follow the start of an action
   why QUESTION    whether an action is legal, or how a value comes about; `why!` shows everything
+  how QUESTION    what would make an action legal, an attack better, or a condition true
   odds [ACTION]   the exact odds, or those of each answer
   rules WORDS     the rules with that number or those words
   show, map, log  the position, the map, the latest actions
@@ -99,6 +100,8 @@ class PromptGame:
                 say(next_choices(state, rest, self.viewer))
             case "why" | "why!":
                 say(display.explanation(game.why(rest, side=self.viewer), "why", full=word.endswith("!")))
+            case "how":
+                say(game.how(rest, side=self.viewer))
             case "odds":
                 say(state.odds(rest, side=self.viewer) if rest else state.compare_odds(side=self.viewer))
             case "advice":
@@ -117,7 +120,7 @@ class PromptGame:
 
     def completions(self, typed: str) -> Iterator[tuple[str, str]]:
         """Whole lines that may follow what is typed, each with the word that it adds."""
-        lead = next((word for word in ("why ", "why! ", "odds ", "moves ") if typed.startswith(word)), "")
+        lead = next((word for word in ("why ", "why! ", "how ", "odds ", "moves ") if typed.startswith(word)), "")
         text = typed.removeprefix(lead)
         for cut in range(len(text.split()), -1, -1):
             with suppress(IllegalAction):

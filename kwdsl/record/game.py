@@ -12,6 +12,7 @@ from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
 from kwdsl.api.state import State, turn_of
 from kwdsl.referee.edits import statements_of
 from kwdsl.referee.errors import UsageError
+from kwdsl.referee.remedies.results import Remedies
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.results import LogEntry
 
@@ -142,6 +143,10 @@ class Game(Immutable):
         texts = [str(suppose)] if isinstance(suppose, str | Action) else list(map(str, suppose))
         course = Course(self._playthrough, at, side, texts, force=force)
         return exported(course, kind, str(question), Heading(f"{kind}.kw"), force=force)
+
+    def how(self, question: Action | str, at: int | None = None, side: str | None = None) -> Remedies:
+        """As `State.how`, of any position."""
+        return (self.state if at is None else self.at(at)).how(question, side or self.viewer(at))
 
     def log(self, side: str | None = None, *, since: int = 0) -> list[LogEntry]:
         """What each action after the first `since` was and led to, as `side` may know it."""

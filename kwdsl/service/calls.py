@@ -16,6 +16,7 @@ from kwdsl import (
     Odds,
     OddsComparison,
     RecordError,
+    Remedies,
     Rulebook,
     RulebookError,
     State,
@@ -315,6 +316,12 @@ class Service:
         turn = playthrough.turn_at(count)
         found = supposed(turn, request.suppose, turn.viewer(side), force=request.force)
         return playthrough.why_supposing(request.question, count, side, found)
+
+    @_call
+    def how(self, request: m.Why) -> Remedies:
+        """What it would take for an action to be legal, an attack to be better, or a condition to hold."""
+        seat = self._seat(request)
+        return _state(seat, request, request.at).how(request.question, seat.viewer(request.side))
 
     @_call
     def why_not(self, request: m.WhyNot) -> Explanation:

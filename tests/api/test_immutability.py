@@ -72,6 +72,8 @@ def answers(game):
         "State.view": [state.view(side) for side in (*book.sides, "referee")],
         "State.why": [state.why(attack), refused.value.explanation],
         "State.why_not": state.why_not("move", "Able"),
+        "State.how": state.how("move Able to 0101"),
+        "Game.how": game.how("move Able to 0101", 0),
         "Game.at": state,
         "Game.do": game.undo(force=True).do(game.actions[-1]),
         "Game.export": game.export("page", "outcome"),

@@ -4,6 +4,7 @@ Nothing here knows English beyond a few small words. The rest comes from the rul
 definitions and actions, and its titles and synonyms.
 """
 
+from .completion import whole_actions
 from .interpretation import Interpreter, offered
 
-__all__ = ["Interpreter", "offered"]
+__all__ = ["Interpreter", "offered", "whole_actions"]

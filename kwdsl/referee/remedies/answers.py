@@ -1,0 +1,169 @@
+"""Reads a question as `why` does, chooses the goal, and words the ways that are found."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from kwdsl.referee import questions
+from kwdsl.referee.errors import UsageError
+from kwdsl.referee.reading import whole_actions
+from kwdsl.referee.turn import Turn
+from kwdsl_interpreter.actions.decisions import Prompt
+from kwdsl_interpreter.actions.notation import Reading
+from kwdsl_interpreter.english import capitalised, listed
+from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.explain.questions import question_env
+from kwdsl_interpreter.explain.reasons import Explanation
+from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.dependencies import within
+from kwdsl_interpreter.ir.instructions import Store
+from kwdsl_interpreter.ir.program import Mode
+from kwdsl_interpreter.ir.types import Form
+from kwdsl_interpreter.secrecy import pieces_in
+
+from .goals import Holds, Legal, reading_of
+from .leads import Scene
+from .results import Remedies, Way
+from .search import Plan, Search, ordered, suppositions
+
+_OPENING = re.compile(r"\s*(what would it take( for| to)?|how (can|could|do|to)( i| we)?)\s+", re.IGNORECASE)
+_WHAT_TO_ASK = "Ask about an action, or about something that is true or false, such as whether a unit is in supply."
+_NONE_FOUND = "No small change was found that would alter that."
+
+
+def how(turn: Turn, question: str, viewer: str | None) -> Remedies:
+    question = " ".join(question.split())
+    opening = _OPENING.match(question)
+    verdict = questions.why(turn, question[opening.end() if opening else 0 :], viewer)
+    text = verdict.reading or verdict.question
+    with turn.rules.running:
+        found = _answer(turn, text, verdict, viewer)
+    reading = f"Read as `{verdict.reading}`.\n" if verdict.reading else ""
+    return found.model_copy(update={"question": question, "summary": reading + found.summary})
+
+
+def _plain(summary: str) -> Remedies:
+    return Remedies(question="", summary=summary)
+
+
+def _answer(turn: Turn, text: str, verdict: Explanation, viewer: str | None) -> Remedies:
+    if verdict.verdict in ("malformed", "ambiguous", "unknown"):
+        return _plain(verdict.model_copy(update={"reading": ""}).text(1))
+    if turn.words(viewer).visibility.hideable:
+        return _plain("The rules can hide things from this side, and trying a change could give them away.")
+    if said := reading_of(turn, text, viewer):
+        return _of_action(turn, text, said, verdict, viewer)
+    for whole in whole_actions(turn, text, viewer):
+        if said := reading_of(turn, whole, viewer):
+            found = _of_action(turn, whole, said, turn.verdict(whole, viewer), viewer)
+            return found.model_copy(update={"summary": f"{verdict.summary} Take `{whole}`.\n{found.summary}"})
+    if verdict.verdict == "value" and isinstance(verdict.value, bool):
+        with suppress(UsageError):
+            return _of_condition(turn, turn.rules.question(text), verdict, viewer)
+    return _plain(f"{verdict.summary}\n{_WHAT_TO_ASK}" if verdict.verdict == "value" else verdict.text(1))
+
+
+def worded(plan: Plan, action: str = "") -> Way:
+    """A way that needs more than edits can do has nothing to suppose, and no action."""
+    clauses = [change.text for change in ordered(plan)]
+    text = f"{capitalised('; and '.join(clauses))}."
+    if any(change.setting or change.stretch for change in plan):
+        return Way(text=text)
+    return Way(text=text, suppose=suppositions(plan), action=action)
+
+
+def scene_of(turn: Turn, said: Reading, viewer: str | None) -> Scene:
+    """The side is the one that owns the first piece to be chosen from a side's own, or to be moved."""
+    engine, words, parameters = turn.rules.engine, turn.words(viewer), said.action.parameters
+    pieces, hexes, own = list[int](), list[int](), list[int]()
+    is_move = any(parameter.mode is Mode.PATH for parameter in parameters)
+    for parameter, value in zip(parameters, said.values, strict=True):
+        if value is None or parameter.mode is Mode.EACH:
+            continue
+        if parameter.mode is Mode.PATH or parameter.type.is_place:
+            hexes.append(value.end if parameter.mode is Mode.PATH else value)
+        elif parameter.type.member.form is Form.PIECE:
+            named = words.visibility.ordered(frozenset(pieces_in(value, parameter.type)), parameter.type)
+            pieces += named
+            domain = parameter.domain
+            for piece in named[:1]:
+                side = Scene(engine, words, None, (), ()).side_of(piece, turn.position)
+                with suppress(Fault):
+                    is_by_actor = domain is not None and x.free_names(domain) == {"actor"}
+                    if is_move or (
+                        domain and is_by_actor and piece in engine.fast.value(domain, turn.position, {"actor": side})
+                    ):
+                        own.append(piece)
+    scene = Scene(engine, words, None, pieces, hexes)
+    scene.side = scene.side_of(own[0], turn.position) if own else viewer
+    if scene.side is None and isinstance(prompt := turn.pending, Prompt):
+        scene.side = prompt.actor if any(offer.action == said.action.name for offer in prompt.offers) else None
+    return scene
+
+
+def _of_action(turn: Turn, text: str, said: Reading, verdict: Explanation, viewer: str | None) -> Remedies:
+    if verdict.legal:
+        return _plain(f"`{text}` is legal already.")
+    scene = scene_of(turn, said, viewer)
+    search = Search(turn, viewer, scene)
+    ways = [*_other_actions(turn, said, verdict, viewer)]
+    ways += (worded(plan, text) for plan in search.plans(Legal(text, said, viewer, scene.side)))
+    summary = f"`{text}` is illegal{_cited(verdict)}."
+    summary += " It would be legal if:" if ways else f" {_NONE_FOUND}"
+    return Remedies(question="", summary=summary, ways=tuple(ways), cut_short=search.is_cut_short)
+
+
+def _cited(verdict: Explanation) -> str:
+    rules = [one.rule for one in verdict.reasons if one.role == "forbids" and one.rule and not one.secondary]
+    return f", by rule {listed(dict.fromkeys(rule.label for rule in rules))}" if rules else " now"
+
+
+def _other_actions(turn: Turn, said: Reading, verdict: Explanation, viewer: str | None) -> Iterator[Way]:
+    """The legal actions that do the same with the same pieces, such as flying where the way by road is shut."""
+    asked = scene_of(turn, said, viewer)
+    for text in verdict.alternatives:
+        if (other := reading_of(turn, text, viewer)) and asked.pieces and asked.hexes:
+            scene = scene_of(turn, other, viewer)
+            if (scene.pieces, scene.hexes) == (asked.pieces, asked.hexes):
+                yield Way(text=f"You play `{text}` instead.", action=text)
+
+
+def _of_condition(turn: Turn, expr: x.Expr, verdict: Explanation, viewer: str | None) -> Remedies:
+    engine, position, summary = turn.rules.engine, turn.position, verdict.summary
+    wanted, env = not verdict.value, question_env(engine, position)
+    if check := _next_check(turn, expr):
+        expr = check
+        if bool(engine.fast.value(expr, position, env)) == wanted:
+            return _plain(f"{summary} That will change when it is next checked, if the position stays as it is.")
+    constants = [part for part in within(engine.program, expr, enter=False) if isinstance(part, x.Const)]
+    pieces = [one.value for one in constants if one.type.form is Form.PIECE]
+    scene = Scene(engine, turn.words(viewer), None, pieces, (one.value for one in constants if one.type.is_place))
+    sides = [
+        *(scene.side_of(piece, position) for piece in pieces),
+        *(one.value for one in constants if one.type.name == "side"),
+    ]
+    scene.side = next(filter(None, sides), None) or viewer or env["actor"]
+    search = Search(turn, viewer, scene)
+    ways = tuple(worded(plan) for plan in search.plans(Holds(expr, wanted, viewer)))
+    outcome = f"{'At the next check it' if check else 'It'} would {'' if wanted else 'not '}be so if:"
+    summary += f" {outcome if ways else _NONE_FOUND}"
+    return Remedies(question="", summary=summary, ways=ways, cut_short=search.is_cut_short)
+
+
+def _next_check(turn: Turn, expr: x.Expr) -> x.Expr | None:
+    """For a piece's state that a rule works out by tracing a route, what that rule would give now."""
+    program = turn.rules.program
+    if isinstance(expr, x.Not):
+        inner = _next_check(turn, expr.part)
+        return inner and x.Not(expr.type, expr.span, inner)
+    if not (isinstance(expr, x.Read) and expr.subject):
+        return None
+    for step in (step for block in program.blocks for step in block.code if isinstance(step, Store)):
+        if isinstance(step.into, x.Read) and step.into.attribute == expr.attribute and step.into.subject:
+            check = x.substituted(step.value, step.into.subject, expr.subject)
+            has_route = any(isinstance(part, x.Reaches) for part in within(program, check))
+            if has_route and not turn.rules.engine.fast.reads.of(check).fields:
+                return check
+    return None

@@ -1,0 +1,37 @@
+"""The answer to "what would it take?", as data and as text."""
+
+import textwrap
+
+from kwdsl_interpreter.explain.reasons import WIDTH
+from kwdsl_interpreter.results import Model
+
+_CUT_SHORT = "The search was cut short, so there may be other ways."
+
+
+class Way(Model):
+    text: str
+    suppose: tuple[str, ...] = ()
+    """The edits and actions that bring it about. There are none if no edit can, as for an option."""
+    action: str = ""
+    """The action that is then legal, or better."""
+
+
+class Remedies(Model):
+    question: str
+    summary: str
+    ways: tuple[Way, ...] = ()
+    """Those that a player can bring about come first."""
+    cut_short: bool = False
+    """Whether the search reached its limit with changes still untried."""
+
+    def __str__(self) -> str:
+        lines = [line for part in self.summary.split("\n") for line in _wrapped(part, "", "")]
+        for number, way in enumerate(self.ways, 1):
+            lines += _wrapped(way.text, f"{number:>3}. ", " " * 5)
+            if way.suppose:
+                lines += _wrapped(f"Suppose: {'; '.join(way.suppose)}", " " * 7, " " * 9)
+        return "\n".join([*lines, _CUT_SHORT] if self.cut_short else lines)
+
+
+def _wrapped(text: str, first: str, later: str) -> list[str]:
+    return textwrap.wrap(text, WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
