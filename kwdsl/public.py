@@ -5,8 +5,8 @@ from kwdsl.api.rulebook import Rulebook, games, load
 from kwdsl.api.state import State
 from kwdsl.compiler.diagnostics import Diagnostic, RulebookError
 from kwdsl.record.disk import RecordError
+from kwdsl.record.errors import UndoRefused
 from kwdsl.record.game import Game
-from kwdsl.record.playthrough import UndoRefused
 from kwdsl.referee.errors import (
     AmbiguousAction,
     DoubtfulEdit,

@@ -10,7 +10,8 @@ from support import ROOT, SKIRMISH
 from typer.testing import CliRunner
 
 import kwdsl
-from kwdsl.authoring.examples.suite import check, run_examples
+from kwdsl.authoring.check import check
+from kwdsl.authoring.examples.suite import run_examples
 from kwdsl.cli.app import app
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("rulebooks/*/README.md"))]

@@ -1,19 +1,23 @@
-"""Commands about rulebooks: list, rules, check and test."""
+"""Commands about rulebooks: list, rules, check and test.
+
+Each imports what it needs as it runs, since `check` does without the referee, and play without the compiler.
+"""
 
 import textwrap
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kwdsl import UsageError, games, load
-from kwdsl.authoring import listing
-from kwdsl.authoring.glossary import Term, glossary
-from kwdsl.authoring.lookup import Entry, asks_for_rulings, look_up, scripts, shipped_descriptions, shipped_variants
+from kwdsl.referee.errors import UsageError
 from kwdsl.text import counted
 
 from .common import FAILED, AsJson, GameName, Variants, command, say, say_json
 from .display import WIDTH, filled
 from .progress import Jobs, progress
+
+if TYPE_CHECKING:
+    from kwdsl.authoring.glossary import Term
+    from kwdsl.authoring.lookup import Entry
 
 
 @command("list")
@@ -22,6 +26,9 @@ def list_games(
     as_json: AsJson = False,
 ) -> None:
     """List the games, with their scenarios and options. Given a variant's path, list what it is made of."""
+    from kwdsl import games, load
+    from kwdsl.authoring.lookup import shipped_descriptions, shipped_variants
+
     books = {name: load(name) for name in ([game] if game else games())}
     if as_json:
         say_json(
@@ -85,6 +92,11 @@ def rules(
     as_json: AsJson = False,
 ) -> None:
     """Search the rules by word, best first; or give one by its number, with its exceptions and examples."""
+    from kwdsl import load
+    from kwdsl.authoring import listing
+    from kwdsl.authoring.glossary import glossary
+    from kwdsl.authoring.lookup import asks_for_rulings, look_up, scripts
+
     if names:
         terms = glossary(load(game, variants or ()), " ".join(query or ()))
         say_json(terms) if as_json else say("\n".join(map(_term, terms)) or "There is no such name.")
@@ -116,7 +128,7 @@ def rules(
         raise typer.Exit(FAILED)
 
 
-def _names_a_rule(words: str, entries: list[Entry]) -> bool:
+def _names_a_rule(words: str, entries: list["Entry"]) -> bool:
     """Whether a query begins with a rule's own number, and not only with that of a chapter."""
     number = words.casefold().partition(" ")[0]
     is_chapter = any(one.topics or one.rule.number.startswith(f"{number.removesuffix('.0')}.") for one in entries)
@@ -124,7 +136,7 @@ def _names_a_rule(words: str, entries: list[Entry]) -> bool:
     return is_cited and not (words == number and is_chapter and number.removesuffix(".0").isdigit())
 
 
-def _term(term: Term) -> str:
+def _term(term: "Term") -> str:
     meaning = f": {term.meaning}" if term.meaning else ""
     rule = f" [{term.rule}]" if term.rule else ""
     return filled(f"{term.sort} {term.form}{meaning}{rule}")
@@ -133,9 +145,9 @@ def _term(term: Term) -> str:
 @command("check")
 def check(game: GameName, variants: Variants = None, as_json: AsJson = False) -> None:
     """Check a rulebook and its examples for faults."""
-    from kwdsl.authoring.examples import suite  # The compiler is slow to import, and play does without it.
+    from kwdsl.authoring.check import check as warnings_of
 
-    warnings = suite.check(game, variants or ())
+    warnings = warnings_of(game, variants or ())
     if as_json:
         say_json({"diagnostics": warnings})
         return

@@ -1,23 +1,28 @@
-"""What every command shares: the app, its options, output, and errors without tracebacks."""
+"""What every command shares: the app, its options, output, and errors without tracebacks.
+
+The referee is slow to import, and `check` does without it, so only `opened` imports it.
+"""
 
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import copy
 from functools import wraps
+from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, ParamSpec
+from typing import TYPE_CHECKING, Annotated, Any, ParamSpec
 
 import typer
 from pydantic import BaseModel
 
-from kwdsl import DoubtfulEdit, Game, IllegalAction, RecordError, RulebookError, UndoRefused, UsageError
-from kwdsl.api.state import turn_of
-from kwdsl.record.format import Damaged
-from kwdsl.record.game import playthrough_of
-from kwdsl.record.playthrough import ForceNeeded
-from kwdsl.referee.edits import breaches
+from kwdsl.record.disk import RecordError
+from kwdsl.record.errors import ForceNeeded, UndoRefused
+from kwdsl.referee.errors import DoubtfulEdit, IllegalAction, RulebookError, UsageError
 from kwdsl.text import CONTROL
+
+if TYPE_CHECKING:
+    from kwdsl import Game
 
 P = ParamSpec("P")
 
@@ -39,6 +44,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def app_for(arguments: Sequence[str]) -> typer.Typer:
+    """The app with only the command that is asked for, since Typer inspects every one that it has before it starts.
+
+    The commands that are run most often are looked for first, which spares them the imports of all the others.
+    """
+    name = arguments[0] if arguments else ""
+    for module in ("books", "games", "app") if name.isalpha() else ("app",):
+        import_module(f"kwdsl.cli.{module}")
+        if asked := [one for one in app.registered_commands if one.name == name]:
+            narrowed = copy(app)
+            narrowed.registered_commands = asked
+            narrowed.callback()(lambda: None)  # Without one, a lone command would not be called by its name.
+            return narrowed
+    return app
 
 
 def say(text: object = "", *, error: bool = False) -> None:
@@ -101,7 +122,12 @@ def chosen(options: list[str] | None) -> dict[str, str]:
     return {name.strip(): value.strip() or "yes" for name, _, value in (one.partition("=") for one in options or ())}
 
 
-def opened(path: Path) -> Game:
+def opened(path: Path) -> "Game":
+    from kwdsl.api.state import turn_of
+    from kwdsl.record.format import Damaged
+    from kwdsl.record.game import Game, playthrough_of
+    from kwdsl.referee.edits import breaches
+
     try:
         game = Game.open(path)
     except Damaged as error:

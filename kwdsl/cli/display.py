@@ -1,12 +1,16 @@
 """Positions, maps and logs as terminal text."""
 
+from __future__ import annotations
+
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, count, cycle, takewhile, zip_longest
 from string import ascii_uppercase
+from typing import TYPE_CHECKING
 
-from kwdsl import Decision, Explanation, LogEntry, View
+if TYPE_CHECKING:
+    from kwdsl import Decision, Explanation, LogEntry, View
 
 WIDTH = 100
 _FORM_WIDTH = 34

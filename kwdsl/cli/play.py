@@ -15,8 +15,8 @@ from kwdsl.authoring.listing import BEST, briefly, rulings
 from kwdsl.authoring.lookup import asks_for_rulings, look_up_in
 from kwdsl.bots import doctrine_action
 from kwdsl.record import disk
+from kwdsl.record.errors import ForceNeeded
 from kwdsl.record.game import playthrough_of
-from kwdsl.record.playthrough import ForceNeeded
 
 from . import display
 from .common import RecordFile, command, opened, say

@@ -29,18 +29,25 @@ class Compiled(NamedTuple):
     warnings: list[Diagnostic]
 
 
-def compile_sources(sources: Sources, *, examples: bool = False, only_own: bool = False) -> Compiled:
+def check_sources(sources: Sources) -> list[Diagnostic]:
+    """The warnings for a game, or for its variants if it has any. Raises `RulebookError` with every fault."""
+    return compile_sources(sources, examples=True, only_own=True, base_wording=False).warnings
+
+
+def compile_sources(
+    sources: Sources, *, examples: bool = False, only_own: bool = False, base_wording: bool = True
+) -> Compiled:
     """Raises `RulebookError` with every fault that it finds.
 
     With `examples`, it also checks the examples and warns of likely mistakes. With `only_own`, a variant's base's
-    examples are left out.
+    examples are left out. Without `base_wording` so are its `describe` clauses, whose faults are never reported.
     """
     sources.check_size()
     report = Report(as_released=sources.semantics == 1)
     sources = sources.with_own_examples() if only_own else sources
     try:
         with TimeLimit(seconds_allowed()):
-            found = _stages(sources, report, examples, only_own)
+            found = _stages(sources, report, examples, only_own, base_wording)
     except RecursionError as error:
         found = None
         report.error(out_of_stack(error, sources))
@@ -64,7 +71,7 @@ def out_of_stack(error: RecursionError, sources: Sources) -> Problem:
 
 
 def _stages(
-    sources: Sources, report: Report, examples: bool, only_own: bool
+    sources: Sources, report: Report, examples: bool, only_own: bool, base_wording: bool
 ) -> tuple[Program, list[Example], Assembly] | None:
     """None if a stage's faults leave the next nothing to work on."""
     assembly = assemble(sources, report)
@@ -74,7 +81,7 @@ def _stages(
     if components is None:
         return None
     lowering = Lowering(assembly, components, report)
-    program = lowering.program()
+    program = lowering.program(base_wording=base_wording)
     if program is None:
         suggest_quotes(components.ids, sources, report)
         return None

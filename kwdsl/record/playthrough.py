@@ -26,17 +26,10 @@ from kwdsl_interpreter.visibility import Visibility
 
 from . import disk, log, rules
 from .entries import Aside, Edit, Entry, Note, Played, Undone, rewound
+from .errors import ForceNeeded, UndoRefused
 from .format import Damaged, Head, Part, Record, dumped, last_good, parsed, rules_check
 from .numbering import Numbering
 from .timeline import Terms, Timeline, Unplayable
-
-
-class UndoRefused(Exception):
-    """There is nothing to take back, or it would take back a die or a secret."""
-
-
-class ForceNeeded(UndoRefused):
-    """A die or a secret is in the way."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,5 +1,6 @@
 """What a caller's mistakes raise."""
 
+from kwdsl.compiler.diagnostics import RulebookError as RulebookError
 from kwdsl_interpreter.explain.reasons import Explanation
 
 

@@ -3,10 +3,10 @@
 import hashlib
 
 from kwdsl import Game, RecordError
+from kwdsl.record.errors import ForceNeeded
 from kwdsl.record.format import Damaged
 from kwdsl.record.game import numbering, playthrough_of, with_note
 from kwdsl.record.numbering import Numbering
-from kwdsl.record.playthrough import ForceNeeded
 from kwdsl.referee.turn import REFEREE
 
 from .messages import Refusal

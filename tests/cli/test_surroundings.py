@@ -40,7 +40,7 @@ def closed_pipe():
     os.close(writer)
 
 
-@pytest.mark.parametrize("module", ["typing", "typer", "pydantic", "kwdsl.cli.soak", "lark"])
+@pytest.mark.parametrize("module", ["typing", "typer", "pydantic", "kwdsl.cli.progress", "lark"])
 def test_ctrl_c_during_an_import_ends_the_command_in_silence(module):
     hook = f"""
 import signal, sys
@@ -51,6 +51,12 @@ sys.addaudithook(lambda event, args: event == "import" and args[0] == {module!r}
     done = command("check", SKIRMISH, before=hook)
     assert (done.stdout, done.stderr) == (b"", b"")
     assert done.returncode in (130, -signal.SIGINT)
+
+
+def test_a_clean_check_does_without_the_referee():
+    barred = "import sys; sys.modules['kwdsl.referee.turn'] = None"
+    done = command("check", SKIRMISH, before=barred)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 WAYS_TO_PRINT = [("why", "FILE", "done"), ("why", "FILE", "done", "--json"), ("show", "FILE"), ("--help",)]

@@ -10,7 +10,7 @@ from lark import Lark
 from support import SKIRMISH
 
 import kwdsl
-from kwdsl.authoring.examples.suite import check
+from kwdsl.authoring.check import check
 from kwdsl.compiler.syntax.lark_tables import grammar_text
 
 MISTAKES = Path(__file__).parent / "mistakes"

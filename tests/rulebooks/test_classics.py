@@ -8,7 +8,8 @@ import pytest
 from support import ROOT
 
 import kwdsl
-from kwdsl.authoring.examples.suite import check, run_examples
+from kwdsl.authoring.check import check
+from kwdsl.authoring.examples.suite import run_examples
 
 FOLDER = ROOT / "examples" / "classics"
 

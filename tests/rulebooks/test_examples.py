@@ -1,7 +1,8 @@
 import pytest
 from support import GAMES
 
-from kwdsl.authoring.examples.suite import check, run_examples
+from kwdsl.authoring.check import check
+from kwdsl.authoring.examples.suite import run_examples
 from kwdsl.storage.paths import bundled_variants
 
 

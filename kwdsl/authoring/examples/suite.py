@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kwdsl.compiler.diagnostics import Diagnostic, Problem
@@ -36,23 +36,6 @@ class Results(Model):
     changed: int
     unexercised: tuple[str, ...]
     examples: tuple[Result, ...]
-
-
-def check(game: Path, variants: Iterable[Path] = ()) -> list[Diagnostic]:
-    """A rulebook's warnings. Raises `RulebookError` if it or its examples have faults."""
-    variants = list(variants)
-    warnings = compile_sources(gather(game, variants), examples=True, only_own=True).warnings
-    return [*(closed for path in (game, *variants) for closed in _closed_folders(path)), *warnings]
-
-
-def _closed_folders(path: Path) -> Iterator[Diagnostic]:
-    """A warning for each folder inside a rulebook that may not be read, since loading passes over it."""
-    errors: list[OSError] = []
-    for _, folders, _ in os.walk(path, onerror=errors.append):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-    for error in (error for error in errors if isinstance(error, PermissionError)):
-        message = f"Any rules in this folder are left out, because it cannot be read: {error.strerror}."
-        yield Diagnostic(file=error.filename, line=1, column=1, end_column=1, severity="warning", message=message)
 
 
 def run_examples(game: Path, variants: Iterable[Path] = (), matching: str = "", *, own: bool = False) -> Results:

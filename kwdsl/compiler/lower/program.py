@@ -59,7 +59,7 @@ class Lowering:
         self._routes = Routes(self.declarations, self.guards)
         self._actions = Actions(self.declarations, self.guards, self._parts.formulas)
 
-    def program(self) -> Program | None:
+    def program(self, *, base_wording: bool = True) -> Program | None:
         """None if any fault was reported."""
         assembly, report, names, parts = self.assembly, self.report, self.names, self._parts
         if GAME not in self.blocks.index:
@@ -75,7 +75,7 @@ class Lowering:
         check_doctrine(assembly, report)
         self.blocks.lower_routines()
         self.blocks.lower_events()
-        remarks = Wording(self.guards, self.blocks.variables, report).remarks()
+        remarks = Wording(self.guards, self.blocks.variables, report).remarks(base_wording=base_wording)
         check_targets(assembly, names, self.blocks.offers.used | self.blocks.used_reorderings, report)
         occasions = self._occasions()
         if report.errors:

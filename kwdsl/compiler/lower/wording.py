@@ -42,12 +42,14 @@ class Wording:
         self._accounts = {one.account.text for one in statements if isinstance(one, ast.PayStatement)}
         self._remarks: list[Remark] = []
 
-    def remarks(self) -> tuple[Remark, ...]:
+    def remarks(self, *, base_wording: bool) -> tuple[Remark, ...]:
         """In the order of the layers, and within one in the order in which they are written."""
         clauses = self._assembly.of(ast.Describe)
         for clause in sorted(clauses, key=lambda one: (one.layer, one.node.span.file, one.node.span.line)):
             # A variant may take away what its base's wording speaks of. That costs the line, and not the game.
             is_last = clause.layer == len(self._assembly.sources.layers) - 1
+            if not (is_last or base_wording):
+                continue
             report = self._report if is_last else Report()
             for topic in clause.node.topics:
                 with report.catching():

@@ -12,7 +12,7 @@ from lsprotocol import types as lsp
 
 from kwdsl.compiler.diagnostics import Diagnostic, Report, RulebookError, refuse
 from kwdsl.compiler.load.sources import COMMON, Sources
-from kwdsl.compiler.pipeline import compile_sources
+from kwdsl.compiler.pipeline import check_sources
 from kwdsl.compiler.syntax.parse import parse_items
 from kwdsl.lsp.buffers import Buffers
 from kwdsl.lsp.workspace import is_rule_file, rulebook_root, single_file, sources_of
@@ -70,7 +70,7 @@ def _faults(root: Path, opened: Path, buffers: Buffers) -> Sequence[Diagnostic]:
 @lru_cache(maxsize=16)
 def _compiled(revision: _Revision) -> Sequence[Diagnostic]:
     try:
-        return compile_sources(revision.sources, examples=True, only_own=True).warnings
+        return check_sources(revision.sources)
     except RulebookError as error:
         return error.diagnostics
 

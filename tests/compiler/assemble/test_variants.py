@@ -2,7 +2,7 @@ import pytest
 from support import SKIRMISH, flat, labels, play
 
 import kwdsl
-from kwdsl.authoring.examples.suite import check
+from kwdsl.authoring.check import check
 
 FORD = "move Baker to 0302 via 0202"
 

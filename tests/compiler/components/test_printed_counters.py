@@ -5,7 +5,7 @@ from support import SKIRMISH, play
 
 import kwdsl
 from kwdsl.authoring import export
-from kwdsl.authoring.examples.suite import check
+from kwdsl.authoring.check import check
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
 from kwdsl.picture.looks import of_map

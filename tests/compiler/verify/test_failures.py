@@ -4,7 +4,7 @@ import pytest
 from support import SKIRMISH
 
 import kwdsl
-from kwdsl.authoring.examples.suite import check
+from kwdsl.authoring.check import check
 
 PAR = "value par = 1", "forbid move when par is 0"
 
