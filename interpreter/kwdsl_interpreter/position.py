@@ -60,10 +60,31 @@ class Ending(NamedTuple):
     rule: int
 
 
+class Veil(NamedTuple):
+    """Marks a supposed position, in which stand-ins have replaced all that `side` could not see.
+
+    There every side sees alike: all but the stand-ins, whatever the `hide` rules say. It is kept after the last column
+    of the facts, where no rule can read it and every change carries it along.
+    """
+
+    side: str
+    hidden: FrozenDict[int | None, dict[str, int]]
+    """The attributes that are stand-ins, as in `Visibility.hidden`."""
+
+
 class Position(NamedTuple):
     facts: Facts
     stack: PList[Frame] = EMPTY_STACK
     ending: Ending | None = None
+
+    @property
+    def veil(self) -> Veil | None:
+        last = self.facts[-1]
+        return last if type(last) is Veil else None
+
+    def with_veil(self, veil: Veil) -> Position:
+        """In place of the one that it has."""
+        return self.with_column(len(self.facts) - 1, veil)
 
     @property
     def top(self) -> Frame:

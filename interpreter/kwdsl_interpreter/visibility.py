@@ -58,7 +58,9 @@ class Visibility:
         wanted = None if among is None else {places[piece] for piece in among}
         shown = [frame.revealed for frame in position.frames() if frame.revealed is not NONE_REVEALED]
         revealed = set[int]().union(*shown)
-        for hide in program.hides:
+        if veil := position.veil:
+            visibility.hidden = {piece: dict(names) for piece, names in veil.hidden.items()}
+        for hide in () if veil else program.hides:
             subjects: Sequence[int | None] = [None]
             if hide.piece_type:
                 typed = program.pieces_of(hide.piece_type)
@@ -99,7 +101,8 @@ class Visibility:
         if self.side is None or not self.program.hides:
             return {}
         settings = tuple((column, self.position.facts[column]) for column in sorted(_settings(self.program)))
-        return _hideable(self.referee, self.side, settings)
+        veil = self.position.veil
+        return _hideable(self.referee, veil.side if veil else self.side, settings)
 
     def concealable(self, type_name: str) -> list[int]:
         """The pieces of a type whose very place might be hidden from the side."""
@@ -148,7 +151,7 @@ class Visibility:
 
     def _hider_of_place(self, piece: int, position: Position) -> int | None:
         type_name = self.program.pieces[piece].type
-        for hide in self.program.hides:
+        for hide in () if position.veil else self.program.hides:
             if hide.piece_type == type_name and "place" in hide.attributes:
                 with suppress(Fault):  # A rule need not make sense of a place where the piece can never be.
                     env = {type_name: piece}

@@ -99,7 +99,7 @@ class State(Immutable):
     def suppose(self, *suppositions: Action | str, side: str | None = None, force: bool = False) -> State:
         """The state after some edits and actions, to ask about as `side`. `force` is as for `edit`.
 
-        Raises `UsageError` if the rules can hide anything from that side, since the result might give it away.
+        What that side cannot see is first replaced by stand-ins, so the result holds none of the secrets.
         """
         return State(supposed(self._turn, _texts(suppositions), self._turn.viewer(side), force=force).turn)
 

@@ -14,7 +14,7 @@ from kwdsl.api.state import turn_of
 from kwdsl.record.disk import Conflict
 from kwdsl.record.game import playthrough_of
 from kwdsl.referee.edits import breaches, clearing, statements_of
-from kwdsl.referee.supposing import Supposed, has_secrets, supposed
+from kwdsl.referee.supposing import Supposed, supposed
 
 from . import display
 from .common import (
@@ -99,12 +99,12 @@ def _report(game: Game, since: int, as_json: bool, side: str | None = None) -> N
 
 
 def _supposed(game: Game, at: int | None, side: str | None, texts: list[str]) -> tuple[Supposed, str | None]:
-    """With the side to answer as. Where there are secrets, a supposed action does not change who is asking."""
+    """With the side to answer as, which may choose for whichever side is to act."""
     turn, asker = turn_of(game.state if at is None else game.at(at)), side or game.viewer(at)
     found = supposed(turn, texts, turn.viewer(asker), force=True)
-    for caveat in found.caveats:
-        say(f"Note: {caveat}", error=True)
-    return found, asker if has_secrets(turn) else side
+    for warning in found.warnings():
+        say(f"Note: {warning}", error=True)
+    return found, found.chooser
 
 
 def _asked(game: Game, at: int | None, side: str | None, suppose: list[str] | None) -> tuple[State, str | None]:
@@ -127,8 +127,10 @@ def show(
 ) -> None:
     """Show the position."""
     game = opened(file)
-    state, side = _asked(game, at, side, suppose)
-    view = state.view(side or game.viewer(at))
+    if suppose:
+        view = _supposed(game, at, side, suppose)[0].view()
+    else:
+        view = (game.state if at is None else game.at(at)).view(side or game.viewer(at))
     if as_json:
         say_json(view)
         return

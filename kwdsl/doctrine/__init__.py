@@ -1,5 +1,5 @@
 """The bot that a rulebook's doctrine steers.
 
-`guess` and `stand_ins` fill in what its side cannot see, `search` finds the best-scored action there, `prospects`
-works out what is `expected`, and `advice` turns the result into a legal action and its reasons.
+`search` finds the best-scored action on a position from `referee.guessing`, `prospects` works out what is
+`expected`, and `advice` turns the result into a legal action and its reasons.
 """

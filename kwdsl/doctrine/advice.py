@@ -5,6 +5,8 @@ from contextlib import suppress
 from random import Random
 
 from kwdsl.referee.errors import UsageError
+from kwdsl.referee.guessing.guess import Guess
+from kwdsl.referee.guessing.stand_ins import engine_for
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
 from kwdsl_interpreter.actions.notation import Malformed
@@ -15,10 +17,8 @@ from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Guard
 from kwdsl_interpreter.naming import Words
 
-from .guess import Guess
 from .prospects import VICTORY, Outlook
 from .search import Plan, Search, plans
-from .stand_ins import engine_for
 
 
 def _figure(number: Number, sign: str = "") -> str:

@@ -5,8 +5,9 @@ from functools import partial
 
 from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
-from kwdsl.referee.edits import edited, statements_of
+from kwdsl.referee.edits import Edited, edited, statements_of
 from kwdsl.referee.errors import IllegalAction, UsageError
+from kwdsl.referee.supposing import Step
 from kwdsl.referee.turn import REFEREE, Turn
 from kwdsl_interpreter.actions.decisions import Done
 from kwdsl_interpreter.english import listed
@@ -38,7 +39,8 @@ def entry(
 ) -> LogEntry:
     """`earlier` gives what happened in each action before this one, which tells what a stored value was made from."""
     if isinstance(played.text, Edit):
-        return _edit_entry(turn, played.text, number, viewer, earlier)
+        done = edited(turn, statements_of(played.text.statements), force=True)
+        return _edit_entry(turn, played.text, done, number, viewer, earlier)
     engine = turn.rules.engine
     with turn.rules.running:
         deed = _deed(turn, played.text)
@@ -64,13 +66,27 @@ def entry(
         )
 
 
+def supposed_entry(
+    step: Step, number: int, viewer: str | None, earlier: Callable[[int], Sequence[Happening]]
+) -> LogEntry:
+    """The viewer typed it, so its text is no secret."""
+    if step.statements is None:
+        return entry(step.before, Played(step.text), number, viewer, earlier).model_copy(update={"action": step.text})
+    edit, done = Edit(Edit.PREFIX + step.text), Edited(step.after, step.happenings, step.caveats, ())
+    return _edit_entry(step.before, edit, done, number, viewer, earlier).model_copy(update={"action": str(edit)})
+
+
 def _edit_entry(
-    turn: Turn, edit: Edit, number: int, viewer: str | None, earlier: Callable[[int], Sequence[Happening]] | None
+    turn: Turn,
+    edit: Edit,
+    done: Edited,
+    number: int,
+    viewer: str | None,
+    earlier: Callable[[int], Sequence[Happening]] | None,
 ) -> LogEntry:
     """Its text and its caveats may name anything, so a side that can have secrets kept from it is told neither."""
     engine = turn.rules.engine
     with turn.rules.running:
-        done = edited(turn, statements_of(edit.statements), force=True)
 
         def happenings(action: int) -> Sequence[Happening]:
             return done.happenings if action == number else earlier(action) if earlier else ()

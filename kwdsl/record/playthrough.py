@@ -269,13 +269,28 @@ class Playthrough:
 
     def why_supposing(self, text: str, count: int, side: str | None, supposed: Supposed) -> Explanation:
         """As `why`, in a game that goes on from `count` as is `supposed`."""
+        return questions.why(supposed.turn, text, supposed.turn.viewer(side), self._history_to(count, supposed))
+
+    def log_supposing(self, count: int, supposed: Supposed) -> list[LogEntry]:
+        """The entries for what is `supposed` after `count` actions. Their numbers go on from the asker's own."""
+        history, first = self._history_to(count, supposed), self.numbering(supposed.asker).seen(count) + 1
+        numbered = enumerate(supposed.steps, history.action - len(supposed.steps) + 1)
+        entries = (log.supposed_entry(step, number, supposed.asker, history.happenings) for number, step in numbered)
+        return [entry.model_copy(update={"number": number}) for number, entry in enumerate(entries, first)]
+
+    def _history_to(self, count: int, supposed: Supposed) -> History:
+        """Stand-ins have no real past, and the true one would tell them from the pieces that they replace."""
+        is_real = not supposed.origin.position.veil
+        count = count if is_real else self.numbering(supposed.asker).seen(count)
         steps = dict(enumerate(supposed.steps, count + 1))
-        history = History(
-            cache(lambda number: steps[number].happenings if number in steps else self.happenings(number)),
-            count + len(steps),
-            depths=lambda at: len((steps[at + 1].before if at + 1 in steps else self.turn_at(at)).position.stack),
-        )
-        return questions.why(supposed.turn, text, supposed.turn.viewer(side), history)
+
+        def happenings(number: int) -> list[Happening]:
+            return steps[number].happenings if number in steps else self.happenings(number) if is_real else []
+
+        def depth(at: int) -> int:
+            return len(steps[at + 1].before.position.stack) if at + 1 in steps else self._depth_at(at) if is_real else 0
+
+        return History(cache(happenings), count + len(steps), depths=depth)
 
     def numbering(self, viewer: str | None) -> Numbering:
         """A viewer's counts of actions. They are the true ones unless a rule hides how many were taken in secret."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kwdsl.compiler.diagnostics import Diagnostic, Problem
-from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.explain.questions import explainer_at
 from kwdsl_interpreter.explain.reasons import Explanation
+from kwdsl_interpreter.frozen import FrozenDict
 from kwdsl_interpreter.ir.expressions import Guard
 from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.machine import Change, Editor, Happening, Omission
@@ -38,6 +38,8 @@ class Edited(NamedTuple):
     happenings: list[Happening]
     caveats: tuple[str, ...]
     """What was not done, and each invariant that the edit broke. They may name secrets."""
+    undone: tuple[str, ...]
+    """Those of the caveats that are not about invariants."""
 
 
 def split(line: str) -> list[str]:
@@ -81,14 +83,11 @@ def edited(turn: Turn, statements: Sequence[Statement], *, force: bool) -> Edite
             place = f"{rules.sources.path(fault.span.file)}:{fault.span.line}"
             raise UsageError(f"Play could not go on from this edit. {fault.message} [{place}]") from None
         already = _broken(turn) if broken else []
-        caveats = (
-            *(_omitted(rules.engine, one) for one in editor.omissions),
-            *_left_loose(turn, after),
-            *(_breach(after, guard) for guard in broken if guard not in already),
-        )
+        undone = (*(_omitted(after, one) for one in editor.omissions), *_left_loose(turn, after))
+        caveats = (*undone, *(_breach(after, guard) for guard in broken if guard not in already))
     if caveats and not force:
         raise DoubtfulEdit(caveats)
-    return Edited(after, editor.happenings, caveats)
+    return Edited(after, editor.happenings, caveats, undone)
 
 
 def breaches(turn: Turn, viewer: str | None) -> list[str]:
@@ -97,6 +96,19 @@ def breaches(turn: Turn, viewer: str | None) -> list[str]:
         if turn.words(viewer).visibility.hideable:
             return []
         return [_breach(turn, guard) for guard in _broken(turn)]
+
+
+def breaches_since(origin: Turn, turn: Turn) -> list[str]:
+    """As `breaches`, of a supposed turn. One that the stand-ins broke from the first is left out."""
+    with turn.rules.running:
+        broken = _broken(turn)
+        already = _broken(origin) if broken and origin.position.veil else []
+        return [_breach(turn, guard) for guard in broken if guard not in already]
+
+
+def _viewer(turn: Turn) -> str | None:
+    """A caveat names everything but stand-ins."""
+    return turn.position.veil.side if turn.position.veil else None
 
 
 def _compiled(turn: Turn, statements: Sequence[Statement]) -> list[Change]:
@@ -148,17 +160,27 @@ def _broken(turn: Turn) -> list[Guard]:
 
 
 def _breach(turn: Turn, guard: Guard) -> str:
-    engine = turn.rules.engine
+    engine, position = turn.rules.engine, turn.position
+    if veil := position.veil:
+        # Only ids stay hidden, so that the search for the facts at fault can get past a stand-in.
+        nameless = {piece: FrozenDict(id=names["id"]) for piece, names in veil.hidden.items() if "id" in names}
+        position = position.with_veil(veil._replace(hidden=FrozenDict(nameless)))
     rule, facts = (
         engine.rules[guard.rule],
-        explainer_at(engine, turn.position, None).facts(guard.condition, turn.position, {}),
+        explainer_at(engine, position, _viewer(turn)).facts(guard.condition, position, {}),
     )
     shown = Explanation(question="", verdict="value", summary="", reasons=tuple(facts)).text(1)
     lines = [line.strip().removeprefix("- ") for line in shown.splitlines() if line.strip()]
+    if veil and any(one.role == "secret" or "/" in "".join(one.pieces) for fact in facts for one in fact.walk()):
+        return f"With stand-ins for what is hidden, the position breaks rule {rule.label}: {rule.statement}"
     return f"The position breaks rule {rule.label}: {rule.statement} ({'; '.join(lines)})"
 
 
-def _omitted(engine: Engine, omission: Omission) -> str:
-    piece, place = engine.program.pieces[omission.piece].name, engine.program.board.places[omission.place]
+def _omitted(turn: Turn, omission: Omission) -> str:
+    engine = turn.rules.engine
+    piece, place = (
+        turn.words(_viewer(turn)).visibility.name(omission.piece),
+        engine.program.board.places[omission.place],
+    )
     label = engine.rules[omission.rule].label
     return f"Rule {label} was not carried out as {piece} arrived in {place}: {_CAUSES[omission.cause]}."

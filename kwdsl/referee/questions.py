@@ -155,13 +155,13 @@ def choices(turn: Turn, text: str, viewer: str | None) -> list[Choice]:
 
 def _chance_choices(turn: Turn, chance: Chance, text: str, viewer: str | None) -> list[Choice]:
     results, typed = turn.chances(), [token.casefold() for token in tokens_of(text)]
-    if chance.into.type.form is Form.PIECE:
-        nameless = turn.words(viewer).visibility.handles
-        if any(result.value in nameless for result in results):
-            return []
+    words = turn.words(viewer) if chance.into.type.form is Form.PIECE else None
+    if words and not turn.position.veil and any(result.value in words.visibility.handles for result in results):
+        return []
     if typed not in ([], [chance_verb(chance)]):
         return []
-    return [Choice(word=full.split(" ", len(typed))[-1], text=full, complete=True) for full in map(turn.text, results)]
+    texts = (turn.text(result, words) for result in results)
+    return [Choice(word=full.split(" ", len(typed))[-1], text=full, complete=True) for full in texts]
 
 
 def why_not(turn: Turn, text: str, word: str, viewer: str | None) -> Explanation:

@@ -164,10 +164,15 @@ class Turn:
             return Turn(rules, position, _actor(rules.engine.pending(position)))
 
     def viewer(self, side: str | None = None) -> str | None:
-        """The viewer that a caller names: a side, or None for the referee. The default is the side to act, if any."""
+        """The viewer that a caller names: a side, or None for the referee. The default is the side to act, if any.
+
+        Failing that, it is the side for which the position has stand-ins.
+        """
         if side is None:
             pending = self.pending
-            return pending.actor if isinstance(pending, Prompt) else None
+            if isinstance(pending, Prompt):
+                return pending.actor
+            return self.position.veil.side if self.position.veil else None
         found = one_of("side", side, [*self.rules.program.sides, REFEREE])
         return None if found == REFEREE else found
 

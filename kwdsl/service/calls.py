@@ -29,7 +29,7 @@ from kwdsl.api.state import turn_of
 from kwdsl.authoring.lookup import look_up_in
 from kwdsl.record.disk import Conflict
 from kwdsl.record.game import playthrough_of
-from kwdsl.referee.supposing import supposed
+from kwdsl.referee.supposing import Lines, Supposed, supposed
 
 from . import messages as m
 from . import new_rules
@@ -96,15 +96,6 @@ def _options(game: Game) -> dict[str, m.OptionInForce]:
     }
 
 
-def _state(seat: Seat, request: m.Supposing, at: int | None = None) -> State:
-    """The state that a request asks about. `at` is in the seat's own numbers."""
-    count = seat.true_count(at, request.side)
-    state = seat.game.state if count is None else seat.game.at(count)
-    if not request.suppose:
-        return state
-    return state.suppose(*request.suppose, side=seat.viewer(request.side), force=request.force)
-
-
 class Service:
     """Any number of threads may make calls at once.
 
@@ -117,7 +108,7 @@ class Service:
         self._redactor = Redactor(places)
         self.rulebooks = Catalogue(places, self._redactor)
         self.bots = Bots(self.store)
-        self._rule_files = RuleFiles(self.rulebooks)
+        self._rule_files, self._lines = RuleFiles(self.rulebooks), Lines()
 
     def call(self, name: str, request: object) -> BaseModel:
         """`request` is the call's model, or JSON data for it. Raises `Refusal`."""
@@ -152,6 +143,17 @@ class Service:
 
     def _seat(self, request: m.Seated) -> Seat:
         return Seat.at(self.store.find(request.seat), request.seat)
+
+    def _supposed(self, seat: Seat, request: m.Past) -> Supposed:
+        playthrough = playthrough_of(seat.game)
+        turn = playthrough.turn_at(playthrough.checked_count(seat.true_count(request.at, request.side)))
+        viewer = turn.viewer(seat.viewer(request.side))
+        return supposed(turn, request.suppose, viewer, force=request.force, lines=self._lines)
+
+    def _asked(self, seat: Seat, request: m.Past) -> tuple[State, str]:
+        """The state that a request asks about, and whom to answer as. One who supposes may choose for any side."""
+        found = self._supposed(seat, request)
+        return State(found.turn), found.chooser if request.suppose else seat.viewer(request.side)
 
     def _status(self, seat: Seat) -> m.Status:
         changed = self._rule_files.changed(seat.saved, seat.version) if seat.is_alone else Compiled()
@@ -241,7 +243,8 @@ class Service:
         """The position as the seat may know it; with `drawing`, its counters as SVG too."""
         seat = self._seat(request)
         game = seat.game
-        view = _state(seat, request, request.at).view(seat.viewer(request.side))
+        found = self._supposed(seat, request)
+        view = found.view() if request.suppose else found.turn.view(found.asker)
         drawing = picture.position(view) if request.drawing else None
         if not request.hexes:
             looks = tuple(look for look in view.looks if look.subject not in ("hex", "hexside"))
@@ -259,6 +262,7 @@ class Service:
             may_download=seat.sees_all,
             view=view,
             drawing=drawing,
+            warnings=found.warnings() if request.suppose else [],
             **more,
         )
 
@@ -270,10 +274,10 @@ class Service:
 
     @_call
     def choices(self, request: m.Choose) -> m.Choices:
-        """What may come next in a half-built action. Empty unless the seat is to act."""
+        """What may come next in a half-built action. Empty unless the seat is to act, or supposes something."""
         seat = self._seat(request)
-        viewer = seat.viewer(request.side)
-        found = _state(seat, request).choices(request.text, viewer) if seat.may_act or request.suppose else []
+        state, viewer = self._asked(seat, request)
+        found = state.choices(request.text, viewer) if seat.may_act or request.suppose else []
         return m.Choices(revision=seat.revision, choices=found)
 
     @_call
@@ -311,48 +315,49 @@ class Service:
         at, side = seat.true_count(request.at, request.side), seat.viewer(request.side)
         if not request.suppose:
             return seat.game.why(request.question, at, side)
-        playthrough = playthrough_of(seat.game)
-        count = playthrough.checked_count(at)
-        turn = playthrough.turn_at(count)
-        found = supposed(turn, request.suppose, turn.viewer(side), force=request.force)
-        return playthrough.why_supposing(request.question, count, side, found)
+        playthrough, found = playthrough_of(seat.game), self._supposed(seat, request)
+        return playthrough.why_supposing(request.question, playthrough.checked_count(at), found.chooser, found)
 
     @_call
     def how(self, request: m.Why) -> Remedies:
         """What it would take for an action to be legal, an attack to be better, or a condition to hold."""
-        seat = self._seat(request)
-        return _state(seat, request, request.at).how(request.question, seat.viewer(request.side))
+        state, viewer = self._asked(self._seat(request), request)
+        return state.how(request.question, viewer)
 
     @_call
     def why_not(self, request: m.WhyNot) -> Explanation:
         """Why a piece or place is not among the choices after `text`."""
-        seat = self._seat(request)
-        return _state(seat, request).why_not(request.text, request.word, seat.viewer(request.side))
+        state, viewer = self._asked(self._seat(request), request)
+        return state.why_not(request.text, request.word, viewer)
 
     @_call
     def odds(self, request: m.Forecast) -> Odds:
         """The exact odds of an action."""
-        seat = self._seat(request)
-        return _state(seat, request, request.at).odds(
-            request.action, request.of, request.assuming, seat.viewer(request.side)
-        )
+        state, viewer = self._asked(self._seat(request), request)
+        return state.odds(request.action, request.of, request.assuming, viewer)
 
     @_call
     def compare_odds(self, request: m.CompareOdds) -> OddsComparison:
         """The odds of the first few answers on offer, or of the roll that is awaited."""
-        seat = self._seat(request)
-        state = _state(seat, request, request.at)
-        return state.compare_odds(request.assuming, seat.viewer(request.side))
+        state, viewer = self._asked(self._seat(request), request)
+        return state.compare_odds(request.assuming, viewer)
 
     @_call
     def log(self, request: m.ReadLog) -> m.Log:
-        """The history after the first `since` actions: all of it, or a page of `limit` actions."""
+        """The history after the first `since` actions: all of it, or a page of `limit` actions.
+
+        It stops `at` a position if one is given. The last page goes on with what is supposed.
+        """
         seat = self._seat(request)
         playthrough, counts = playthrough_of(seat.game), seat.numbering(request.side)
         viewer = turn_of(seat.game.state).viewer(seat.viewer(request.side))
         since = counts.seen(counts.true(request.since))
-        until = since + request.limit if request.limit and since + request.limit < counts.count else None
-        entries = playthrough.log(counts.true(since), viewer, seat.true_count(until, request.side))
+        end = seat.true_count(request.at, request.side)
+        last = counts.count if end is None else counts.seen(end)
+        until = since + request.limit if request.limit and since + request.limit < last else None
+        entries = playthrough.log(counts.true(since), viewer, end if until is None else counts.true(until))
+        if request.suppose and until is None:
+            entries += playthrough.log_supposing(playthrough.checked_count(end), self._supposed(seat, request))
         return m.Log(entries=entries, next=until)
 
     @_call

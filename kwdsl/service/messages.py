@@ -9,6 +9,7 @@ from kwdsl import Choice, Diagnostic, Explanation, LogEntry, View
 from kwdsl.api.rulebook import Option
 from kwdsl.authoring.lookup import Entry
 from kwdsl.picture import Position
+from kwdsl.referee.supposing import LIMIT
 from kwdsl_interpreter.results import REMOTE as REMOTE
 
 REQUEST_LIMIT = 64_000
@@ -82,7 +83,7 @@ class Asked(Seated):
 
 
 class Supposing(Asked):
-    suppose: list[Text] = Field([], max_length=20, description="Answer as if after these edits and actions.")
+    suppose: list[Text] = Field([], max_length=LIMIT, description="Answer as if after these edits and actions.")
     force: bool = Field(False, description="Answer although a supposed edit breaks a rule or leaves one undone.")
 
 
@@ -95,7 +96,7 @@ class Look(Past):
     drawing: bool = False
 
 
-class Choose(Supposing):
+class Choose(Past):
     text: Text = ""
 
 
@@ -122,7 +123,7 @@ class CompareOdds(Past):
     assuming: list[Text] = Field([], max_length=20)
 
 
-class ReadLog(Asked):
+class ReadLog(Past):
     since: int = Field(0, description="Start after this many actions. A negative number counts from the end.")
     limit: int | None = Field(None, ge=1, description="Give at most this many actions.")
 
@@ -220,6 +221,7 @@ class Snapshot(Status):
     may_download: bool
     view: View
     drawing: Position | None
+    warnings: list[str] = Field(default=[], description="With `suppose`: what is broken, left undone or assumed.")
 
 
 class Choices(BaseModel):

@@ -87,9 +87,11 @@ ASKS = {
     "odds of": to_act(lambda m: [outcome(m.state.odds, m.actions[0], of, side=m.side) for of in m.questions[::9]]),
     "compared odds": lambda m: outcome(m.state.compare_odds, side=m.side),
     "refusals": to_act(lambda m: [outcome(lambda text: m.state.apply(text).phase, text) for text in m.actions]),
+    # Whatever is asked of equal states has equal answers, so this stands for every question under every supposition.
+    "stand-ins": lambda m: m.state.suppose("", side=m.side),
     "supposing": lambda m: [
-        outcome(lambda text: m.state.suppose(text, side=m.side).view(m.side), text)
-        for text in (*m.actions, "begin at game_turn")
+        outcome(m.state.suppose, text, side=m.side, force=True)
+        for text in (*m.actions, "begin at game_turn", *(f"place {name} in 2111" for name in m.names))
     ],
     "exports": lambda m: [
         outcome(m.game.export, kind, question, at=m.at, side=m.side)
@@ -119,6 +121,9 @@ CALLS = [
     lambda m, at: ("compare_odds", {"at": at}),
     lambda m, at: ("view", {"suppose": m.actions[:1]}),
     lambda m, at: ("why", {"question": m.questions[0], "suppose": m.actions[:1]}),
+    lambda m, at: ("why", {"question": m.names[0], "suppose": [""], "at": at}),
+    lambda m, at: ("choices", {"suppose": [""]}),
+    lambda m, at: ("log", {"since": -1, "suppose": ["begin at game_turn", "done"], "force": True}),
 ]
 """The things that a side can ask of the server. `at` is an earlier position, in the side's own numbers."""
 

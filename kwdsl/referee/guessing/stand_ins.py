@@ -1,4 +1,4 @@
-"""What a bot takes a hidden value to be. A stand-in owes nothing to the value that it replaces."""
+"""What a hidden value is taken to be. A stand-in owes nothing to the value that it replaces."""
 
 from dataclasses import replace
 from functools import lru_cache

@@ -1,29 +1,19 @@
 """A position that agrees with all that a side can see, and owes nothing to what it cannot."""
 
 from collections import defaultdict
-from functools import lru_cache
 from zlib import crc32
 
 from pyrsistent import plist, pmap, pset
 
 from kwdsl_interpreter.ir.expressions import FAILURE
-from kwdsl_interpreter.ir.program import PLACES, Attribute, Program
-from kwdsl_interpreter.ir.types import Form, Type, Value
+from kwdsl_interpreter.ir.program import PLACES, Program
+from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.position import Entries, Frame, Position
 from kwdsl_interpreter.secrecy import SideEvaluator, flows_of, pieces_in
 from kwdsl_interpreter.visibility import Visibility
 
+from .deal import Deal, changing, subject_type
 from .stand_ins import stand_in
-
-
-@lru_cache(maxsize=8)
-def _changing(program: Program) -> dict[int, list[Attribute]]:
-    """The attributes that each column holds. Places go by `place`."""
-    found = defaultdict(list)
-    for attribute in program.attributes.values():
-        if attribute.column is not None and not (attribute.column == PLACES and attribute.name == "hex"):
-            found[attribute.column].append(attribute)
-    return found
 
 
 class Guess:
@@ -33,16 +23,20 @@ class Guess:
     has a stand-in, and a secret deed was never done.
     """
 
-    def __init__(self, program: Program, position: Position, visibility: Visibility) -> None:
+    def __init__(
+        self, program: Program, position: Position, visibility: Visibility, roles: dict[int, int] | None = None
+    ) -> None:
+        """`roles` is a deal to use in place of that one."""
         self.program, self._veil = program, visibility
-        self._dealt = self._deal(position)
+        deal = Deal(program, self._deal(position) if roles is None else roles)
+        self._piece, self._renamed = deal.piece, deal.value
         self.visibility = Visibility(program)
         self.visibility.hidden = {self._piece(piece): names for piece, names in visibility.hidden.items()}
         self.visibility.handles = {self._piece(piece): handle for piece, handle in visibility.handles.items()}
         self.visibility.unseen = [self._piece(piece) for piece in visibility.unseen]
         self._known = SideEvaluator(visibility.referee, visibility)
         self._facts = tuple(self._column(column, values) for column, values in enumerate(position.facts))
-        frames = [self._frame(depth, frame) for depth, frame in enumerate(self._known.memory.frames)]
+        frames = [self._frame(depth, frame) for depth, frame in enumerate(reversed(list(position.frames())))]
         self.position = Position(self._facts, plist(frames, reverse=True))
 
     def _deal(self, position: Position) -> dict[int, int]:
@@ -64,23 +58,8 @@ class Guess:
             dealt.update(zip(sorted(pieces, key=seat), shuffled, strict=True))
         return dealt
 
-    def _piece(self, piece: Value) -> Value:
-        return self._dealt.get(piece, piece)
-
-    def _renamed(self, value: Value, type_: Type | None) -> Value:
-        if value is None or type_ is None:
-            return value
-        if type_.form is Form.MAP:
-            return tuple(sorted((self._piece(piece), self._renamed(one, type_.member)) for piece, one in value))
-        if type_.form is Form.PATH:
-            kinds = (parameter.type for parameter in self.program.routes[value.route].parameters)
-            return value._replace(args=tuple(map(self._renamed, value.args, kinds)))
-        if type_.member.form is not Form.PIECE:
-            return value
-        return type(value)(map(self._piece, value)) if isinstance(value, frozenset | tuple) else self._piece(value)
-
     def _column(self, column: int, values: Value) -> Value:
-        attributes, visibility = _changing(self.program).get(column), self._veil
+        attributes, visibility = changing(self.program).get(column), self._veil
         if not attributes:
             return values
         (first, *_), initial = attributes, self.program.initial_facts[column]
@@ -107,16 +86,15 @@ class Guess:
             fields[key] = stand_in(self.program, type_, value) if type_ and is_secret else self._renamed(value, type_)
         tallies = {}
         for (deed, parameter, subject), count in frame.tallies.items():
-            is_watch = subject is not None and not parameter
-            type_ = Type(Form.PIECE) if is_watch else flows.type_of((deed.removeprefix(FAILURE),), parameter)
-            piece = subject if type_ and type_.member.form is Form.PIECE else None
+            type_ = subject_type(self.program, (deed, parameter, subject))
+            piece = subject if type_ and type_.form is Form.PIECE else None
             if deed.removeprefix(FAILURE) not in self.program.occasions:
                 is_secret = piece is not None and self._veil.hides(piece, "place")
             else:
                 is_secret = memory.hider_of_tally(depth, deed, parameter, piece, is_count=False) is not None
                 count = 1 if memory.hider_of_tally(depth, deed, parameter, piece, is_count=True) is not None else count
             if not is_secret:
-                tallies[deed, parameter, self._renamed(subject, type_ and type_.member)] = count
+                tallies[deed, parameter, self._renamed(subject, type_)] = count
         return frame._replace(
             fields=Entries(fields),
             tallies=Entries(tallies),
@@ -134,7 +112,7 @@ class Guess:
         start = []
         for column, values in frame.start:
             guessed = self._column(column, values)
-            attribute = next(iter(_changing(self.program).get(column, ())), None)
+            attribute = next(iter(changing(self.program).get(column, ())), None)
             if attribute and attribute.name in hideable and attribute.owner not in ("hex", "side"):
                 then, now = self._known.memory.at_start(depth), self._facts[column]
                 if attribute.owner:
