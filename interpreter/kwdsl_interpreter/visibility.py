@@ -11,7 +11,7 @@ from .errors import Fault, Secret
 from .evaluator import Evaluator
 from .ir.expressions import Expr, conjuncts
 from .ir.program import PLACES, Hide, Program
-from .ir.types import Form, Type, Value
+from .ir.types import Env, Form, Type, Value
 from .position import NONE_REVEALED, Position
 
 Hidden = dict[int | None, dict[str, int]]
@@ -65,13 +65,14 @@ class Visibility:
             if hide.piece_type:
                 typed = program.pieces_of(hide.piece_type)
                 subjects = [p for p in typed if (wanted is None or places[p] in wanted) and p not in revealed]
+            tests = None if trusted is None else _trusted_tests(evaluator, hide, side, trusted)
             for subject in subjects:
                 env = {hide.piece_type: subject}
-                if trusted is None:
+                if tests is None:
                     aimed = hide.side is None or evaluator.value(hide.side, position, env) == side
                     applies = aimed and evaluator.value(hide.guard, position, env)
                 else:
-                    applies = _may_apply(evaluator, hide, position, side, subject, trusted)
+                    applies = _may_pass(evaluator, tests, position, env)
                 if applies:
                     visibility.hidden.setdefault(subject, {}).update(dict.fromkeys(hide.attributes, hide.guard.rule))
         visibility.unseen = [
@@ -197,21 +198,22 @@ def _settings(program: Program) -> frozenset[int]:
     return frozenset(column for column in columns if column is not None)
 
 
-def _may_apply(
-    evaluator: Evaluator, hide: Hide, position: Position, side: str, subject: int | None, trusted: frozenset[int]
-) -> bool:
-    """False only if a part of the rule that reads no more than the settings and the `trusted` columns rules it out."""
+def _trusted_tests(evaluator: Evaluator, hide: Hide, side: str, trusted: frozenset[int]) -> list[tuple[Expr, Value]]:
+    """The parts of a rule that read no more than the settings and the `trusted` columns, with the values they need."""
+    tests: list[tuple[Expr, Value]] = [] if hide.side is None else [(hide.side, side)]
+    tests += ((part, True) for part in conjuncts(hide.guard.condition))
+    columns, reads = trusted | _settings(evaluator.program), evaluator.reads.of
+    return [(expr, wanted) for expr, wanted in tests if not reads(expr).stack and reads(expr).columns <= columns]
 
-    def is_surely_not(expr: Expr, wanted: Value) -> bool:
-        reads = evaluator.reads.of(expr)
-        if not reads.stack and reads.columns <= trusted | _settings(evaluator.program):
-            with suppress(Fault):  # It may rely on an earlier part that was passed over.
-                return bool(evaluator.value(expr, position, {hide.piece_type: subject}) != wanted)
-        return False
 
-    if hide.side is not None and is_surely_not(hide.side, side):
-        return False
-    return not any(is_surely_not(part, True) for part in conjuncts(hide.guard.condition))
+def _may_pass(evaluator: Evaluator, tests: Iterable[tuple[Expr, Value]], position: Position, env: Env) -> bool:
+    for expr, wanted in tests:
+        try:
+            if evaluator.value(expr, position, env) != wanted:
+                return False
+        except Fault:  # It may rely on an earlier part that was passed over.
+            continue
+    return True
 
 
 @lru_cache(maxsize=16)

@@ -50,6 +50,7 @@ class Memory:
         self.visibility, self.past, self.program = visibility, past, visibility.program
         self.position, self.referee = visibility.position, visibility.referee
         self.frames = outermost_first(self.position)
+        self._at_start: dict[int, Visibility] = {}
 
     def holds(self, frames: Sequence[Frame], depth: int) -> bool:
         """Whether a frame of another position, earlier or foreseen, stands where the same occasion stands here."""
@@ -69,6 +70,11 @@ class Memory:
 
     def at_start(self, depth: int) -> Visibility:
         """What was hidden as a frame opened. A fixed attribute that shows now is known for all time."""
+        if depth not in self._at_start:
+            self._at_start[depth] = self._hidden_at_start(depth)
+        return self._at_start[depth]
+
+    def _hidden_at_start(self, depth: int) -> Visibility:
         now, opening, kept = self.visibility, self.opening(depth), dict(self.frames[depth].start)
         facts = tuple(kept.get(at, values) for at, values in enumerate(opening[0] if opening else self.position.facts))
         start = position_of(facts, self.frames[: depth + 1])
