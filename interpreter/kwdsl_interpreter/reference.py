@@ -14,7 +14,6 @@ from .evaluator import Evaluator, first_lapse, read_field, read_tally
 from .ir import expressions as x
 from .ir.arithmetic import total
 from .ir.builtins import Builtin
-from .ir.dependencies import within
 from .ir.program import PLACES, Change, Formula, Modifier, Program
 from .ir.types import Env, Form, Value
 from .limits import TooLarge, check_deadline
@@ -58,6 +57,8 @@ class ReferenceEvaluator(Evaluator):
         super().__init__(program)
         self.visibility = visibility or Visibility(program)
         self.searcher = searcher
+        if searcher:  # It outlives this evaluator, and has most of the analysis already.
+            self.reads = searcher.reads
         self.seen: set[int] = set()
         self._touching: dict[x.Expr, bool] = {}
         self._memos: list[tuple[Facts, dict[Hashable, Value]]] = []
@@ -165,14 +166,7 @@ class ReferenceEvaluator(Evaluator):
 
     def reads_any(self, expr: x.Expr, hidden: Collection[str]) -> bool:
         """Whether an expression can read an attribute with one of these names, of a piece or of the game."""
-        for part in within(self.program, expr):
-            if isinstance(part, x.Read) and self.program.attributes[part.attribute].owner != "hex":
-                attribute = self.program.attributes[part.attribute]
-                if ("place" if attribute.column == PLACES else attribute.name) in hidden:
-                    return True
-            elif isinstance(part, x.Occupants) and "place" in hidden:
-                return True
-        return False
+        return not self.reads.attributes(expr).isdisjoint(hidden)
 
     def members(self, expr: x.Over, position: Position, env: Env, *, every: bool = False) -> Iterator[Env]:
         """The environments of the members that meet the condition, or of every one."""

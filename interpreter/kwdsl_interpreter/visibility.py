@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -16,6 +16,7 @@ from .position import NONE_REVEALED, Position
 
 Hidden = dict[int | None, dict[str, int]]
 """Attributes of pieces, and of the game itself (under None), each with the rule that hides it."""
+_Columns = tuple[tuple[int, Value], ...]
 
 
 class Visibility:
@@ -101,9 +102,18 @@ class Visibility:
         """All that some position of this game might hide from the side."""
         if self.side is None or not self.program.hides:
             return {}
-        settings = tuple((column, self.position.facts[column]) for column in sorted(_settings(self.program)))
         veil = self.position.veil
-        return _hideable(self.referee, veil.side if veil else self.side, settings)
+        return _hideable(self.referee, veil.side if veil else self.side, self._settings_in_force())
+
+    def hidden_given(self, columns: _Columns) -> Mapping[int | None, Mapping[str, int]]:
+        """All that may be hidden, but for any `reveal`, in a position of which only these columns are known."""
+        if self.side is None:
+            return {}
+        veil = self.position.veil
+        return veil.hidden if veil else _hideable(self.referee, self.side, (*self._settings_in_force(), *columns))
+
+    def _settings_in_force(self) -> _Columns:
+        return tuple((column, self.position.facts[column]) for column in sorted(_settings(self.program)))
 
     def concealable(self, type_name: str) -> list[int]:
         """The pieces of a type whose very place might be hidden from the side."""
@@ -216,12 +226,12 @@ def _may_pass(evaluator: Evaluator, tests: Iterable[tuple[Expr, Value]], positio
     return True
 
 
-@lru_cache(maxsize=16)
-def _hideable(evaluator: Evaluator, side: str, settings: tuple[tuple[int, Value], ...]) -> Hidden:
+@lru_cache(maxsize=32)
+def _hideable(evaluator: Evaluator, side: str, known: _Columns) -> Hidden:
     position = Position(evaluator.program.initial_facts)
-    for column, value in settings:
+    for column, value in known:
         position = position.with_column(column, value)
-    return Visibility.of(evaluator, position, side, trusted=frozenset()).hidden
+    return Visibility.of(evaluator, position, side, trusted=frozenset(dict(known))).hidden
 
 
 def as_known(evaluator: Evaluator, position: Position, side: str) -> Position:

@@ -71,6 +71,7 @@ class DependencyAnalysis:
         self.program = program
         self._known: dict[Formula | Route | Action, Dependencies] = {}
         self._parts: dict[Expr, Dependencies] = {}
+        self._attributes: dict[Expr, frozenset[str]] = {}
 
     def of_declaration(self, declared: Formula | Route | Action) -> Dependencies:
         if declared not in self._known:
@@ -84,6 +85,17 @@ class DependencyAnalysis:
         if expr not in self._parts:
             self._parts[expr] = _merge([self.own(expr), *map(self.of, parts_of(expr))])
         return self._parts[expr]
+
+    def attributes(self, expr: Expr) -> frozenset[str]:
+        """The names of all that an expression can read of a piece or of the game. Where a piece is goes by `place`."""
+        if expr not in self._attributes:
+            parts = list(within(self.program, expr))
+            read = (self.program.attributes[part.attribute] for part in parts if isinstance(part, x.Read))
+            names = {"place" if one.column == PLACES else one.name for one in read if one.owner != "hex"}
+            if any(isinstance(part, x.Occupants) for part in parts):
+                names.add("place")
+            self._attributes[expr] = frozenset(names)
+        return self._attributes[expr]
 
     def own(self, expr: Expr) -> Dependencies:
         """What an expression depends on apart from its arguments."""

@@ -48,6 +48,8 @@ class Flows:
         self._writers: dict[FieldName, list[Writer]] = defaultdict(list)
         self._feeds: dict[FieldName, set[FieldName]] = defaultdict(set)
         self._states: dict[FieldName, list[Read]] = defaultdict(list)
+        self._types: dict[tuple[tuple[str, ...], str], Type | None] = {}
+        self._sinks: dict[tuple[tuple[str, ...], str], list[Read]] = {}
         hidden = {(hide.piece_type, name) for hide in program.hides for name in hide.attributes}
         self._hideable = {key for key, one in program.attributes.items() if (one.owner, one.name) in hidden}
         self.announced: set[FieldName] = set()
@@ -61,19 +63,23 @@ class Flows:
     def writers(self, occasions: Iterable[str], key: str) -> list[Writer]:
         return [writer for occasion in occasions for writer in self._writers.get((occasion, key), ())]
 
-    def type_of(self, occasions: Sequence[str], key: str) -> Type | None:
+    def type_of(self, occasions: tuple[str, ...], key: str) -> Type | None:
         """None for what the machine keeps among the fields for its own use."""
-        declared = (
-            self.program.occasions[name].fields.get(key) for name in occasions if name in self.program.occasions
-        )
-        return next(filter(None, (*declared, *(writer.type for writer in self.writers(occasions, key)))), None)
+        if (occasions, key) not in self._types:
+            known = self.program.occasions
+            types = [known[name].fields.get(key) for name in occasions if name in known]
+            types += (writer.type for writer in self.writers(occasions, key))
+            self._types[occasions, key] = next(filter(None, types), None)
+        return self._types[occasions, key]
 
-    def sinks(self, occasions: Iterable[str], key: str) -> list[Read]:
+    def sinks(self, occasions: tuple[str, ...], key: str) -> list[Read]:
         """The states that a rule may hide and that are set from a field, directly or by way of other fields."""
-        reached = [(occasion, key) for occasion in occasions]
-        for name in reached:
-            reached += sorted(self._feeds.get(name, set()).difference(reached))
-        return [state for name in reached for state in self._states.get(name, ())]
+        if (occasions, key) not in self._sinks:
+            reached = [(occasion, key) for occasion in occasions]
+            for name in reached:
+                reached += sorted(self._feeds.get(name, set()).difference(reached))
+            self._sinks[occasions, key] = [state for name in reached for state in self._states.get(name, ())]
+        return self._sinks[occasions, key]
 
     def _add(self, code: Sequence[i.Instruction], index: int) -> None:
         match step := code[index]:

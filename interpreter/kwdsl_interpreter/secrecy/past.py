@@ -35,7 +35,7 @@ def outermost_first(position: Position) -> list[Frame]:
 
 
 def position_of(facts: tuple[Value, ...], frames: Sequence[Frame]) -> Position:
-    return Position(facts, plist(frames[::-1]))
+    return Position(facts, plist(frames, reverse=True))
 
 
 def depth_of(frames: Sequence[Frame], occasion: str) -> int | None:
@@ -81,9 +81,9 @@ class Memory:
         then = Visibility.of(self.referee, start, now.side, trusted=None if opening else frozenset(kept))
         fixed = {(a.owner, a.name) for a in self.program.attributes.values() if a.column is None}
         for piece, names in then.hidden.items():
-            owner = "" if piece is None else self.program.pieces[piece].type
-            for name in [name for name in names if (owner, name) in fixed and not now.hides(piece, name)]:
-                if "id" not in names:
+            if "id" not in names:
+                owner = "" if piece is None else self.program.pieces[piece].type
+                for name in [name for name in names if (owner, name) in fixed and not now.hides(piece, name)]:
                     del names[name]
         return then
 

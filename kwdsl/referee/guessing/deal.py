@@ -1,7 +1,7 @@
 """Pieces that change roles with one another."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from pyrsistent import pmap, pset
@@ -53,6 +53,11 @@ class Deal:
             return value
         return type(value)(map(self.piece, value)) if isinstance(value, frozenset | tuple) else self.piece(value)
 
+    def values(self, values: Iterable[Value], type_: Type) -> list[Value]:
+        if type_.member.form is not Form.PIECE:
+            return list(values)
+        return [None if value is None else self.value(value, type_) for value in values]  # Most of a map's are None.
+
     def position(self, position: Position) -> Position:
         """Each piece has the place, the states and the past of the one whose part it takes."""
         facts = tuple(self._column(column, values) for column, values in enumerate(position.facts))
@@ -66,7 +71,7 @@ class Deal:
             return self.value(values, type_)
         if owner == "side":
             return pmap({side: self.value(value, type_) for side, value in values.items()})
-        known = [self.value(value, type_) for value in values] if type_.member.form is Form.PIECE else values
+        known = self.values(values, type_)
         dealt = list(known)
         for old, new in self.roles.items() if owner != "hex" else ():
             dealt[new] = known[old]

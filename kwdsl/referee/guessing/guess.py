@@ -29,7 +29,7 @@ class Guess:
         """`roles` is a deal to use in place of that one."""
         self.program, self._veil = program, visibility
         deal = Deal(program, self._deal(position) if roles is None else roles)
-        self._piece, self._renamed = deal.piece, deal.value
+        self._piece, self._renamed, self._renamed_each = deal.piece, deal.value, deal.values
         self.visibility = Visibility(program)
         self.visibility.hidden = {self._piece(piece): names for piece, names in visibility.hidden.items()}
         self.visibility.handles = {self._piece(piece): handle for piece, handle in visibility.handles.items()}
@@ -67,8 +67,7 @@ class Guess:
             return initial if visibility.hides(None, first.name) else self._renamed(values, first.type)
         if first.owner == "side":
             return pmap({side: self._renamed(value, first.type) for side, value in values.items()})
-        names_pieces = first.type.member.form is Form.PIECE
-        guessed = [self._renamed(value, first.type) for value in values] if names_pieces else list(values)
+        guessed = self._renamed_each(values, first.type)
         if first.owner != "hex":
             known = list(guessed)
             for piece, hidden in visibility.hidden.items():
@@ -92,14 +91,15 @@ class Guess:
                 is_secret = piece is not None and self._veil.hides(piece, "place")
             else:
                 is_secret = memory.hider_of_tally(depth, deed, parameter, piece, is_count=False) is not None
-                count = 1 if memory.hider_of_tally(depth, deed, parameter, piece, is_count=True) is not None else count
+                if count != 1 and memory.hider_of_tally(depth, deed, parameter, piece, is_count=True) is not None:
+                    count = 1
             if not is_secret:
                 tallies[deed, parameter, self._renamed(subject, type_)] = count
         return frame._replace(
             fields=Entries(fields),
             tallies=Entries(tallies),
             start=self._start(depth, frame),
-            revealed=pset(map(self._piece, frame.revealed)),
+            revealed=pset(map(self._piece, frame.revealed)) if frame.revealed else frame.revealed,
         )
 
     def _is_secret(self, depth: int, key: str, pieces: list[int]) -> bool:
@@ -111,14 +111,24 @@ class Guess:
         hideable = {name for names in self._veil.hideable.values() for name in names}
         start = []
         for column, values in frame.start:
+            if values is self._known.memory.position.facts[column]:
+                start.append((column, self._facts[column]))
+                continue
             guessed = self._column(column, values)
             attribute = next(iter(changing(self.program).get(column, ())), None)
             if attribute and attribute.name in hideable and attribute.owner not in ("hex", "side"):
-                then, now = self._known.memory.at_start(depth), self._facts[column]
+                now = self._facts[column]
+                hidden = self._hidden_at_start(depth, attribute.name) if guessed != now else ()
                 if attribute.owner:
-                    hidden = {self._piece(piece) for piece in then.hidden if then.hides(piece, attribute.name)}
                     guessed = tuple(now[piece] if piece in hidden else value for piece, value in enumerate(guessed))
-                elif then.hides(None, attribute.name):
+                elif None in hidden:
                     guessed = now
             start.append((column, guessed))
         return tuple(start)
+
+    def _hidden_at_start(self, depth: int, attribute: str) -> set[int | None]:
+        """The pieces, as they are dealt, of which an attribute may have been hidden. None stands for the game."""
+        frames = self._known.memory.frames
+        then = self._veil.hidden_given(frames[depth].start)
+        revealed = () if self._veil.position.veil else {p for frame in frames[: depth + 1] for p in frame.revealed}
+        return {self._piece(piece) for piece, names in then.items() if attribute in names and piece not in revealed}
