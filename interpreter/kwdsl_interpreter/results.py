@@ -151,6 +151,8 @@ class Choice(Model):
     """Whether the action returns to the same decision at no cost."""
     odds: bool = False
     """Whether it starts a battle or bears on one that is undecided, so that `odds` needs no `of`."""
+    action: str = ""
+    """The `name` of its offer, or of the first if several begin so. It is empty for `done` and for a die."""
 
     def __str__(self) -> str:
         return self.word

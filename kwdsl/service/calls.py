@@ -260,6 +260,8 @@ class Service:
             players=seat.players,
             may_act=seat.may_act and not request.suppose and request.at in (None, seat.numbering().count),
             may_download=seat.sees_all,
+            may_edit=seat.is_alone,
+            is_referee=seat.is_referee,
             view=view,
             drawing=drawing,
             warnings=found.warnings() if request.suppose else [],

@@ -28,6 +28,7 @@ class Failure(BaseModel):
     explanation: Explanation | None = None
     diagnostics: list[Diagnostic] = []
     differences: list[str] = Field(default=[], description="How the game would differ under the new rules.")
+    forcible: bool = Field(default=False, description="For an undo: whether this seat may repeat it with `force`.")
 
 
 class Refusal(Exception):
@@ -219,6 +220,8 @@ class Snapshot(Status):
     players: dict[str, Player]
     may_act: bool
     may_download: bool
+    may_edit: bool = Field(description="Whether the seat may edit the game, force an undo and reload the rules.")
+    is_referee: bool
     view: View
     drawing: Position | None
     warnings: list[str] = Field(default=[], description="With `suppose`: what is broken, left undone or assumed.")

@@ -109,7 +109,8 @@ class Seat:
         game, is_over = self.game, self.game.state.actor is None
         by = "force" if self.is_alone else "the referee"
         if is_over and not force:
-            raise Refusal("undo", f"The end of the game showed every seat everything, so only {by} can take it back.")
+            message = f"The end of the game showed every seat everything, so only {by} can take it back."
+            raise Refusal("undo", message, forcible=self.is_alone)
         while True:
             is_edit = _ends_in_edit(game)
             if is_edit and not self.is_alone:
@@ -118,7 +119,8 @@ class Seat:
                 game = game.undo(force=force)
             except ForceNeeded:
                 # Its message quotes the action, which may be another side's secret.
-                raise Refusal("undo", f"A die or a secret is in the way, so only {by} can take this back.") from None
+                message = f"A die or a secret is in the way, so only {by} can take this back."
+                raise Refusal("undo", message, forcible=self.is_alone) from None
             if is_edit or self.players.get(game.viewer()) != "bot":
                 break
         if not is_edit and game.viewer() not in (*self.sides, REFEREE):

@@ -112,6 +112,7 @@ def _offered(
             cost=cost,
             kind=kind_of(parameter) if parameter else "word",
             parameter=parameter.name if parameter else "",
+            action=drafting.action.name,
         )
 
 

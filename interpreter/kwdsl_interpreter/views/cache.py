@@ -10,15 +10,15 @@ from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.fast.evaluator import FastEvaluator
 from kwdsl_interpreter.ir.dependencies import expressions_of, within
 from kwdsl_interpreter.ir.expressions import Const, Expr, Reaches
-from kwdsl_interpreter.ir.instructions import Open
 from kwdsl_interpreter.ir.program import PLACES, Attribute, Look
 from kwdsl_interpreter.ir.types import PLACE, SIDE, TRUTH, Env, Form, Type, Value
 from kwdsl_interpreter.ir.wording import Aspect, Hole, Remark, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
-from kwdsl_interpreter.results import HexsideView, HexView, LookView, Overlay, PhaseView, PieceView
+from kwdsl_interpreter.results import HexsideView, HexView, LookView, Overlay, PieceView
 
+from .sequence import SequenceOfPlay
 from .wording import Narrator
 
 _HEXES_KEPT = 50_000
@@ -172,31 +172,8 @@ class ViewCache:
         )
 
     @cached_property
-    def _outline(self) -> list[tuple[int, ...]]:
-        """Each phase in order, as the blocks of the phases that lead to it."""
-        blocks, found = self.program.blocks, dict[tuple[int, ...], None]()
-        visited: set[tuple[int, tuple[int, ...]]] = set()
-
-        def visit(block: int, path: tuple[int, ...]) -> None:
-            if (block, path) in visited or block in path:
-                return
-            visited.add((block, path))
-            if "phase" in blocks[block].names:
-                path = (*path, block)
-                found[path] = None
-            for step in blocks[block].code:
-                if isinstance(step, Open):
-                    visit(step.block, path)
-
-        visit(0, ())
-        return list(found)
-
-    def sequence(self, position: Position) -> tuple[PhaseView, ...]:
-        now = tuple(frame.block for frame in position.frames() if "phase" in frame.names)[::-1]
-        return tuple(
-            PhaseView(title=self.program.blocks[path[-1]].title, depth=len(path) - 1, open=now[: len(path)] == path)
-            for path in self._outline
-        )
+    def sequence(self) -> SequenceOfPlay:
+        return SequenceOfPlay(self.program)
 
     @cached_property
     def overlays(self) -> tuple[Overlay, ...]:

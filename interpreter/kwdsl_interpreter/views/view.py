@@ -49,7 +49,7 @@ def view(engine: Engine, cache: ViewCache, position: Position, side: str | None)
         states=tuple(f"{a.owner}.{a.name}" for a in program.attributes.values() if a.owner and a.column),
         sides=program.sides,
         titles=program.titles,
-        sequence=cache.sequence(position),
+        sequence=cache.sequence.at(position),
         looks=tuple(cache.looks(position, words, restricted)),
         overlays=cache.overlays,
         status=game_lines(narrator, position, Aspect.TRACK),
