@@ -7,6 +7,8 @@ from kwdsl.compiler.diagnostics import Diagnostic, RulebookError
 from kwdsl.record.disk import RecordError
 from kwdsl.record.errors import UndoRefused
 from kwdsl.record.game import Game
+from kwdsl.referee.battle.results import Battle
+from kwdsl.referee.charts import Chart
 from kwdsl.referee.errors import (
     AmbiguousAction,
     DoubtfulEdit,
@@ -23,6 +25,8 @@ from kwdsl_interpreter.results import Choice, Decision, LogEntry, Outcome, Rule,
 __all__ = [
     "Action",
     "AmbiguousAction",
+    "Battle",
+    "Chart",
     "Choice",
     "Decision",
     "Diagnostic",

@@ -8,6 +8,7 @@ from itertools import chain, takewhile
 from types import MappingProxyType
 
 from kwdsl.compiler.load.files import gather
+from kwdsl.referee.charts import Chart, charts
 from kwdsl.referee.rules import CompiledRules, one_of
 from kwdsl.referee.turn import Turn
 from kwdsl.storage.paths import bundled_games
@@ -61,6 +62,11 @@ class Rulebook(Immutable):
             _compiled=compiled,
         )
         object.__setattr__(self, "__dict__", attributes)
+
+    def charts(self) -> tuple[Chart, ...]:
+        """The tables that players use, with their titles and the meanings of their results."""
+        with self._compiled.running:
+            return charts(self._compiled.engine)
 
     def start(self, scenario: str | None = None, options: Mapping[str, str | bool] | None = None) -> State:
         """The game at its first decision."""

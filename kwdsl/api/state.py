@@ -8,6 +8,8 @@ from random import Random
 
 from kwdsl.doctrine.advice import Adviser
 from kwdsl.referee import questions
+from kwdsl.referee.battle.report import battle
+from kwdsl.referee.battle.results import Battle
 from kwdsl.referee.edits import edited, statements_of
 from kwdsl.referee.forecast.results import Odds, OddsComparison
 from kwdsl.referee.odds import compared, odds
@@ -134,6 +136,12 @@ class State(Immutable):
     def compare_odds(self, assuming: Sequence[Action | str] = (), side: str | None = None) -> OddsComparison:
         """The odds of the first few answers on offer that have any, or of the roll that is awaited."""
         return compared(self._turn, _texts(assuming), self._turn.viewer(side))
+
+    def battle(
+        self, action: Action | str | None = None, side: str | None = None, *, odds: bool = True
+    ) -> Battle | None:
+        """The battle under way, or that which an action would start. A state has no past, so `Game.battle` has more."""
+        return battle(self._turn, None if action is None else str(action), self._turn.viewer(side), None, odds=odds)
 
     def advice(self, action: Action | str | None = None, random: Random | None = None) -> Explanation:
         """What the bot would do, as the `value`, and the doctrine behind it; or what it makes of a given action.

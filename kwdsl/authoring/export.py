@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from itertools import product
 
 from kwdsl.compiler.components.sheets import SOURCES, looks_like_date
+from kwdsl.referee.charts import cell_text
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.tables import Table
-from kwdsl_interpreter.ir.types import Type, Value
-from kwdsl_interpreter.naming import Words
 
 Rows = Iterator[list[str]]
 
@@ -26,14 +25,6 @@ def as_csv(rows: Rows) -> bytes:
     out = io.StringIO()
     csv.writer(out).writerows([protected(cell) for cell in row] for row in rows)
     return out.getvalue().encode("utf-8-sig")
-
-
-def cell_text(program: Program, value: Value, type_: Type) -> str:
-    words = Words(program)
-    if type_.is_collection:
-        members = [words.token(member, type_.member) for member in words.visibility.ordered(value, type_)]
-        return (", " if any(" " in member for member in members) else " ").join(members)
-    return "" if value is None else words.token(value, type_)
 
 
 def table_rows(program: Program, table: Table) -> Rows:

@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
-from kwdsl.authoring.charts import Chart
 from kwdsl.authoring.lookup import Entry
 from kwdsl.authoring.search import Topic
+from kwdsl.referee.charts import Chart
 from kwdsl.text import counted
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.explain.reasons import WIDTH

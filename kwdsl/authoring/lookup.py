@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from kwdsl.api.rulebook import Rulebook, load, rules_of
 from kwdsl.api.state import State, turn_of
-from kwdsl.authoring.charts import Chart, chart
 from kwdsl.authoring.search import Found, Match, Query, Topic
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.load.sources import Sources
+from kwdsl.referee.charts import Chart, chart
 from kwdsl.storage.paths import bundled_games, bundled_variants
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir.program import DOCTRINE
@@ -78,6 +78,14 @@ def look_up_in(book: Rulebook, query: str, sources: Sources | None = None, state
         )
         matches.append((found.match, entry))
     return _ranked(matches, is_by_words=is_by_words) if query.strip() else [entry for _, entry in matches]
+
+
+def charts_in_force(book: Rulebook, state: State) -> list[Chart]:
+    """The players' tables, without those that the options and scenario of `state` leave out."""
+    rules = rules_of(book)
+    spans = {name: rules.program.rules[table.rule].span for name, table in rules.program.tables.items()}
+    conditions = ((one, _condition_over(rules.sources, spans[one.name])) for one in book.charts())
+    return [one for one, only in conditions if not _is_switched_off(only, book, state)]
 
 
 def _ranked(matches: Sequence[tuple[Match, Entry]], *, is_by_words: bool) -> list[Entry]:

@@ -10,6 +10,7 @@ from kwdsl.api.action import Action
 from kwdsl.api.immutable import Immutable
 from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
 from kwdsl.api.state import State, turn_of
+from kwdsl.referee.battle.results import Battle
 from kwdsl.referee.edits import statements_of
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.remedies.results import Remedies
@@ -147,6 +148,13 @@ class Game(Immutable):
     def how(self, question: Action | str, at: int | None = None, side: str | None = None) -> Remedies:
         """As `State.how`, of any position."""
         return (self.state if at is None else self.at(at)).how(question, side or self.viewer(at))
+
+    def battle(
+        self, action: Action | str | None = None, at: int | None = None, side: str | None = None, *, odds: bool = True
+    ) -> Battle | None:
+        """The battle under way, or else that which the last action finished; or that which `action` would start."""
+        text, count = None if action is None else str(action), self._playthrough.checked_count(at)
+        return self._playthrough.battle(text, count, side or self.viewer(at), odds=odds)
 
     def log(self, side: str | None = None, *, since: int = 0) -> list[LogEntry]:
         """What each action after the first `since` was and led to, as `side` may know it."""

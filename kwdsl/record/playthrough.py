@@ -12,6 +12,9 @@ from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
 from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee import questions
+from kwdsl.referee.battle.course import Past
+from kwdsl.referee.battle.report import battle
+from kwdsl.referee.battle.results import Battle
 from kwdsl.referee.edits import Statement, edited, statements_of
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.supposing import Supposed
@@ -277,6 +280,35 @@ class Playthrough:
         numbered = enumerate(supposed.steps, history.action - len(supposed.steps) + 1)
         entries = (log.supposed_entry(step, number, supposed.asker, history.happenings) for number, step in numbered)
         return [entry.model_copy(update={"number": number}) for number, entry in enumerate(entries, first)]
+
+    def battle(self, action: str | None, count: int, side: str, *, odds: bool) -> Battle | None:
+        """Within a run of secret actions, a side is told of the position before the run."""
+        viewer = self.turn_at(count).viewer(side)
+        if action is None:
+            count = self.numbering(viewer).true(self.numbering(viewer).seen(count))
+        turn = self.turn_at(count)
+        return self.battle_supposing(action, count, side, Supposed(turn, (), turn, viewer), odds=odds)
+
+    def battle_supposing(
+        self, action: str | None, count: int, side: str, supposed: Supposed, *, odds: bool
+    ) -> Battle | None:
+        """As `battle`, in a game that goes on from `count` as is `supposed`."""
+        history, viewer, origin = (
+            self._history_to(count, supposed),
+            supposed.turn.viewer(side),
+            supposed.origin.position,
+        )
+        start = history.action - len(supposed.steps)
+
+        def position_at(at: int) -> Position:
+            if at >= start:
+                return supposed.steps[at - start].before.position
+            return Position(origin.facts) if origin.veil else self.turn_at(at).position
+
+        def is_secret(number: int) -> bool:
+            return 0 < number <= start and not origin.veil and bool(self._runner(number - 1, viewer))
+
+        return battle(supposed.turn, action, viewer, Past(history, position_at, is_secret), odds=odds)
 
     def _history_to(self, count: int, supposed: Supposed) -> History:
         """Stand-ins have no real past, and the true one would tell them from the pieces that they replace."""

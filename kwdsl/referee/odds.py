@@ -38,13 +38,23 @@ def odds(turn: Turn, action: str, of: str | None, assuming: Sequence[str], viewe
     """What may come of an answer; or, with `of`, the distribution of that expression."""
     rules, action = turn.rules, " ".join(action.split())
     with rules.running:
-        if viewer not in (None, turn.actor) and (verdict := turn.verdict(action, viewer)).legal is None:
-            raise UsageError(str(verdict))
-        answer = turn.admit(action, as_referee=viewer is None)
+        answer = admitted(turn, action, viewer)
         if not of and not battle_of(rules.program, turn.position, answer):
             raise UsageError(f"`{action}` names no result of its own. Say which expression the odds should be of.")
         _check_assumptions(turn, assuming, viewer)
         return _odds(turn, action, answer, of, assuming, viewer)
+
+
+def admitted(turn: Turn, action: str, viewer: str | None) -> Answer:
+    """What a text means. Raises `IllegalAction`, or `UsageError` if the viewer may not know whether it is legal."""
+    if viewer not in (None, turn.actor) and (verdict := turn.verdict(action, viewer)).legal is None:
+        raise UsageError(str(verdict))
+    return turn.admit(action, as_referee=viewer is None)
+
+
+def unknown(engine: Engine, action: str, of: str, secret: Secret) -> Odds:
+    outcome = Possibility(value=UNKNOWN, text=UNKNOWN, chance=_CERTAIN)
+    return Odds(action=action, of=of, outcomes=(outcome,), hidden_by=engine.rules[secret.rule], brief="Odds unknown")
 
 
 def compared(turn: Turn, assuming: Sequence[str], viewer: str | None) -> OddsComparison:
@@ -115,8 +125,7 @@ def _odds(
         message = f"These odds have more than {BRANCH_LIMIT:,} branches. Ask about something sooner."
         raise UsageError(message) from None
     except Secret as secret:
-        unknown = Possibility(value=UNKNOWN, text=UNKNOWN, chance=_CERTAIN)
-        return Odds(action=action, of=of or "", outcomes=(unknown,), hidden_by=rules.engine.rules[secret.rule])
+        return unknown(rules.engine, action, of or "", secret)
 
 
 class _Branch(Enum):

@@ -17,7 +17,6 @@ from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.ir.types import SIDE
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.results import View
-from kwdsl_interpreter.secrecy import SideEvaluator
 
 from .edits import Statement, breaches_since, edited, statements_of
 from .errors import DoubtfulEdit, UsageError, refusal
@@ -245,7 +244,7 @@ def _leaning(turn: Turn, answer: Answer, text: str) -> str:
     veil, engine = turn.position.veil, turn.rules.engine
     if not (veil and veil.hidden) or (isinstance(answer, Done) and not turn.position.frame("action")):
         return ""
-    wary = ScreeningEvaluator(SideEvaluator(engine.fast, turn.words(veil.side).visibility), engine.fast)
+    wary = ScreeningEvaluator(engine.fast, turn.words(veil.side).visibility)
     try:
         with suppress(Fault):
             Machine(wary, scout=engine.fast).answer(turn.position, answer)

@@ -26,7 +26,7 @@ from kwdsl import (
 )
 from kwdsl.api.rulebook import rules_of
 from kwdsl.api.state import turn_of
-from kwdsl.authoring.lookup import look_up_in
+from kwdsl.authoring.lookup import charts_in_force, look_up_in
 from kwdsl.record.disk import Conflict
 from kwdsl.record.game import playthrough_of
 from kwdsl.referee.supposing import Lines, Supposed, supposed
@@ -343,6 +343,23 @@ class Service:
         """The odds of the first few answers on offer, or of the roll that is awaited."""
         state, viewer = self._asked(self._seat(request), request)
         return state.compare_odds(request.assuming, viewer)
+
+    @_call
+    def battle(self, request: m.Follow) -> m.Fighting:
+        """The battle under way, or else that which the last action finished; or that which `action` would start."""
+        seat = self._seat(request)
+        game, side = playthrough_of(seat.game), seat.viewer(request.side)
+        count = game.checked_count(seat.true_count(request.at, request.side))
+        if not request.suppose:
+            return m.Fighting(battle=game.battle(request.action, count, side, odds=request.odds))
+        found = self._supposed(seat, request)
+        return m.Fighting(battle=game.battle_supposing(request.action, count, found.chooser, found, odds=request.odds))
+
+    @_call
+    def charts(self, request: m.Seated) -> m.Charts:
+        """The tables that the players of this game use."""
+        game = self._seat(request).game
+        return m.Charts(charts=charts_in_force(game.book, game.state))
 
     @_call
     def log(self, request: m.ReadLog) -> m.Log:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from kwdsl import Choice, Diagnostic, Explanation, LogEntry, View
+from kwdsl import Battle, Chart, Choice, Diagnostic, Explanation, LogEntry, View
 from kwdsl.api.rulebook import Option
 from kwdsl.authoring.lookup import Entry
 from kwdsl.picture import Position
@@ -124,6 +124,11 @@ class CompareOdds(Past):
     assuming: list[Text] = Field([], max_length=20)
 
 
+class Follow(Past):
+    action: Text | None = Field(None, description="Give the battle that this action would start, or bear on.")
+    odds: bool = Field(True, description="Without them the reply is quicker, where there are many dice.")
+
+
 class ReadLog(Past):
     since: int = Field(0, description="Start after this many actions. A negative number counts from the end.")
     limit: int | None = Field(None, ge=1, description="Give at most this many actions.")
@@ -239,6 +244,14 @@ class Log(BaseModel):
 
 class Rules(BaseModel):
     entries: list[Entry]
+
+
+class Fighting(BaseModel):
+    battle: Battle | None
+
+
+class Charts(BaseModel):
+    charts: list[Chart]
 
 
 class File(BaseModel):

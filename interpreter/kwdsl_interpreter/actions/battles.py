@@ -1,8 +1,10 @@
 """Which occasions the odds of an answer are about: those that it opens, or the battle that is under way."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
-from kwdsl_interpreter.ir.instructions import Open
+from kwdsl_interpreter.ir.expressions import Field
+from kwdsl_interpreter.ir.instructions import Chance, Open, Store
 from kwdsl_interpreter.ir.program import Action, Program
 from kwdsl_interpreter.ir.wording import Aspect, Remark, Sort
 from kwdsl_interpreter.position import Frame, Position
@@ -20,10 +22,20 @@ class Battle(NamedTuple):
     is_decided: bool = False
     """Whether that field has its value already."""
 
+    def is_fixed_by(self, step: object) -> bool:
+        """Whether an instruction gives the result its value."""
+        if not isinstance(step, Store | Chance) or (isinstance(step, Store) and step.quiet):
+            return False
+        return isinstance(step.into, Field) and step.into.key == self.result
 
+
+@lru_cache(maxsize=4096)
 def odds_lines(program: Program, block: int) -> list[Remark]:
-    """An action that has none has those of the one that it is like."""
-    found = (program.remarks_on(Sort.OCCASION, name, Aspect.ODDS) for name in program.blocks[block].names)
+    """Its `odds` and `brief` lines. An action that has none has those of the one that it is like."""
+    found = (
+        program.remarks_on(Sort.OCCASION, name, Aspect.ODDS) + program.remarks_on(Sort.OCCASION, name, Aspect.BRIEF)
+        for name in program.blocks[block].names
+    )
     return next(filter(None, found), [])
 
 
@@ -37,6 +49,7 @@ def opened_by(program: Program, block: int) -> set[int]:
     return found
 
 
+@lru_cache(maxsize=1024)
 def has_odds(program: Program, action: Action) -> bool:
     return bool(action.odds_of) or any(odds_lines(program, block) for block in opened_by(program, action.block))
 

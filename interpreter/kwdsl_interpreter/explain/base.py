@@ -62,9 +62,11 @@ def distinct(reasons: Iterable[Reason]) -> tuple[Reason, ...]:
 class BaseExplainer(ABC):
     """Makes reasons that `side` may be shown. Its evaluator raises `Secret` rather than read what is hidden."""
 
+    evaluator_class = SideEvaluator
+
     def __init__(self, engine: Engine, side: str | None, visibility: Visibility, past: Past | None = None) -> None:
         self.engine, self.program, self.side = engine, engine.program, side
-        self.evaluator = SideEvaluator(engine.fast, visibility, past)
+        self.evaluator = self.evaluator_class(engine.fast, visibility, past)
         self.words = Words(engine.program, visibility)
         self.phrases = Phrases(self.evaluator, self.words)
         self.value = self.evaluator.value

@@ -208,7 +208,7 @@ class Explainer(BaseExplainer):
             return [self.fact(text, figure=True)]
         (step, before, _), older = fixed
         assert step is not None
-        then = Explainer(self.engine, self.side, Visibility.of(self.engine.fast, before, self.side), older)
+        then = type(self)(self.engine, self.side, Visibility.of(self.engine.fast, before, self.side), older)
         reasons = then.facts(step.value, before, {}) if isinstance(step, Store) else []
         return [self.fact(text, step.rule, _shortened(text, reasons), figure=True)]
 

@@ -25,6 +25,7 @@ class Aspect(StrEnum):
     REPORT = "report"
     NEWS = "news"
     ODDS = "odds"
+    BRIEF = "brief"
     CARD = "card"
     FIGURE = "figure"
     ORDER = "order"

@@ -5,8 +5,8 @@ to, `fields` and `past` judge the fields and the earlier facts of one position, 
 """
 
 from .evaluator import SideEvaluator
-from .fields import pieces_in
+from .fields import FieldSecrets, pieces_in
 from .flows import flows_of
 from .past import Past
 
-__all__ = ["Past", "SideEvaluator", "flows_of", "pieces_in"]
+__all__ = ["FieldSecrets", "Past", "SideEvaluator", "flows_of", "pieces_in"]

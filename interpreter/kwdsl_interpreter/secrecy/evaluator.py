@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import Evaluator, read_field, read_tally
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import within
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
@@ -16,6 +17,13 @@ from kwdsl_interpreter.visibility import Visibility
 
 from .fields import FieldSecrets, pieces_in
 from .past import Memory, Past, depth_of, outermost_first
+
+
+@lru_cache(maxsize=1 << 14)
+def _stack_reads(program: Program, expr: x.Expr) -> tuple[x.Expr, ...]:
+    """The parts that read an occasion's fields, tallies or earlier facts. Each field is given once."""
+    parts = [part for part in within(program, expr) if isinstance(part, x.Field | x.Earlier | x.Throughout | x.Tally)]
+    return tuple({(one.path, one.among) if isinstance(one, x.Field) else one: one for one in parts}.values())
 
 
 class SideEvaluator(ReferenceEvaluator):
@@ -81,7 +89,7 @@ class SideEvaluator(ReferenceEvaluator):
         if not self.has_secrets:
             return False
         kinds = {name for names in self.visibility.hideable.values() for name in names}
-        for part in within(self.program, expr):
+        for part in _stack_reads(self.program, expr):
             match part:
                 case x.Field():
                     try:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from typing import NamedTuple
 
 from kwdsl_interpreter.engine import Engine
@@ -45,6 +46,12 @@ class Narrator:
         self.evaluator: Evaluator = engine.fast
         if words.visibility.hideable:
             self.evaluator = SideEvaluator(engine.fast, words.visibility, past)
+
+    def using(self, evaluator: Evaluator) -> "Narrator":
+        """A copy with another evaluator, which must keep the same secrets."""
+        other = copy(self)
+        other.evaluator = evaluator
+        return other
 
     def all(self, sort: Sort, name: str, aspect: Aspect, position: Position, env: Env) -> list[Told]:
         """Every line that applies, in order. It suits the aspects that are lists, such as a card."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import Literal, NamedTuple, assert_never
 
-from kwdsl.authoring.export import cell_text, hexside_rows, sheet_rows
+from kwdsl.authoring.export import hexside_rows, sheet_rows
 from kwdsl.authoring.lookup import block_at
 from kwdsl.compiler.assemble.clauses import Clause, declared_name, is_declaration, overruled_by
 from kwdsl.compiler.load.files import without_variants
@@ -12,6 +12,7 @@ from kwdsl.compiler.load.sources import Sources
 from kwdsl.compiler.pipeline import Compiled, compile_sources
 from kwdsl.compiler.syntax import ast
 from kwdsl.compiler.verify.conditions import form_of, never_both_apply
+from kwdsl.referee.charts import cell_text
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir.expressions import NO_RULE

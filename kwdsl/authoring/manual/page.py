@@ -12,13 +12,13 @@ from typing import NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from kwdsl.api.rulebook import load, rules_of
-from kwdsl.authoring.charts import chart
 from kwdsl.authoring.diff.changes import Pair, bearing, changes
-from kwdsl.authoring.export import cell_text, sheet_rows
+from kwdsl.authoring.export import sheet_rows
 from kwdsl.authoring.lookup import block_at
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
 from kwdsl.picture import svg
+from kwdsl.referee.charts import cell_text, chart
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import capitalised, spaced
 from kwdsl_interpreter.frozen import FrozenDict

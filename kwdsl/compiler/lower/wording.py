@@ -107,7 +107,11 @@ class Wording:
         if key in names.occasions and names.occasions[key].kind != "general":
             inside = names.occasions[key].scope()
             found.append(_Meaning(Sort.OCCASION, key, _ASKING, seeing(ACTOR, occasions=inside)))
-            found.append(_Meaning(Sort.OCCASION, key, (*_TELLING, Aspect.REPORT, Aspect.ODDS), Scope(occasions=inside)))
+            found.append(
+                _Meaning(
+                    Sort.OCCASION, key, (*_TELLING, Aspect.REPORT, Aspect.ODDS, Aspect.BRIEF), Scope(occasions=inside)
+                )
+            )
         if key in self._accounts:
             found.append(_Meaning(Sort.ACCOUNT, key, _ASKING, seeing(ACTOR)))
         if attribute := names.attributes.get(key):

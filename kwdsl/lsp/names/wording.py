@@ -9,7 +9,7 @@ from .symbols import OCCASIONS, Category, Symbol, VariableStatement
 _NAMING = Aspect.TITLE, Aspect.ABOUT, Aspect.SYNONYM
 _ASKING = Aspect.QUESTION, Aspect.DECLINE
 _TELLING = Aspect.LOG, Aspect.NEWS
-_HAPPENING = *_ASKING, *_TELLING, Aspect.REPORT, Aspect.ODDS
+_HAPPENING = *_ASKING, *_TELLING, Aspect.REPORT, Aspect.ODDS, Aspect.BRIEF
 
 _ASPECTS: dict[Category, tuple[Aspect, ...]] = {
     Category.SEQUENCE: (Aspect.HEADING, Aspect.TRACK, Aspect.STANDING, Aspect.SCHEDULE, *_HAPPENING),
@@ -41,6 +41,7 @@ _MEANINGS = {
     Aspect.REPORT: "A sentence for the log, as it ends.",
     Aspect.NEWS: "A sentence that a player should not miss.",
     Aspect.ODDS: "A figure for the odds to report.",
+    Aspect.BRIEF: "A few words of the odds, by which answers are compared.",
     Aspect.CARD: "A fact that matters about it now.",
     Aspect.FIGURE: "What the next figure on the counter means.",
     Aspect.ORDER: "One number in braces. A stack shows the greatest on top.",

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import takewhile
 
 from kwdsl_interpreter.actions.battles import Battle, odds_lines, opened_by
 from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, LegalAction, Prompt, chances, prompt_at
@@ -18,7 +19,7 @@ from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.ir.wording import Aspect, Hole, Remark
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.position import Frame, Position
-from kwdsl_interpreter.reference import ReferenceEvaluator
+from kwdsl_interpreter.secrecy import SideEvaluator
 from kwdsl_interpreter.views.wording import FAILED, Narrator, Told
 
 from .assumptions import BRANCH_LIMIT, Assumption, TooManyBranches, arbitrary, evident
@@ -59,6 +60,10 @@ class Branch:
     is_partial: bool = False
     """Whether a secret kept some line from being told."""
 
+    @property
+    def before_dice(self) -> tuple[Happening, ...]:
+        return tuple(takewhile(lambda one: not isinstance(one.instruction, Chance), self.past))
+
     def forked(self, chance: Fraction, dice: Dice) -> Branch:
         return replace(self, chance=chance, dice=dice, lines=dict(self.lines))
 
@@ -68,13 +73,22 @@ class _Finished(Exception):
 
 
 class Branches:
-    """What the narrator's side may not know at the start stays hidden throughout."""
+    """What the narrator's side may not know at the start stays hidden throughout.
 
-    def __init__(self, narrator: Narrator, position: Position, battle: Battle, result: x.Expr | None) -> None:
+    Without `rolls` there is one branch, which stops at the first die.
+    """
+
+    def __init__(
+        self, narrator: Narrator, position: Position, battle: Battle, result: x.Expr | None, *, rolls: bool = True
+    ) -> None:
+        self._rolls = rolls
+        self.fixings: list[Happening] = []
+        """Each way in which the result was fixed, even on branches that were then followed as one."""
         self._narrator, self._start, self._battle, self._result = narrator, position, battle, result
         self._engine, self._program, self._evaluator = narrator.engine, narrator.program, narrator.evaluator
-        if isinstance(self._evaluator, ReferenceEvaluator):
-            self._evaluator = ScreeningEvaluator(self._evaluator, self._engine.fast)
+        if isinstance(self._evaluator, SideEvaluator):
+            self._evaluator = ScreeningEvaluator(self._engine.fast, narrator.words.visibility, self._evaluator.past)
+            self._narrator = narrator.using(self._evaluator)
         self._machine = Machine(self._evaluator, observer=self._watch, scout=self._engine.fast)
         self._branch, self._count, self._is_answered = Branch(()), 0, False
         self._lines_ahead = cache(self._reachable_lines)
@@ -82,10 +96,15 @@ class Branches:
         self._still_read: set[str] = set()
         self._lines_of, self._fields_alone = cache(self._wanted_lines), cache(self._only_fields)
 
+    @property
+    def latest(self) -> Branch:
+        """The one that was being followed when `followed` ended or failed."""
+        return self._branch
+
     def followed(self, answer: Answer | None, asked: tuple[str, ...]) -> list[Branch]:
-        """With no answer, a roll is pending. Raises `TooManyBranches`, or `Secret` if the result rests on one."""
+        """With no answer, it goes on as things stand. Raises `TooManyBranches`, or `Secret` for a hidden result."""
         self._is_answered = len(self._start.stack) == self._battle.depth or not isinstance(answer, LegalAction)
-        every = (remark for remark in self._program.remarks if remark.aspect is Aspect.ODDS)
+        every = (remark for remark in self._program.remarks if remark.aspect in (Aspect.ODDS, Aspect.BRIEF))
         self._still_read = {key for remark in every for key in self._fields_read(remark)}
         branch = self._branch = Branch(asked)
         if answer is None:
@@ -153,7 +172,7 @@ class Branches:
         pending, rolls, assumption = self._engine.pending(position), {}, None
         with self._ending_at_secret(branch):
             if isinstance(pending, Chance):
-                rolls = chances(self._evaluator, position, pending)
+                rolls = chances(self._evaluator, position, pending) if self._rolls else {}
             elif pending and position not in self._deciding:  # Declining may only bring the same decision back.
                 assumption = self._assumption(position, pending, branch)
         if isinstance(pending, Chance) and rolls:
@@ -208,6 +227,8 @@ class Branches:
 
     def _watch(self, happening: Happening) -> None:
         self._branch.past += (happening,)
+        if self._battle.is_fixed_by(happening.instruction) and not self._branch.has_result:
+            self.fixings.append(happening)
         # An answer given inside a battle has its full effect before any figure is read.
         self._is_answered = self._is_answered or len(happening.after.stack) <= len(self._start.stack)
         if happening.instruction is None and self._is_answered:

@@ -10,17 +10,32 @@ from kwdsl_interpreter.views.wording import Narrator
 
 from .branches import Taken
 from .results import Modifier
+from .screening import ScreeningEvaluator
 
 _BARE = re.compile(r" is (not )?among |, which is |, not | gives .* at .*column ")
 """How the explainer words a membership, a comparison and a look-up in a table."""
 
 
+class _Explainer(Explainer):
+    evaluator_class = ScreeningEvaluator
+
+
 def modifiers_of(narrator: Narrator, side: str | None, taken: Taken) -> list[Modifier]:
-    """Each is explained at the moment when its figure was fixed, if that was after the odds were asked for."""
-    history = History(lambda _: taken.past, 0)
-    explainer = Explainer(narrator.engine, side, narrator.words.visibility, history)
-    facts = (fact for hole in taken.told.holes for fact in explainer.facts(hole.expr, taken.position, taken.told.env))
-    return list(dict.fromkeys(_within(facts, "")))
+    return list(dict.fromkeys(one for found in modifiers_by_hole(narrator, side, taken) for one in found))
+
+
+def modifiers_by_hole(
+    narrator: Narrator, side: str | None, taken: Taken, history: History | None = None
+) -> Iterator[list[Modifier]]:
+    """Each is explained at the moment when its figure was fixed.
+
+    Without a `history`, that moment is known only if it came after the odds were asked for.
+    """
+    explainer = _Explainer(
+        narrator.engine, side, narrator.words.visibility, history or History(lambda _: taken.past, 0)
+    )
+    for hole in taken.told.holes:
+        yield list(_within(explainer.facts(hole.expr, taken.position, taken.told.env), ""))
 
 
 def _cause(modifier: Reason) -> tuple[str, ...]:

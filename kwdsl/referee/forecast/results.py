@@ -38,6 +38,8 @@ class Modifier(Model):
     causes: tuple[str, ...]
     """The fact that brings it about. It is empty where the statement of the rule says that better."""
     rule: Rule
+    question: str = ""
+    """In a `Battle`, what to ask `why` for its derivation. It is empty if the figure has no value yet."""
 
 
 class Row(Model):
@@ -68,6 +70,8 @@ class Odds(Model):
     """The other lines. It is empty if the caller chose the expression, or the result is hidden."""
     partial: bool = False
     """Whether some line may be missing because it rests on a secret."""
+    brief: str = ""
+    """A few words by which to compare it with other answers, such as "3:1, defenders retreat 50%"."""
 
     @property
     def distribution(self) -> dict[Value, Fraction]:
@@ -126,7 +130,7 @@ def _comparison_text(found: OddsComparison) -> Iterator[str]:
             yield from _wrapped(f"{name}: {text}" if text else name, "  ", "     ")
     known = {label: _chances(one) for label, one in zip(labels, answers, strict=True) if not one.hidden_by}
     events = _merged([list(chances) for chances in known.values()])
-    cells = [[*(_percent(chances.get(event, Fraction(0))) for chances in known.values()), event] for event in events]
+    cells = [[*(percent(chances.get(event, Fraction(0))) for chances in known.values()), event] for event in events]
     if cells:
         yield ""
         yield from _columns([[*known, ""], *cells])
@@ -171,12 +175,14 @@ def _heading(found: Odds) -> Iterator[str]:
 
 def _rows(found: Odds) -> Iterator[str]:
     """A column that no row fills is left out, and so are results that are too many to list."""
+    if not found.rows:
+        return
     meanings = {outcome.text: outcome.meaning for outcome in found.outcomes}
     has_results = all(len(row.results) <= _RESULTS for row in found.rows)
     table = [["Die", "Chance", capitalised(spaced(found.of)), ""]]
     for row in found.rows:
         results = ", ".join(row.results) if has_results else ""
-        table.append([row.dice, _percent(row.chance), results, _consequences(row, meanings)])
+        table.append([row.dice, percent(row.chance), results, _consequences(row, meanings)])
     filled = [index for index in range(len(table[0])) if any(cells[index] for cells in table[1:])]
     yield ""
     yield from _columns([[cells[index] for index in filled] for cells in table])
@@ -211,7 +217,7 @@ def _sentence(text: str) -> str:
     return text if text.endswith((".", "!", "?")) else f"{text}."
 
 
-def _percent(chance: Fraction) -> str:
+def percent(chance: Fraction) -> str:
     """Only what is impossible or certain is rounded to look so."""
     if chance == 0:
         return "-"

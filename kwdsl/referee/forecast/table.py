@@ -6,16 +6,17 @@ from itertools import groupby
 
 from kwdsl_interpreter.english import capitalised
 from kwdsl_interpreter.ir.types import Form, Type
-from kwdsl_interpreter.ir.wording import Remark
+from kwdsl_interpreter.ir.wording import Aspect, Hole, Remark
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.views.wording import Narrator
 
 from .branches import Branch, Taken
 from .modifiers import modifiers_of
-from .results import UNDECIDED, Modifier, Odds, Possibility, Row
+from .results import UNDECIDED, Modifier, Odds, Possibility, Row, percent
 
 _EXPLAINED = 40
 """With more branches than this, only the heading has its modifiers worked out."""
+_NO_DICE = "No die is rolled, so nothing is left to chance"
 
 
 class Table:
@@ -24,30 +25,64 @@ class Table:
     def __init__(self, narrator: Narrator, position: Position, branches: Sequence[Branch], type_: Type | None) -> None:
         self._narrator, self._position, self._branches, self._type = narrator, position, branches, type_
         self._rank = {remark: index for index, remark in enumerate(narrator.program.remarks)}
-        self._constant = set.intersection(*({one.told.text for one in branch.lines.values()} for branch in branches))
+        self._constant = set.intersection(*({one.told.text for one in self._taken(branch)} for branch in branches))
+        self.heading = [one for one in self._taken(branches[0]) if one.told.text in self._constant]
+        """The lines that no die changes."""
 
-    def odds(self, action: str, of: str, side: str | None) -> Odds:
-        heading = [one for one in self._taken(self._branches[0]) if one.told.text in self._constant]
-        modifiers = [modifier for one in heading for modifier in modifiers_of(self._narrator, side, one)]
+    def odds(self, action: str, of: str, side: str | None, modifiers: Sequence[Modifier] | None = None) -> Odds:
+        """`modifiers` are those of the heading, if the caller has worked them out."""
+        if modifiers is None:
+            modifiers = [modifier for one in self.heading for modifier in modifiers_of(self._narrator, side, one)]
         known = {(modifier.change, modifier.rule) for modifier in modifiers}
-        modifiers += (one for one in self._row_modifiers(side) if (one.change, one.rule) not in known)
+        modifiers = [*modifiers, *(one for one in self._row_modifiers(side) if (one.change, one.rule) not in known)]
         assumed = (sentence for one in self._branches for sentence in one.assumed[: one.relied_on])
-        rows = self._rows()
+        rows, heading = self._rows(), tuple(dict.fromkeys(capitalised(one.told.text) for one in self.heading))
+        outcomes = self._outcomes(self._type) if self._type else tuple(map(_as_outcome, rows))
+        brief = self._brief() or _likeliest(outcomes)
+        if self._is_uneventful():
+            rows, heading, brief = (), heading or (_NO_DICE,), "No roll needed"
         return Odds(
             action=action,
             of=of,
-            outcomes=self._outcomes(self._type) if self._type else tuple(map(_as_outcome, rows)),
+            outcomes=outcomes,
             assumed=tuple(dict.fromkeys(assumed)),
-            heading=tuple(dict.fromkeys(capitalised(one.told.text) for one in heading)),
+            heading=heading,
             modifiers=tuple(dict.fromkeys(modifiers)),
             rows=rows,
             partial=any(one.is_partial for one in self._branches),
+            brief=capitalised(brief),
         )
+
+    def _is_uneventful(self) -> bool:
+        """Whether it ends with no die and no result, as an unopposed landing does."""
+        first = self._branches[0]
+        return bool(self._type) and not (first.dice or first.has_result or first.is_waiting or first.is_partial)
+
+    def _brief(self) -> str:
+        """The `brief` lines; or else the likeliest wording of the first `odds` line that the dice decide."""
+        chances: dict[Remark, dict[str, Fraction]] = {}
+        for branch in self._branches:
+            for one in branch.lines.values():
+                if one.told.text and (one.told.remark.aspect is Aspect.BRIEF or one.told.text not in self._constant):
+                    own = chances.setdefault(one.told.remark, {})
+                    own[one.told.text] = own.get(one.told.text, Fraction(0)) + branch.chance
+        topics = {remark.name for remark in chances if remark.aspect is Aspect.BRIEF}
+        wanted = [remark for remark in self._rank if remark.aspect is Aspect.BRIEF and remark.name in topics]
+        is_whole = not any(one.is_partial or one.is_waiting for one in self._branches)
+        parts = []
+        for remark in wanted or sorted(chances, key=self._rank.__getitem__)[:1]:
+            has_figures = any(isinstance(part, Hole) for part in remark.parts)
+            if remark in chances:
+                text, chance = max(chances[remark].items(), key=lambda pair: pair[1])
+                parts.append(text if chance == 1 and has_figures else f"{text} {percent(chance)}")
+            elif is_whole and not has_figures:
+                parts.append(f"{remark.written} 0%")
+        return ", ".join(parts)
 
     def _row_modifiers(self, side: str | None) -> Iterator[Modifier]:
         """Those that change a line's figures alike, whatever the dice. Their `figure` has no value."""
         by_remark: dict[Remark, dict[str, Taken]] = {}
-        for one in (one for branch in self._branches for one in branch.lines.values()):
+        for one in (one for branch in self._branches for one in self._taken(branch)):
             if one.told.text not in self._constant:
                 by_remark.setdefault(one.told.remark, {}).setdefault(one.told.text, one)
         for wordings in by_remark.values() if len(self._branches) <= _EXPLAINED else ():
@@ -57,8 +92,8 @@ class Table:
             yield from (modifier for modifier in first if all(modifier in others for others in rest))
 
     def _taken(self, branch: Branch) -> list[Taken]:
-        """In the order in which they are written."""
-        taken = (one for one in branch.lines.values() if one.told.text)
+        """The `odds` lines, in the order in which they are written."""
+        taken = (one for one in branch.lines.values() if one.told.text and one.told.remark.aspect is Aspect.ODDS)
         return sorted(taken, key=lambda one: self._rank[one.told.remark])
 
     def _lines(self, branch: Branch) -> tuple[str, ...]:
@@ -110,6 +145,12 @@ class Table:
             meaning = self._narrator.meaning(first.result, type_, self._position)
             found.append(Possibility(value=value, text=text, chance=_total([first, *rest]), meaning=meaning))
         return tuple(found)
+
+
+def _likeliest(outcomes: Iterable[Possibility]) -> str:
+    known = (one for one in outcomes if one.value not in (None, UNDECIDED))
+    best = max(known, key=lambda one: one.chance, default=None)
+    return f"{best.text} {percent(best.chance)}" if best else ""
 
 
 def _unvalued(modifier: Modifier) -> Modifier:

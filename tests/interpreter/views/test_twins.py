@@ -85,6 +85,8 @@ ASKS = {
     "why not": lambda m: [outcome(m.state.why_not, "", text.split()[-1], m.side) for text in m.actions[:2]],
     "odds": lambda m: [outcome(m.state.odds, text, side=m.side) for text in m.actions],
     "odds of": to_act(lambda m: [outcome(m.state.odds, m.actions[0], of, side=m.side) for of in m.questions[::9]]),
+    "battle": lambda m: [m.game.battle(at=m.at, side=m.side), m.state.battle(side=m.side, odds=False)],
+    "battle of an action": lambda m: [outcome(m.game.battle, text, m.at, m.side, odds=False) for text in m.actions],
     "compared odds": lambda m: outcome(m.state.compare_odds, side=m.side),
     "refusals": to_act(lambda m: [outcome(lambda text: m.state.apply(text).phase, text) for text in m.actions]),
     # Whatever is asked of equal states has equal answers, so this stands for every question under every supposition.
@@ -118,6 +120,9 @@ CALLS = [
     lambda m, at: ("why", {"question": f"what is {m.names[-1]}"}),
     lambda m, at: ("odds", {"action": m.actions[0]}),
     lambda m, at: ("export", {"kind": "page", "question": m.questions[0], "at": at}),
+    lambda m, at: ("battle", {"odds": False}),
+    lambda m, at: ("battle", {"at": at, "odds": False}),
+    lambda m, at: ("charts", {}),
     lambda m, at: ("compare_odds", {"at": at}),
     lambda m, at: ("view", {"suppose": m.actions[:1]}),
     lambda m, at: ("why", {"question": m.questions[0], "suppose": m.actions[:1]}),

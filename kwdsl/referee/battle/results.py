@@ -1,0 +1,51 @@
+"""A battle as data."""
+
+from kwdsl.referee.charts import Chart
+from kwdsl.referee.forecast.results import Modifier, Odds
+from kwdsl_interpreter.results import Line, Model, Rolled
+
+
+class Force(Model):
+    side: str
+    title: str
+    attacks: bool
+    pieces: tuple[str, ...]
+    """By the names or handles that they had before any loss."""
+
+
+class Lookup(Model):
+    """Where a battle's result is read. Rows and columns are counted from 0, without their headings."""
+
+    chart: Chart
+    column: int | None
+    """None while a die may still change it."""
+    rows: tuple[int, ...]
+    """Those that the dice can still reach; or, once there is a result, the one that they did."""
+
+
+class Battle(Model):
+    """Any occasion that has odds, whether or not it is a fight."""
+
+    title: str
+    over: bool
+    places: tuple[str, ...]
+    """The hexes that are fought for."""
+    sides: tuple[Force, ...]
+    """The attacker comes first. A side with no piece in the battle is left out."""
+    heading: tuple[Line, ...]
+    """The rulebook's `odds` lines from before the deciding roll, such as the strengths and the column."""
+    modifiers: tuple[Modifier, ...]
+    table: Lookup | None
+    dice: tuple[Rolled, ...]
+    """Those rolled so far, each named by its title."""
+    result: str
+    """The value of what the action has `odds of`. It is empty until that is known."""
+    meaning: str
+    consequences: tuple[str, ...]
+    """The `odds` lines that the dice have made true; or, until then, those that will be true however they fall."""
+    story: tuple[str, ...]
+    """What the log has told of it so far."""
+    decided: bool
+    """Whether it has its result or is over, so that it has no odds any more."""
+    odds: Odds | None
+    """As things stand, if nobody adds anything. None if it is decided, or they were not asked for."""
