@@ -55,10 +55,15 @@ def statements_of(*texts: str) -> list[Statement]:
     return [Statement(text, f"Edit {number}") for number, text in enumerate(found, 1)]
 
 
+def out_of_play(program: Program) -> str:
+    """Where an edit puts a piece that is taken off the map."""
+    return "aside" if "aside" in program.board.boxes else "nothing"
+
+
 def clearing(program: Program) -> list[str]:
     """The statements that take every piece off the map. Cargo goes first, so that it is unloaded."""
     types = dict.fromkeys((*program.carriers, *(piece.type for piece in program.pieces)))
-    where = "aside" if "aside" in program.board.boxes else "nothing"
+    where = out_of_play(program)
     return [f"place (each {name} where {name}.hex is not nothing) in {where}" for name in types]
 
 

@@ -146,7 +146,8 @@ class Machine:
 
     def seek(self, position: Position, beginning: Beginning) -> Position:
         """Follow the sequence, with no effects or decisions, to the point where an occasion is about to open."""
-        quiet, tested = Machine(self.scout), set[Hashable]()
+        quiet, tested = Machine(self.scout), dict[Hashable, set[Hashable]]()
+        facts, tested_here = None, set[Hashable]()
         for _ in range(STEP_LIMIT):
             if position.stack is EMPTY_STACK:
                 scenario = position.facts[self.program.attributes["scenario"].column or PLACES]
@@ -160,11 +161,13 @@ class Machine:
                     return position
             if isinstance(step, i.Jump) and step.unless:
                 # A loop that waits on a decision would never end, so it is left after one round.
-                here = (position.facts, *((f.block, f.pc, f.fields) for f in position.frames()))
-                if here in tested:
+                if position.facts is not facts:  # They seldom change here, and are slow to hash.
+                    facts, tested_here = position.facts, tested.setdefault(position.facts, set())
+                here = tuple((f.block, f.pc, f.fields) for f in position.frames())
+                if here in tested_here:
                     position = position.at(step.target)
                     continue
-                tested.add(here)
+                tested_here.add(here)
             if step is None:
                 position = position.popped()
             elif not _only_steers(step):

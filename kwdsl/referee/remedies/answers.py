@@ -9,37 +9,47 @@ from contextlib import suppress
 from kwdsl.referee import questions
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.reading import whole_actions
+from kwdsl.referee.supposing import supposed
 from kwdsl.referee.turn import Turn
-from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.actions.notation import Reading
-from kwdsl_interpreter.english import capitalised, listed
+from kwdsl_interpreter.actions.sites import sites_of
+from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.explain.questions import question_env
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.instructions import Store
-from kwdsl_interpreter.ir.program import Mode
-from kwdsl_interpreter.ir.types import Form
+from kwdsl_interpreter.ir.program import PLACES, Mode
+from kwdsl_interpreter.ir.types import TRUTH, Form
+from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.secrecy import pieces_in
 
+from .attacks import Attack
+from .changes import WAIT, Cost
 from .goals import Holds, Legal, reading_of
 from .leads import Scene
 from .results import Remedies, Way
-from .search import Plan, Search, ordered, suppositions
+from .search import FAILURES, Search
+from .strength import strength
+from .wording import clauses, worded
 
 _OPENING = re.compile(r"\s*(what would it take( for| to)?|how (can|could|do|to)( i| we)?)\s+", re.IGNORECASE)
 _WHAT_TO_ASK = "Ask about an action, or about something that is true or false, such as whether a unit is in supply."
+_NOW = " now"
 _NONE_FOUND = "No small change was found that would alter that."
 
 
 def how(turn: Turn, question: str, viewer: str | None) -> Remedies:
+    """Past the verdict, which is that of `why`, everything is worked out on stand-ins for the viewer's secrets."""
     question = " ".join(question.split())
     opening = _OPENING.match(question)
     verdict = questions.why(turn, question[opening.end() if opening else 0 :], viewer)
-    text = verdict.reading or verdict.question
-    with turn.rules.running:
-        found = _answer(turn, text, verdict, viewer)
+    if verdict.verdict in ("malformed", "ambiguous", "unknown"):
+        return Remedies(question=question, summary=verdict.text(1))
+    known = supposed(turn, [""], viewer, force=True).turn
+    with known.rules.running:
+        found = _answer(known, verdict.reading or verdict.question, verdict, viewer)
     reading = f"Read as `{verdict.reading}`.\n" if verdict.reading else ""
     return found.model_copy(update={"question": question, "summary": reading + found.summary})
 
@@ -49,29 +59,18 @@ def _plain(summary: str) -> Remedies:
 
 
 def _answer(turn: Turn, text: str, verdict: Explanation, viewer: str | None) -> Remedies:
-    if verdict.verdict in ("malformed", "ambiguous", "unknown"):
-        return _plain(verdict.model_copy(update={"reading": ""}).text(1))
-    if turn.words(viewer).visibility.hideable:
-        return _plain("The rules can hide things from this side, and trying a change could give them away.")
     if said := reading_of(turn, text, viewer):
         return _of_action(turn, text, said, verdict, viewer)
     for whole in whole_actions(turn, text, viewer):
         if said := reading_of(turn, whole, viewer):
             found = _of_action(turn, whole, said, turn.verdict(whole, viewer), viewer)
-            return found.model_copy(update={"summary": f"{verdict.summary} Take `{whole}`.\n{found.summary}"})
+            return found.model_copy(update={"summary": f"{verdict.summary} Take the nearest.\n{found.summary}"})
     if verdict.verdict == "value" and isinstance(verdict.value, bool):
         with suppress(UsageError):
             return _of_condition(turn, turn.rules.question(text), verdict, viewer)
-    return _plain(f"{verdict.summary}\n{_WHAT_TO_ASK}" if verdict.verdict == "value" else verdict.text(1))
-
-
-def worded(plan: Plan, action: str = "") -> Way:
-    """A way that needs more than edits can do has nothing to suppose, and no action."""
-    clauses = [change.text for change in ordered(plan)]
-    text = f"{capitalised('; and '.join(clauses))}."
-    if any(change.setting or change.stretch for change in plan):
-        return Way(text=text)
-    return Way(text=text, suppose=suppositions(plan), action=action)
+    if verdict.verdict == "value":
+        return _plain(f"{verdict.summary}\n{_WHAT_TO_ASK}")
+    return _plain(verdict.model_copy(update={"reading": ""}).text(2))
 
 
 def scene_of(turn: Turn, said: Reading, viewer: str | None) -> Scene:
@@ -97,27 +96,75 @@ def scene_of(turn: Turn, said: Reading, viewer: str | None) -> Scene:
                     ):
                         own.append(piece)
     scene = Scene(engine, words, None, pieces, hexes)
-    scene.side = scene.side_of(own[0], turn.position) if own else viewer
-    if scene.side is None and isinstance(prompt := turn.pending, Prompt):
-        scene.side = prompt.actor if any(offer.action == said.action.name for offer in prompt.offers) else None
+    scene.side = scene.side_of(own[0], turn.position) if own else _taker(turn, said, viewer or turn.viewer())
     return scene
 
 
+def _taker(turn: Turn, said: Reading, asker: str | None) -> str | None:
+    """The asker, unless the action is only ever offered to some other side."""
+    sites = sites_of(turn.rules.program)
+    deciders = [sites.decide(site).side for one in (said, *said.alike) for site, _ in sites.offers(one.action.name)]
+    sides = [decider.value if isinstance(decider, x.Const) else asker for decider in deciders]
+    return asker if asker in sides or not sides else sides[0]
+
+
 def _of_action(turn: Turn, text: str, said: Reading, verdict: Explanation, viewer: str | None) -> Remedies:
-    if verdict.legal:
-        return _plain(f"`{text}` is legal already.")
     scene = scene_of(turn, said, viewer)
     search = Search(turn, viewer, scene)
-    ways = [*_other_actions(turn, said, verdict, viewer)]
-    ways += (worded(plan, text) for plan in search.plans(Legal(text, said, viewer, scene.side)))
-    summary = f"`{text}` is illegal{_cited(verdict)}."
-    summary += " It would be legal if:" if ways else f" {_NONE_FOUND}"
-    return Remedies(question="", summary=summary, ways=tuple(ways), cut_short=search.is_cut_short)
+    if verdict.legal:
+        scene.side = turn.actor
+        if now := strength(turn, text, viewer):
+            return Attack(search, text, said, (), now).remedies(f"`{text}` is legal.")
+        return _plain(f"`{text}` is legal already.")
+    goal = Legal(text, said, viewer, scene.side)
+    if search.meets(goal, ()):
+        return _plain(f"`{text}` is illegal because of something that is hidden, so no change can be tried.")
+    plans = search.plans(goal)
+    for plan in (plan for plan in plans[:1] if [(one.topic, one.cost) for one in plan] == [(WAIT, Cost.PLAY)]):
+        if (later := search.after(plan)) and (now := strength(later, text, viewer)):
+            scene.side, opening = later.actor, f"`{text}` will be legal once {clauses(search, plan, None)}."
+            return Attack(search, text, said, plan, now).remedies(opening)
+    ways = (*_other_actions(turn, said, verdict, viewer), *(worded(search, plan, text) for plan in plans))
+    subject = "As far as you can see, it" if _reads_secrets(turn, said, viewer) else "It"
+    summary = f"`{text}` is illegal{_cited(verdict)}. {subject} would be legal if:"
+    if not ways:
+        summary = (
+            f"`{text}` is illegal. {_objection(verdict)}{_further_objection(search, text, verdict)}\n{_NONE_FOUND}"
+        )
+    return Remedies(question="", summary=summary, ways=ways, cut_short=search.is_cut_short)
 
 
 def _cited(verdict: Explanation) -> str:
     rules = [one.rule for one in verdict.reasons if one.role == "forbids" and one.rule and not one.secondary]
-    return f", by rule {listed(dict.fromkeys(rule.label for rule in rules))}" if rules else " now"
+    return f", by rule {listed(dict.fromkeys(rule.label for rule in rules))}" if rules else _NOW
+
+
+def _objection(verdict: Explanation) -> str:
+    """The reason that decides a refusal, with its first fact."""
+    for reason in (one for one in verdict.reasons if one.rule and not one.secondary):
+        assert reason.rule is not None
+        facts = [f" ({one.text})" for one in reason.reasons if one.applied and not one.minor and one.role == "fact"]
+        return f"{reason.text} rule {reason.rule.label}: {reason.rule.statement.removesuffix('.')}{''.join(facts[:1])}."
+    return ""
+
+
+def _further_objection(search: Search, text: str, verdict: Explanation) -> str:
+    """A second rule, which came to light only once the first was met."""
+    for plan in search.fell_short[:2]:
+        if (turn := search.after(plan)) and turn.actor == search.scene.side:
+            with suppress(*FAILURES):
+                later = turn.verdict(text, search.viewer)
+                if _cited(later) not in (_cited(verdict), _NOW):
+                    return f"\nNor would it do if {clauses(search, plan, None)}. {_objection(later)}"
+    return ""
+
+
+def _reads_secrets(turn: Turn, said: Reading, viewer: str | None) -> bool:
+    """Whether the action's rules read anything of a kind for which there are stand-ins."""
+    engine, action = turn.rules.engine, said.action
+    legality = x.Can(TRUTH, engine.program.rules[action.rule].span, action.name, (), None)
+    hidden = {name for names in turn.words(viewer).visibility.hidden.values() for name in names}
+    return bool(hidden) and ReferenceEvaluator(engine.program).reads_any(legality, hidden)
 
 
 def _other_actions(turn: Turn, said: Reading, verdict: Explanation, viewer: str | None) -> Iterator[Way]:
@@ -146,7 +193,7 @@ def _of_condition(turn: Turn, expr: x.Expr, verdict: Explanation, viewer: str | 
     ]
     scene.side = next(filter(None, sides), None) or viewer or env["actor"]
     search = Search(turn, viewer, scene)
-    ways = tuple(worded(plan) for plan in search.plans(Holds(expr, wanted, viewer)))
+    ways = tuple(worded(search, plan, question=expr) for plan in search.plans(Holds(expr, wanted, viewer)))
     outcome = f"{'At the next check it' if check else 'It'} would {'' if wanted else 'not '}be so if:"
     summary += f" {outcome if ways else _NONE_FOUND}"
     return Remedies(question="", summary=summary, ways=ways, cut_short=search.is_cut_short)
@@ -158,7 +205,9 @@ def _next_check(turn: Turn, expr: x.Expr) -> x.Expr | None:
     if isinstance(expr, x.Not):
         inner = _next_check(turn, expr.part)
         return inner and x.Not(expr.type, expr.span, inner)
-    if not (isinstance(expr, x.Read) and expr.subject):
+    if not (isinstance(expr, x.Read) and isinstance(expr.subject, x.Const) and expr.subject.type.form is Form.PIECE):
+        return None
+    if not program.board.is_hex(turn.position.facts[PLACES][expr.subject.value]):
         return None
     for step in (step for block in program.blocks for step in block.code if isinstance(step, Store)):
         if isinstance(step.into, x.Read) and step.into.attribute == expr.attribute and step.into.subject:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
 
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.decisions import Prompt
-from kwdsl_interpreter.actions.notation import Malformed, Reading
+from kwdsl_interpreter.actions.notation import Malformed, Reader, Reading
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.explain.questions import explainer_at, question_env
@@ -21,18 +22,15 @@ from .obstacles import Obstacles
 from .tracing import Scope
 
 
-class Goal:
+class Goal(ABC):
     actions: tuple[str, ...] = ()
     """The names of the actions that must be on offer, if any."""
 
-    def is_met(self, turn: Turn, stretch: Stretch | None) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    def is_met(self, turn: Turn, stretch: Stretch | None) -> bool: ...
 
-    def leads(self, tracer: Obstacles, turn: Turn) -> Iterator[Lead]:
-        raise NotImplementedError
-
-    def is_offered(self, turn: Turn) -> bool:
-        return False
+    @abstractmethod
+    def leads(self, tracer: Obstacles, turn: Turn) -> Iterator[Lead]: ...
 
 
 class Legal(Goal):
@@ -45,10 +43,6 @@ class Legal(Goal):
     def _prompt(self, turn: Turn) -> Prompt | None:
         pending = turn.pending
         return pending if isinstance(pending, Prompt) and self.side in (None, pending.actor) else None
-
-    def is_offered(self, turn: Turn) -> bool:
-        prompt = self._prompt(turn)
-        return prompt is not None and any(offer.action in self.actions for offer in prompt.offers)
 
     def is_met(self, turn: Turn, stretch: Stretch | None) -> bool:
         if (prompt := self._prompt(turn)) is None:
@@ -87,9 +81,16 @@ class Holds(Goal):
 
 
 def reading_of(turn: Turn, text: str, viewer: str | None) -> Reading | None:
+    """With every action that is worded alike, whether or not it is on offer now."""
+    words = turn.words(viewer)
     with suppress(Malformed, Secret):
-        said = turn.rules.engine.read(turn.words(viewer), turn.position, text)
-        return said if isinstance(said, Reading) else None
+        if isinstance(said := turn.rules.engine.read(words, turn.position, text), Reading):
+            with suppress(Malformed):
+                first = Reader(words, turn.position.facts).read(text, ())
+                others = (one._replace(alike=()) for one in (*said.alike, first, *first.alike))
+                alike = {one.action: one for one in others if one.action is not said.action}
+                said = said._replace(alike=tuple(alike.values()))
+            return said
     return None
 
 

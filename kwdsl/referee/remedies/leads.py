@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import islice
+from math import ceil
 from typing import NamedTuple
 
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.ir.arithmetic import Number
-from kwdsl_interpreter.ir.expressions import Expr, free_names
+from kwdsl_interpreter.ir.board import Board
+from kwdsl_interpreter.ir.expressions import Call, Expr, Trip, free_names
 from kwdsl_interpreter.ir.program import PLACES, Attribute, Program, Route
 from kwdsl_interpreter.ir.types import Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
+
+_NEAR = 250
 
 Gap = Callable[[Value], Number | float]
 """How far a value is from what is wanted. Less is better, and a truth is 0 or 1."""
@@ -59,12 +64,36 @@ class Stretch(NamedTuple):
     """A route's allowance must be greater, for the path that is given."""
 
     route: Route
-    more: Number
+    pieces: tuple[int, ...]
+    cost: Number
     allowance: Number
+    arguments: tuple[Value, ...]
+    """Those of the definition that gives the allowance, if one does."""
     places: tuple[int, ...]
+
+    @property
+    def more(self) -> int:
+        return ceil(self.cost - self.allowance)
 
 
 Lead = Remove | Relocate | Assign | Perform | Outlast | Arrive | Stretch
+
+
+class Purpose(NamedTuple):
+    """What a lead is meant to bring about, where the rulebook has a phrase: that `call` is true, or has `member`."""
+
+    call: Call
+    env: tuple[tuple[str, Value], ...]
+    wanted: bool
+    member: Value = None
+
+
+class Line(NamedTuple):
+    """A route that a lead is meant to open, with the arguments that it had."""
+
+    trip: Trip
+    arguments: tuple[Value, ...]
+    goal: frozenset[int]
 
 
 class Scene:
@@ -90,15 +119,20 @@ class Scene:
     def hex_of(self, piece: int, position: Position) -> int | None:
         return self.program.board.as_hex[position.facts[PLACES][piece]]
 
+    def _anchor(self, position: Position) -> int | None:
+        places = (*self.hexes, *(self.hex_of(piece, position) for piece in self.pieces))
+        return next((at for at in places if self.program.board.is_hex(at)), None)
+
+    def hexes_near(self, position: Position) -> tuple[int, ...]:
+        """A few hundred, by their distance from what the question names."""
+        return _hexes_near(self.program.board, self._anchor(position) or 0)
+
     def nearest(self, members: Iterable[Value], type_: Type, position: Position) -> list[Value]:
         """Pieces or places by their distance from what the question names. Anything else keeps its order."""
-        board, type_ = self.program.board, type_.member
-        anchors = [at for at in (*self.hexes, *(self.hex_of(p, position) for p in self.pieces)) if board.is_hex(at)]
+        board, type_, anchor = self.program.board, type_.member, self._anchor(position)
         ordered = self.words.visibility.ordered(members, type_)
-        if not anchors or not (type_.is_place or type_.form is Form.PIECE):
+        if anchor is None or not (type_.is_place or type_.form is Form.PIECE):
             return ordered
-        anchor = anchors[0]
-        assert anchor is not None
 
         def distance(member: int) -> int:
             at = board.as_hex[member] if type_.is_place else self.hex_of(member, position)
@@ -122,6 +156,16 @@ class Scene:
             except Fault:
                 self._enterable[hex_] = True
         return self._enterable[hex_]
+
+
+@lru_cache(maxsize=64)
+def _hexes_near(board: Board, anchor: int) -> tuple[int, ...]:
+    found = [anchor] if board.labels else []
+    seen = set(found)
+    for here in islice(found, _NEAR):
+        found += (to for to in board.neighbours[here] if to not in seen)
+        seen.update(board.neighbours[here])
+    return tuple(found)
 
 
 @lru_cache(maxsize=8)

@@ -51,7 +51,8 @@ class MemberTracer(Tracer):
             case x.Call():
                 formula, inner = self.entered(items, scope)
                 chosen = self.chosen(formula, inner)
-                yield from follow(chosen.amount if chosen else formula.base, inner)
+                leads = follow(chosen.amount if chosen else formula.base, inner)
+                yield from self.meant(leads, items, scope, wanted, member)
                 yield from self.other_sets(formula, inner, gap, now)
             case x.If():
                 yield from self.branching(items, scope, gap, follow)
@@ -101,7 +102,7 @@ class MemberTracer(Tracer):
             pieces = self.program.pieces_of(type_.name)
             everything = [p for p in pieces if self.scene.hex_of(p, scope.position) is not None]
         elif type_.is_place:
-            everything = list(range(len(self.program.board.labels)))
+            everything = list(self.scene.hexes_near(scope.position))
         elif type_.form is Form.KIND:
             everything = list(self.program.kinds[type_.name])
         return self.scene.nearest(frozenset(everything).difference(inside), type_, scope.position)

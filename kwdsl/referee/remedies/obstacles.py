@@ -28,7 +28,7 @@ from kwdsl_interpreter.routes.paths import (
 from kwdsl_interpreter.routes.search import places_of
 from kwdsl_interpreter.routes.steps import Steps, explore, party_of, trip_args
 
-from .leads import Arrive, Gap, Stretch
+from .leads import Arrive, Gap, Line, Stretch
 from .members import MemberTracer
 from .tracing import Leads, Scope, being, measured
 
@@ -44,8 +44,9 @@ class Obstacles(MemberTracer):
             assert prompt is not None
             with suppress(Fault):
                 yield from self._offered(prompt, offer, said)
-        if prompt is None or not any(prompt.stands(offer) for offer, _ in pairs):
-            yield Arrive(tuple(one.action.name for one in readings))
+        standing = {offer.action for offer, _ in pairs if prompt and prompt.stands(offer)}
+        if absent := tuple(one.action.name for one in readings if one.action.name not in standing):
+            yield Arrive(absent)
 
     def withholding(self, position: Position, actions: Sequence[str]) -> Leads:
         """For the conditions on the way to each decision that offers one of the actions."""
@@ -124,9 +125,10 @@ class Obstacles(MemberTracer):
             assert start is not None
             if start == asked.end:
                 continue
-            ways = [lay_out(party, asked)]
-            if not (asked.via or party[0].length):
-                ways += [straightest(party, start, asked.end), cheapest_way(party, start, asked.end) or ()]
+            self.searches += 1
+            is_free = not (asked.via or party[0].length)
+            ways = [(is_free and cheapest_way(party, start, asked.end)) or lay_out(party, asked)]
+            ways += [straightest(party, start, asked.end)] if is_free else []
             for places in dict.fromkeys(filter(None, ways)):
                 yield from self._along(party, trip, scope, places, may_stretch=trip is parameter.trips[0])
 
@@ -145,7 +147,14 @@ class Obstacles(MemberTracer):
                 for leg in legs if route.cost else ():
                     assert route.cost is not None
                     yield from self.leads(route.cost, inner._replace(env=leg.env), lambda cost: cost)
-                yield from [Stretch(route, spent(legs) - budget, budget, tuple(places))] if may_stretch else ()
+                if may_stretch:
+                    pieces = tuple(sorted(steps.env.get("movers", ())))
+                    given = (
+                        [self.value(arg, inner) for arg in route.budget.args]
+                        if isinstance(route.budget, x.Call)
+                        else []
+                    )
+                    yield Stretch(route, pieces, spent(legs), budget, tuple(given), tuple(places))
             elif steps.fits(places):
                 continue
             # A hex that stops a route may still be started from.
@@ -168,11 +177,15 @@ class Obstacles(MemberTracer):
         if unable := self._unable(party, expr.trip, scope):
             yield from (lead for leads in unable for lead in leads)
         elif expr.goal is None:
-            hexes = self.scene.nearest(range(len(self.program.board.labels)), HEX, scope.position)[:_POCKET]
+            hexes = self.scene.hexes_near(scope.position)[:_POCKET]
             goal = frozenset(at for at in hexes if measured(gap, now | {at}) < measured(gap, now))
             yield from self._opening(party, expr.trip, scope, goal) if goal else ()
         elif now is None or now is False:
-            yield from self._opening(party, expr.trip, scope, self.value(expr.goal, scope))
+            goal = frozenset(self.value(expr.goal, scope))
+            line = Line(expr.trip, trip_args(self.fast, scope.position, expr.trip, scope.env), goal)
+            for lead in self._opening(party, expr.trip, scope, goal):
+                self.lines.setdefault(lead, line)
+                yield lead
             yield from self.resizing(expr.goal, scope, _within_reach(party))
         elif arrival := explore(party).nearest(self.value(expr.goal, scope)):
             yield from self._changing(party[0], expr.trip, scope, places_of(arrival), gap, now)
@@ -181,7 +194,8 @@ class Obstacles(MemberTracer):
         """The least blocked line comes first. Any other line must leave the pocket somewhere, so each exit follows."""
         steps, start = party[0], party[0].start
         assert start is not None
-        if places := least_blocked(party, start, goal):
+        self.searches += 1
+        for places in dict.fromkeys(filter(None, self._best_ways(party, start, goal))):
             yield from self._along(party, trip, scope, places)
         pocket = [start, *(end for _, end, _ in explore(party).whole())]
         inside, inner = set(pocket), self._walking(steps, trip, scope)
@@ -193,6 +207,14 @@ class Obstacles(MemberTracer):
                 closing.append(leg)
         for leg in closing[:_POCKET]:
             yield from self.making(leg.broken[0], inner._replace(env=leg.env), False)
+
+    def _best_ways(self, party: Sequence[Steps], start: int, goal: frozenset[int]) -> list[tuple[int, ...] | None]:
+        """With an allowance, the search for the least blocked way is slow, and the goal must be near anyway."""
+        board = self.program.board
+        if party[0].budget is None or not board.is_hex(start):
+            return [least_blocked(party, start, goal)]
+        ends = sorted(filter(board.is_hex, goal), key=lambda end: (board.distance(start, end), end))[:1]
+        return [way for end in ends for way in (straightest(party, start, end), cheapest_way(party, start, end))]
 
     def _changing(self, steps: Steps, trip: x.Trip, scope: Scope, places: Sequence[int], gap: Gap, now: Value) -> Leads:
         """Of a line that exists: what would shorten it, or else cut it near its start."""

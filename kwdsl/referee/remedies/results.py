@@ -28,8 +28,9 @@ class Remedies(Model):
         lines = [line for part in self.summary.split("\n") for line in _wrapped(part, "", "")]
         for number, way in enumerate(self.ways, 1):
             lines += _wrapped(way.text, f"{number:>3}. ", " " * 5)
-            if way.suppose:
-                lines += _wrapped(f"Suppose: {'; '.join(way.suppose)}", " " * 7, " " * 9)
+            quoted = [f"`{text}`" for text in way.suppose]
+            if any(one not in way.text and one not in self.summary for one in quoted):
+                lines += _wrapped(f"Suppose {', '.join(quoted)}", " " * 7, " " * 9)
         return "\n".join([*lines, _CUT_SHORT] if self.cut_short else lines)
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 from kwdsl.compiler.diagnostics import Problem
@@ -16,11 +15,15 @@ from kwdsl_interpreter.explain.timing import title_of_block
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.instructions import Next, Open
 from kwdsl_interpreter.ir.program import Attribute, Beginning, Program
-from kwdsl_interpreter.ir.types import SIDE, TRUTH, Value
+from kwdsl_interpreter.ir.types import NUMBER, SIDE, TRUTH, Value
 from kwdsl_interpreter.position import Position
 
-_AHEAD = 600
+_AHEAD = 300
 """The most phases that are looked through."""
+
+
+Date = Mapping[Attribute, Value]
+"""The states that the open loops of the sequence count, such as the turn."""
 
 
 class Moment(NamedTuple):
@@ -31,8 +34,7 @@ class Moment(NamedTuple):
     """The occasions that were open at the start, and have closed since."""
 
 
-def counters(program: Program, position: Position) -> dict[Attribute, Value]:
-    """The states that the open loops of the sequence count, such as the turn."""
+def counters(program: Program, position: Position) -> Date:
     found = {}
     for frame in reversed(list(position.frames())):
         for step in program.blocks[frame.block].code[: frame.pc]:
@@ -75,10 +77,6 @@ def sides_at(position: Position, program: Program) -> dict[str, str]:
     return {key.partition("#")[0]: value for key, value in fields if isinstance(value, str) and value in program.sides}
 
 
-def first_moments(turn: Turn, test: Callable[[Moment], bool], most: int) -> list[Moment]:
-    return list(islice(filter(test, moments(turn)), most))
-
-
 def beginning_at(turn: Turn, moment: Moment, step: int | None = None) -> str:
     """The edit that goes to a moment's phase, or to a `step` inside it."""
     program, position = turn.rules.program, moment.position
@@ -110,7 +108,7 @@ def _compiles(turn: Turn, edit: str) -> bool:
     return True
 
 
-def called(turn: Turn, position: Position, now: Mapping[Attribute, Value], step: int | None = None) -> str:
+def called(turn: Turn, position: Position, now: Date, step: int | None = None) -> str:
     """Such as "the UN Movement Phase of turn 3". The turn is left out if it is the same as `now`."""
     program, words, phase = turn.rules.program, turn.rules.engine.open_words, phase_of(position)
     title = "game" if phase is None else title_of_block(program, phase)
@@ -121,5 +119,6 @@ def called(turn: Turn, position: Position, now: Mapping[Attribute, Value], step:
         title = f"{title_of_block(program, step)} of the {title}"
     later = [(one, value) for one, value in counters(program, position).items() if now.get(one) != value]
     for attribute, value in later[-1:]:
-        title += f" of {spaced(attribute.name)} {words.shown(value, attribute.type)}"
+        unit = f"{spaced(attribute.name)} " if attribute.type == NUMBER else ""
+        title += f" of {unit}{words.shown(value, attribute.type)}"
     return f"the {title}"

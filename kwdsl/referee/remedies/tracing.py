@@ -20,13 +20,13 @@ from kwdsl_interpreter.ir.program import PLACES, Formula, Modifier
 from kwdsl_interpreter.ir.types import Env, Form, Type, Value
 from kwdsl_interpreter.position import Position
 
-from .leads import Assign, Gap, Lead, Outlast, Perform, Relocate, Remove, Scene
+from .leads import Assign, Gap, Lead, Line, Outlast, Perform, Purpose, Relocate, Remove, Scene
 
 Leads = Iterator[Lead]
-_EFFORT = 1500
-"""The most expressions that one tracer looks into."""
-_PLACES, _SCANNED = 6, 300
-"""The most hexes that one lead offers, and that are looked at to find them."""
+_EFFORT, _SEARCHES = 1500, 8
+"""The most expressions that one tracer looks into, and the most routes that it searches."""
+_PLACES = 6
+"""The most hexes that one lead offers."""
 _FARTHEST = 200
 """How far from its present value a number is tried."""
 _COMPARISONS: dict[Builtin, Callable[[Value, Value], Value]] = {
@@ -63,11 +63,13 @@ def measured(gap: Gap, value: Value) -> float:
 
 
 class Tracer(ABC):
-    """`fixed` gives, for a field of a battle, the expression that it was worked out from."""
-
-    def __init__(self, scene: Scene, fixed: Mapping[str, tuple[x.Expr, Scope]] | None = None) -> None:
-        self.scene, self.program, self.fast, self.fixed = scene, scene.program, scene.engine.fast, fixed or {}
-        self.effort = 0
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.program, self.fast = scene, scene.program, scene.engine.fast
+        self.fixed: Mapping[str, tuple[x.Expr, Scope]] = {}
+        """For a field of a battle, the expression that it was worked out from."""
+        self.effort = self.searches = 0
+        self.lines: dict[Lead, Line] = {}
+        self.purposes: dict[Lead, Purpose] = {}
 
     @abstractmethod
     def membership(self, items: x.Expr, scope: Scope, member: Value, wanted: bool) -> Leads: ...
@@ -83,7 +85,7 @@ class Tracer(ABC):
 
     @property
     def is_spent(self) -> bool:
-        return self.effort > _EFFORT
+        return self.effort > _EFFORT or self.searches > _SEARCHES
 
     def value(self, expr: x.Expr, scope: Scope) -> Value:
         return self.fast.value(expr, scope.position, scope.env)
@@ -127,7 +129,8 @@ class Tracer(ABC):
                 yield from self.branching(expr, scope, gap, lambda branch: self.leads(branch, scope, gap))
             case x.Call():
                 formula, inner = self.entered(expr, scope)
-                yield from self._formula(formula, inner, gap, now)
+                leads = self._formula(formula, inner, gap, now)
+                yield from self.meant(leads, expr, scope, not now) if isinstance(now, bool) else leads
             case x.Read():
                 yield from self._read(expr, scope, gap, now)
             case x.Op():
@@ -177,6 +180,14 @@ class Tracer(ABC):
                 wrong += [part] if bool(self.value(part, scope)) != wanted else []
         if wrong and all(self.can_change(part, scope) for part in wrong):
             yield from self.making(wrong[0], scope, wanted)
+
+    def meant(self, leads: Leads, call: x.Call, scope: Scope, wanted: bool, member: Value = None) -> Leads:
+        """Notes the purpose of each lead. The outermost is noted last, and so is the one that is kept."""
+        env = tuple((name, scope.env[name]) for name in sorted(x.free_names(call)))
+        for lead in leads:
+            if self.program.formulas[call.formula].reads:
+                self.purposes[lead] = Purpose(call, env, wanted, member)
+            yield lead
 
     def earlier(self, expr: x.Earlier, scope: Scope) -> Scope:
         return scope._replace(position=scope.position.at_start_of(expr.occasion))
@@ -288,7 +299,7 @@ class Tracer(ABC):
             if is_enemy:
                 return
         board, here, taken = self.program.board, scene.hex_of(piece, position), scene.enemy_hexes(piece, position)
-        hexes = scene.nearest(range(len(board.labels)), Type(Form.HEX), position)[:_SCANNED]
+        hexes = scene.hexes_near(position)
         gaps = {at: found for at in hexes if at not in taken and (found := measured(gap, at)) < present}
         order = sorted(gaps, key=lambda at: (gaps[at], 0 if here is None else board.distance(here, at)))
         if places := tuple(islice((at for at in order if scene.is_enterable(at, position)), _PLACES)):
@@ -305,7 +316,7 @@ class Tracer(ABC):
             near = (int(now or 0) + sign * step for step in range(_FARTHEST) for sign in (1, -1))
             values = [value for value in near if value >= min(0, now or 0)]
         elif type_.is_place:
-            values = [None, *self.scene.nearest(range(len(self.program.board.labels)), type_, position)[:_SCANNED]]
+            values = [None, *self.scene.hexes_near(position)]
         elif type_.form is Form.PIECE:
             values = [None, *(piece for piece in self.scene.pieces if self.program.pieces[piece].type == type_.name)]
         present = measured(gap, now)
