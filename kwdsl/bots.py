@@ -5,7 +5,6 @@ from random import Random
 
 from kwdsl.api.action import Action, chosen_action
 from kwdsl.api.state import State, turn_of
-from kwdsl.doctrine.advice import Adviser
 from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.frozen import FrozenDict
 
@@ -35,6 +34,8 @@ def _is_stop(state: State, action: Action) -> bool:
 
 def doctrine_action(state: State, random: Random) -> Action:
     """What the rulebook's doctrine scores highest. A rulebook with none is played at random."""
+    from kwdsl.doctrine.advice import Adviser  # Most commands have no use for the bot's search.
+
     turn = turn_of(state)
     if not (isinstance(turn.pending, Prompt) and turn.rules.program.has_doctrine):
         return random_action(state, random)

@@ -1,4 +1,7 @@
-"""A position in a game, and all that can be asked of it."""
+"""A position in a game, and all that can be asked of it.
+
+The larger tools are imported by the methods that use them, so that a command which needs none of them starts quickly.
+"""
 
 from __future__ import annotations
 
@@ -6,15 +9,12 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from random import Random
 
-from kwdsl.doctrine.advice import Adviser
 from kwdsl.referee import questions
 from kwdsl.referee.battle.report import battle
 from kwdsl.referee.battle.results import Battle
 from kwdsl.referee.edits import edited, statements_of
 from kwdsl.referee.forecast.results import Odds, OddsComparison
-from kwdsl.referee.odds import compared, odds
 from kwdsl.referee.remedies.results import Remedies
-from kwdsl.referee.supposing import supposed
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.results import Choice, Decision, Outcome, View
@@ -103,6 +103,8 @@ class State(Immutable):
 
         What that side cannot see is first replaced by stand-ins, so the result holds none of the secrets.
         """
+        from kwdsl.referee.supposing import supposed
+
         return State(supposed(self._turn, _texts(suppositions), self._turn.viewer(side), force=force).turn)
 
     def why(self, question: Action | str, side: str | None = None) -> Explanation:
@@ -111,7 +113,7 @@ class State(Immutable):
 
     def how(self, question: Action | str, side: str | None = None) -> Remedies:
         """The smallest changes that would make an action legal, an attack better, or a condition come out otherwise."""
-        from kwdsl.referee.remedies.answers import how  # It needs the parser, which is slow to import.
+        from kwdsl.referee.remedies.answers import how
 
         return how(self._turn, str(question), self._turn.viewer(side))
 
@@ -131,10 +133,14 @@ class State(Immutable):
         side: str | None = None,
     ) -> Odds:
         """The exact chances of what may come of an action; or, with `of`, of each value of that expression."""
+        from kwdsl.referee.odds import odds
+
         return odds(self._turn, str(action), of, _texts(assuming), self._turn.viewer(side))
 
     def compare_odds(self, assuming: Sequence[Action | str] = (), side: str | None = None) -> OddsComparison:
         """The odds of the first few answers on offer that have any, or of the roll that is awaited."""
+        from kwdsl.referee.odds import compared
+
         return compared(self._turn, _texts(assuming), self._turn.viewer(side))
 
     def battle(
@@ -148,6 +154,8 @@ class State(Immutable):
 
         It rests only on what the side to act may know. `random` breaks ties.
         """
+        from kwdsl.doctrine.advice import Adviser
+
         with self._turn.rules.running:
             return Adviser(self._turn, random or Random(0)).explanation(None if action is None else str(action))
 

@@ -4,7 +4,7 @@ import os
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,7 +14,6 @@ from kwdsl.api.state import turn_of
 from kwdsl.record.disk import Conflict
 from kwdsl.record.game import playthrough_of
 from kwdsl.referee.edits import breaches, clearing, statements_of
-from kwdsl.referee.supposing import Supposed, supposed
 
 from . import display
 from .common import (
@@ -32,6 +31,9 @@ from .common import (
     say,
     say_json,
 )
+
+if TYPE_CHECKING:
+    from kwdsl.referee.supposing import Supposed
 
 ActionWords = Annotated[list[str], typer.Argument(metavar="ACTION", help="An action, in quotes or not.")]
 At = Annotated[int | None, typer.Option(help="Ask of the position after this many actions.")]
@@ -98,8 +100,10 @@ def _report(game: Game, since: int, as_json: bool, side: str | None = None) -> N
     say(display.status(state.view(side)))
 
 
-def _supposed(game: Game, at: int | None, side: str | None, texts: list[str]) -> tuple[Supposed, str | None]:
+def _supposed(game: Game, at: int | None, side: str | None, texts: list[str]) -> tuple["Supposed", str | None]:
     """With the side to answer as, which may choose for whichever side is to act."""
+    from kwdsl.referee.supposing import supposed
+
     turn, asker = turn_of(game.state if at is None else game.at(at)), side or game.viewer(at)
     found = supposed(turn, texts, turn.viewer(asker), force=True)
     for warning in found.warnings():

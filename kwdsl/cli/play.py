@@ -11,8 +11,6 @@ from typing import Annotated
 import typer
 
 from kwdsl import Game, IllegalAction, MalformedAction, RecordError, UndoRefused, UsageError
-from kwdsl.authoring.listing import BEST, briefly, rulings
-from kwdsl.authoring.lookup import asks_for_rulings, look_up_in
 from kwdsl.bots import doctrine_action
 from kwdsl.record import disk
 from kwdsl.record.errors import ForceNeeded
@@ -91,6 +89,9 @@ class PromptGame:
             raise UsageError(f"The prompt takes no {option}. `why!` shows everything, and `undo!` forces an undo.")
         match word.casefold():
             case "rule" | "rules":
+                from kwdsl.authoring.listing import BEST, briefly, rulings
+                from kwdsl.authoring.lookup import asks_for_rulings, look_up_in
+
                 found = look_up_in(game.book, rest, state=state)
                 lines = rulings(found) if asks_for_rulings(rest) else briefly(found, BEST if rest else None)
                 say("\n".join(lines) or "No rule matches.")

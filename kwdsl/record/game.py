@@ -17,7 +17,6 @@ from kwdsl.referee.remedies.results import Remedies
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.results import LogEntry
 
-from .exports import Course, Heading, exported
 from .numbering import Numbering
 from .playthrough import Playthrough
 from .timeline import Terms
@@ -141,6 +140,8 @@ class Game(Immutable):
 
         Raises `UsageError`. Without `force`, that is a `DoubtfulEdit` if a scenario would differ from the position.
         """
+        from .exports import Course, Heading, exported
+
         texts = [str(suppose)] if isinstance(suppose, str | Action) else list(map(str, suppose))
         course = Course(self._playthrough, at, side, texts, force=force)
         return exported(course, kind, str(question), Heading(f"{kind}.kw"), force=force)

@@ -1,13 +1,15 @@
 """What one action was and led to, as a side may know it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee.edits import Edited, edited, statements_of
 from kwdsl.referee.errors import IllegalAction, UsageError
-from kwdsl.referee.supposing import Step
 from kwdsl.referee.turn import REFEREE, Turn
 from kwdsl_interpreter.actions.decisions import Done
 from kwdsl_interpreter.english import listed
@@ -21,6 +23,9 @@ from kwdsl_interpreter.views.story import plain_sentence, story, turn_heading
 
 from .entries import Edit, Note, Played, Undone
 from .timeline import after
+
+if TYPE_CHECKING:
+    from kwdsl.referee.supposing import Step
 
 
 def _deed(turn: Turn, text: str) -> Deed:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from random import SystemRandom
+from typing import TYPE_CHECKING
 
 from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
 from kwdsl.api.state import State, turn_of
@@ -17,7 +18,6 @@ from kwdsl.referee.battle.report import battle
 from kwdsl.referee.battle.results import Battle
 from kwdsl.referee.edits import Statement, edited, statements_of
 from kwdsl.referee.errors import UsageError
-from kwdsl.referee.supposing import Supposed
 from kwdsl.referee.turn import REFEREE, Turn
 from kwdsl_interpreter.actions.notation import tokens_of
 from kwdsl_interpreter.explain.history import History
@@ -33,6 +33,9 @@ from .errors import ForceNeeded, UndoRefused
 from .format import Damaged, Head, Part, Record, dumped, last_good, parsed, rules_check
 from .numbering import Numbering
 from .timeline import Terms, Timeline, Unplayable
+
+if TYPE_CHECKING:
+    from kwdsl.referee.supposing import Supposed
 
 
 @dataclass(frozen=True, eq=False, repr=False)

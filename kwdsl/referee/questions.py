@@ -1,6 +1,7 @@
 """The questions that can be typed about a turn. Each is answered from what a `viewer` may know.
 
-A `history` lets an answer look back to the moment at which a value was fixed.
+A `history` lets an answer look back to the moment at which a value was fixed. The reading of free text is imported
+where it is used, since most commands do without it.
 """
 
 import re
@@ -21,7 +22,6 @@ from kwdsl_interpreter.ir.types import Form
 from kwdsl_interpreter.results import Choice
 
 from .errors import UsageError, refusal
-from .reading import Interpreter, offered
 from .rules import QUESTION_LIMIT
 from .turn import Turn
 
@@ -40,6 +40,8 @@ def why(turn: Turn, text: str, viewer: str | None, history: History | None = Non
     found = _literally(turn, text, viewer, history)
     if found.verdict != "malformed" or not tokens_of(text) or len(text) > QUESTION_LIMIT:
         return found
+
+    from .reading import Interpreter
 
     def literally(question: str) -> Explanation | None:
         answer = _literally(turn, question, viewer, history)
@@ -75,6 +77,8 @@ def _literally(turn: Turn, text: str, viewer: str | None, history: History | Non
 
 def _unread(turn: Turn, text: str, as_action: Explanation, nearest: list[str]) -> Explanation:
     """Reports the mistake in whichever the text looks more like, an action or an expression."""
+    from .reading import offered
+
     rules, tokens = turn.rules, tokens_of(text)
     first, verbs, summary = tokens[0].casefold(), Reader(rules.engine.open_words, ()).verbs(), as_action.summary
     if first in _ENGLISH_OPENINGS and first not in verbs:
