@@ -10,7 +10,6 @@ from fractions import Fraction
 from random import Random
 
 from kwdsl.referee import questions
-from kwdsl.referee.battle.report import battle
 from kwdsl.referee.battle.results import Battle
 from kwdsl.referee.edits import edited, statements_of
 from kwdsl.referee.forecast.results import Odds, OddsComparison
@@ -147,6 +146,8 @@ class State(Immutable):
         self, action: Action | str | None = None, side: str | None = None, *, odds: bool = True
     ) -> Battle | None:
         """The battle under way, or that which an action would start. A state has no past, so `Game.battle` has more."""
+        from kwdsl.referee.battle.report import battle
+
         return battle(self._turn, None if action is None else str(action), self._turn.viewer(side), None, odds=odds)
 
     def advice(self, action: Action | str | None = None, random: Random | None = None) -> Explanation:

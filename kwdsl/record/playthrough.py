@@ -13,8 +13,6 @@ from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
 from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee import questions
-from kwdsl.referee.battle.course import Past
-from kwdsl.referee.battle.report import battle
 from kwdsl.referee.battle.results import Battle
 from kwdsl.referee.edits import Statement, edited, statements_of
 from kwdsl.referee.errors import UsageError
@@ -286,6 +284,8 @@ class Playthrough:
 
     def battle(self, action: str | None, count: int, side: str, *, odds: bool) -> Battle | None:
         """Within a run of secret actions, a side is told of the position before the run."""
+        from kwdsl.referee.supposing import Supposed  # As in `State`, the larger tools are imported when needed.
+
         viewer = self.turn_at(count).viewer(side)
         if action is None:
             count = self.numbering(viewer).true(self.numbering(viewer).seen(count))
@@ -296,6 +296,9 @@ class Playthrough:
         self, action: str | None, count: int, side: str, supposed: Supposed, *, odds: bool
     ) -> Battle | None:
         """As `battle`, in a game that goes on from `count` as is `supposed`."""
+        from kwdsl.referee.battle.course import Past
+        from kwdsl.referee.battle.report import battle
+
         history, viewer, origin = (
             self._history_to(count, supposed),
             supposed.turn.viewer(side),
