@@ -2,5 +2,6 @@
 
 from .excerpt import excerpt
 from .sheet import Layers, Position, layers, position, svg
+from .thumbnail import thumbnail
 
-__all__ = ["Layers", "Position", "excerpt", "layers", "position", "svg"]
+__all__ = ["Layers", "Position", "excerpt", "layers", "position", "svg", "thumbnail"]

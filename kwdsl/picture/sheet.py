@@ -11,7 +11,7 @@ from . import counters, looks, terrain
 from .grid import Grid
 from .markup import FONT, INK, PAPER, moved, number, tag, text
 
-_NAMESPACE = "http://www.w3.org/2000/svg"
+NAMESPACE = "http://www.w3.org/2000/svg"
 _KEY_WIDTH, _KEY_ROW = 300, 30
 
 
@@ -88,7 +88,7 @@ def svg(view: View, *, pieces: bool = True) -> str:
         line = sample + text(caption, 28, 5, text_anchor="start", font_size=15, fill=INK)
         parts.append(moved(line, left + width + 32, top + _KEY_ROW * row))
     box = " ".join(map(number, (left, top, width + _KEY_WIDTH, height)))
-    return tag("svg", "".join(parts), xmlns=_NAMESPACE, viewBox=box, font_family=FONT, text_anchor="middle", role="img")
+    return tag("svg", "".join(parts), xmlns=NAMESPACE, viewBox=box, font_family=FONT, text_anchor="middle", role="img")
 
 
 def _stack(now: Position, names: list[str], x: float, y: float) -> list[str]:

@@ -72,7 +72,7 @@ def _area(grid: Grid, names: Iterable[str], **attributes: object) -> str:
     return tag("path", d=grid.outline(grid.cells[name] for name in names), fill_rule="evenodd", **attributes)
 
 
-def base(view: View, grid: Grid, looks: list[Look]) -> str:
+def base(view: View, grid: Grid, looks: list[Look], *, is_numbered: bool = True) -> str:
     """All that never changes."""
     fixed = [look for look in looks if look.fixed]
     waters = sorted((look for look in fixed if "water" in look.traits), key=lambda look: -len(look.members))
@@ -92,7 +92,8 @@ def base(view: View, grid: Grid, looks: list[Look]) -> str:
     parts += (_hexside(grid, look) for look in sorted(hexsides, key=lambda look: "link" in look.traits))
     rise = 16 if grid.shape == "pointy" else 18
     numbers = (text(name, x, y - rise) for name in grid.cells if name not in wet for x, y in [grid.centre(name)])
-    parts.append(tag("g", "".join(numbers), class_="numbers", font_size=8, fill="#3d3a2c", fill_opacity=0.85))
+    if is_numbered:
+        parts.append(tag("g", "".join(numbers), class_="numbers", font_size=8, fill="#3d3a2c", fill_opacity=0.85))
     parts.append(_signs(grid, [look for look in fixed if look.traits.get("symbol") not in TEXTURES], _SIGN_PLACES))
     major = {name for look in fixed if look.traits.get("symbol") == "square" for name in look.members}
     parts.append(_names(view, grid, major))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from kwdsl.storage import atomic, locks
@@ -56,6 +56,18 @@ def write(path: Where, data: bytes, *, over: bool | Callable[[bytes], bool] = Tr
             atomic.sync_folder(target.parent)
         except OSError as error:
             raise RecordError(f"{path}: This was written, but the disk did not confirm it: {error.strerror}.") from None
+
+
+def move(path: Path, target: Path) -> None:
+    """Renames a file while nothing is saving it. Raises `Conflict` if another file has that name."""
+    one_for_each_lock = {str(_beside(Path(os.path.realpath(one)), "lock")).casefold(): one for one in (target, path)}
+    with ExitStack() as held:
+        for _, one in sorted(one_for_each_lock.items()):
+            held.enter_context(locked(one))
+        is_only_recased = str(path).casefold() == str(target).casefold() and target.exists() and target.samefile(path)
+        if os.path.lexists(target) and not is_only_recased:
+            raise Conflict(f"{target} already exists. Choose another name.")
+        os.rename(path, target)
 
 
 @contextmanager

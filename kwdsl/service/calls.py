@@ -29,6 +29,7 @@ from kwdsl.api.state import turn_of
 from kwdsl.authoring.lookup import charts_in_force, look_up_in
 from kwdsl.record.disk import Conflict
 from kwdsl.record.game import playthrough_of
+from kwdsl.referee.edits import clearing
 from kwdsl.referee.supposing import Lines, Supposed, supposed
 
 from . import messages as m
@@ -36,6 +37,7 @@ from . import new_rules
 from .bots import Bots
 from .catalogue import Catalogue
 from .files import scratch
+from .lobby import previews, summaries
 from .messages import Refusal
 from .redaction import Redactor
 from .rule_files import Compiled, RuleFiles
@@ -61,11 +63,6 @@ def _call(method: Method) -> Method:
     return method
 
 
-def _titles(book: Rulebook) -> dict[str, str]:
-    titles = rules_of(book).program.titles
-    return {side: titles.get(side) or side.replace("_", " ") for side in book.sides}
-
-
 def _check_sides(book: Rulebook, given: Mapping[str, m.Player]) -> None:
     if unknown := [side for side in given if side not in book.sides]:
         raise UsageError(f"There is no side {unknown[0]!r}. The sides are {', '.join(book.sides)}.")
@@ -82,10 +79,11 @@ def _seats(saved: SavedGame, version: Version) -> m.Seats:
         name=saved.path.name,
         title=" + ".join((book.title, *book.variants)),
         players=seating.players,
-        titles=_titles(book),
+        titles=summaries.side_titles(book),
         sides=seating.sides,
         here=seating.here,
         referee=seating.referee,
+        bot=previews.bot_of(book),
     )
 
 
@@ -141,6 +139,10 @@ class Service:
         if self.trust != "new" and not self._is_host(request):
             raise Refusal("denied", "Only the host can start games here. Open the link that `kwdsl serve` printed.")
 
+    def _check_is_host(self, request: m.Keyed) -> None:
+        if not self._is_host(request):
+            raise Refusal("denied", "Only the host can do this. Open the link that `kwdsl serve` printed.")
+
     def _seat(self, request: m.Seated) -> Seat:
         return Seat.at(self.store.find(request.seat), request.seat)
 
@@ -180,7 +182,7 @@ class Service:
         self._check_may_start(request)
         saved = None
         if self._is_host(request):
-            saved = [m.Saved(name=one.path.name, referee=seating.referee) for one, seating in self.store.scan()]
+            saved = [summaries.listed(one) for one, _ in self.store.scan()]
         return m.Catalogue(games=self.rulebooks.listed(), saved=saved)
 
     @_call
@@ -190,11 +192,20 @@ class Service:
         book = self.rulebooks.load([request.game, *request.variants])
         return m.Description(
             title=book.title,
-            sides=_titles(book),
+            sides=summaries.side_titles(book),
             scenarios=dict(book.scenarios),
             options=dict(book.options),
             descriptions=list(book.descriptions),
+            reconstructed=previews.reconstructed(book),
+            bot=previews.bot_of(book),
         )
+
+    @_call
+    def preview(self, request: m.Preview) -> m.Picture:
+        """A small picture of a scenario's set-up, which shows only what every side may see."""
+        self._check_may_start(request)
+        sources = self.rulebooks.sources([request.game, *request.variants])
+        return m.Picture(svg=previews.picture_of(sources, request.scenario))
 
     @_call
     def create(self, request: m.Create) -> m.Seats:
@@ -203,6 +214,8 @@ class Service:
         sources = [request.game, *request.variants]
         book = self.rulebooks.load(sources)
         game = Game.new(book, request.scenario, request.seed, options=request.options, dice=request.dice)
+        if request.empty and (edits := clearing(rules_of(book).program)):
+            game = game.edit(*edits, force=True)
         saved = self.store.add(game, _players(book, request.players), sources)
         return _seats(saved, saved.current())
 
@@ -218,6 +231,34 @@ class Service:
                 raise RecordError(str(error).replace(str(path), "The upload")) from None
         saved = self.store.add(game, _players(game.book, {}), self.rulebooks.ids_of(game))
         return _seats(saved, saved.current())
+
+    @_call
+    def summarize(self, request: m.Seated) -> m.Saved:
+        """For the referee: the game's entry in the list of saved games, with its summary. Its bots do not wake."""
+        return summaries.summarized(self.store.refereed(request.seat))
+
+    @_call
+    def rename(self, request: m.Rename) -> m.Saved:
+        """For the host: renames a game's record. Its links go on working."""
+        self._check_is_host(request)
+        saved = self.store.refereed(request.seat)
+        self.store.rename(saved, request.name)
+        return summaries.listed(saved)
+
+    @_call
+    def delete(self, request: m.Hosted) -> m.Saved:
+        """For the host: closes a game's tables, and moves its files to where `restore` can find them."""
+        self._check_is_host(request)
+        saved = self.store.refereed(request.seat)
+        entry = summaries.listed(saved)
+        self.store.delete(saved)
+        return entry
+
+    @_call
+    def restore(self, request: m.Hosted) -> m.Saved:
+        """For the host: brings back a deleted game, with its links."""
+        self._check_is_host(request)
+        return summaries.listed(self.store.restore(request.seat))
 
     @_call
     def seats(self, request: m.Assign) -> m.Seats:

@@ -10,9 +10,10 @@ from kwdsl import Diagnostic, Game, Rulebook, RulebookError, games, load
 from kwdsl.api.rulebook import rules_of
 from kwdsl.authoring.lookup import description_in
 from kwdsl.compiler.load.files import gather
-from kwdsl.compiler.load.sources import COMMON, Layer
+from kwdsl.compiler.load.sources import COMMON, Layer, Sources
 from kwdsl.compiler.load.texts import FILE_LIMIT, decoded
 from kwdsl.record.game import playthrough_of
+from kwdsl.referee.rules import CompiledRules
 from kwdsl.storage.paths import bundled_root, bundled_variants
 
 from .files import inside
@@ -105,6 +106,16 @@ class Catalogue:
         self._found = found
         return found
 
+    def _base_of(self, id_: str, path: Path) -> tuple[Layer | None, list[Diagnostic]]:
+        """What is bundled is known by its id, which spares reading a whole game for each of its variants."""
+        game, _, variant = id_.partition("/")
+        if id_ in self._bundled:
+            return None, []
+        bundled = bundled_variants(game).get(variant) if game in self._bundled else None
+        if bundled and bundled.resolve() == path:
+            return Layer(game, {}, str(self._bundled[game])), []
+        return _base(path)
+
     def listed(self) -> list[Listed]:
         """A variant whose game is not on offer is listed as a game."""
         entries: dict[Path, Listed] = {}
@@ -115,7 +126,7 @@ class Catalogue:
                 entries[path.resolve()] = Listed(
                     id=name, title=(heading and heading[2]) or name, description=_description(path)
                 )
-        bases = {path: (None, []) if entry.id in self._bundled else _base(path) for path, entry in entries.items()}
+        bases = {path: self._base_of(entry.id, path) for path, entry in entries.items()}
         sound_games = [entries[path] for path, (base, faults) in bases.items() if not base and not faults]
         tops: list[Listed] = []
         for path, (base, faults) in bases.items():
@@ -132,11 +143,14 @@ class Catalogue:
         return tops
 
     def load(self, ids: Sequence[str]) -> Rulebook:
-        """The game, and then its variants."""
+        return Rulebook(CompiledRules.of(self.sources(ids)))
+
+    def sources(self, ids: Sequence[str]) -> Sources:
+        """`ids` are the game's, and then its variants'."""
         paths = self._paths()
         if missing := [name for name in ids if name not in paths]:
             raise Refusal("usage", f"No game or variant {missing[0]!r} is served. There are: {', '.join(paths)}.")
-        return load(paths[ids[0]], [paths[name] for name in ids[1:]])
+        return gather(paths[ids[0]], [paths[name] for name in ids[1:]]).for_play()
 
     def ids_of(self, game: Game) -> list[str]:
         """For a record made elsewhere: the entries that its rules came from, or none unless all of them are here.

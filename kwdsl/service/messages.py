@@ -1,6 +1,7 @@
 """What each call takes and gives, and how one is refused."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -19,6 +20,10 @@ UPLOAD_LIMIT = 16_000_000
 Name = Annotated[str, Field(max_length=200)]
 Text = Annotated[str, Field(max_length=5000)]
 Player = Literal["here", "link", "bot"]
+Component = Literal["map", "counters", "tables", "rules"]
+Bot = Annotated[
+    Literal["doctrine", "random"], Field(description="Whether bots follow the rulebook's doctrine, or it has none.")
+]
 Kind = Literal["usage", "denied", "stale", "illegal", "rulebook", "record", "undo", "too_large", "differs", "doubtful"]
 
 
@@ -58,12 +63,16 @@ class Describe(Keyed):
     variants: list[Name] = Field([], max_length=20)
 
 
-class Create(Describe):
+class Preview(Describe):
     scenario: Name | None = None
+
+
+class Create(Preview):
     options: dict[Name, Name | bool] = {}
     players: dict[Name, Player] = Field({}, description="By side. The default is `here`.")
     seed: int | None = Field(None, ge=-(2**63), lt=2**63)
     dice: Literal["auto", "manual"] = "auto"
+    empty: bool = Field(False, description="Clear the map, for `edit` to fill.")
 
 
 class Upload(Keyed):
@@ -72,6 +81,14 @@ class Upload(Keyed):
 
 class Seated(Request):
     seat: Name = Field(description="A token from `create`. It says which game, and who is asking.")
+
+
+class Hosted(Keyed):
+    seat: Name = Field(description="The referee's token, which says which game is meant.")
+
+
+class Rename(Hosted):
+    name: Name = Field(description="The record's new name, with or without `.json`.")
 
 
 class Assign(Seated):
@@ -177,11 +194,27 @@ class Seats(BaseModel):
     sides: dict[str, str]
     here: str = Field(description="Holds every side that is played `here`.")
     referee: str
+    bot: Bot
+
+
+class Summary(BaseModel):
+    """It holds only what every side knows."""
+
+    game: str
+    variants: list[str]
+    scenario: str = Field(description="Empty if the game has only one.")
+    titles: dict[str, str] = Field(description="Of the sides.")
+    turn: str = Field(description="What the log calls the present turn, which may be nothing.")
+    actor: str | None = Field(description="A side, `chance`, or null once the game is over.")
+    winner: str | None
 
 
 class Saved(BaseModel):
     name: str
     referee: str
+    modified: datetime | None
+    players: dict[str, Player]
+    summary: Summary | None = Field(description="Null if the record has changed since `summarize` last read it.")
 
 
 class Catalogue(BaseModel):
@@ -195,6 +228,12 @@ class Description(BaseModel):
     scenarios: dict[str, str]
     options: dict[str, Option]
     descriptions: list[str] = Field(default=[], description="What the game, and then each variant, says of itself.")
+    reconstructed: list[Component] = Field(description="Where the rulebook marks some value as reconstructed.")
+    bot: Bot
+
+
+class Picture(BaseModel):
+    svg: str
 
 
 class Status(BaseModel):

@@ -1,5 +1,6 @@
 """One game in the served folder: its record, its seats, and those who want to hear of its changes."""
 
+import glob
 import hashlib
 import threading
 from collections.abc import Callable, Iterator
@@ -80,6 +81,12 @@ class SavedGame:
             self._version = Version(game, seating, stat)
             return self._version
 
+    def peek(self) -> tuple[Game, Stat]:
+        """The game and its record's stat. Unlike `current`, it leaves a closed game closed, and so its bots asleep."""
+        with self._lock:
+            stat, version = stat_of(self.path), self._version
+            return version.game if version and version.stat == stat else self._open(stat), stat
+
     def _open(self, stat: Stat) -> Game:
         if not stat:
             raise RecordError(f"{self.path.name}: This record is no longer in the served folder.")
@@ -101,6 +108,25 @@ class SavedGame:
             self.seats.write(seating)
             game.save(self.path, over=False)
             self._keep(game, seating)
+
+    def move(self, target: Path) -> None:
+        """With its seats and its backups. Bots, and calls that are under way, follow the record."""
+        with self._lock:
+            old, version = self.path, self._version
+            is_current = version is not None and version.stat == stat_of(old)
+            disk.move(old, target)
+            try:
+                self.seats.follow(target)
+            except RecordError:
+                disk.move(target, old)
+                raise
+            self.path, self._damage = target, (_UNKNOWN, "")
+            if version and is_current:
+                self._version = replace(version, stat=stat_of(target))
+            for backup in list(old.parent.glob(f"{glob.escape(old.name)}.*.bak")):
+                with suppress(RecordError):  # One that cannot follow stays where it is.
+                    disk.move(backup, target.with_name(target.name + backup.name.removeprefix(old.name)))
+        self.notify()
 
     def save(
         self, game: Game, over: Version, *, is_rewind: bool = False, write: Callable[[Path], object] | None = None

@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -36,6 +37,9 @@ class Seating(BaseModel):
         tokens = (self.referee, self.here, *self.sides.values())
         return any(secrets.compare_digest(token.encode(), known.encode()) for known in tokens)
 
+    def is_referee(self, token: str) -> bool:
+        return secrets.compare_digest(token.encode(), self.referee.encode())
+
     def for_sides(self, sides: Iterable[str]) -> Self:
         """With a new seat for each side, played here."""
         tokens = {side: new_token() for side in sides}
@@ -62,11 +66,15 @@ class Seating(BaseModel):
         return self.model_copy(update={"referee": kept(self.referee), "here": kept(self.here), "sides": sides})
 
 
+def _seats_of(record: Path) -> Path:
+    return record.parent / HIDDEN / f"{record.name}.seats"
+
+
 class SeatingFile:
     """The seating of one record. Another server on the same folder may write it too."""
 
     def __init__(self, record: Path) -> None:
-        self._path = record.parent / HIDDEN / f"{record.name}.seats"
+        self._path = _seats_of(record)
         self._lock = threading.RLock()
         self._stat: Stat = ()
         self.last_read: Seating | None = None
@@ -90,3 +98,13 @@ class SeatingFile:
             write_private(self._path, seating.model_dump_json())
             self.last_read, self._stat = seating, stat_of(self._path)
         return seating
+
+    def follow(self, record: Path) -> None:
+        """To the record's new name or folder. It replaces any seats that an earlier record of that name left."""
+        with self._lock:
+            seating, old, new = self.read(), self._path, _seats_of(record)
+            write_private(new, seating.model_dump_json())
+            self._path, self._stat = new, stat_of(new)
+            with suppress(OSError):
+                if not old.samefile(new):  # They are one file if only the case differs, on some systems.
+                    old.unlink()

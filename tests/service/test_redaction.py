@@ -33,7 +33,7 @@ def test_no_reply_to_a_seat_names_a_folder_whatever_has_gone_wrong(tmp_path, mon
         ask("describe", game="mine.kw")
         for seat in (seats["here"], seats["referee"]):
             for name, (_, model, _) in CALLS.items():
-                if "seat" in model.model_fields and name not in ("record", "undo"):
+                if "seat" in model.model_fields and name not in ("record", "undo", "delete"):
                     given = ARGUMENTS | {"revision": ask("status", seat=seat).get("revision", "")}
                     ask(name, seat=seat, **{key: value for key, value in given.items() if key in model.model_fields})
 

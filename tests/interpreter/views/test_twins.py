@@ -19,8 +19,10 @@ from support import ROOT
 
 import kwdsl
 from kwdsl.api.rulebook import rules_of
+from kwdsl.picture.thumbnail import public_tops
 from kwdsl.record.game import numbering, playthrough_of
 from kwdsl.service import Service
+from kwdsl.service.lobby.summaries import public_turn
 from kwdsl.web.app import make_app
 
 from .twins import by_action, by_draw
@@ -104,6 +106,8 @@ ASKS = {
             ("page", m.names[-1]),
         )
     ],
+    "the turn in a list of games": lambda m: public_turn(m.state),
+    "a thumbnail's counters": lambda m: public_tops([m.state.view(side) for side in m.game.book.sides]),
     "advice": to_act(lambda m: m.state.advice()),
 }
 """The things that a side can ask in Python."""

@@ -1,0 +1,83 @@
+"""What tells saved games apart. The host may be one of the players, so a summary holds only what every side knows."""
+
+import hashlib
+import json
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from kwdsl import Game, Rulebook, State
+from kwdsl.api.rulebook import rules_of
+from kwdsl.api.state import turn_of
+from kwdsl.service.files import Stat, stat_of
+from kwdsl.service.messages import Saved, Summary
+from kwdsl.service.saved import SavedGame
+from kwdsl.storage.cache import DiskCache
+from kwdsl.storage.paths import cache_folder
+from kwdsl_interpreter.views.story import turn_heading
+
+
+def side_titles(book: Rulebook) -> dict[str, str]:
+    titles = rules_of(book).program.titles
+    return {side: titles.get(side) or side.replace("_", " ") for side in book.sides}
+
+
+def public_turn(state: State) -> str:
+    """What the log calls the present turn; or nothing, if it is not the same to every side."""
+    turn = turn_of(state)
+    with turn.rules.running:
+        headings = {turn_heading(turn.rules.engine, turn.position, side) for side in turn.rules.program.sides}
+    return headings.pop() if len(headings) == 1 else ""
+
+
+def _summary(game: Game) -> Summary:
+    state = game.state
+    return Summary(
+        game=game.book.title,
+        variants=list(game.book.variants),
+        scenario=game.scenario if len(game.book.scenarios) > 1 else "",
+        titles=side_titles(game.book),
+        turn=public_turn(state),
+        actor=state.actor,
+        winner=state.outcome.winner if state.outcome else None,
+    )
+
+
+def _cache() -> DiskCache:
+    return DiskCache(cache_folder() / "summaries", ".summary", max_files=5000, max_bytes=10_000_000, private=True)
+
+
+def _key(saved: SavedGame, stat: Stat) -> str:
+    return hashlib.sha256(json.dumps([str(saved.path), stat]).encode()).hexdigest()[:40]
+
+
+def _cached(saved: SavedGame) -> Summary | None:
+    if isinstance(found := _cache().fetch(_key(saved, stat_of(saved.path))), str):
+        with suppress(ValueError):
+            return Summary.model_validate_json(found)
+    return None
+
+
+def _entry(saved: SavedGame, summary: Summary | None) -> Saved:
+    seating, modified = saved.seats.read(), None
+    with suppress(OSError, OverflowError, ValueError):
+        modified = datetime.fromtimestamp(saved.path.stat().st_mtime, UTC)
+    players = seating.players
+    if summary and tuple(players) != tuple(summary.titles):
+        players = dict.fromkeys(summary.titles, "here")  # As they will be seated when the game is first opened.
+    return Saved(name=saved.path.name, referee=seating.referee, modified=modified, players=players, summary=summary)
+
+
+def listed(saved: SavedGame) -> Saved:
+    """It never opens the record, so there is a summary only if one was made since the record was last written."""
+    return _entry(saved, _cached(saved))
+
+
+def summarized(saved: SavedGame) -> Saved:
+    """Raises `RecordError`."""
+    summary = _cached(saved)
+    if summary is None:
+        game, stat = saved.peek()
+        summary, cache = _summary(game), _cache()
+        cache.store(_key(saved, stat), summary.model_dump_json())
+        cache.prune()
+    return _entry(saved, summary)
