@@ -4,13 +4,15 @@ import hashlib
 import json
 from typing import Literal
 
-from kwdsl import Game, Rulebook, picture
+from kwdsl import Game, Rulebook, State, picture
 from kwdsl.api.rulebook import rules_of
 from kwdsl.compiler.load.sources import Sources
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.service.messages import Component
 from kwdsl.storage.cache import DiskCache
 from kwdsl.storage.paths import cache_folder, code_digest
+
+_MOST_DECLINED = 5
 
 
 def bot_of(book: Rulebook) -> Literal["doctrine", "random"]:
@@ -33,6 +35,24 @@ def reconstructed(book: Rulebook) -> list[Component]:
     return [component for component, found in sources.items() if "reconstructed" in found]
 
 
+def _has_every_side(state: State) -> bool:
+    view = state.view("referee")
+    hexes = {one.name for one in view.hexes}
+    present = [piece.attributes.get("side") for piece in view.pieces if piece.place in hexes]
+    return all(side in present for side in view.sides)
+
+
+def _set_up(game: Game) -> State:
+    """A game may ask optional questions before it puts the armies on the map. They are declined, if that gets there."""
+    later = game
+    for _ in range(_MOST_DECLINED):
+        decision = later.state.decision
+        if _has_every_side(later.state) or decision is None or decision.decline is None:
+            break
+        later = later.do("done")
+    return later.state if later.state.actor and _has_every_side(later.state) else game.state
+
+
 def picture_of(sources: Sources, scenario: str | None) -> str:
     """The set-up, as SVG. Once it has been drawn, the rules need not be compiled to show it again."""
     cache = DiskCache(cache_folder() / "previews", ".preview", max_files=300, max_bytes=50_000_000, compressed=True)
@@ -40,7 +60,7 @@ def picture_of(sources: Sources, scenario: str | None) -> str:
     if isinstance(found := cache.fetch(key), str):
         return found
     book = Rulebook(CompiledRules.of(sources))
-    state = Game.new(book, scenario, seed=0).state
+    state = _set_up(Game.new(book, scenario, seed=0))
     drawn = picture.thumbnail([state.view(side) for side in book.sides])
     cache.store(key, drawn)
     cache.prune()

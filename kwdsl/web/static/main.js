@@ -1,7 +1,7 @@
 // A link's fragment says what to show. It holds the tokens, so that they never reach a log.
 
 import { h } from "./dom.js";
-import { showStart } from "./start.js";
+import { showStart } from "./start/page.js";
 import { Table } from "./table.js";
 
 const link = new URLSearchParams(location.hash.slice(1));
