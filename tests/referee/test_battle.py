@@ -36,7 +36,7 @@ def test_a_battle_has_the_same_figures_from_before_it_is_declared_until_after_th
     rolled = play(game, ATTACK, "roll 6")
     stages = [game.battle(ATTACK), game.do(ATTACK).battle(), rolled.battle(), rolled.do("reduce C-29").battle()]
     for battle in stages:
-        assert (battle.title, battle.places, battle.over) == ("Attack at 2014", ("2014",), False)
+        assert (battle.title, battle.places, battle.over) == ("Battle at 2014", ("2014",), False)
         assert forces(battle) == [("communist", True, {"C-29", "C-31", "C-35"}), ("un", False, {"ROK-1"})]
         assert "18 against 8" in battle.heading[0].text
         assert changes(battle) == [("+1", "5.7")]
@@ -95,6 +95,7 @@ def test_the_printed_combat_of_the_korean_war_is_kept_current_through_each_choic
     # The river's -2 and the armor's +1 make the die run from -1 to 8, and a point of air from 0 to 9.
     assert [row[1] for row in lit(game.battle())[1]] == [str(roll) for roll in range(-1, 9)]
     assert [row[1] for row in lit(game.battle("air support 1"))[1]] == [str(roll) for roll in range(10)]
+    assert game.why(game.battle().heading[1].questions[0]).value == -1
     battle = play(game, "air support 1", "roll 8").battle()
     assert "65 against 6" in battle.heading[0].text and lit(battle) == ("10:1", [("clear", "8", "Dr3")])
     assert [change for change, rule in changes(battle) if rule == "9.4"] == ["+1", "+1", "-2"]

@@ -44,6 +44,12 @@ class Forces:
     def pieces(self) -> list[int]:
         return [piece for own in self._by_side.values() for piece in own]
 
+    def title(self) -> str:
+        """That which the rulebook gives the action; or else that of the occasion that does the fighting."""
+        names = [frame.names[0] for frame in self._frames]
+        name = names[0] if names[0] in self._program.titles else names[-1]
+        return capitalised(self._program.title_of(name).removeprefix("the "))
+
     def sides(self, words: Words) -> tuple[Force, ...]:
         return tuple(
             Force(

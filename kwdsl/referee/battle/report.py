@@ -16,7 +16,7 @@ from kwdsl_interpreter.actions.decisions import Answer, LegalAction
 from kwdsl_interpreter.english import capitalised, listed
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.ir import expressions as x
-from kwdsl_interpreter.ir.instructions import Chance
+from kwdsl_interpreter.ir.instructions import Chance, Store
 from kwdsl_interpreter.ir.types import Form
 from kwdsl_interpreter.ir.wording import Hole
 from kwdsl_interpreter.results import Line
@@ -89,9 +89,9 @@ class _Report:
         forces, moment = self._forces(foreseen)
         named = self._turn.position if moment.history is None else moment.position
         words = words_across(self._engine, named, named, self._viewer, forces.pieces)
-        places, title = forces.places(), self._program.title_of(self._program.blocks[self._block].names[0])
+        places = forces.places()
         return Battle(
-            title=capitalised(title.removeprefix("the ")) + (f" at {listed(places)}" if places else ""),
+            title=forces.title() + (f" at {listed(places)}" if places else ""),
             over=self._course.is_over,
             places=places,
             sides=forces.sides(words),
@@ -153,10 +153,10 @@ class _Report:
         """A figure can be asked about only if it has that value already. Otherwise the action is the question."""
 
         def question(hole: Hole, value: object) -> str:
-            with suppress(Secret, Fault):
-                is_open = bool(self._course.moments)
-                if is_open and self._narrator.evaluator.value(hole.expr, self._turn.position, taken.told.env) == value:
-                    return self._narrator.question(hole, taken.told.env)
+            for one in (hole, *_sources(hole, taken)) if self._course.moments else ():
+                with suppress(Secret, Fault):
+                    if self._narrator.evaluator.value(one.expr, self._turn.position, taken.told.env) == value:
+                        return self._narrator.question(one, taken.told.env)
             return self._action
 
         return self._line(Said(taken, self._narrator, Moment(taken.position)), question)
@@ -170,6 +170,14 @@ class _Report:
             questions.append(question(hole, value))
             modifiers += (one.model_copy(update={"question": questions[-1]}) for one in found)
         return Line(text=capitalised(told.text), questions=tuple(dict.fromkeys(filter(None, questions)))), modifiers
+
+
+def _sources(hole: Hole, taken: Taken) -> Iterator[Hole]:
+    """For a field that is still to be fixed, the named value that it will be fixed from."""
+    for step, _, _ in taken.past if isinstance(hole.expr, x.Field) else ():
+        if isinstance(step, Store) and isinstance(step.into, x.Field) and step.into.key == hole.source:
+            if isinstance(step.value, x.Call) and not step.value.args:
+                yield Hole(step.value, step.value.formula)
 
 
 def _distinct(modifiers: Iterable[Modifier]) -> Iterator[Modifier]:
