@@ -108,7 +108,9 @@ class State(Immutable):
 
     def why(self, question: Action | str, side: str | None = None) -> Explanation:
         """Whether an action is legal, and by which rules. Text that is no action is asked as an expression."""
-        return questions.why(self._turn, str(question), self._turn.viewer(side))
+        from kwdsl.referee.ahead import why
+
+        return why(self._turn, str(question), self._turn.viewer(side))
 
     def how(self, question: Action | str, side: str | None = None) -> Remedies:
         """The smallest changes that would make an action legal, an attack better, or a condition come out otherwise."""
@@ -132,7 +134,7 @@ class State(Immutable):
         side: str | None = None,
     ) -> Odds:
         """The exact chances of what may come of an action; or, with `of`, of each value of that expression."""
-        from kwdsl.referee.odds import odds
+        from kwdsl.referee.ahead import odds
 
         return odds(self._turn, str(action), of, _texts(assuming), self._turn.viewer(side))
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kwdsl import Choice, Game, State, UsageError, load
+from kwdsl import Choice, Game, Odds, State, UsageError, load
 from kwdsl.api.rulebook import rules_of
 from kwdsl.api.state import turn_of
 from kwdsl.record.disk import Conflict
@@ -340,6 +340,8 @@ def how(
     state, side = _asked(game, at, side, suppose)
     found = state.how(" ".join(question), side if suppose else side or game.viewer(at))
     say_json(found) if as_json else say(found)
+    if isinstance(found, Odds) and found.hidden_by and not as_json:
+        say('You can guess at it, with --suppose "place PIECE in HEX" or --suppose "set FIGURE to NUMBER".')
 
 
 @command()

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
 from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
-from kwdsl.referee import questions
 from kwdsl.referee.battle.results import Battle
 from kwdsl.referee.edits import Statement, edited, statements_of
 from kwdsl.referee.errors import UsageError
@@ -261,6 +260,8 @@ class Playthrough:
         return len(self.turn_at(count).position.stack)
 
     def why(self, text: str, count: int, side: str) -> Explanation:
+        from kwdsl.referee import ahead
+
         turn = self.turn_at(count)
         viewer = turn.viewer(side)
         history = History(cache(self.happenings), count, number=self.numbering(viewer).number, depths=self._depth_at)
@@ -269,11 +270,13 @@ class Playthrough:
             if tokens_of(played.casefold()) == tokens_of(text.casefold()):
                 found = turn.verdict(played, viewer, history)
                 return found if found.legal else turn.verdict_on_played(played, viewer, history)
-        return questions.why(turn, text, viewer, history)
+        return ahead.why(turn, text, viewer, history)
 
     def why_supposing(self, text: str, count: int, side: str | None, supposed: Supposed) -> Explanation:
         """As `why`, in a game that goes on from `count` as is `supposed`."""
-        return questions.why(supposed.turn, text, supposed.turn.viewer(side), self._history_to(count, supposed))
+        from kwdsl.referee import ahead
+
+        return ahead.why(supposed.turn, text, supposed.turn.viewer(side), self._history_to(count, supposed))
 
     def log_supposing(self, count: int, supposed: Supposed) -> list[LogEntry]:
         """The entries for what is `supposed` after `count` actions. Their numbers go on from the asker's own."""

@@ -29,6 +29,7 @@ from kwdsl.api.state import turn_of
 from kwdsl.authoring.lookup import charts_in_force, look_up_in
 from kwdsl.record.disk import Conflict
 from kwdsl.record.game import playthrough_of
+from kwdsl.referee.editable import Editable, editable
 from kwdsl.referee.edits import clearing
 from kwdsl.referee.supposing import Lines, Supposed, supposed
 
@@ -342,6 +343,12 @@ class Service:
             raise Refusal("denied", "Only the referee can edit a game between seats.")
         game = seat.game.edit(*request.edits, force=request.force)
         return self._status_after(seat, seat.saved.save(game, over=seat.version))
+
+    @_call
+    def editable(self, request: m.Past) -> Editable:
+        """The states that an edit can `set`, with their values, and the phases that it can `begin at`."""
+        request = request if request.suppose else request.model_copy(update={"suppose": [""]})
+        return editable(self._supposed(self._seat(request), request).turn)
 
     @_call
     def undo(self, request: m.Undo) -> m.Status:

@@ -98,3 +98,12 @@ def test_a_bad_guess_is_explained(fog, text, message):
 def test_stand_ins_are_stacked_legally(fog):
     stacked = turn_of(fog.edit("place US-25 in 2614", "place ROK-2 in 2814", "place Tk, NL-Bn in 2817").suppose(""))
     assert stacked.rules.engine.machine.broken_invariants(stacked.position) == []
+
+
+def test_a_hidden_printed_value_has_a_stand_in_until_it_is_guessed(write):
+    hide = 'rule S "Blue strengths are secret."\n    hide strength of unit from red when unit.side is blue\n'
+    start = kwdsl.load(write("v.kw", f'variant "V" of "{SKIRMISH}"\n{hide}')).start()
+    assert start.suppose("place Able in 0402").ask("Yoke.strength").verdict == "unknown"
+    red = {start.ask(f"{name}.strength").value for name in start.ask("each unit where unit.side is red").value}
+    assert start.suppose("").ask("Yoke.strength", "referee").value in red
+    assert start.suppose("set Yoke.strength to 9").ask("Yoke.strength").value == 9

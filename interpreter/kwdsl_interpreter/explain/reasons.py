@@ -73,6 +73,8 @@ class Explanation(Model):
     """The action, expression or name that the question was taken to mean, unless it was typed just so."""
     alternatives: tuple[str, ...] = ()
     """For an illegal action, legal ones that come close to it, nearest first."""
+    ahead: Explanation | None = None
+    """For an action whose time is still to come, the verdict as if it had. Its summary says what is supposed."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -123,6 +125,11 @@ class Explanation(Model):
         told = [reason for reason in self.reasons if cut.secondary or not reason.secondary]
         for text in self._also_against(told):
             lines += textwrap.wrap(text, WIDTH, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
+        if self.ahead:
+            lines += textwrap.wrap(self.ahead.summary, WIDTH, break_on_hyphens=False)
+            against = [] if self.ahead.legal else _shown(self.ahead.reasons, cut)
+            lines += (line for reason in against for line in _render(reason, 1, cut))
+            told += against
         return lines + self._rests_on(told)
 
     @staticmethod

@@ -138,7 +138,7 @@ class _Owner(NamedTuple):
     fact: str
 
 
-def _owner(explainer: Explainer, position: Position, said: Reading) -> _Owner | None:
+def owner_of(explainer: Explainer, position: Position, said: Reading) -> _Owner | None:
     """None if the action may as well be aimed at the piece, or if that is secret."""
     words, parameters = explainer.words, said.action.parameters
     is_move = any(parameter.mode is Mode.PATH for parameter in parameters)
@@ -224,7 +224,7 @@ class Timing:
 
     def elsewhere(self, actor: str | None) -> list[Reason]:
         """The place in the sequence of play that is of most use to the asker, and then the others in one sentence."""
-        owner = _owner(self.explainer, self.position, self.readings[0])
+        owner = owner_of(self.explainer, self.position, self.readings[0])
         side = owner.side if owner else None
         places = [
             (site, offer, one)
@@ -257,6 +257,16 @@ class Timing:
         if len(others) > _HOMES:
             others[_HOMES - 1 :] = [f"{len(others) - _HOMES + 1} other places"]
         return [reasons[0], *secondary(reasons[1:]), self.explainer.fact(f"It is also offered in {listed(others)}.")]
+
+    def is_over(self, side: str | None, actor: str | None) -> bool:
+        """Whether every decision that the sequence could offer it at is past, or will be skipped, in this turn."""
+        prospects = [
+            self._prospect(site, offer, one, side, actor).when
+            for one in self.readings
+            for site, offer in self.sites.offers(one.action.name)
+            if not self._shut_offer(site, offer, frozenset())
+        ]
+        return all(when in (_When.OVER, _When.SKIPPED) for when in prospects)
 
     def _is_always_anothers(self, site: Site, side: str | None) -> bool:
         decider = self.sites.decide(site).side

@@ -72,6 +72,8 @@ class Odds(Model):
     """Whether some line may be missing because it rests on a secret."""
     brief: str = ""
     """A few words by which to compare it with other answers, such as "3:1, defenders retreat 50%"."""
+    ahead: str = ""
+    """For an action that cannot be taken yet, a sentence that says what is supposed so that it can."""
 
     @property
     def distribution(self) -> dict[Value, Fraction]:
@@ -94,6 +96,7 @@ class OddsComparison(Model):
 
 
 def _odds_text(found: Odds) -> Iterator[str]:
+    yield from _wrapped(found.ahead)
     if found.hidden_by:
         yield f"The odds of `{found.action}` are unknown. They rest on what is hidden by rule {found.hidden_by}"
         return

@@ -151,8 +151,8 @@ def test_another_phase_is_said_to_be_to_come_or_over(scene):
     game = scene("movement", "communist", "place C-29 in 2015", "place C-31 in 2520", "place US-2 in 2014")
     early = flat(game.why("attack 2014 with C-29"))
     assert "offered in the Combat Phase" in early and "still to come in this Communist Player Turn" in early
-    assert "it would be legal then" in early
-    assert "it would then break rule 10." in flat(game.why("attack 2014 with C-31"))
+    assert "If it were the Combat Phase now, it would be legal" in early
+    assert "it would be illegal. Forbidden by rule 10." in flat(game.why("attack 2014 with C-31"))
     assert "over for this Communist Player Turn" in flat(game.do("done").why("move C-31 to 2521"))
 
 

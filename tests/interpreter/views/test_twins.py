@@ -58,6 +58,15 @@ def loosely(m):
     return halves + [text for name in m.names[::2] for text in (f"can {name} {verb}", f"the side of {name}")]
 
 
+def to_come(m):
+    """An action from a few decisions on, which is found on the stand-ins and so is the same for both twins."""
+    state, random = m.state.suppose("", side=m.side), Random(m.side)
+    for _ in range(3):
+        if state.actor:
+            state = state.apply("done" if state.decision.decline else state.sample(random))
+    return [state.sample(random).text] if state.decision and state.actor != "chance" else []
+
+
 def named(program, view, names, random):
     """Some of what the twins differ in, with the pieces' full names; and a handle, with its place."""
     names = random.sample(sorted(names), min(2, len(names)))
@@ -108,6 +117,7 @@ ASKS = {
     ],
     "the turn in a list of games": lambda m: public_turn(m.state),
     "a thumbnail's counters": lambda m: public_tops([m.state.view(side) for side in m.game.book.sides]),
+    "asking ahead": lambda m: [outcome(ask, t, side=m.side) for t in to_come(m) for ask in (m.state.why, m.state.odds)],
     "advice": to_act(lambda m: m.state.advice()),
 }
 """The things that a side can ask in Python."""
@@ -132,6 +142,7 @@ CALLS = [
     lambda m, at: ("why", {"question": m.questions[0], "suppose": m.actions[:1]}),
     lambda m, at: ("why", {"question": m.names[0], "suppose": [""], "at": at}),
     lambda m, at: ("choices", {"suppose": [""]}),
+    lambda m, at: ("editable", {}),
     lambda m, at: ("log", {"since": -1, "suppose": ["begin at game_turn", "done"], "force": True}),
 ]
 """The things that a side can ask of the server. `at` is an earlier position, in the side's own numbers."""
