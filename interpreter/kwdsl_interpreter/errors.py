@@ -11,6 +11,11 @@ class Span(NamedTuple):
     column: int = 1
     end: int = 1
 
+    @property
+    def layer(self) -> str:
+        """The name of the game or variant whose file it is in."""
+        return self.file.partition("/")[0]
+
 
 class Fault(Exception):
     """The rulebook itself is wrong at `span`: a rule cannot be evaluated, or play cannot go on."""

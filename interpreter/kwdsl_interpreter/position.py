@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pyrsistent import PList, PSet, plist, pset
 
 from .frozen import FrozenDict
+from .ir.program import Attribute
 from .ir.types import Value
 
 Facts = tuple[Value, ...]
@@ -89,6 +90,10 @@ class Position(NamedTuple):
     @property
     def top(self) -> Frame:
         return self.stack.first
+
+    def values_of(self, attribute: Attribute) -> Value:
+        """Its column of the facts, or its fixed values if it never changes."""
+        return attribute.values if attribute.column is None else self.facts[attribute.column]
 
     def frames(self) -> Iterator[Frame]:
         """The open occasions, innermost first."""

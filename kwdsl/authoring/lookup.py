@@ -71,7 +71,7 @@ def look_up_in(book: Rulebook, query: str, sources: Sources | None = None, state
             text=text,
             exceptions=tuple(book.rules[other] for other in inner.exceptions),
             excepts=tuple(book.rules[at] for at, other in enumerate(compiled) if index in other.exceptions),
-            examples=_citing(rule, examples, (inner.span.file.partition("/")[0], sources.layers[0].name)),
+            examples=_citing(rule, examples, (inner.span.layer, sources.layers[0].name)),
             topics=found.topics,
             tables=tuple(chart(engine, table) for table in engine.program.tables.values() if table.rule == index),
             only=only,
@@ -126,8 +126,7 @@ def _is_switched_off(only: str, book: Rulebook, state: State) -> bool:
 
 def _setting(state: State, name: str) -> Value:
     turn = turn_of(state)
-    attribute = turn.rules.program.attributes[name]
-    return attribute.values if attribute.column is None else turn.position.facts[attribute.column]
+    return turn.position.values_of(turn.rules.program.attributes[name])
 
 
 def description_in(texts: Iterable[str]) -> str:

@@ -57,4 +57,4 @@ def _members(parameter: Name | Parameter, value: Value) -> Iterator[int]:
 
 def _side(program: Program, position: Position, piece: int) -> Value:
     side = program.attributes.get(f"{program.pieces[piece].type}.side")
-    return side and (side.values if side.column is None else position.facts[side.column])[piece]
+    return side and position.values_of(side)[piece]

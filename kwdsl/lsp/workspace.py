@@ -10,7 +10,8 @@ from pathlib import Path
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.compiler.load.files import base_of, common_for, gather, read_layer
 from kwdsl.compiler.load.sources import COMMON, EXAMPLES, Layer, Sources
-from kwdsl.compiler.load.texts import FILE_LIMIT, Unsaved, cleaned, decoded
+from kwdsl.compiler.load.texts import FILE_LIMIT, Unsaved, cleaned
+from kwdsl.storage.encoding import decode_text
 
 _HEADING = re.compile(r"^\ufeff?(game|variant)\b", re.MULTILINE)
 
@@ -25,7 +26,7 @@ def text_of(path: Path, unsaved: Unsaved) -> str:
         return unsaved[path]
     with suppress(OSError):
         if path.is_file() and path.stat().st_size <= FILE_LIMIT:
-            return decoded(path.read_bytes())
+            return decode_text(path.read_bytes())
     return ""
 
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import unicodedata
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from kwdsl.compiler import cache
 from kwdsl.compiler.diagnostics import Problem, RulebookError
 from kwdsl.compiler.limits import overwhelmed, seconds_allowed
-from kwdsl.compiler.load.sources import Sources, start_of
+from kwdsl.compiler.load.sources import Revision, Sources, start_of
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed, suggestion
 from kwdsl_interpreter.errors import Fault
@@ -111,7 +110,7 @@ class CompiledRules:
     @staticmethod
     def of(sources: Sources) -> CompiledRules:
         """Shares one object among recent callers with the same sources, so that its caches stay warm."""
-        return _shared(_SourcesKey(sources.digest(), tuple(layer.root for layer in sources.layers), sources))
+        return _shared(sources.revision())
 
     def __reduce__(self) -> tuple[object, ...]:
         return CompiledRules.of, (self.sources,)
@@ -154,15 +153,6 @@ class CompiledRules:
             raise UsageError(str(found).partition("error: ")[2]) from None
 
 
-@dataclass(frozen=True)
-class _SourcesKey:
-    """Makes sources hashable. Their folders count as well as their texts, since diagnostics name them."""
-
-    digest: str
-    roots: tuple[str, ...]
-    sources: Sources = field(compare=False)
-
-
 @lru_cache(maxsize=8)
-def _shared(key: _SourcesKey) -> CompiledRules:
-    return CompiledRules(key.sources)
+def _shared(revision: Revision) -> CompiledRules:
+    return CompiledRules(revision.sources)

@@ -11,9 +11,10 @@ from kwdsl.api.rulebook import rules_of
 from kwdsl.authoring.lookup import description_in
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.load.sources import COMMON, Layer, Sources
-from kwdsl.compiler.load.texts import FILE_LIMIT, decoded
+from kwdsl.compiler.load.texts import FILE_LIMIT
 from kwdsl.record.game import playthrough_of
 from kwdsl.referee.rules import CompiledRules
+from kwdsl.storage.encoding import decode_text
 from kwdsl.storage.paths import bundled_root, bundled_variants
 
 from .files import inside
@@ -36,7 +37,7 @@ def _rule_files(path: Path) -> list[Path]:
 def _search(pattern: re.Pattern[str], path: Path) -> re.Match[str] | None:
     for file in _rule_files(path):
         with suppress(OSError):
-            if file.stat().st_size <= FILE_LIMIT and (found := pattern.search(decoded(file.read_bytes()))):
+            if file.stat().st_size <= FILE_LIMIT and (found := pattern.search(decode_text(file.read_bytes()))):
                 return found
     return None
 
@@ -45,7 +46,7 @@ def _description(path: Path) -> str:
     with suppress(OSError):
         files = [file for file in sorted(path.glob("*.kw")) if inside(file, path)] or _rule_files(path)
         readable = (file for file in files if file.is_file() and file.stat().st_size <= FILE_LIMIT)
-        return description_in(decoded(file.read_bytes()) for file in readable)
+        return description_in(decode_text(file.read_bytes()) for file in readable)
     return ""
 
 

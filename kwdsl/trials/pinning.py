@@ -17,7 +17,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from kwdsl.authoring.examples.suite import Path, Results, Run, Suite
-from kwdsl.compiler.assemble.variants import Clause
+from kwdsl.compiler.assemble.clauses import Clause
 from kwdsl.compiler.load.files import gather
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.rehearsal import Openings, Rehearsal, by_board
@@ -120,8 +120,7 @@ class _Bench:
         else:
             self._openings[self._boards[index]] |= openings
         # A condition that reads a secret neither holds nor fails, and can be what hides a value.
-        unseen = (line.expr for line in example.lines if line.kind == "blind" and line.expr)
-        spans = {part.span for expr in unseen for part in within(example.program, expr)}
+        spans = {part.span for expr in example.secrets for part in within(example.program, expr)}
         held |= {number for number, mark in enumerate(self.marks) if mark in spans}
         run = self.suite.ran(failure, rehearsal.seen)
         return _Trace(run, time.process_time() - started, frozenset(held), frozenset(early))
@@ -132,7 +131,7 @@ class _Bench:
         named = re.compile(rf"(?<![\w.]){re.escape(self.suite.rules[rule].number)}(?!\.?\w)")
         ranked = []
         for index, (example, trace) in enumerate(zip(self.examples, traces, strict=True)):
-            is_cited = any(rule in cited for line in example.lines for cited in line.because)
+            is_cited = rule in example.cited
             if not trace.run.failure and (is_cited or number in trace.held):
                 signs = (is_cited, bool(named.search(example.title)), rule in trace.run.seen)
                 rank = (number not in trace.held, -sum(signs), trace.seconds)
@@ -164,7 +163,7 @@ def _chosen(suite: Suite, among: Sequence[str]) -> list[Clause]:
         is_file = bool(path) and PurePath(rule.file).parts[-len(path) :] == path
         return is_file or name in (rule.label, rule.number) or rule.number.startswith(f"{name}.")
 
-    attached = (clause for clause in suite.clauses if clause.node.kind in ATTACHED and suite.covers(clause.node.span))
+    attached = (one for one in suite.clauses if one.node.keyword in ATTACHED and suite.covers(one.node.span))
     found = [clause for clause in attached if suite.rules[clause.rule].source != DOCTRINE]
     for name in among:
         if not any(is_named(clause, name) for clause in found):

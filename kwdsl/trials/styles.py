@@ -47,7 +47,7 @@ class Style:
         turn = turn_of(state)
         program, facts, places = turn.rules.program, turn.position.facts, set[int]()
         for owner in (one for one in program.attributes.values() if one.name == "side"):
-            sides = owner.values if owner.column is None else facts[owner.column]
+            sides = turn.position.values_of(owner)
             places.update(facts[PLACES][p] for p in program.pieces_of(owner.owner) if sides[p] not in (None, self.side))
         return [program.board.points[place] for place in places if program.board.is_hex(place)]
 

@@ -66,5 +66,5 @@ def test_a_walk_meets_each_node_before_its_children_from_left_to_right():
         "2",
         "c",
     ]
-    assert [name for name, _ in question.named_children()] == ["left", "right"]
+    assert question.children() == [question.left, question.right]
     assert question.relation is ast.Relation.IS_NOT

@@ -12,11 +12,12 @@ import kwdsl
 from kwdsl.authoring.formatter import formatted
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.load.sources import Layer
-from kwdsl.compiler.load.texts import cleaned, decoded
+from kwdsl.compiler.load.texts import cleaned
 from kwdsl.compiler.pipeline import compile_sources
 from kwdsl.record.entries import Played
 from kwdsl.record.format import dumped, parsed
 from kwdsl.referee.rules import CompiledRules
+from kwdsl.storage.encoding import decode_text
 
 SKIRMISH = Path(__file__).parents[2] / "examples" / "skirmish"
 OURS = (kwdsl.RulebookError, kwdsl.IllegalAction, kwdsl.UsageError, kwdsl.RecordError, kwdsl.UndoRefused)
@@ -35,7 +36,7 @@ def _played(name, data):
     """The small game with one file changed is compiled, and played a little if it can be."""
     sources = gather(SKIRMISH)
     (layer,) = sources.layers
-    text = cleaned(decoded(data), Path(name))
+    text = cleaned(decode_text(data), Path(name))
     sources = replace(sources, layers=(Layer(layer.name, layer.files | {name: text}),))
     compile_sources(sources, examples=True)
     state, random = kwdsl.Rulebook(CompiledRules(sources)).start(), Random(1)
@@ -49,7 +50,7 @@ def _played(name, data):
 
 def rules(data):
     with suppress(*OURS):
-        formatted(cleaned(decoded(data), Path("game.kw")), "game.kw")
+        formatted(cleaned(decode_text(data), Path("game.kw")), "game.kw")
     with suppress(*OURS):
         _played("game.kw", data)
 

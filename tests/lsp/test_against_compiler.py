@@ -172,7 +172,7 @@ class Bindings:
             self.walk(action, self.parameters(name), {name: self.occasion(name)})
         for block in blocks:
             self.walk(block.code, {}, {name: self.occasion(name) for name in block.names})
-        lines = [line.expr for example in compiled.examples for line in example.lines]
+        lines = [expr for example in compiled.examples for expr in example.secrets]
         beginnings = [*program.beginnings, *(example.beginning for example in compiled.examples)]
         others = program.free_offers, program.hides, program.looks, program.invariants, program.standing
         self.walk((*others, *program.labels.values(), *lines, *beginnings), {}, {})

@@ -445,7 +445,7 @@ class Program:
     def storied_layers(self) -> frozenset[str]:
         """The game and those variants that give the log any sentences."""
         telling = Aspect.LOG, Aspect.REPORT, Aspect.NEWS
-        return frozenset(one.span.file.partition("/")[0] for one in self.remarks if one.aspect in telling)
+        return frozenset(one.span.layer for one in self.remarks if one.aspect in telling)
 
     @cached_property
     def _remarks_by_topic(self) -> dict[tuple[Sort, str, Aspect], list[Remark]]:

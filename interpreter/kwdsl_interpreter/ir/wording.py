@@ -37,6 +37,11 @@ class Aspect(StrEnum):
     OVERLAY = "overlay"
 
 
+NAMING = Aspect.TITLE, Aspect.ABOUT, Aspect.SYNONYM
+ASKING = Aspect.QUESTION, Aspect.DECLINE
+TELLING = Aspect.LOG, Aspect.NEWS
+
+
 class Sort(StrEnum):
     """What a remark is about. One name may belong to things of several sorts."""
 

@@ -67,8 +67,7 @@ class ViewCache:
         return found
 
     def _columns(self, owner: str, position: Position) -> dict[Attribute, Sequence[Value]]:
-        owned = self._attributes.get(owner, ())
-        return {a: a.values if a.column is None else position.facts[a.column] for a in owned}
+        return {attribute: position.values_of(attribute) for attribute in self._attributes.get(owner, ())}
 
     def hexes(self, position: Position, words: Words) -> tuple[HexView, ...]:
         """Each hex's view is cached by the values of its attributes that can change."""

@@ -3,7 +3,7 @@
 from math import inf
 
 from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.ir.program import Attribute, Program
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import SIDE, Value
 from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.naming import Words
@@ -68,13 +68,10 @@ def game_lines(narrator: Narrator, position: Position, aspect: Aspect) -> tuple[
 
 def _tracks(program: Program, position: Position, words: Words) -> dict[str, Value]:
     """The attributes of the game itself, other than its options, and then those of each side."""
-
-    def current(attribute: Attribute) -> Value:
-        return attribute.values if attribute.column is None else position.facts[attribute.column]
-
     of_game = (a for a in program.attributes.values() if not a.owner and a.name not in program.options)
+    shown = (a for a in of_game if not words.visibility.hides(None, a.name))
     of_sides = [a for a in program.attributes.values() if a.owner == "side"]
-    tracks = {a.name: words.held(current(a), a.type) for a in of_game if not words.visibility.hides(None, a.name)}
+    tracks = {a.name: words.held(position.values_of(a), a.type) for a in shown}
     for side in program.kinds["side"]:
-        tracks |= {f"{side}.{a.name}": words.held(current(a)[side], a.type) for a in of_sides}
+        tracks |= {f"{side}.{a.name}": words.held(position.values_of(a)[side], a.type) for a in of_sides}
     return tracks

@@ -70,7 +70,7 @@ class Suite:
         return Suite, (self.sources, self.matching, self.own)
 
     def _is_in_base(self, span: Span) -> bool:
-        return span.file.partition("/")[0] in self._built_on
+        return span.layer in self._built_on
 
     def covers(self, span: Span) -> bool:
         """Whether these examples answer for a rule or clause."""

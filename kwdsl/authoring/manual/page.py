@@ -4,12 +4,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from importlib.resources import files
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
-
-from jinja2 import Environment, StrictUndefined
 
 from kwdsl.api.rulebook import load, rules_of
 from kwdsl.authoring.diff.changes import Pair, bearing, changes
@@ -19,6 +16,7 @@ from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
 from kwdsl.picture import svg
 from kwdsl.referee.charts import cell_text, chart
+from kwdsl.storage.templates import template
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import capitalised, spaced
 from kwdsl_interpreter.frozen import FrozenDict
@@ -71,16 +69,14 @@ def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[st
             bears.setdefault(index_of[label], {})[clause.rule] = None
     chapters: dict[str, list[int]] = {}
     for index, rule in enumerate(program.rules):
-        layer = rule.span.file.partition("/")[0]
+        layer = rule.span.layer
         chapters.setdefault(
             _chapter(program, rule.number, sources.layers[0].files.values())
             if layer == sources.layers[0].name
             else f"Variant: {layer}",
             [],
         ).append(index)
-    template = files(__package__).joinpath("manual.html").read_text(encoding="utf-8")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return environment.from_string(template).render(
+    return template(__package__, "manual.html").render(
         signature=_SIGNATURE,
         book=book,
         rules=program.rules,

@@ -1,14 +1,12 @@
 """A job's summary as one HTML page that loads nothing else."""
 
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from typing import NamedTuple
-
-from jinja2 import Environment, StrictUndefined
 
 from kwdsl.balance.job import Job
 from kwdsl.balance.play import Result
 from kwdsl.balance.summary import RuleUse, Summary
+from kwdsl.storage.templates import template
 
 from . import plots, wording
 
@@ -39,9 +37,7 @@ def report(job: Job, results: Sequence[Sequence[Result]], summary: Summary) -> s
     changes = [(summary.title(one.side), "variant", one.change) for one in summary.changes]
     floors = plots.heat_floors(max((times for arm in summary.arms for times in arm.fighting.values()), default=0))
     rules = list(_rules(job, summary))
-    template = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return environment.from_string(template).render(
+    return template(__package__, "report.html").render(
         summary=summary,
         words=wording,
         paired=is_paired,

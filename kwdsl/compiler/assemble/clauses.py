@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeGuard, TypeVar, assert_never, overload
 
 from kwdsl.compiler.diagnostics import Problem, unknown
-from kwdsl.compiler.load.sources import Sources, layer_of
+from kwdsl.compiler.load.sources import Sources
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.english import nearest
 from kwdsl_interpreter.errors import Span
@@ -149,7 +149,7 @@ class Assembly:
 
     def are_strangers(self, one: Span, other: Span) -> bool:
         """Whether two places are in variants of which neither is built on the other."""
-        a, b = layer_of(one), layer_of(other)
+        a, b = one.layer, other.layer
         return a != b and a in self.bases and b in self.bases and a not in self.bases[b] and b not in self.bases[a]
 
     def missing(self, what: str, name: str, span: Span, known: dict[str, Span]) -> Problem:

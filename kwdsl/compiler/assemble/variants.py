@@ -7,8 +7,7 @@ from typing import Any
 from kwdsl.compiler.diagnostics import Problem
 from kwdsl.compiler.syntax import ast
 
-from .clauses import Assembly, Placed, declared_key, declared_name, is_declaration
-from .clauses import Clause as Clause
+from .clauses import Assembly, Clause, Placed, declared_key, declared_name, is_declaration
 from .rules import RuleDraft
 
 

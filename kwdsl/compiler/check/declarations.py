@@ -11,7 +11,7 @@ from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.builtins import BUILTINS, FUNCTIONS
-from kwdsl_interpreter.ir.program import Parameter
+from kwdsl_interpreter.ir.program import Change, Parameter
 from kwdsl_interpreter.ir.types import Form, Name, Type
 
 from .coercion import coerced
@@ -120,7 +120,7 @@ class Declarations:
             return base
         for modifier in self.assembly.of(ast.ModifierClause):
             change = modifier.node.change
-            if change.adjustment is ast.Adjustment.SET and change.target.text == node.name.text:
+            if change.adjustment is Change.SET and change.target.text == node.name.text:
                 given = self.checker.check(change.amount, scope.within(self.names.scope_of(modifier.inside))).type
                 if given.member != t.NOTHING:
                     return coerced(base, t.set_of(given.member) if base.type.is_collection else given, node)

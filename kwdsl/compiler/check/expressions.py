@@ -260,7 +260,7 @@ class Checker:
         try:
             return self._arithmetic(node, scope, want)
         except Problem:
-            if " " in node.text or all(piece.name.casefold() != node.text.casefold() for piece in self.names.pieces):
+            if " " in node.text or not self.resolver.piece(node.text, node.span):
                 raise
         return self.resolver.name(ast.Identifier(node.span, node.text), scope, want)
 

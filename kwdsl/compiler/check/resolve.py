@@ -86,23 +86,26 @@ class Resolver:
         for type_name in ("hex", *names.piece_types, *names.kinds):
             if text == plural(type_name) and (type_ := names.named_type(type_name)):
                 return self.everything(type_, span) or x.Const(t.NOTHING, span, None)
-        folded = text.casefold()
-        for index, piece in enumerate(names.pieces):
-            if piece.name.casefold() == folded:
-                return x.Const(Type(Form.PIECE, piece.type), span, index)
-        if folded in names.board.index:
-            place = names.board.index[folded]
+        if piece := self.piece(text, span):
+            return piece
+        if (place := names.board.index.get(text.casefold())) is not None:
             return x.Const(t.HEX if names.board.is_hex(place) else t.BOX, span, place)
         if want == t.TEXT:
             raise Problem(f"Nothing is named {text}.", span, f'Text goes in quotes: "{text}".')
         raise self._unknown_name(name, scope, wanted)
 
-    def _quoted_piece(self, name: ast.Identifier) -> x.Expr:
-        id_, pieces = unquoted(name.text), self.names.pieces
-        for index, piece in enumerate(pieces):
+    def piece(self, id_: str, span: Span) -> x.Expr | None:
+        """The piece with this id, whatever its case."""
+        for index, piece in enumerate(self.names.pieces):
             if piece.name.casefold() == id_.casefold():
-                return x.Const(Type(Form.PIECE, piece.type), name.span, index)
-        help = suggestion(id_, (piece.name for piece in pieces))
+                return x.Const(Type(Form.PIECE, piece.type), span, index)
+        return None
+
+    def _quoted_piece(self, name: ast.Identifier) -> x.Expr:
+        id_ = unquoted(name.text)
+        if found := self.piece(id_, name.span):
+            return found
+        help = suggestion(id_, (piece.name for piece in self.names.pieces))
         help = help or "Single quotes are for a piece's id. Text goes in double quotes."
         raise Problem(f"No piece has the id {id_}.", name.span, help)
 
@@ -258,8 +261,7 @@ class Resolver:
             raise Problem(f"{word} could be its {listed(keys, 'or')}.", name.span, help)
         if found:
             return found[0]
-        is_thing = self.variable(word, span, scope) or any(p.name.casefold() == word.casefold() for p in names.pieces)
-        if is_thing or word.casefold() in names.board.index:
+        if self.variable(word, span, scope) or self.piece(word, span) or word.casefold() in names.board.index:
             return None
         words = (word for a in own.values() for word in names.kinds.get(a.type.member.name, ()))
         raise names.missing(f"sort of {subject.type}", name, (*words, *(a.name for a in own.values()), *names.formulas))

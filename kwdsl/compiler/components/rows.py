@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from kwdsl.compiler.assemble.clauses import Clause
 from kwdsl.compiler.diagnostics import Problem, Report
-from kwdsl.compiler.load.sources import Sources, layer_of
+from kwdsl.compiler.load.sources import Sources
 from kwdsl.compiler.syntax import ast
 from kwdsl.compiler.syntax.numerals import number_of
 from kwdsl.storage.delimited import lines_and_delimiter
@@ -84,10 +84,7 @@ def _written_rows(listing: ast.Listing, sources: Sources) -> Iterator[list[Sheet
 
 
 def _sheet_rows(sheet: ast.Sheet, sources: Sources) -> list[list[SheetCell]]:
-    """The file is sought in the clause's own layer first, and then in each layer, so a variant may read its base's."""
-    own = layer_of(sheet.span)
-    keys = [f"{name}/{sheet.file.text}" for name in (own, *(layer.name for layer in sources.layers))]
-    key = next((key for key in keys if sources.text(key) is not None), None)
+    key = sources.sheet_key(sheet.file.text, sheet.span.layer)
     if key is None:
         help = "A rulebook reads only .csv and .tsv files in its own folder, named from that folder."
         raise Problem(f'The file "{sheet.file.text}" cannot be found.', sheet.file.span, help)

@@ -56,6 +56,11 @@ class Sources:
         root = next((found.root for found in (*self.layers, self.common) if found.name == layer), "")
         return os.path.normpath(os.path.join(root, path)) if root else key
 
+    def sheet_key(self, name: str, own_layer: str) -> str | None:
+        """A sheet is sought in its clause's own layer first, and then in each, so a variant may read its base's."""
+        keys = (f"{layer}/{name}" for layer in (own_layer, *(layer.name for layer in self.layers)))
+        return next((key for key in keys if self.text(key) is not None), None)
+
     def for_play(self) -> Sources:
         """Without the examples folder, which has no say in play."""
         kept = (
@@ -87,6 +92,9 @@ class Sources:
         layers = [(layer.name, sorted(layer.files.items())) for layer in (*self.layers, self.common)]
         return hashlib.sha256(json.dumps([self.semantics, layers]).encode()).hexdigest()
 
+    def revision(self) -> Revision:
+        return Revision(self.digest(), tuple(layer.root for layer in self.layers), self)
+
     def diagnostic(self, problem: Problem, *, warning: bool = False, text: str | None = None) -> Diagnostic:
         """`text` stands in for the file, if the problem is in a question."""
         span = problem.span
@@ -103,9 +111,13 @@ class Sources:
         )
 
 
-def layer_of(span: Span) -> str:
-    """The name of the layer whose file a span is in."""
-    return span.file.partition("/")[0]
+@dataclass(frozen=True)
+class Revision:
+    """Sources as the key of a cache. Their folders count as well as their texts, since diagnostics name them."""
+
+    digest: str
+    roots: tuple[str, ...]
+    sources: Sources = field(compare=False)
 
 
 def start_of(sources: Sources) -> Span:

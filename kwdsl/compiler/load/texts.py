@@ -14,7 +14,6 @@ from kwdsl.text import CONTROL
 FILE_LIMIT = 8_000_000
 Unsaved = Mapping[Path, str]
 """An editor's texts by resolved path, which are read in place of the files."""
-decoded = decode_text
 
 
 def check_text(text: str, file: object) -> None:

@@ -73,7 +73,7 @@ class Formulas:
                 if not isinstance(node, ast.ValueDef):
                     help = f"Declare {name} with `value` if rules may change it, or `replace` it."
                     raise Problem(f"{name} is a definition, which no rule can change.", written.target.span, help)
-                change = Change(written.adjustment.value)
+                change = written.adjustment
                 label = _label(_STAGE_OF[change], clause.node.stage)
                 if label not in made:
                     help = f"Add `then {label}` to its declaration." if type_ == t.NUMBER else "It is not a number."
@@ -94,7 +94,7 @@ def _stages(node: ast.FormulaDef, type_: Type) -> list[tuple[StageKind, str]]:
         return [(kind, kind.value) for kind in _USUAL_STAGES] if type_ == t.NUMBER else []
     stages: list[tuple[StageKind, str]] = []
     for stage in node.stages.members:
-        kind = StageKind(stage.operation.value)
+        kind = stage.operation
         label = _label(kind, stage.name)
         if (kind, label) in stages and kind not in _ROUNDINGS:
             help = "Name each, as in `multiply for supply`."

@@ -175,7 +175,7 @@ class Lowering:
     def _hide(self, clause: Placed[ast.HideClause]) -> Hide:
         """A piece's `id` can be hidden like an attribute. Its `hex` cannot, since that goes with its `place`."""
         node = clause.node
-        if node.owner and node.owner.text in self.names.actions and node.owner.text not in self._piece_types:
+        if node.owner and node.owner.text in self.names.actions and node.owner.text not in self.names.piece_types:
             return self._hide_count(clause, node.owner)
         owner, scope = (node.owner.text, self._piece_scope(node.owner)) if node.owner else ("", Scope())
         known = {attribute.name for attribute in self.names.attributes.values() if attribute.owner == owner} - {"hex"}
@@ -187,10 +187,6 @@ class Lowering:
         named = frozenset(name.text for name in node.names)
         side = self.checker.side(node.side, scope, or_word="everyone")
         return Hide(owner, frozenset(known) - named if node.all_but else named, side, self.guards.guard(clause, scope))
-
-    @property
-    def _piece_types(self) -> set[str]:
-        return {attribute.owner for attribute in self.names.attributes.values() if attribute.name == "place"}
 
     def _hide_count(self, clause: Placed[ast.HideClause], action: ast.Identifier) -> Hide:
         node = clause.node

@@ -14,13 +14,9 @@ from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.types import Form, Name, Type
-from kwdsl_interpreter.ir.wording import Aspect, Hole, Remark, Sort
+from kwdsl_interpreter.ir.wording import ASKING, NAMING, TELLING, Aspect, Hole, Remark, Sort
 
 from .guards import Guards, all_of
-
-_NAMING = Aspect.TITLE, Aspect.ABOUT, Aspect.SYNONYM
-_ASKING = Aspect.QUESTION, Aspect.DECLINE
-_TELLING = Aspect.LOG, Aspect.NEWS
 
 
 class _Meaning(NamedTuple):
@@ -85,7 +81,7 @@ class Wording:
         if isinstance(topic.name, ast.Number):
             numbers = (number for rule in self._assembly.rules for number in (rule.number, *rule.also))
             if any(f"{number}.".startswith(f"{name}.") for number in numbers):
-                yield _Meaning(Sort.NAME, f"chapter {name}", _NAMING)
+                yield _Meaning(Sort.NAME, f"chapter {name}", NAMING)
             return
         key = f"{topic.owner.text}.{name}" if topic.owner else name
         found: list[_Meaning] = []
@@ -103,21 +99,21 @@ class Wording:
             found.append(_Meaning(Sort.THING, key, (Aspect.CARD,), seeing(Name("box", t.BOX))))
         if key in names.actions:
             scope = seeing(ACTOR, *names.actions[key].parameters(), occasions=names.occasions[key].scope()[:-1])
-            found.append(_Meaning(Sort.ACTION, key, (*_ASKING, Aspect.HELP, Aspect.GRAVE), scope))
+            found.append(_Meaning(Sort.ACTION, key, (*ASKING, Aspect.HELP, Aspect.GRAVE), scope))
         if key in names.occasions and names.occasions[key].kind != "general":
             inside = names.occasions[key].scope()
-            found.append(_Meaning(Sort.OCCASION, key, _ASKING, seeing(ACTOR, occasions=inside)))
+            found.append(_Meaning(Sort.OCCASION, key, ASKING, seeing(ACTOR, occasions=inside)))
             found.append(
                 _Meaning(
-                    Sort.OCCASION, key, (*_TELLING, Aspect.REPORT, Aspect.ODDS, Aspect.BRIEF), Scope(occasions=inside)
+                    Sort.OCCASION, key, (*TELLING, Aspect.REPORT, Aspect.ODDS, Aspect.BRIEF), Scope(occasions=inside)
                 )
             )
         if key in self._accounts:
-            found.append(_Meaning(Sort.ACCOUNT, key, _ASKING, seeing(ACTOR)))
+            found.append(_Meaning(Sort.ACCOUNT, key, ASKING, seeing(ACTOR)))
         if attribute := names.attributes.get(key):
             owner = [Name(attribute.owner, type_)] if (type_ := names.named_type(attribute.owner)) else []
             scope = seeing(*owner, Name("old", attribute.type), Name("new", attribute.type))
-            found.append(_Meaning(Sort.STATE, key, () if attribute.column is None else _TELLING, scope))
+            found.append(_Meaning(Sort.STATE, key, () if attribute.column is None else TELLING, scope))
         found += self._variables_named(topic)
         if key in names.tables:
             cell = Name("cell", Type(Form.CELL, key))
@@ -127,7 +123,7 @@ class Wording:
             found.append(_Meaning(Sort.FORMULA, key, (Aspect.OVERLAY,), seeing(*names.formulas[key].parameters())))
         yield from found
         if found or key in names.routes or key in names.kinds or names.kinds_of(key):
-            yield _Meaning(Sort.NAME, key, _NAMING)
+            yield _Meaning(Sort.NAME, key, NAMING)
 
     def _variables_named(self, topic: ast.Topic) -> list[_Meaning]:
         """`battle.die` is the die of the battle, or one that is rolled directly in a step or handler of that name."""
@@ -140,7 +136,7 @@ class Wording:
         occasions = self._names.occasions.items()
         if not found and any(name in info.fields and owner in (None, home) for home, info in occasions):
             return [_Meaning(Sort.VARIABLE, name, ())]
-        return [_Meaning(Sort.VARIABLE, key, (*_TELLING, Aspect.QUESTION), scope) for key, scope in found.items()]
+        return [_Meaning(Sort.VARIABLE, key, (*TELLING, Aspect.QUESTION), scope) for key, scope in found.items()]
 
     def _unknown_topic(self, topic: ast.Topic) -> Exception:
         names = self._names

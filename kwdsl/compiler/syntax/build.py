@@ -11,6 +11,7 @@ from enum import Enum
 from typing import Any
 
 from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.ir.program import Change, StageKind
 
 from . import ast
 
@@ -76,7 +77,7 @@ def _rule(*, is_doctrine: bool) -> _Builder:
     )
 
 
-def _amount_first(adjustment: ast.Adjustment) -> _Builder:
+def _amount_first(adjustment: Change) -> _Builder:
     return lambda span, text, amount, target: ast.ValueChange(span, text, adjustment, target, amount)
 
 
@@ -150,7 +151,7 @@ _DECLARATIONS: dict[str, _Builder] = {
     "value": _optional_list(ast.ValueDef, 1),
     "stages": lambda span, text, *stages: ast.StageList(span, text, stages) if stages else None,
     "stage": ast.StageDef,
-    "operation": _one_of(ast.StageOperation),
+    "operation": _one_of(StageKind),
     "route": _optional_list(ast.RouteDef, 1),
     "action": _optional_list(ast.ActionDef, 1),
     "procedure": _optional_list(ast.ProcedureDef, 1),
@@ -183,13 +184,13 @@ _ATTACHMENTS: dict[str, _Builder] = {
     "offer": _optional_list(ast.OfferClause, 5),
     "manner": _only,
     "modifier": _optional_list(ast.ModifierClause, 3),
-    "add": _amount_first(ast.Adjustment.ADD),
-    "subtract": _amount_first(ast.Adjustment.SUBTRACT),
-    "multiply": _tagged(ast.ValueChange, ast.Adjustment.MULTIPLY),
-    "divide": _tagged(ast.ValueChange, ast.Adjustment.DIVIDE),
-    "set": _tagged(ast.ValueChange, ast.Adjustment.SET),
-    "at_most": _tagged(ast.ValueChange, ast.Adjustment.AT_MOST),
-    "at_least": _tagged(ast.ValueChange, ast.Adjustment.AT_LEAST),
+    "add": _amount_first(Change.ADD),
+    "subtract": _amount_first(Change.SUBTRACT),
+    "multiply": _tagged(ast.ValueChange, Change.MULTIPLY),
+    "divide": _tagged(ast.ValueChange, Change.DIVIDE),
+    "set": _tagged(ast.ValueChange, Change.SET),
+    "at_most": _tagged(ast.ValueChange, Change.AT_MOST),
+    "at_least": _tagged(ast.ValueChange, Change.AT_LEAST),
     "handler": _optional_list(ast.Handler, 3),
     "moment": _one_of(ast.Moment),
     "triggers": _all,

@@ -9,7 +9,6 @@ from kwdsl.compiler.check.coercion import coerced
 from kwdsl.compiler.check.names import Scope
 from kwdsl.compiler.check.questions import check_question
 from kwdsl.compiler.diagnostics import Problem, unknown
-from kwdsl.compiler.load.sources import layer_of
 from kwdsl.compiler.lower.program import Lowering
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.errors import Span
@@ -48,13 +47,13 @@ class Examples:
         """
         layers, found = [layer.name for layer in self.assembly.sources.layers], []
         for node in self.assembly.examples:
-            if only_own and len(layers) > 1 and layer_of(node.span) == layers[0]:
+            if only_own and len(layers) > 1 and node.span.layer == layers[0]:
                 continue
             for title, span, lines in _cases(node.title.text, node.span, [], node.lines):
                 example, before = Example(title, span, self.program), dict(self.report.errors)
                 with self.report.catching():
                     self._fill(example, lines)
-                if layer_of(span) in layers[:-1] and len(self.report.errors) > len(before):
+                if span.layer in layers[:-1] and len(self.report.errors) > len(before):
                     example.outdated, self.report.errors = list(self.report.errors.values())[len(before)], before
                 found.append(example)
         blocks = self.lowering.blocks.built()

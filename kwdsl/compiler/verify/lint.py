@@ -8,7 +8,7 @@ from typing import assert_never
 
 from kwdsl.compiler.assemble.clauses import block_of, overruled_by
 from kwdsl.compiler.diagnostics import Problem, Report
-from kwdsl.compiler.load.sources import COMMON, layer_of
+from kwdsl.compiler.load.sources import COMMON
 from kwdsl.compiler.lower.doctrine import advisory_names
 from kwdsl.compiler.lower.program import Lowering
 from kwdsl.compiler.syntax import ast
@@ -37,7 +37,7 @@ class Lint:
         self.clauses = [clause for clause in self.assembly.clauses if self._is_own(clause.node.span)]
 
     def _is_own(self, span: Span) -> bool:
-        return layer_of(span) in self._own_layers
+        return span.layer in self._own_layers
 
     def report_to(self, report: Report) -> None:
         """What is sure to fail in play is an error, and the rest are warnings."""

@@ -62,12 +62,6 @@ class SightCheck(NamedTuple):
 ExampleStep = RunStep | PlayStep | TruthCheck | LegalityCheck | ChoicesCheck | WinCheck | SightCheck
 
 
-class _Line(NamedTuple):
-    kind: str
-    expr: Expr | None
-    because: Citations
-
-
 @dataclass
 class Example:
     title: str
@@ -91,8 +85,3 @@ class Example:
     def secrets(self) -> list[Expr]:
         """What it expects some side not to see."""
         return [step.expr for step in self.steps if isinstance(step, SightCheck) and not step.sees]
-
-    @property
-    def lines(self) -> list[_Line]:
-        """`cited` and `secrets` in the form that trials/pinning.py reads."""
-        return [_Line("", None, (frozenset(self.cited),)), *(_Line("blind", expr, ()) for expr in self.secrets)]

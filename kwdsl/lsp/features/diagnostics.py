@@ -4,14 +4,13 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 from lsprotocol import types as lsp
 
 from kwdsl.compiler.diagnostics import Diagnostic, Report, RulebookError, refuse
-from kwdsl.compiler.load.sources import COMMON, Sources
+from kwdsl.compiler.load.sources import COMMON, Revision, Sources
 from kwdsl.compiler.pipeline import check_sources
 from kwdsl.compiler.syntax.parse import parse_items
 from kwdsl.lsp.buffers import Buffers
@@ -23,15 +22,6 @@ from kwdsl_interpreter.errors import Span
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
 _SOURCE = "kwdsl"
 _RELATED_LIMIT = 5
-
-
-@dataclass(frozen=True)
-class _Revision:
-    """A rulebook's sources as a cache key. Diagnostics hold paths, so the folders count as well as the texts."""
-
-    digest: str
-    folders: tuple[str, ...]
-    sources: Sources = field(compare=False)
 
 
 def diagnostics(buffers: Buffers) -> dict[str, list[lsp.Diagnostic]]:
@@ -57,8 +47,7 @@ def _faults(root: Path, opened: Path, buffers: Buffers) -> Sequence[Diagnostic]:
     try:
         if root.parent == (bundled_root() / COMMON).resolve():
             return _syntax_faults(single_file(root, buffers.unsaved))
-        sources = sources_of(root, buffers.unsaved)
-        return _compiled(_Revision(sources.digest(), tuple(layer.root for layer in sources.layers), sources))
+        return _compiled(sources_of(root, buffers.unsaved).revision())
     except RulebookError as error:
         return error.diagnostics
     except Exception:
@@ -68,7 +57,7 @@ def _faults(root: Path, opened: Path, buffers: Buffers) -> Sequence[Diagnostic]:
 
 
 @lru_cache(maxsize=16)
-def _compiled(revision: _Revision) -> Sequence[Diagnostic]:
+def _compiled(revision: Revision) -> Sequence[Diagnostic]:
     try:
         return check_sources(revision.sources)
     except RulebookError as error:

@@ -40,14 +40,11 @@ def _file_named(index: SymbolIndex, token: ast.Token) -> str | None:
             base = sources.layers[layer - 1]
             headed = (one.span.file for one in index.items() if isinstance(one, ast.GameHeading | ast.VariantHeading))
             return next((file for file in headed if file.startswith(f"{base.name}/")), start_of(sources).file)
-        case ast.Use():
-            keys = [f"{COMMON}/{parent.name.text}.kw"]
+        case ast.Use() if f"{parent.name.text}.kw" in sources.common.files:
+            return f"{COMMON}/{parent.name.text}.kw"
         case ast.Sheet():
-            layers = (token.span.file.partition("/")[0], *(layer.name for layer in sources.layers))
-            keys = [f"{name}/{token.text}" for name in layers]
-        case _:
-            return None
-    return next((key for key in keys if sources.text(key) is not None), None)
+            return sources.sheet_key(token.text, token.span.layer)
+    return None
 
 
 def uses(index: SymbolIndex, symbols: list[Symbol], *, only_changes: bool = False) -> list[ast.Token]:

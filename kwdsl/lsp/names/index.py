@@ -82,7 +82,7 @@ class SymbolIndex:
 
     def layer(self, node: ast.Node | None) -> int:
         """0 for the game, the common files and what is built in, and one more for each variant."""
-        name = node.span.file.partition("/")[0] if node else ""
+        name = node.span.layer if node else ""
         return next((index for index, layer in enumerate(self.sources.layers) if layer.name == name), 0)
 
     def of(self, *categories: Category) -> list[Symbol]:

@@ -13,6 +13,7 @@ from kwdsl.compiler.lower.looks import trait_words
 from kwdsl.compiler.syntax import ast
 from kwdsl.lsp.next_tokens import PLACEHOLDER
 from kwdsl_interpreter.ir.builtins import FUNCTIONS, Builtin
+from kwdsl_interpreter.ir.program import Change
 
 from . import builtin
 from .index import SymbolIndex
@@ -202,7 +203,7 @@ class SymbolResolver:
                 return self._type_of_partner(expression, holder.left, holder.right)
             case ast.SetStatement() if expression is holder.value:
                 return self.type_of(holder.target)
-            case ast.ValueChange(adjustment=ast.Adjustment.SET):
+            case ast.ValueChange(adjustment=Change.SET):
                 return self._type_of_name(holder.target)
             case ast.AttributeDef() | ast.StateDef() | ast.ParameterDef():
                 return self._declared_type(holder)

@@ -1,15 +1,12 @@
 """What the topics of a `describe` name, and which lines each can have."""
 
 from kwdsl.compiler.syntax import ast
-from kwdsl_interpreter.ir.wording import Aspect
+from kwdsl_interpreter.ir.wording import ASKING, NAMING, TELLING, Aspect
 
 from .index import SymbolIndex
 from .symbols import OCCASIONS, Category, Symbol, VariableStatement
 
-_NAMING = Aspect.TITLE, Aspect.ABOUT, Aspect.SYNONYM
-_ASKING = Aspect.QUESTION, Aspect.DECLINE
-_TELLING = Aspect.LOG, Aspect.NEWS
-_HAPPENING = *_ASKING, *_TELLING, Aspect.REPORT, Aspect.ODDS, Aspect.BRIEF
+_HAPPENING = *ASKING, *TELLING, Aspect.REPORT, Aspect.ODDS, Aspect.BRIEF
 
 _ASPECTS: dict[Category, tuple[Aspect, ...]] = {
     Category.SEQUENCE: (Aspect.HEADING, Aspect.TRACK, Aspect.STANDING, Aspect.SCHEDULE, *_HAPPENING),
@@ -18,11 +15,11 @@ _ASPECTS: dict[Category, tuple[Aspect, ...]] = {
     Category.BOX: (Aspect.CARD,),
     Category.ACTION: (Aspect.HELP, Aspect.GRAVE, *_HAPPENING),
     **dict.fromkeys((Category.PROCEDURE, Category.EVENT, Category.PHASE, Category.STEP), _HAPPENING),
-    Category.ACCOUNT: _ASKING,
-    Category.STATE: _TELLING,
+    Category.ACCOUNT: ASKING,
+    Category.STATE: TELLING,
     Category.OPTION: (),
-    Category.FIELD: (*_TELLING, Aspect.QUESTION),
-    Category.LOCAL: (*_TELLING, Aspect.QUESTION),
+    Category.FIELD: (*TELLING, Aspect.QUESTION),
+    Category.LOCAL: (*TELLING, Aspect.QUESTION),
     Category.TABLE: (Aspect.MEANING,),
     **dict.fromkeys((Category.DEFINITION, Category.VALUE), (Aspect.OVERLAY,)),
     **dict.fromkeys((Category.ROUTE, Category.KIND, Category.WORD), ()),
@@ -94,7 +91,7 @@ def topics_of(index: SymbolIndex, topic: ast.Topic, aspect: str | None = None) -
 
 def _aspects(symbol: Symbol) -> tuple[Aspect, ...]:
     if symbol.category is Category.ATTRIBUTE:
-        return _TELLING if isinstance(symbol.declaration, ast.StateDef) or symbol.node is None else ()
+        return TELLING if isinstance(symbol.declaration, ast.StateDef) or symbol.node is None else ()
     if symbol.category is Category.FIELD and not isinstance(symbol.declaration, VariableStatement | ast.StateDef):
         return ()
     return _ASPECTS[symbol.category]
@@ -103,8 +100,7 @@ def _aspects(symbol: Symbol) -> tuple[Aspect, ...]:
 def line_words(index: SymbolIndex, describe: ast.Describe) -> list[Symbol]:
     """The words that can begin a line, for all its topics at once."""
     allowed = [
-        {*_NAMING, *(aspect for one in topics_of(index, topic) for aspect in _aspects(one))}
-        for topic in describe.topics
+        {*NAMING, *(aspect for one in topics_of(index, topic) for aspect in _aspects(one))} for topic in describe.topics
     ]
     return [
         Symbol(Category.LINE, aspect.value, about=_MEANINGS[aspect])

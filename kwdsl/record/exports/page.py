@@ -1,13 +1,11 @@
 """A ruling as one HTML page that loads nothing else. It is made only of one side's view and that side's answer."""
 
-from importlib.resources import files
 from typing import NamedTuple
-
-from jinja2 import Environment, StrictUndefined
 
 from kwdsl.picture import excerpt
 from kwdsl.referee.edits import breaches
 from kwdsl.referee.errors import UsageError
+from kwdsl.storage.templates import template
 from kwdsl_interpreter.explain.reasons import Reason
 
 from .course import Course
@@ -33,9 +31,7 @@ def page(course: Course, question: str) -> str:
     pieces = {name for one in reasons for name in one.pieces} | words
     hexes = {name for one in reasons for name in one.hexes} | words
     program = terms.rules.program
-    template = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return environment.from_string(template).render(
+    return template(__package__, "page.html").render(
         question=question,
         answer=answer,
         view=view,

@@ -37,19 +37,15 @@ class Node:
         names: tuple[str, ...] = self.__match_args__
         return [(name, getattr(self, name)) for name in names[2:]]
 
-    def named_children(self) -> list[tuple[str, Node]]:
-        """The nodes directly under this one, each with the name of the field that holds it."""
-        found: list[tuple[str, Node]] = []
-        for name, value in self.fields():
-            if isinstance(value, Node):
-                found.append((name, value))
-            elif isinstance(value, tuple):
-                found += [(name, member) for member in value]
-        return found
-
     def children(self) -> list[Node]:
         """The nodes directly under this one, in the order of its fields."""
-        return [child for _, child in self.named_children()]
+        found: list[Node] = []
+        for _, value in self.fields():
+            if isinstance(value, Node):
+                found.append(value)
+            elif isinstance(value, tuple):
+                found += value
+        return found
 
     def walk(self) -> Iterator[Node]:
         """This node and all that are under it, each before its children."""
@@ -112,8 +108,3 @@ class ClauseBase(Node):
 
     __slots__ = ()
     keyword: ClassVar[str]
-
-    @property
-    def kind(self) -> str:
-        """`keyword`, by the name that trials/pinning.py reads."""
-        return self.keyword

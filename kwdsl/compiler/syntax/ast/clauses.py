@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
+from kwdsl_interpreter.ir.program import Change
+
 from .base import ClauseBase, Identifier, Keyword, Node, Number, String, node
 from .declarations import Declaration, Extension, Provenance
 from .expressions import Condition, Expression, Invocation
@@ -15,16 +17,6 @@ class Ordering(Enum):
     WHEN = "when"
     GREATEST = "with greatest"
     LEAST = "with least"
-
-
-class Adjustment(Enum):
-    ADD = "add"
-    SUBTRACT = "subtract"
-    MULTIPLY = "multiply"
-    DIVIDE = "divide"
-    SET = "set"
-    AT_MOST = "at_most"
-    AT_LEAST = "at_least"
 
 
 class Moment(Enum):
@@ -130,9 +122,9 @@ class OfferClause(ClauseBase):
 
 @node
 class ValueChange(Node):
-    """`add 1 to strength`, or another `Adjustment`"""
+    """`add 1 to strength`, or another `Change`"""
 
-    adjustment: Adjustment
+    adjustment: Change
     target: Identifier
     amount: Expression
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from enum import Enum
 
+from kwdsl_interpreter.ir.program import StageKind
+
 from .base import ClauseBase, Identifier, Node, Number, Row, String, node
 from .expressions import Expression, Invocation
 from .statements import Body
@@ -14,14 +16,6 @@ class Provenance(Enum):
     RULING = "ruling"
     RECONSTRUCTED = "reconstructed"
     HOUSE = "house"
-
-
-class StageOperation(Enum):
-    ADD = "add"
-    MULTIPLY = "multiply"
-    LIMIT = "limit"
-    ROUND_UP = "round up"
-    ROUND_DOWN = "round down"
 
 
 @node
@@ -135,7 +129,7 @@ class TraitList(Node):
 class StageDef(Node):
     """`multiply for supply`"""
 
-    operation: StageOperation
+    operation: StageKind
     name: Identifier | None
 
 
