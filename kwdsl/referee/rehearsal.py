@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import assert_never
 
 from kwdsl.compiler.diagnostics import Problem
@@ -14,13 +15,15 @@ from kwdsl.compiler.verify.steps import (
     ExampleStep,
     LegalityCheck,
     PlayStep,
+    ResultStep,
     RunStep,
     SightCheck,
     TruthCheck,
+    UntilStep,
     WinCheck,
 )
 from kwdsl_interpreter.actions.choices import choices
-from kwdsl_interpreter.actions.decisions import Answer, Prompt
+from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Prompt, chances
 from kwdsl_interpreter.actions.notation import Malformed
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed
@@ -34,6 +37,7 @@ from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.expressions import Expr, Reaches, Survey, conjuncts
 from kwdsl_interpreter.ir.instructions import Chance
 from kwdsl_interpreter.ir.program import Beginning
+from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.limits import Overdue, TimeLimit
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.position import Position
@@ -61,6 +65,14 @@ class _Machine(Machine):
     """It finds the way to each `begin at` only once for the same starting facts."""
 
     openings: Openings
+    sought: UntilStep | None = None
+    """What a `play until` waits for. It is cleared as that occasion opens, and the occasion is then `patient`."""
+
+    def opened(self, position: Position, index: int, fields: Mapping[str, Value]) -> Position:
+        if self.sought and self.sought.occasion in self.program.blocks[index].names:
+            if self.scout.value(self.sought.condition, position, {}):
+                self.patient, self.sought = self.sought.occasion, None
+        return super().opened(position, index, fields)
 
     def seek(self, position: Position, beginning: Beginning) -> Position:
         key = (beginning.guard.span, position.facts)
@@ -77,17 +89,21 @@ class Rehearsal:
     """
 
     def __init__(self, example: Example, engine: Engine, openings: Openings, *, noting: bool = True) -> None:
-        self.example, self.engine, self.noting = example, engine, noting
+        self.example, self.noting, self._openings = example, noting, openings
         self.seen: set[int] = set()
+        self.happenings: list[Happening] = []
+        self.history = History(lambda _: self.happenings, 0)
+        self._patient = example.beginning.occasion if example.beginning else ""
+        self._use(engine)
+
+    def _use(self, engine: Engine) -> None:
+        self.engine = engine
         self.evaluator: Evaluator = engine.fast
-        if noting:
+        if self.noting:
             self.evaluator = reference = ReferenceEvaluator(engine.program, searcher=engine.fast)
             reference.seen = self.seen
-        self.happenings: list[Happening] = []
-        patient = example.beginning.occasion if example.beginning else ""
-        self.machine = _Machine(self.evaluator, observer=self.happenings.append, scout=engine.fast, patient=patient)
-        self.machine.openings = openings
-        self.history = History(lambda _: self.happenings, 0)
+        self.machine = _Machine(self.evaluator, observer=self.happenings.append, scout=engine.fast)
+        self.machine.openings, self.machine.patient = self._openings, self._patient
 
     def failure(self) -> Problem | None:
         """Plays it, and gives the first thing that goes wrong."""
@@ -99,14 +115,28 @@ class Rehearsal:
                 self.position = self.machine.start(self.example.settings, self.example.beginning)
             for step in self.example.steps:
                 with time_limit:
-                    self._take(step)
+                    try:
+                        self._take(step)
+                    except Problem as problem:
+                        return self._with_awaited(problem)
+                    except Fault as fault:
+                        return self._with_awaited(Problem(fault.message, fault.span))
         except (Overdue, RecursionError, MemoryError) as error:
             return overwhelmed(error, self.example.span)
-        except Problem as problem:
-            return problem
         except Fault as fault:
             return Problem(fault.message, fault.span)
         return None
+
+    def _with_awaited(self, problem: Problem) -> Problem:
+        """The usual cause of a failure is that play is not where the example's author thought."""
+        pending = self.engine.pending(self.position)
+        if pending is None:
+            where = f"The game is over. {questions.ending(self.engine, self.position, None, self.history).summary}"
+        else:
+            where = _listing([timing.awaited(self._explainer(), self.position, pending)])
+        if " ".join(where.removeprefix("The game is over. ").split()[:8]) in " ".join(problem.help.split()):
+            return problem
+        return Problem(problem.message, problem.span, "\n    ".join(filter(None, (problem.help, where))))
 
     def _take(self, step: ExampleStep) -> None:
         """Raises `Problem` if it cannot be done, or if what it expects is not so."""
@@ -115,6 +145,10 @@ class Rehearsal:
                 self._run(step)
             case PlayStep():
                 self._play(step)
+            case UntilStep():
+                self._until(step)
+            case ResultStep():
+                self._result(step)
             case TruthCheck():
                 self._expect(step)
             case LegalityCheck():
@@ -174,10 +208,35 @@ class Rehearsal:
             return None
 
     def _play(self, step: PlayStep) -> None:
-        engine, position, answer = self.engine, self.position, self._admit(step.action)
-        if answer is None:
+        if (answer := self._admit(step.action)) is None:
             raise Problem("This cannot be played.", step.span, _indented(self._why(step.action)))
-        self.position = self.machine.answer(position, answer)
+        self._answer(step, answer)
+
+    def _until(self, step: UntilStep) -> None:
+        """It stops at the first decision after the occasion opens, which is a later one if the occasion has none."""
+        if self.position.frame(step.occasion) and self.engine.fast.value(step.condition, self.position, {}):
+            return
+        self.machine.sought, visited = step, set[Position]()
+        while self.machine.sought:
+            if self.position.ending or self.position in visited:
+                raise Problem(f"Play never comes to such a {step.occasion}.", step.span)
+            if (done := self._admit("done")) is None:
+                message = f"Play cannot go on to {step.occasion} by `done` alone, since something else is awaited."
+                raise Problem(message, step.span)
+            visited.add(self.position)
+            self._answer(step, done)
+        self.machine.patient = self._patient
+
+    def _result(self, step: ResultStep) -> None:
+        pending, program = self._pending(), self.engine.program
+        if not isinstance(pending, Chance) or pending.pool:
+            raise Problem("A result is given in place of a roll, and none is awaited.", step.span)
+        self._use(Engine(replace(program, tables={**program.tables, step.table.name: step.table}), self.engine.rules))
+        self._answer(step, ChanceResult(min(chances(self.evaluator, self.position, pending))))
+
+    def _answer(self, step: ExampleStep, answer: Answer) -> None:
+        engine = self.engine
+        self.position = self.machine.answer(self.position, answer)
         for guard in self.machine.broken_invariants(self.position):
             message = f"This breaks what rule {engine.rules[guard.rule].label} says must always hold."
             raise Problem(message, step.span, _listing(self._explainer().facts(guard.condition, self.position, {})))
@@ -189,14 +248,7 @@ class Rehearsal:
             found = questions.ask(self.engine, self.position, None, "It holds", part, self.history, self.seen)
             if self._note(found).value is not True:
                 facts = _indented(found).partition("\n")[2].strip()
-                raise Problem("This does not hold.", part.span, "\n    ".join(filter(None, (facts, self._midway()))))
-
-    def _midway(self) -> str:
-        """A roll or choice that is still to come is the usual reason why a result is not there yet."""
-        pending = self.engine.pending(self.position)
-        if pending is None or (isinstance(pending, Prompt) and not pending.decide.must):
-            return ""
-        return _listing([timing.awaited(self._explainer(), self.position, pending)])
+                raise Problem("This does not hold.", part.span, facts)
 
     def _holds(self, expr: Expr) -> bool:
         """Whether it holds and need not be explained, which is slow. Only an explanation notes a route's rules."""

@@ -272,6 +272,8 @@ _EXAMPLES: dict[str, _Builder] = {
     "map_hexside": ast.MapHexside,
     "start": ast.StartLine,
     "play": _listed(ast.PlayLine),
+    "play_until": ast.PlayUntil,
+    "play_result": ast.PlayResult,
     "expect": ast.Expect,
     "expect_action": _optional_list(ast.ExpectAction, 2),
     "verdict": _is("legal"),

@@ -11,10 +11,13 @@ from kwdsl.compiler.check.questions import check_question
 from kwdsl.compiler.diagnostics import Problem, unknown
 from kwdsl.compiler.lower.program import Lowering
 from kwdsl.compiler.syntax import ast
+from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.expressions import NO_RULE
 from kwdsl_interpreter.ir.program import Program
+from kwdsl_interpreter.ir.tables import Table
+from kwdsl_interpreter.naming import Words
 
 from .boards import Boards
 from .steps import (
@@ -24,13 +27,17 @@ from .steps import (
     ExampleStep,
     LegalityCheck,
     PlayStep,
+    ResultStep,
     RunStep,
     SightCheck,
     TruthCheck,
+    UntilStep,
     WinCheck,
 )
 
-_Played = ast.PlayLine | ast.Expectation | ast.Effect
+_LISTED = 20
+
+_Played = ast.Play | ast.Expectation | ast.Effect
 """The lines that may come once play has started. The others only prepare for it."""
 
 
@@ -93,7 +100,7 @@ class Examples:
         lines = list(self._expanded(example, written))
         if not any(isinstance(line, ast.Expectation) for line in lines):
             raise Problem("This example expects nothing, so it cannot fail.", example.span, "Add an `expect` line.")
-        first = next(index for index, line in enumerate(lines) if isinstance(line, ast.PlayLine | ast.Expectation))
+        first = next(index for index, line in enumerate(lines) if isinstance(line, ast.Play | ast.Expectation))
         played: list[_Played] = []
         for line in lines[first:]:
             if not isinstance(line, _Played):
@@ -125,7 +132,7 @@ class Examples:
                     start = line
                 case ast.Case():
                     raise Problem("A setting cannot have cases.", line.span, "Put them in the example that uses it.")
-                case _ if isinstance(line, ast.Using | ast.PlayLine | ast.Expectation):
+                case _ if isinstance(line, ast.Using | ast.Play | ast.Expectation):
                     raise AssertionError("The caller has dealt with these.")
                 case _:
                     statements.append(line)
@@ -141,6 +148,11 @@ class Examples:
         match node:
             case ast.PlayLine():
                 return [PlayStep(action.span, action.text) for action in node.actions]
+            case ast.PlayUntil():
+                begin = ast.Begin(node.span, node.text, node.occasion, node.condition, ())
+                return [UntilStep(node.span, node.occasion.text, self.lowering.beginning(Placed(begin)).condition)]
+            case ast.PlayResult():
+                return [ResultStep(node.span, self._uniform(node))]
             case ast.Expect(condition=condition):
                 expr = check_question(condition, self.program, self.names)
                 return [TruthCheck(condition.span, coerced(expr, t.TRUTH, condition))]
@@ -166,6 +178,26 @@ class Examples:
                 return [RunStep(node.span, self.lowering.blocks.scene([node], NO_RULE, Scope(loose=True)))]
             case _:
                 assert_never(node)
+
+    def _uniform(self, node: ast.PlayResult) -> Table:
+        """The table with the given result in every cell of that type. It must be one that the table has somewhere."""
+        if node.table.text not in self.program.tables:
+            raise unknown("table", node.table.text, node.table.span, self.program.tables)
+        table, words = self.program.tables[node.table.text], Words(self.program)
+        results = {
+            "-" if cell is None else words.token(cell, type_): (cell, type_)
+            for row in table.cells
+            for cell, type_ in zip(row, table.types, strict=True)
+        }
+        if node.cell.text not in results:
+            help = f"It has {listed(list(results)[:_LISTED])}{', among others' if len(results) > _LISTED else ''}."
+            raise Problem(f"No cell of {table.name} holds this.", node.cell.span, help)
+        given, wanted = results[node.cell.text]
+        cells = (
+            tuple(given if type_ == wanted else cell for cell, type_ in zip(row, table.types, strict=True))
+            for row in table.cells
+        )
+        return replace(table, cells=tuple(cells))
 
     def _cited(self, references: Iterable[ast.Reference]) -> Citations:
         return tuple(frozenset(self.assembly.referred([reference])) for reference in references)

@@ -7,6 +7,7 @@ from kwdsl.compiler.diagnostics import Problem
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir.expressions import Expr
 from kwdsl_interpreter.ir.program import Beginning, Program
+from kwdsl_interpreter.ir.tables import Table
 from kwdsl_interpreter.ir.types import Value
 
 Citations = tuple[frozenset[int], ...]
@@ -23,6 +24,21 @@ class RunStep(NamedTuple):
 class PlayStep(NamedTuple):
     span: Span
     action: str
+
+
+class UntilStep(NamedTuple):
+    """Answers `done` until an occasion is under way that meets the condition."""
+
+    span: Span
+    occasion: str
+    condition: Expr
+
+
+class ResultStep(NamedTuple):
+    """Answers a roll, and has every cell of a table hold one value from then on."""
+
+    span: Span
+    table: Table
 
 
 class TruthCheck(NamedTuple):
@@ -59,7 +75,9 @@ class SightCheck(NamedTuple):
     expr: Expr
 
 
-ExampleStep = RunStep | PlayStep | TruthCheck | LegalityCheck | ChoicesCheck | WinCheck | SightCheck
+ExampleStep = (
+    RunStep | PlayStep | UntilStep | ResultStep | TruthCheck | LegalityCheck | ChoicesCheck | WinCheck | SightCheck
+)
 
 
 @dataclass

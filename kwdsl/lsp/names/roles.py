@@ -34,7 +34,7 @@ def categories_for(name: ast.Node, ancestry: Ancestry) -> tuple[Category, ...]:
             return *_ANY_OCCASION, Category.DEED
         case ast.Did() | ast.Happened() | ast.WithinExpr() | ast.AtStart() | ast.ThroughoutExpr():
             return _ANY_OCCASION
-        case ast.ColumnExpr() | ast.TableExtension():
+        case ast.ColumnExpr() | ast.TableExtension() | ast.PlayResult():
             return (Category.TABLE,)
 
         # Declarations. A parameter or a binder may be named after its type.
@@ -83,7 +83,7 @@ def categories_for(name: ast.Node, ancestry: Ancestry) -> tuple[Category, ...]:
             return _trigger_categories(name, parent)
 
         # Statements
-        case ast.EndStatement() | ast.CancelStatement() | ast.RevealStatement() | ast.StartLine():
+        case ast.EndStatement() | ast.CancelStatement() | ast.RevealStatement() | ast.StartLine() | ast.PlayUntil():
             return _ANY_OCCASION
         case ast.ForLoop():
             return (Category.STATE,)

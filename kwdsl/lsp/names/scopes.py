@@ -56,7 +56,7 @@ class _ScopeSearch:
                 yield from self._index.owned_by(outer.occasion)
             case ast.Inside():
                 yield from self._inside([outer.occasion.text], *OCCASIONS)
-            case ast.StartLine():
+            case ast.StartLine() | ast.PlayUntil():
                 yield from self._inside([outer.occasion.text], *OCCASIONS)
             case ast.ExampleDef() | ast.SettingDef():
                 yield builtin.ACTOR

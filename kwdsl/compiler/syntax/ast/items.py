@@ -168,6 +168,22 @@ class PlayLine(Node):
 
 
 @node
+class PlayUntil(Node):
+    """`play until combat_phase when …`"""
+
+    occasion: Identifier
+    condition: Condition | None
+
+
+@node
+class PlayResult(Node):
+    """`play as if results gives "routed"`"""
+
+    table: Identifier
+    cell: String
+
+
+@node
 class Expect(Node):
     """`expect …`"""
 
@@ -217,4 +233,5 @@ class Case(Node):
 
 
 Expectation = Expect | ExpectAction | ExpectChoices | ExpectWin | ExpectSight
-ExampleLine = BlankBoard | Using | MapHexes | MapHexside | StartLine | PlayLine | Case | Expectation | Effect
+Play = PlayLine | PlayUntil | PlayResult
+ExampleLine = BlankBoard | Using | MapHexes | MapHexside | StartLine | Play | Case | Expectation | Effect
