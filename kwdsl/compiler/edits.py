@@ -1,8 +1,10 @@
 """Compiles one edit against a finished program, which it leaves as it is."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 
-from kwdsl_interpreter.english import suggestion
+from kwdsl_interpreter.english import listed, spaced, suggestion
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
@@ -20,27 +22,73 @@ from .syntax import ast
 from .syntax.parse import parse_text
 
 _FILE = "edit"
-VERBS = ("place", "move", "set", "do", "begin")
+VERBS = ("place", "move", "set", "do", "note", "begin")
 _FORMS = (
-    "Write `place PIECE in HEX`, `move PIECE to HEX`, `set STATE to VALUE`, `do PROCEDURE`"
-    " or `begin at PHASE when CONDITION`."
+    "Write `place PIECE in HEX`, `move PIECE to HEX`, `set STATE to VALUE`, `do PROCEDURE`,"
+    " `note that PIECE did ACTION this phase` or `begin at PHASE when CONDITION`."
 )
-_ONLY_STATES = "An edit sets only a `state`. A variant changes what is printed, and options are chosen for a new game."
+_ONLY_STATES = (
+    "An edit sets only a `state`. Options are chosen for a new game. To use the values on your own map or counters,"
+    " type them into the sheets that `kwdsl variant GAME DIR --export all` writes, and start with `--variant DIR`."
+)
+_FORM_OF = {
+    "place": "Write `place PIECE, PIECE in HEX`, or `place PIECE on CARRIER`.",
+    "move": "Write `move PIECE, PIECE to HEX`.",
+    "set": "Write `set STATE to VALUE`, or `set PIECE.STATE to VALUE`.",
+    "do": "Write `do PROCEDURE(ARGUMENT, ARGUMENT)`. `kwdsl do` takes a player's action.",
+    "note": "Write `note that PIECE did ACTION this phase`, or `note that ACTION happened this game`.",
+    "begin": "Write `begin at PHASE when CONDITION`. A phase goes by its title in lower case, as in combat_phase.",
+}
+_REMOVAL = "Write `place PIECE in BOX`, or `place PIECE in nothing` to take it out of the game."
+_MEANT = {
+    **dict.fromkeys(("remove", "eliminate", "delete", "kill", "take"), _REMOVAL),
+    **dict.fromkeys(("put", "add", "deploy"), _FORM_OF["place"]),
+    **dict.fromkeys(("flip", "reduce", "change"), _FORM_OF["set"]),
+    **dict.fromkeys(("go", "goto", "start", "skip"), _FORM_OF["begin"]),
+}
+"""What players say at a table, and how to write it."""
+_LISTED = 25
 
 
 def compile_edit(text: str, program: Program) -> Change:
     """`text` is one line. Raises `Problem`, whose columns count in that line."""
     verb = text.partition(" ")[0]
     if verb not in VERBS:
-        raise Problem("This is not an edit.", Span(_FILE, 1, 1, len(verb) + 1), suggestion(verb, VERBS) or _FORMS)
+        help = _MEANT.get(verb.casefold()) or suggestion(verb, VERBS) or _FORMS
+        raise Problem("This is not an edit.", Span(_FILE, 1, 1, len(verb) + 1), help)
     try:
-        # The grammar has these statements inside a setting. Its indent of one column is taken off again below.
-        (setting,) = parse_text(_FILE, f"setting edit\n {text}")
-        assert isinstance(setting, ast.SettingDef)
-        return _Lowering(program).change(setting.lines[0])
+        return _Lowering(program).change(_parsed(text, verb))
     except Problem as problem:
         span = Span(_FILE, 1, max(1, problem.span.column - 1), problem.span.end - 1)
         raise Problem(problem.message, span, problem.help) from None
+
+
+def _parsed(text: str, verb: str) -> ast.ExampleLine:
+    """The grammar has these statements inside a setting. The caller takes its indent of one column off again."""
+    try:
+        (setting,) = parse_text(_FILE, f"setting edit\n {text}")
+    except Problem as problem:
+        raise Problem(problem.message, problem.span, _FORM_OF[verb]) from None
+    assert isinstance(setting, ast.SettingDef)
+    return setting.lines[0]
+
+
+def with_hex_numbers(text: str, program: Program) -> str:
+    """The text with each name that only one hex has, such as a town's, replaced by that hex's number."""
+    attribute, hexes = program.attributes.get("hex.name"), defaultdict(list)
+    for label, name in zip(program.board.labels, attribute.values if attribute else (), strict=False):
+        if isinstance(name, str) and name and name.casefold() in text.casefold():
+            hexes[name].append(label)
+    for name in sorted(hexes, key=len, reverse=True):
+        if len(hexes[name]) == 1:
+            text = re.sub(rf"(?<![\w.'-]){re.escape(name)}(?![\w'-])", hexes[name][0], text, flags=re.IGNORECASE)
+    return text
+
+
+def _named_hexes(name: str, program: Program) -> list[str]:
+    attribute = program.attributes.get("hex.name")
+    named = zip(program.board.labels, attribute.values if attribute else (), strict=False)
+    return [label for label, own in named if isinstance(own, str) and own.casefold() == name.casefold()]
 
 
 class _Lowering:
@@ -56,10 +104,26 @@ class _Lowering:
 
     def change(self, node: ast.ExampleLine) -> Change:
         found = self._start(node) if isinstance(node, ast.StartLine) else self._instruction(node)
-        check_remembered(self.checker, self.program)
+        if isinstance(found, i.Note):
+            self._check_counted(found.deeds[0])
+        else:
+            check_remembered(self.checker, self.program)
         return found
 
+    def _check_counted(self, tally: x.Tally) -> None:
+        kept = [(occasion, role) for deed, occasion, role in self.program.tallies if deed == tally.deed]
+        if all(role != tally.parameter for _, role in kept):
+            help = "So it would make no difference. `kwdsl why FILE PIECE` shows the states of a piece."
+            if kept:
+                subject = f"{kept[0][1].upper()} did {tally.deed}" if kept[0][1] else f"{tally.deed} happened"
+                help = f"They ask whether `{subject} this {kept[0][0]}`."
+            raise Problem("No rule looks back on this.", tally.span, help)
+
     def _start(self, node: ast.StartLine) -> Start:
+        if node.occasion.text not in self.names.occasions:
+            phases = [name for name, one in self.program.occasions.items() if one.kind == "phase" and name != "phase"]
+            hint = suggestion(node.occasion.text, self.program.occasions) or f"The phases are {_some(phases)}."
+            raise Problem(f"There is no phase or step named {node.occasion.text}.", node.occasion.span, hint)
         scope = Scope(occasions=self.names.occasion(node.occasion).scope()[:-1])
         condition: x.Expr = x.Const(t.TRUTH, node.span, True)
         if node.condition:
@@ -68,18 +132,39 @@ class _Lowering:
                 condition = x.Not(t.TRUTH, node.span, condition)
         return Start(node.occasion.text, condition)
 
-    def _instruction(self, node: ast.ExampleLine) -> i.Store | i.Place | i.Open:
+    def _instruction(self, node: ast.ExampleLine) -> i.Store | i.Place | i.Open | i.Note:
         code = Code((_FILE,), self)
-        if isinstance(node, ast.PlaceStatement | ast.SetStatement | ast.DoStatement):
+        if isinstance(node, ast.PlaceStatement | ast.SetStatement | ast.DoStatement | ast.NoteStatement):
             code.statements([node], Context(x.NO_RULE, Scope(loose=True), _FILE, private=True))
         for problem in self.report.errors.values():
-            if isinstance(node, ast.SetStatement) and problem.message.endswith("cannot be changed in play."):
-                raise Problem(problem.message, problem.span, _ONLY_STATES)
-            raise problem
+            raise Problem(problem.message, problem.span, self._help(node, problem) or problem.help)
         match code.instructions:
-            case [i.Store() | i.Place() | i.Open() as found]:
+            case [i.Store() | i.Place() | i.Open() | i.Note() as found]:
                 return found
         raise Problem("This is not an edit.", node.span, _FORMS)
+
+    def _help(self, node: ast.ExampleLine, problem: Problem) -> str:
+        """What helps someone who is setting up a table more than the advice for a rule's author, if anything."""
+        if isinstance(node, ast.PlaceStatement) and (hexes := _named_hexes(node.destination.text, self.program))[1:]:
+            return f"{node.destination.text} is more than one hex. Write {listed(hexes, 'or')}."
+        if not isinstance(node, ast.SetStatement) or problem.span.end > node.target.span.end:
+            return ""
+        if problem.message.endswith("cannot be changed in play."):
+            return _ONLY_STATES
+        owner = ""
+        if isinstance(node.target, ast.Dot):
+            try:
+                owner = str(self.checker.check(node.target.subject, Scope(loose=True)).type.member)
+            except Problem:
+                return ""
+        states = [
+            one.name
+            for key, one in self.program.attributes.items()
+            if one.owner == owner and one.column and one.name != "carrier" and key not in self.names.settings
+        ]
+        whose = f"A {spaced(owner)}'s" if owner else "The game's"
+        hint = suggestion(node.target.text.rpartition(".")[2], states)
+        return hint or (f"{whose} states are {_some(states)}." if states else "")
 
     def procedure(self, name: ast.Identifier) -> int:
         procedures = [key for key, info in self.names.occasions.items() if info.kind in ("procedure", "event")]
@@ -94,3 +179,7 @@ class _Lowering:
 
     def reorderings(self, names: Sequence[str], context: Context) -> list[Reordering]:
         return []
+
+
+def _some(names: list[str]) -> str:
+    return listed(names if len(names) <= _LISTED else [*names[:_LISTED], f"{len(names) - _LISTED} more"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -123,16 +124,16 @@ class CompiledRules:
 
     def _edit(self, text: str) -> Change:
         from kwdsl.compiler.check.ids import with_quotes
-        from kwdsl.compiler.edits import compile_edit
+        from kwdsl.compiler.edits import compile_edit, with_hex_numbers
 
         try:
             return compile_edit(text, self.program)
         except Problem as problem:
             requoted = with_quotes(text, (piece.name for piece in self.program.pieces if not piece.name.isdigit()))
-            try:
-                return compile_edit(requoted, self.program)
-            except Problem:
-                raise problem from None
+            for reading in dict.fromkeys((requoted, with_hex_numbers(requoted, self.program))):
+                with suppress(Problem):
+                    return compile_edit(reading, self.program)
+            raise problem from None
 
     def _question(self, text: str) -> Expr:
         from kwdsl.compiler.check.ids import with_quotes

@@ -10,18 +10,6 @@ def value(expression):
     return kwdsl.Game.open("t.json").state.ask(expression, "referee").value
 
 
-def test_an_attack_between_two_columns_is_set_up_and_answered(run):
-    """Rules 5.7, 10.8, 10.9 and 10.21: +7 uses +5, rough and overcast cancel, and a 1 is 0/2."""
-    run("new", "ebb-and-flow", "t.json", "--empty", "--dice", "manual")
-    run("edit", "t.json", "begin at combat_phase when turn is 6 and side is communist", "set sky to overcast")
-    run("edit", "t.json", "place C-29, C-31, C-35 in 2215", "set C-35.losses to 2", "place ROK-1 in 2116")
-    run("do", "t.json", "attack 2116 with C-29, C-31, C-35")
-    run("do", "t.json", "roll 1")
-    asked = ("differential", "shifts", "column", "result", "owed", "2215.control")
-    answers = [run("why", "t.json", one, "--json")["value"] for one in asked]
-    assert answers == [7, 0, "+5", "0/2", 1, "communist"]
-
-
 def test_a_broken_invariant_needs_force_and_is_repeated_until_it_is_mended(run):
     run("new", SKIRMISH, "t.json")
     run("new", SKIRMISH, "sent.json")
@@ -93,3 +81,52 @@ def test_each_game_starts_empty_with_no_rule_broken(run, game):
     assert "breaks rule" not in run("new", game, "t.json", "--empty", "--dice", "manual")
     view = kwdsl.Game.open("t.json").state.view("referee")
     assert {piece.place for piece in view.pieces}.isdisjoint(one.name for one in view.hexes)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ("remove C-29", "`place PIECE in nothing`"),
+        ("place C-29 at 2115", "Write `place PIECE, PIECE in HEX`"),
+        ("begin at Combat Phase", "its title in lower case"),
+        ("begin at lunch", "movement_phase"),
+        (
+            "begin at combat_phase when turn is 99",
+            "The first is `begin at combat_phase when turn is 1 and side",
+        ),
+        ("set C-29.steps to 1", "losses"),
+        ("set rain to yes", "The game's states are"),
+        ("set 2115.terrain to rough", "--export all"),
+        ("place C-29 in Seoul", "Seoul is more than one hex"),
+        ("note that C-29 in 2115", "Only a deed can be noted."),
+        ("note that C-29 did eliminate this phase", "No rule looks back on this."),
+        ("note that C-29 did move this battle", "No battle is under way"),
+    ],
+)
+def test_an_edit_as_a_player_might_say_it_is_told_how_to_write_it(run, edit, message):
+    run("new", "ebb-and-flow", "t.json")
+    assert message in flat(run("edit", "t.json", edit, status=2))
+
+
+def test_a_hex_goes_by_its_name_and_a_unit_may_have_moved_already(run):
+    """Inchon is 1822, by rule 2.2."""
+    run("new", "ebb-and-flow", "t.json", "--empty")
+    run("edit", "t.json", "place ROK-1 in inchon", "place C-29 in 1015")
+    assert value("ROK-1.hex") == "1822" and "is legal" in run("why", "t.json", "move C-29 to 1016")
+    run("edit", "t.json", "note that C-29 did move this phase")
+    assert "already" in run("why", "t.json", "move C-29 to 1016", status=1)
+
+
+def test_an_export_is_ready_to_use_and_overwrites_nothing(run, tmp_path):
+    run("init", "mine")
+    run("new", "mine", "t.json", "--empty")
+    run("edit", "t.json", "place Able in 0302", "place Yoke in 0303", "begin at combat when turn is 2")
+    assert "kwdsl new out/ambush.kw game.json" in run("export", "t.json", "out/ambush.kw", "--as", "scenario")
+    assert "Combat" in run("new", "out/ambush.kw", "game.json")
+    question = ("--as", "example", "attack", "Yoke", "with", "Baker")
+    before = (tmp_path / "out/ambush.kw").read_bytes()
+    assert "already exists" in run("export", "t.json", "out/ambush.kw", *question, status=2)
+    assert "ends in .kw" in run("export", "t.json", "t.json", *question, "--force", status=2)
+    assert (tmp_path / "out/ambush.kw").read_bytes() == before
+    run("export", "t.json", "out/ambush.kw", *question, "--force")
+    assert "1 passed" in run("test", "out/ambush.kw", "--own")

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from kwdsl_interpreter.errors import Span
 
-from .expressions import Expr, Field, Guard, Read
+from .expressions import Expr, Field, Guard, Read, Tally
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -126,6 +126,14 @@ class Reveal(_Node):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Note(_Node):
+    """Count deeds as done at least `times` times, without doing them. They differ only in their subjects."""
+
+    deeds: tuple[Tally, ...]
+    times: int = 1
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Win(_Node):
     """End the game. `because` is the guard of the handler that this stands in, for the explanation."""
 
@@ -205,6 +213,7 @@ Instruction = (
     | Place
     | Walk
     | Reveal
+    | Note
     | Win
     | Decide
     | Chance

@@ -10,12 +10,14 @@ from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.expressions import NO_RULE, Expr, Guard, Read
+from kwdsl_interpreter.ir.expressions import NO_RULE, Const, Expr, Guard, Read
 from kwdsl_interpreter.ir.program import PLACES, Beginning
 from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.limits import check_deadline
+from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import NO_ENTRIES, Frame, Position
 
+from .landmarks import landmarks
 from .run import STEP_LIMIT, Happening, Machine
 from .updates import placed, snapshot
 
@@ -27,7 +29,7 @@ class Start(NamedTuple):
     condition: Expr
 
 
-Change = i.Store | i.Place | i.Open | Start
+Change = i.Store | i.Place | i.Open | i.Note | Start
 Cause = Literal["waits", "fails", "wins", "plays"]
 """A rule needs a decision or a die; cannot be worked out here; ends the game; or changes more than hexes."""
 
@@ -174,11 +176,24 @@ class Editor(Machine):
         after = after.popped().pushed(after.top._replace(pc=0, fields=NO_ENTRIES))
         span = start.condition.span
         guard = Guard(t.TRUTH, span, NO_RULE, start.condition)
-        found = self.seek(after, Beginning(start.occasion, start.condition, 0, guard))
+        try:
+            found = self.seek(after, Beginning(start.occasion, start.condition, 0, guard))
+        except Fault as fault:
+            raise Fault(f"{fault.message} {self._first_of(after, start.occasion, guard)}".strip(), fault.span) from None
         # To whatever looks back, the occasions that are open from here on began at this moment.
         self._note(i.ResetSnapshots(NO_RULE, span), position, Position(found.facts, after.stack))
         self._has_started = True
         return found
+
+    def _first_of(self, origin: Position, occasion: str, guard: Guard) -> str:
+        """How to name the first such occasion, which shows what a condition can go by."""
+        try:
+            first = self.seek(origin, Beginning(occasion, Const(t.TRUTH, guard.span, True), 0, guard))
+        except Fault:
+            return "It comes only of a decision or a die, so begin at the phase that leads to it and play on."
+        words, marks = Words(self.program), landmarks(self.program, first, list(first.frames())[::-1], occasion)
+        tests = " and ".join(f"{mark.name} is {words.token(mark.value, mark.type)}" for mark in marks)
+        return f"The first is `begin at {occasion} when {tests}`." if tests else ""
 
 
 def _points(position: Position) -> list[tuple[int, int]]:

@@ -18,7 +18,7 @@ from kwdsl_interpreter.limits import CLOCK, DIGIT_LIMIT, check_deadline
 from kwdsl_interpreter.position import EMPTY_STACK, Ending, Entries, Frame, Position
 from kwdsl_interpreter.routes.steps import Path
 
-from .updates import placed, snapshot, stored, tallied
+from .updates import noted, placed, snapshot, stored, tallied
 from .walking import obstacle
 
 STEP_LIMIT = 200_000
@@ -216,6 +216,8 @@ class Machine:
                 return self._ended(step, position)
             case i.Reveal():
                 return self._reveal(step, position)
+            case i.Note():
+                return self._noted(step, position)
             case i.Cancel():
                 return self._note(step, position, _onward(self._cancelled(step, position)))
             case i.Abandon():
@@ -279,6 +281,15 @@ class Machine:
     def _reveal(self, step: i.Reveal, position: Position) -> Position:
         pieces = self._value(step.pieces, position)
         after = position.changed(step.occasion, lambda f: f._replace(revealed=f.revealed.update(pieces)))
+        return self._note(step, position, _onward(after))
+
+    def _noted(self, step: i.Note, position: Position) -> Position:
+        after = position
+        for deed in step.deeds:
+            if position.frame(deed.occasion) is None:
+                raise Fault(f"No {deed.occasion} is under way, so nothing has been done in it.", deed.span)
+            subject = self.evaluator.needed(deed.subject, position, {}) if deed.subject else None
+            after = noted(self.program, after, deed.occasion, (deed.deed, deed.parameter, subject), step.times)
         return self._note(step, position, _onward(after))
 
     def _win(self, step: i.Win, position: Position) -> Position:
@@ -416,6 +427,8 @@ def _only_steers(step: i.Instruction) -> bool:
         case i.Store():
             return isinstance(step.into, Field)
         case i.Place() | i.Walk() | i.Reveal() | i.Win() | i.Decide() | i.Chance() | i.Commit() | i.Cancel():
+            return False
+        case i.Note():
             return False
         case _:
             assert_never(step)

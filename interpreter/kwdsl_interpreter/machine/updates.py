@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import partial
 
+from pyrsistent import plist
+
 from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.position import Frame, Position, TallyKey
@@ -57,6 +59,16 @@ def tallied(program: Program, position: Position, deeds: tuple[str, ...]) -> Pos
             keys = [(deed, parameter, one) for one in (given if isinstance(given, frozenset) else (given,))]
             position = position.changed(occasion, partial(_counted, keys), every=True)
     return position
+
+
+def noted(program: Program, position: Position, occasion: str, key: TallyKey, times: int) -> Position:
+    """Raise a count to `times` in the innermost such occasion and in those around it, wherever some rule keeps it."""
+    frames, (deed, parameter, _) = list(position.frames()), key
+    first = next(depth for depth, frame in enumerate(frames) if occasion in frame.names)
+    for depth, frame in enumerate(frames[first:], first):
+        if any((deed, name, parameter) in program.tallies for name in frame.names):
+            frames[depth] = frame._replace(tallies=frame.tallies.updated({key: max(times, frame.tallies.get(key, 0))}))
+    return position._replace(stack=plist(frames))
 
 
 def snapshot(program: Program, position: Position, names: tuple[str, ...]) -> tuple[tuple[int, Value], ...]:

@@ -95,7 +95,7 @@ def effect_of(engine: Engine, happening: Happening, side: str | None, past: Past
             return None
         case None | i.Jump() | i.Instead() | i.Next() | i.Open() | i.Commit() | i.End() | i.Abandon():
             return None
-        case i.Decide() | i.ResetSnapshots():
+        case i.Decide() | i.ResetSnapshots() | i.Note():
             return None
         case _:
             assert_never(step)

@@ -179,7 +179,7 @@ class Declarations:
                 return None
             case ast.DoStatement() | ast.SetStatement() | ast.PlaceStatement() | ast.RevealStatement():
                 return None
-            case ast.DecideStatement() | ast.PayStatement():
+            case ast.DecideStatement() | ast.PayStatement() | ast.NoteStatement():
                 return None
             case ast.EndStatement() | ast.CancelStatement() | ast.WinStatement():
                 return None

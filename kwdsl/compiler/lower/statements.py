@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol, assert_never
 from kwdsl.compiler.check.coercion import article, coerced, fits
 from kwdsl.compiler.check.expressions import Checker
 from kwdsl.compiler.check.names import Scope
+from kwdsl.compiler.check.notes import noted
 from kwdsl.compiler.check.resolve import OWED
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.compiler.syntax import ast
@@ -171,6 +172,8 @@ class Code:
             case ast.RevealStatement():
                 self.names.occasion(node.until)
                 self.emit(i.Reveal(rule, span, self._pieces(node.pieces, scope), node.until.text))
+            case ast.NoteStatement():
+                self.emit(noted(node, self.checker, scope, rule))
             case ast.EndStatement():
                 self.names.occasion(node.occasion)
                 self.emit(i.End(rule, span, node.occasion.text))

@@ -258,6 +258,7 @@ _STATEMENTS: dict[str, _Builder] = {
     "move": _tagged(ast.PlaceStatement, ast.Placing.MOVE_TO),
     "walk": _tagged(ast.PlaceStatement, ast.Placing.MOVE_ALONG),
     "reveal": ast.RevealStatement,
+    "recall": ast.NoteStatement,
     "several": _listed(ast.PieceList),
     "call": _optional_list(ast.Invocation, 1),
 }

@@ -174,6 +174,7 @@ class Examples:
                 | ast.SetStatement()
                 | ast.PlaceStatement()
                 | ast.RevealStatement()
+                | ast.NoteStatement()
             ):
                 return [RunStep(node.span, self.lowering.blocks.scene([node], NO_RULE, Scope(loose=True)))]
             case _:

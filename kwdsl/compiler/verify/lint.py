@@ -216,7 +216,7 @@ def _leaves_block(statement: ast.Statement) -> bool:
             return False
         case ast.RollStatement() | ast.DrawStatement() | ast.DoStatement() | ast.FixStatement():
             return False
-        case ast.SetStatement() | ast.PlaceStatement() | ast.RevealStatement():
+        case ast.SetStatement() | ast.PlaceStatement() | ast.RevealStatement() | ast.NoteStatement():
             return False
         case _:
             assert_never(statement)

@@ -26,7 +26,7 @@ from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.position import Position
 
 from .course import Course
-from .facts import Fact, literal, statements
+from .facts import Fact, deeds, literal, statements, with_facts
 from .scene import Scene, Scenes, action_under_way
 from .variant import WIDTH, Heading, rulebook_arguments, string, variant_text, with_variant
 
@@ -43,6 +43,8 @@ class Script(NamedTuple):
     scene: Scene
     facts: list[Fact]
     actions: list[str]
+    late: list[Fact]
+    """Deeds that are noted once the occasion has opened."""
 
 
 def example(course: Course, question: str, heading: Heading) -> str:
@@ -56,7 +58,10 @@ def example(course: Course, question: str, heading: Heading) -> str:
     failure = ""
     for script in (_shrunk(whole, asked, answer), whole):
         body = [f"example {string(asked.title)}", *([f"    using {', '.join(settings)}"] if settings else [])]
-        body += [f"    {script.scene.line}", *statements(program, script.facts, indent=4), *_plays(script.actions)]
+        body += [f"    {script.scene.line}", *statements(program, script.facts, indent=4)]
+        if script.late:
+            body += [f"    play until {script.scene.occasion}", *statements(program, script.late, indent=4)]
+        body += _plays(script.actions)
         body.append(f"    {asked.expectation(answer)}")
         if not (failure := _failure(course.turn, body)):
             command = f"Run it with: kwdsl test {rulebook_arguments(course.game, heading)} --own"
@@ -140,6 +145,9 @@ def _tried(script: Script, asked: Asked) -> Explanation | None:
     with rules.running:
         try:
             position = script.scene.started(machine, script.facts)
+            if any(position.frame(fact.name) is None for fact in script.late):
+                return None
+            position = with_facts(rules.program, position, script.late)
             for action in script.actions:
                 if (answer := Turn(rules, position).legal_answer(action, None)) is None:
                     return None
@@ -159,7 +167,9 @@ def _scripts(course: Course) -> Iterator[Script]:
         if not (position.ending or action_under_way(position)):
             with rules.running:
                 found = list(islice(scenes.around(position), 2))
-            yield from (Script(scene, scene.facts_of(rules.program, position), actions) for scene in found)
+            for scene in found:
+                late = [fact for depth, fact in deeds(rules.program, position) if depth >= scene.depth]
+                yield Script(scene, scene.facts_of(rules.program, position), actions, late)
 
     def point(position: Position) -> list[tuple[int, int]]:
         return [(frame.block, frame.pc) for frame in position.frames()]
@@ -201,19 +211,22 @@ def _shrunk(script: Script, asked: Asked, answer: Explanation) -> Script:
         return found is not None and _grounds(found) == grounds
 
     script = script._replace(actions=_fewest(script.actions, lambda some: holds(script._replace(actions=some))))
+    script = script._replace(late=_fewest(script.late, lambda some: holds(script._replace(late=some))))
     reasons = [one for top in answer.reasons for one in top.walk()]
     names = {name for one in reasons for name in (*one.pieces, *one.hexes)}
     names.update(re.findall(r"[\w/-]+", " ".join((asked.text, *script.actions))))
 
+    def is_of_hex(fact: Fact) -> bool:
+        return fact.sort == "state" and program.attributes[fact.name].owner == "hex"
+
     def is_mentioned(fact: Fact) -> bool:
         if not isinstance(fact.subject, int):
             return True
-        if fact.sort == "state" and program.attributes[fact.name].owner == "hex":
-            return program.board.labels[fact.subject] in names
-        return program.pieces[fact.subject].name in names
+        return (program.board.labels[fact.subject] if is_of_hex(fact) else program.pieces[fact.subject].name) in names
 
     mentioned = [fact for fact in script.facts if is_mentioned(fact)]
     others = [fact for fact in script.facts if not is_mentioned(fact)]
+    others.sort(key=lambda fact: (is_of_hex(fact), fact.subject))  # A piece's place and states stand or fall together.
 
     def of(*kept: list[Fact]) -> Script:
         wanted = {fact for some in kept for fact in some}

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from os.path import commonprefix
 from pathlib import PurePath
 
 from kwdsl.compiler.diagnostics import RulebookError
@@ -16,7 +17,7 @@ from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.position import Frame, Position
 
 from .course import Course
-from .facts import Fact, changes, statement, statements
+from .facts import Fact, changes, deed_text, deeds, statement, statements
 from .scene import Scene, Scenes, action_under_way, outermost_first
 from .variant import Heading, rulebook_arguments, string, variant_text, with_variant
 
@@ -59,14 +60,15 @@ def scenario(course: Course, heading: Heading, *, force: bool) -> str:
         if value != program.attributes[name].values:
             chosen.append(f"--option {shlex.quote(name if value is True else f'{name}={value}')}")
     command = " ".join(("Play it with: kwdsl new", rulebook_arguments(course.game, heading), "game.json", *chosen))
-    notes = (f"It differs from the position that it was made from. {caveat}" for caveat in caveats)
+    notes = [f"Unlike the position that it was made from: {caveat}" for caveat in caveats]
+    notes += _looking_back(turn, started)
     title = capitalised(" ".join(PurePath(heading.file).stem.replace("_", "-").split("-")))
     return variant_text(course.game, heading, title, [command, *notes], body)
 
 
 def _closest(course: Course) -> tuple[Scene, list[Fact]]:
     """The scene and facts that start at the position, or else those that come nearest."""
-    turn, tried = course.turn, list[tuple[bool, int, int, Scene, list[Fact]]]()
+    turn, tried = course.turn, list[tuple[int, int, int, Scene, list[Fact]]]()
     program, machine = turn.rules.program, turn.rules.engine.machine
     for scene in Scenes(turn.rules, course.game.timeline.terms.settings).around(turn.position):
         facts = scene.facts_of(program, turn.position)
@@ -77,7 +79,7 @@ def _closest(course: Course) -> tuple[Scene, list[Fact]]:
                 break
             if not (caveats := list(differences(turn, started))):
                 return scene, facts
-            tried.append((_point(started) != _point(turn), len(caveats), len(tried), scene, facts))
+            tried.append((-len(commonprefix([_point(started), _point(turn)])), len(caveats), len(tried), scene, facts))
             if is_retry or not (wrong := changes(program, started.position, turn.position)):
                 break
             facts = _before_opening(course, scene, facts, wrong)
@@ -100,12 +102,13 @@ def _before_opening(course: Course, scene: Scene, facts: list[Fact], wrong: list
         opening = happening.before
     doubled = {(fact.name, fact.subject) for fact in wrong}
     earlier = (fact for fact in changes(program, scene.bare, opening) if (fact.name, fact.subject) in doubled)
-    return [*(fact for fact in facts if (fact.name, fact.subject) not in doubled), *earlier]
+    return [*earlier, *(fact for fact in facts if (fact.name, fact.subject) not in doubled)]
 
 
-def _point(turn: Turn) -> list[object]:
+def _point(turn: Turn) -> list[str]:
+    """The open occasions, and the decision in the innermost."""
     frames = outermost_first(turn.position)
-    return [*(frame.names for frame in frames), *(frame.pc for frame in frames[-1:])]
+    return [*(frame.names[0] for frame in frames), *(str(frame.pc) for frame in frames[-1:])]
 
 
 def _point_text(turn: Turn) -> str:
@@ -122,31 +125,41 @@ def differences(wanted: Turn, found: Turn) -> Iterator[str]:
     if wrong := changes(program, wanted.position, found.position):
         done = _some([f"`{statement(program, [fact])}`" for fact in wrong])
         yield f"The rules change it as play starts, as if by {done}."
-    looking_back = []
+    kept = set(deeds(program, found.position))
+    if lost := [fact for depth, fact in deeds(program, wanted.position) if (depth, fact) not in kept]:
+        yield f"It forgets that {_some([f'`{deed_text(program, [fact])}`' for fact in lost])}."
+    watches = {watch.key for watch in program.watches}
     for frame, other in zip(outermost_first(wanted.position), outermost_first(found.position), strict=False):
         if frame.names != other.names:
             break
         name = program.blocks[frame.block].title or frame.names[0]
-        if frame.tallies != other.tallies:
-            deeds = {str(key[0]) for key, _ in frame.tallies.items() ^ other.tallies.items()}
-            named = [f"`{deed}`" for deed in sorted(deeds) if deed in program.occasions] or ["what has held throughout"]
-            yield f"It forgets what has been done so far in {name}: {_some(named)}."
+        if any(key[0] in watches for key in frame.tallies.keys() ^ other.tallies.keys()):
+            yield f"It forgets what has and has not held throughout {name}."
         if keys := [key for key in _fields(program, frame) if _differs(frame, other, key)]:
-            named = [f"`{key}`" for key in keys if "#" not in key] or ["what comes next"]
-            yield f"It forgets what has been settled in {name}: {_some(named)}."
+            if named := [f"`{key}`" for key in keys if "#" not in key]:
+                yield f"It forgets what has been settled in {name}: {_some(named)}."
+            else:
+                yield f"The rest of {name} goes in its usual order, whatever was chosen earlier."
         if frame.revealed != other.revealed:
             yield f"It hides again the pieces that were revealed for {name}."
-        if frame.start != other.start:
-            looking_back.append(name)
-    if looking_back:
-        yield f"Rules that look back to the start of {listed(looking_back, 'or')} see the scenario's set-up."
+
+
+def _looking_back(wanted: Turn, found: Turn) -> Iterator[str]:
+    """Every scenario is its own past, so this is noted and needs no force."""
+    frames = zip(outermost_first(wanted.position), outermost_first(found.position), strict=False)
+    names = [frame.names[0] for frame, other in frames if frame.names == other.names and frame.start != other.start]
+    if names:
+        yield f"Rules that look back to the start of {listed(names, 'or')} see the pieces as they are set up here."
 
 
 def _fields(program: Program, frame: Frame) -> list[str]:
     """Those that rules can name, and those that steer: what is left of each loop, and which statements were moved."""
-    stores = (step for step in program.blocks[frame.block].code if isinstance(step, i.Store) and step.quiet)
+    code = program.blocks[frame.block].code
+    stores = (step for step in code if isinstance(step, i.Store) and step.quiet)
     steering = {step.into.key for step in stores if isinstance(step.into, Field)}
-    return [key for key in frame.fields if "#" not in key or key in steering]
+    loops = (step for step in code if isinstance(step, i.Next) and frame.pc >= step.target)
+    spent = {step.variable.key for step in loops if isinstance(step.variable, Field)}
+    return [key for key in frame.fields if key in steering or not ("#" in key or key in spent)]
 
 
 def _differs(frame: Frame, other: Frame, key: str) -> bool:

@@ -10,13 +10,13 @@ from kwdsl.compiler.diagnostics import Problem
 from kwdsl.referee.rules import CompiledRules
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.ir import instructions as i
-from kwdsl_interpreter.ir.expressions import NO_RULE, Guard, Read
+from kwdsl_interpreter.ir.expressions import NO_RULE, Guard
 from kwdsl_interpreter.ir.program import Beginning, Program
 from kwdsl_interpreter.ir.types import TRUTH, Form, Value
-from kwdsl_interpreter.machine import Machine, Start
+from kwdsl_interpreter.machine import Machine, Start, landmarks
 from kwdsl_interpreter.position import Frame, Position
 
-from .facts import Fact, changes, with_facts, written
+from .facts import Fact, changes, deeds, shelved, with_facts, written
 
 _UNWRITABLE = Form.PATH, Form.MAP, Form.LIST
 
@@ -35,7 +35,8 @@ class Scene(NamedTuple):
 
     def facts_of(self, program: Program, position: Position) -> list[Fact]:
         """What makes it like a position inside the occasion."""
-        found, scope = changes(program, self.bare, position), program.occasions[self.occasion].scope[:-1]
+        found = shelved(program, position, changes(program, self.bare, position))
+        scope = program.occasions[self.occasion].scope[:-1]
         named = set[str]()
         for was, frame in reversed(list(zip(outermost_first(self.bare), outermost_first(position), strict=False))):
             types = program.occasions[frame.names[0]].fields if frame.names[0] in scope else {}
@@ -44,7 +45,7 @@ class Scene(NamedTuple):
                 if is_new and key not in named and type_.form not in _UNWRITABLE:
                     found.append(Fact("field", key, frame.names[0], frame.fields[key]))
             named.update(types)
-        return found
+        return [*found, *(fact for depth, fact in deeds(program, position) if depth < self.depth)]
 
     def started(self, machine: Machine, facts: Iterable[Fact]) -> Position:
         """The first decision, as `Machine.start` would find it with those facts as the statements. Raises `Fault`."""
@@ -85,8 +86,9 @@ class Scenes:
 
     def _scene(self, position: Position, around: list[Frame], occasion: str) -> Scene | None:
         """The shortest condition that leads inside the same occasions, in the same rounds of their loops."""
-        counters, fields = self._tests(position, around, occasion)
-        for tests in dict.fromkeys(((*counters, *fields), counters)):
+        marks = landmarks(self.program, position, around, occasion)
+        every = {f"{mark.name} is {written(self.program, mark.value, mark.type)}": mark for mark in marks}
+        for tests in dict.fromkeys((tuple(every), tuple(test for test, mark in every.items() if mark.is_state))):
             for _ in around:
                 line = f"begin at {occasion} when {' and '.join(tests)}" if tests else f"begin at {occasion}"
                 if (bare := self._seek(line)) is None:
@@ -99,26 +101,6 @@ class Scenes:
                     break
                 tests = (*tests, f"within {missing[0]}")
         return None
-
-    def _tests(self, position: Position, around: list[Frame], occasion: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """On the states that the open loops count, and on the fields that are their variables or are parameters."""
-        program, counters, fields = self.program, {}, {}
-        for frame in around:
-            block, varying = program.blocks[frame.block], []
-            for step in block.code[: frame.pc]:
-                if isinstance(step, i.Next) and frame.pc < step.target:
-                    if isinstance(variable := step.variable, Read):
-                        state = program.attributes[variable.attribute]
-                        counters[state.name] = written(program, position.facts[state.column or 0], state.type)
-                    else:
-                        varying.append(variable.key)
-            if frame.names[0] in program.occasions[occasion].scope:
-                types = program.occasions[frame.names[0]].fields | dict(block.parameters)
-                for key in (*(name for name, _ in block.parameters), *varying):
-                    if key in types and types[key].form not in _UNWRITABLE:
-                        fields[key] = written(program, frame.fields[key], types[key])
-        first, second = (tuple(f"{name} is {value}" for name, value in one.items()) for one in (counters, fields))
-        return first, second
 
     def _seek(self, line: str) -> Position | None:
         if line not in self._sought:

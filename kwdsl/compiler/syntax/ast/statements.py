@@ -190,7 +190,14 @@ class RevealStatement(Node):
     until: Identifier
 
 
-Effect = DoStatement | FixStatement | SetStatement | PlaceStatement | RevealStatement
+@node
+class NoteStatement(Node):
+    """`note that Able did move this phase`"""
+
+    deed: Expression
+
+
+Effect = DoStatement | FixStatement | SetStatement | PlaceStatement | RevealStatement | NoteStatement
 """The statements that may also stand in an example."""
 Compound = PhaseStatement | StepStatement | ForLoop | RepeatLoop | IfStatement | Otherwise
 """The statements that have a block."""
@@ -217,7 +224,7 @@ def body_of(statement: Statement) -> Body:
             return ()
         case DecideStatement() | PayStatement() | RollStatement() | DrawStatement():
             return ()
-        case EndStatement() | CancelStatement() | WinStatement():
+        case EndStatement() | CancelStatement() | WinStatement() | NoteStatement():
             return ()
         case _:
             assert_never(statement)
