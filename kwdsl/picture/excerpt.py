@@ -23,14 +23,20 @@ class Excerpt(NamedTuple):
     is_marked: bool
 
 
-def excerpt(view: View, hexes: Collection[str], pieces: Collection[str]) -> Excerpt | None:
-    """Names that the view does not have are ignored. If none is left, it is the whole map; or None, with no map."""
+def excerpt(view: View, names: Collection[str], focus: Collection[str]) -> Excerpt | None:
+    """The hexes and pieces in `names` are marked, and those in `focus` are in sight. It is None if there is no map.
+
+    Names that are not on the map are ignored. With none in `focus` it shows all that are marked, or the whole map.
+    """
     if not view.hexes:
         return None
     board, now, grid = layers(view), position(view), Grid(view)
-    stacks = {place: names for place, names in now.stacks.items() if place in board.centres}
-    marked = [name for name in board.centres if name in hexes or any(one in pieces for one in stacks.get(name, ()))]
-    left, top, width, height = box = _around([board.centres[name] for name in marked], board.bounds)
+    stacks = {place: stack for place, stack in now.stacks.items() if place in board.centres}
+    marked, central = (
+        [place for place in board.centres if any(one in wanted for one in (place, *stacks.get(place, ())))]
+        for wanted in (names, focus)
+    )
+    left, top, width, height = box = _around([board.centres[name] for name in central or marked], board.bounds)
     in_sight = {
         name
         for name, (x, y) in board.centres.items()
@@ -39,9 +45,9 @@ def excerpt(view: View, hexes: Collection[str], pieces: Collection[str]) -> Exce
     corners = " ".join(f"{number(0.93 * x)},{number(0.93 * y)}" for x, y in grid.corners)
     outline = tag("polygon", points=corners, fill=_MARK, fill_opacity=0.12, stroke=_MARK, stroke_width=2.5)
     parts = [board.base, now.under, *(moved(outline, *board.centres[name]) for name in marked)]
-    for place, names in stacks.items():
+    for place, stack in stacks.items():
         if place in in_sight:
-            counters = [(now.counters[name], name in pieces) for name in names]
+            counters = [(now.counters[name], name in names) for name in stack]
             parts.append(moved(_stack(counters), *board.centres[place]))
     frame = tag("rect", x=left, y=top, width=width, height=height)
     drawn = tag("rect", x=left, y=top, width=width, height=height, fill=PAPER) + "".join(parts) + now.over

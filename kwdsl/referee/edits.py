@@ -175,6 +175,7 @@ def _breach(turn: Turn, guard: Guard) -> str:
         explainer_at(engine, position, _viewer(turn)).facts(guard.condition, position, {}),
     )
     shown = Explanation(question="", verdict="value", summary="", reasons=tuple(facts)).text(1)
+    shown = shown.partition("\nThis rests on ")[0]
     lines = [line.strip().removeprefix("- ") for line in shown.splitlines() if line.strip()]
     if veil and any(one.role == "secret" or "/" in "".join(one.pieces) for fact in facts for one in fact.walk()):
         return f"With stand-ins for what is hidden, the position breaks rule {rule.label}: {rule.statement}"

@@ -5,17 +5,23 @@ from typing import NamedTuple
 
 from kwdsl.record.entries import Edit
 from kwdsl.record.playthrough import Playthrough
+from kwdsl.referee.edits import breaches
 from kwdsl.referee.supposing import supposed
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.explain.history import LOOK_BACK
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.machine import Happening
+from kwdsl_interpreter.results import View
 
 
 class Move(NamedTuple):
     before: Turn
     action: str
     """As the referee would type it, with every piece under its own name."""
+
+
+def _move(turn: Turn, text: str) -> Move:
+    return Move(turn, turn.text(turn.admit(text), turn.words(None)))
 
 
 class Course:
@@ -33,20 +39,27 @@ class Course:
 
     def why(self, question: str) -> Explanation:
         if self.suppositions:
-            return self.game.why_supposing(question, self.count, self.side, self.supposed)
+            return self.game.why_supposing(question, self.count, self.supposed.chooser, self.supposed)
         return self.game.why(question, self.count, self.side)
+
+    def view(self) -> View:
+        return self.supposed.view() if self.suppositions else self.turn.view(self.viewer)
+
+    def warnings(self) -> list[str]:
+        """What is taken for granted in the suppositions, and each invariant that the side can know to be broken."""
+        is_plain = not self.turn.position.veil
+        return list(dict.fromkeys([*self.supposed.warnings(), *(breaches(self.turn, self.viewer) if is_plain else ())]))
 
     def moves(self) -> Iterator[Move]:
         """The actions since the last edit, latest first."""
-        for step, text in zip(reversed(self.supposed.steps), reversed(self.suppositions), strict=False):
-            if (answer := step.before.legal_answer(text, None)) is None:
+        for step in reversed(self.supposed.steps):
+            if step.statements is not None:
                 return
-            yield Move(step.before, step.before.text(answer, step.before.words(None)))
+            yield _move(step.before, step.text)
         for count in reversed(range(self.count)):
             if isinstance(text := self.game.actions[count], Edit):
                 return
-            turn = self.game.turn_at(count)
-            yield Move(turn, turn.text(turn.admit(text), turn.words(None)))
+            yield _move(self.game.turn_at(count), text)
 
     def happenings(self) -> Iterator[Happening]:
         """Latest first."""

@@ -30,10 +30,12 @@ def exported(course: Course, kind: str, question: str, heading: Heading, *, forc
 
 def _check_nothing_hidden(course: Course, kind: str) -> None:
     """The test is what the rules can hide, since what they hide at present may itself be a secret."""
-    turn = course.turn
+    turn = course.game.turn_at(course.count)
     if hideable := turn.words(course.viewer).visibility.hideable:
         rule = turn.rules.engine.rules[min(rule for names in hideable.values() for rule in names.values())]
         raise UsageError(
             f"Rule {rule.label} can hide things from {course.viewer}, and the {kind} would name them."
             " Export it as the referee, or export a page, which holds only what a side may see."
         )
+    if course.turn.position.veil:
+        raise UsageError(f"A supposed figure cannot go into the {kind}. Export a page, or change it in a variant.")

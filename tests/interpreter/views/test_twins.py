@@ -137,6 +137,7 @@ CALLS = [
     lambda m, at: ("battle", {"odds": False}),
     lambda m, at: ("battle", {"at": at, "odds": False}),
     lambda m, at: ("charts", {}),
+    lambda m, at: ("export", {"kind": "page", "question": m.names[-1], "suppose": m.actions[:1], "force": True}),
     lambda m, at: ("compare_odds", {"at": at}),
     lambda m, at: ("view", {"suppose": m.actions[:1]}),
     lambda m, at: ("why", {"question": m.questions[0], "suppose": m.actions[:1]}),
