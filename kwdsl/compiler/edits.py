@@ -28,8 +28,8 @@ _FORMS = (
     " `note that PIECE did ACTION this phase` or `begin at PHASE when CONDITION`."
 )
 _ONLY_STATES = (
-    "An edit sets only a `state`. Options are chosen for a new game. To use the values on your own map or counters,"
-    " type them into the sheets that `kwdsl variant GAME DIR --export all` writes, and start with `--variant DIR`."
+    "An edit sets only a `state`, and options are chosen for a new game. A variant changes what is printed:"
+    " `kwdsl variant GAME DIR --export all` writes sheets to correct. `--suppose` changes it for one question."
 )
 _FORM_OF = {
     "place": "Write `place PIECE, PIECE in HEX`, or `place PIECE on CARRIER`.",
