@@ -102,7 +102,10 @@ class Turn:
         if not isinstance(pending, Chance):
             return {}
         with self.rules.running:
-            found = chances(self.rules.engine.fast, self.position, pending)
+            fast = self.rules.engine.fast
+            if self.position.veil and pending.pool and not fast.value(pending.pool, self.position, {}):
+                return {}  # The pieces to draw from are unseen, and so were left out.
+            found = chances(fast, self.position, pending)
         return {ChanceResult(value): chance for value, chance in found.items()}
 
     def sample(self, random: Random) -> Answer:

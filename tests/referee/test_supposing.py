@@ -107,3 +107,16 @@ def test_a_hidden_printed_value_has_a_stand_in_until_it_is_guessed(write):
     red = {start.ask(f"{name}.strength").value for name in start.ask("each unit where unit.side is red").value}
     assert start.suppose("").ask("Yoke.strength", "referee").value in red
     assert start.suppose("set Yoke.strength to 9").ask("Yoke.strength").value == 9
+
+
+def test_a_draw_from_unseen_pieces_has_no_results_until_one_is_placed(write):
+    rule = """rule S "Blue draws from a cup that red cannot see into."
+    box cup
+    hide place of unit from red when unit in cup
+    before movement when turn is 1 and side is red
+        place Yoke, Zebra in cup
+        draw pick from cup.units
+"""
+    start = kwdsl.load(write("v.kw", f'variant "V" of "{SKIRMISH}"\n{rule}')).start()
+    assert start.suppose("", side="red").choices() == []
+    assert [one.text for one in start.suppose("place Yoke in cup", side="red").choices()] == ["draw Yoke"]

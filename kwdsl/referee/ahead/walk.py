@@ -161,7 +161,7 @@ class Walk:
                 return taking(stop, _plainest(turn))
         if later := self._skipped(turn):
             return Stop(later, stop.played)
-        return taking(stop, _plainest(turn))
+        return taking(stop, _plainest(turn)) if isinstance(pending, Prompt) or turn.chances() else None
 
     def _skipped(self, turn: Turn) -> Turn | None:
         """As `begin at` the phase or step of the action, but only forward. None if that is open already."""

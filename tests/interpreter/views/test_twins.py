@@ -62,7 +62,7 @@ def to_come(m):
     """An action from a few decisions on, which is found on the stand-ins and so is the same for both twins."""
     state, random = m.state.suppose("", side=m.side), Random(m.side)
     for _ in range(3):
-        if state.actor:
+        if state.actor and (state.actor != "chance" or state.chances()):
             state = state.apply("done" if state.decision.decline else state.sample(random))
     return [state.sample(random).text] if state.decision and state.actor != "chance" else []
 
