@@ -59,6 +59,17 @@ def test_a_preview_shows_only_what_every_side_sees(service, variant, blind):
     assert "Able" not in preview(f"hide strength of unit from {blind} when unit is Able")
 
 
+def test_a_preview_looks_past_an_optional_question_that_comes_before_the_armies(service, variant):
+    late = """rule H "Red may bluff before Blue arrives."
+    action bluff
+    before movement when turn is 1 and side is red
+        place Yoke, Zebra in casualties
+        red may bluff
+        place Yoke in 0501"""
+    svg = call(service, "preview", **variant(late)).svg
+    assert "Yoke" in svg and "Zebra" not in svg
+
+
 def test_a_preview_is_drawn_once(service, monkeypatch):
     first = call(service, "preview", game="skirmish").svg
     monkeypatch.setattr("kwdsl.referee.rules.CompiledRules.of", None)

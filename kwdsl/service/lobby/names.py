@@ -25,7 +25,7 @@ def file_name(typed: str) -> str:
     if not stem.isprintable():
         raise UsageError("A name cannot hold a tab, a line break or another invisible character.")
     if any(character in _FORBIDDEN for character in stem):
-        raise UsageError(f"A name is also a file's, so it cannot hold any of {' '.join(_FORBIDDEN)}")
+        raise UsageError(f"A file's name cannot hold any of these: {' '.join(_FORBIDDEN)}")
     if stem.startswith("."):
         raise UsageError("A name cannot begin with a dot, which would hide its file.")
     if _DEVICE.fullmatch(stem):

@@ -205,7 +205,7 @@ export class Setup {
     fill(
       this.#plan,
       side === WATCH ? "The bots play, and you see everything." : who,
-      scenarios.length > 1 && ` Scenario: ${titled(scenario)}.`,
+      scenarios.length > 1 && ` ${/^scenario/i.test(scenario) ? "" : "Scenario: "}${titled(scenario)}.`,
       extras.length > 0 && ` With ${listed(extras)}.`,
     );
     fill(this.#optionsTitle, `Options (${Object.keys(options).length + 1})`);
