@@ -128,7 +128,7 @@ def test_a_game_and_its_seats_survive_a_kill(tmp_path):
         try:
             assert act(http, seats["sides"]["blue"], "done", revision).json()["count"] == 2
             saved = http.post("v1/catalogue", json={"key": key}).json()["saved"]
-            assert saved == [{"name": seats["name"], "referee": seats["referee"]}]
+            assert [(one["name"], one["referee"]) for one in saved] == [(seats["name"], seats["referee"])]
         finally:
             process.kill()
 

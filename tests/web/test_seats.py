@@ -33,7 +33,8 @@ def seats_dialog(site, visit, seats):
 def test_a_side_changes_hands_only_when_that_is_confirmed(site, visit):
     seats = site.create("skirmish", players={"red": "link"})
     host, dialog = seats_dialog(site, visit, seats)
-    sent = []
+    sent, held = [], []
+    host.page.route("**/summarize", lambda route: held.append(route))  # No button may wait for a summary.
     host.page.on("request", lambda request: "players" in (request.post_data or "") and sent.append(request))
     for way_out in (dialog.get_by_text("Leave as it is").click, lambda: host.page.keyboard.press("Escape")):
         expect(dialog.get_by_label("Red", exact=True)).to_have_value("link")
@@ -50,6 +51,7 @@ def test_a_side_changes_hands_only_when_that_is_confirmed(site, visit):
     dialog.get_by_text("Confirm the change").dblclick()
     expect(dialog.get_by_text("Go to the table")).to_be_visible()
     assert len(sent) == 1 and call(site.service, "seats", seat=seats.referee).players == {"red": "bot", "blue": "here"}
+    host.page.unroute("**/summarize")
     dialog.get_by_text("Close").click()
     expect(host.page.get_by_role("listitem")).to_contain_text("Red: the bot")
 

@@ -219,7 +219,7 @@ class Row {
   async #seats() {
     const referee = await showSeats(this.saved.referee);
     this.saved = { ...this.saved, referee };
-    await this.summarize();
+    this.summarize(); // Not awaited, or the button would be deaf until the server had answered.
   }
 
   #rename() {
