@@ -102,9 +102,16 @@ class SideEvaluator(ReferenceEvaluator):
                         return True
                 case x.Tally():
                     depth = depth_of(self.memory.frames, part.occasion)
-                    if depth is not None and not self.memory.is_own(depth):
+                    if depth is not None and self._may_be_unseen(part, depth) and not self.memory.is_own(depth):
                         return True
         return super().may_be_secret(expr)
+
+    def _may_be_unseen(self, tally: x.Tally, depth: int) -> bool:
+        """Whether `check_tally` might refuse it for some subject."""
+        if tally.subject and any(hide.piece_type == tally.subject.type.name for hide in self.program.hides):
+            return True
+        is_count = tally.type.form is not Form.TRUTH
+        return self.memory.hider_of_tally(depth, tally.deed, tally.parameter, None, is_count=is_count) is not None
 
     def _depth(self, occasion: str, position: Position) -> int | None:
         """The depth of an occasion that is open at the side's own position, and not only in what is foreseen."""
