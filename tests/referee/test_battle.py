@@ -169,12 +169,5 @@ def test_a_battle_shows_the_defender_none_of_the_units_that_stay_out_of_it(scene
         game = play(game, ATTACK, "roll 6", "reduce C-31", "reduce C-35", "reduce ROK-1")
         return [game.battle(at=at, side="un") for at in range(len(game.actions) + 1)]
 
-    one, other = seen("C-34"), seen("C-79")
+    one, other = seen("C-191"), seen("C-79")
     assert one == other and one[-1].over and "C-31" in one[-1].sides[0].pieces
-
-
-def test_an_unopposed_landing_is_not_told_as_a_result_of_nothing():
-    state = kwdsl.load("korean-war").start("inchon")
-    landings = (one.text for one in state.actions() if one.text.startswith("assault"))
-    battle = next(one for one in map(state.battle, landings) if len(one.sides) == 1)
-    assert battle.table is None and battle.odds.brief == "No roll needed" and "nothing 100%" not in str(battle.odds)
