@@ -26,7 +26,7 @@ ACTIONS, REFUSED, ATTACKS, LINES = 600, 60, 15, 15
 
 
 def played(book: kwdsl.Rulebook, random: Random) -> list[tuple[kwdsl.State, kwdsl.Action]]:
-    state, found = book.start(), []
+    state, found = book.start(), list[tuple[kwdsl.State, kwdsl.Action]]()
     while state.actor and len(found) < ACTIONS:
         action = state.sample(random)
         found += [(state, action)] if state.actor != "chance" and action.text != "done" else []
