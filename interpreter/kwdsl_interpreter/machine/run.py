@@ -18,6 +18,7 @@ from kwdsl_interpreter.limits import CLOCK, DIGIT_LIMIT, check_deadline
 from kwdsl_interpreter.position import EMPTY_STACK, Ending, Entries, Frame, Position
 from kwdsl_interpreter.routes.steps import Path
 
+from .detours import is_detour
 from .updates import noted, placed, snapshot, stored, tallied
 from .walking import obstacle
 
@@ -170,7 +171,7 @@ class Machine:
                 tested_here.add(here)
             if step is None:
                 position = position.popped()
-            elif not _only_steers(step):
+            elif not _only_steers(step) or is_detour(self.program, step, beginning.occasion):
                 position = position.at(frame.pc + 1)
             else:
                 try:

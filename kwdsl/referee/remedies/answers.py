@@ -14,10 +14,10 @@ from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.notation import Reading
 from kwdsl_interpreter.actions.sites import sites_of
 from kwdsl_interpreter.english import listed
-from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.explain.questions import question_env
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.instructions import Store
 from kwdsl_interpreter.ir.program import PLACES, Mode
@@ -74,11 +74,9 @@ def _answer(turn: Turn, text: str, verdict: Explanation, viewer: str | None) -> 
 
 
 def scene_of(turn: Turn, said: Reading, viewer: str | None) -> Scene:
-    """The side is the one that owns the first piece to be chosen from a side's own, or to be moved."""
-    engine, words, parameters = turn.rules.engine, turn.words(viewer), said.action.parameters
-    pieces, hexes, own = list[int](), list[int](), list[int]()
-    is_move = any(parameter.mode is Mode.PATH for parameter in parameters)
-    for parameter, value in zip(parameters, said.values, strict=True):
+    words, pieces, hexes = turn.words(viewer), list[int](), list[int]()
+    own: list[tuple[bool, int]] = []
+    for parameter, value in zip(said.action.parameters, said.values, strict=True):
         if value is None or parameter.mode is Mode.EACH:
             continue
         if parameter.mode is Mode.PATH or parameter.type.is_place:
@@ -86,17 +84,13 @@ def scene_of(turn: Turn, said: Reading, viewer: str | None) -> Scene:
         elif parameter.type.member.form is Form.PIECE:
             named = words.visibility.ordered(frozenset(pieces_in(value, parameter.type)), parameter.type)
             pieces += named
-            domain = parameter.domain
-            for piece in named[:1]:
-                side = Scene(engine, words, None, (), ()).side_of(piece, turn.position)
-                with suppress(Fault):
-                    is_by_actor = domain is not None and x.free_names(domain) == {"actor"}
-                    if is_move or (
-                        domain and is_by_actor and piece in engine.fast.value(domain, turn.position, {"actor": side})
-                    ):
-                        own.append(piece)
-    scene = Scene(engine, words, None, pieces, hexes)
-    scene.side = scene.side_of(own[0], turn.position) if own else _taker(turn, said, viewer or turn.viewer())
+            parts = list(within(words.program, parameter.domain, enter=False)) if parameter.domain else []
+            if named and not any(isinstance(part, x.Op) and part.builtin is Builtin.ENEMY for part in parts):
+                own.append((any(isinstance(part, x.Local) and part.name == "actor" for part in parts), named[0]))
+    scene = Scene(turn.rules.engine, words, None, pieces, hexes)
+    # The action is taken to be that of the side whose piece it names, unless it picks that from the enemy's.
+    owner = scene.side_of(max(own, key=lambda pair: pair[0])[1], turn.position) if own else None
+    scene.side = _taker(turn, said, owner or viewer or turn.viewer())
     return scene
 
 

@@ -133,7 +133,11 @@ def assignment(scene: Scene, position: Position, lead: Assign) -> Change:
         who = words.shown(subject, owner_type(attribute))
     name = f"{who}'s {title}" if who else f"the {title}"
     if type_.form is Form.TRUTH:
-        text = f"{who} is {'' if value else 'not '}{title}" if who else f"the state “{title}” is {shown}"
+        text = (
+            f"{who} is {'' if value else 'not '}{title}"
+            if who
+            else f"“{title}” {'applies' if value else 'does not apply'}"
+        )
     elif type_.is_collection:
         changed = words.shown(value ^ frozenset(now), type_)
         text = f"{changed} is {'' if len(value) > len(now) else 'not '}among {name}"

@@ -124,8 +124,11 @@ class Scene:
         return next((at for at in places if self.program.board.is_hex(at)), None)
 
     def hexes_near(self, position: Position) -> tuple[int, ...]:
-        """A few hundred, by their distance from what the question names."""
-        return _hexes_near(self.program.board, self._anchor(position) or 0)
+        """A few hundred, by their distance from what the question names, or else from one of the side's pieces."""
+        if (anchor := self._anchor(position)) is None:
+            friends = (one for one in range(len(self.program.pieces)) if self.side_of(one, position) == self.side)
+            anchor = next((at for one in friends if (at := self.hex_of(one, position)) is not None), 0)
+        return _hexes_near(self.program.board, anchor)
 
     def nearest(self, members: Iterable[Value], type_: Type, position: Position) -> list[Value]:
         """Pieces or places by their distance from what the question names. Anything else keeps its order."""

@@ -66,6 +66,13 @@ def moments(turn: Turn) -> Iterator[Moment]:
             yield Moment(position, ended)
 
 
+def phases_gone(turn: Turn) -> int:
+    """Roughly how many phases a game has had by now."""
+    program = turn.rules.program
+    turns = max((value for value in counters(program, turn.position).values() if isinstance(value, int)), default=1)
+    return turns * sum("phase" in block.names for block in program.blocks)
+
+
 def phase_of(position: Position) -> int | None:
     """The block of the innermost open phase."""
     return next((frame.block for frame in position.frames() if "phase" in frame.names), None)

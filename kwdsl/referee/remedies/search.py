@@ -26,7 +26,9 @@ FAILURES = UsageError, IllegalAction, RulebookError, Fault
 """What may come of asking the rules about a position that play would never reach."""
 TRIAL, _TRACING, _ROUTE = 1, 2, 2
 """The work of supposing one plan, of finding what still stands in its way, and of each route that that searches."""
-_WORK = 90
+_PHASES = 120
+"""A `begin at` follows the sequence from its start. So many phases of that count as one trial."""
+_WORK = 80
 _LONGEST = 5
 _LEADS = 16
 """The most leads that are followed from one position."""
@@ -59,7 +61,7 @@ class Search:
         self.turn, self.viewer, self.scene = turn, viewer, scene
         self.work, self.is_cut_short = 0, False
         self._turns: dict[object, Turn | None] = {}
-        self._lines = Lines()
+        self._lines, self._leap_work = Lines(), schedule.phases_gone(turn) // _PHASES
         self.fell_short: list[Plan] = []
         """The plans that were added to, most promising first."""
 
@@ -112,7 +114,7 @@ class Search:
                 key = frozenset(f"{one.stage} {one.suppose or one.text}" for one in longer)
                 if key in seen or any(_topics(one) <= _topics(longer) for one in found):
                     continue
-                if not self.may_spend(TRIAL):
+                if not self.may_spend(TRIAL + self._leap_work * sum(one.is_leap for one in longer)):
                     break
                 seen.add(key)
                 if self.meets(goal, longer):

@@ -91,10 +91,10 @@ class _Run:
         return [remark for frame in frames for remark in odds_lines(self.engine.program, frame.block)]
 
     def _heading(self, position: Position) -> Iterator[Told]:
-        """The lines with figures. One that has none tells of a result, which is still to come."""
+        """The sentences with figures. One that has none tells of a result, which is still to come."""
         for told in (told for remark in self._lines(position) for told in self.narrator.told(remark, position, {})):
             if told and told.values and None not in told.values and not told.text.startswith(FAILED):
-                yield told
+                yield from [told] if len(told.remark.parts) > 1 and " " in told.text else ()
 
     def _figures(self, position: Position) -> Iterator[Value]:
         for hole in (part for remark in self._lines(position)[:1] for part in remark.parts if isinstance(part, Hole)):

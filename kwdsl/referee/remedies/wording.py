@@ -18,7 +18,8 @@ from .leads import Purpose
 from .results import Way
 from .search import Plan, Search, ordered, suppositions
 
-_HEXES = 6
+_HEXES, _LONGEST = 6, 80
+"""The most hexes of a line that are shown, and the most characters of what a change is for."""
 
 
 def worded(search: Search, plan: Plan, action: str = "", question: x.Expr | None = None) -> Way:
@@ -54,7 +55,7 @@ def clauses(search: Search, plan: Sequence[Change], after: Turn | None, question
             purpose = changes[-1].purpose
             if after and purpose and purpose.call is not question and not _is_obvious(changes[-1], purpose):
                 effect = _effect(after, search.viewer, purpose)
-                parts[-1] += "" if effect in told else f" (so that {effect})"
+                parts[-1] += "" if effect in told or len(effect) > _LONGEST else f" (so that {effect})"
                 told.add(effect)
     return ", and ".join(parts) if len(parts) < 3 else f"{'; '.join(parts[:-1])}; and {parts[-1]}"
 

@@ -118,6 +118,7 @@ ASKS = {
     "the turn in a list of games": lambda m: public_turn(m.state),
     "a thumbnail's counters": lambda m: public_tops([m.state.view(side) for side in m.game.book.sides]),
     "asking ahead": lambda m: [outcome(ask, t, side=m.side) for t in to_come(m) for ask in (m.state.why, m.state.odds)],
+    "how": lambda m: {text: outcome(m.game.how, text, m.at, m.side) for text in (m.actions[-1], m.questions[-1])},
     "advice": to_act(lambda m: m.state.advice()),
 }
 """The things that a side can ask in Python."""
@@ -131,6 +132,7 @@ CALLS = [
     lambda m, at: ("choices", {}),
     lambda m, at: ("why", {"question": m.questions[0], "at": at}),
     lambda m, at: ("why", {"question": m.actions[0]}),
+    lambda m, at: ("how", {"question": m.actions[-1]}),
     lambda m, at: ("why", {"question": f"what is {m.names[-1]}"}),
     lambda m, at: ("odds", {"action": m.actions[0]}),
     lambda m, at: ("export", {"kind": "page", "question": m.questions[0], "at": at}),
