@@ -15,6 +15,7 @@ from kwdsl_interpreter.actions.decisions import Done
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.machine import Happening
+from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import LogEntry, Sentence
 from kwdsl_interpreter.views.deeds import IN_SECRET, Deed, runner, told
 from kwdsl_interpreter.views.events import events
@@ -41,14 +42,20 @@ def entry(
     number: int,
     viewer: str | None,
     earlier: Callable[[int], Sequence[Happening]] | None = None,
+    reached: Callable[[Position], None] | None = None,
 ) -> LogEntry:
-    """`earlier` gives what happened in each action before this one, which tells what a stored value was made from."""
+    """`earlier` gives what happened in each action before this one, which tells what a stored value was made from.
+
+    `reached` is given the position that an action led to, so that the next entry need not play it again.
+    """
     if isinstance(played.text, Edit):
         done = edited(turn, statements_of(played.text.statements), force=True)
         return _edit_entry(turn, played.text, done, number, viewer, earlier)
     engine = turn.rules.engine
     with turn.rules.running:
         deed = _deed(turn, played.text)
+        if reached:
+            reached(deed.after)
 
         def happenings(action: int) -> Sequence[Happening]:
             return deed.happenings if action == number else earlier(action) if earlier else ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from random import SystemRandom
 from typing import TYPE_CHECKING
 
@@ -377,4 +377,6 @@ class Playthrough:
 
     def _entry(self, number: int, viewer: str | None, earlier: Callable[[int], list[Happening]]) -> LogEntry:
         played = Played(self.timeline.texts[number - 1], number in self.by_referee)
-        return log.entry(self.turn_at(number - 1), played, number, viewer, earlier)
+        return log.entry(
+            self.turn_at(number - 1), played, number, viewer, earlier, partial(self.timeline.remember, number)
+        )

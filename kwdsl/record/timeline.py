@@ -134,6 +134,11 @@ class Timeline:
             self.keep()
         return state
 
+    def remember(self, count: int, position: Position) -> None:
+        """Caches the position after so many actions, which the caller has worked out for itself."""
+        if self.cells[count][0] is None:
+            self.cells[count][0] = position
+
     def keep(self) -> None:
         """Writes a checkpoint at every interval and at the end, and discards those of earlier ends."""
         if len(self) < INTERVAL:

@@ -1,7 +1,8 @@
 """What the explanations of expressions, paths and actions have in common: wording a fact or a clause for one side."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from kwdsl_interpreter.engine import Engine
@@ -70,10 +71,21 @@ class BaseExplainer(ABC):
         self.words = Words(engine.program, visibility)
         self.phrases = Phrases(self.evaluator, self.words)
         self.value = self.evaluator.value
+        self.is_thorough = True
+        """Whether a clause whose condition fails is given with its facts, which are often the slowest to find."""
 
     @abstractmethod
     def facts(self, expr: x.Expr, position: Position, env: Env) -> list[Reason]:
         """The facts that give an expression its value. A secret stands in for those that are hidden."""
+
+    @contextmanager
+    def sparingly(self) -> Iterator[None]:
+        """For facts that are too many to read with every rule that did not apply."""
+        was, self.is_thorough = self.is_thorough, False
+        try:
+            yield
+        finally:
+            self.is_thorough = was
 
     def fact(self, text: str, rule: int = x.NO_RULE, reasons: Iterable[Reason] = (), **more: Any) -> Reason:
         return Reason(text=text, rule=self.engine.rules[rule] if rule >= 0 else None, reasons=distinct(reasons), **more)
@@ -87,6 +99,8 @@ class BaseExplainer(ABC):
         return self.fact(text, guard.rule, reasons, role=role, line=guard.span.line)
 
     def unapplied(self, text: str, role: Role, guard: x.Guard, position: Position, env: Env) -> Reason:
+        if not (self.is_thorough or guard.exceptions):
+            return self.fact(text, guard.rule, role=role, line=guard.span.line, applied=False)
         reason = self.clause(text, role, guard, position, env)
         waived = any(inner.role == "excepts" and inner.applied for inner in reason.reasons)
         return reason.model_copy(update={"role": "defeated"} if waived else {"applied": False})

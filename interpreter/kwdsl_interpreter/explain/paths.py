@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from kwdsl_interpreter.english import number_text, spaced
@@ -34,6 +35,8 @@ _TOO_FAR = "Too far, by"
 _COSTS = "the path costs"
 _SUMMED = 12
 """The most steps whose costs a brief answer adds up."""
+_DETAILED = 4
+"""The most steps for which a full answer says why each other cost did not apply."""
 
 
 class _Attempt(NamedTuple):
@@ -89,7 +92,8 @@ def _price(explainer: BaseExplainer, steps: Steps, legs: list[Leg]) -> list[Reas
         text += f" {'against' if spent(legs) > steps.budget else 'of'} {number_text(steps.budget)}"
         reasons += map(_modifiers_only, explainer.facts(route.budget, position, steps.env))
     if route.cost:
-        costs = [reason for leg in legs if not leg.broken for reason in explainer.facts(route.cost, position, leg.env)]
+        with explainer.sparingly() if len(legs) > _DETAILED else nullcontext():
+            costs = [one for leg in legs if not leg.broken for one in explainer.facts(route.cost, position, leg.env)]
         each = " + ".join(number_text(leg.cost) for leg in legs)
         summed = explainer.fact(f"hex by hex, {each}", reasons=secondary(costs), secondary=len(legs) > _SUMMED)
         reasons += [summed] if len(legs) > 1 else map(_modifiers_only, costs)

@@ -57,7 +57,8 @@ def ask(
             explainer = explainer_at(engine, moment, side, older)
             if missing and explainer.evaluator.is_out_of_sight():
                 continue
-            explainer.evaluator.seen = set() if seen is None else seen
+            if seen is not None:
+                explainer.evaluator.seen = seen
             found = verdicts.of_value(explainer, moment, text, expr, env)
             depth = depth_of_home(engine.program, expr, moment) if found.verdict == "value" else None
             if depth and history and older:

@@ -9,7 +9,7 @@ from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import Evaluator, read_field, read_tally
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import within
-from kwdsl_interpreter.ir.program import Program
+from kwdsl_interpreter.ir.program import Formula, Program
 from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
@@ -17,6 +17,26 @@ from kwdsl_interpreter.visibility import Visibility
 
 from .fields import FieldSecrets, pieces_in
 from .past import Memory, Past, depth_of, outermost_first
+
+_UNREAD: set[int] = set()
+"""Stands for `seen` until a caller that wants the rules which applied puts its own set there."""
+
+
+@lru_cache(maxsize=4096)
+def _subjects_of(program: Program, formula: Formula) -> tuple[x.Call, frozenset[str]]:
+    """A call of a formula on its own parameters, and the types of piece and states of the game that it can meet."""
+    span = formula.base.span
+    call = x.Call(
+        formula.base.type, span, formula.name, tuple(x.Local(p.type, span, p.name) for p in formula.parameters)
+    )
+    parts = list(within(program, call))
+    types = {part.type.member.name for part in parts if part.type.member.form is Form.PIECE}
+    if "" in types:
+        types = {piece.type for piece in program.pieces}
+    states = (
+        program.attributes[part.attribute].name for part in parts if isinstance(part, x.Read) and not part.subject
+    )
+    return call, frozenset((*types, *states))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -36,6 +56,24 @@ class SideEvaluator(ReferenceEvaluator):
         super().__init__(visibility.program, visibility, referee)
         self.past, self.has_secrets = past, bool(visibility.hideable)
         self._earlier: dict[int, SideEvaluator] = {}
+        self.seen = _UNREAD
+
+    @cached_property
+    def _secret_subjects(self) -> set[str]:
+        """The types of piece of which anything might be hidden, and the states of the game that might be."""
+        found = set[str]()
+        for secrets in (self.visibility.hideable, self.visibility.hidden):
+            found.update(secrets.get(None, ()), (self.program.pieces[one].type for one in secrets if one is not None))
+        return found
+
+    def _formula(self, formula: Formula, position: Position, env: Env) -> Value:
+        """One that is slow to walk, and can come near no secret, is left to the referee's evaluator."""
+        reads = self.reads.of_declaration(formula)
+        if reads.costly and self.seen is _UNREAD and not (reads.stack and self.has_secrets):
+            call, subjects = _subjects_of(self.program, formula)
+            if subjects.isdisjoint(self._secret_subjects):
+                return self.all_seeing.value(call, position, env)
+        return super()._formula(formula, position, env)
 
     @cached_property
     def memory(self) -> Memory:
