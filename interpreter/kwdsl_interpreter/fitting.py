@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from math import inf
 
 
 @dataclass(eq=False)
@@ -15,15 +16,15 @@ class Branch:
     children: list[Branch] = field(default_factory=list)
 
 
-def fitted(roots: Sequence[Branch], room: int) -> list[str]:
+def fitted(roots: Sequence[Branch], room: int, before: float = inf) -> list[str]:
     """The roots are always shown. Any other node comes with its ancestors, and each of those with its siblings of the
-    same rank. So the parts of a sum are shown all or not at all.
+    same rank. So the parts of a sum are shown all or not at all. Only the ranks `before` that one are wanted.
     """
     shown = set(roots)
     room -= sum(len(root.lines) for root in roots)
-    for _, path, group in sorted(_groups(roots, (), 0), key=lambda found: found[0]):
+    for (rank, _), path, group in sorted(_groups(roots, (), 0), key=lambda found: found[0]):
         needed = {node for node in (*path, *group) if node not in shown}
-        if (cost := sum(len(node.lines) for node in needed)) <= room:
+        if rank < before and (cost := sum(len(node.lines) for node in needed)) <= room:
             shown |= needed
             room -= cost
     return list(_lines(roots, shown))

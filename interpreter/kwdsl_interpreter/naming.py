@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from .english import listed, number_text, spaced
 from .ir.program import Program
-from .ir.types import Form, Type, Value
+from .ir.types import PLACE, Form, Type, Value
 from .visibility import Visibility
 
 _LISTED = 10
@@ -58,7 +58,7 @@ class Words:
         return token
 
     def way(self, places: Iterable[int]) -> str:
-        labels = [self.program.board.places[place] for place in places]
+        labels = [self.shown(place, PLACE) for place in places]
         return " → ".join(labels if len(labels) <= 14 else [*labels[:7], "…", *labels[-5:]])
 
     def held(self, value: Value, type_: Type, place: int | None = None) -> Value:

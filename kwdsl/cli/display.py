@@ -5,12 +5,12 @@ from __future__ import annotations
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, count, cycle, takewhile, zip_longest
+from itertools import chain, count, cycle, islice, takewhile, zip_longest
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kwdsl import Decision, Explanation, LogEntry, View
+    from kwdsl import Choice, Decision, Explanation, LogEntry, State, View
 
 WIDTH = 100
 _FORM_WIDTH = 34
@@ -18,6 +18,7 @@ _FEW_TRACKS = 10
 _BOX_LISTING = 24
 _FURTHER_LINES = 3
 _PROSPECTS = 3
+_EXAMPLES = 3
 _SIDE_STYLES = ("bold red", "bold blue", "bold green", "bold magenta")
 
 
@@ -62,6 +63,24 @@ def status(view: View) -> str:
         )
         lines += _answers(decision)
     return "\n".join(lines)
+
+
+def asked(state: State, side: str | None) -> str:
+    """The status, and for the side to act a few whole actions, which show what the capitals in a form stand for."""
+    view = state.view(side)
+    starts = [one for one in state.choices("", side) if not one.complete] if view.decision else []
+    found = (_finished(state, one, side) for one in sorted(starts, key=lambda one: one.free))
+    examples = [f"`{text}`" for text in islice(filter(None, found), _EXAMPLES)]
+    return f"{status(view)}\n{wrapped('For example: ', examples)}" if examples else status(view)
+
+
+def _finished(state: State, choice: Choice, side: str | None) -> str:
+    """The first whole action that a choice leads to. It is empty if the search for one was cut short."""
+    while not choice.complete:
+        if not (onward := state.choices(choice.text, side)):
+            return ""
+        choice = next((one for one in onward if one.complete), onward[0])
+    return choice.text
 
 
 def prospects(view: View) -> str:

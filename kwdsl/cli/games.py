@@ -97,7 +97,7 @@ def _report(game: Game, since: int, as_json: bool, side: str | None = None) -> N
         return
     for line in display.log_lines(entries, headings=False):
         say(line)
-    say(display.status(state.view(side)))
+    say(display.asked(state, side))
 
 
 def _supposed(game: Game, at: int | None, side: str | None, texts: list[str]) -> tuple["Supposed", str | None]:
@@ -149,7 +149,7 @@ def show(
     say(display.forces(view))
     if prospects := display.prospects(view):
         say(prospects)
-    say(display.status(view))
+    say(display.asked(state, view.side))
 
 
 @command()

@@ -108,7 +108,7 @@ class PromptGame:
             case "advice":
                 say(state.advice(rest or None))
             case "show" if not rest:
-                say(f"{display.forces(state.view(self.viewer))}\n{display.status(state.view(self.viewer))}")
+                say(f"{display.forces(state.view(self.viewer))}\n{display.asked(state, self.viewer)}")
             case "map" if not rest:
                 display.print_map(state.view(self.viewer), game.book.sides)
             case "log" if not rest:
@@ -170,7 +170,7 @@ def play(
             while table.game.state.actor in table.bots:
                 table.act(doctrine_action(table.game.state, table.random))
             if is_new:
-                say(display.status(table.game.state.view(table.viewer)))
+                say(display.asked(table.game.state, table.viewer))
             if table.side == "referee" and table.game.state.actor is None:
                 break
             line = read(f"{table.game.state.actor or 'over'}> ")

@@ -377,6 +377,5 @@ class Playthrough:
 
     def _entry(self, number: int, viewer: str | None, earlier: Callable[[int], list[Happening]]) -> LogEntry:
         played = Played(self.timeline.texts[number - 1], number in self.by_referee)
-        return log.entry(
-            self.turn_at(number - 1), played, number, viewer, earlier, partial(self.timeline.remember, number)
-        )
+        reached = partial(self.timeline.remember, number)
+        return log.entry(self.turn_at(number - 1), played, number, viewer, earlier, reached)

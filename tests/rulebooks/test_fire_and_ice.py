@@ -90,3 +90,24 @@ def test_a_later_set_up_accounts_for_every_counter_that_has_arrived(scenario, mo
     closed = {row["hex"] for row in rows("map/hexes.csv") if row["terrain"] in ("sea", "reservoir")}
     assert set(places) == arrived
     assert closed.isdisjoint(places.values())
+
+
+def in_battle():
+    declared = play(opened(), *ATTACK, "attack 2644 with NK-3 as prepared", *CHITS)
+    return play(declared, "resolve 2644", "use 5 tanks", "done")
+
+
+def test_a_result_names_the_fuel_out_that_made_the_tanks_worth_nothing():
+    """5.5: matching dice bring an event, here a SNAFU for the attacker. 6.1: Fuel Out denies tank support."""
+    rolled = play(in_battle(), "roll 3", "roll 3", "roll 10", "draw Communist-Fuel-1")
+    assert rolled.why("result").summary == "The result of this combat is not settled yet."
+    assert "NK-3 attacks RoK-7 in 2644" in flat(rolled.why("result"))
+    text = str(rolled.do("place Communist-Fuel-1 on NK-3 as fuel_out").why("result"))
+    assert "by rule 6.1 fuel" in flat(text) and "2644" in text and len(text.splitlines()) <= 24
+
+
+def test_victory_points_are_given_with_their_cause():
+    """5.6: the loser may pay with a victory point, which goes to the winner."""
+    game = play(in_battle(), "roll 3", "roll 4", "pay a vp")
+    text = flat(game.why("un.vps"))
+    assert "0 → 1 by rule 12.1.1" in text and "as payment for a lost combat" in text

@@ -28,14 +28,12 @@ from .episodes import told
 from .history import History
 from .paths import reach_reason
 from .phrases import negated, spaced_words
-from .reasons import Reason
+from .reasons import AFFIRMED, DENIED, Reason
 
 _MEMBERS = 20
 """The most members of a collection that are explained one by one."""
 _WITNESSES = 3
 _CHANGES = 8
-AFFIRMED, DENIED = "That is so by", "That is not so by"
-"""How a clause that sets a truth is introduced."""
 _SIGNS = {
     Change.SET: "It is ",
     Change.ADD: "+",
@@ -214,7 +212,7 @@ class Explainer(BaseExplainer):
 
     def _call(self, call: x.Call, value: Value, position: Position, env: Env) -> Reason:
         formula, inner = self.program.formulas[call.formula], self.phrases.arguments(call, position, env)
-        key = (formula, id(position), *inner.values())
+        key = (formula, id(position), self.is_thorough, *inner.values())
         if key not in self._calls:  # The position is kept too, so that its id is not used again.
             self._calls[key] = position, self._derived(formula, value, position, inner)
         return self._calls[key][1]

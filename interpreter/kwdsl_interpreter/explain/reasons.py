@@ -5,19 +5,25 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from math import inf
 from typing import Literal, NamedTuple
 
 from pydantic import computed_field
 
+from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.fitting import Branch, fitted
 from kwdsl_interpreter.results import Datum, Model, Rule
 
 SCREEN_LINES = 24
 _STORY_LINES = 7
+_CAUSE, _ARITHMETIC, _STORY, _FIGURE, _CONDITION = range(5)
+"""The ranks of a derivation's lines, the most wanted first."""
 _FURTHER_RULES = 2
 _MAIN_FIGURES = 4
 """How deep the arithmetic of a derivation is wanted as much as its modifiers."""
 WIDTH = 100
+AFFIRMED, DENIED = "Made so by", "Ruled out by"
+"""How a clause that sets a truth is introduced."""
 
 Role = Literal["fact", "forbids", "awaits", "offers", "defeated", "excepts", "modifies", "secret"]
 Verdict = Literal["legal", "illegal", "malformed", "ambiguous", "value", "unknown"]
@@ -59,6 +65,8 @@ class _Cut(NamedTuple):
     depth: int
     full: bool = False
     secondary: bool = False
+    unquoted: tuple[Role, ...] = ()
+    """The roles in which a rule is cited without its statement."""
 
 
 class Explanation(Model):
@@ -94,32 +102,40 @@ class Explanation(Model):
     def text(self, depth: int | None = None, *, full: bool = False) -> str:
         """What fits a screen, or everything to `depth`. `full` adds lesser facts and the rules that did not apply.
 
-        To fit, a derivation keeps its arithmetic before the conditions beneath it, and a verdict is cut evenly.
+        To fit, a derivation keeps what changed the figure before all else, and a verdict is cut evenly.
         """
         if depth is not None or full:
             return "\n".join(self._lines(_Cut(depth or 99, full, secondary=True)))
         if self.legal is None:
             return "\n".join(self._derivation())
-        fitting = (lines for depth in (4, 3, 2) if len(lines := self._lines(_Cut(depth))) <= SCREEN_LINES)
-        return "\n".join(next(fitting, []) or self._lines(_Cut(1)))
+        # The rule that lists a decision in the sequence of play seldom speaks of the action that was refused.
+        cuts = (_Cut(depth, unquoted=() if self.legal else ("awaits", "offers")) for depth in (4, 3, 2, 1))
+        return "\n".join(
+            next(lines for cut in cuts if len(lines := self._lines(cut)) <= SCREEN_LINES or cut.depth == 1)
+        )
 
     def __str__(self) -> str:
         return self.text()
 
     def _derivation(self) -> list[str]:
         """The summary, the story, and as much of the reasons as there is room for."""
-        bare = self.model_copy(update={"reasons": ()})._lines(_Cut(0))  # noqa: SLF001
-        story = _shortened_story(self.story)
+        heading, rests = self._heading(), _rests_on(self.reasons)
         roots = [_branch(one, 1) for one in self.reasons if one.applied and not one.minor]
-        rests = self._rests_on(self.reasons)
-        return [*bare, *story, *fitted(roots, SCREEN_LINES - len(bare) - len(story) - len(rests)), *rests]
+        room = SCREEN_LINES - len(heading) - len(rests)
+        least = len(_shortened_story(self.story, 0))
+        story = _shortened_story(self.story, min(_STORY_LINES, room - len(fitted(roots, room - least, _STORY))))
+        return [*heading, *story, *fitted(roots, room - len(story)), *rests]
 
-    def _lines(self, cut: _Cut) -> list[str]:
+    def _heading(self) -> list[str]:
         lines = self.summary.split("\n") if "\n" in self.summary else textwrap.wrap(self.summary, WIDTH)
         if self.reading:
             lines = [f"Read as `{self.reading}`.", *lines]
         if self.alternatives:
             lines += (f"  {'Or' if n else 'Legal instead'}: `{text}`" for n, text in enumerate(self.alternatives))
+        return lines
+
+    def _lines(self, cut: _Cut) -> list[str]:
+        lines = [*self._heading(), *_shortened_story(self.story, inf if cut.full else _STORY_LINES)]
         for reason in _shown(self.reasons, cut):
             lines += _render(reason, 1, cut)
         told = [reason for reason in self.reasons if cut.secondary or not reason.secondary]
@@ -130,19 +146,7 @@ class Explanation(Model):
             against = [] if self.ahead.legal else _shown(self.ahead.reasons, cut)
             lines += (line for reason in against for line in _render(reason, 1, cut))
             told += against
-        return lines + self._rests_on(told)
-
-    @staticmethod
-    def _rests_on(reasons: Iterable[Reason]) -> list[str]:
-        applied = [one for reason in reasons for one in reason.walk()]
-        rulings = dict.fromkeys(_label(one.rule) for one in applied if one.rule and one.rule.source == "ruling")
-        sources = {one.source for one in applied} | {one.rule.source for one in applied if one.rule}
-        rests = []
-        if rulings:
-            rests.append(f"our rulings on {', '.join(rulings)}")
-        if "reconstructed" in sources:
-            rests.append("reconstructed values")
-        return textwrap.wrap(f"This rests on {' and on '.join(rests)}.", WIDTH) if rests else []
+        return lines + _rests_on(told, is_full=cut.full)
 
     def _also_against(self, told: list[Reason]) -> list[str]:
         """A line for each of the first few other rules that forbid it, with its first fact or else its statement."""
@@ -153,6 +157,29 @@ class Explanation(Model):
                 facts = (one.text for one in reason.reasons if one.applied and not one.minor and one.role == "fact")
                 lines.setdefault(rule.number, f"Also against it: {next(facts, rule.statement)} [{_label(rule)}]")
         return list(lines.values())[:_FURTHER_RULES]
+
+
+def _rests_on(reasons: Iterable[Reason], *, is_full: bool = False) -> list[str]:
+    """What in an answer is not as printed. A ruling on the decision that is awaited has no bearing on it."""
+    applied = [one for reason in reasons if reason.role != "awaits" for one in reason.walk()]
+    rulings = dict.fromkeys(one.rule for one in applied if one.rule and one.rule.source == "ruling")
+    rests = []
+    if numbers := list(dict.fromkeys(rule.number for rule in rulings)):
+        rests.append(
+            f"our rulings on unclear points in rules {listed(numbers)}"
+            if len(numbers) > 1
+            else f"our ruling on an unclear point in rule {numbers[0]}"
+        )
+    if any("reconstructed" in (one.source, one.rule and one.rule.source) for one in applied):
+        rests.append("reconstructed values")
+    if not rests:
+        return []
+    text = f"This rests on {', and on '.join(rests)}."
+    if not is_full:
+        return textwrap.wrap(f"{text} The full answer says what we ruled." if rulings else text, WIDTH)
+    quoted = (f"Ruling on {_label(rule)}: {rule.note or rule.statement}" for rule in rulings)
+    wrapped = (textwrap.wrap(one, WIDTH, initial_indent="  ", subsequent_indent="    ") for one in quoted)
+    return [*textwrap.wrap(text, WIDTH), *(line for lines in wrapped for line in lines)]
 
 
 def _shown(reasons: tuple[Reason, ...], cut: _Cut) -> list[Reason]:
@@ -177,7 +204,10 @@ def _render(reason: Reason, level: int, cut: _Cut) -> list[str]:
         else:
             name = f"rule {_label(rule)} ({mark})" if mark else f"rule {_label(rule)}"
         paragraphs = [f"{text} {name}: {rule.statement} [{place}]"]
-        if rule.note and (cut.full or (level == 1 and reason.role == "forbids")):
+        if reason.role in cut.unquoted:
+            paragraphs = [f"{text} rule {_label(rule)}. [{place}]"]
+        is_at_foot = cut.full and mark == "ruling" and reason.applied and not reason.minor and reason.role != "awaits"
+        if rule.note and not is_at_foot and (cut.full or (level == 1 and reason.role == "forbids")):
             paragraphs.append(f"{rule.source.capitalize()}: {rule.note}")
     indent = "  " * level
     lines = [
@@ -199,8 +229,8 @@ def _render(reason: Reason, level: int, cut: _Cut) -> list[str]:
 def _branch(reason: Reason, level: int, quoted: frozenset[Rule | None] = frozenset(), chain: int = 1) -> Branch:
     """A reason of a derivation, briefly. `quoted` holds the rules that are quoted above it.
 
-    The main arithmetic and the modifiers are wanted most, then the other figures, and then the conditions. `chain`
-    counts the figures that lead down to it, and is 0 once anything else has come between.
+    The modifiers are wanted most, however deep they lie. Then come the main arithmetic, the other figures and the
+    conditions. `chain` counts the figures that lead down to it, and is 0 once anything else has come between.
     """
     text, rule = reason.text, reason.rule
     if reason.source != "printed":
@@ -216,18 +246,23 @@ def _branch(reason: Reason, level: int, quoted: frozenset[Rule | None] = frozens
     first = indent + ("- " if level > 1 else "")
     width = max(WIDTH, len(indent) + 60)
     lines = textwrap.wrap(text, width, initial_indent=first, subsequent_indent=f"{indent}  ", break_on_hyphens=False)
-    rank = 2 if reason.figure else 3
-    if reason.role in ("modifies", "secret") or (reason.figure and 0 < chain <= _MAIN_FIGURES):
-        rank = 1
+    rank = _FIGURE if reason.figure else _CONDITION
+    if reason.role in ("modifies", "secret"):
+        rank = _CAUSE
+    elif reason.figure and 0 < chain <= _MAIN_FIGURES:
+        rank = _ARITHMETIC
     below = chain + 1 if chain and reason.figure and reason.role == "fact" else 0
-    return Branch(lines, rank, [_branch(one, level + 1, quoted, below) for one in _joined(_beneath(reason))])
+    children = [_branch(one, level + 1, quoted, below) for one in _joined(_beneath(reason))]
+    if reason.text in (AFFIRMED, DENIED) and children:  # Such a clause has no figure, so its fact is all that it says.
+        children[0].rank = min(children[0].rank, _ARITHMETIC)
+    return Branch(lines, rank, children)
 
 
-def _shortened_story(story: tuple[str, ...]) -> list[str]:
-    """Its first sentence, which says who and where, and as many of its last ones as fit."""
+def _shortened_story(story: tuple[str, ...], room: float) -> list[str]:
+    """Its first sentence, which says who and where, its last, and as many before that as there is room for."""
     told = [textwrap.wrap(text, WIDTH, initial_indent="  | ", subsequent_indent="  |   ") for text in story]
     gap: list[str] = []
-    while sum(map(len, told)) + len(gap) > _STORY_LINES and len(told) > 2:
+    while sum(map(len, told)) + len(gap) > room and len(told) > 2:
         del told[1]
         gap = ["  | …"]
     return [line for sentence in (*told[:1], gap, *told[1:]) for line in sentence]
@@ -240,9 +275,15 @@ def _label(rule: Rule) -> str:
 def _beneath(reason: Reason) -> list[Reason]:
     """What is told under a reason, without a step that only hands the same figure on under another name."""
     inner = _unrepeated(reason)
+    if reason.role == "modifies" and reason.text.startswith(("+0 ", "-0 ")):
+        # What brought it to nothing may lie too deep to be shown by way of every figure between.
+        causes = [one for one in reason.walk() if any(it.role == "modifies" for it in _unrepeated(one))]
+        if causes and causes[-1] is not reason:
+            return causes[-1:]
     figure = reason.text.rpartition(" is ")[2]
-    if len(inner) == 1 and inner[0].role == "fact" and inner[0].text.endswith(f" is {figure}") and reason.figure:
-        return _beneath(inner[0])
+    parts = [one for one in inner if one.figure] or inner
+    if len(parts) == 1 and parts[0].role == "fact" and parts[0].text.endswith(f" is {figure}") and reason.figure:
+        return [*_beneath(parts[0]), *(one for one in inner if one is not parts[0])]
     return inner
 
 

@@ -55,14 +55,17 @@ def title_of_block(program: Program, index: int) -> str:
     return (program.titles.get(block.names[0]) or block.title).removeprefix("the ").removeprefix("a ")
 
 
+def phase_title(title: str) -> str:
+    return title if title.endswith(("Phase", "Turn", "Segment")) else f"{title} phase"
+
+
 def homes_of(program: Program, index: int, seen: frozenset[int] = frozenset()) -> Iterator[str]:
     """How to tell a player where a block runs: by its phase or action, and the step that it is of that."""
     block, title = program.blocks[index], title_of_block(program, index)
     callers = dict.fromkeys(site.block for site in sites_of(program).openers(index) if site.block not in seen)
     is_named = block.names[0] in program.titles or title[:1].isupper()
     if "phase" in block.names or (is_named and title[:1].isupper()):
-        is_bare = "phase" in block.names and not title.endswith(("Phase", "Turn", "Segment"))
-        yield f"the {title} phase" if is_bare else f"the {title}"
+        yield f"the {phase_title(title) if 'phase' in block.names else title}"
     elif "step" in block.names:
         step = title if is_named or title.endswith(("step", "segment")) else f"{title} step"
         yield from (f"the {step} ({_whole(program, caller)})" for caller in callers)

@@ -26,16 +26,14 @@ _UNREAD: set[int] = set()
 def _subjects_of(program: Program, formula: Formula) -> tuple[x.Call, frozenset[str]]:
     """A call of a formula on its own parameters, and the types of piece and states of the game that it can meet."""
     span = formula.base.span
-    call = x.Call(
-        formula.base.type, span, formula.name, tuple(x.Local(p.type, span, p.name) for p in formula.parameters)
-    )
+    args = tuple(x.Local(parameter.type, span, parameter.name) for parameter in formula.parameters)
+    call = x.Call(formula.base.type, span, formula.name, args)
     parts = list(within(program, call))
     types = {part.type.member.name for part in parts if part.type.member.form is Form.PIECE}
     if "" in types:
         types = {piece.type for piece in program.pieces}
-    states = (
-        program.attributes[part.attribute].name for part in parts if isinstance(part, x.Read) and not part.subject
-    )
+    reads = (part for part in parts if isinstance(part, x.Read) and part.subject is None)
+    states = (program.attributes[read.attribute].name for read in reads)
     return call, frozenset((*types, *states))
 
 

@@ -16,7 +16,7 @@ from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.machine import Happening, is_cancelled
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Sentence
-from kwdsl_interpreter.secrecy import Past
+from kwdsl_interpreter.secrecy import Past, pieces_in
 from kwdsl_interpreter.visibility import Visibility
 
 from .events import changes_of
@@ -100,10 +100,13 @@ class _Teller:
         self._found: list[tuple[Sentence, Sequence[str]]] = []
         """Each with the names of any pieces whose mention elsewhere makes it needless."""
         self._headings: dict[tuple[object, ...], str] = {}
+        self._named: set[str] = set()
+        """The pieces that some sentence is about, though it may give a long list only in part."""
         self.tells_action = False
 
     def sentences(self) -> tuple[Sentence, ...]:
         mentioned = {word.strip(".,:;()") for one, names in self._found if not names for word in one.text.split()}
+        mentioned |= self._named
         return tuple(one for one, names in self._found if not (names and mentioned.issuperset(names)))
 
     def beginning(self, position: Position, past: Past) -> bool:
@@ -201,6 +204,10 @@ class _Teller:
         for told in (told for told in lines if told.text):
             sentence = self._sentence(capitalised(told.text), position, rule, news=told.remark.aspect is Aspect.NEWS)
             self._found.append((sentence.model_copy(update={"questions": narrator.line(told).questions}), ()))
+            visibility = narrator.words.visibility
+            for hole, value in zip(told.holes, told.values, strict=True):
+                seen = (piece for piece in pieces_in(value, hole.expr.type) if piece not in visibility.hidden)
+                self._named.update(map(visibility.name, seen))
 
     def _sentence(self, text: str, position: Position, rule: int, *, news: bool) -> Sentence:
         program = self._program

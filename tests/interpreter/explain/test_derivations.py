@@ -88,7 +88,7 @@ def test_no_step_is_empty(skirmish):
             set ready to no when Able is lead
     """)
     text = flat(book.start().why("ready").text())
-    assert "That is not so by rule E" in text and "Able is the lead" in text and "Able is Able" not in text
+    assert "Ruled out by rule E" in text and "Able is the lead" in text and "Able is Able" not in text
 
 
 def test_a_figure_is_not_told_beside_a_comparison_that_gives_it(skirmish):

@@ -79,7 +79,7 @@ def test_a_blocked_move_gives_the_direct_way_and_the_cost_of_the_way_round(korea
 
 
 def test_a_hex_that_no_way_enters_is_the_reason_and_not_the_distance(scene):
-    why = scene("movement", "communist", "place C-29 in 2010", "place US-2 in 2020").state.why("move C-29 to 3213")
+    why = scene("movement", "communist", "place C-29 in 2010", "place US-2 in 2020").state.why("move C-29 to 2020")
     assert "US-2 is in 2020" in flat(why) and "2020 cannot be entered from any side" in flat(why)
 
 

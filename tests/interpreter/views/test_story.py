@@ -107,3 +107,10 @@ def test_a_die_in_an_entry_handler_can_be_described(skirmish):
         describe mine_die: log "{unit} tests for mines in {hex}: {mine_die}."
     """)
     assert told(play(manual(book), "move Able to 0101", "roll 3"))[-1] == "Able tests for mines in 0101: 3."
+
+
+def test_a_long_set_up_is_told_in_a_sentence_for_each_side():
+    game = play(kwdsl.Game.new(kwdsl.load("drive-on-pyongyang"), seed=1), "done")
+    told = [sentence.text for entry in game.log("coalition") for sentence in entry.story]
+    assert sum("take up their ready-made positions" in text for text in told) == 2
+    assert len(" ".join(told)) < 800

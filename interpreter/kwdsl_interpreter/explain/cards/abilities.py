@@ -13,9 +13,10 @@ from kwdsl_interpreter.explain import verdicts
 from kwdsl_interpreter.explain.derivation import Explainer
 from kwdsl_interpreter.explain.outlines import Outline, broken_bans, given_env, outsiders, plain_obstacle
 from kwdsl_interpreter.explain.reasons import Reason
+from kwdsl_interpreter.explain.timing import phase_title
 from kwdsl_interpreter.ir.expressions import Const, Expr, free_names
 from kwdsl_interpreter.ir.instructions import Decide, Manner, Offer, Open
-from kwdsl_interpreter.ir.program import Action, Mode, Program
+from kwdsl_interpreter.ir.program import PLACES, Action, Mode, Program
 from kwdsl_interpreter.ir.types import SIDE, Form, Type, Value
 from kwdsl_interpreter.position import Position
 
@@ -84,10 +85,24 @@ def now(explainer: Explainer, position: Position, value: Value, type_: Type, own
             impossible.setdefault(question, outline)
     if possible or not is_piece or not is_sure:
         return list(possible.values())
-    refused = list(impossible.items())[:_REFUSED] if owner in (None, prompt.actor) else []
-    reasons = [found for question, outline in refused if (found := _refusal(explainer, position, outline, question))]
+    is_gone = not explainer.words.visibility.hides(value, "place") and position.facts[PLACES][value] is None
+    refused = list(impossible.items())[:_REFUSED] if owner in (None, prompt.actor) and not is_gone else []
+    reasons: list[Reason] = []
+    for question, outline in refused:
+        if reasons and _is_for_others(explainer, position, outline):
+            continue
+        found = _refusal(explainer, position, outline, question)
+        if found and all(found.rule != other.rule for other in reasons):
+            reasons.append(found)
     text = f"{capitalised(actor)} is to act, and can do nothing with it now."
     return [explainer.fact(text, reasons=reasons) if reasons else explainer.fact(text, prompt.decide.rule)]
+
+
+def _is_for_others(explainer: Explainer, position: Position, outline: Outline) -> bool:
+    """Whether the piece is not even of the sort that the action takes."""
+    with suppress(Fault, NotYet, Secret):
+        return any(outsiders(explainer, position, outline.action, outline.known()))
+    return False
 
 
 def _refusal(explainer: Explainer, position: Position, outline: Outline, question: str) -> Reason | None:
@@ -138,7 +153,7 @@ def later(explainer: Explainer, position: Position, piece: int, type_: Type, own
         if action.name not in suits:
             suits[action.name] = any(_suits(explainer, position, action, i, piece, owner) for i in slots(action, type_))
         if suits[action.name] and _may_stand(explainer, position, offer, owner):
-            phases.setdefault(verb_of(action), {})[phase] = None
+            phases.setdefault(verb_of(action), {})[phase_title(phase)] = None
     by_phase: dict[str, list[str]] = {}
     for verb, titles in list(phases.items())[:_LATER]:
         by_phase.setdefault(listed(list(titles)[:2], "or"), []).append(f"`{verb}`")

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Fault, NotYet, Secret
-from kwdsl_interpreter.explain.derivation import AFFIRMED, DENIED, Explainer
-from kwdsl_interpreter.explain.reasons import Reason
+from kwdsl_interpreter.explain.derivation import Explainer
+from kwdsl_interpreter.explain.reasons import AFFIRMED, DENIED, Reason
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.program import Change, Formula, Modifier
@@ -152,7 +152,8 @@ class Figures:
                 return []
             parts = (part for part in self._deciding(formula.base, inner) if rests_on_route(self.explainer, part))
             return [reason for part in parts for reason in self._failure(part, inner)]
-        reasons = self._conditions.facts(call, self.position, env)[:1]
+        with self._conditions.sparingly():
+            reasons = self._conditions.facts(call, self.position, env)[:1]
         if cut := next((one for top in reasons for one in top.walk() if _obstacles(one)), None):
             return [cut.model_copy(update={"reasons": ()}), *map(_briefly, _obstacles(cut)[:_BRIEF])]
         beneath = [one for top in reasons for one in shown(top.reasons)][:_BRIEF]

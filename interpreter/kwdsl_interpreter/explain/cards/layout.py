@@ -118,13 +118,19 @@ class _Card:
         told = [
             one for name in topics for one in self.narrator.all(Sort.THING, name, Aspect.CARD, self.position, self.env)
         ]
-        if lines := [self.figures.line(one) for one in (*about, *told)]:
+        lines = [self.figures.line(one) for one in (*about, *told)]
+        if lines or (self.is_piece and self._is_described()):
             return lines
         is_on_map = not self.is_piece or (
             not self.visibility.hides(self.value, "place")
             and self.program.board.is_hex(self.position.facts[PLACES][self.value])
         )
         return [*self._attributes(), *islice(self._values(), _VALUES if is_on_map else 0)]
+
+    def _is_described(self) -> bool:
+        """Whether the rulebook's silence on this piece is meant. For a hidden one it may come of its secrets."""
+        is_hidden = self.value in self.visibility.hidden
+        return not is_hidden and bool(self.program.remarks_on(Sort.THING, self.kind, Aspect.CARD))
 
     def _attributes(self) -> Iterator[Reason]:
         """Those that are printed, and then those that play changes. What is empty or false is left out."""
@@ -160,7 +166,9 @@ class _Card:
                     yield self.explainer.fact(f"{capitalised(text)}.", formula.rule, details, questions=questions)
 
     def key(self) -> list[Reason]:
-        """What the figures on the counter mean."""
+        """What the figures on the counter mean. A counter that shows only words needs no key."""
+        if not any(part.type == NUMBER for part in self.program.labels.get(self.kind, ())):
+            return []
         meanings = [
             one.text for one in self.narrator.all(Sort.THING, self.kind, Aspect.FIGURE, self.position, self.env)
         ]
