@@ -130,11 +130,12 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show the position."""
-    game = opened(file)
+    game, state = opened(file), None
     if suppose:
         view = _supposed(game, at, side, suppose)[0].view()
     else:
-        view = (game.state if at is None else game.at(at)).view(side or game.viewer(at))
+        state = game.state if at is None else game.at(at)
+        view = state.view(side or game.viewer(at))
     if as_json:
         say_json(view)
         return
@@ -149,7 +150,7 @@ def show(
     say(display.forces(view))
     if prospects := display.prospects(view):
         say(prospects)
-    say(display.asked(state, view.side))
+    say(display.asked(state, view.side) if state else display.status(view))
 
 
 @command()

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from support import SKIRMISH
 
 
 @pytest.mark.parametrize("sides", [("allies", "axis"), ("us", "uk", "ussr", "spain", "sweden")])
@@ -24,3 +25,9 @@ rule 1 "Components."
     key = {side: letter for letter, side in re.findall(r"(\w)2 = two (\w+) pieces", shown)}
     assert len(set(key.values())) == len(sides)
     assert " ".join(f"{key[side]}1" for side in sides) in shown
+
+
+def test_a_form_comes_with_an_example_that_can_be_played(run):
+    (example,) = re.findall(r"For example: `(move [^`]+)`", run("new", SKIRMISH, "game.json"))
+    assert example in run("show", "game.json") and "For example" not in run("show", "game.json", "--side", "blue")
+    run("do", "game.json", example)

@@ -283,7 +283,9 @@ def reach_reason(
         path = Path(route.name, trip_args(explainer.evaluator, position, expr.trip, env), places, 0, expr.trip.party)
         defeated = approval(explainer, party[0].evaluator, position, path)[:-1]
         text = f"the {name} runs {explainer.words.way(places)}"
-        text += "" if cost is None else f", and counts {number_text(cost)}"
+        if len(places) == 1:
+            text = f"no {name} is needed, since it would both start and end in {origin}"
+        text += "" if cost is None or len(places) == 1 else f", and counts {number_text(cost)}"
         return explainer.fact(text, route.rule, defeated, hexes=_labels(explainer, places))
     attempt = _obstacles(explainer, party, least_blocked(party, start, goal), {})
     reasons = attempt.obstacles

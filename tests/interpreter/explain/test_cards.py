@@ -110,3 +110,10 @@ def test_cards_fit_a_screen_and_their_questions_are_answered(game):
                     if not question.split()[0].isalpha():
                         assert state.why(question).verdict in ("value", "unknown"), question
         state = state.apply(state.sample(random))
+
+
+def test_a_card_has_no_filler():
+    state = kwdsl.load("fire-and-ice").start("chinese-intervention")
+    assert "On the counter" not in str(state.why("RoK-1"))  # It shows only its type.
+    depot = str(kwdsl.load("korean-war").start().why("NK-Depot-1"))
+    assert "steps lost" not in depot and "amalgamate" not in depot

@@ -74,10 +74,34 @@ def test_each_change_of_a_state_is_given_with_its_cause(skirmish):
 
 
 def test_a_stored_supply_status_shows_the_line_as_it_would_be_now(write):
-    """5.1: a depot on a UN supply source is not isolated."""
-    rules = 'rule V "x"\n    begin at operations_sequence: place UN-Depot-1 in first of sources(un)\n'
-    text = flat(kwdsl.load(write("v.kw", f'variant "V" of korean-war\n{rules}')).start().why("UN-Depot-1.isolated"))
-    assert "Checked now, it would be no, by rule 5.1 status" in text and "supply line" in text
+    """5.1: a depot that can trace a line to a source is not isolated."""
+    beside = "first of (each hex in neighbours(first of sources(nk)) where hex not in sources(nk))"
+    rules = f'rule V "x"\n    begin at operations_sequence: place NK-Depot-1 in {beside}\n'
+    why = kwdsl.load(write("v.kw", f'variant "V" of korean-war\n{rules}')).start().why("NK-Depot-1 is isolated")
+    assert "Checked now, it would be no, by rule 5.1 status" in flat(why)
+    assert why.value is False and re.search(r"the supply line runs \d+ → \d+", flat(why))
+
+
+def test_a_modifier_is_kept_before_the_story_and_the_full_answer_has_all_of_that():
+    cause = kwdsl.Reason(text="the cause", role="modifies", figure=True)
+    for depth in range(16):
+        cause = kwdsl.Reason(text=f"step {depth}", figure=True, reasons=(cause,))
+    story = tuple(f"Sentence {number}." for number in range(9))
+    why = kwdsl.Explanation(question="x", verdict="value", summary="x is 1.", story=story, reasons=(cause,))
+    assert "the cause" in str(why) and len(str(why).splitlines()) == 24
+    assert story[0] in str(why) and story[-1] in str(why) and story[1] not in str(why)
+    assert all(sentence in why.text(full=True) for sentence in story)
+
+
+def test_a_ruling_is_called_one_and_the_full_answer_quotes_it(skirmish):
+    book = skirmish("""
+        rule 40.1 tie "The defender wins a tie."
+            value margin = 1
+            ruling "The text names no winner."
+    """)
+    why = book.start().why("margin")
+    assert "our ruling on an unclear point in rule 40.1." in flat(why) and "no winner" not in str(why)
+    assert why.text(full=True).endswith("Ruling on 40.1 tie: The text names no winner.")
 
 
 def test_no_step_is_empty(skirmish):

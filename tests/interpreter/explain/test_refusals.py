@@ -7,6 +7,8 @@ import pytest
 from support import flat, labels, play, random_game
 
 import kwdsl
+from kwdsl.api.rulebook import rules_of
+from kwdsl_interpreter.naming import Words
 
 
 @pytest.fixture(scope="module")
@@ -156,6 +158,19 @@ def test_another_phase_is_said_to_be_to_come_or_over(scene):
     assert "over for this Communist Player Turn" in flat(game.do("done").why("move C-31 to 2521"))
 
 
+def test_a_refusal_for_the_wrong_time_cites_the_sequence_of_play_without_quoting_it(scene):
+    why = scene("movement", "communist", "place C-29 in 2015", "place US-2 in 2014").why("attack 2014 with C-29")
+    assert f"by rule {lead(why)}." in flat(why)
+    assert why.rules[0].statement not in flat(why) and why.rules[0].statement in flat(why.text(full=True))
+
+
+def test_a_path_calls_a_box_by_its_title(skirmish):
+    book = skirmish('describe casualties: title "the graveyard"')
+    program = rules_of(book).program
+    places = [program.board.index[name] for name in ("0101", "casualties")]
+    assert Words(program).way(places) == "0101 → the graveyard"
+
+
 def test_a_piece_of_the_side_that_is_not_to_act_is_told_of_its_own_sides_phase(scene):
     units = "place C-29 in 2015", "place US-2 in 2014"
     early = flat(scene("combat", "communist", *units).why("move US-2 to 2013"))
@@ -192,6 +207,7 @@ def test_in_random_play_verdicts_are_brief_and_cite_a_rule_and_alternatives_are_
             why = state.why(random.choice(earlier[-6:]))
             if why.verdict in ("legal", "illegal"):
                 assert why.rules and len(str(why).splitlines()) <= 24, str(why)
+                assert not re.search(r"(?<![\w'-])([\w-]+) is \1(?![\w'-])|Set to (yes|no)|It goes by", flat(why))
                 assert all(state.why(text).legal for text in why.alternatives), str(why)
                 offered += len(why.alternatives)
         state = state.apply(action)
