@@ -294,6 +294,13 @@ class Rolled(Model):
     value: Datum
 
 
+class Fought(Model):
+    """A battle got its result."""
+
+    kind: Literal["fought"] = "fought"
+    places: tuple[str, ...]
+
+
 class Began(Model):
     kind: Literal["began"] = "began"
     phase: tuple[str, ...]
@@ -305,7 +312,7 @@ class Ended(Model):
     winner: str | None
 
 
-Event = Moved | Changed | Rolled | Began | Ended
+Event = Moved | Changed | Rolled | Fought | Began | Ended
 
 
 class LogEntry(Model):

@@ -53,7 +53,8 @@ def _height(piece: PieceView) -> tuple[float, ...]:
     return not piece.hidden, float(Fraction(piece.order or 0)), *telling
 
 
-def position(view: View) -> Position:
+def position(view: View, *, out_of_play: bool = False) -> Position:
+    """With `out_of_play`, the counters include the pieces that are nowhere."""
     faces, of_map = counters.faces(view), looks.of_map(view)
     placed = [piece for piece in view.pieces if piece.place is not None]
     stacks: dict[str, list[str]] = {}
@@ -61,10 +62,11 @@ def position(view: View) -> Position:
         stacks.setdefault(str(piece.place), []).append(piece.name)
     key = {look.caption: terrain.swatch(look) for look in of_map}
     under, over = terrain.marks(Grid(view), of_map, stacks)
+    drawn = view.pieces if out_of_play else placed
     return Position(
         under=under,
         over=over,
-        counters={piece.name: counters.counter(view, piece, faces[piece.name]) for piece in placed},
+        counters={piece.name: counters.counter(view, piece, faces[piece.name]) for piece in drawn},
         stacks=stacks,
         key=list(key.items()),
     )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl.referee.battle.sites import fought
 from kwdsl.referee.edits import Edited, edited, statements_of
 from kwdsl.referee.errors import IllegalAction, UsageError
 from kwdsl.referee.turn import REFEREE, Turn
@@ -74,7 +75,7 @@ def entry(
             by_referee=played.by_referee,
             turn=heading,
             story=sentences,
-            events=tuple(events(engine, deed.happenings, viewer, past_at)),
+            events=tuple(events(engine, deed.happenings, viewer, past_at, fought)),
         )
 
 
@@ -121,7 +122,7 @@ def _edit_entry(
             edit=True,
             turn=heading,
             story=(*sentences, *notes),
-            events=tuple(events(engine, done.happenings, viewer, past_at)),
+            events=tuple(events(engine, done.happenings, viewer, past_at, fought)),
         )
 
 

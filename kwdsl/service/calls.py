@@ -287,7 +287,7 @@ class Service:
         game = seat.game
         found = self._supposed(seat, request)
         view = found.view() if request.suppose else found.turn.view(found.asker)
-        drawing = picture.position(view) if request.drawing else None
+        drawing = picture.position(view, out_of_play=bool(request.suppose)) if request.drawing else None
         if not request.hexes:
             looks = tuple(look for look in view.looks if look.subject not in ("hex", "hexside"))
             view = view.model_copy(update={"hexes": (), "hexsides": (), "looks": looks})

@@ -6,44 +6,40 @@ from playwright.sync_api import expect
 import kwdsl
 
 
-def place(player, piece):
-    return player.game.state.ask(f"{piece}.place", "referee").value
-
-
 def is_refused(player, hex_, rule):
-    before = player.game.actions
+    """A click on an empty hex is a move. One on an enemy opens its hex's card, which offers the reason."""
+    before, is_occupied = player.game.actions, player.count(f'.stacks [data-place="{hex_}"]')
     player.click_hex(hex_)
-    assert "Not allowed" in player.text("#why") and rule in player.text("#why .forbids")
+    if is_occupied:
+        assert player.text("#answer h2").startswith(f"Hex {hex_}")
+        player.press(f"Why can't I choose {hex_} for this?")
+    assert "Not allowed" in player.text("#answer h2") and rule in player.text("#answer .forbids")
     assert player.count(".lights .line.barred") == 1 and player.count(".lights .ring") > 0
     assert player.game.actions == before
 
 
 def moves(player, piece, hex_):
-    costs = {choice.word: choice.cost for choice in player.game.state.choices(player.text(".draft").strip(" …"))}
-    assert player.page.text_content(f'.costs text[data-place="{hex_}"]') == str(costs[hex_])
+    cost = player.page.text_content(f'.costs text[data-place="{hex_}"]')
     player.click_hex(hex_)
-    assert "Allowed" in player.text("#why") and place(player, piece) != hex_
+    assert f"costs {piece} {cost} of" in player.text(".facts") and player.place_of(piece) != hex_
     player.click_hex(hex_)
-    assert place(player, piece) == hex_
-    assert player.count(f'.stacks [data-place="{hex_}"] [data-piece="{piece}"]') == 1
+    assert player.place_of(piece) == player.game.state.ask(f"{piece}.place", "referee").value == hex_
 
 
-def shows_odds(player):
-    odds = player.game.state.odds(player.text(".draft"))
-    rows = [row.split("\t")[:2] for row in player.page.locator("table.odds tr").all_inner_texts()]
-    assert rows == [[outcome.text, str(outcome.chance)] for outcome in odds.outcomes] != []
+def opens_card(player, piece):
+    player.click_piece(piece)
+    assert player.text("#answer h2").startswith(piece) and player.count("#answer.illegal") == 0
 
 
 def fights(player, expression):
     """Confirms the attack, and takes each decision that follows until `expression` shows a loss."""
+    assert player.count("#battle .chances") == 1 and player.count(".fight .thrust") > 0
     before = player.game.state.ask(expression, "referee").value
     player.confirm()
     for _ in range(12):
+        assert player.is_in_sight("#battle summary")
         if player.game.state.ask(expression, "referee").value < before:
             return
-        assert "battle" in player.game.state.decision.occasions
-        if player.count(".stacks .offered") == 1:
-            player.click_hex(player.page.get_attribute(".stacks .offered", "data-place"))
         player.take_any_action()
     pytest.fail("The battle cost nobody anything.")
 
@@ -53,23 +49,29 @@ def ebb_and_flow(player):
     is_refused(player, "2016", "8.3 stop")
     moves(player, "C-189", "2115")
     player.choose("done")
-    player.click_hex("2116")
+    opens_card(player, "C-187")
+    player.click_hex("3114", "2215")
+    assert player.text(".draft") == "Attack 2215 with C-189"
+    player.press("Cancel")
     player.click_piece("C-189")
-    shows_odds(player)
-    assert "column shift" in player.text("#why")
+    assert player.page.locator("#decision [data-choice^=attack]").all_inner_texts() == ["2116", "2215"]
+    player.click_hex("2116")
+    assert "river" in player.text("#battle .modifiers")
     fights(player, "sum of steps(unit) for unit in forces(communist)")
+    assert player.count("#battle [aria-current]") == 1
 
 
 def drive_on_pyongyang(player):
     player.choose("done")
+    assert player.page.locator('.stacks [data-piece="US-101-Amb"]').evaluate("e => e.getBoundingClientRect().y") > 0
     player.choose("move first")
     player.click_piece("US-4-Mech")
     is_refused(player, "1814", "10.7")
     moves(player, "US-4-Mech", "1716")
     player.choose("done")
-    player.click_hex("1914")
     player.click_piece("US-1-Cav")
-    shows_odds(player)
+    if player.count(".primary") == 0 or "1914" not in player.text(".draft"):
+        player.click_hex("1914")
     fights(player, "count of forces(north_korea)")
 
 
@@ -79,8 +81,9 @@ def korean_war(player):
     player.choose("move tactical to")
     is_refused(player, "4114", "7.3 enemy")
     moves(player, "NK-1-Div", "4214")
-    player.choose("attack normal")
-    shows_odds(player)
+    assert "6:1" in player.text('[data-choice="attack normal"]')
+    player.click_hex("4114")
+    assert player.text(".draft") == "Attack normal"
     fights(player, "count of troops(un)")
 
 
@@ -94,27 +97,41 @@ def fire_and_ice(player):
         player.confirm()
     player.choose("done")
     player.click_hex("1944")
-    player.click_piece("NK-1")
+    assert "%" in player.text('[data-choice="attack 1944 with NK-1 as meeting"]')
     player.choose("attack 1944 with NK-1 as meeting")
+    player.confirm()
     player.take_any_action()
     player.click_hex("1944")
-    shows_odds(player)
     fights(player, "count of units(un)")
 
 
 @pytest.mark.parametrize("game", kwdsl.games())
 def test_a_refusal_a_move_and_a_battle(site, visit, game):
     player = visit(site.create(game).here)
-    assert player.game.state.decision.rule.statement in player.text("#prompt")
+    assert player.game.state.decision.prompt in player.text("#decision")
     globals()[game.replace("-", "_")](player)
     assert kwdsl.Game.open(next(site.folder.glob("*.json"))).state == player.game.state
+
+
+def test_a_whole_stack_is_picked_and_its_tray_stays_open(site, visit):
+    player = visit(site.create("ebb-and-flow").here)
+    player.click_hex("1916")
+    assert player.text(".draft") == "Move C-192, C-191, C-190 …"
+    player.page.locator('#tray [data-piece="C-191"]').click()
+    player.settle()
+    assert player.text(".draft") == "Move C-192, C-190 …" and player.count("#tray [aria-pressed=true]") == 2
+
+    player.press("Cancel")
+    player.choose("put")
+    player.choose("put C-190 on top")
+    player.confirm()
+    assert player.page.locator('.stacks [data-place="1916"] [data-piece]').last.get_attribute("data-piece") == "C-190"
 
 
 def test_a_piece_chosen_from_the_panel_is_brought_into_sight(site, visit):
     player = visit(site.create("fire-and-ice").here, size=(820, 1180))
     counter = player.page.locator('.stacks [data-piece="NK-12"]')
     expect(counter).not_to_be_in_viewport()
-    for folded in player.page.locator("#prompt details:not([open]) summary").all():
-        folded.click()
+    player.page.locator("#decision summary").click()
     player.choose("move NK-12 to")
     expect(counter).to_be_in_viewport()

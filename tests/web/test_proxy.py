@@ -77,14 +77,14 @@ def test_the_table_opens_and_is_pushed_to_through_nginx(site, proxy, browser):
         page, watches = context.new_page(), []
         page.on("request", lambda request: request.url.endswith("/watch") and watches.append(request))
         page.goto(f"{url}/#seat={seats.sides['blue']}")
-        expect(page.locator("#history output")).to_have_text("0 played", timeout=60_000)
+        expect(page.locator("#story output")).to_have_text("0 played", timeout=60_000)
         with http.stream("POST", "v1/watch", json={"seat": seats.here}, headers={"Origin": url}) as stream:
             lines = filter(None, stream.iter_lines())
             assert next(lines).startswith("data:")
             assert [next(lines) for _ in range(10)] == [": ping"] * 10
             change(site.service, "act", seats.here, action="done")
             assert any('"count":1' in line for line in lines)
-        expect(page.locator("#history output")).to_have_text("1 played", timeout=60_000)
+        expect(page.locator("#story output")).to_have_text("1 played", timeout=60_000)
         assert (len(watches), page.inner_text("#banner")) == (1, "")
 
 

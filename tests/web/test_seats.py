@@ -2,13 +2,11 @@
 
 import json
 import re
-import shutil
 from random import Random
 
 import pytest
 from calling import call, change
 from playwright.sync_api import expect
-from support import SKIRMISH
 
 import kwdsl
 from kwdsl.bots import random_action
@@ -18,9 +16,8 @@ PLACING = 'variant "Mine" of "skirmish"\nrule M "Yoke is displaced."\n    after 
 
 
 @pytest.fixture(autouse=True)
-def small_game(site):
-    """It is the only game on offer, which spares compiling and drawing the bundled ones."""
-    shutil.copytree(SKIRMISH, site.folder / "skirmish")
+def only_the_small_game(site, small_game):
+    """Offering no other spares compiling and drawing the bundled ones."""
     site.service.rulebooks._bundled = {}
 
 
@@ -99,8 +96,9 @@ def test_new_rules_are_asked_about_and_reach_the_other_table(site, visit, write)
     assert referee.game.state.ask("Yoke.hex").value == "0504"
     referee.press("Play on under the new rules")
     referee.page.get_by_text("Accept the changes").click()
-    expect(blue.page.locator(".log .remark")).to_be_visible()
-    assert "The rules were changed" in blue.text(".log") and f"Referee, for Red: {move}" in blue.text(".log")
+    expect(blue.page.locator(".told")).to_contain_text("The rules were changed")
+    blue.press("Log")
+    assert "The rules were changed" in blue.text(".log") and "Referee, for Red: Able" in blue.text(".log")
     assert blue.count('.stacks [data-place="0503"] [data-piece="Yoke"]') == 1
     assert all("409" in error for error in referee.errors)
     referee.errors.clear()
@@ -115,7 +113,8 @@ def test_an_upload_in_utf_16_opens_and_its_log_is_read_in_pages(site, visit, ebb
     player, pages = visit(), []
     player.page.on("request", lambda request: request.url.endswith("/log") and pages.append(request.post_data_json))
     player.page.locator("input[type=file]").set_input_files(path)
-    for label in ("Go to the table", "Log", "Earlier", "Earlier"):
+    for label in ("Go to the table", "Log", "Earlier"):
         player.press(label)
-    assert [(page["since"], page["limit"]) for page in pages] == [(115, 25), (15, 100), (0, 15)]
-    assert player.page.locator(".log .entry small").all_inner_texts() == [str(n) for n in range(140, 0, -1)]
+    assert [(page["since"], page.get("limit")) for page in pages] == [(60, None), (0, 60)]
+    told = [sentence.text.replace("`", "") for entry in game.log(side=game.viewer()) for sentence in entry.story]
+    assert player.page.locator(".log .entry").all_text_contents() == told

@@ -26,9 +26,8 @@ FOG = """
 
 
 @pytest.fixture(autouse=True)
-def small_game(site):
-    """It is the only game on offer, which spares compiling and drawing the bundled ones."""
-    shutil.copytree(SKIRMISH, site.folder / "skirmish")
+def only_the_small_game(site, small_game):
+    """Offering no other spares compiling and drawing the bundled ones."""
     site.service.rulebooks._bundled = {}
 
 
@@ -71,19 +70,19 @@ def test_two_seats_play_a_whole_game_from_the_start_page(start, visit, write):
     press(red.page, "Play")
     blue = visit(red.page.get_by_label("Link for Blue", exact=True).input_value().partition("#seat=")[2])
     red.press("Go to the table")
-    assert "Waiting" in blue.text("#prompt") and blue.count("#prompt [data-choice]") == 0
+    assert "Waiting" in blue.text("#decision") and blue.count("#decision [data-choice]") == 0
     figures = '.stacks [data-piece="Able"] text:last-of-type'
     assert (red.page.text_content(figures), blue.page.text_content(figures)) == ("3", "")
     assert blue.count("text=Download") == 0
 
     while actor := red.game.state.actor:
         player = {"red": red, "blue": blue}[actor]
-        expect(player.page.locator("#history output")).to_have_text(f"{len(red.game.actions)} played")
+        expect(player.page.locator("#story output")).to_have_text(f"{len(red.game.actions)} played")
         player.settle()
         player.take_any_action()
     assert {"move", "attack"} <= {action.split()[0] for action in red.game.actions}
     for player in (red, blue):
-        expect(player.page.locator("#prompt")).to_contain_text(red.game.state.outcome.rule.statement)
+        expect(player.page.locator("#decision")).to_contain_text(red.game.state.outcome.rule.statement)
     with blue.page.expect_download() as download:
         blue.press("Download")
     assert kwdsl.Game.open(download.value.path()).actions == red.game.actions

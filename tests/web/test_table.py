@@ -1,61 +1,47 @@
 """The table's own features, mostly on the small example game."""
 
-import shutil
-
 import pytest
 from playwright.sync_api import expect
-from support import SKIRMISH
 
-expect.set_options(timeout=120_000)
 HOSTILE = "<img src=x onerror=alert(1)></text><script>alert(2)</script>&amp;"
 
 
-@pytest.fixture(autouse=True)
-def small_game(site):
-    shutil.copytree(SKIRMISH, site.folder / "skirmish")
+def test_the_keyboard_alone_moves_a_unit_opens_a_card_and_takes_the_move_back(small_game, visit):
+    player = visit(small_game().here)
 
-
-def test_the_keyboard_alone_moves_a_unit_and_takes_it_back(site, visit):
-    player = visit(site.create("skirmish").here)
-    keys = player.page.keyboard
+    def press(*keys):
+        for key in keys:
+            player.page.keyboard.press(key)
+            player.settle()
 
     def tab_to(selector):
-        for _ in range(40):
+        for _ in range(60):
             if player.count(f"{selector}:focus"):
                 return
-            keys.press("Tab")
+            player.page.keyboard.press("Tab")
         pytest.fail(f"Tab never reaches {selector}")
 
     tab_to('[data-choice="move Able to"]')
-    keys.press("Enter")
-    player.settle()
-    keys.press("Escape")
-    player.settle()
+    press("Enter", "Escape")
     assert player.count(".draft") == 0
     tab_to('[data-choice="move Able to"]')
-    keys.press("Enter")
-    player.settle()
+    press("Enter")
     tab_to("#map")
-    for key in ("ArrowLeft", "Enter"):
-        keys.press(key)
-    player.settle()
+    press("n", "Enter")
     cursor = player.text("#inspector b")
-    keys.press("Enter")
-    player.settle()
+    press("Enter")
     assert player.game.actions == (f"move Able to {cursor}",)
+    press("i")
+    assert player.text("#answer h2").startswith("Able")
     tab_to("#tools button")
-    keys.press("Enter")
-    player.settle()
+    press("Enter")
     assert player.game.actions == ()
 
 
-def test_a_path_is_steered_and_dice_are_entered_by_clicks(site, visit):
-    player = visit(site.create("skirmish", dice="manual").here)
-    start = player.game.state.ask("Able.hex").value
-    first, *_ = (c.word for c in player.game.state.choices("move Able") if c.cost == 1)
-    end = next(c.word for c in player.game.state.choices("move Able") if c.cost == 1 and c.word != first)
-    player.click_hex(start)
-    player.click_hex(first)
+def test_a_path_is_steered_and_dice_are_entered_by_clicks(small_game, visit):
+    player = visit(small_game(dice="manual").here)
+    first, end, *_ = (c.word for c in player.game.state.choices("move Able") if c.cost == 1)
+    player.click_hex(player.place_of("Able"), first)
     player.press("Go on from here")
     player.click_hex(end)
     player.confirm()
@@ -66,70 +52,94 @@ def test_a_path_is_steered_and_dice_are_entered_by_clicks(site, visit):
     assert player.game.actions[-1] == "roll 6"
 
 
-def test_setting_up_and_retreating_are_done_on_the_map(site, visit, write):
+def test_setting_up_and_retreating_are_done_on_the_map(small_game, visit, write):
     write(
         "scene.kw",
         """
         variant "Scene" of "skirmish"
-        rule S "Able is set up by hand, and Yoke then falls back."
+        rule S "Able and Baker are set up by hand, and Yoke then falls back."
             action deploy(unit in casualties.units, hex in 0101 to 0104) reads "deploy {unit} in {hex}"
                 place unit in hex
             action retreat(hex in neighbours(Yoke.hex)) reads "retreat to {hex}"
                 place Yoke in hex
             before movement when turn is 1 and side is red
-                place Able in casualties
+                place {Able, Baker} in casualties
                 red must deploy
                 blue must retreat
         """,
     )
-    player = visit(site.create("skirmish", variants=["scene.kw"]).here)
+    player = visit(small_game(variants=["scene.kw"]).here)
+    player.click_piece("Yoke")
+    assert player.text("#answer h2").startswith("Yoke") and player.count(".draft") == 0
     player.press("Boxes")
-    player.page.locator("[data-box=casualties] .counter").click()
+    player.page.locator("[data-box=casualties] [data-piece=Able]").click()
     player.click_hex("0301")
-    assert "deploy Able in 0301 is illegal" in player.text("#why")
-    for hex_ in ("0101", "0101", "0501", "0501"):
-        player.click_hex(hex_)
+    assert "deploy Able in 0301 is illegal" in player.text("#answer")
+    player.click_hex("0101", "0101", "0501", "0501")
     assert player.game.actions == ("deploy Able in 0101", "retreat to 0501")
+    assert player.text("#tabs [aria-selected=true]") == "Boxes"
 
 
-def test_overlays_the_log_the_slider_and_the_rules(site, visit):
-    seats = site.create("ebb-and-flow", options={"open_stacks": True})
-    for action in ("move C-189 to 2115", "done", "attack 2116 with C-189"):
-        revision = site.service.call("status", {"seat": seats.here}).revision
-        site.service.call("act", {"seat": seats.here, "revision": revision, "action": action})
-    player = visit(seats.here, size=(820, 1180))
-    assert player.text(".sequence [aria-current]") == "Combat Phase"
+def test_the_play_aids_the_log_and_the_rules(site, visit):
+    seat = site.create("ebb-and-flow", options={"open_stacks": True}).here
+    site.act(seat, "move C-189 to 2115", "done", "attack 2116 with C-189")
+    player = visit(seat)
+    assert "Turn: 1 of 11" in player.text("#tracks")
+    player.press("Score")
+    assert all(words in player.text("#panels") for words in ("Seoul", "Scenario: historical", "Open stacks"))
+    player.press("Turn")
+    assert (
+        player.text(".sequence [aria-current]") == "Combat Phase"
+        and "the last turn" in player.text(".schedule").lower()
+    )
+    assert player.page.locator(".sequence li").all_inner_texts()[6:8] == ["Movement Phase", "Combat Phase"]
+    player.press("Charts")
+    assert player.page.locator("#panels table.chart:visible tbody tr").count() == 6
 
-    player.click_hex("2220")
-    assert player.count(".fan [data-piece]") == 3
-
-    player.press("Overlays")
-    player.press("UN zone of control")
+    player.press("Map")
+    assert "Combat factor" in player.text("#panels")
+    player.press("UN zones of control")
     zone = player.game.state.ask("zone(un)").value
     assert player.page.get_attribute(".overlay .area", "d").count("M") == len(zone)
-    player.press("Each UN unit is in supply")
-    assert player.count(".overlay .line.traced") > 10
 
     player.press("Log")
-    player.page.locator(".effect", has_text="result:").click()
+    assert player.text(".log h3") == "Turn 1" and "MOVEMENT PHASE" in player.text(".log h4")
+    player.page.locator(".log li", has_text="rolls").get_by_text("why?").click()
     player.settle()
-    assert str(player.game.why("result").summary) in player.text("#why")
-    player.page.locator("#why .chip").first.click()
+    player.page.locator("#answer .chip:visible").first.click()
     player.settle()
-    assert player.page.locator("article h3").first.inner_text().startswith(player.text("#why .chip"))
+    assert player.text("article h3").startswith(player.text("#answer .chip:visible"))
 
-    player.page.get_by_label("History").fill("0")
+    player.press("Log")
+    player.page.get_by_label("Whole map").click()
+    player.press("C-189 moves from 2014 to 2115.", ".log")
+    assert player.text("#story output").startswith("After 1 of") and player.count("#decision [data-choice]") == 0
+    player.page.get_by_label("Previous position").click()
     player.settle()
-    assert player.count('.stacks [data-place="2014"] [data-piece="C-189"]') == 1
-    assert player.count("#prompt [data-choice]") == 0
+    assert player.place_of("C-189") == "2014"
     player.press("Return to the present")
-    assert player.count('.stacks [data-place="2115"] [data-piece="C-189"]') == 1
+    assert player.place_of("C-189") == "2115"
 
 
-def test_a_saved_variant_is_offered_or_its_faults_are_shown(site, visit, write):
+def test_a_typed_question_is_completed_and_each_line_of_a_card_leads_on(site, visit):
+    player = visit(site.create("ebb-and-flow").here)
+    box = player.page.get_by_label("Ask the referee")
+    box.fill("move C-189 to 21")
+    expect(player.page.locator('#completions [value="move C-189 to 2115"]')).to_be_attached()
+    box.fill("C-189")
+    box.press("Enter")
+    player.settle()
+    player.page.locator("#answer li", has_text="In supply").get_by_text("why?").first.click()
+    player.settle()
+    assert "C-189 is in supply" in player.text("#answer") and player.count(".lights .line") == 1
+    player.page.get_by_label("Back", exact=True).click()
+    assert player.text("#answer h2").startswith("C-189")
+
+
+def test_a_saved_variant_is_offered_or_its_faults_are_shown(small_game, visit, write):
     rule = 'variant "Mine" of "skirmish"\nrule M "Slow going."\n    add {} to cost\n'
     write("mine.kw", rule.format(0))
-    player = visit(site.create("skirmish", variants=["mine.kw"]).here)
+    player = visit(small_game(variants=["mine.kw"]).here)
     player.choose("done")
     write("mine.kw", rule.format("mud"))
     expect(player.page.locator("#banner")).to_contain_text("mine.kw:3:9")
@@ -142,7 +152,7 @@ def test_a_saved_variant_is_offered_or_its_faults_are_shown(site, visit, write):
     assert player.game.actions == ("done",) and player.text("#banner") == ""
 
 
-def test_names_and_statements_that_hold_html_stay_text(site, visit, write):
+def test_names_and_statements_that_hold_html_stay_text(small_game, visit, write):
     write("names.csv", f"hex,name\n0101,{HOSTILE}\n")
     write("more.csv", "id,side,strength,start\n<b>x<b>'&,red,1,0104\n")
     write(
@@ -150,7 +160,6 @@ def test_names_and_statements_that_hold_html_stay_text(site, visit, write):
         f"""
         variant "{HOSTILE}" of "skirmish"
         scenario odd "{HOSTILE}"
-        option odder "{HOSTILE}"
         box pit "{HOSTILE}"
         extend board from "names.csv"
             name: text = ""
@@ -158,18 +167,21 @@ def test_names_and_statements_that_hold_html_stay_text(site, visit, write):
         show unit as "{HOSTILE}" with badge "{HOSTILE}"
         show hex as "{HOSTILE}" with symbol dot when hex is woods
         define edge reads "{HOSTILE}" = 0101 to 0104
+        describe game: track "{HOSTILE}"
+        describe move: log "{HOSTILE}"
         rule H "{HOSTILE}"
             forbid move when unit is Baker
             before game
                 phase "{HOSTILE}": red may move
         """,
     )
-    player = visit(site.create("skirmish", variants=["hostile.kw"]).here)
-    player.click_piece("Baker")
-    for selector in ("#title", "#prompt", "#why", "#inspector", ".ground", ".stacks", ".sequence", ".key", ".empty"):
-        assert HOSTILE in player.page.text_content(selector), selector
+    player = visit(small_game(variants=["hostile.kw"]).here)
     player.take_any_action()
-    player.page.locator("#prompt .chip").click()
-    player.settle()
+    player.click_hex(player.place_of("Baker"), button="right")
+    for selector in ("#title", "#tracks", "#story", "#answer", "#inspector", ".ground", ".stacks"):
+        assert HOSTILE in player.page.text_content(selector), selector
+    for tab in ("Log", "Score", "Turn", "Boxes", "Map"):
+        player.press(tab, "#tabs")
+        assert HOSTILE in player.page.text_content("[role=tabpanel]:visible"), tab
     assert "<b>x<b>'&" in player.page.text_content(".stacks")
     assert player.count("img, body script, #map b") == 0

@@ -1,6 +1,6 @@
 """What an action led to, as data from which a front end can animate it. It holds only what one side may know."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -54,9 +54,16 @@ def changes_of(engine: Engine, words: Words, into: Read, before: Position) -> It
 
 
 def events(
-    engine: Engine, happenings: Sequence[Happening], side: str | None, past_at: Callable[[int], Past]
+    engine: Engine,
+    happenings: Sequence[Happening],
+    side: str | None,
+    past_at: Callable[[int], Past],
+    more: Callable[[Engine, str | None, Happening, Past], Iterable[Event]],
 ) -> list[Event]:
-    """In the order in which they happened, but that a move is one event for all its steps, where its first was."""
+    """In the order in which they happened, but that a move is one event for all its steps, where its first was.
+
+    `more` gives those that the caller finds in a happening that moves nothing.
+    """
     found: list[Event] = []
     walks: dict[frozenset[int], int] = {}
     """For the pieces of each move that has begun, the index of its event."""
@@ -76,6 +83,7 @@ def events(
         else:
             with suppress(Secret):
                 found += _others(engine, happening, side, past_at(count))
+            found += more(engine, side, happening, past_at(count))
     return found
 
 

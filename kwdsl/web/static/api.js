@@ -53,8 +53,7 @@ async function post(name, request, signal) {
   if (response.ok) return response;
   const failure = await response.json().catch(() => null);
   if (!failure?.error) throw new Refusal("server", `The server failed (${response.status}).`);
-  // The older pages read the reply's fields from the error itself.
-  throw Object.assign(new Refusal(failure.error, failure.message, failure), failure);
+  throw new Refusal(failure.error, failure.message, failure);
 }
 
 /**

@@ -19,7 +19,7 @@ function nodes(child) {
 }
 
 /**
- * @template {Element} Made
+ * @template {HTMLElement | SVGElement} Made
  * @param {Made} element
  * @param {string[]} classes
  * @param {(Attributes | Child)[]} parts
@@ -28,6 +28,8 @@ function build(element, classes, parts) {
   const attributes = parts[0]?.constructor === Object ? /** @type {Attributes} */ (parts.shift()) : {};
   for (const [key, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(key.slice("on".length), value);
+    else if (key === "style")
+      element.style.cssText = String(value); // The page's security policy bars the attribute.
     else if (isShown(value)) element.setAttribute(key, value === true ? "" : String(value));
   }
   if (classes.length) element.classList.add(...classes);

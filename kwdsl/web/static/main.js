@@ -1,17 +1,18 @@
 // A link's fragment says what to show. It holds the tokens, so that they never reach a log.
 
+import { refusal } from "./api.js";
 import { h } from "./dom.js";
 import { showStart } from "./start/page.js";
-import { Table } from "./table.js";
+import { showTable } from "./table/page.js";
 
 const link = new URLSearchParams(location.hash.slice(1));
+const seat = link.get("seat");
 addEventListener("hashchange", () => location.reload());
 try {
-  if (link.has("seat")) await new Table(link.get("seat")).open();
+  if (seat) await showTable(seat, link.has("analysis"));
   else await showStart(link.get("key"));
-} catch (error) {
+} catch (thrown) {
   const back = h("a", { href: "./" }, "Start page");
-  document.body.replaceChildren(
-    h("main.start", h("h1", "kwdsl"), h("pre.error", { role: "alert" }, error.message), back),
-  );
+  const problem = h("pre.error", { role: "alert" }, refusal(thrown).message);
+  document.body.replaceChildren(h("main.start", h("h1", "kwdsl"), problem, back));
 }

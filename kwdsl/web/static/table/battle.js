@@ -93,7 +93,13 @@ function chances(odds) {
       h(
         "table.chances",
         { "aria-label": "The odds" },
-        h("thead", h("tr", heads.map((head) => head && h("th", { scope: "col" }, head)))),
+        h(
+          "thead",
+          h(
+            "tr",
+            heads.map((head) => head && h("th", { scope: "col" }, head)),
+          ),
+        ),
         h("tbody", isByLine ? byLine(rows) : rows.map(line)),
       ),
     odds.partial && h("p.note", "Some consequences may be missing, because they rest on what is hidden."),
@@ -101,7 +107,10 @@ function chances(odds) {
       h(
         "details.note",
         h("summary", "What these odds assume"),
-        h("ul", odds.assumed.map((one) => h("li", coded(sentences([capital(one)]))))),
+        h(
+          "ul",
+          odds.assumed.map((one) => h("li", coded(sentences([capital(one)])))),
+        ),
       ),
   ];
 }
@@ -192,7 +201,11 @@ function outcome({ dice, result, meaning, consequences, table, decided }) {
 
 /** @param {readonly string[]} story */
 function storyList(story) {
-  const list = (/** @type {readonly string[]} */ lines) => h("ol", lines.map((line) => h("li", coded(line))));
+  const list = (/** @type {readonly string[]} */ lines) =>
+    h(
+      "ol",
+      lines.map((line) => h("li", coded(line))),
+    );
   const earlier = story.length > LATEST + 1 ? story.slice(0, -LATEST) : [];
   return h(
     "div.story",
@@ -209,6 +222,9 @@ function stage({ over, decided, dice, story, odds }) {
   return dice.length ? "Undecided" : "Before the roll";
 }
 
+/** @param {Battle} battle */
+export const battleHeading = (battle) => [h("b", battle.title), h("span.stage", stage(battle))];
+
 /**
  * The battle at whatever stage it has reached, for a column 320 to 400 pixels wide.
  * @param {Battle} battle
@@ -222,8 +238,11 @@ export function battlePanel(battle, { ask, counter }) {
   return h(
     "section.battle",
     { "aria-label": battle.title },
-    h("header", h("h3", battle.title), h("span.stage", stage(battle))),
-    battle.sides.length > 0 && h("div.forces", battle.sides.map((force) => forceList(force, counter))),
+    battle.sides.length > 0 &&
+      h(
+        "div.forces",
+        battle.sides.map((force) => forceList(force, counter)),
+      ),
     battle.heading.map(({ text, questions }) =>
       h("p.figures", sentences([text]), " ", why(questions.at(-1), text, ask)),
     ),

@@ -1,0 +1,72 @@
+// Where each hex lies on the drawing of the map.
+
+/** @import { Schema } from "../../api.js" */
+/** @typedef {[number, number]} Point */
+
+/** Centres that are nearer than this belong to neighbouring hexes. */
+const TOUCHING = 80;
+
+/**
+ * @param {Point} one
+ * @param {Point} other
+ */
+export const distance = (one, other) => Math.hypot(one[0] - other[0], one[1] - other[1]);
+
+/** @param {Point} point */
+export const translate = ([x, y]) => `translate(${x} ${y})`;
+
+export class Geometry {
+  /**
+   * @param {Schema["Layers"]} layers
+   * @param {Schema["View"]} view With its hexes.
+   */
+  constructor(layers, view) {
+    /** The name of each hex that has one, such as a town. */
+    this.names = new Map(view.hexes.map(({ name, attributes }) => [name, String(attributes.name ?? "")]));
+    this.bounds = layers.bounds;
+    this.corners = layers.corners;
+    /** @type {Map<string, Point>} */
+    this.centres = new Map(Object.entries(layers.centres));
+  }
+
+  /** @param {string | null | undefined} place */
+  has(place) {
+    return this.centres.has(place ?? "");
+  }
+
+  /** @param {(string | null | undefined)[]} places Those that are not on the map are left out. */
+  points(places) {
+    return places.map((place) => this.centres.get(place ?? "")).filter((point) => point !== undefined);
+  }
+
+  /**
+   * @param {Point} point
+   * @param {number} within
+   */
+  nearest(point, within) {
+    let found = null;
+    for (const [name, centre] of this.centres) {
+      if (distance(centre, point) < within) [found, within] = [name, distance(centre, point)];
+    }
+    return found;
+  }
+
+  /** @param {string[]} places Whether there are several, and each touches the one before. */
+  isChain(places) {
+    const points = this.points(places);
+    return points.length > 1 && points.slice(1).every((point, index) => distance(point, points[index]) < TOUCHING);
+  }
+
+  /**
+   * An SVG path around each of these hexes.
+   * @param {string[]} places
+   * @param {number} [size]
+   */
+  outline(places, size = 1) {
+    const corners = (/** @type {Point} */ [x, y]) =>
+      this.corners.map(([dx, dy]) => `${(x + dx * size).toFixed(1)} ${(y + dy * size).toFixed(1)}`);
+    return this.points(places)
+      .map((point) => `M${corners(point).join("L")}Z`)
+      .join("");
+  }
+}

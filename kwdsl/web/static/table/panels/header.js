@@ -1,0 +1,100 @@
+// Above the map: the game and seat, the tracks, the question box, and any trouble.
+
+import { download } from "../../api.js";
+import { button, coded, fill, h, titleOf } from "../../dom.js";
+import { showSeats } from "../../start/seats.js";
+import { isPlayers } from "../draft.js";
+import { track, tracksOf } from "./aids.js";
+
+/** @import { Analysis } from "../analysis.js" */
+/** @import { Link } from "../link.js" */
+/** @import { Questions } from "../questions.js" */
+/** @import { Session } from "../session.js" */
+/** @import { Store } from "../store.js" */
+
+const HIDDEN_POLL_MS = 10_000;
+
+/**
+ * @param {{ title: HTMLElement, tools: HTMLElement, tracks: HTMLElement }} elements
+ * @param {Store} store
+ * @param {{ link: Link, analysis: Analysis, questions: Questions, undo: () => void }} tools
+ */
+export function showHeader(elements, store, { link, analysis, questions, undo }) {
+  const undoing = button("Undo", undo);
+  const analysing = button("", () =>
+    link.run(() => (store.state.scene.supposed ? analysis.leave() : analysis.enter())),
+  );
+  const saving = button("Download", () => link.run(() => download(link.seat)), { class: "spare" });
+  const seating = button("Seats", () => link.run(() => showSeats(link.seat)), { class: "spare" });
+  fill(elements.tools, undoing, analysing, saving, seating);
+
+  store.watch(["scene"], ({ scene }) => {
+    const { view, snapshot, supposed } = scene;
+    const seat = view.side === "referee" ? "Referee" : `You: ${titleOf(view, view.side)}`;
+    markTurn(view.game, snapshot.may_act);
+    fill(elements.title, h("h1", [view.game, ...snapshot.variants].join(" + ")), h("span.pill", seat));
+    fill(
+      elements.tracks,
+      tracksOf(view).map((line) => track(line, (texts) => questions.ask(texts))),
+    );
+    analysing.textContent = supposed ? "Back to the game" : "Analyse";
+    analysing.title = supposed ? "" : "Try moves and changes on a copy that nobody else sees";
+    saving.hidden = !snapshot.may_download;
+    seating.hidden = !snapshot.is_referee;
+    document.body.classList.toggle("analysing", supposed !== null);
+  });
+  store.watch(["scene", "draft", "isLookingBack", "isReplaying"], ({ scene, draft, isLookingBack, isReplaying }) => {
+    const canUndo = scene.supposed ? scene.supposed.length > 0 : scene.at > 0 && !isLookingBack && !isReplaying;
+    undoing.disabled = !canUndo && !isPlayers(draft);
+  });
+
+  // A hidden tab gives up its stream, so it asks now and then whether its turn has come.
+  let seen = "";
+  setInterval(() => {
+    if (!document.hidden) return;
+    link.background(async () => {
+      const { revision } = await link.call("status", {});
+      if (revision === seen) return;
+      const { view, may_act: mayAct } = await link.call("view", { hexes: false });
+      seen = revision;
+      markTurn(view.game, mayAct);
+    });
+  }, HIDDEN_POLL_MS);
+}
+
+/**
+ * @param {string} game
+ * @param {boolean} mayAct
+ */
+function markTurn(game, mayAct) {
+  document.title = mayAct ? `● Your move: ${game}` : game;
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {Store} store
+ * @param {{ link: Link, session: Session }} tools
+ */
+export function showBanner(element, store, { link, session }) {
+  store.watch(["status", "trouble", "scene", "carried"], ({ status, trouble, scene, carried }) => {
+    const { rules, diagnostics, halted } = status;
+    const faults = diagnostics.map(({ file, line, column, message, excerpt, help }) =>
+      [`${file}:${line}:${column}: ${message}`, excerpt, help].filter(Boolean).join("\n    "),
+    );
+    const reload = button("Play on under the new rules", () => link.run(() => session.takeNewRules()), {
+      class: "primary",
+    });
+    fill(
+      element,
+      trouble && h("p", trouble),
+      rules === "changed" && h("p.row", "The rule files have changed.", reload),
+      rules === "broken" && [
+        h("p", "The rule files now have faults. The game goes on under its old rules."),
+        h("pre", faults.join("\n")),
+      ],
+      halted && [h("p", "The bot cannot move."), h("pre", halted)],
+      carried && h("p", `Click the hex where ${carried} goes.`),
+      scene.snapshot.warnings.map((text) => h("p", "⚠ ", coded(text))),
+    );
+  });
+}

@@ -1,0 +1,70 @@
+// Small parts that several panels use.
+
+import { button, capital, drawn, h, ruleLabel, s, titleOf } from "../../dom.js";
+
+/** @import { Schema } from "../../api.js" */
+/** @import { Attributes } from "../../dom.js" */
+/** @import { Scene } from "../state.js" */
+
+/**
+ * @param {Scene} scene
+ * @param {string} name
+ */
+export function counterPicture(scene, name) {
+  const markup = Object.hasOwn(scene.drawing.counters, name) && scene.drawing.counters[name];
+  return markup && s("svg.face", { viewBox: "-26 -24 54 49", "aria-hidden": "true" }, drawn(markup));
+}
+
+/**
+ * A piece in a few words: its names, what its figures mean, and its markers.
+ * @param {Scene} scene
+ * @param {string} name
+ */
+export function pieceText({ view, pieces }, name) {
+  const piece = pieces.get(name);
+  if (!piece) return name;
+  const values = piece.label.split("-");
+  const isKeyed = piece.figures.length === values.length;
+  const figures = isKeyed ? values.map((value, index) => `${piece.figures[index]} ${value}`).join(", ") : piece.label;
+  const markers = view.looks.filter(({ members, traits }) => (traits.badge || traits.stripe) && members.includes(name));
+  const notes = new Set(markers.map((look) => look.caption));
+  return [name, piece.attributes.name, figures, ...notes, piece.hidden && "hidden"].filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {Scene} scene
+ * @param {string} name
+ * @param {() => unknown} onclick
+ * @param {Attributes} [attributes]
+ */
+export function counterButton(scene, name, onclick, attributes = {}) {
+  const [picture, text] = [counterPicture(scene, name), pieceText(scene, name)];
+  const common = { "data-piece": name, title: text, ...attributes };
+  return picture
+    ? button(picture, onclick, { class: "counter", "aria-label": text, ...common })
+    : button(name, onclick, common);
+}
+
+/**
+ * @param {Schema["Rule"]} rule
+ * @param {(query: string) => void} openRule
+ */
+export function ruleChip(rule, openRule) {
+  const open = (/** @type {Event} */ event) => (event.preventDefault(), openRule(`${rule.number} ${rule.name}`.trim()));
+  return button(ruleLabel(rule), open, { class: "chip", title: rule.statement });
+}
+
+/**
+ * @param {Schema["View"]} view
+ * @param {string} name Of a side or a box.
+ */
+export const heading = (view, name) => capital(titleOf(view, name).replace(/^the /, ""));
+
+/**
+ * A line of the rulebook's, which leads to the derivation of its figures if it has any.
+ * @param {import("../../dom.js").Child} text
+ * @param {readonly string[]} questions
+ * @param {(questions: string[]) => void} ask
+ */
+export const askable = (text, questions, ask) =>
+  questions.length ? button(text, () => ask([...questions]), { class: "askable", title: "Why?" }) : h("span", text);
