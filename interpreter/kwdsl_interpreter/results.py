@@ -150,7 +150,7 @@ class Choice(Model):
     free: bool = False
     """Whether the action returns to the same decision at no cost."""
     odds: bool = False
-    """Whether it starts a battle or bears on one that is undecided, so that `odds` needs no `of`."""
+    """Whether it starts or declares a battle, or bears on one that is undecided, so that `odds` needs no `of`."""
     action: str = ""
     """The `name` of its offer, or of the first if several begin so. It is empty for `done` and for a die."""
 

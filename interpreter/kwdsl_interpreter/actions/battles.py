@@ -54,6 +54,18 @@ def has_odds(program: Program, action: Action) -> bool:
     return bool(action.odds_of) or any(odds_lines(program, block) for block in opened_by(program, action.block))
 
 
+@lru_cache(maxsize=1024)
+def sequel_of(program: Program, action: Action) -> Action | None:
+    """For an action with no odds, such as declaring an attack, the one with odds that takes some of its parameters."""
+    if has_odds(program, action):
+        return None
+    given = {(one.name, one.type, one.mode) for one in action.parameters}
+    for other in program.actions.values():
+        if other.odds_of and other.parameters and all((p.name, p.type, p.mode) in given for p in other.parameters):
+            return other
+    return None
+
+
 def under_way(program: Program, position: Position) -> Battle | None:
     """The innermost open action with `odds of`, or else the outermost open occasion with `odds` lines."""
     frames, found = list(position.frames()), None

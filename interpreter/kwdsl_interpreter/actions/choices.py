@@ -9,7 +9,7 @@ from kwdsl_interpreter.ir.types import HEX, Form, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.results import Choice
 
-from .battles import has_odds, under_way
+from .battles import has_odds, sequel_of, under_way
 from .decisions import Prompt, with_bound
 from .legal import Draft, Drafting
 from .notation import Reader, Reading, tokens_of, written
@@ -26,6 +26,7 @@ def choices(prompt: Prompt, words: Words, text: str) -> list[Choice]:
         for reading in readings:
             if offer.action == reading.action.name and offer.manner is not Manner.UNLISTED:
                 odds = (is_at_stake and not offer.is_free) or has_odds(program, reading.action)
+                odds = odds or (battle is None and sequel_of(program, reading.action) is not None)
                 marks = {"free": offer.is_free, "odds": odds}
                 for choice in _next(prompt.drafting(offer), words, reading):
                     found.setdefault(choice.text, choice.model_copy(update=marks) if odds or offer.is_free else choice)

@@ -4,6 +4,6 @@
 gives the odds or the verdict there. All of it is done on stand-ins for what the asker cannot see.
 """
 
-from .answers import odds, why
+from .answers import declared, odds, why
 
-__all__ = ["odds", "why"]
+__all__ = ["declared", "odds", "why"]

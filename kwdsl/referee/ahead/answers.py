@@ -10,7 +10,7 @@ from kwdsl.referee.errors import UsageError, refusal
 from kwdsl.referee.forecast.results import Odds
 from kwdsl.referee.guessing.veiling import veiled
 from kwdsl.referee.turn import Turn
-from kwdsl_interpreter.actions.battles import battle_of, has_odds
+from kwdsl_interpreter.actions.battles import battle_of, sequel_of
 from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.actions.notation import Malformed, Reader, Reading, written
 from kwdsl_interpreter.english import capitalised, listed
@@ -36,6 +36,11 @@ class Then(NamedTuple):
     """Whom to answer as. It knows just what the asker does."""
     is_named: bool
     """Whether a verdict must say which action it is of."""
+
+    @property
+    def caption(self) -> str:
+        """For odds that are worked out here."""
+        return f"These are the odds {self.clause}." if self.clause else ""
 
     def verdict(self) -> Explanation:
         found = self.turn.verdict(self.action, self.viewer)
@@ -76,7 +81,7 @@ def odds(turn: Turn, action: str, of: str | None, assuming: Sequence[str], viewe
     if not then.turn.legal_answer(then.action, then.viewer):
         raise refusal(then._replace(is_named=True).verdict())
     found = present_odds.odds(then.turn, then.action, of, assuming, then.viewer)
-    return found.model_copy(update={"ahead": f"These are the odds {then.clause}." if then.clause else ""})
+    return found.model_copy(update={"ahead": then.caption})
 
 
 def _is_told(turn: Turn, viewer: str | None) -> bool:
@@ -120,18 +125,19 @@ def _may_come(turn: Turn, text: str, viewer: str | None) -> bool:
 
 
 def _sequel(turn: Turn, text: str, viewer: str | None) -> str:
-    """For an action with no odds, such as declaring an attack, the one with odds that takes some of its parameters."""
+    """The action that fights the battle which this one only declares, if there is one."""
     program, said = turn.rules.program, _reading(turn, text, viewer)
-    if said is None or has_odds(program, said.action) or battle_of(program, turn.position, None):
+    if said is None or battle_of(program, turn.position, None) or not (action := sequel_of(program, said.action)):
         return ""
-    given = {
-        (one.name, one.type, one.mode): value for one, value in zip(said.action.parameters, said.values, strict=True)
-    }
-    for action in program.actions.values():
-        env = {one.name: given.get((one.name, one.type, one.mode)) for one in action.parameters}
-        if action.odds_of and env and None not in env.values():
-            return written(turn.words(viewer), action, env)
-    return ""
+    env = {one.name: value for one, value in zip(said.action.parameters, said.values, strict=True)}
+    return written(turn.words(viewer), action, env)
+
+
+def declared(turn: Turn, text: str, viewer: str | None) -> Then | None:
+    """The decision at which the battle that an action declares would be fought."""
+    sequel = _sequel(turn, text, viewer)
+    then = _then(turn, [text, sequel], viewer) if sequel else None
+    return then if then and then.turn.legal_answer(then.action, then.viewer) else None
 
 
 def _then(turn: Turn, texts: Sequence[str], viewer: str | None) -> Then | None:

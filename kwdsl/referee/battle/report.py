@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from kwdsl.referee import ahead
 from kwdsl.referee.forecast.assumptions import TooManyBranches
 from kwdsl.referee.forecast.branches import Branch, Branches, Taken
 from kwdsl.referee.forecast.modifiers import modifiers_by_hole
@@ -53,11 +54,20 @@ def battle(turn: Turn, action: str | None, viewer: str | None, past: Past | None
         answer = admitted(turn, action, viewer)
         found = battles.battle_of(program, turn.position, answer)
         if found is None:
-            return None
+            return _declared(turn, action, viewer, odds=odds)
         course = Course(found, [], [])
         if found.depth < len(turn.position.stack):
             course = course_at(program, turn.position, past, or_ended=False) or course
         return _Report(turn, viewer, course, answer, action).made(odds=odds)
+
+
+def _declared(turn: Turn, action: str, viewer: str | None, *, odds: bool) -> Battle | None:
+    """The battle that an action declares, and that a later one fights."""
+    then = ahead.declared(turn, action, viewer)
+    found = then and battle(then.turn, then.action, then.viewer, None, odds=odds)
+    if then and found and found.odds:
+        return found.model_copy(update={"odds": found.odds.model_copy(update={"ahead": then.caption})})
+    return found
 
 
 class _Report:
@@ -81,8 +91,8 @@ class _Report:
         heading = [self._as_told(said) for said in self._ranked(before)]
         told = {said.taken.told.remark for said in before}
         certain = [one for one in foreseen.lines if any(isinstance(step, Chance) for step, _, _ in one.past)]
-        ahead = (one for one in foreseen.lines if one.told.remark not in told and one not in certain)
-        heading += map(self._as_foreseen, ahead)
+        to_come = (one for one in foreseen.lines if one.told.remark not in told and one not in certain)
+        heading += map(self._as_foreseen, to_come)
         certain += (said.taken for said in self._ranked(after))
         modifiers = tuple(_distinct(modifier for _, found in heading for modifier in found))
         result = retelling.result() if retelling.is_decided else Result(table=foreseen.table)

@@ -46,7 +46,7 @@ const why = (question, subject, ask) =>
  * One short line by which to compare answers, such as "3:1, defenders retreat 50%".
  * @param {Odds} odds
  */
-export const oddsBrief = (odds) => odds.brief ?? "";
+export const oddsBrief = ({ brief, ahead }) => (brief && ahead ? `For example ${brief}` : brief);
 
 /**
  * The whole of an `Odds`: its figures, their modifiers, and the chance of each consequence.
@@ -102,6 +102,7 @@ function chances(odds) {
         ),
         h("tbody", isByLine ? byLine(rows) : rows.map(line)),
       ),
+    odds.ahead && h("p.note", coded(odds.ahead)),
     odds.partial && h("p.note", "Some consequences may be missing, because they rest on what is hidden."),
     odds.assumed.length > 0 &&
       h(
