@@ -341,8 +341,6 @@ def how(
     state, side = _asked(game, at, side, suppose)
     found = state.how(" ".join(question), side if suppose else side or game.viewer(at))
     say_json(found) if as_json else say(found)
-    if isinstance(found, Odds) and found.hidden_by and not as_json:
-        say('You can guess at it, with --suppose "place PIECE in HEX" or --suppose "set FIGURE to NUMBER".')
 
 
 @command()
@@ -367,3 +365,5 @@ def odds(
     assumed = assuming or ()
     found = state.odds(" ".join(action), of, assumed, side) if action else state.compare_odds(assumed, side)
     say_json(found) if as_json else say(found)
+    if isinstance(found, Odds) and found.hidden_by and not as_json:
+        say('You can guess at it, with --suppose "place PIECE in HEX" or --suppose "set FIGURE to NUMBER".')

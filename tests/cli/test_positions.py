@@ -130,3 +130,9 @@ def test_an_export_is_ready_to_use_and_overwrites_nothing(run, tmp_path):
     assert (tmp_path / "out/ambush.kw").read_bytes() == before
     run("export", "t.json", "out/ambush.kw", *question, "--force")
     assert "1 passed" in run("test", "out/ambush.kw", "--own")
+
+
+def test_unknown_odds_say_how_to_guess(run):
+    run("new", "ebb-and-flow", "t.json")
+    assert "You can guess" in run("odds", "t.json", "attack 2314 with C-179")
+    assert "6 against 22" in run("odds", "t.json", "attack 2314 with C-179", "--suppose", "set defence_strength to 22")
