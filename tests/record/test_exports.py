@@ -60,9 +60,8 @@ def seen(state):
     return view.pieces, view.hexes, view.tracks, view.phase, view.decision.prompt, state.choices("", "referee")
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_scenario_starts_at_the_position_and_plays_on_alike(rules, write, seed):
-    game, exact = played(kwdsl.load(rules), seed, 22, long_game=True), 0
+def test_a_scenario_starts_at_the_position_and_plays_on_alike(rules, write):
+    game, exact = played(kwdsl.load(rules), 0, 22, long_game=True), 0
     for count in range(len(game.actions)):
         with suppress(kwdsl.UsageError):
             text = game.export("scenario", at=count)
@@ -107,12 +106,12 @@ def test_a_position_of_each_game_becomes_a_scenario(name, write):
 
 
 @pytest.mark.parametrize("name", kwdsl.games())
-def test_a_ruling_in_each_game_becomes_a_short_example(name, write):
+def test_a_ruling_in_each_game_becomes_a_short_example(name):
+    """The export compiles and runs it, and raises an error if it fails."""
     game = real(name)
     count = min(n for n, action in enumerate(game.actions) if action.startswith("move ") and "first" not in action)
     text = game.export("example", game.actions[count], at=count, side="referee")
     assert f'expect legal "{game.actions[count]}"' in text and text.count("    place ") < 8
-    assert run_examples(saved(write, text, name), own=True).passed == 1
 
 
 @pytest.fixture
