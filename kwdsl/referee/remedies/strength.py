@@ -91,10 +91,13 @@ class _Run:
         return [remark for frame in frames for remark in odds_lines(self.engine.program, frame.block)]
 
     def _heading(self, position: Position) -> Iterator[Told]:
-        """The sentences with figures. One that has none tells of a result, which is still to come."""
+        """The lines that have a figure of their own. One with none is a short form, or tells of a result."""
+        figures = set[str]()
         for told in (told for remark in self._lines(position) for told in self.narrator.told(remark, position, {})):
-            if told and told.values and None not in told.values and not told.text.startswith(FAILED):
-                yield from [told] if len(told.remark.parts) > 1 and " " in told.text else ()
+            if told and None not in told.values and not told.text.startswith(FAILED):
+                if fresh := {hole.source for hole in told.holes} - figures:
+                    figures |= fresh
+                    yield told
 
     def _figures(self, position: Position) -> Iterator[Value]:
         for hole in (part for remark in self._lines(position)[:1] for part in remark.parts if isinstance(part, Hole)):

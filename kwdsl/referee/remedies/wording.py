@@ -53,7 +53,7 @@ def clauses(search: Search, plan: Sequence[Change], after: Turn | None, question
         for changes in [list(group)] if is_action else ([change] for change in group):
             parts.append(_played(changes, is_first=not parts) if is_action else changes[0].text)
             purpose = changes[-1].purpose
-            if after and purpose and purpose.call is not question and not _is_obvious(changes[-1], purpose):
+            if after and purpose and purpose.call is not question and not _is_obvious(search, changes[-1], purpose):
                 effect = _effect(after, search.viewer, purpose)
                 parts[-1] += "" if effect in told or len(effect) > _LONGEST else f" (so that {effect})"
                 told.add(effect)
@@ -68,9 +68,9 @@ def _played(changes: Sequence[Change], *, is_first: bool) -> str:
     return f"you {'first' if is_first else 'then'} play {actions}"
 
 
-def _is_obvious(change: Change, purpose: Purpose) -> bool:
-    """That a hex is no longer held, once the pieces in it are gone, goes without saying."""
-    return change.topic in (WAIT, ("gone", purpose.member))
+def _is_obvious(search: Search, change: Change, purpose: Purpose) -> bool:
+    """It goes without saying why pieces must be gone from the hex that is wanted."""
+    return change.topic in (WAIT, *(("gone", place) for place in (purpose.member, *search.scene.hexes)))
 
 
 def _effect(turn: Turn, viewer: str | None, purpose: Purpose) -> str:
