@@ -1,10 +1,11 @@
-"""Read-only dicts and lists.
+"""Read-only dicts, lists and records.
 
-They subclass the built-in types, so they are as fast to build and read, compare equal to them, and serialise as them.
-A `PMap` takes twenty times as long.
+The dicts and lists subclass the built-in types, so they are as fast to build and read, compare equal to them, and
+serialise as them. A `PMap` takes twenty times as long.
 """
 
-from typing import NoReturn, TypeVar
+from dataclasses import dataclass, fields
+from typing import Any, NoReturn, TypeVar, dataclass_transform
 
 _K = TypeVar("_K")
 _V = TypeVar("_V")
@@ -39,3 +40,15 @@ class FrozenList(list[_V]):
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (list(self),)
+
+
+def _shown(self: Any) -> str:
+    parts = (f"{field.name}={getattr(self, field.name)!r}" for field in fields(self))
+    return f"{type(self).__name__}({', '.join(parts)})"
+
+
+@dataclass_transform(eq_default=False, frozen_default=True)
+def record(cls: type[_V]) -> type[_V]:
+    """A frozen dataclass that compares by identity. All share one `__repr__`, since each is slow to generate."""
+    cls.__repr__ = _shown  # type: ignore[method-assign]
+    return dataclass(frozen=True, eq=False, repr=False, slots=True)(cls)

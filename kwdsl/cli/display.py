@@ -67,7 +67,10 @@ def status(view: View) -> str:
 
 def asked(state: State, side: str | None) -> str:
     """The status, and for the side to act a few whole actions, which show what the capitals in a form stand for."""
-    view = state.view(side)
+    from kwdsl.api.state import turn_of  # `check` uses this module, and does without the referee.
+
+    turn = turn_of(state)
+    view = turn.view(turn.viewer(side), hexes=False, looks=False)
     starts = [one for one in state.choices("", side) if not one.complete] if view.decision else []
     found = (_finished(state, one, side) for one in sorted(starts, key=lambda one: one.free))
     examples = [f"`{text}`" for text in islice(filter(None, found), _EXAMPLES)]

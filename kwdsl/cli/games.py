@@ -135,7 +135,8 @@ def show(
         view = _supposed(game, at, side, suppose)[0].view()
     else:
         state = game.state if at is None else game.at(at)
-        view = state.view(side or game.viewer(at))
+        turn = turn_of(state)
+        view = turn.view(turn.viewer(side or game.viewer(at)), looks=as_json or as_svg)
     if as_json:
         say_json(view)
         return

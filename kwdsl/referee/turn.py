@@ -206,9 +206,9 @@ class Turn:
     def outcome(self) -> Outcome | None:
         return views.outcome(self.rules.engine, self.position)
 
-    def view(self, viewer: str | None) -> View:
+    def view(self, viewer: str | None, *, hexes: bool = True, looks: bool = True) -> View:
         with self.rules.running:
-            return views.view(self.rules.engine, self.rules.view_cache, self.position, viewer)
+            return views.view(self.rules.engine, self.rules.view_cache, self.position, viewer, hexes=hexes, looks=looks)
 
 
 def _actor(pending: Prompt | Chance | None) -> str | None:

@@ -76,10 +76,10 @@ _REFERENCE = "@"
 
 
 class _Coding(NamedTuple):
-    """`build(*parts(value))` is a copy of the value."""
+    """`build(parts(value))` is a copy of the value."""
 
     parts: Callable[[Any], Iterable[object]]
-    build: Callable[..., object]
+    build: Callable[[list[Any]], object]
 
 
 def _keys_and_values(mapping: Mapping[object, object]) -> Iterable[object]:
@@ -88,26 +88,23 @@ def _keys_and_values(mapping: Mapping[object, object]) -> Iterable[object]:
 
 def _coding(cls: type[Any]) -> _Coding:
     if issubclass(cls, Enum):
-        return _Coding(lambda member: [member.name], cls.__members__.__getitem__)
+        return _Coding(lambda member: [member.name], lambda parts: cls[parts[0]])
     if issubclass(cls, dict):
-        return _Coding(_keys_and_values, lambda keys, values: cls(zip(keys, values, strict=True)))
+        return _Coding(_keys_and_values, lambda parts: cls(zip(*parts, strict=True)))
     if dataclasses.is_dataclass(cls):
         names = [field.name for field in dataclasses.fields(cls)]
-        return _Coding(lambda value: [getattr(value, name) for name in names], cls)
-    if issubclass(cls, tuple):  # A named tuple.
-        return _Coding(iter, cls)
-    return _Coding(iter, lambda *members: cls(members))
+        return _Coding(lambda value: [getattr(value, name) for name in names], lambda parts: cls(*parts))
+    return _Coding(iter, getattr(cls, "_make", cls))  # A named tuple, or a plain collection.
 
 
 @cache
 def _codings() -> Mapping[type, _Coding]:
-    linked_list = _Coding(iter, lambda *members: plist(members))
+    linked_list = _Coding(iter, plist)
     return {
-        **{cls: _coding(cls) for cls in (*CLASSES, dict, frozenset)},
-        tuple: _Coding(iter, lambda *members: members),
-        Fraction: _Coding(Fraction.as_integer_ratio, lambda above, below: Fraction(above, below)),
-        PMap: _Coding(_keys_and_values, lambda keys, values: pmap(dict(zip(keys, values, strict=True)))),
-        PSet: _Coding(iter, lambda *members: pset(members)),
+        **{cls: _coding(cls) for cls in (*CLASSES, dict, frozenset, tuple)},
+        Fraction: _Coding(Fraction.as_integer_ratio, lambda parts: Fraction(*parts)),
+        PMap: _Coding(_keys_and_values, lambda parts: pmap(dict(zip(*parts, strict=True)))),
+        PSet: _Coding(iter, pset),
         PList: linked_list,
         type(plist()): linked_list,  # The empty list has a class of its own.
     }
@@ -141,15 +138,16 @@ def decode(data: bytes) -> object:
     builders = {cls.__name__: coding.build for cls, coding in _codings().items()}
     built: list[object] = []
 
-    def build(found: dict[str, Any]) -> object:
-        name, parts = found.popitem()
+    def build(pairs: list[tuple[str, Any]]) -> object:
+        ((name, parts),) = pairs
         if name == _REFERENCE:
-            return built[int(parts)]
-        value = builders[name](*parts)
+            found: object = built[parts]
+            return found
+        value = builders[name](parts)
         built.append(value)
         return value
 
     try:
-        return json.loads(data, object_hook=build)
+        return json.loads(data, object_pairs_hook=build)
     except (TypeError, LookupError, ArithmeticError, RecursionError) as error:
         raise ValueError(f"This cannot be decoded: {error!r}") from error

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from enum import StrEnum
 from functools import cache, lru_cache
 from typing import Any, cast, get_args
 
 from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.frozen import record
 
 from .builtins import Builtin
 from .types import TRUTH, Form, Type, Value
@@ -20,13 +21,13 @@ FAILURE = "fail to "
 """Put before a deed's name, it names the tally of those that were cancelled."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class _Node:
     type: Type
     span: Span
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Const(_Node):
     """A literal. `name` is what an explanation calls it, if its value will not do."""
 
@@ -34,14 +35,14 @@ class Const(_Node):
     name: str = ""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Local(_Node):
     """A parameter or a loop's variable, read from the environment."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Field(_Node):
     """A variable of the innermost open occasion named `owner`, or with no `owner`, of any that has it.
 
@@ -58,7 +59,7 @@ class Field(_Node):
         return f"{self.owner}.{self.key}"
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Read(_Node):
     """An attribute of a piece or place, or a state of the whole game when there is no `subject`."""
 
@@ -66,14 +67,14 @@ class Read(_Node):
     subject: Expr | None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Occupants(_Node):
     """The pieces of one type that are in a place."""
 
     place: Expr
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Op(_Node):
     """A built-in, which depends on its arguments alone."""
 
@@ -86,22 +87,22 @@ class Op(_Node):
         return self.builtin.value.is_linear or (self.builtin is Builtin.IN and self.args[1].type.form is Form.LIST)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class And(_Node):
     parts: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Or(_Node):
     parts: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Not(_Node):
     part: Expr
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class If(_Node):
     condition: Expr
     then: Expr
@@ -122,7 +123,7 @@ class Gather(StrEnum):
     """The set of their bodies, or the union if those are sets."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Over(_Node):
     """Ranges `name` over the members of `source` that meet `where`.
 
@@ -137,13 +138,13 @@ class Over(_Node):
     wording: str = ""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Call(_Node):
     formula: str
     args: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Cell(_Node):
     """`keys` has one for each of the table's row axes, and then one for the column."""
 
@@ -151,7 +152,7 @@ class Cell(_Node):
     keys: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Column(_Node):
     """The column of a table in which `key` falls, moved `shift` to the right."""
 
@@ -160,14 +161,14 @@ class Column(_Node):
     shift: Expr | None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Within(_Node):
     """Whether an occasion of this name is open."""
 
     occasion: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Earlier(_Node):
     """`part` on the facts as they stood when `occasion` opened; on the present facts if it is not open."""
 
@@ -175,7 +176,7 @@ class Earlier(_Node):
     occasion: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Tally(_Node):
     """How often `deed` was done in the innermost open `occasion`, with `subject` as its `parameter`.
 
@@ -188,7 +189,7 @@ class Tally(_Node):
     subject: Expr | None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Trip(_Node):
     """A route with its arguments. If `party`, the first is a set of pieces that walk it together.
 
@@ -200,7 +201,7 @@ class Trip(_Node):
     party: bool = False
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Reaches(_Node):
     """Whether a route leads to any place of `goal`."""
 
@@ -208,7 +209,7 @@ class Reaches(_Node):
     goal: Expr
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Survey(_Node):
     """The least that a route costs to a goal; or, with no goal, every place that it comes to."""
 
@@ -216,7 +217,7 @@ class Survey(_Node):
     goal: Expr | None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Throughout(_Node):
     """Whether `part` has held since `occasion` began. It may speak of one piece, the local `subject`."""
 
@@ -231,7 +232,7 @@ class Throughout(_Node):
         return f"{self.span.file}:{self.span.line}:{self.span.column}"
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Can(_Node):
     """Whether an action has a legal instance whose leading parameters are `args`."""
 
@@ -240,7 +241,7 @@ class Can(_Node):
     actor: Expr | None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Guard(_Node):
     """Whether a clause of `rule` applies: its condition holds and none of its exceptions applies."""
 

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 
 from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.frozen import record
 
 from .expressions import Expr, Field, Guard, Read, Tally
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class _Node:
     rule: int
     span: Span
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Jump(_Node):
     """Go to `target`, unless `unless` is given and holds."""
 
@@ -24,7 +24,7 @@ class Jump(_Node):
     unless: Expr | None = None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Instead(_Node):
     """Go to the target of the one guard that applies, if any does."""
 
@@ -32,7 +32,7 @@ class Instead(_Node):
     targets: tuple[int, ...]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Next(_Node):
     """Move the first of the list `rest` into `variable`, or go to `target` when none is left."""
 
@@ -41,7 +41,7 @@ class Next(_Node):
     target: int
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Open(_Node):
     """Push a frame for an occasion, with `args` as its parameters."""
 
@@ -49,36 +49,36 @@ class Open(_Node):
     args: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Commit(_Node):
     """The occasion's `before` handlers are over, and it counts as done."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class ResetSnapshots(_Node):
     """Ends a `begin at` block: every open occasion takes the present facts as those that it started with."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class End(_Node):
     """Cut the innermost `occasion` short. Its `after` handlers still run."""
 
     occasion: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Cancel(_Node):
     """Mark the innermost of these occasions, which must still be in its `before` handlers."""
 
     occasions: tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Abandon(_Node):
     """Leave the occasion at once if it has been cancelled."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Store(_Node):
     """Write a field or a fact. A set as the subject of a `Read` writes all its members.
 
@@ -92,7 +92,7 @@ class Store(_Node):
     because: Expr | None = None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Place(_Node):
     """Put pieces in a place; or, if `place` is a piece, on that carrier."""
 
@@ -101,7 +101,7 @@ class Place(_Node):
     entering: bool
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Walk(_Node):
     """Move pieces along a path. It runs once for each step, so that events can happen in every hex."""
 
@@ -109,7 +109,7 @@ class Walk(_Node):
     path: Expr
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Halt(_Node):
     """It stands in no block. A `Walk` reports one when `rule` ends it early."""
 
@@ -117,7 +117,7 @@ class Halt(_Node):
     place: int
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Reveal(_Node):
     """Exempt pieces from every `hide` until `occasion` ends."""
 
@@ -125,7 +125,7 @@ class Reveal(_Node):
     occasion: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Note(_Node):
     """Count deeds as done at least `times` times, without doing them. They differ only in their subjects."""
 
@@ -133,7 +133,7 @@ class Note(_Node):
     times: int = 1
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Win(_Node):
     """End the game. `because` is the guard of the handler that this stands in, for the explanation."""
 
@@ -152,7 +152,7 @@ class Manner(StrEnum):
 _ORDINARY = Manner.ORDINARY  # An enum's members are slow to look up, and `is_free` is asked for every action.
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Offer:
     """An action put to a decision, with its leading parameters bound to `args`."""
 
@@ -167,7 +167,7 @@ class Offer:
         return self.manner is not _ORDINARY
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Decide(_Node):
     """Wait for a side. With a `balance`, repeat until it is paid.
 
@@ -188,7 +188,7 @@ class Decide(_Node):
     """Whether an action may cost more than is left of the balance."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Chance(_Node):
     """Wait for a roll of `dice` dice, whose `faces` count up from `lowest`; or for a draw from `pool`."""
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, assert_never
 
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.frozen import record
 
 from .arithmetic import Number
 from .board import Board
@@ -26,7 +27,7 @@ DOCTRINE = "doctrine"
 """The source of a rule that only advises bots."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Rule:
     """A numbered rule. `results.Rule` is the same as it is shown to users."""
 
@@ -49,7 +50,7 @@ class Rule:
         return f"{self.number} {self.name}".strip()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Attribute:
     """A fact about each piece of a type, each place, each side, or (with no `owner`) about the game.
 
@@ -100,7 +101,7 @@ class Change(StrEnum):
                 assert_never(self)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Modifier:
     change: Change
     amount: Expr
@@ -123,7 +124,7 @@ class StageKind(StrEnum):
 _ROUNDINGS: dict[StageKind, Callable[[Number], int]] = {StageKind.ROUND_UP: math.ceil, StageKind.ROUND_DOWN: math.floor}
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Stage:
     """One step in working out a value: some modifiers, or a rounding."""
 
@@ -135,7 +136,7 @@ class Stage:
         return _ROUNDINGS.get(self.kind)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Formula:
     """A definition, or a value: its base or the one `set` that applies, and then each stage in turn."""
 
@@ -152,7 +153,7 @@ class Formula:
     is_value: bool = False
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Route:
     name: str
     rule: int
@@ -183,7 +184,7 @@ class Mode(StrEnum):
     """A path along one of its `trips`."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Parameter:
     name: str
     type: Type
@@ -218,7 +219,7 @@ class Timing(StrEnum):
     """Only on the whole set."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Ban:
     """A `forbid` on an action, tested once the parameter at `stage` is chosen (-1: before any).
 
@@ -234,7 +235,7 @@ class Ban:
     """Whether it reads no parameter but the member, so that its answer for a piece holds whatever else is chosen."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Preference:
     """Of the instances that `guard` applies to, only those with the greatest `score` stay legal."""
 
@@ -244,7 +245,7 @@ class Preference:
     """If it is given, an instance is compared only with those for which it has the same value."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Score:
     """What doctrine makes of an action, once the parameter at `stage` is chosen; or of a position.
 
@@ -260,7 +261,7 @@ class Score:
     forecasts: tuple[tuple[str, Expr], ...] = ()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Action:
     name: str
     rule: int
@@ -277,7 +278,7 @@ class Action:
     """Bans that bind only bots."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Block:
     """The code of one occasion, its handlers included.
 
@@ -293,7 +294,7 @@ class Block:
     """Where in `code` its `after` handlers start."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Occasion:
     """What rules may say of an occasion. It sees the fields of those in `scope`, innermost last."""
 
@@ -309,7 +310,7 @@ def count_of(action: str) -> str:
     return f"count of {action}"
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Hide:
     piece_type: str
     attributes: frozenset[str]
@@ -318,7 +319,7 @@ class Hide:
     guard: Guard
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Beginning:
     """Play starts at the first `occasion` where `condition` holds, once `block` has set the scene."""
 
@@ -328,7 +329,7 @@ class Beginning:
     guard: Guard
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Look:
     """How to draw each hex, hexside or piece of a type for which `condition` holds."""
 

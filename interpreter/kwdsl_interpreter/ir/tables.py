@@ -1,14 +1,15 @@
 """Tables, and how a key finds its row or column."""
 
-from dataclasses import dataclass
 from fractions import Fraction
+
+from kwdsl_interpreter.frozen import record
 
 from .types import Type, Value
 
 Bound = int | Fraction | None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Axis:
     """The headings of a table's rows or columns: words, or number ranges in rising order.
 
@@ -36,7 +37,7 @@ class Axis:
         return max(0, min(len(self.headings) - 1, index + shift))
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Table:
     name: str
     rule: int

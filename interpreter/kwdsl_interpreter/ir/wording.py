@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.frozen import record
 
 from .expressions import Expr
 
@@ -68,7 +68,7 @@ class Hole(NamedTuple):
     """As it is written, with any shorthand spelt out."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@record
 class Remark:
     """One line of a `describe`, for one topic. With `items` it is said once for each, as `variable`."""
 

@@ -28,7 +28,10 @@ def outcome(engine: Engine, position: Position) -> Outcome | None:
     return Outcome(winner=winner, rule=rule, summary=f"{result} by rule {rule}")
 
 
-def view(engine: Engine, cache: ViewCache, position: Position, side: str | None) -> View:
+def view(
+    engine: Engine, cache: ViewCache, position: Position, side: str | None, *, hexes: bool = True, looks: bool = True
+) -> View:
+    """Most of a first view's work is its `hexes`, and its `looks` with the hexsides. Each may be left empty."""
     program, board = engine.program, engine.program.board
     words, pending = engine.words(position, side), engine.pending(position)
 
@@ -42,15 +45,15 @@ def view(engine: Engine, cache: ViewCache, position: Position, side: str | None)
         outcome=outcome(engine, position),
         tracks=_tracks(program, position, words),
         shape=board.shape,
-        hexes=cache.hexes(position, words),
-        hexsides=cache.hexsides,
+        hexes=cache.hexes(position, words) if hexes else (),
+        hexsides=cache.hexsides if looks else (),
         boxes=board.boxes,
         pieces=tuple(cache.pieces(position, words, restricted, narrator)),
         states=tuple(f"{a.owner}.{a.name}" for a in program.attributes.values() if a.owner and a.column),
         sides=program.sides,
         titles=program.titles,
         sequence=cache.sequence.at(position),
-        looks=tuple(cache.looks(position, words, restricted)),
+        looks=tuple(cache.looks(position, words, restricted)) if looks else (),
         overlays=cache.overlays,
         status=game_lines(narrator, position, Aspect.TRACK),
         standing=game_lines(narrator, position, Aspect.STANDING),

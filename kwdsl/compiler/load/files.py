@@ -21,7 +21,7 @@ from .texts import FILE_LIMIT, Unsaved, read_text
 FILES_LIMIT = 1000
 SHEET_SUFFIXES = (".csv", ".tsv")
 _VARIANT = re.compile(r'^variant[ \t]+"[^"\n]*"[ \t]+of[ \t]+(?:"([^"\n]*)"|([\w-]+))', re.MULTILINE)
-_SHEET = re.compile(r'\bfrom[ \t]+"([^"\n]+)"')
+_SHEET = re.compile(r'from(?<!\wfrom)[ \t]+"([^"\n]+)"')  # A leading `\b` would make the search much slower.
 _USE = re.compile(r"^use[ \t]+common[ \t]*/[ \t]*([\w-]+)", re.MULTILINE)
 
 

@@ -40,8 +40,9 @@ class Node:
     def children(self) -> list[Node]:
         """The nodes directly under this one, in the order of its fields."""
         found: list[Node] = []
-        for _, value in self.fields():
-            if isinstance(value, Node):
+        names: tuple[str, ...] = self.__match_args__
+        for name in names[2:]:
+            if isinstance(value := getattr(self, name), Node):
                 found.append(value)
             elif isinstance(value, tuple):
                 found += value
