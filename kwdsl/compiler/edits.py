@@ -164,7 +164,9 @@ class _Lowering:
         ]
         whose = f"A {spaced(owner)}'s" if owner else "The game's"
         hint = suggestion(node.target.text.rpartition(".")[2], states)
-        return hint or (f"{whose} states are {_some(states)}." if states else "")
+        if hint or not states:
+            return hint
+        return f"{whose} states are {_some(states)}." if states[1:] else f"{whose} only state is {states[0]}."
 
     def procedure(self, name: ast.Identifier) -> int:
         procedures = [key for key, info in self.names.occasions.items() if info.kind in ("procedure", "event")]

@@ -100,6 +100,7 @@ def test_each_game_starts_empty_with_no_rule_broken(run, game):
         ("place C-29 in Seoul", "Seoul is more than one hex"),
         ("note that C-29 in 2115", "Only a deed can be noted."),
         ("note that C-29 did eliminate this phase", "No rule looks back on this."),
+        ("note that move happened this game", "The rules ask about `this phase`."),
         ("note that C-29 did move this battle", "No battle is under way"),
     ],
 )

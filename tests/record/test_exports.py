@@ -144,6 +144,13 @@ def test_the_outcome_is_an_example_too(battle):
     assert "expect red wins because 8" in game.do("attack Yoke with Able").do("roll 5").export("example", "outcome")
 
 
+def test_a_supposed_figure_is_not_dropped_in_silence(battle):
+    for kind, question in (("scenario", ""), ("example", "Able.strength")):
+        with pytest.raises(kwdsl.UsageError, match="A supposed figure cannot go"):
+            battle.export(kind, question, suppose=["set Able.strength to 9"])
+    assert "is 9" in battle.export("page", "Able.strength", suppose=["set Able.strength to 9"])
+
+
 def test_a_scenario_says_where_it_cannot_start(battle):
     with pytest.raises(kwdsl.UsageError, match="middle of an action, and `attack` is under way"):
         battle.do("attack Yoke with Able").export("scenario", force=True)

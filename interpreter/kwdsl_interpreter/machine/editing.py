@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import dropwhile
 from typing import Literal, NamedTuple
 
 from kwdsl_interpreter.actions.decisions import awaited, chances
@@ -10,7 +11,7 @@ from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.expressions import NO_RULE, Const, Expr, Guard, Read
+from kwdsl_interpreter.ir.expressions import NO_RULE, Const, Expr, Guard, Read, Tally
 from kwdsl_interpreter.ir.program import PLACES, Beginning
 from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.limits import check_deadline
@@ -66,6 +67,8 @@ class Editor(Machine):
             return self._started(position, change)
         if isinstance(change, i.Store) and isinstance(change.into, Read):
             self._check_not_counted(position, change.into)
+        if isinstance(change, i.Note):
+            self._check_kept(position, change.deeds[0])
         if isinstance(change, i.Place) and change.place.type.form is not Form.PIECE:
             after = self._put(position, change)
         else:
@@ -105,6 +108,15 @@ class Editor(Machine):
                     if (name := step.variable.attribute) == state.attribute:
                         message = f"The sequence of play counts {name}. Write `begin at PHASE when {name} is VALUE`."
                         raise Fault(message, state.span)
+
+    def _check_kept(self, position: Position, deed: Tally) -> None:
+        """A note counts in its occasion and those around it, so one that names too wide an occasion is lost."""
+        kept = [
+            occasion for name, occasion, role in self.program.tallies if (name, role) == (deed.deed, deed.parameter)
+        ]
+        around = dropwhile(lambda frame: deed.occasion not in frame.names, position.frames())
+        if position.frame(deed.occasion) and all(set(kept).isdisjoint(frame.names) for frame in around):
+            raise Fault(f"No rule looks back so far. The rules ask about `this {kept[0]}`.", deed.span)
 
     def _until(self, position: Position, depth: int, pc: int | None = None) -> Position:
         """Runs until only `depth` frames are open, and the innermost has come to `pc` if that is given."""
@@ -190,7 +202,7 @@ class Editor(Machine):
         try:
             first = self.seek(origin, Beginning(occasion, Const(t.TRUTH, guard.span, True), 0, guard))
         except Fault:
-            return "It comes only of a decision or a die, so begin at the phase that leads to it and play on."
+            return "It may need an option, a decision or a die. Begin at the phase that leads to it, and play on."
         words, marks = Words(self.program), landmarks(self.program, first, list(first.frames())[::-1], occasion)
         tests = " and ".join(f"{mark.name} is {words.token(mark.value, mark.type)}" for mark in marks)
         return f"The first is `begin at {occasion} when {tests}`." if tests else ""

@@ -24,11 +24,11 @@ def exported(course: Course, kind: str, question: str, heading: Heading, *, forc
         raise UsageError(f"The {kind} needs a question, as you would put it to `why`.")
     if kind == "page":
         return page(course, question)
-    _check_nothing_hidden(course, kind)
+    _check_all_known(course, kind)
     return scenario(course, heading, force=force) if kind == "scenario" else example(course, question, heading)
 
 
-def _check_nothing_hidden(course: Course, kind: str) -> None:
+def _check_all_known(course: Course, kind: str) -> None:
     """The test is what the rules can hide, since what they hide at present may itself be a secret."""
     turn = course.game.turn_at(course.count)
     if hideable := turn.words(course.viewer).visibility.hideable:
@@ -37,5 +37,5 @@ def _check_nothing_hidden(course: Course, kind: str) -> None:
             f"Rule {rule.label} can hide things from {course.viewer}, and the {kind} would name them."
             " Export it as the referee, or export a page, which holds only what a side may see."
         )
-    if course.turn.position.veil:
+    if any(step.is_guess for step in course.supposed.steps):
         raise UsageError(f"A supposed figure cannot go into the {kind}. Export a page, or change it in a variant.")
