@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from functools import wraps
 from importlib import import_module
+from inspect import getdoc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ParamSpec
 
@@ -59,7 +60,16 @@ def app_for(arguments: Sequence[str]) -> typer.Typer:
             narrowed.registered_commands = asked
             narrowed.callback()(lambda: None)  # Without one, a lone command would not be called by its name.
             return narrowed
-    return app
+    return _listing() if list(arguments) in ([], ["--help"]) else app
+
+
+def _listing() -> typer.Typer:
+    """The app with commands that have only their names and descriptions, which are all that its own help shows."""
+    listing = copy(app)
+    listing.registered_commands = []
+    for one in app.registered_commands:
+        listing.command(one.name, help=one.help or getdoc(one.callback), hidden=one.hidden)(lambda: None)
+    return listing
 
 
 def say(text: object = "", *, error: bool = False) -> None:

@@ -1,12 +1,12 @@
 """Faults of play that can be seen beforehand: clauses that apply together and disagree, and loops with no way out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from kwdsl.compiler.assemble.clauses import Assembly
 from kwdsl.compiler.diagnostics import Problem
-from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.errors import Fault, Span
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir import types as t
@@ -32,10 +32,12 @@ class Failures:
         self.assembly, self.program = assembly, program
         self._evaluator, self._position = ReferenceEvaluator(program), Position(program.initial_facts)
 
-    def found(self) -> Iterator[Failure]:
+    def found(self, is_wanted: Callable[[Span], bool]) -> Iterator[Failure]:
+        """Comparing two `set` clauses is slow, so it is skipped where the line to blame is not wanted."""
         for formula in self.program.formulas.values():
             for one, other in combinations(formula.sets, 2):
-                yield from self._rival_sets(formula, one, other)
+                if is_wanted(other.guard.span):
+                    yield from self._rival_sets(formula, one, other)
         for block in self.program.blocks:
             for index, step in enumerate(block.code):
                 if isinstance(step, i.Instead):

@@ -43,7 +43,7 @@ class Lint:
         """What is sure to fail in play is an error, and the rest are warnings."""
         for problem in self._problems():
             report.warn(problem)
-        for problem, is_sure in Failures(self.assembly, self.program).found():
+        for problem, is_sure in Failures(self.assembly, self.program).found(self._is_own):
             if self._is_own(problem.span):
                 (report.error if is_sure else report.warn)(problem)
 
