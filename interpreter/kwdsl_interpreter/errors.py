@@ -10,11 +10,23 @@ class Span(NamedTuple):
     line: int
     column: int = 1
     end: int = 1
+    origin: tuple["Span", ...] = ()
+    """If a rule took this from a mechanic, its one place there. The span itself is then that of the rule's `use`."""
 
     @property
     def layer(self) -> str:
         """The name of the game or variant whose file it is in."""
         return self.file.partition("/")[0]
+
+    @property
+    def written(self) -> "Span":
+        """Where its text really stands."""
+        return self.origin[0].written if self.origin else self
+
+    @property
+    def key(self) -> str:
+        """A text that tells it from every span that starts elsewhere."""
+        return "<".join((f"{self.file}:{self.line}:{self.column}", *(one.key for one in self.origin)))
 
 
 class Fault(Exception):

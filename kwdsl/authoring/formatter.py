@@ -13,7 +13,7 @@ from kwdsl.compiler.syntax.lark_tables import TAB, parser
 from kwdsl.compiler.syntax.parse import parse_items
 
 _PARTS = re.compile(r"""("[^"\n]*"|['‘][^\n]+?['’](?!\w)|#.*)""")
-_SET_APART = re.compile(r"(rule|example|setting|scenario|while)\b")
+_SET_APART = re.compile(r"(rule|mechanic|example|setting|scenario|while)\b")
 _SPACING = (
     (r"[ \t]+", " "),
     (r" ?, ?", ", "),

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from kwdsl.api.rulebook import Rulebook, load, rules_of
 from kwdsl.api.state import State, turn_of
+from kwdsl.authoring.library import with_mechanics
 from kwdsl.authoring.search import Found, Match, Query, Topic
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.load.sources import Sources
@@ -24,7 +25,7 @@ _ABOUT = re.compile(r'(?:^[ \t]+|^[a-z ]+:[ \t]*)about((?:\s*"[^"\n]*")+)', re.M
 class Entry(Model):
     rule: Rule
     text: str
-    """The rule as it is written."""
+    """The rule as it is written, and then any mechanics that it takes."""
     exceptions: tuple[Rule, ...]
     excepts: tuple[Rule, ...]
     """The rules that it is itself an exception to."""
@@ -58,7 +59,7 @@ def look_up_in(book: Rulebook, query: str, sources: Sources | None = None, state
     is_by_words = bool(wanted.words) and not wanted.number
     matches = []
     for index, (rule, inner) in enumerate(zip(book.rules, compiled, strict=True)):
-        text, only = block_at(sources, inner.span), _condition_over(sources, inner.span)
+        text, only = with_mechanics(block_at(sources, inner.span), sources), _condition_over(sources, inner.span)
         found = wanted.match(index, text)
         if asks_for_rulings(query):
             found = Found(Match.NUMBER) if rule.source == "ruling" else None

@@ -1,4 +1,4 @@
-"""Commands about rulebooks: list, rules, check and test.
+"""Commands about rulebooks: list, library, rules, check and test.
 
 Each imports what it needs as it runs, since `check` does without the referee, and play without the compiler.
 """
@@ -77,6 +77,24 @@ def _item(name: str, text: str) -> str:
     if len(name) > 28:
         return f"    {name}\n{_item('', text)}"
     return textwrap.fill(text, WIDTH, initial_indent=head, subsequent_indent=" " * len(head))
+
+
+@command()
+def library(
+    name: Annotated[str | None, typer.Argument(metavar="[MECHANIC]", help="Print this one as it is written.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the mechanics that any rule can take, such as zones of control and odds combat."""
+    from kwdsl.authoring.library import mechanics
+
+    found = mechanics(name)
+    if as_json:
+        say_json(found)
+    elif name:
+        say(found[0].text)
+    else:
+        say("A rule takes one with `use NAME`. `kwdsl library NAME` prints its figures and its clauses.")
+        say("\n".join(_item(one.name, one.about) for one in found))
 
 
 @command()

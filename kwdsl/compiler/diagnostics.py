@@ -82,6 +82,13 @@ class Report:
     def error(self, problem: Problem) -> None:
         self.errors.setdefault((problem.span, problem.message), problem)
 
+    def distinct_errors(self) -> list[tuple[Span, str]]:
+        """Their keys. Of those in one mechanic only the first is kept, since the rest mostly have the same cause."""
+        firsts: dict[object, tuple[Span, str]] = {}
+        for span, message in self.errors:
+            firsts.setdefault(span[:3] if span.origin else (span, message), (span, message))
+        return list(firsts.values())
+
     def warn(self, problem: Problem) -> None:
         self.warnings.setdefault((problem.span, problem.message), problem)
 

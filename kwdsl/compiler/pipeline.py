@@ -54,7 +54,7 @@ def compile_sources(
     except (Overdue, MemoryError) as error:
         found = None
         report.error(overwhelmed(error, start_of(sources)))
-    errors = [sources.diagnostic(report.errors[key]) for key in sorted(report.errors)]
+    errors = [sources.diagnostic(report.errors[key]) for key in sorted(report.distinct_errors())]
     warned = sorted(report.warnings.keys() - report.errors.keys())
     warnings = [sources.diagnostic(report.warnings[key], warning=True) for key in warned]
     if errors or found is None:
@@ -75,7 +75,7 @@ def _stages(
 ) -> tuple[Program, list[Example], Assembly] | None:
     """None if a stage's faults leave the next nothing to work on."""
     assembly = assemble(sources, report)
-    if not (assembly.title and assembly.sides):
+    if not (assembly.title and assembly.sides and assembly.is_whole):
         return None
     components = build_components(assembly, report)
     if components is None:

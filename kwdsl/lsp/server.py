@@ -31,6 +31,7 @@ _Icon = lsp.CompletionItemKind
 _ICONS = {
     **dict.fromkeys((Category.KEYWORD, Category.LINE), _Icon.Keyword),
     Category.RULE: _Icon.Reference,
+    Category.MECHANIC: _Icon.Module,
     Category.FILE: _Icon.File,
     Category.ATTRIBUTE: _Icon.Property,
     Category.FIELD: _Icon.Field,

@@ -211,5 +211,7 @@ def mutate(
 def _unpinned(suite: Suite, clause: Clause, applies: bool) -> Unpinned:
     file, line = clause.node.span[:2]
     text = (suite.sources.text(file) or "").split("\n")[line - 1].strip()
+    if clause.node.span.origin:
+        text = f"{clause.node.text} (from {clause.node.span.written.file})"
     rule = suite.rules[clause.rule].label
     return Unpinned(rule=rule, file=suite.sources.path(file), line=line, text=text, applies=applies)

@@ -229,7 +229,7 @@ class Throughout(_Node):
     @property
     def key(self) -> str:
         """Its entry in the occasion's tallies."""
-        return f"{self.span.file}:{self.span.line}:{self.span.column}"
+        return self.span.key
 
 
 @record

@@ -444,9 +444,9 @@ class Program:
 
     @cached_property
     def storied_layers(self) -> frozenset[str]:
-        """The game and those variants that give the log any sentences."""
+        """The game and those variants that give the log any sentences; and the library, if its mechanics do."""
         telling = Aspect.LOG, Aspect.REPORT, Aspect.NEWS
-        return frozenset(one.span.layer for one in self.remarks if one.aspect in telling)
+        return frozenset(one.span.written.layer for one in self.remarks if one.aspect in telling)
 
     @cached_property
     def _remarks_by_topic(self) -> dict[tuple[Sort, str, Aspect], list[Remark]]:

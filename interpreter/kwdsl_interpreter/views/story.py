@@ -137,7 +137,7 @@ class _Teller:
             self.tells_action |= is_worded and isinstance(step, i.Chance)
             if is_worded:
                 return
-        is_worded_layer = step.span.layer in self._program.storied_layers
+        is_worded_layer = step.span.written.layer in self._program.storied_layers
         if is_worded_layer and isinstance(step, i.Store):
             return
         if isinstance(step, i.Cancel):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kwdsl.api.rulebook import load, rules_of
 from kwdsl.authoring.diff.changes import Pair, bearing, changes
 from kwdsl.authoring.export import sheet_rows
+from kwdsl.authoring.library import with_mechanics
 from kwdsl.authoring.lookup import block_at
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import compile_sources
@@ -80,7 +81,7 @@ def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[st
         signature=_SIGNATURE,
         book=book,
         rules=program.rules,
-        texts=[block_at(sources, rule.span) for rule in program.rules],
+        texts=[with_mechanics(block_at(sources, rule.span), sources) for rule in program.rules],
         index_of=index_of,
         chapters=chapters,
         bears=bears,

@@ -37,6 +37,8 @@ class Placed(Generic[_Node]):
     replaces: Placed[ast.Declaration] | None = None
     advises: bool = False
     """Whether it stands in a doctrine."""
+    figure: ast.TypeNode | None = None
+    """For a value that a mechanic declares with `given`, the type that it must have."""
 
     def narrowed(self, node: _A) -> Placed[_A]:
         """The same clause, for mypy's sake, once a `match` has found what sort its own `node` is."""
@@ -128,6 +130,8 @@ class Assembly:
     """The labels and numbers of repealed rules, which may still be referred to."""
     lapsed: dict[str, str] = field(default_factory=dict)
     """Names that a repealed rule declared, each with that rule and where it is repealed."""
+    is_whole: bool = True
+    """False if a mechanic could not be taken, or lacks something, so that later stages would only repeat that."""
     _by_sorts: dict[tuple[type[ast.Provision], ...], list[Clause]] = field(default_factory=dict)
 
     @overload

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import TypeVar, assert_never
 
-from kwdsl.compiler.diagnostics import Problem, Report, unknown
-from kwdsl.compiler.load.sources import COMMON, Sources, start_of
+from kwdsl.compiler.diagnostics import Problem, Report
+from kwdsl.compiler.load.sources import Sources, start_of
 from kwdsl.compiler.syntax import ast
 from kwdsl.compiler.syntax.parse import parse_layer
-from kwdsl.storage.paths import bundled_root
 
 from .clauses import Assembly, Clause, Placed
+from .mechanics import Mechanics, as_value
+from .needs import unmet_needs
 from .rules import Bearing, RuleDraft, bearing_of, drop_duplicates, number_rules
 from .variants import repeal, replacement
 
@@ -33,6 +34,8 @@ class _Around:
     inside: tuple[ast.Identifier, ...] = ()
     conditions: tuple[ast.Expression | ast.ScenarioDef, ...] = ()
     advises: bool = False
+    use: ast.Use | None = None
+    """The line that took it from a mechanic. `Placed` does not keep this."""
 
     def placed(self, node: _Node) -> Placed[_Node]:
         return Placed(node, layer=self.layer, inside=self.inside, conditions=self.conditions, advises=self.advises)
@@ -41,6 +44,7 @@ class _Around:
 class _Assembler:
     def __init__(self, sources: Sources, report: Report) -> None:
         self.sources, self.report, self.out = sources, report, Assembly(sources)
+        self.mechanics = Mechanics(self.out)
         self.drafts: dict[str, RuleDraft] = {}
         """By label."""
         self.loose: list[Clause] = []
@@ -55,6 +59,9 @@ class _Assembler:
         parsed = [(index, items) for index, layer in layers for items in parse_layer(layer, self.report)]
         if self.report.errors:
             return out
+        for node in (node for _, items in parsed for node in items if isinstance(node, ast.MechanicDef)):
+            with self.report.catching():
+                self.mechanics.declare(node)
         for layer in range(len(self.sources.layers)):
             for items in (items for index, items in parsed if index == layer):
                 self._items(items, _Around(layer))
@@ -67,7 +74,18 @@ class _Assembler:
         out.clauses += self.loose
         number_rules(out, self.drafts.values())
         drop_duplicates(out, self.report)
+        if out.is_whole:
+            self._check_mechanics()
         return out
+
+    def _check_mechanics(self) -> None:
+        for problem in unmet_needs(self.out, (need for draft in self.drafts.values() for need in draft.needs)):
+            self.report.error(problem)
+            self.out.is_whole = False
+        for node in self.mechanics.untaken():
+            if node.span.layer == self.sources.layers[-1].name:
+                help = f"Its clauses are not checked until a rule says: use {node.name.text}"
+                self.report.warn(Problem(f"No rule uses {node.name.text}.", node.name.span, help))
 
     def _items(self, items: Iterable[ast.Item], around: _Around) -> None:
         for node in items:
@@ -98,10 +116,10 @@ class _Assembler:
                 if version.text != str(LANGUAGE):
                     message = f"This is written in language {version.text}, and this kwdsl reads language {LANGUAGE}."
                     raise Problem(message, version.span, "A newer kwdsl may read it.")
-            case ast.Use():
-                if node.folder.text != COMMON or f"{node.name.text}.kw" not in self.sources.common.files:
-                    known = (f"{COMMON}/{path.stem}" for path in (bundled_root() / COMMON).glob("*.kw"))
-                    raise unknown("common file", f"{node.folder.text}/{node.name.text}", node.span, known)
+            case ast.MechanicDef():
+                if around.conditions:
+                    help = "Put the rule that takes it here instead."
+                    raise Problem("A mechanic is declared for the whole game.", node.name.span, help)
             case ast.OptionDef():
                 out.options.append(node)
             case ast.ScenarioDef():
@@ -156,12 +174,33 @@ class _Assembler:
                     help = "For a time only, use `set` or `instead of`."
                     raise Problem("A replacement holds for the whole game.", node.span, help)
                 self.replacements.append((around.placed(node.declaration), home))
+            case ast.Use():
+                self._take(node, around, draft)
+            case ast.Given() | ast.Needs():
+                if draft is None or around.use is None:
+                    help = "In a rule, declare a figure with `value`." if isinstance(node, ast.Given) else ""
+                    raise Problem("This can stand only in a mechanic.", node.span, help)
+                if isinstance(node, ast.Given):
+                    home.append(replace(around.placed(as_value(node)), figure=node.type))
+                else:
+                    draft.needs += ((around.use, need) for need in node.members)
             case ast.ClauseBase():
                 if draft is None and bearing_of(node) is Bearing.DECIDES:
                     raise _outside_rule(node)
                 home.append(around.placed(node))
             case _:
                 assert_never(node)
+
+    def _take(self, use: ast.Use, around: _Around, draft: RuleDraft | None) -> None:
+        """Makes a mechanic's clauses the rule's own."""
+        try:
+            for clause in self.mechanics.clauses(use):
+                if draft is None:
+                    raise _outside_rule(use)
+                self._clause(clause, replace(around, use=use), draft)
+        except Problem:
+            self.out.is_whole = False
+            raise
 
     def _amend(self, layer: int) -> None:
         """Applies one layer's replacements and repeals to all that came before."""

@@ -56,6 +56,8 @@ class RuleDraft:
     layer: int
     clauses: list[Clause] = field(default_factory=list)
     marks: list[ast.Mark] = field(default_factory=list)
+    needs: list[tuple[ast.Use, ast.Need]] = field(default_factory=list)
+    """What the mechanics that it takes ask of the game."""
 
 
 def number_rules(assembly: Assembly, drafts: Iterable[RuleDraft]) -> None:
@@ -69,9 +71,9 @@ def number_rules(assembly: Assembly, drafts: Iterable[RuleDraft]) -> None:
 
 
 def drop_duplicates(assembly: Assembly, report: Report) -> None:
-    """Reports and removes each declaration of a name that has one already."""
+    """Reports and removes each declaration of a name that has one already. A mechanic's counts as the earlier."""
     seen: dict[tuple[str, str], ast.Declaration] = {}
-    for clause in list(filter(is_declaration, assembly.clauses)):
+    for clause in sorted(filter(is_declaration, assembly.clauses), key=lambda one: not one.node.span.origin):
         if isinstance(clause.node, ast.StateDef) and clause.inside:
             continue  # It is a field of its occasion, and is checked with the others.
         key = declared_key(clause.node)
@@ -79,7 +81,14 @@ def drop_duplicates(assembly: Assembly, report: Report) -> None:
         if first is not clause.node:
             message = f"{key[1]} is already declared, at {assembly.where(first.span)}."
             help = "Choose another name, or write `replace` before this one."
-            report.error(Problem(message, declared_name(clause.node).span, help))
+            span = declared_name(clause.node).span
+            if span.origin:
+                name = declared_name(clause.node).text
+                help = f"Take only one of the two mechanics, or give this one `with ANOTHER_NAME as {name}`."
+                assembly.is_whole = False
+            elif first.span.origin:
+                message = f"{key[1]} is already declared, by the mechanic at {assembly.where(first.span)}."
+            report.error(Problem(message, span, help))
             assembly.clauses.remove(clause)
     declared = {name for _, name in seen}
     assembly.lapsed = {name: rule for name, rule in assembly.lapsed.items() if name not in declared}

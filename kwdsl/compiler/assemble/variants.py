@@ -43,7 +43,8 @@ def replacement(
             help = "Use one of the two. To overrule the other on purpose, make this a variant of its file."
             raise Problem(message, span, help)
         home.remove(old)
-        return replace(clause, node=_merged(node, old.node), inside=clause.inside or old.inside, replaces=old)
+        inside = clause.inside or old.inside
+        return replace(clause, node=_merged(node, old.node), inside=inside, replaces=old, figure=old.figure)
     if name in assembly.lapsed:
         raise Problem(f"{name} was declared by rule {assembly.lapsed[name]}.", span, "Leave out `replace`.")
     known = {declared_key(old.node)[1]: old.node.span for old, _ in declared if type(old.node) is type(node)}

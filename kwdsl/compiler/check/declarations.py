@@ -115,6 +115,8 @@ class Declarations:
     def _base(self, clause: Clause, node: ast.FormulaDef, parameters: tuple[Name, ...]) -> x.Expr:
         """A value that starts as `nothing` or `{}` takes its type from the first rule that sets it."""
         scope = Scope(locals_of(parameters, node.span), self.names.scope_of(clause.inside))
+        if clause.figure:
+            return self._figure(node, self.names.type(clause.figure), scope)
         base = self.checker.check(node.value, scope)
         if base.type.member != t.NOTHING:
             return base
@@ -125,6 +127,17 @@ class Declarations:
                 if given.member != t.NOTHING:
                     return coerced(base, t.set_of(given.member) if base.type.is_collection else given, node)
         return base
+
+    def _figure(self, node: ast.FormulaDef, type_: Type, scope: Scope) -> x.Expr:
+        """A mechanic's default may not suit the game, which must then give the figure itself."""
+        try:
+            return self.checker.typed(node.value, scope, type_)
+        except Problem as problem:
+            if not (problem.span.origin and any(part.span == problem.span for part in node.value.walk())):
+                raise
+            name, default = node.name.text, node.value.text
+            help = f"This mechanic takes {name} to be `{default}` unless you give it: add `with {name} = …`."
+            raise Problem(problem.message, problem.span._replace(origin=()), help) from None
 
     def _route(self, name: ast.Identifier) -> None:
         def parameters() -> tuple[Name, ...]:

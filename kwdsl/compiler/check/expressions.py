@@ -300,7 +300,7 @@ class Checker:
         part = self.check(node.operand, replace(scope, occasions=(), loose=True, forecasts=None))
         if part.type != t.TRUTH:
             part = coerced(part, t.NUMBER, node.operand)
-        name = f"#{node.span.line}:{node.span.column}"
+        name = f"#{node.span.key}"
         scope.forecasts[name] = replace(part, span=node.operand.span)
         return x.Local(t.NUMBER, node.span, name)
 

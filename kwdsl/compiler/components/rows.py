@@ -78,7 +78,7 @@ def _holds_totals(row: dict[str, SheetCell], above: list[dict[str, SheetCell]]) 
 def _written_rows(listing: ast.Listing, sources: Sources) -> Iterator[list[SheetCell]]:
     """Cells are cut from the source and not from the token, whose white space is changed, so that spans are exact."""
     lines = (sources.text(listing.span.file) or "").split("\n")
-    for file, line, column, _ in (row.span for row in listing.rows):
+    for file, line, column, *_ in (row.span.written for row in listing.rows):
         found = re.finditer(r"\|\s*([^|]*?)\s*(?=\||$)", lines[line - 1][column - 1 :].rstrip().removesuffix("|"))
         yield [SheetCell(cell[1], Span(file, line, column + cell.start(1), column + cell.end(1))) for cell in found]
 
@@ -114,7 +114,7 @@ def _cells(row: list[str], key: str, line: int, raw: str) -> Iterator[SheetCell]
             if cleaned.startswith(("=", "'", "#")):
                 if _FAILED_FORMULA.fullmatch(cleaned):
                     message = f"{cleaned} is what a spreadsheet shows when a formula has failed."
-                    raise Problem(message, Span(key, line, at + 1, at + 1 + len(text)), "Mend it, and save again.")
+                    raise Problem(message, Span(key, line, at + 1, at + 1 + len(text), ()), "Mend it, and save again.")
                 cleaned = re.sub(r'^="(.*)"$|^\'', lambda found: found[1] or "", cleaned)
         # A map has tens of thousands of cells, and `tuple.__new__` is twice as fast as calling a named tuple.
         yield tuple.__new__(SheetCell, (cleaned, tuple.__new__(Span, (key, line, at + 1, at + 1 + len(text)))))

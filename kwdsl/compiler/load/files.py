@@ -15,6 +15,7 @@ from kwdsl.storage.paths import bundled_games, bundled_root, bundled_variants
 from kwdsl_interpreter.english import listed, suggestion
 
 from . import corrections
+from .library import USE
 from .sources import COMMON, Layer, Sources
 from .texts import FILE_LIMIT, Unsaved, read_text
 
@@ -22,7 +23,6 @@ FILES_LIMIT = 1000
 SHEET_SUFFIXES = (".csv", ".tsv")
 _VARIANT = re.compile(r'^variant[ \t]+"[^"\n]*"[ \t]+of[ \t]+(?:"([^"\n]*)"|([\w-]+))', re.MULTILINE)
 _SHEET = re.compile(r'from(?<!\wfrom)[ \t]+"([^"\n]+)"')  # A leading `\b` would make the search much slower.
-_USE = re.compile(r"^use[ \t]+common[ \t]*/[ \t]*([\w-]+)", re.MULTILINE)
 
 
 def check_access(path: str | os.PathLike[str]) -> None:
@@ -166,12 +166,12 @@ def gather(
 def common_for(texts: Iterable[str]) -> Layer:
     """The common files that these texts use."""
     root, used = bundled_root() / COMMON, dict[str, str]()
-    wanted = [name for text in texts for name in _USE.findall(text)]
+    wanted = [name for text in texts for name in USE.findall(text)]
     while wanted:
         file = root / f"{wanted.pop()}.kw"
         if file.name not in used and file.is_file():
             used[file.name] = read_text(file)
-            wanted += _USE.findall(used[file.name])
+            wanted += USE.findall(used[file.name])
     return Layer(COMMON, dict(sorted(used.items())), str(root))
 
 

@@ -106,9 +106,17 @@ class Sources:
             end_column=span.end,
             severity="warning" if warning else "error",
             message=problem.message,
-            help=problem.help,
+            help=f"{problem.help} {self._origin(span)}".strip(),
             excerpt=lines[span.line - 1].replace("\t", " ") if 0 < span.line <= len(lines) else "",
         )
+
+    def _origin(self, span: Span) -> str:
+        """Which line of a mechanic a message is about, if any."""
+        if not span.origin:
+            return ""
+        file, line = span.written[:2]
+        written = "".join((self.text(file) or "").split("\n")[line - 1 : line]).strip()
+        return f"The mechanic says, at {file}:{line}: {written}"
 
 
 @dataclass(frozen=True)

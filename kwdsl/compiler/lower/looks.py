@@ -37,9 +37,9 @@ def trait_words(subject: str) -> dict[str, tuple[str, ...]]:
 
 
 def looks_of(assembly: Assembly, guards: Guards, report: Report) -> tuple[Look, ...]:
-    """A variant's come after its base's, even if they stand in no rule."""
+    """A variant's come after its base's, even if they stand in no rule; and a mechanic's before the others."""
     looks = []
-    for clause in sorted(assembly.of(ast.Show), key=lambda clause: clause.layer):
+    for clause in sorted(assembly.of(ast.Show), key=lambda clause: (clause.layer, not clause.node.span.origin)):
         with report.catching():
             looks.append(_look(clause, guards))
     return tuple(looks)

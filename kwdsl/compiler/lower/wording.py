@@ -39,14 +39,16 @@ class Wording:
         self._remarks: list[Remark] = []
 
     def remarks(self, *, base_wording: bool) -> tuple[Remark, ...]:
-        """In the order of the layers, and within one in the order in which they are written."""
+        """In the order of the layers, and within one in the order in which they are written, but mechanics' first."""
         clauses = self._assembly.of(ast.Describe)
-        for clause in sorted(clauses, key=lambda one: (one.layer, one.node.span.file, one.node.span.line)):
+        is_changed = any(one.replaces and one.replaces.node.span.origin for one in self._assembly.clauses)
+        for clause in sorted(clauses, key=lambda one: (one.layer, not one.node.span.origin, *one.node.span[:2])):
             # A variant may take away what its base's wording speaks of. That costs the line, and not the game.
             is_last = clause.layer == len(self._assembly.sources.layers) - 1
             if not (is_last or base_wording):
                 continue
-            report = self._report if is_last else Report()
+            # So may a `replace` of some part of a mechanic.
+            report = self._report if is_last and not (is_changed and clause.node.span.origin) else Report()
             for topic in clause.node.topics:
                 with report.catching():
                     self._describe(clause, topic, report)

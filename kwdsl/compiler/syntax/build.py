@@ -23,7 +23,7 @@ _Builder = Callable[..., object]
 def build(raw: RawTree, file: str) -> Any:
     """What `BUILDERS` makes of a raw tree: a node, or for some rules a tuple, an enum or a truth."""
     rule, text, line, column, end, *children = raw
-    span = tuple.__new__(Span, (file, line, column, end))  # This is twice as fast as calling the named tuple.
+    span = tuple.__new__(Span, (file, line, column, end, ()))  # This is twice as fast as calling the named tuple.
     if not children:
         return BUILDERS[rule](span, text)
     return BUILDERS[rule](span, text, *[None if child is None else build(child, file) for child in children])
@@ -102,7 +102,6 @@ _ITEMS: dict[str, _Builder] = {
     "variant": ast.VariantHeading,
     "language": ast.LanguageVersion,
     "sides": ast.SidesDef,
-    "use": ast.Use,
     "option": _optional_list(ast.OptionDef, 1),
     "scenario": lambda span, text, name, default, description, items: ast.ScenarioDef(
         span, text, name, bool(default), description, items or ()
@@ -126,6 +125,15 @@ _ITEMS: dict[str, _Builder] = {
     "telling": ast.Telling,
     "inside": _listed(ast.Inside, after=1),
     "replace": ast.Replace,
+    "mechanic": ast.MechanicDef,
+    "description": _all,
+    "given": _optional_list(ast.Given, 1),
+    "needs": _listed(ast.Needs),
+    "need": ast.Need,
+    "use": _optional_list(ast.Use, 2),
+    "terms": _all,
+    "figure_term": ast.FigureTerm,
+    "name_term": ast.NameTerm,
 }
 
 _DECLARATIONS: dict[str, _Builder] = {

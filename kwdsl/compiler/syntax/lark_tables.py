@@ -18,7 +18,10 @@ from kwdsl.storage.paths import GRAMMAR
 
 TAB = 4
 _CACHE_KEY = f"lark {lark.__version__}"
-_FOLLOWED_BY = {"describe": r"(?=[ \t]+(?!wins\b)[\w.-]+[ \t]*[,:#\n])"}
+_FOLLOWED_BY = {
+    "describe": r"(?=[ \t]+(?!wins\b)[\w.-]+[ \t]*[,:#\n])",
+    **dict.fromkeys(("mechanic", "given", "needs"), r"(?=[ \t]+(?!(?:may|must|wins)(?![\w-]))[^\W\d])"),
+}
 """A word that was a name in an earlier release is a keyword only before what no name could be followed by."""
 
 

@@ -56,7 +56,7 @@ def _first_words(part: str | int, action: Action, program: Program) -> list[str]
 def suggest_quotes(ids: dict[str, Span], sources: Sources, report: Report) -> None:
     """An error at an id that needs single quotes, and lacks them, is most likely caused by that."""
     for key, problem in report.errors.items():
-        file, line, column, end = problem.span
+        file, line, column, end, _ = problem.span
         lines = (sources.text(file) or "").split("\n") if file.endswith(".kw") else []
         text = lines[line - 1] if line <= len(lines) else ""
         for found, name in () if text.lstrip().startswith("|") else mentions(text, ids):

@@ -90,6 +90,7 @@ class Lint:
     def _unused(self) -> Iterator[Problem]:
         """Names that are written only once. To modify a value is not to use it; to use a kind's word is."""
         declared = [one.node for one in self.clauses if isinstance(one.node, _Usable) and not one.replaces]
+        declared = [node for node in declared if not node.span.origin]  # A game need not use all of a mechanic.
         if not declared:
             return
         roots = (node for clause in self.assembly.clauses for node in (clause.node, *clause.conditions))
@@ -124,6 +125,8 @@ class Lint:
     def _unreached(self) -> Iterator[Problem]:
         reached = {name for index in self._reached() for name in self.program.blocks[index].names}
         for node in (clause.node for clause in self.clauses):
+            if isinstance(node, ast.ProcedureDef | ast.EventDef) and node.span.origin and not _has_phase(node):
+                continue
             if isinstance(node, ast.ActionDef) and (name := node.name.text) not in reached:
                 help = f"Add a clause such as: offer {name} in PHASE"
                 yield Problem(f"{name} is never offered to any side.", node.name.span, help)
@@ -203,6 +206,10 @@ class Lint:
         return [
             ban for ban in shared if x.free_names(ban) == {"to"} and DependencyAnalysis(self.program).of(ban).static
         ]
+
+
+def _has_phase(node: ast.Provision) -> bool:
+    return any(isinstance(statement, ast.PhaseStatement) for statement in ast.statements_in(block_of(node)))
 
 
 def _leaves_block(statement: ast.Statement) -> bool:

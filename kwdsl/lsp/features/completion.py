@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kwdsl.compiler.check.ids import quoted
+from kwdsl.compiler.load.library import library_names
 from kwdsl.compiler.load.sources import COMMON, Sources
 from kwdsl.compiler.syntax import ast
 from kwdsl.lsp.names.index import SymbolIndex
@@ -12,7 +13,7 @@ from kwdsl.lsp.names.resolver import SymbolResolver
 from kwdsl.lsp.names.symbols import Category, Symbol
 from kwdsl.lsp.next_tokens import continues_line, keywords_after
 from kwdsl.lsp.recovery import CODE, Cursor, open_hole
-from kwdsl.storage.paths import bundled_games, bundled_root, bundled_variants
+from kwdsl.storage.paths import bundled_games, bundled_variants
 
 from .hover import described
 
@@ -81,10 +82,9 @@ def _names(sources: Sources, cursor: Cursor, *, only_rules: bool = False) -> Ite
             yield from (Suggestion(game, Category.FILE, "a bundled game") for game in bundled_games())
             yield from (Suggestion(variant, Category.FILE, "a bundled variant") for variant in bundled_variants())
         case ast.Use():
-            files = sorted(path.stem for path in (bundled_root() / COMMON).glob("*.kw"))
-            yield from (
-                Suggestion(file if name is parent.name else f"{COMMON}/{file}", Category.FILE) for file in files
-            )
+            folder = "" if parent.folder and name is parent.name else f"{COMMON}/"
+            yield from _symbols(index, name) if folder else ()
+            yield from (Suggestion(folder + file, Category.FILE) for file in library_names())
         case _:
             yield from _symbols(index, name)
 

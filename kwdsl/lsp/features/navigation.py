@@ -40,7 +40,7 @@ def _file_named(index: SymbolIndex, token: ast.Token) -> str | None:
             base = sources.layers[layer - 1]
             headed = (one.span.file for one in index.items() if isinstance(one, ast.GameHeading | ast.VariantHeading))
             return next((file for file in headed if file.startswith(f"{base.name}/")), start_of(sources).file)
-        case ast.Use() if f"{parent.name.text}.kw" in sources.common.files:
+        case ast.Use() if parent.folder and f"{parent.name.text}.kw" in sources.common.files:
             return f"{COMMON}/{parent.name.text}.kw"
         case ast.Sheet():
             return sources.sheet_key(token.text, token.span.layer)

@@ -11,8 +11,11 @@ from kwdsl.lsp.recovery import recovered_items
 
 from .ancestry import Ancestry
 from .builtin import GLOBALS
+from .mechanics import renamed_in
 from .sheets import BoardClause, PieceClause, heading_symbols, row_symbols
 from .symbols import Category, Symbol, VariableStatement, declared_in
+
+_WithParameters = ast.FormulaDef | ast.Given | ast.RouteDef | ast.ActionDef | ast.ProcedureDef | ast.EventDef
 
 
 class FileOutline(NamedTuple):
@@ -24,6 +27,7 @@ class FileOutline(NamedTuple):
     tokens: Sequence[ast.Token]
     """Its names, numbers and strings, which are all that a request can be about."""
     clauses: Sequence[ast.ClauseBase]
+    uses: Sequence[ast.Use]
 
 
 def _outline(items: Sequence[ast.Item]) -> FileOutline:
@@ -34,6 +38,7 @@ def _outline(items: Sequence[ast.Item]) -> FileOutline:
         symbols=[symbol for item in items for symbol in declared_in(item, ancestry)],
         tokens=[node for node in nodes if isinstance(node, ast.Identifier | ast.Number | ast.String)],
         clauses=[node for node in nodes if isinstance(node, ast.ClauseBase)],
+        uses=[node for node in nodes if isinstance(node, ast.Use)],
     )
 
 
@@ -64,6 +69,9 @@ class SymbolIndex:
         self._by_node: dict[ast.Node, Symbol] = {}
         self._headings: dict[str, list[Symbol]] = {}
         declared = [symbol for outline in self.outlines.values() for symbol in outline.symbols]
+        declared += renamed_in(
+            (one for outline in self.outlines.values() for one in outline.uses), declared, self.ancestry
+        )
         states = {symbol.name for symbol in declared if symbol.category is Category.STATE}
         for symbol in (*sorted(declared, key=lambda symbol: -self.layer(symbol.node)), *GLOBALS):
             # A loop over a state's name counts in that state, and declares no variable.
@@ -161,7 +169,7 @@ class SymbolIndex:
     def parameters_of(self, symbol: Symbol) -> ast.Parameters:
         """A replacement that lists none keeps those of the declaration that it replaces."""
         for declaration in (one.declaration for one in self.declarations_of(symbol)):
-            if isinstance(declaration, ast.FormulaDef | ast.RouteDef | ast.ActionDef | ast.ProcedureDef | ast.EventDef):
+            if isinstance(declaration, _WithParameters):
                 if declaration.parameters:
                     return declaration.parameters
         return ()

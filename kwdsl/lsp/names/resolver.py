@@ -17,6 +17,7 @@ from kwdsl_interpreter.ir.program import Change
 
 from . import builtin
 from .index import SymbolIndex
+from .mechanics import term_candidates
 from .roles import TYPES, VALUES, categories_for
 from .scopes import in_scope
 from .symbols import CATEGORIES, Category, Symbol, coarse, type_name
@@ -71,6 +72,8 @@ class SymbolResolver:
                 if owner is None:
                     return index.of(Category.STATE)
                 return [*self._attributes(owner.text), builtin.identity(owner.text)]
+            case ast.Use() | ast.FigureTerm() | ast.NameTerm() | ast.Need():
+                return term_candidates(name, index.of, self._ancestry)
             case ast.Topic():
                 return topic_candidates(index, parent, name)
             case ast.RemarkLine() if isinstance(holder, ast.Describe):
@@ -205,7 +208,9 @@ class SymbolResolver:
                 return self.type_of(holder.target)
             case ast.ValueChange(adjustment=Change.SET):
                 return self._type_of_name(holder.target)
-            case ast.AttributeDef() | ast.StateDef() | ast.ParameterDef():
+            case ast.FigureTerm():
+                return self._type_of_name(holder.name)
+            case ast.AttributeDef() | ast.StateDef() | ast.ParameterDef() | ast.Given():
                 return self._declared_type(holder)
             case (
                 ast.Binder(name=name, source=source)
@@ -314,7 +319,7 @@ class SymbolResolver:
 
     def _declared_type(self, declaration: ast.Node) -> str:
         match declaration:
-            case ast.AttributeDef() | ast.StateDef() | ast.ParameterDef() if declaration.type:
+            case ast.AttributeDef() | ast.StateDef() | ast.ParameterDef() | ast.Given() if declaration.type:
                 return coarse(type_name(declaration.type))
             case ast.ParameterDef():
                 return self._type_named(declaration.name)

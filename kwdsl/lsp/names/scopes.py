@@ -48,7 +48,9 @@ class _ScopeSearch:
                 yield from self._declared(outer.repetition.variable)
             case ast.Describe() if isinstance(inner, ast.RemarkLine | ast.Shorthand):
                 yield from self._given_to_line(outer, inner)
-            case ast.Definition() | ast.ValueDef() | ast.RouteDef():
+            case ast.FigureTerm():
+                yield from self._inside([outer.name.text], Category.VALUE)
+            case ast.Definition() | ast.ValueDef() | ast.Given() | ast.RouteDef():
                 yield from self._inside([outer.name.text], CATEGORIES[type(outer)])
             case ast.ActionDef() | ast.ProcedureDef() | ast.EventDef() | ast.SequenceDef():
                 yield from self._inside([owner_name(outer)], *OCCASIONS)

@@ -21,6 +21,7 @@ class Category(StrEnum):
 
     RULE = "rule"
     SETTING = "setting"
+    MECHANIC = "mechanic"
 
     KIND = "kind"
     PIECE_TYPE = "piece"
@@ -84,6 +85,7 @@ CATEGORIES: dict[type[ast.Node], Category] = {
     ast.TableDef: Category.TABLE,
     ast.Definition: Category.DEFINITION,
     ast.ValueDef: Category.VALUE,
+    ast.Given: Category.VALUE,
     ast.RouteDef: Category.ROUTE,
     ast.ActionDef: Category.ACTION,
     ast.ProcedureDef: Category.PROCEDURE,
@@ -129,6 +131,8 @@ def owner_name(scope: ast.Node) -> str:
             return scope.name.text
         case ast.Definition() | ast.ValueDef() | ast.RouteDef():
             return f"{scope.keyword} {scope.name.text}"
+        case ast.Given():
+            return f"{ast.ValueDef.keyword} {scope.name.text}"
     return str(scope.span)
 
 
@@ -156,6 +160,8 @@ def _declared(node: ast.Node, ancestry: Ancestry) -> Iterator[Symbol]:
             yield Symbol(Category.RULE, node.reference.label, node.reference, node)
         case ast.SettingDef():
             yield symbol(Category.SETTING, node.name)
+        case ast.MechanicDef():
+            yield symbol(Category.MECHANIC, node.name)
         case ast.ScenarioDef():
             yield word(node.name, "scenario")
         case ast.OptionDef():
@@ -185,7 +191,7 @@ def _declared(node: ast.Node, ancestry: Ancestry) -> Iterator[Symbol]:
             yield symbol(Category.TABLE, node.name)
             for part in re.findall(r"\{(\w+)", node.reads.text if node.reads else ""):
                 yield Symbol(Category.ATTRIBUTE, part, node.reads, node, f"cell of {node.name.text}")
-        case ast.BoxDef() | ast.Definition() | ast.ValueDef() | ast.RouteDef():
+        case ast.BoxDef() | ast.Definition() | ast.ValueDef() | ast.Given() | ast.RouteDef():
             yield symbol(CATEGORIES[type(node)], node.name)
         case ast.ActionDef() | ast.ProcedureDef() | ast.EventDef():
             yield symbol(CATEGORIES[type(node)], node.name)

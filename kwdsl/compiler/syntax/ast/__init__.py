@@ -14,5 +14,6 @@ from .clauses import *
 from .declarations import *
 from .expressions import *
 from .items import *
+from .mechanics import *
 from .statements import *
 from .wording import *

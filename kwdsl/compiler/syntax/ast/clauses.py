@@ -9,6 +9,7 @@ from kwdsl_interpreter.ir.program import Change
 from .base import ClauseBase, Identifier, Keyword, Node, Number, String, node
 from .declarations import Declaration, Extension, Provenance
 from .expressions import Condition, Expression, Invocation
+from .mechanics import Given, Needs, Use
 from .statements import Body
 from .wording import Describe
 
@@ -343,4 +344,4 @@ Mark = Also | Note | Telling
 """The clauses that describe their rule and do nothing else."""
 Provision = Declaration | Extension | Attachment
 """The clauses that are left once a rulebook has been assembled."""
-ClauseNode = Provision | Mark | Inside | Replace
+ClauseNode = Provision | Mark | Inside | Replace | Use | Given | Needs

@@ -39,14 +39,6 @@ class SidesDef(Node):
 
 
 @node
-class Use(Node):
-    """`use common/zones`"""
-
-    folder: Identifier
-    name: Identifier
-
-
-@node
 class OptionDef(Node):
     """`option weather: mild, harsh` and its description. Without choices, it is on or off."""
 
@@ -83,6 +75,15 @@ class RuleDef(Node):
 
 
 @node
+class MechanicDef(Node):
+    """`mechanic rigid_zones`, with what it does in quotes, and the clauses that a rule gets by taking it"""
+
+    name: Identifier
+    description: tuple[String, ...]
+    clauses: tuple[ClauseNode, ...]
+
+
+@node
 class WhileGroup(Node):
     """`while …` and the items that hold only then"""
 
@@ -111,11 +112,11 @@ Item = (
     | VariantHeading
     | LanguageVersion
     | SidesDef
-    | Use
     | OptionDef
     | ScenarioDef
     | Repeal
     | RuleDef
+    | MechanicDef
     | WhileGroup
     | ExampleDef
     | SettingDef
