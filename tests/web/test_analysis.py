@@ -34,8 +34,8 @@ def test_a_position_is_changed_played_and_exported_and_the_game_is_untouched(sit
     book = kwdsl.load(site.folder / "skirmish", [scenario])
     assert book.start(list(book.scenarios)[-1]).ask("Yoke.hex").value == "0303"
 
-    player.click_hex("0303")
     player.click_hex("0302")
+    assert player.text(".draft") == "Attack Yoke with Able"
     assert player.text("#battle th.lit").startswith("1:1")  # Three against one is 2:1, and woods shift it left.
     player.confirm()
     player.choose("roll 5")
@@ -58,7 +58,7 @@ def test_a_bare_map_is_set_up_and_kept(site, visit):
     player.page.get_by_label("Find a counter").fill("C-189")
     player.page.locator('#panels [data-piece="C-189"]').click()
     player.click_hex("2115")
-    player.page.get_by_label("Weather").select_option("clear")
+    player.page.locator(".fields").get_by_label("weather").select_option("clear")
     player.settle()
     player.click_hex("2115", button="right")
     player.page.locator("#answer input[type=number]").first.fill("1")

@@ -11,7 +11,7 @@ def is_refused(player, hex_, rule):
     before, is_occupied = player.game.actions, player.count(f'.stacks [data-place="{hex_}"]')
     player.click_hex(hex_)
     if is_occupied:
-        assert player.text("#answer h2").startswith(f"Hex {hex_}")
+        assert f"hex {hex_}" in player.text("#answer h2").lower()
         player.press(f"Why can't I choose {hex_} for this?")
     assert "Not allowed" in player.text("#answer h2") and rule in player.text("#answer .forbids")
     assert player.count(".lights .line.barred") == 1 and player.count(".lights .ring") > 0
@@ -123,7 +123,7 @@ def test_a_whole_stack_is_picked_and_its_tray_stays_open(site, visit):
 
     player.press("Cancel")
     player.choose("put")
-    player.choose("put C-190 on top")
+    player.click_piece("C-190")
     player.confirm()
     assert player.page.locator('.stacks [data-place="1916"] [data-piece]').last.get_attribute("data-piece") == "C-190"
 

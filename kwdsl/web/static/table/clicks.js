@@ -70,8 +70,10 @@ async function carriedOn(menu, draft, { place, pieces, isCounter }) {
   const picked = pieces.filter((name) => drafts.pickedPieces(draft).includes(name));
   const places = isCounter ? [] : drafts.forPlace(options, place);
   if (picked.length && (!places.length || steps !== draft.steps)) return drafts.without(menu, draft, picked);
-  if (draft.held.length)
-    return places.length ? drafts.add(menu, await drafts.take(menu, [], places), draft.held) : null;
+  if (draft.held.length) {
+    const targets = [...places, ...pieces.flatMap((name) => drafts.forPiece(options, name))];
+    return targets.length ? drafts.add(menu, await drafts.take(menu, [], targets), draft.held) : null;
+  }
   // With nothing picked yet, a stack means its pieces. Later on it means its hex, if that can be chosen.
   const asPieces = steps.length && places.length ? null : await drafts.takeStack(menu, steps, pieces);
   if (!asPieces) return places.length ? drafts.take(menu, steps, places) : null;

@@ -19,6 +19,8 @@ export class Journal {
   since = 0;
   #key = "";
   #side = "";
+  /** How many actions the game has, by the latest reply that says. */
+  #count = 0;
   #queue = Promise.resolve();
 
   /**
@@ -28,6 +30,8 @@ export class Journal {
   constructor(store, link) {
     this.store = store;
     this.link = link;
+    store.watch(["status"], ({ status }) => (this.#count = status.count));
+    store.watch(["scene"], ({ scene }) => (this.#count = scene.snapshot.count));
     store.watch(["scene", "status"], () => link.background(() => this.update()));
     store.watch(["scene"], () => link.background(() => this.#tellSupposed()));
   }
@@ -66,7 +70,7 @@ export class Journal {
   async #extended() {
     const { log } = this.store.state;
     const known = log.findLast(isPlayed);
-    if (!known) return null;
+    if (!known || known.number > this.#count) return null;
     const { entries } = await this.link.call("log", { since: known.number - 1 });
     const same = entries.find(isPlayed);
     if (same?.number !== known.number || same.action !== known.action) return null;
@@ -77,8 +81,7 @@ export class Journal {
   }
 
   async #lastPage() {
-    const { status, scene } = this.store.state;
-    const since = Math.max(0, Math.min(status.count, scene.snapshot.count) - PAGE);
+    const since = Math.max(0, this.#count - PAGE);
     const { entries } = await this.link.call("log", { since });
     this.since = since;
     return entries;

@@ -62,10 +62,10 @@ export class Menu {
     return [...choices, ...paths.filter((choice) => choice.kind === "path")];
   }
 
-  /** The first choices that are places and need more, as the target of an attack needs attackers. */
+  /** The first choices that need pieces after them, as the hex or unit that is attacked needs attackers. */
   get targets() {
     const actions = Map.groupBy(
-      this.openers.filter((choice) => choice.kind === "place" && !choice.complete),
+      this.openers.filter((choice) => (choice.kind === "place" || (isPiece(choice) && choice.odds)) && !choice.complete),
       (choice) => choice.action,
     );
     return [...actions.values()].filter((targets) => targets.length <= FEW_PLACES).flat();

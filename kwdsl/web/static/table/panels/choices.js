@@ -3,6 +3,7 @@
 import { button, capital, fill, h, spaced, titleOf } from "../../dom.js";
 import { oddsBrief } from "../battle.js";
 import { mixed } from "../map/board.js";
+import { isPiece } from "../menu.js";
 import { placeOf } from "../state.js";
 import { counterButton, heading } from "./parts.js";
 
@@ -43,7 +44,7 @@ export function showOdds(element, forecasts) {
 export function choiceControls({ scene }, choices, steps, { play, geometry }, isBrief) {
   const { view } = scene;
   const pick = (/** @type {Choice[]} */ same) => () =>
-    play.gesture(() => (steps ? play.choose(same, steps) : play.click(same[0].word)));
+    play.gesture(() => (steps ? play.choose(same, steps) : play.click(placeOf(scene, same[0].word), isPiece(same[0]) ? same[0].word : undefined)));
   const last = steps?.at(-1)?.choice;
 
   /**
