@@ -79,8 +79,8 @@ def http(examples, folder):
                     case.body = {name: real.get(name, value) for name, value in case.body.items()}
                 checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
                 statuses.append(case.call_and_validate(base_url=url, checks=checks).status_code)
-                if operation.path == "/v1/delete" and statuses[-1] == 200:
-                    service.call("restore", {"seat": seats.referee, "key": service.store.key})
+                if case.path == "/v1/delete" and statuses[-1] == 200:
+                    service.call("restore", {"seat": seats.referee, "key": service.store.key})  # noqa: B023
 
             call()
         server.stop()

@@ -136,6 +136,15 @@ def test_a_typed_question_is_completed_and_each_line_of_a_card_leads_on(site, vi
     assert player.text("#answer h2").startswith("C-189")
 
 
+def test_the_odds_of_an_attack_can_be_asked_for_while_moving(site, visit):
+    player = visit(site.create("ebb-and-flow").here)
+    player.page.get_by_label("Ask the referee").fill("attack 2116 with C-189")
+    player.press("Ask")
+    assert "If it were the Combat Phase now" in player.text("#answer")
+    player.press("Odds")
+    assert "6 against 6" in player.text("#answer") and player.count("#answer .chances") == 1
+
+
 def test_a_saved_variant_is_offered_or_its_faults_are_shown(small_game, visit, write):
     rule = 'variant "Mine" of "skirmish"\nrule M "Slow going."\n    add {} to cost\n'
     write("mine.kw", rule.format(0))

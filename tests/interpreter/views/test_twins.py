@@ -8,6 +8,7 @@ import asyncio
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from random import Random
@@ -61,9 +62,10 @@ def loosely(m):
 def to_come(m):
     """An action from a few decisions on, which is found on the stand-ins and so is the same for both twins."""
     state, random = m.state.suppose("", side=m.side), Random(m.side)
-    for _ in range(3):
-        if state.actor and (state.actor != "chance" or state.chances()):
-            state = state.apply("done" if state.decision.decline else state.sample(random))
+    with suppress(kwdsl.RulebookError):  # A draw may be from pieces that have no stand-ins.
+        for _ in range(3):
+            if state.actor:
+                state = state.apply("done" if state.decision.decline else state.sample(random))
     return [state.sample(random).text] if state.decision and state.actor != "chance" else []
 
 

@@ -82,7 +82,8 @@ export const forPlace = (choices, name) => choices.filter((choice) => isPlace(ch
 export async function take(menu, steps, [choice, ...others]) {
   const next = choice.kind === "path" && choice.complete ? [] : await menu.next(choice.text);
   const taken = [...steps, { choice, others, next }];
-  const isForced = menu.targets.includes(choice) && next.length === 1 && isPiece(next[0]) && next[0].parameter !== choice.parameter;
+  const isForced =
+    menu.targets.includes(choice) && next.length === 1 && isPiece(next[0]) && next[0].parameter !== choice.parameter;
   return isForced ? take(menu, taken, next) : { ...NO_DRAFT, steps: taken };
 }
 

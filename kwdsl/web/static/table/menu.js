@@ -65,7 +65,9 @@ export class Menu {
   /** The first choices that need pieces after them, as the hex or unit that is attacked needs attackers. */
   get targets() {
     const actions = Map.groupBy(
-      this.openers.filter((choice) => (choice.kind === "place" || (isPiece(choice) && choice.odds)) && !choice.complete),
+      this.openers.filter(
+        (choice) => (choice.kind === "place" || (isPiece(choice) && choice.odds)) && !choice.complete,
+      ),
       (choice) => choice.action,
     );
     return [...actions.values()].filter((targets) => targets.length <= FEW_PLACES).flat();

@@ -3,7 +3,7 @@
 import { call, watch } from "../api.js";
 import { $, fill, h } from "../dom.js";
 import { Analysis, EDITOR } from "./analysis.js";
-import { chartsPanel } from "./charts.js";
+import { chartsPanel } from "./battle/charts.js";
 import { isPlayers, NO_DRAFT } from "./draft.js";
 import { keepForecasts } from "./forecasts.js";
 import { Journal } from "./journal.js";
@@ -20,7 +20,7 @@ import { showAnswer } from "./panels/answer.js";
 import { showQuestionBox } from "./panels/asking.js";
 import { showDecision } from "./panels/decision.js";
 import { Editor } from "./panels/editor.js";
-import { showFight } from "./panels/fight.js";
+import { showFight } from "./battle/fight.js";
 import { showBanner, showHeader } from "./panels/header.js";
 import { logPanel } from "./panels/log.js";
 import { showRules } from "./panels/rules.js";

@@ -265,5 +265,5 @@ async function obviousStart(menu, scene) {
   const isWhole = openers.some((choice) => choice.complete);
   const isSingle = names.length === 1;
   const isObvious = isOneAction && openers.every(isPiece) && (isWhole ? isSingle && isForced : isSingle || isForced);
-  return (isObvious && (await drafts.takeStack(menu, [], names))) || drafts.NO_DRAFT;
+  return (isObvious && !scene.supposed && (await drafts.takeStack(menu, [], names))) || drafts.NO_DRAFT;
 }

@@ -59,12 +59,28 @@ export class Questions {
 
   /** @param {string} question */
   how(question) {
-    const { scene, answer } = this.store.state;
-    const where = answer?.at === undefined ? about(scene) : { at: answer.at };
+    const { answer } = this.store.state;
+    const where = this.#moment;
     this.link.run(async () => {
       const ways = await this.store.latest("answer", this.link.call("how", { ...where, question }));
       this.show({ title: "What would it take?", ways, at: answer?.at, previous: answer });
     });
+  }
+
+  /** @param {string} action It may be one of a later phase. */
+  odds(action) {
+    const { answer } = this.store.state;
+    const where = this.#moment;
+    this.link.run(async () => {
+      const odds = await this.store.latest("answer", this.link.call("odds", { ...where, action }));
+      this.show({ title: `Odds of ${odds.action}`, odds, at: answer?.at, previous: answer });
+    });
+  }
+
+  /** That of the answer on show. */
+  get #moment() {
+    const { scene, answer } = this.store.state;
+    return answer?.at === undefined ? about(scene) : { at: answer.at };
   }
 
   /** @param {string} query */

@@ -28,6 +28,7 @@
  * @property {string} title
  * @property {Schema["Explanation"][]} [explanations]
  * @property {Schema["Remedies"]} [ways] The reply to "what would it take?".
+ * @property {Schema["Odds"]} [odds]
  * @property {string} [problem]
  * @property {string} [subject] The piece or place, if this is its card.
  * @property {string} [action] The action that a click on the subject would have added to, if it were allowed.

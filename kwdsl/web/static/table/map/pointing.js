@@ -50,6 +50,7 @@ export function listenToMap(store, camera, geometry, { click, inspect }) {
     const cursor = event.buttons ? null : placeAt(camera, geometry, event);
     if (cursor) store.set({ cursor });
   });
+  map.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && store.set({ cursor: null }));
   map.addEventListener("contextmenu", (event) => {
     event.preventDefault();
     const place = placeAt(camera, geometry, event);

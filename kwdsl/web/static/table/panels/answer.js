@@ -1,6 +1,7 @@
 // The sheet over the map, which holds a card, a refusal or a derivation.
 
 import { button, capital, coded, fill, h } from "../../dom.js";
+import { oddsTable } from "../battle/panel.js";
 import { lightsOf, told } from "../map/subjects.js";
 import { counterButton, counterPicture, ruleChip } from "./parts.js";
 
@@ -64,6 +65,7 @@ export function showAnswer(element, tools) {
         isCard
           ? card(state, answer, first, tools)
           : answer.explanations?.map((one) => explained(state, answer, one, tools)),
+        answer.odds && oddsTable(answer.odds, { ask: (question) => questions.further([question]) }),
         answer.ways && ways(state, answer, answer.ways, tools),
       ),
     );
@@ -112,7 +114,7 @@ function card({ scene }, { subject = "", action, at }, explanation, tools) {
  */
 function explained({ scene }, answer, explanation, tools) {
   const { play, questions, analysis } = tools;
-  const { summary, reading, story, alternatives, legal, verdict, value } = explanation;
+  const { summary, reading, story, alternatives, legal, verdict, value, ahead } = explanation;
   const isRefusal = legal === false;
   const question = reading || explanation.question;
   const mayAct = scene.mayAct && answer.at === undefined;
@@ -126,6 +128,8 @@ function explained({ scene }, answer, explanation, tools) {
       "ul.reasons",
       reasons.map((one) => reason(one, depth, isRefusal, tools)),
     );
+  // The verdict on a legal attack holds the figures that it would fix.
+  const isBattle = (ahead ?? explanation).legal && (ahead ?? explanation).reasons.some((one) => one.figure);
   const isRead = verdict !== "malformed" && verdict !== "ambiguous";
   const share = (/** @type {"page" | "example"} */ kind) => () => analysis.export(kind, question, answer.at);
   return h(
@@ -138,6 +142,7 @@ function explained({ scene }, answer, explanation, tools) {
         story.map((line) => h("li", line)),
       ),
     list(main),
+    ahead && [h("p.summary", h("b", coded(ahead.summary))), list(told(ahead.reasons).filter((one) => !one.secondary))],
     lesser.length > 0 && h("details.lesser", h("summary", `${lesser.length} more`), list(lesser)),
     alternatives.map((text) =>
       mayAct
@@ -148,6 +153,7 @@ function explained({ scene }, answer, explanation, tools) {
       h(
         "p.row.minor",
         legal && mayAct && tools.store.state.verdict !== explanation && button("Do it…", adopt(question)),
+        isBattle && button("Odds", () => questions.odds(question)),
         (verdict === "illegal" || value === false) &&
           button("What would it take?", () => questions.how(question), { class: "how" }),
         button("Save as a page", share("page"), { title: "One HTML file with the map, the answer and its rules" }),

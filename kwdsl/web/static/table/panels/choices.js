@@ -1,7 +1,7 @@
 // A control for every choice, so that anything which can be clicked on the map can be chosen in the panel too.
 
 import { button, capital, fill, h, spaced, titleOf } from "../../dom.js";
-import { oddsBrief } from "../battle.js";
+import { oddsBrief } from "../battle/panel.js";
 import { mixed } from "../map/board.js";
 import { isPiece } from "../menu.js";
 import { placeOf } from "../state.js";
@@ -44,7 +44,11 @@ export function showOdds(element, forecasts) {
 export function choiceControls({ scene }, choices, steps, { play, geometry }, isBrief) {
   const { view } = scene;
   const pick = (/** @type {Choice[]} */ same) => () =>
-    play.gesture(() => (steps ? play.choose(same, steps) : play.click(placeOf(scene, same[0].word), isPiece(same[0]) ? same[0].word : undefined)));
+    play.gesture(() =>
+      steps
+        ? play.choose(same, steps)
+        : play.click(placeOf(scene, same[0].word), isPiece(same[0]) ? same[0].word : undefined),
+    );
   const last = steps?.at(-1)?.choice;
 
   /**

@@ -132,9 +132,9 @@ function starting(state, menu, tools) {
         help && h("small", help),
       ];
       const next = menu.following.get(verb.text) ?? [];
-      const controls = verb.complete ? null : choiceControls(state, next, [], tools, verbs.length > 1);
-      const isButton = verb.complete || (verbs.length > 1 && next.some((choice) => choice.kind !== "word"));
-      if (isButton)
+      const controls = verb.complete ? [] : choiceControls(state, next, [], tools, verbs.length > 1);
+      // Where the choices were too many to list beside the other actions, a button leads to them.
+      if (verb.complete || controls.includes(false))
         return h("div.offer", button(text, take(verb), { class: "answer", "data-choice": verb.text }), controls);
       const isTitled = decision.actor !== "chance" && (verbs.length > 1 || !help?.startsWith(titleFor(verb)));
       return h("div.offer", h("p.help", isTitled && h("b", `${titleFor(verb)}. `), help), controls);

@@ -1,7 +1,7 @@
 // Looking rules up.
 
 import { fill, h, ruleLabel } from "../../dom.js";
-import { chartTable } from "../charts.js";
+import { chartTable } from "../battle/charts.js";
 import { ruleChip } from "./parts.js";
 
 /** @import { Schema } from "../../api.js" */

@@ -1,9 +1,9 @@
 // A battle and its odds, as a player follows them. These functions hold no state and make no calls.
 
-import { button, capital, coded, h, ruleLabel, spaced } from "../dom.js";
+import { button, capital, coded, h, ruleLabel, spaced } from "../../dom.js";
 import { chartBox, chartKey } from "./charts.js";
 
-/** @import { Schema } from "../api.js" */
+/** @import { Schema } from "../../api.js" */
 /** @typedef {Schema["Battle"]} Battle */
 /** @typedef {Schema["Odds"]} Odds */
 /** @typedef {(question: string) => void} Ask Opens the answer to a `why`. */

@@ -1,8 +1,8 @@
 // A game's tables as real tables, with their keys. These functions hold no state and make no calls.
 
-import { capital, h, spaced } from "../dom.js";
+import { capital, h, spaced } from "../../dom.js";
 
-/** @import { Schema } from "../api.js" */
+/** @import { Schema } from "../../api.js" */
 /** @typedef {Schema["Chart"]} Chart */
 /** @typedef {{ column: number | null, rows: number[] }} Lit Counted from 0, without the headings. */
 
@@ -106,7 +106,11 @@ export const chartBox = (chart, lit) =>
 export function chartKey(chart) {
   const meanings = Object.entries(chart.meanings);
   if (!meanings.length) return null;
-  const ending = meanings[0][1].split(/(?<=\.) /).slice(1).at(-1) ?? "";
+  const ending =
+    meanings[0][1]
+      .split(/(?<=\.) /)
+      .slice(1)
+      .at(-1) ?? "";
   const shared = meanings.every(([, meaning]) => meaning.endsWith(ending)) ? ending : "";
   const pairs = meanings.map(([result, meaning]) => [
     h("dt", worded(chart, result)),

@@ -1,9 +1,9 @@
 // Keeps the battle panel up, from the plan or the declaration to the last loss.
 
 import { fill, h } from "../../dom.js";
-import { battleHeading, battlePanel } from "../battle.js";
-import { counterPicture } from "./parts.js";
-import { isCramped } from "./tabs.js";
+import { battleHeading, battlePanel } from "./panel.js";
+import { counterPicture } from "../panels/parts.js";
+import { isCramped } from "../panels/tabs.js";
 
 /** @import { Questions } from "../questions.js" */
 /** @import { Store } from "../store.js" */
