@@ -9,6 +9,7 @@ from kwdsl.authoring.examples.suite import run_examples
 from kwdsl.compiler.syntax.lark_tables import parser
 
 REFERENCE = (ROOT / "docs/language.md").read_text(encoding="utf-8")
+MAPS = (ROOT / "docs/maps.md").read_text(encoding="utf-8")
 HEADING = f'variant "Mine" of "{SKIRMISH}"\n'
 
 
@@ -19,7 +20,7 @@ def fenced(opening, text=REFERENCE):
 def test_every_construct_and_keyword_stands_in_an_example():
     built, seen = parser(), {"question"}
     games = (SKIRMISH / "game.kw", ROOT / "examples/classics/tic-tac-toe.kw")
-    for text in (HEADING, *(path.read_text(encoding="utf-8") for path in games), *fenced("kw[^\n]*")):
+    for text in (HEADING, *(path.read_text(encoding="utf-8") for path in games), *fenced("kw[^\n]*", REFERENCE + MAPS)):
         seen |= {tree.data for tree in built.lark.parse(text.rstrip() + "\n", start="file").iter_subtrees()}
         seen |= {token.type for token in built.lark.parse_interactive(text, start="file").exhaust_lexer()}
     constructs = {rule.alias or rule.origin.name for rule in built.lark.rules if rule.alias or not rule.options.expand1}

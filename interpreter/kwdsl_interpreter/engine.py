@@ -84,7 +84,8 @@ class Engine:
         if verb == "done" and len(tokens) == 1:
             return Done()
         if isinstance(pending, Chance) and verb == chance_verb(pending):
-            if not 1 < len(tokens) <= 1 + (self.program.longest_id if pending.pool else 1):
+            longest = max(self.program.longest_id, self.program.board.longest_label)
+            if not 1 < len(tokens) <= 1 + (longest if pending.pool else 1):
                 raise Malformed(f"The form is `{verb} RESULT`.")
             return ChanceResult(reader.single(" ".join(tokens[1:]), pending.into.type))
         if verb in ("roll", "draw") and not any(a.template[0] == verb for a in self.program.actions.values()):

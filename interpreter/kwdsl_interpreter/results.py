@@ -162,7 +162,10 @@ class HexView(Model):
     name: str
     x: int
     y: int
-    """The centre. Along the staggered axis, neighbours in one line are two apart."""
+    """The centre. Along the staggered axis, neighbours in one line are two apart.
+
+    On a map of points or areas, the nearest two places are 100 apart.
+    """
     attributes: Data
 
 
@@ -224,7 +227,7 @@ class View(Model):
     outcome: Outcome | None
     tracks: Data
     shape: str
-    """flat, pointy or square."""
+    """flat, pointy or square; or point or area, where `hexes` are the places and `hexsides` all their links."""
     hexes: tuple[HexView, ...]
     hexsides: tuple[HexsideView, ...]
     boxes: tuple[str, ...]

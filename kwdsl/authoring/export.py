@@ -44,15 +44,17 @@ def table_rows(program: Program, table: Table) -> Rows:
 def sheet_rows(program: Program, owner: str) -> Rows:
     """Every hex, or every piece of a type, with what its sheets give."""
     given = [a for a in program.attributes.values() if a.owner == owner and a.sources]
-    names = dict(enumerate(program.board.labels))
+    names, axes = dict(enumerate(program.board.labels)), []
+    if owner == "hex" and not program.board.is_grid:
+        axes = [program.attributes["hex.column"], program.attributes["hex.row"]]
     if owner != "hex":
         names = {index: piece.name for index, piece in enumerate(program.pieces) if piece.type == owner}
     marks = [s for s in SOURCES[1:3] if any(a.sources[index] == s for a in given for index in names)]
-    yield ["hex" if owner == "hex" else "id", *(a.name for a in given), *marks]
+    yield ["hex" if owner == "hex" else "id", *(a.name for a in (*axes, *given)), *marks]
     for index, name in names.items():
         cells = {a: cell_text(program, a.values[index], a.type) for a in given}
         marked = (" ".join(a.name for a in given if cells[a] and a.sources[index] == mark) for mark in marks)
-        yield [name, *cells.values(), *marked]
+        yield [name, *(str(axis.values[index]) for axis in axes), *cells.values(), *marked]
 
 
 def hexside_rows(program: Program) -> Rows:

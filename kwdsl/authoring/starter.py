@@ -49,8 +49,12 @@ def sheets(game: str) -> dict[str, tuple[str, export.Rows]]:
                 found[stem(file.text)] = f"extend piece {name.text}", export.sheet_rows(program, name.text)
             case ast.BoardDef(extent=ast.Sheet(file=file)):
                 found[stem(file.text)] = "extend board", export.sheet_rows(program, "hex")
-            case ast.HexsidesDef(feature_kind=kind, rows=ast.Sheet(file=file)):
-                found[stem(file.text)] = f"replace hexsides of {kind.text}", export.hexside_rows(program)
+            case ast.BoardDef():
+                found.setdefault("map", ("extend board", export.sheet_rows(program, "hex")))
+            case ast.HexsidesDef(feature_kind=kind, rows=rows):
+                word = "hexsides" if program.board.is_grid else "links"
+                sheet = stem(rows.file.text) if isinstance(rows, ast.Sheet) else word
+                found[sheet] = f"replace {word} of {kind.text}", export.hexside_rows(program)
     return found
 
 

@@ -1,4 +1,4 @@
-"""Commands about rulebooks: list, library, rules, check and test.
+"""Commands about rulebooks: list, library, rules, map, check and test.
 
 Each imports what it needs as it runs, since `check` does without the referee, and play without the compiler.
 """
@@ -12,7 +12,7 @@ from kwdsl.referee.errors import UsageError
 from kwdsl.text import counted
 
 from .common import FAILED, AsJson, GameName, Variants, command, say, say_json
-from .display import WIDTH, filled
+from .display import WIDTH, filled, print_map
 from .progress import Jobs, progress
 
 if TYPE_CHECKING:
@@ -158,6 +158,27 @@ def _term(term: "Term") -> str:
     meaning = f": {term.meaning}" if term.meaning else ""
     rule = f" [{term.rule}]" if term.rule else ""
     return filled(f"{term.sort} {term.form}{meaning}{rule}")
+
+
+@command("map")
+def draw_map(
+    game: GameName,
+    variants: Variants = None,
+    as_svg: Annotated[bool, typer.Option("--svg", help="Print it as an SVG picture.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Draw a rulebook's map, without starting a game."""
+    from kwdsl.authoring.maps import map_of
+
+    view = map_of(game, variants or ())
+    if as_json:
+        say_json(view)
+    elif as_svg:
+        from kwdsl.picture import svg
+
+        say(svg(view, pieces=False).encode("ascii", "xmlcharrefreplace").decode())
+    else:
+        print_map(view, ())
 
 
 @command("check")

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, cycle, islice, takewhile, zip_longest
+from math import ceil
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
+
+from .common import say
 
 if TYPE_CHECKING:
     from kwdsl import Choice, Decision, Explanation, LogEntry, State, View
@@ -176,12 +179,49 @@ def _initials(owners: Iterable[str]) -> dict[str, str]:
     return found
 
 
+def _fact(name: str, value: object) -> str:
+    """Empty for a value that is false or holds nothing."""
+    if isinstance(value, bool) or value is None:
+        return name if value else ""
+    text = " ".join(map(str, value)) if isinstance(value, Sequence) and not isinstance(value, str) else str(value)
+    return text and f"{name} {text}"
+
+
+def _places(view: View) -> Iterator[str]:
+    """A line for each point or area, with what is true of it and where its links lead."""
+    links: dict[str, list[str]] = {}
+    for side in view.hexsides:
+        features = f" ({', '.join(side.features)})" if side.features else ""
+        for one, other in (side.hexes, side.hexes[::-1]):
+            links.setdefault(one, []).append(f"{other}{features}")
+    for hex_ in view.hexes:
+        known = ((name, value) for name, value in hex_.attributes.items() if name not in ("column", "row"))
+        facts = [fact for name, value in known if (fact := _fact(name, value))]
+        opening = f"{hex_.name} [{', '.join(facts)}]" if facts else hex_.name
+        yield wrapped(f"{opening} → ", links.get(hex_.name, ["no links"]), ", ")
+
+
+def _is_numbered_plainly(view: View) -> bool:
+    """Whether a hex's label is the number over its column and the number beside its row."""
+    row_of = {hex_.y: hex_.attributes["row"] for hex_ in view.hexes}
+    column_of = {hex_.x: hex_.attributes["column"] for hex_ in view.hexes}
+    return all(
+        (column_of[hex_.x], row_of[hex_.y]) == (hex_.attributes["column"], hex_.attributes["row"])
+        and not any(map(str.isalpha, hex_.name))
+        and all(str(hex_.attributes[axis]) in hex_.name for axis in ("column", "row"))
+        for hex_ in view.hexes
+    )
+
+
 def print_map(view: View, sides: Iterable[str]) -> None:
     """Each hex shows a side's letter and how many of its pieces are there, or else its ground."""
     from rich.console import Console  # It is slow to import, and only the map needs it.
     from rich.text import Text
 
     if not view.hexes:
+        return
+    if view.shape in ("point", "area"):
+        say("\n".join(_places(view)))
         return
     styles = dict(zip(sides, cycle(_SIDE_STYLES)))
     ground = next((key for key, value in view.hexes[0].attributes.items() if isinstance(value, str) and value), "")
@@ -191,21 +231,26 @@ def print_map(view: View, sides: Iterable[str]) -> None:
         stacks.setdefault(piece.place, []).append(str(piece.attributes.get("side") or piece.type))
     on_map = (stack for place, stack in stacks.items() if place is not None and place not in view.boxes)
     letters = _initials([*styles, *sorted(owner for stack in on_map for owner in stack)])
+    # Where numbers would not tell a hex's label, each line and some columns are headed by the label of their first hex.
+    is_plain = _is_numbered_plainly(view)
+    margin = 4 if is_plain else 2 + max(len(hex_.name) for hex_ in view.hexes)
     left, step = min(hex_.x for hex_ in view.hexes), 3 if view.shape == "square" else 2
     rows: dict[int, list[tuple[int, str, str]]] = {}
-    numbers: dict[int, object] = {}
-    heads: dict[int, object] = {}
+    numbers: dict[int, str] = {}
+    heads: dict[int, str] = {}
     for hex_ in sorted(view.hexes, key=lambda hex_: (hex_.y, hex_.x)):
-        stack, at = stacks.get(hex_.name), 4 + step * (hex_.x - left)
+        stack, at = stacks.get(hex_.name), margin + step * (hex_.x - left)
         glyph = f"{letters[stack[0]]}{len(stack)}" if stack else glyphs[str(hex_.attributes.get(ground) or ".")]
         rows.setdefault(hex_.y, []).append((at, glyph, styles.get(stack[0], "bold") if stack else "dim"))
-        numbers[hex_.y] = hex_.attributes["row"]
-        heads.setdefault(at, hex_.attributes["column"])
+        numbers.setdefault(hex_.y, f"{hex_.attributes['row']:02}" if is_plain else hex_.name)
+        heads.setdefault(at, f"{hex_.attributes['column']:02}" if is_plain else hex_.name)
     console = Console(highlight=False, soft_wrap=True)
-    shown = ((at, f"{heads[at]:02}", "underline") for at in sorted(heads) if (at - 4) % (4 if step == 2 else 3) == 0)
+    pitch = 4 if step == 2 else 3
+    pitch *= ceil((1 + max(map(len, heads.values()))) / pitch)
+    shown = ((at, heads[at], "underline") for at in sorted(heads) if (at - margin) % pitch == 0)
     console.print(Text.assemble(*_line("", shown)))
     for y, cells in rows.items():
-        console.print(Text.assemble(*_line(f"{numbers[y]:02}", cells)))
+        console.print(Text.assemble(*_line(numbers[y], cells)))
     key = [f"{letter}2 = two {owner} pieces" for owner, letter in letters.items()] + [
         f"{glyph} = {word}" for word, glyph in glyphs.items() if word != "."
     ]

@@ -13,6 +13,7 @@ from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.machine import Change, Start
 
 from .check.expressions import Checker
+from .check.ids import spelt_label
 from .check.names import Names, Scope
 from .check.questions import check_remembered
 from .diagnostics import Problem, Report
@@ -74,11 +75,15 @@ def _parsed(text: str, verb: str) -> ast.ExampleLine:
 
 
 def with_hex_numbers(text: str, program: Program) -> str:
-    """The text with each name that only one hex has, such as a town's, replaced by that hex's number."""
+    """The text with each name that only one hex has, such as a town's, replaced by that hex as a rule names it."""
     attribute, hexes = program.attributes.get("hex.name"), defaultdict(list)
     for label, name in zip(program.board.labels, attribute.values if attribute else (), strict=False):
         if isinstance(name, str) and name and name.casefold() in text.casefold():
-            hexes[name].append(label)
+            hexes[name].append(spelt_label(label))
+    for label in program.board.labels:
+        for name in dict.fromkeys((label, program.title_of(label))):
+            if name != spelt_label(label) and name.casefold() in text.casefold():
+                hexes[name] = [spelt_label(label)]
     for name in sorted(hexes, key=len, reverse=True):
         if len(hexes[name]) == 1:
             text = re.sub(rf"(?<![\w.'-]){re.escape(name)}(?![\w'-])", hexes[name][0], text, flags=re.IGNORECASE)

@@ -8,13 +8,14 @@ from kwdsl_interpreter.ir.dependencies import has_search_from_field
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.limits import Overdue, TimeLimit
 
-from .assemble.clauses import Assembly
+from .assemble.clauses import Assembly, Placed
 from .assemble.items import assemble
 from .components.build import build_components
 from .diagnostics import Diagnostic, Problem, Report, RulebookError
 from .limits import overwhelmed, seconds_allowed
 from .load.sources import Sources, start_of
 from .lower.program import Lowering
+from .syntax import ast
 from .verify.designations import check_designations, suggest_quotes
 from .verify.examples import Examples
 from .verify.lint import Lint
@@ -35,19 +36,25 @@ def check_sources(sources: Sources) -> list[Diagnostic]:
 
 
 def compile_sources(
-    sources: Sources, *, examples: bool = False, only_own: bool = False, base_wording: bool = True
+    sources: Sources,
+    *,
+    examples: bool = False,
+    only_own: bool = False,
+    base_wording: bool = True,
+    needs_sequence: bool = True,
 ) -> Compiled:
     """Raises `RulebookError` with every fault that it finds.
 
     With `examples`, it also checks the examples and warns of likely mistakes. With `only_own`, a variant's base's
     examples are left out. Without `base_wording` so are its `describe` clauses, whose faults are never reported.
+    Without `needs_sequence`, a game that has none gets an empty one.
     """
     sources.check_size()
     report = Report(as_released=sources.semantics == 1)
     sources = sources.with_own_examples() if only_own else sources
     try:
         with TimeLimit(seconds_allowed()):
-            found = _stages(sources, report, examples, only_own, base_wording)
+            found = _stages(sources, report, examples, only_own, base_wording, needs_sequence)
     except RecursionError as error:
         found = None
         report.error(out_of_stack(error, sources))
@@ -71,12 +78,15 @@ def out_of_stack(error: RecursionError, sources: Sources) -> Problem:
 
 
 def _stages(
-    sources: Sources, report: Report, examples: bool, only_own: bool, base_wording: bool
+    sources: Sources, report: Report, examples: bool, only_own: bool, base_wording: bool, needs_sequence: bool
 ) -> tuple[Program, list[Example], Assembly] | None:
     """None if a stage's faults leave the next nothing to work on."""
     assembly = assemble(sources, report)
     if not (assembly.title and assembly.sides and assembly.is_whole):
         return None
+    if not needs_sequence and not assembly.of(ast.SequenceDef):
+        empty = Placed(ast.SequenceDef(start_of(sources), "sequence", ()))
+        assembly = replace(assembly, clauses=[empty, *assembly.clauses], _by_sorts={})
     components = build_components(assembly, report)
     if components is None:
         return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kwdsl_interpreter.results import View
 
 from . import looks
-from .grid import RADIUS, Grid, Point
+from .grid import RADIUS, Point
 from .markup import FONT, PAPER, moved, number, tag
 from .sheet import layers, position
 
@@ -30,7 +30,7 @@ def excerpt(view: View, names: Collection[str], focus: Collection[str]) -> Excer
     """
     if not view.hexes:
         return None
-    board, now, grid = layers(view), position(view), Grid(view)
+    board, now = layers(view), position(view)
     stacks = {place: stack for place, stack in now.stacks.items() if place in board.centres}
     marked, central = (
         [place for place in board.centres if any(one in wanted for one in (place, *stacks.get(place, ())))]
@@ -42,9 +42,8 @@ def excerpt(view: View, names: Collection[str], focus: Collection[str]) -> Excer
         for name, (x, y) in board.centres.items()
         if left - RADIUS < x < left + width + RADIUS and top - RADIUS < y < top + height + RADIUS
     }
-    corners = " ".join(f"{number(0.93 * x)},{number(0.93 * y)}" for x, y in grid.corners)
-    outline = tag("polygon", points=corners, fill=_MARK, fill_opacity=0.12, stroke=_MARK, stroke_width=2.5)
-    parts = [board.base, now.under, *(moved(outline, *board.centres[name]) for name in marked)]
+    outlines = (moved(_outline(board.outlines.get(name, board.corners)), *board.centres[name]) for name in marked)
+    parts = [board.base, now.under, *outlines]
     for place, stack in stacks.items():
         if place in in_sight:
             counters = [(now.counters[name], name in names) for name in stack]
@@ -56,6 +55,11 @@ def excerpt(view: View, names: Collection[str], focus: Collection[str]) -> Excer
     seen = {look.caption for look in looks.of_map(view) if not in_sight.isdisjoint(" ".join(look.members).split())}
     key = [(caption, _svg(sample, (-22, -14, 44, 28))) for caption, sample in now.key if caption in seen]
     return Excerpt(_svg(inner, box), key, bool(marked))
+
+
+def _outline(corners: list[Point]) -> str:
+    points = " ".join(f"{number(0.93 * x)},{number(0.93 * y)}" for x, y in corners)
+    return tag("polygon", points=points, fill=_MARK, fill_opacity=0.12, stroke=_MARK, stroke_width=2.5)
 
 
 def _svg(inner: str, box: tuple[float, ...]) -> str:

@@ -8,6 +8,8 @@ from itertools import chain, cycle
 from kwdsl_interpreter.english import plural
 from kwdsl_interpreter.results import LookView, View
 
+from .network import is_network
+
 Look = LookView
 
 _Traits = dict[str, str]
@@ -36,7 +38,7 @@ _USUAL_EDGES: dict[str, _Traits] = {
     "bridge": {"link": "#2b2b2b"},
     "ford ferry": {"link": "#2f7fc9", "stroke": "dotted"},
     "rail railway railroad": {"link": "#2b2b2b", "stroke": "ties"},
-    "trail track path": {"link": "#8a5a2b", "stroke": "dashed"},
+    "trail track path pass": {"link": "#8a5a2b", "stroke": "dashed"},
     "highway motorway": {"link": "#c4502e"},
     "road": {"link": "#8a5a2b"},
     "stream creek brook canal": {"line": "#2f7fc9", "stroke": "thin"},
@@ -84,6 +86,16 @@ def of_map(view: View) -> list[Look]:
     if not any(look.subject == "hex" and look.fixed and "fill" in look.traits for look in looks):
         declared = {name for look in looks if "water" in look.traits for name in look.members}
         looks[:0] = _grounds(view, declared)
+    if is_network(view):
+        looks += _holders(
+            view,
+            {
+                name
+                for look in looks
+                if look.subject == "hex" and not look.fixed and "fill" in look.traits
+                for name in look.members
+            },
+        )
     return [*looks, *_edges(view, [set(look.members) for look in looks if look.subject == "hexside"])]
 
 
@@ -117,13 +129,28 @@ def _darker(colour: str) -> str:
 
 def _grounds(view: View, skipped: set[str]) -> Iterator[Look]:
     hexes = [hex_ for hex_ in view.hexes if hex_.name not in skipped]
-    names = (name for name in (hexes[0].attributes if hexes else ()) if name != "name")
+    names = (
+        name for name in (hexes[0].attributes if hexes else ()) if name != "name" and f"hex.{name}" not in view.states
+    )
     ground = next((name for name in names if all(isinstance(h.attributes[name], str) for h in hexes)), None)
     words = Counter(hex_.attributes[ground] for hex_ in hexes) if ground else Counter()
     spare = chain([{"fill": BARE_GROUND}], cycle(_GROUNDS))
     for word, traits in _styles(words, _USUAL_GROUNDS, spare).items():
         members = tuple(hex_.name for hex_ in hexes if hex_.attributes[ground or ""] == word)
         yield Look(subject="hex", caption=title(view, word), traits=traits, members=members, fixed=True)
+
+
+def _holders(view: View, tinted: set[str]) -> Iterator[Look]:
+    """Places take the colour of the side that their first such state names, unless the rulebook has `tinted` them."""
+    states = (state.removeprefix("hex.") for state in view.states if state.startswith("hex."))
+    held = next((name for name in states if any(hex_.attributes[name] in view.sides for hex_ in view.hexes)), None)
+    for side in view.sides if held else ():
+        members = tuple(one.name for one in view.hexes if one.attributes[held or ""] == side and one.name not in tinted)
+        if members:
+            caption = f"{title(view, held or '')}: {title(view, side)}"
+            yield Look(
+                subject="hex", caption=caption, traits={"fill": side_fill(view, side)}, members=members, fixed=False
+            )
 
 
 def _edges(view: View, declared: list[set[str]]) -> Iterator[Look]:

@@ -7,9 +7,10 @@ from pydantic import BaseModel
 
 from kwdsl_interpreter.results import PieceView, View
 
-from . import counters, looks, terrain
+from . import counters, looks, places, terrain
 from .grid import Grid
 from .markup import FONT, INK, PAPER, moved, number, tag, text
+from .network import Network, is_network
 
 NAMESPACE = "http://www.w3.org/2000/svg"
 _KEY_WIDTH, _KEY_ROW = 300, 30
@@ -24,6 +25,10 @@ class Layers(BaseModel):
     """Of a hex whose centre is the origin."""
     centres: dict[str, tuple[float, float]]
     base: str
+    links: list[tuple[str, str]] | None = None
+    """On a map of points or areas, each two places that are adjacent. On a grid, those are the hexes that touch."""
+    outlines: dict[str, list[tuple[float, float]]] = {}
+    """In place of `corners`, those of each area, from its centre. Any spot belongs to the nearest centre's area."""
 
 
 class Position(BaseModel):
@@ -41,6 +46,21 @@ class Position(BaseModel):
 
 
 def layers(view: View) -> Layers:
+    if is_network(view):
+        network = Network(view)
+        outlines = {
+            name: [(round(x - left, 1), round(y - top, 1)) for x, y in outline]
+            for name, outline in network.outlines.items()
+            for left, top in [network.centres[name]]
+        }
+        return Layers(
+            bounds=network.bounds,
+            corners=network.corners,
+            centres=network.centres,
+            base=places.base(view, network, looks.of_map(view)),
+            links=network.links,
+            outlines=outlines,
+        )
     grid = Grid(view)
     centres = {name: (round(x, 1), round(y, 1)) for name in grid.cells for x, y in [grid.centre(name)]}
     base = terrain.base(view, grid, looks.of_map(view))
@@ -61,7 +81,12 @@ def position(view: View, *, out_of_play: bool = False) -> Position:
     for piece in sorted(placed, key=_height):
         stacks.setdefault(str(piece.place), []).append(piece.name)
     key = {look.caption: terrain.swatch(look) for look in of_map}
-    under, over = terrain.marks(Grid(view), of_map, stacks)
+    if is_network(view):
+        network = Network(view)
+        under, over = places.marks(network, of_map)
+        key |= {look.caption: terrain.swatch(look) for look, _ in places.plain_lines(network, of_map)}
+    else:
+        under, over = terrain.marks(Grid(view), of_map, stacks)
     drawn = view.pieces if out_of_play else placed
     return Position(
         under=under,
@@ -82,8 +107,9 @@ def svg(view: View, *, pieces: bool = True) -> str:
         for place, names in now.stacks.items():
             parts += _stack(now, names, *board.centres[place]) if place in board.centres else ()
         parts.append(now.over)
-    fixed = {look.caption for look in looks.of_map(view) if look.fixed}
-    key = [(caption, sample) for caption, sample in now.key if pieces or caption in fixed]
+    of_map = looks.of_map(view)
+    changing = {look.caption for look in of_map} - {look.caption for look in of_map if look.fixed}
+    key = [(caption, sample) for caption, sample in now.key if pieces or caption not in changing]
     height = max(height, _KEY_ROW * (len(key) + 1))
     parts.insert(1, tag("rect", x=left, y=top, width=width + _KEY_WIDTH, height=height, fill=PAPER))
     for row, (caption, sample) in enumerate(key, 1):

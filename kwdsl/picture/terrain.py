@@ -10,6 +10,14 @@ from .looks import BARE_GROUND, Look
 from .markup import INK, PAPER, fitted, moved, number, tag, text
 
 _BEYOND = "#d8d5c9"
+HALO = {
+    "stroke_linejoin": "round",
+    "stroke": "#ffffff",
+    "stroke_opacity": 0.85,
+    "stroke_width": 3,
+    "paint_order": "stroke",
+}
+"""What keeps a name legible on any ground."""
 
 TEXTURES = {
     "peaks": "M-15 8l8-14 6 10 5-7 8 11M-7-6l1 6",
@@ -39,7 +47,7 @@ _SIGN_PLACES = ((0, 0), (-15, 1), (15, 1), (0, -11))
 _MARK_PLACES = ((-21, -15), (21, -15), (-21, 16), (21, 16))
 
 
-def _symbol(look: Look, x: float, y: float) -> str:
+def symbol(look: Look, x: float, y: float) -> str:
     name, ink = look.traits["symbol"], look.traits.get("ink", INK)
     at = f"translate({number(x)} {number(y)})"
     if name in TEXTURES:
@@ -47,12 +55,12 @@ def _symbol(look: Look, x: float, y: float) -> str:
     return tag("path", d=SIGNS[name], transform=at, fill=ink, stroke=INK)
 
 
-def _badge(look: Look, x: float, y: float) -> str:
+def badge(look: Look, x: float, y: float) -> str:
     box = tag("rect", x=-10, y=-6, width=20, height=12, rx=3, fill=PAPER, stroke=look.traits.get("ink", INK))
     return moved(box + fitted(look.traits["badge"], 0, 3, 8, 17, font_weight="bold", fill=INK), x, y)
 
 
-def _stroke(look: Look, data: str) -> str:
+def stroke(look: Look, data: str) -> str:
     style, colour = look.traits.get("stroke", "solid"), look.traits.get("link") or look.traits.get("line", INK)
     common = {"d": data, "fill": "none", "stroke": colour, "stroke_linecap": "round", "stroke_linejoin": "round"}
     thinner = {"stroke_width": 3} if style == "solid" and "link" in look.traits else {}
@@ -63,9 +71,7 @@ def _stroke(look: Look, data: str) -> str:
 def _hexside(grid: Grid, look: Look) -> str:
     pairs = (member.split(" ") for member in look.members)
     aside = 3.5 if look.traits.get("stroke") == "ties" else 0.0
-    return _stroke(
-        look, "".join(grid.link(a, b, aside) if "link" in look.traits else grid.side(a, b) for a, b in pairs)
-    )
+    return stroke(look, "".join(grid.link(a, b, aside) if "link" in look.traits else grid.side(a, b) for a, b in pairs))
 
 
 def _area(grid: Grid, names: Iterable[str], **attributes: object) -> str:
@@ -87,7 +93,7 @@ def base(view: View, grid: Grid, looks: list[Look], *, is_numbered: bool = True)
         parts.append(tag("path", d=shore, fill=look.traits["water"], fill_rule="evenodd", stroke="#4a7d9c"))
     parts.append(tag("path", d=grid.mesh(), fill="none", stroke="#6f6d58", stroke_opacity=0.42, stroke_width=0.8))
     textures = {name: look for look in fixed if look.traits.get("symbol") in TEXTURES for name in look.members}
-    parts += (_symbol(look, *grid.centre(name)) for name, look in textures.items())
+    parts += (symbol(look, *grid.centre(name)) for name, look in textures.items())
     hexsides = (look for look in fixed if look.subject == "hexside")
     parts += (_hexside(grid, look) for look in sorted(hexsides, key=lambda look: "link" in look.traits))
     rise = 16 if grid.shape == "pointy" else 18
@@ -105,7 +111,7 @@ def _signs(grid: Grid, looks: list[Look], places: tuple[tuple[int, int], ...], c
     """The first sign of a hex that is `clear` takes its middle, and is drawn large."""
     taken, parts = Counter[str](), []
     for look in looks:
-        for trait, draw in (("symbol", _symbol), ("badge", _badge)):
+        for trait, draw in (("symbol", symbol), ("badge", badge)):
             for name in look.members if trait in look.traits else ():
                 (x, y), (across, down) = grid.centre(name), places[taken[name] % len(places)]
                 is_large = name in clear and not taken[name]
@@ -126,8 +132,7 @@ def _names(view: View, grid: Grid, major: set[str]) -> str:
                 style = {"font_weight": "bold", "font_size": 13} if is_major else {}
                 parts.append(text(name.upper() if is_major else name, x, y + 21, **style))
             written.setdefault(name, []).append((x, y))
-    halo = {"stroke": "#ffffff", "stroke_opacity": 0.85, "stroke_width": 3, "paint_order": "stroke"}
-    return tag("g", "".join(parts), font_size=11, fill=INK, stroke_linejoin="round", **halo)
+    return tag("g", "".join(parts), font_size=11, fill=INK, **HALO)
 
 
 def marks(grid: Grid, looks: list[Look], occupied: Iterable[str]) -> tuple[str, str]:
@@ -143,8 +148,8 @@ def marks(grid: Grid, looks: list[Look], occupied: Iterable[str]) -> tuple[str, 
 def swatch(look: Look) -> str:
     """A sample for the key, about 36 by 24 and centred on the origin."""
     if look.subject == "hexside":
-        return _stroke(look, "M-16 0H16")
+        return stroke(look, "M-16 0H16")
     fill = look.traits.get("fill") or look.traits.get("water")
     ground = tag("rect", x=-17, y=-11, width=34, height=22, fill=fill, stroke="#8a8774") if fill else ""
-    sign = _symbol(look, 0, 0) if "symbol" in look.traits else _badge(look, 0, 0) if "badge" in look.traits else ""
+    sign = symbol(look, 0, 0) if "symbol" in look.traits else badge(look, 0, 0) if "badge" in look.traits else ""
     return ground + sign

@@ -7,9 +7,10 @@ from statistics import fmean
 
 from kwdsl_interpreter.results import View
 
-from . import counters, looks, terrain
+from . import counters, looks, places, terrain
 from .grid import RADIUS, Grid, Point
 from .markup import FONT, INK, moved, number, tag
+from .network import Network, is_network
 from .sheet import NAMESPACE, position
 
 _WIDTH, _HEIGHT = 1100, 660
@@ -20,20 +21,30 @@ Box = tuple[float, float, float, float]
 
 def thumbnail(views: Sequence[View]) -> str:
     """`views` are of one position, one for each side."""
-    view, grid = views[0], Grid(views[0])
-    tops = {place: top for place, top in public_tops(views).items() if place in grid.cells}
-    box = _window(grid.bounds, [(grid.centre(place), side) for place, (_, side) in tops.items()])
-    near = {name for name in grid.cells if _holds(box, grid.centre(name), margin=3 * RADIUS)}
+    view = views[0]
+    if is_network(view):
+        network = Network(view)
+        centres, bounds = network.centres, network.bounds
+    else:
+        grid = Grid(view)
+        centres, bounds = {name: grid.centre(name) for name in grid.cells}, grid.bounds
+    tops = {place: top for place, top in public_tops(views).items() if place in centres}
+    box = _window(bounds, [(centres[place], side) for place, (_, side) in tops.items()])
+    near = {name for name, centre in centres.items() if _holds(box, centre, margin=3 * RADIUS)}
+    parts = [places.base(view, network, looks.of_map(view)) if is_network(view) else _ground(view, near)]
+    parts += (moved(drawing, *centres[place]) for place, (drawing, _) in tops.items() if place in near)
+    attributes = {"viewBox": " ".join(map(number, box)), "font_family": FONT, "text_anchor": "middle"}
+    return tag("svg", "".join(parts), xmlns=NAMESPACE, **attributes)
+
+
+def _ground(view: View, near: set[str]) -> str:
     part = view.model_copy(update={"hexes": tuple(one for one in view.hexes if one.name in near)})
     cut = [
         look.model_copy(update={"members": members})
         for look in looks.of_map(view)
         if (members := tuple(member for member in look.members if near.issuperset(member.split(" "))))
     ]
-    parts = [terrain.base(part, Grid(part), cut, is_numbered=False)]
-    parts += (moved(drawing, *grid.centre(place)) for place, (drawing, _) in tops.items() if place in near)
-    attributes = {"viewBox": " ".join(map(number, box)), "font_family": FONT, "text_anchor": "middle"}
-    return tag("svg", "".join(parts), xmlns=NAMESPACE, **attributes)
+    return terrain.base(part, Grid(part), cut, is_numbered=False)
 
 
 def public_tops(views: Sequence[View]) -> dict[str, tuple[str, object]]:

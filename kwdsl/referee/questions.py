@@ -111,7 +111,7 @@ def _card(turn: Turn, name: str, viewer: str | None, history: History | None) ->
         piece = next((piece for piece, handle in handles.items() if handle.casefold() == folded), None)
         if piece is not None:
             return cards.of_piece(explainer, turn.position, piece).model_copy(update={"verdict": "unknown"})
-        piece, place = rules.program.piece_index.get(folded), rules.program.board.index.get(folded)
+        piece, place = rules.program.piece_index.get(folded), rules.program.board.find(name)
         if piece is not None and piece not in handles:
             card = cards.of_piece(explainer, turn.position, piece)
         elif place is not None:

@@ -180,7 +180,8 @@ class Reader:
 
     def _readings(self, text: str, whole: bool) -> list[Reading]:
         self._tokens = tokens_of(text)
-        self._after_commas = _after_commas(text) if self.program.longest_id > 1 else set()
+        has_long_names = self.program.longest_id > 1 or self.program.board.longest_label > 1
+        self._after_commas = _after_commas(text) if has_long_names else set()
         if whole and not self._tokens:
             raise Malformed("No action was given.")
         readings, failures = [], []
@@ -276,7 +277,7 @@ class Reader:
         elif self._peek() == "via":
             self._at += 1
             while not via or self._peek() not in (None, "dropping", *rest[:1]):
-                via.append(self._value(HEX, "a hex on the way"))
+                via.append(self._value(HEX, f"a {self.program.board.noun} on the way"))
         if self._peek() == "dropping":
             self._at += 1
             while not drops or self._peek() not in (None, *rest[:1]) or self._is_at_next_id():
@@ -337,9 +338,15 @@ class Reader:
 
     def _place(self, token: str) -> int:
         board = self.program.board
-        if token.casefold() in board.index:
+        for length in range(min(board.longest_label, len(self._tokens) - self._at), 1, -1):
+            words = enumerate(self._tokens[self._at + 1 : self._at + length], self._at + 1)
+            label = token + "".join(f"{',' if at in self._after_commas else ' '}{word}" for at, word in words)
+            if board.is_label(label) and (place := board.find(label)) is not None:
+                self._at += length
+                return place
+        if (place := board.find(token)) is not None:
             self._at += 1
-            return board.index[token.casefold()]
+            return place
         attribute = self.program.attributes.get("hex.name")
         names: Sequence[str | None] = attribute.values if attribute and attribute.column is None else ()
         for length in (3, 2, 1):
@@ -350,7 +357,7 @@ class Reader:
             if found:
                 self._at += len(phrase.split())
                 return found[0]
-        piece, message = self.program.piece_index.get(token.casefold()), f"There is no hex {token!r}."
+        piece, message = self.program.piece_index.get(token.casefold()), f"There is no {board.noun} {token!r}."
         if (
             piece is not None
             and piece not in self.words.visibility.hidden

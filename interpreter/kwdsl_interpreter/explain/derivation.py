@@ -282,6 +282,8 @@ class Explainer(BaseExplainer):
             one, two = (self.words.shown(place, PLACE) for place in (a, b))
             source = self.program.board.sides[a, b][1] if value else "printed"
             text = f"the hexside between {one} and {two} is {'' if value else 'not '}{spaced(feature)}"
+            if not self.program.board.is_grid:
+                text = f"{one} and {two} are {'' if value else 'not '}linked by {spaced(feature)}"
             return [self.fact(text, source=source, **self._mentions((a, PLACE), (b, PLACE)))]
         if expr.type != TRUTH or expr.builtin is Builtin.PART:
             return self._all(expr.args, position, env)
@@ -359,7 +361,7 @@ class Explainer(BaseExplainer):
             if expr.mode in (x.Gather.EACH, x.Gather.SET):
                 return minor(reasons)
             if reasons:
-                return reasons
+                return [*self._line(expr, members if value is True else [], position, env), *reasons]
         if expr.mode is not x.Gather.ANY:
             return []
         source, where = (
@@ -367,6 +369,19 @@ class Explainer(BaseExplainer):
             f" where {spaced_words(expr.wording)}" if expr.wording else "",
         )
         return [self.fact(f"there is {'some' if value else 'no'} {spaced(expr.name)} among {source}{where}")]
+
+    def _line(self, expr: x.Over, witnesses: list[Env], position: Position, env: Env) -> list[Reason]:
+        """Where the hexes tested are those of a line of sight: the one that settles the test, or else all of them."""
+        if not (isinstance(line := expr.source, x.Op) and line.builtin is Builtin.CROSSED):
+            return []
+        a, b = (self.value(end, position, env) for end in line.args)
+        hexes, verb = self.value(line, position, env), "crosses"
+        if witnesses:
+            hexes = tuple(sorted({(first := witnesses[0][expr.name]), self.program.board.opposite(first, a, b)}))
+            verb = "runs between" if len(hexes) == 2 else verb
+        start, end = (self.words.shown(place, PLACE) for place in (a, b))
+        text = f"the line from {start} to {end} {verb} {self.words.shown(hexes, line.type)}"
+        return [self.fact(text, **self._mentions(*((hex_, PLACE) for hex_ in hexes)))]
 
     def _cell(self, expr: x.Cell, position: Position, env: Env) -> Reason:
         table, values = self.program.tables[expr.table], [self.value(key, position, env) for key in expr.keys]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
-from kwdsl_interpreter.english import number_text, spaced
+from kwdsl_interpreter.english import number_text, plural, spaced
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir.arithmetic import Number
@@ -95,7 +95,11 @@ def _price(explainer: BaseExplainer, steps: Steps, legs: list[Leg]) -> list[Reas
         with explainer.sparingly() if len(legs) > _DETAILED else nullcontext():
             costs = [one for leg in legs if not leg.broken for one in explainer.facts(route.cost, position, leg.env)]
         each = " + ".join(number_text(leg.cost) for leg in legs)
-        summed = explainer.fact(f"hex by hex, {each}", reasons=secondary(costs), secondary=len(legs) > _SUMMED)
+        summed = explainer.fact(
+            f"{'hex by hex' if explainer.program.board.is_grid else 'step by step'}, {each}",
+            reasons=secondary(costs),
+            secondary=len(legs) > _SUMMED,
+        )
         reasons += [summed] if len(legs) > 1 else map(_modifiers_only, costs)
     return [explainer.fact(text, route.rule, reasons)]
 
@@ -154,7 +158,8 @@ def _attempt(
     places = lay_out(party, asked)
     if len(places) < 2:
         end = explainer.words.shown(asked.end, PLACE)
-        return hopeless(f"it is in {end} already" if places else f"no chain of adjacent hexes leads to {end}")
+        chain = "adjacent hexes" if explainer.program.board.is_grid else "links"
+        return hopeless(f"it is in {end} already" if places else f"no chain of {chain} leads to {end}")
     drops = drop_points(places, asked, party[0].env.get("movers", frozenset()))
     if drops is None:
         return hopeless("only some of those moving can be dropped, and only in a hex on the way")
@@ -238,7 +243,7 @@ def _way_round(explainer: BaseExplainer, party: list[Steps], places: Sequence[in
     walks = [(steps, legs_of(steps, places, {})) for steps in party]
     steps, legs = max(walks, key=lambda walk: spent(walk[1]) - (walk[0].budget or 0))
     prices = _price(explainer, steps, legs)
-    text = f"The cheapest way round, of {len(legs)} hexes,"
+    text = f"The cheapest way round, of {len(legs)} {plural(explainer.program.board.noun)},"
     if not prices or not prices[0].text.startswith(_COSTS):
         return [explainer.fact(f"{text} is too long", steps.route.rule, prices, hexes=_labels(explainer, places))]
     update = {"text": f"{text} costs{prices[0].text.removeprefix(_COSTS)}", "hexes": _labels(explainer, places)}

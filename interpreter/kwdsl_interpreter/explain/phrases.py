@@ -134,6 +134,12 @@ class Phrases:
                 return f"the direction of {to} from {origin}"
             case x.Op(builtin=Builtin.DISTANCE):
                 return "the distance from {} to {}".format(*(self.shown(arg, position, env) for arg in expr.args))
+            case x.Op(builtin=Builtin.CROSSED):
+                return "the hexes on the line from {} to {}".format(
+                    *(self.shown(one, position, env) for one in expr.args)
+                )
+            case x.Op(builtin=Builtin.OPPOSITE):
+                pass
             case x.Op():
                 return f"the {expr.builtin} of {', '.join(self.shown(arg, position, env) for arg in expr.args)}"
         return self.shown(expr, position, env)

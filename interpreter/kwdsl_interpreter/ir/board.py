@@ -1,10 +1,17 @@
 """A board's geometry. Places are indices: hexes first, in label order, and then boxes."""
 
+import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+
+from .sight import line_to
 
 Point = tuple[int, int]
+
+SPACING = 100
+"""How far apart the nearest two places are on a map of points or areas."""
 
 # Clockwise, in doubled coordinates: x grows east and y south, and staggered neighbours differ by one.
 DIRECTIONS: dict[str, dict[str, Point]] = {
@@ -34,12 +41,22 @@ DIRECTIONS: dict[str, dict[str, Point]] = {
         "west": (-1, 0),
         "northwest": (-1, -1),
     },
+    "point": {},
+    "area": {},
 }
 _WAYS = {shape: tuple(ways) for shape, ways in DIRECTIONS.items()}
 
 
+def plain_name(text: str) -> str:
+    """A place's name as one word: St. John's Wood is St_Johns_Wood."""
+    bare = re.sub(r"['’]", "", unicodedata.normalize("NFC", text))
+    return "_".join(re.findall(r"[^\W_]+(?:(?:-|(?<=\d)\.(?=\d))[^\W_]+)*", bare))
+
+
 @dataclass(frozen=True, eq=False)
 class Board:
+    """On a map of points or areas, each place is a hex and each link is a hexside, which may have no features."""
+
     shape: str = "flat"
     labels: tuple[str, ...] = ()
     points: tuple[Point, ...] = ()
@@ -56,9 +73,48 @@ class Board:
         return {name.casefold(): place for place, name in enumerate(self.places)}
 
     @cached_property
+    def is_grid(self) -> bool:
+        return bool(DIRECTIONS[self.shape])
+
+    @property
+    def noun(self) -> str:
+        """What players are told that a hex is."""
+        return "hex" if self.is_grid else "place"
+
+    @cached_property
+    def _by_plain_name(self) -> dict[str, int]:
+        """Empty if every label is typed just one way."""
+        has_spellings = not self.is_grid or self.longest_label > 1
+        return {plain_name(label).casefold(): hex_ for hex_, label in enumerate(self.labels) if has_spellings}
+
+    @cached_property
+    def longest_label(self) -> int:
+        """In words, as people type it. The labels of a grid all have one form."""
+        if self.is_grid:
+            return max((len(label.replace(",", " ").split()) for label in self.labels[:1]), default=1)
+        return max((len(re.split("[_-]", label)) for label in self.labels), default=1)
+
+    def find(self, text: str) -> int | None:
+        """The place with this label or name, whatever its case, spaces and punctuation."""
+        found = self.index.get(text.casefold())
+        return self._by_plain_name.get(plain_name(text).casefold()) if found is None and self._by_plain_name else found
+
+    def is_label(self, words: str) -> bool:
+        """Whether several words of a list are one label. In a name, a comma parts one place from the next."""
+        return ";" not in words and (self.is_grid or "," not in words) and self.find(words) is not None
+
+    @cached_property
+    def _at(self) -> dict[Point, int]:
+        return {point: hex_ for hex_, point in enumerate(self.points)}
+
+    @cached_property
     def neighbours(self) -> tuple[tuple[int, ...], ...]:
-        at = {point: hex_ for hex_, point in enumerate(self.points)}
-        steps = DIRECTIONS[self.shape].values()
+        if not self.is_grid:
+            linked: list[list[int]] = [[] for _ in self.places]
+            for a, b in sorted(self.sides):
+                linked[a].append(b)
+            return tuple(map(tuple, linked))
+        at, steps = self._at, DIRECTIONS[self.shape].values()
         around = (sorted(at[x + dx, y + dy] for dx, dy in steps if (x + dx, y + dy) in at) for x, y in self.points)
         return tuple(map(tuple, around)) + ((),) * len(self.boxes)
 
@@ -74,7 +130,7 @@ class Board:
     @cached_property
     def ways(self) -> tuple[dict[str, int], ...]:
         """Each place's neighbours, by direction."""
-        at, steps = {point: hex_ for hex_, point in enumerate(self.points)}, DIRECTIONS[self.shape].items()
+        at, steps = self._at, DIRECTIONS[self.shape].items()
         found = ({way: at[x + dx, y + dy] for way, (dx, dy) in steps if (x + dx, y + dy) in at} for x, y in self.points)
         return (*found, *({} for _ in self.boxes))
 
@@ -114,8 +170,48 @@ class Board:
         ways = _WAYS[self.shape]
         return ways[(ways.index(way) + turns) % len(ways)]
 
+    def _line(self, a: int, b: int) -> dict[int, int]:
+        """`line_to` for the hexes that are on the map. One that faces a gap in it faces itself."""
+        (x, y), (to_x, to_y), at = self.points[a], self.points[b], self._at
+        return {
+            hex_: at.get((x + other_x, y + other_y), hex_)
+            for (dx, dy), (other_x, other_y) in line_to(self.shape, (to_x - x, to_y - y)).items()
+            if (hex_ := at.get((x + dx, y + dy))) is not None
+        }
+
+    def crossed(self, a: int, b: int) -> tuple[int, ...]:
+        """The hexes that a line between two centres passes through or runs along, from `a` on, without its ends."""
+        return tuple(self._line(a, b))
+
+    def opposite(self, hex_: int, a: int, b: int) -> int:
+        """The hex across the line, where that runs along a side of `hex_`. Any other hex is its own opposite."""
+        return self._line(a, b).get(hex_, self._at[self.points[hex_]])
+
+    @cached_property
+    def _links_from(self) -> Callable[[int], dict[int, int]]:
+        @cache
+        def search(start: int) -> dict[int, int]:
+            found, queue = {start: 0}, [start]
+            for here in queue:
+                for to in self.neighbours[here]:
+                    if to not in found:
+                        found[to] = found[here] + 1
+                        queue.append(to)
+            return found
+
+        return search
+
+    def links_between(self, a: int, b: int) -> int | None:
+        """The fewest links that lead from one place to another, or nothing if none do."""
+        if not (self.is_hex(a) and self.is_hex(b)):
+            raise IndexError(a, b)
+        return self._links_from(a).get(b)
+
     @cached_property
     def distance(self) -> Callable[[int, int], int]:
+        """Places that no links join are further apart than any others."""
+        if not self.is_grid:
+            return lambda a, b: self._links_from(a).get(b, len(self.labels))
         points = [(y, x) for x, y in self.points] if self.shape == "pointy" else self.points
 
         def on_squares(a: int, b: int) -> int:

@@ -37,6 +37,8 @@ class BuiltinRecord:
     """For one that is called by name. A result of type `NOTHING` stands for the type of its list's members."""
     reserved: bool = True
     """Whether a rulebook is refused a definition of this name. A new function must say False, for old rulebooks."""
+    needs_grid: bool = False
+    """Whether it means nothing on a map of points or areas."""
     of_path: Type | None = None
     """Its type, for one that is written as an attribute of a path."""
     python: str = ""
@@ -134,23 +136,41 @@ class Builtin(Enum):
     )
     DISTANCE = BuiltinRecord(
         "distance",
-        for_game=lambda board, _: board.distance,
+        for_game=lambda board, _: board.distance if board.is_grid else board.links_between,
         signature=_signature(t.NUMBER, ("from", t.HEX), ("to", t.HEX)),
     )
     DIRECTION = BuiltinRecord(
         "direction",
         for_game=lambda board, _: board.direction,
+        needs_grid=True,
         signature=_signature(t.DIRECTION, ("from", t.HEX), ("to", t.HEX)),
     )
     TOWARD = BuiltinRecord(
         "toward",
         for_game=lambda board, _: board.toward,
+        needs_grid=True,
         signature=_signature(t.HEX, ("from", t.HEX), ("direction", t.DIRECTION)),
     )
     TURNED = BuiltinRecord(
         "turned",
         for_game=lambda board, _: board.turned,
+        needs_grid=True,
         signature=_signature(t.DIRECTION, ("direction", t.DIRECTION), ("turns", t.NUMBER)),
+    )
+    CROSSED = BuiltinRecord(
+        "crossed",
+        for_game=lambda board, _: board.crossed,
+        needs_grid=True,
+        signature=_signature(t.list_of(t.HEX), ("from", t.HEX), ("to", t.HEX)),
+        reserved=False,
+        is_linear=True,
+    )
+    OPPOSITE = BuiltinRecord(
+        "opposite",
+        for_game=lambda board, _: board.opposite,
+        needs_grid=True,
+        signature=_signature(t.HEX, ("hex", t.HEX), ("from", t.HEX), ("to", t.HEX)),
+        reserved=False,
     )
     FOLLOWING = BuiltinRecord(
         "following",

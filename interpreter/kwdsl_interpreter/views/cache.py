@@ -214,6 +214,13 @@ class ViewCache:
                 known = self._looks[look] = key, self._applied(look, position, words, self.fast, fixed=not key)
             yield from known[1]
 
+    def printed(self, look: Look, position: Position, words: Words) -> list[LookView]:
+        """Nothing, if the look reads anything that play can change."""
+        reads = [self.fast.reads.of(expr) for expr in (look.condition, *look.traits.values())]
+        if any(one.stack or one.columns for one in reads):
+            return []
+        return self._applied(look, position, words, self.fast, fixed=True)
+
     def _applied(
         self, look: Look, position: Position, words: Words, evaluator: Evaluator, *, fixed: bool
     ) -> list[LookView]:

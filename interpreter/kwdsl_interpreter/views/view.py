@@ -49,7 +49,7 @@ def view(
         hexsides=cache.hexsides if looks else (),
         boxes=board.boxes,
         pieces=tuple(cache.pieces(position, words, restricted, narrator)),
-        states=tuple(f"{a.owner}.{a.name}" for a in program.attributes.values() if a.owner and a.column),
+        states=_states(program),
         sides=program.sides,
         titles=program.titles,
         sequence=cache.sequence.at(position),
@@ -59,6 +59,35 @@ def view(
         standing=game_lines(narrator, position, Aspect.STANDING),
         schedule=game_lines(narrator, position, Aspect.SCHEDULE),
     )
+
+
+def bare_map(engine: Engine, cache: ViewCache) -> View:
+    """The map as it is printed: no piece is on it, and it has only the looks that play cannot change."""
+    program, position = engine.program, Position(engine.program.initial_facts)
+    looks = (look for look in program.looks if look.subject in ("hex", "hexside"))
+    return View(
+        game=program.title,
+        side="referee",
+        phase=(),
+        decision=None,
+        outcome=None,
+        tracks={},
+        shape=program.board.shape,
+        hexes=cache.hexes(position, engine.open_words),
+        hexsides=cache.hexsides,
+        boxes=program.board.boxes,
+        pieces=(),
+        states=_states(program),
+        sides=program.sides,
+        titles=program.titles,
+        sequence=(),
+        looks=tuple(view for look in looks for view in cache.printed(look, position, engine.open_words)),
+        overlays=(),
+    )
+
+
+def _states(program: Program) -> tuple[str, ...]:
+    return tuple(f"{a.owner}.{a.name}" for a in program.attributes.values() if a.owner and a.column)
 
 
 def game_lines(narrator: Narrator, position: Position, aspect: Aspect) -> tuple[Line, ...]:

@@ -225,7 +225,8 @@ def _grids(program: Program) -> dict[str, _Cells]:
         heading, *rows = sheet_rows(program, owner)
         columns = [(at, name) for at, name in enumerate(heading) if at and name not in ("ruling", "reconstructed")]
         grids[owner] = {(row[0], name): row[at] for row in rows for at, name in columns}
-    grids["hexside"] = {(f"{a}-{b}", "features"): features for a, b, features, _ in list(hexside_rows(program))[1:]}
+    sides = {(f"{a}-{b}", "features"): features or "plain" for a, b, features, _ in list(hexside_rows(program))[1:]}
+    grids["hexside" if program.board.is_grid else "link"] = sides
     return grids
 
 

@@ -95,7 +95,10 @@ class Comparisons:
             items = check(node.right, scope, t.set_of(t.HEX if is_where else member.type))
         else:
             items = check(node.right, scope)
-            member = check(node.left, scope, items.type.member)
+            if isinstance(items, x.Const) and items.type.form in (Form.PIECE, Form.KIND):
+                items = check(node.right, scope, t.HEX)  # A place may share its name with a card or a side.
+            is_name_of_piece = items.type.is_place and isinstance(node.left, ast.NameExpr)
+            member = check(node.left, scope, None if is_name_of_piece else items.type.member)
         held = items.type.member
         if member.type.form is Form.PIECE and held.is_place:
             member = x.Read(t.PLACE, member.span, f"{member.type.name}.place", member)

@@ -167,6 +167,12 @@ class Checker:
     def _dot(self, node: ast.Dot, scope: Scope) -> x.Expr:
         """An attribute of a collection is the set of its members' values."""
         subject = self.check(node.subject, scope, t.HEX if isinstance(node.subject, ast.NumberLiteral) else None)
+        if isinstance(subject, x.Const) and subject.type.form in (Form.PIECE, Form.KIND):
+            of_hex, own = (
+                f"{owner}.{node.attribute.text}" in self.names.attributes for owner in ("hex", subject.type.name)
+            )
+            if of_hex and not own:  # A place may share its name with a card or a side.
+                subject = self.check(node.subject, scope, t.HEX)
         if not subject.type.is_collection:
             return self.resolver.attribute(subject, node.attribute, node.span)
         body = self.resolver.attribute(x.Local(subject.type.member, node.span, "#"), node.attribute, node.span)
@@ -229,7 +235,8 @@ class Checker:
 
     def _between(self, node: ast.Between, scope: Scope) -> x.Expr:
         if not self.names.hexside_kind:
-            raise Problem("The board has no hexside features.", node.span, "Declare them with `hexsides of`.")
+            what, word = ("hexside features", "hexsides") if self.names.board.is_grid else ("links", "links")
+            raise Problem(f"The board has no {what}.", node.span, f"Declare them with `{word} of`.")
         feature = self.typed(node.feature, scope, Type(Form.KIND, self.names.hexside_kind))
         one, other = self.typed(node.one, scope, t.HEX), self.typed(node.other, scope, t.HEX)
         return x.Op(t.TRUTH, node.span, Builtin.BETWEEN, (feature, one, other))
@@ -332,6 +339,9 @@ class Checker:
         elif builtin:
             if builtin is Builtin.ENEMY and len(self.names.kinds["side"]) != 2:
                 raise Problem("`enemy` needs a game of two sides.", name.span, "Define your own with `define`.")
+            if builtin.value.needs_grid and not self.names.board.is_grid:
+                message = f"`{name.text}` needs hexes or squares, and this is a board of {self.names.board.shape}s."
+                raise Problem(message, name.span, "Use `neighbours`, `distance` or a route.")
             parameters, result = FUNCTIONS[name.text]
             return x.Op(result, node.span, builtin, self.arguments(name, given, parameters, scope))
         if name.text in self.names.routes:

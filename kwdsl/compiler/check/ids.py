@@ -16,6 +16,11 @@ def spelt(id_: str) -> str:
     return id_ if _NAME.fullmatch(id_) else quoted(id_)
 
 
+def spelt_label(label: str) -> str:
+    """The same for a hex, whose label may also be a numeral."""
+    return label if re.fullmatch(r"\d+(\.\d+)*[a-z]?", label) else spelt(label)
+
+
 def unquoted(name: str) -> str:
     return " ".join(name[1:-1].split()) if is_quoted(name) else name
 

@@ -70,13 +70,15 @@ class Resolver:
         """
         text, span, names = name.text, name.span, self.names
         if is_quoted(text):
-            return self._quoted_piece(name)
+            return self._quoted(name, want)
         wanted = want.member.name if want and want.member.form is Form.KIND else ""
         found = self.variable(text, span, scope)
         if text in names.kinds.get(wanted, ()) and (found is None or found.type.member != Type(Form.KIND, wanted)):
             return x.Const(Type(Form.KIND, wanted), span, text)
         if found:
             return found
+        if place := self._wanted_place(text, span, want):
+            return place
         kinds = names.kinds_of(text)
         if len(kinds) > 1:
             message = f"{text} could be {listed((f'a {kind}' for kind in kinds), 'or')}."
@@ -88,8 +90,8 @@ class Resolver:
                 return self.everything(type_, span) or x.Const(t.NOTHING, span, None)
         if piece := self.piece(text, span):
             return piece
-        if (place := names.board.index.get(text.casefold())) is not None:
-            return x.Const(t.HEX if names.board.is_hex(place) else t.BOX, span, place)
+        if (index := names.board.index.get(text.casefold())) is not None:
+            return x.Const(t.HEX if names.board.is_hex(index) else t.BOX, span, index)
         if want == t.TEXT:
             raise Problem(f"Nothing is named {text}.", span, f'Text goes in quotes: "{text}".')
         raise self._unknown_name(name, scope, wanted)
@@ -101,10 +103,28 @@ class Resolver:
                 return x.Const(Type(Form.PIECE, piece.type), span, index)
         return None
 
-    def _quoted_piece(self, name: ast.Identifier) -> x.Expr:
-        id_ = unquoted(name.text)
-        if found := self.piece(id_, name.span):
+    def _wanted_place(self, text: str, span: Span, want: Type | None) -> x.Expr | None:
+        """A town or a country may share its name with a card or a side."""
+        board = self.names.board
+        if (
+            board.is_grid
+            or want is None
+            or want.member not in (t.HEX, t.PLACE)
+            or not board.is_hex(place := board.find(text))
+        ):
+            return None
+        return x.Const(t.HEX, span, place)
+
+    def _quoted(self, name: ast.Identifier, want: Type | None) -> x.Expr:
+        """A piece's id, or else a hex's label."""
+        id_, board = unquoted(name.text), self.names.board
+        if found := self._wanted_place(id_, name.span, want) or self.piece(id_, name.span):
             return found
+        if board.is_hex(place := board.find(id_)):
+            return x.Const(t.HEX, name.span, place)
+        if not board.is_grid:
+            help = suggestion(id_, (*board.labels, *(piece.name for piece in self.names.pieces)))
+            raise Problem(f"No piece or place is named {id_}.", name.span, help)
         help = suggestion(id_, (piece.name for piece in self.names.pieces))
         help = help or "Single quotes are for a piece's id. Text goes in double quotes."
         raise Problem(f"No piece has the id {id_}.", name.span, help)
@@ -184,6 +204,7 @@ class Resolver:
             *names.game_states,
             *names.formulas,
             *names.board.boxes,
+            *(() if names.board.is_grid else names.board.labels),
             *(word for members in names.kinds.values() for word in members),
             *(piece.name for piece in names.pieces),
         ]

@@ -12,9 +12,10 @@ from kwdsl_interpreter.ir.program import Option
 from kwdsl_interpreter.ir.types import Value
 
 from .attributes import PrintedAttributes
-from .board import read_board, read_hexsides
+from .board import read_board
 from .kinds import read_kinds
 from .map_cache import fetch_map, map_key, store_map
+from .maps.hexsides import read_hexsides
 from .pieces import read_pieces
 from .roster import Roster
 from .states import States

@@ -39,8 +39,11 @@ def fetch_map(key: str) -> CachedMap | None:
 
 
 def store_map(key: str, names: Names) -> None:
-    """A map whose hexes name pieces is not kept, since the pieces are no part of its key."""
+    """A map whose hexes name pieces is not kept, since the pieces are no part of its key.
+
+    Nor is one of points or areas, which is small, and whose places have titles.
+    """
     attributes = {name: one for name, one in names.attributes.items() if one.owner == "hex"}
     names_pieces = any(attribute.type.member.form is Form.PIECE for attribute in attributes.values())
-    if len(names.board.labels) >= _WORTH_CACHING and not names_pieces:
+    if len(names.board.labels) >= _WORTH_CACHING and names.board.is_grid and not names_pieces:
         cache.store_data(key, (names.board, attributes, names.hexside_kind))

@@ -5,17 +5,23 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from kwdsl.compiler.assemble.clauses import Assembly, Placed
-from kwdsl.compiler.diagnostics import Problem, Report
+from kwdsl.compiler.diagnostics import Problem, Report, unknown
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.english import listed, nearest, suggestion
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.limits import check_deadline
 
-from .grid import SIZE_LIMIT, Grid
+from .maps.drawings import drawn_rows
+from .maps.grid import SIZE_LIMIT, Grid
+from .maps.network import PLACE_LIMIT, Network
 from .rows import provenance_of, rows_of, span_of, without_totals
 from .sheets import DELETE_ROW, SOURCES, SheetCell, folded, looks_like_date, records
 
 PIECE_LIMIT = 10_000
+AXES = ("column", "row")
+"""The attributes that a grid takes from its labels, and a map of points or areas from its rows."""
+
+Layout = Grid | Network
 
 Lister = ast.BoardDef | ast.BoardExtension | ast.PieceDef | ast.PieceExtension
 """The clauses that list hexes or pieces, and declare their attributes."""
@@ -69,29 +75,69 @@ class Roster:
         firsts = (rows[0] for owner, known in self.rows.items() if owner != "hex" for rows in known.values())
         return dict(row.cells["id"] for row in firsts)
 
-    def read(self, clause: Placed[Lister], grid: Grid | None = None) -> None:
-        """Adds a clause's rows. Those of hexes need the `grid` that checks their labels."""
+    def read(self, clause: Placed[Lister], layout: Layout | None = None) -> None:
+        """Adds a clause's sheet, its drawings and then its rows. Hexes need the `layout` that checks their labels."""
         node = clause.node
-        if grid and isinstance(node, ast.BoardDef) and isinstance(size := node.extent, ast.BoardSize):
+        drawings, sources = node.listing.drawings if node.listing else [], row_sources(node)
+        if (
+            isinstance(layout, Grid)
+            and isinstance(node, ast.BoardDef)
+            and isinstance(size := node.extent, ast.BoardSize)
+        ):
             self.rows["hex"] = {
-                label: [SheetRow({"hex": SheetCell(label, size.span)}, "printed")] for label in grid.labels(size)
+                label.casefold(): [SheetRow({"hex": SheetCell(label, size.span)}, "printed")]
+                for label in layout.labels(size)
             }
-        elif isinstance(node, ast.BoardDef) and not row_sources(node):
-            help = 'Add `from "FILE.csv"` or `sized 8 by 6`, or list them below in rows, under the heading hex.'
+        elif isinstance(node, ast.BoardDef) and not sources and not drawings:
+            ways = '`from "FILE.csv"` or `sized 8 by 6`' if isinstance(layout, Grid) else '`from "FILE.csv"`'
+            help = f"Add {ways}, or list them below in rows, under the heading hex."
             raise Problem("The board has no hexes.", node.span, help)
-        for source in row_sources(node):
-            self._read_source(clause, source, grid)
+        for source in sources:
+            if isinstance(source, ast.Sheet):
+                self._read_source(clause, source, layout)
+        for drawing in drawings:
+            self._read_drawing(clause, drawing, layout)
+        if node.listing and node.listing.rows:
+            self._read_source(clause, node.listing, layout)
 
-    def _read_source(self, clause: Placed[Lister], source: ast.RowSource, grid: Grid | None) -> None:
+    def _read_drawing(self, clause: Placed[Lister], drawing: ast.Drawing, layout: Layout | None) -> None:
+        name, declared = drawing.attribute, self.declared("hex")
+        if not isinstance(layout, Grid):
+            raise Problem(
+                "Only a board of hexes or squares can be drawn in characters.", name.span, "List rows instead."
+            )
+        if folded(name.text) not in declared:
+            help = f"Declare it above, as in `{name.text}: TYPE = DEFAULT`."
+            raise unknown("attribute of a hex", name.text, name.span, declared, help)
+        assert clause.node.listing
+        self._add(
+            clause, list(drawn_rows(drawing, layout)), provenance_of(clause.node.listing, clause), name.span, layout
+        )
+
+    def _read_source(self, clause: Placed[Lister], source: ast.RowSource, layout: Layout | None) -> None:
         owner = owner_of(clause.node)
-        key, provenance = key_heading(owner), provenance_of(source, clause)
-        header, lines = records(rows_of(source, self.assembly.sources), (key,))
-        lines = without_totals(lines, key, self.report)
-        if clause.conditions:
-            self.conditional |= {row[key].span[:2]: span_of(source) for row in lines}
+        header, lines = records(rows_of(source, self.assembly.sources), (key_heading(owner),))
+        lines = without_totals(lines, key_heading(owner), self.report)
         if clause.layer:
-            self._check_headings(owner, header)
-        what, limit = ("hexes", SIZE_LIMIT) if grid else ("pieces of one type", PIECE_LIMIT)
+            self._check_headings(
+                owner, [one for one in header if not (isinstance(layout, Network) and one.text in AXES)]
+            )
+        self._add(clause, lines, provenance_of(source, clause), span_of(source), layout)
+
+    def _add(
+        self,
+        clause: Placed[Lister],
+        lines: list[dict[str, SheetCell]],
+        provenance: str,
+        span: Span,
+        layout: Layout | None,
+    ) -> None:
+        owner = owner_of(clause.node)
+        key, what, limit = key_heading(owner), "pieces of one type", PIECE_LIMIT
+        if layout:
+            what, limit = ("hexes", SIZE_LIMIT) if isinstance(layout, Grid) else (f"{layout.shape}s", PLACE_LIMIT)
+        if clause.conditions:
+            self.conditional |= {row[key].span[:2]: span for row in lines}
         is_extension = isinstance(clause.node, ast.Extension)
         known, seen = self.rows.setdefault(owner, {}), set[str]()
         for row in lines:
@@ -101,7 +147,7 @@ class Roster:
                 raise Problem(f"There may be at most {limit:,} {what}.", cell.span)
             with self.report.catching():
                 _refuse_remark(row, key, known)
-                name = grid.label(cell) if grid else _piece_id(cell, self.report)
+                name = layout.label(cell) if layout else _piece_id(cell, self.report)
                 if name.casefold() in seen:
                     raise Problem(f"{name} is listed twice.", cell.span)
                 seen.add(name.casefold())

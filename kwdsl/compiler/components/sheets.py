@@ -12,6 +12,7 @@ from kwdsl.compiler.syntax import ast
 from kwdsl.compiler.syntax.numerals import number_of
 from kwdsl_interpreter.english import listed, suggestion
 from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.ir.board import Board
 from kwdsl_interpreter.ir.types import Form, Type, Value
 
 SOURCES = tuple(provenance.value for provenance in ast.Provenance)
@@ -116,11 +117,27 @@ def value_of(cell: SheetCell, type_: Type, names: Names, report: Report) -> Valu
     if type_.is_collection:
         refuse_date(cell)
         parts = _ids_in(cell.text, names) if type_.member.form is Form.PIECE else members_of(cell.text, type_)
-        members = [value_of(SheetCell(part, cell.span), type_.member, names, report) for part in parts]
+        cells = labels_in(cell, names.board) if type_.member.is_place else [SheetCell(one, cell.span) for one in parts]
+        members = [value_of(one, type_.member, names, report) for one in cells]
         return frozenset(members) if type_.form is Form.SET else tuple(members)
     if type_.form is Form.TEXT:
         return cell.text
     return _number(cell, report) if type_.form is Form.NUMBER else _named(cell, type_, names)
+
+
+def labels_in(cell: SheetCell, board: Board) -> list[SheetCell]:
+    """The places that a cell lists, each with its own span. The longest name that fits is taken. None is checked."""
+    if board.longest_label == 1 and re.fullmatch(r"\d+([.,]0+)?", cell.text):
+        return [cell]
+    words, found, at = list(re.finditer(r"[^\s,;]+", cell.text)), [], 0
+    while at < len(words):
+        start, ends = words[at].start(), [word.end() for word in words[at : at + board.longest_label]]
+        length = next((n for n in range(len(ends), 1, -1) if board.is_label(cell.text[start : ends[n - 1]])), 1)
+        column, end = cell.span.column, ends[length - 1]
+        span = cell.span if length == len(words) else cell.span._replace(column=column + start, end=column + end)
+        found.append(SheetCell(cell.text[start:end], span))
+        at += length
+    return found
 
 
 def _ids_in(text: str, names: Names) -> list[str]:
@@ -158,6 +175,8 @@ def _named(cell: SheetCell, type_: Type, names: Names) -> Value:
     known: Mapping[str, Value]
     text, choices = cell.text, list[str]()
     if type_.is_place:
+        if not names.board.is_grid and (place := names.board.find(label_of(text, 0))) is not None:
+            return place
         known, text = names.board.index, label_of(text, len(next(iter(names.board.labels), "")))
     elif type_.form is Form.PIECE:
         known = {folded(piece.name): index for index, piece in enumerate(names.pieces) if piece.type == type_.name}
@@ -168,7 +187,7 @@ def _named(cell: SheetCell, type_: Type, names: Names) -> Value:
         choices = list(known)
     if folded(text) in known:
         return known[folded(text)]
-    help = suggestion(text, known)
+    help = suggestion(text, names.board.places if type_.is_place else known)
     if choices and not help:
         help = f"It must be {listed(choices, 'or')}."
     raise Problem(f"{cell.text} is not a known {type_}.", cell.span, help)

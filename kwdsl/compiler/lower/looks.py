@@ -32,7 +32,7 @@ _PIECE: _Traits = {"fill": _COLOUR, "stripe": _COLOUR, "symbol": UNIT_SYMBOLS, "
 
 def trait_words(subject: str) -> dict[str, tuple[str, ...]]:
     """The traits that `show` can set for a hex, a hexside or a piece, each with its words if it takes words."""
-    known = {"hex": _HEX, "hexside": _HEXSIDE}.get(subject, _PIECE)
+    known = {"hex": _HEX, "hexside": _HEXSIDE, "link": _HEXSIDE}.get(subject, _PIECE)
     return {trait: words if isinstance(words, tuple) else () for trait, words in known.items()}
 
 
@@ -47,6 +47,8 @@ def looks_of(assembly: Assembly, guards: Guards, report: Report) -> tuple[Look, 
 
 def _look(clause: Placed[ast.Show], guards: Guards) -> Look:
     node, subject, pieces = clause.node, clause.node.subject.text, guards.names.piece_types
+    if subject == "link" and subject not in pieces:
+        subject = "hexside"
     if subject == "hexside":
         known, names = _HEXSIDE, [Name("from", t.HEX), Name("to", t.HEX)]
     elif subject == "hex":

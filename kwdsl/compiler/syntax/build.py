@@ -138,7 +138,9 @@ _ITEMS: dict[str, _Builder] = {
 
 _DECLARATIONS: dict[str, _Builder] = {
     "kind": ast.KindDef,
-    "board": ast.BoardDef,
+    "board": _optional_list(ast.BoardDef, 2),
+    "joins": _all,
+    "join": ast.SheetJoin,
     "size": ast.BoardSize,
     "traits": _listed(ast.TraitList),
     "trait": _listed(ast.Trait),
@@ -146,6 +148,10 @@ _DECLARATIONS: dict[str, _Builder] = {
     "piece": ast.PieceDef,
     "sheet": ast.Sheet,
     "listing": lambda span, text, *entries: ast.Listing(span, text, None, entries),
+    "drawing": _optional_list(ast.Drawing, 3),
+    "drawn_lines": _all,
+    "legend": _all,
+    "legend_entry": ast.LegendEntry,
     "attribute": ast.AttributeDef,
     "box": ast.BoxDef,
     "state": ast.StateDef,

@@ -19,12 +19,14 @@ class Boards:
         self._hex_defaults = {key: value for key, value in defaults.items() if key.startswith("hex.")}
 
     def blank(self, program: Program) -> Program:
-        """Every hex has the default of each attribute, and no hexside has a feature."""
+        """Every hex has the default of each attribute, and no hexside has a feature. Links stay, as plain ones."""
         hexes, attributes = len(program.board.labels), dict(program.attributes)
         for key, value in self._hex_defaults.items():
             values = (value,) * hexes + attributes[key].values[hexes:]
             attributes[key] = replace(attributes[key], values=values, sources=())
-        return replace(program, board=replace(program.board, hexsides=()), attributes=attributes)
+        board = program.board
+        links = () if board.is_grid else tuple((a, b, frozenset[str](), source) for a, b, _, source in board.hexsides)
+        return replace(program, board=replace(board, hexsides=links), attributes=attributes)
 
     def with_hexes(self, program: Program, node: ast.MapHexes) -> Program:
         """The word goes to the first attribute that can take it: as a word of its kind, as its name, or as text."""
@@ -45,12 +47,12 @@ class Boards:
         raise unknown("sort of hex", word, node.word.span, known)
 
     def with_hexside(self, program: Program, node: ast.MapHexside) -> Program:
-        """The feature joins those that the hexside has."""
+        """The feature joins those that the hexside has. Places that had no link gain one."""
         board, name = program.board, node.feature
         kind = Type(Form.KIND, self.checker.names.hexside_kind or "side")
         feature = self._constant(ast.NameExpr(name.span, name.text, name), kind)
         a, b = sorted((self._constant(node.one, t.HEX), self._constant(node.other, t.HEX)))
-        if b not in board.neighbours[a]:
+        if a == b or (board.is_grid and b not in board.neighbours[a]):
             raise Problem("These two hexes do not share a hexside.", node.span)
         features, _ = board.sides.get((a, b), (frozenset(), ""))
         others = (side for side in board.hexsides if side[:2] != (a, b))

@@ -11,13 +11,17 @@ _TYPES = {
     "number": "An exact number.",
     "truth": "`yes` or `no`.",
     "text": "Text in double quotes.",
-    "hex": "A hex of the board.",
+    "hex": "A hex, square, point or area of the board.",
     "box": "A place off the map.",
     "place": "A hex or a box.",
     "side": "One of the game's sides.",
     "direction": "A way out of a hex.",
 }
-_FUNCTION_RESULTS = {"following": "the next item of the list."}
+_FUNCTION_RESULTS = {
+    "following": "the next item of the list.",
+    "crossed": "the hexes that a straight line between them passes through or runs along, nearest first.",
+    "opposite": "the hex across that line from this one, where it runs along their hexside; otherwise this one.",
+}
 _PATH_DESCRIPTIONS = {
     "start": "Where the path starts.",
     "end": "Where the path ends.",
@@ -76,6 +80,7 @@ ACTOR = Symbol(Category.FIELD, "actor", type="side", about="The side that choose
 NOBODY = Symbol(Category.WORD, "nobody", about="No side: the game is a draw.")
 EVERYONE = Symbol(Category.WORD, "everyone", about="Every side.")
 HEXSIDE = Symbol(Category.BUILT_IN_TYPE, "hexside", about="The edge between two hexes.")
+LINK = Symbol(Category.BUILT_IN_TYPE, "link", about="What joins two points or areas.")
 HEXSIDE_ENDS = tuple(_local(end, "hex", "A hex at this hexside.") for end in ("from", "to"))
 ROUTE_STEP = (
     _local("from", "hex", "The hex that this step leaves."),

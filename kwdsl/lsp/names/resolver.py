@@ -51,7 +51,7 @@ class SymbolResolver:
             if symbol.category is Category.PIECE and folded(symbol.name) == folded(unquoted(token.text)):
                 return [symbol]
         if isinstance(parent, ast.NameExpr):
-            return index.named(token.text, Category.FIELD)[:1] or index.hexes_labelled(token.text)
+            return index.named(token.text, Category.FIELD)[:1] or index.hexes_labelled(unquoted(token.text))
         if isinstance(parent, ast.ValueChange):
             # A rule that changes a definition or a state is at fault, but it is clear what it means.
             return index.named(token.text, Category.DEFINITION, Category.STATE)[:1]
@@ -84,7 +84,13 @@ class SymbolResolver:
                 words = (word for word in index.of(Category.WORD) if word.owner in kinds)
                 return [*index.of(Category.SETTING), *words, *options]
             case ast.Show():
-                return [*index.named("hex", Category.BUILT_IN_TYPE), builtin.HEXSIDE, *index.of(Category.PIECE_TYPE)]
+                hexes = index.named("hex", Category.BUILT_IN_TYPE)
+                return [*hexes, builtin.HEXSIDE, *index.of(Category.PIECE_TYPE), builtin.LINK]
+            case ast.Drawing():
+                return self._attributes("hex")
+            case ast.LegendEntry() if isinstance(holder, ast.Drawing):
+                drawn = (one for one in self._attributes("hex") if one.name == holder.attribute.text)
+                return [word for attribute in drawn for word in self._words(attribute.type)]
             case ast.LookTrait() if isinstance(holder, ast.Show):
                 return [builtin.look(trait, "show") for trait in trait_words(holder.subject.text)]
             case ast.MapHexes():

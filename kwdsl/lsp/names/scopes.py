@@ -129,7 +129,7 @@ class _ScopeSearch:
                 for account in index.named(clause.account.text, Category.ACCOUNT) if clause.account else ():
                     if account.node:
                         yield from self.at(account.node)
-            case ast.Show() if clause.subject.text == builtin.HEXSIDE.name:
+            case ast.Show() if clause.subject.text in (builtin.HEXSIDE.name, builtin.LINK.name):
                 yield from builtin.HEXSIDE_ENDS
             case ast.Show():
                 yield builtin.subject(clause.subject.text)

@@ -8,6 +8,7 @@ from kwdsl.compiler.components.sheets import folded, records
 from kwdsl.compiler.diagnostics import Problem
 from kwdsl.compiler.load.sources import Sources
 from kwdsl.compiler.syntax import ast
+from kwdsl_interpreter.ir.board import plain_name
 
 from .symbols import Category, Symbol
 
@@ -43,7 +44,7 @@ def _row_sources(clause: PieceClause | BoardClause) -> Iterator[ast.RowSource]:
 
 
 def _plain_label(label: str) -> str:
-    return label.casefold().lstrip("0")
+    return plain_name(label).casefold().lstrip("0")
 
 
 def heading_symbols(table: ast.TableDef, sources: Sources) -> Iterator[Symbol]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
-from kwdsl.compiler.check.ids import spelt
+from kwdsl.compiler.check.ids import spelt, spelt_label
 from kwdsl_interpreter.ir.expressions import FAILURE
 from kwdsl_interpreter.ir.program import CARRIER, PLACES, Attribute, Program
 from kwdsl_interpreter.ir.types import HEX, PLACE, SIDE, Form, Type, Value
@@ -38,6 +38,8 @@ def literal(program: Program, plain: Value, type_: Type) -> str:
         return "yes" if plain else "no"
     if type_.form in (Form.TEXT, Form.COLUMN, Form.CELL):
         return string(plain)
+    if type_.is_place:
+        return spelt_label(plain)
     return spelt(plain) if type_.form is Form.PIECE else str(plain)
 
 

@@ -151,6 +151,8 @@ def _of_the_language(program: Program) -> Iterator[Entry]:
             yield general(f"{_the(title)} gives {{2}} at row {{0}}, column {{1}}", f"{name}[{{0}}, {{1}}] is {{2}}")
     for feature in program.kinds.get(program.hexside_kind, ()):
         texts = [f"the hexside between {{0}} and {{1}} is {title}" for title in _called(program, feature)]
+        if not program.board.is_grid:
+            texts = [f"{{0}} and {{1}} are linked by {title}" for title in _called(program, feature)]
         yield from _entries(texts, f"{feature} between {{0}} and {{1}}", [HEX, HEX], TRUTH)
 
 

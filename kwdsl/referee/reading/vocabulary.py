@@ -72,7 +72,7 @@ def _fixed(program: Program) -> dict[Phrase, list[Thing]]:
     things += (Thing(word, Type(Form.KIND, kind), word) for kind, words in program.kinds.items() for word in words)
     for thing in things:
         _add(table, thing.token, thing)
-        if thing.type.form in (Form.BOX, Form.KIND):
+        if thing.type.form in (Form.BOX, Form.KIND) or (thing.type == HEX and not program.board.is_grid):
             for other in (program.title_of(thing.token), *synonyms(program, thing.token)):
                 _add(table, other, thing)
     return table

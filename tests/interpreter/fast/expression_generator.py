@@ -77,6 +77,8 @@ FORMS = {
     "set of unit": ["<hex>.units", "<set of hex>.units", "fielded(<side>)", "force"],
     "set of hex": [
         "neighbours(<hex>)",
+        "each $ in crossed(<hex>, <hex>) where <truth>",
+        "set of opposite($, a1, c3) for $ in crossed(a1, <hex>)",
         "<set of unit>.hex",
         "<set of hex> - way.hexes",
         "each $ in hexes where $.row is at most <number> and <truth with hex>",

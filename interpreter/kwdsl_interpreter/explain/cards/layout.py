@@ -82,7 +82,7 @@ class _Card:
         shown, name = self.words.shown(self.value, self.type), self.attribute("name")
         if self.type == BOX:
             return capitalised(shown)
-        opening = shown if self.is_piece else f"Hex {shown}"
+        opening = f"Hex {shown}" if self.type == HEX and self.program.board.is_grid else shown
         return f"{opening}, {name}" if isinstance(name, str) and name not in ("", shown) else opening
 
     def whereabouts(self, title: str) -> list[Reason]:
@@ -191,10 +191,12 @@ class _Card:
         board, beyond = self.program.board, dict[str, list[str]]()
         for other in board.neighbours[self.value]:
             features, _ = board.sides.get((self.value, other), ((), ""))
-            for feature in sorted(features):
-                beyond.setdefault(self.program.title_of(feature), []).append(board.labels[other])
+            for feature in sorted(features) or (() if board.is_grid else ["plain"]):
+                beyond.setdefault(self.program.title_of(feature), []).append(self.words.shown(other, HEX))
+        if list(beyond) == ["plain"] and not board.is_grid:
+            return [self.explainer.fact(f"Next to {listed(beyond['plain'])}.")]
         text = "; ".join(f"{feature} to {listed(hexes)}" for feature, hexes in beyond.items())
-        return [self.explainer.fact(f"Hexsides: {text}.")] if text else []
+        return [self.explainer.fact(f"{'Hexsides' if board.is_grid else 'Links'}: {text}.")] if text else []
 
     def occupants(self) -> list[Reason]:
         pieces = self._pieces_in(self.value)

@@ -85,11 +85,29 @@ class AttributeDef(Node):
 
 
 @node
+class LegendEntry(Node):
+    """`"w" is woods`"""
+
+    character: String
+    value: Identifier | Number | String
+
+
+@node
+class Drawing(Node):
+    """`terrain drawn from "0101" as ". . w" ". w w" where "w" is woods`"""
+
+    attribute: Identifier
+    corner: String | None
+    lines: tuple[String, ...]
+    key: tuple[LegendEntry, ...]
+
+
+@node
 class Listing(Node):
     """The rows that are indented under a clause. Under a piece or the board, attributes may stand among them."""
 
     provenance: Provenance | None
-    entries: tuple[AttributeDef | Row, ...]
+    entries: tuple[AttributeDef | Drawing | Row, ...]
 
     @property
     def rows(self) -> list[Row]:
@@ -98,6 +116,10 @@ class Listing(Node):
     @property
     def attributes(self) -> list[AttributeDef]:
         return [entry for entry in self.entries if isinstance(entry, AttributeDef)]
+
+    @property
+    def drawings(self) -> list[Drawing]:
+        return [entry for entry in self.entries if isinstance(entry, Drawing)]
 
 
 RowSource = Sheet | Listing
@@ -109,6 +131,14 @@ class BoardSize(Node):
 
     columns: Number
     rows: Number
+
+
+@node
+class SheetJoin(Node):
+    """`"B0101" at "A3301"`"""
+
+    hex: String
+    at: String
 
 
 @node
@@ -155,14 +185,15 @@ class BoardDef(ClauseBase):
 
     keyword = "board"
     traits: TraitList
-    label_form: String
+    label_form: String | None
+    joins: tuple[SheetJoin, ...]
     extent: Sheet | BoardSize | None
     listing: Listing | None
 
 
 @node
 class HexsidesDef(ClauseBase):
-    """`hexsides of feature from "hexsides.csv"`"""
+    """`hexsides of feature from "hexsides.csv"`, or `links of`, which means the same"""
 
     keyword = "hexsides"
     feature_kind: Identifier

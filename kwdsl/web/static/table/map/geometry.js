@@ -27,6 +27,10 @@ export class Geometry {
     this.corners = layers.corners;
     /** @type {Map<string, Point>} */
     this.centres = new Map(Object.entries(layers.centres));
+    /** The corners of each area, on a map of areas. */
+    this.outlines = new Map(Object.entries(layers.outlines));
+    /** On a map of points or areas, each two places that are linked, in both orders. */
+    this.links = layers.links && new Set(layers.links.flatMap(([one, other]) => [`${one} ${other}`, `${other} ${one}`]));
   }
 
   /** @param {string | null | undefined} place */
@@ -41,9 +45,12 @@ export class Geometry {
 
   /**
    * @param {Point} point
-   * @param {number} within
+   * @param {number} within It is no limit on a map of areas, which cover all its ground.
    */
   nearest(point, within) {
+    const [left, top, width, height] = this.bounds;
+    const isOnMap = point[0] >= left && point[0] <= left + width && point[1] >= top && point[1] <= top + height;
+    if (this.outlines.size && isOnMap) within = Infinity;
     let found = null;
     for (const [name, centre] of this.centres) {
       if (distance(centre, point) < within) [found, within] = [name, distance(centre, point)];
@@ -53,6 +60,9 @@ export class Geometry {
 
   /** @param {string[]} places Whether there are several, and each touches the one before. */
   isChain(places) {
+    const { links } = this;
+    const onMap = places.filter((place) => this.has(place));
+    if (links) return onMap.length > 1 && onMap.slice(1).every((place, index) => links.has(`${onMap[index]} ${place}`));
     const points = this.points(places);
     return points.length > 1 && points.slice(1).every((point, index) => distance(point, points[index]) < TOUCHING);
   }
@@ -63,10 +73,11 @@ export class Geometry {
    * @param {number} [size]
    */
   outline(places, size = 1) {
-    const corners = (/** @type {Point} */ [x, y]) =>
-      this.corners.map(([dx, dy]) => `${(x + dx * size).toFixed(1)} ${(y + dy * size).toFixed(1)}`);
-    return this.points(places)
-      .map((point) => `M${corners(point).join("L")}Z`)
-      .join("");
+    const around = (/** @type {string} */ place) =>
+      this.points([place]).map(([x, y]) => {
+        const corners = this.outlines.get(place) ?? this.corners;
+        return `M${corners.map(([dx, dy]) => `${(x + dx * size).toFixed(1)} ${(y + dy * size).toFixed(1)}`).join("L")}Z`;
+      });
+    return places.flatMap(around).join("");
   }
 }
