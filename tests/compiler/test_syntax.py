@@ -23,6 +23,7 @@ def nodes():
     reference = (ROOT / "docs/language.md").read_text(encoding="utf-8")
     texts = re.findall(r"^```kw[^\n]*\n(.*?)^```", reference, re.MULTILINE | re.DOTALL)
     texts.append('variant "Mine" of skirmish')
+    texts += re.findall(r"^```kw game\n(.*?)^```", (ROOT / "docs/maps.md").read_text(encoding="utf-8"), re.M | re.S)
     for path in ("examples/skirmish/game.kw", "examples/classics/tic-tac-toe.kw"):
         texts.append((ROOT / path).read_text(encoding="utf-8"))
     return [node for text in texts for item in parse_text("text", text) for node in item.walk()]

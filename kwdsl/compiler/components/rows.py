@@ -117,5 +117,5 @@ def _cells(row: list[str], key: str, line: int, raw: str) -> Iterator[SheetCell]
                     raise Problem(message, Span(key, line, at + 1, at + 1 + len(text), ()), "Mend it, and save again.")
                 cleaned = re.sub(r'^="(.*)"$|^\'', lambda found: found[1] or "", cleaned)
         # A map has tens of thousands of cells, and `tuple.__new__` is twice as fast as calling a named tuple.
-        yield tuple.__new__(SheetCell, (cleaned, tuple.__new__(Span, (key, line, at + 1, at + 1 + len(text)))))
+        yield tuple.__new__(SheetCell, (cleaned, tuple.__new__(Span, (key, line, at + 1, at + 1 + len(text), ()))))
         at += len(text) + 1

@@ -7,7 +7,6 @@ from kwdsl.compiler.components.sheets import BLANKS, SheetCell, folded
 from kwdsl.compiler.diagnostics import Problem
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.english import listed
-from kwdsl_interpreter.errors import Span
 
 from .grid import Grid
 from .labels import Numbers
@@ -36,10 +35,9 @@ def drawn_rows(drawing: ast.Drawing, grid: Grid) -> Iterator[dict[str, SheetCell
 
 
 def _characters(line: ast.String) -> Iterator[SheetCell]:
-    file, number, start, _ = line.span
-    for column, character in enumerate(line.text, start + 1):
+    for column, character in enumerate(line.text, line.span.column + 1):
         if not character.isspace():
-            yield SheetCell(character, Span(file, number, column, column + 1))
+            yield SheetCell(character, line.span._replace(column=column, end=column + 1))
 
 
 def _key(drawing: ast.Drawing) -> dict[str, SheetCell]:
