@@ -83,11 +83,12 @@ class Report:
         self.errors.setdefault((problem.span, problem.message), problem)
 
     def distinct_errors(self) -> list[tuple[Span, str]]:
-        """Their keys. Of those in one mechanic only the first is kept, since the rest mostly have the same cause."""
-        firsts: dict[object, tuple[Span, str]] = {}
-        for span, message in self.errors:
-            firsts.setdefault(span[:3] if span.origin else (span, message), (span, message))
-        return list(firsts.values())
+        """Their keys. One inside a mechanic mostly follows from another, so it is kept only if none lies outside.
+
+        Even then, only the first in each mechanic is kept.
+        """
+        outside = [(span, message) for span, message in self.errors if not span.origin]
+        return outside or list({span[:3]: (span, message) for span, message in reversed(self.errors)}.values())
 
     def warn(self, problem: Problem) -> None:
         self.warnings.setdefault((problem.span, problem.message), problem)

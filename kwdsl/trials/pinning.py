@@ -19,6 +19,7 @@ from typing import NamedTuple
 from kwdsl.authoring.examples.suite import Path, Results, Run, Suite
 from kwdsl.compiler.assemble.clauses import Clause
 from kwdsl.compiler.load.files import gather
+from kwdsl.compiler.load.sources import COMMON
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.rehearsal import Openings, Rehearsal, by_board
 from kwdsl.workers import Progress, spread
@@ -168,7 +169,9 @@ def _chosen(suite: Suite, among: Sequence[str]) -> list[Clause]:
     for name in among:
         if not any(is_named(clause, name) for clause in found):
             raise UsageError(f"No rule or rule file named {name!r} has a clause that can be removed.")
-    return [clause for clause in found if not among or any(is_named(clause, name) for name in among)]
+    if not among:  # The library pins its own clauses, some of which a game's figures may leave with nothing to do.
+        return [clause for clause in found if clause.node.span.written.layer != COMMON]
+    return [clause for clause in found if any(is_named(clause, name) for name in among)]
 
 
 def mutate(

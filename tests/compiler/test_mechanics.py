@@ -79,6 +79,16 @@ def test_renaming_reaches_plurals_verbs_titles_dice_and_wording_but_no_word_of_t
     assert not book.start().why("rally Able").legal
 
 
+def test_a_plural_follows_its_type_even_where_the_mechanic_does_not_say_that_it_needs_it(skirmish):
+    book = skirmish("""
+        mechanic census "x"
+            define others(block) = count of (blocks - block)
+        rule H1 "x"
+            use census with unit as block
+    """)
+    assert book.start().why("others(Able)").value == 3
+
+
 def test_the_games_own_looks_and_wording_come_last_wherever_they_stand(skirmish):
     own = 'describe rally: log "{unit} cheers."\nshow unit as "Keen" with fill "#222222" when unit is rallied\n'
     program = kwdsl.api.rulebook.rules_of(skirmish(own + TAKEN)).program

@@ -139,6 +139,14 @@ def _check_terms(use: ast.Use, clauses: list[ast.ClauseNode]) -> None:
 def _new_names(use: ast.Use, clauses: list[ast.ClauseNode]) -> dict[str, str]:
     """The plural of a type goes with it."""
     names = {term.original.text: term.own.text for term in use.terms if isinstance(term, ast.NameTerm)}
-    types = {need.name.text for need in _needs(clauses) if need.sort.text in ("piece", "kind")}
-    types |= {clause.name.text for clause in _all(clauses) if isinstance(clause, ast.PieceDef | ast.KindDef)}
+    types = {_type_named(node) for clause in clauses for node in clause.walk()} if names else set()
     return {plural(old): plural(new) for old, new in names.items() if old in types} | names
+
+
+def _type_named(node: ast.Node) -> str | None:
+    match node:
+        case ast.PieceDef() | ast.KindDef() | ast.NamedType() | ast.ParameterDef(type=None) | ast.Binder(source=None):
+            return node.name.text
+        case ast.Need() if node.sort.text in ("piece", "kind"):
+            return node.name.text
+    return None

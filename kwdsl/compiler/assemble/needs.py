@@ -15,15 +15,17 @@ SORTS = ("piece", "kind", "table", "box", "state", "value", "route", "action", "
 
 
 def unmet_needs(assembly: Assembly, needs: Iterable[tuple[ast.Use, ast.Need]]) -> Iterator[Problem]:
-    """Each missing thing is reported once, at the first rule that needs it."""
-    declared, reported = _declared(assembly), set[tuple[str, str]]()
+    """Each remedy is reported once, at the first rule that needs it."""
+    declared, reported = _declared(assembly), set[str]()
     for use, need in needs:
         sort, name = need.sort.text, need.name.text
         if sort not in SORTS:
             yield unknown("sort of thing", sort, need.sort.span, (), f"A mechanic may need {listed(SORTS, 'or')}.")
-        elif name not in declared[sort] and (sort, name) not in reported:
-            reported.add((sort, name))
-            yield _lack(use, sort, name, declared[sort], assembly)
+        elif name not in declared[sort]:
+            problem = _lack(use, sort, name, declared[sort], assembly)
+            if problem.help not in reported:
+                reported.add(problem.help)
+                yield problem
 
 
 def _declared(assembly: Assembly) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import assert_never
 
 from kwdsl.compiler.diagnostics import Problem, Report
+from kwdsl.compiler.load.sources import COMMON
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.ir.program import DOCTRINE, Rule
 
@@ -86,6 +87,9 @@ def drop_duplicates(assembly: Assembly, report: Report) -> None:
                 name = declared_name(clause.node).text
                 help = f"Take only one of the two mechanics, or give this one `with ANOTHER_NAME as {name}`."
                 assembly.is_whole = False
+            elif first.span.origin and span.layer == COMMON:
+                file, span = span.file.removesuffix(".kw"), first.span._replace(origin=())
+                message, help = f"This declares the same names as {file}.", f"Take out `use {file}`."
             elif first.span.origin:
                 message = f"{key[1]} is already declared, by the mechanic at {assembly.where(first.span)}."
             report.error(Problem(message, span, help))

@@ -106,7 +106,7 @@ class Sources:
             end_column=span.end,
             severity="warning" if warning else "error",
             message=problem.message,
-            help=f"{problem.help} {self._origin(span)}".strip(),
+            help="\n    ".join(filter(None, (problem.help, self._origin(span)))),
             excerpt=lines[span.line - 1].replace("\t", " ") if 0 < span.line <= len(lines) else "",
         )
 
