@@ -46,7 +46,7 @@ def view(
         tracks=_tracks(program, position, words),
         shape=board.shape,
         hexes=cache.hexes(position, words) if hexes else (),
-        hexsides=cache.hexsides if looks else (),
+        hexsides=cache.hexsides if looks or not board.is_grid else (),
         boxes=board.boxes,
         pieces=tuple(cache.pieces(position, words, restricted, narrator)),
         states=_states(program),
