@@ -12,9 +12,10 @@ from kwdsl.bots import random_action
 ROOT = Path(__file__).parent.parent
 SKIRMISH = ROOT / "examples" / "skirmish"
 GAMES = [*kwdsl.games(), str(SKIRMISH)]
+ON_THE_LIBRARY = [str(ROOT / "examples" / name) for name in ("three-bridges", "border-forts", "crown-and-commons")]
 SETTINGS = [
     pytest.param(game, scenario, id=name, marks=pytest.mark.xdist_group(name))  # One worker plays its random games.
-    for game in GAMES
+    for game in (*GAMES, *ON_THE_LIBRARY)
     for scenario in kwdsl.load(game).scenarios
     for name in [f"{Path(game).name}-{scenario}"]
 ]

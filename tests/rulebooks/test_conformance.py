@@ -130,7 +130,9 @@ def test_odds_sum_to_one_and_hold_what_happened(game, scenario):
     for record in games_with_fighting(game, scenario):
         verbs = {action.template[0] for action in rules_of(record.book).program.actions.values() if action.odds_of}
         for at in [at for at, text in enumerate(record.actions[:-2]) if text.split()[0] in verbs][:3]:
-            odds, rolled = record.at(at).odds(record.actions[at], side="referee"), record.at(at + 1).chances()
+            turn = turn_of(record.at(at))
+            text = turn.text(turn.admit(record.actions[at]), turn.words(None))  # The referee knows no handles.
+            odds, rolled = record.at(at).odds(text, side="referee"), record.at(at + 1).chances()
             tried += 1
             assert sum(odds.distribution.values()) == 1
             if rolled and record.at(at + 2).actor != "chance" and list(odds.distribution) != [None]:
