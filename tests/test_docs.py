@@ -16,12 +16,12 @@ from kwdsl.cli.app import app
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("rulebooks/*/README.md"))]
 TUTORIAL, RECIPES = ROOT / "docs/tutorial.md", ROOT / "docs/recipes.md"
-POSITIONS = ROOT / "docs/positions.md"
+POSITIONS, LIBRARY = ROOT / "docs/positions.md", ROOT / "docs/library.md"
 
 
 def blocks(language, starting=""):
     pattern = re.compile(rf"^```{language}\n({re.escape(starting)}.*?)^```", re.MULTILINE | re.DOTALL)
-    pages = [page for page in PAGES if page not in (TUTORIAL, RECIPES, POSITIONS)]
+    pages = [page for page in PAGES if page not in (TUTORIAL, RECIPES, POSITIONS, LIBRARY)]
     found = ((page, text) for page in pages for text in pattern.findall(page.read_text(encoding="utf-8")))
     return [pytest.param(text, id=f"{page.stem}-{index}") for index, (page, text) in enumerate(found)]
 
@@ -92,6 +92,11 @@ def follow(text):
 
 def test_a_position_can_be_set_up_as_the_page_says():
     follow(POSITIONS.read_text(encoding="utf-8"))
+
+
+def test_the_game_on_the_library_page_can_be_built():
+    follow(LIBRARY.read_text(encoding="utf-8"))
+    assert [check(name) for name in ("game.kw", "chits.kw", "cards.kw", "blocks.kw")] == [[]] * 4
 
 
 def test_the_tutorial_can_be_followed():

@@ -24,6 +24,8 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     output = done.stdout.decode()
     assert output.startswith(str(tmp_path / "site" / "kwdsl" / "data" / "rulebooks"))
     assert "The record is in kwdsl-demo.json" in output
+    for command in (["init", "mine", "--starter", "blocks"], ["check", "mine"]):
+        subprocess.run([sys.executable, "-c", code, *command], cwd=tmp_path, env=environment, check=True)
 
 
 def test_starting_a_command_does_not_import_the_parser_or_the_server():

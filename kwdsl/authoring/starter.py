@@ -19,6 +19,9 @@ from kwdsl_interpreter.ir.types import NUMBER
 
 from . import export
 
+STARTERS = {"skirmish": "skirmish", "hexes": "three-bridges", "cards": "crown-and-commons", "blocks": "border-forts"}
+"""The folder among the examples that each sort of new game is copied from."""
+
 _STARTER = """\
 # Try it:  kwdsl check {file}  ·  kwdsl test {file} --own  ·  kwdsl diff {file}  ·  kwdsl new {file} game.json
 variant "{title}" of {base}
@@ -119,8 +122,12 @@ def _title(path: Path) -> str:
     return words[:1].upper() + words[1:]
 
 
-def game_files(folder: Path) -> dict[Path, bytes]:
-    files = {folder / file.name: file.read_bytes() for file in sorted((bundled_examples() / "skirmish").iterdir())}
-    rules = files[folder / "game.kw"].decode().partition('game "Skirmish"')[2]
-    heading = f'# Try it:  kwdsl test {folder}  ·  kwdsl demo {folder}\ngame "{_title(folder)}"'
-    return files | {folder / "game.kw": (heading + rules).encode()}
+def game_files(folder: Path, starter: str = "skirmish") -> dict[Path, bytes]:
+    """A copy of one of the `STARTERS`, named after the folder."""
+    source = bundled_examples() / STARTERS[one_of("starter", starter, list(STARTERS))]
+    files = {folder / file.name: file.read_bytes() for file in sorted(source.iterdir())}
+    rules = re.split(r'^game ".*"', files[folder / "game.kw"].decode(), maxsplit=1, flags=re.MULTILINE)[1]
+    heading = f"# Try it:  kwdsl test {folder}  ·  kwdsl demo {folder}\n"
+    if "    use common/" in rules:
+        heading += "# `kwdsl library` lists the mechanics that a rule can `use`, and `kwdsl library NAME` prints one.\n"
+    return files | {folder / "game.kw": f'{heading}game "{_title(folder)}"{rules}'.encode()}

@@ -56,13 +56,17 @@ def variant(
 @command()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write the game.")],
+    starter: Annotated[
+        str,
+        typer.Option(help="hexes, cards or blocks, which are built on the library; or skirmish, which spells all out."),
+    ] = "skirmish",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a small, complete game to grow a new design from."""
     from kwdsl.authoring.starter import game_files
 
-    _written(game_files(folder), force, as_json, f"Watch it play: kwdsl demo {folder}")
+    _written(game_files(folder, starter), force, as_json, f"Watch it play: kwdsl demo {folder}")
 
 
 @command()
