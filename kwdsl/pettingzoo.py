@@ -100,7 +100,9 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.agent_selection = state.actor or self.agent_selection
         if outcome := state.outcome:
             self.terminations = dict.fromkeys(self.agents, True)
-            self.rewards = {a: 0.0 if not outcome.winner else 1.0 if a == outcome.winner else -1.0 for a in self.agents}
+            self.rewards = {
+                a: 0.0 if not outcome.winners else 1.0 if a in outcome.winners else -1.0 for a in self.agents
+            }
 
     def _offer(self, choices: list[Choice], whole: Choice | None) -> None:
         self.choices: dict[int, Choice] = {SUBMIT: whole} if whole else {}

@@ -1,10 +1,10 @@
 """Values as people read and type them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from .english import listed, number_text, spaced
 from .ir.program import Program
-from .ir.types import PLACE, Form, Type, Value
+from .ir.types import PLACE, SIDE, Form, Type, Value
 from .visibility import Visibility
 
 _LISTED = 10
@@ -56,6 +56,12 @@ class Words:
         if type_.form is Form.KIND or type_.is_place:
             return self.program.titles.get(token) or spaced(token)
         return token
+
+    def result(self, winners: Sequence[str]) -> str:
+        """How a game ended, as a clause."""
+        if not winners:
+            return "the game is drawn"
+        return f"{listed(self.shown(side, SIDE) for side in winners)} {'wins' if len(winners) == 1 else 'win'}"
 
     def way(self, places: Iterable[int]) -> str:
         labels = [self.shown(place, PLACE) for place in places]

@@ -58,7 +58,14 @@ class Frame(NamedTuple):
 
 class Ending(NamedTuple):
     winner: str | None
+    """The side that has won alone."""
     rule: int
+    sharers: tuple[str, ...] = ()
+    """The sides that have won together, if there are several."""
+
+    @property
+    def winners(self) -> tuple[str, ...]:
+        return (self.winner,) if self.winner else self.sharers
 
 
 class Veil(NamedTuple):

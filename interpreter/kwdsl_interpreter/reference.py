@@ -14,7 +14,7 @@ from .evaluator import Evaluator, first_lapse, read_field, read_tally
 from .ir import expressions as x
 from .ir.arithmetic import total
 from .ir.builtins import Builtin
-from .ir.program import PLACES, Change, Formula, Modifier, Program
+from .ir.program import PLACES, Change, Formula, Modifier, Program, state_of
 from .ir.types import Env, Form, Value
 from .limits import TooLarge, check_deadline
 from .position import Facts, Position
@@ -197,7 +197,9 @@ class ReferenceEvaluator(Evaluator):
         subject = self.value(expr.subject, position, env)
         if subject is None:
             raise _absent(expr.subject, f"so it has no {attribute.name}")
-        if attribute.owner != "hex":
+        if attribute.owner == "side":
+            self.visibility.check(None, state_of(subject, attribute.name))
+        elif attribute.owner != "hex":
             self.visibility.check(subject, "place" if attribute.column == PLACES else attribute.name)
         if attribute.column == PLACES and attribute.name == "hex" and not self.program.board.is_hex(values[subject]):
             return None

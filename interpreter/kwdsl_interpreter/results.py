@@ -124,8 +124,11 @@ class Decision(Model):
 
 class Outcome(Model):
     winner: str | None
+    """The side that has won alone. It is None for a draw, and for a win that is shared."""
     rule: Rule
     summary: str
+    winners: tuple[str, ...] = ()
+    """Every side that has won."""
 
     def __str__(self) -> str:
         return self.summary
@@ -313,6 +316,7 @@ class Began(Model):
 class Ended(Model):
     kind: Literal["ended"] = "ended"
     winner: str | None
+    winners: tuple[str, ...] = ()
 
 
 Event = Moved | Changed | Rolled | Fought | Began | Ended

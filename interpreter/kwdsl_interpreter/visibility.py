@@ -10,12 +10,12 @@ from functools import cached_property, lru_cache
 from .errors import Fault, Secret
 from .evaluator import Evaluator
 from .ir.expressions import Expr, conjuncts
-from .ir.program import PLACES, Hide, Program
+from .ir.program import PLACES, Attribute, Hide, Program, state_of
 from .ir.types import Env, Form, Type, Value
 from .position import NONE_REVEALED, Position
 
 Hidden = dict[int | None, dict[str, int]]
-"""Attributes of pieces, and of the game itself (under None), each with the rule that hides it."""
+"""Attributes of pieces, and of the game itself and its sides (under None), each with the rule that hides it."""
 _Columns = tuple[tuple[int, Value], ...]
 
 
@@ -178,9 +178,16 @@ class Visibility:
         label = self.handles[piece].rpartition("/")[0]
         return [other for other, handle in self.handles.items() if handle.rpartition("/")[0] == label]
 
-    def subjects_of(self, owner: str) -> Sequence[int | None]:
-        """The pieces of a type; or, with no type, the game itself."""
-        return self.program.pieces_of(owner) if owner else [None]
+    def state_hider(self, attribute: Attribute, subjects: Collection[Value] = ()) -> int | None:
+        """The rule that hides an attribute of any of these pieces or sides; or if none is given, of any at all."""
+        if attribute.owner == "side":
+            names = (state_of(side, attribute.name) for side in subjects or self.program.sides)
+            return next((self.hidden[None][name] for name in names if self.hides(None, name)), None)
+        if attribute.owner == "hex":
+            return None
+        return self.hider(
+            (subjects or self.program.pieces_of(attribute.owner)) if attribute.owner else [None], attribute.name
+        )
 
     def hider(self, subjects: Iterable[int | None], attribute: str) -> int | None:
         """The rule that hides an attribute of any of the subjects."""

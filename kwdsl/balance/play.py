@@ -45,6 +45,12 @@ class Result(Model):
     """After a fault, every action and die before it."""
     attempted: str = ""
     """The action that met the fault, unless a bot met it while choosing."""
+    sharers: tuple[str, ...] = ()
+    """The sides that won together, if there was no one `winner`."""
+
+    @property
+    def winners(self) -> tuple[str, ...]:
+        return (self.winner,) if self.winner else self.sharers
 
     @property
     def task(self) -> Task:
@@ -103,6 +109,7 @@ class _Playing:
             arm=self.task.arm,
             status=status,
             winner=outcome.winner if outcome else None,
+            sharers=outcome.winners if outcome and not outcome.winner else (),
             rule=outcome.rule.label if outcome else None,
             actions=self.actions,
             turn=self.game.game_turn,

@@ -49,6 +49,8 @@ class Ending(Model):
     winner: str | None
     rule: str
     games: int
+    winners: tuple[str, ...] = ()
+    """If there are several, `winner` is None."""
 
 
 class RuleUse(Model):
@@ -105,14 +107,20 @@ class Summary(Model):
     def title(self, side: str | None) -> str:
         return "Draw" if side is None else self.sides[side]
 
+    def titles(self, winners: Sequence[str]) -> str:
+        return " and ".join(map(self.title, winners)) or self.title(None)
+
+
+_Credited = tuple[str | None, ...]
+
 
 def summarise(job: Job, results: Sequence[Sequence[Result]]) -> Summary:
     """`results` has each arm's games, in order."""
     books = [arm.book for arm in job.arms]
-    has_draws = any(one.status == "finished" and one.winner is None for games in results for one in games)
+    has_draws = any(one.status == "finished" and not one.winners for games in results for one in games)
     sides = [*job.bots, None] if has_draws else [*job.bots]
     pairs = [
-        (pair[0].winner, pair[-1].winner)
+        (_credited(pair[0]), _credited(pair[-1]))
         for pair in zip(*results, strict=True)
         if all(one.status == "finished" for one in pair)
     ]
@@ -139,9 +147,14 @@ def _estimate(value: float, interval: tuple[float, float]) -> Estimate:
     return Estimate(value=value, low=low, high=high)
 
 
-def _change(side: str | None, pairs: Sequence[tuple[str | None, str | None]]) -> Change:
-    gained = sum(after == side != before for before, after in pairs)
-    lost = sum(before == side != after for before, after in pairs)
+def _credited(result: Result) -> _Credited:
+    """A shared win counts for each side that shares it, and a draw for None."""
+    return result.winners or (None,)
+
+
+def _change(side: str | None, pairs: Sequence[tuple[_Credited, _Credited]]) -> Change:
+    gained = sum(side in after and side not in before for before, after in pairs)
+    lost = sum(side in before and side not in after for before, after in pairs)
     found = _estimate((gained - lost) / len(pairs), tango(gained, lost, len(pairs)))
     return Change(side=side, gained=gained, lost=lost, change=found)
 
@@ -155,10 +168,10 @@ def _spread(values: Sequence[int]) -> Spread | None:
 
 def _arm(arm: Arm, results: Sequence[Result], sides: Sequence[str | None]) -> ArmSummary:
     finished = [one for one in results if one.status == "finished"]
-    winners, fights, count = Counter(one.winner for one in finished), Counter[str](), len(finished)
+    winners, fights, count = Counter(side for one in finished for side in _credited(one)), Counter[str](), len(finished)
     for one in results:
         fights.update(one.fights)
-    endings = Counter((one.winner, one.rule or "") for one in finished)
+    endings = Counter((one.winner, one.winners, one.rule or "") for one in finished)
     return ArmSummary(
         name=arm.name,
         variants=arm.book.variants,
@@ -171,7 +184,10 @@ def _arm(arm: Arm, results: Sequence[Result], sides: Sequence[str | None]) -> Ar
         ),
         actions=_spread([one.actions for one in finished]),
         turns=_spread([one.turn for one in finished if one.turn is not None]),
-        endings=tuple(Ending(winner=side, rule=rule, games=games) for (side, rule), games in endings.most_common()),
+        endings=tuple(
+            Ending(winner=side, winners=every, rule=rule, games=games)
+            for (side, every, rule), games in endings.most_common()
+        ),
         unfinished=tuple(_unfinished(arm, results)),
         rules=tuple(_rules(arm, results)),
         fighting=dict(fights.most_common()),

@@ -22,6 +22,8 @@ _BOX_LISTING = 24
 _FURTHER_LINES = 3
 _PROSPECTS = 3
 _EXAMPLES = 3
+_COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+_ARROWS = dict(zip(_COMPASS, "↑↗→↘↓↙←↖", strict=True))
 _SIDE_STYLES = ("bold red", "bold blue", "bold green", "bold magenta")
 
 
@@ -138,11 +140,14 @@ def _helped(helps: dict[str, str], width: int) -> list[str]:
 def forces(view: View) -> str:
     """Each side's pieces, stack by stack."""
     stacks: dict[str, dict[str, list[str]]] = {}
+    facings = {piece.name: piece.attributes.get("facing") for piece in view.pieces}
+    facings |= {name: look.traits["facing"] for look in view.looks if "facing" in look.traits for name in look.members}
     for piece in view.pieces:
         if piece.place is not None:
             side = stacks.setdefault(str(piece.attributes.get("side") or piece.type), {})
             name = "?" if piece.hidden and "/" in piece.name else piece.name
-            side.setdefault(piece.place, []).append(f"{name}({piece.label})" if piece.label else name)
+            arrow = "" if piece.place in view.boxes else _ARROWS.get(str(facings.get(piece.name)), "")
+            side.setdefault(piece.place, []).append((f"{name}({piece.label})" if piece.label else name) + arrow)
     lines = []
     for side_name, by_place in sorted(stacks.items()):
         on_map = (f"{place} {' '.join(names)}" for place, names in sorted(by_place.items()) if place not in view.boxes)

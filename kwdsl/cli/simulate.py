@@ -135,7 +135,7 @@ def _lines(summary: Summary, folder: Path) -> Iterator[str]:
         for name, spread in (("Actions", arm.actions), ("Last turn", arm.turns)):
             if spread:
                 yield f"  {name}: {wording.spread(spread)}"
-        if endings := [f"{summary.title(one.winner)} by rule {one.rule} ×{one.games:,}" for one in arm.endings]:
+        if endings := [f"{summary.titles(one.winners)} by rule {one.rule} ×{one.games:,}" for one in arm.endings]:
             if len(endings) > _LISTED:
                 endings = [*endings[:_LISTED], "…"]
             yield filled(f"Endings: {'; '.join(endings)}", "  ")

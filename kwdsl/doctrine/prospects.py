@@ -92,4 +92,6 @@ class Outlook(Prospect):
     def _measure(self, position: Position) -> Value:
         if position.ending is None:
             return self._standing(position)
-        return {None: 0, self.deed.env["actor"]: VICTORY}.get(position.ending.winner, -VICTORY)
+        if not (winners := position.ending.winners):
+            return 0
+        return VICTORY if self.deed.env["actor"] in winners else -VICTORY

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kwdsl_interpreter.results import PieceView, View
 
+from .grid import bearing
 from .looks import side_fill, title
 from .markup import INK, fitted, ink_on, tag, text
 
@@ -42,6 +43,7 @@ ECHELONS = {
 }
 # Each side has its own corners, so that colour is not all that tells them apart.
 _ROUNDING = (1, 9, 5, 14)
+_FRONT = "M-10-20.5L0-29.5 10-20.5Z"
 
 
 class Face(NamedTuple):
@@ -51,11 +53,12 @@ class Face(NamedTuple):
 
 
 def faces(view: View) -> dict[str, Face]:
-    """With no look of its own, a piece takes its side's colour, and any symbol or size that an attribute names."""
+    """With no look, a piece takes its side's colour, its `facing`, and any symbol or size that an attribute names."""
     found = {}
     for piece in view.pieces:
         words = [value for name, value in piece.attributes.items() if isinstance(value, str) and name != "name"]
         traits = {"fill": side_fill(view, piece.attributes.get("side"))}
+        traits["facing"] = str(piece.attributes.get("facing"))
         for trait, known in (("symbol", SYMBOLS), ("size", ECHELONS)):
             traits[trait] = next((word for word in words if word in known), "")
         found[piece.name] = Face(traits, [], [])
@@ -71,13 +74,16 @@ def counter(view: View, piece: PieceView, face: Face) -> str:
     side, half = piece.attributes.get("side"), SIZE // 2
     rounding = _ROUNDING[view.sides.index(side) % len(_ROUNDING)] if side in view.sides else 3
     box = {"x": -half, "y": -half, "width": SIZE, "height": SIZE, "rx": rounding}
-    parts = [
-        tag("rect", **(box | {"x": 1.5 - half, "y": 1.5 - half}), fill="#000000", fill_opacity=0.35),
-        tag("rect", **box, fill=face.traits["fill"], stroke=INK),
-        *_print(view, piece, face),
-        *_badges(face.badges),
-    ]
-    return "".join(parts)
+    shadow = tag("rect", **(box | {"x": 1.5 - half, "y": 1.5 - half}), fill="#000000", fill_opacity=0.35)
+    body = shadow + tag("rect", **box, fill=face.traits["fill"], stroke=INK)
+    printed = "".join(_print(view, piece, face))
+    angle = bearing(view.shape, face.traits["facing"])
+    if angle is not None and piece.place not in (None, *view.boxes):
+        # The counter turns, and an arrowhead marks its front. Its print stays upright to be read, and shrinks to fit.
+        front = tag("path", d=_FRONT, fill="#ffffff", stroke=INK, stroke_width=1.3, stroke_linejoin="round")
+        body = tag("g", body + front, transform=f"rotate({angle})")
+        printed = tag("g", printed, transform=f"scale({0.8 if angle % 90 else 0.9})")
+    return body + printed + "".join(_badges(face.badges))
 
 
 def _print(view: View, piece: PieceView, face: Face) -> Iterator[str]:

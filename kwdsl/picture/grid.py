@@ -2,8 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterable
-from math import sqrt
+from math import atan2, degrees, sqrt
 
+from kwdsl_interpreter.ir.board import DIRECTIONS
 from kwdsl_interpreter.results import View
 
 from .markup import number
@@ -28,6 +29,14 @@ _AROUND = {
     "pointy": ((1, -1), (2, 0), (1, 1), (-1, 1), (-2, 0), (-1, -1)),
     "square": ((0, -1), (1, 0), (0, 1), (-1, 0)),
 }
+
+
+def bearing(shape: str, direction: str) -> int | None:
+    """In degrees clockwise from north. It is None for a word that is no direction on such a board."""
+    if direction not in DIRECTIONS[shape]:
+        return None
+    (x, y), (across, down) = DIRECTIONS[shape][direction], _STEPS[shape]
+    return round(degrees(atan2(x * across, -y * down))) % 360
 
 
 def _pair(point: Point) -> str:

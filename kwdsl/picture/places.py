@@ -49,7 +49,8 @@ def marks(network: Network, looks: list[Look]) -> tuple[str, str]:
         if not look.fixed and (tint := _tint(look)):
             parts.append(_ground(network, look.members, fill=tint, fill_opacity=0.16 if network.has_areas else 0.45))
             rims = "".join(map(network.rim, look.members))
-            parts.append(tag("path", d=rims, fill="none", stroke=tint, stroke_width=4, stroke_linejoin="round"))
+            band = {"stroke_width": 14, "stroke_opacity": 0.4} if network.has_areas else {"stroke_width": 4}
+            parts.append(tag("path", d=rims, fill="none", stroke=tint, stroke_linejoin="round", **band))
     parts += _lines(network, looks, fixed=False)
     if parts:
         parts += _signs(network, looks, fixed=True)  # The tints would dim them.

@@ -18,7 +18,7 @@ from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import LogEntry, Sentence
-from kwdsl_interpreter.views.deeds import IN_SECRET, Deed, runner, told
+from kwdsl_interpreter.views.deeds import IN_SECRET, Deed, runner, secret_orders, told
 from kwdsl_interpreter.views.events import events
 from kwdsl_interpreter.views.log import effects
 from kwdsl_interpreter.views.story import plain_sentence, story, turn_heading
@@ -64,7 +64,7 @@ def entry(
         action, past_at = told(engine, deed, viewer), partial(History, happenings, number)
         heading = turn_heading(engine, turn.position, viewer)
         sentences, tells_action = story(engine, turn.position, deed.happenings, viewer, past_at)
-        if not (tells_action or isinstance(deed.answer, Done)):
+        if not (tells_action or (isinstance(deed.answer, Done) and not action.endswith(IN_SECRET))):
             sentences = (plain_sentence(engine, turn.position, action, heading), *sentences)
         return LogEntry(
             number=number,
@@ -134,8 +134,15 @@ def runner_of(turn: Turn, text: str, viewer: str | None) -> str:
         return runner(turn.rules.engine, _deed(turn, text), viewer)
 
 
-def merged(run: Sequence[LogEntry], number: int) -> LogEntry:
-    """One entry for a run. Its story, events and minor effects are sorted, which hides their order."""
+def merged(turn: Turn, run: Sequence[LogEntry], number: int, viewer: str | None) -> LogEntry:
+    """One entry for a run that starts at `turn`. Its story, events and minor effects are sorted, to hide their order.
+
+    Written orders have no order to hide, and what follows the last of them is told as it happened.
+    """
+    with turn.rules.running:
+        is_in_order = bool(secret_orders(turn.rules.engine, turn.position, viewer))
+    lines = dict.fromkeys(line for one in run for line in one.story)
+    happened = [event for one in run for event in one.events]
     verbs = {one.action.removesuffix(IN_SECRET) for one in run if one.actor == run[0].actor}
     found = [effect for one in run for effect in one.effects]
     minor = {effect.text: effect for effect in found if effect.minor}
@@ -143,8 +150,8 @@ def merged(run: Sequence[LogEntry], number: int) -> LogEntry:
         "number": number,
         "action": listed(sorted(verbs)) + IN_SECRET,
         "effects": (*(effect for effect in found if not effect.minor), *(minor[text] for text in sorted(minor))),
-        "story": tuple(sorted(dict.fromkeys(line for one in run for line in one.story), key=lambda line: line.text)),
-        "events": tuple(sorted(dict.fromkeys(event for one in run for event in one.events), key=str)),
+        "story": tuple(lines if is_in_order else sorted(lines, key=lambda line: line.text)),
+        "events": tuple(happened if is_in_order else sorted(dict.fromkeys(happened), key=str)),
         "by_referee": any(one.by_referee for one in run),
     }
     return run[0].model_copy(update=changes)

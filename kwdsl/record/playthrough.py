@@ -367,8 +367,10 @@ class Playthrough:
                 entries += log.aside_entries(self.turn_at(count), asides[count], seen, viewer)
             if seen < numbering.count:
                 run = [self._entry(n + 1, viewer, earlier) for n in range(count, numbering.ends[seen + 1])]
-                is_run = self._runner(count, viewer)
-                entries.append(log.merged(run, seen + 1) if is_run else run[0].model_copy(update={"number": seen + 1}))
+                if self._runner(count, viewer):
+                    entries.append(log.merged(self.turn_at(count), run, seen + 1, viewer))
+                else:
+                    entries.append(run[0].model_copy(update={"number": seen + 1}))
         return entries
 
     def log_entry(self, number: int, viewer: str | None) -> LogEntry:

@@ -96,7 +96,7 @@ def _facts(state: State, side: str) -> dict[str, object]:
     """By name, since newer rules may number things otherwise. What only one set of rules has is not compared."""
     view = state.view(side)
     facts: dict[str, object] = {
-        "The result": "open" if view.outcome is None else f"a win for {view.outcome.winner or 'nobody'}",
+        "The result": "open" if view.outcome is None else f"a win for {' and '.join(view.outcome.winners) or 'nobody'}",
         "The side to act": state.actor or "nobody",
         "The phase": " > ".join(view.phase) or "none",
         **view.tracks,

@@ -282,7 +282,7 @@ class Rehearsal:
 
     def _wins(self, step: WinCheck) -> None:
         ending, found = self.position.ending, questions.ending(self.engine, self.position, None, self.history)
-        if ending is None or (ending.winner or "nobody") != step.winner:
+        if ending is None or set(ending.winners) != step.winners:
             raise Problem("The game does not end so.", step.span, _indented(found))
         self._cites(step, found.rules, found)
 

@@ -207,6 +207,7 @@ class Summary(BaseModel):
     turn: str = Field(description="What the log calls the present turn, which may be nothing.")
     actor: str | None = Field(description="A side, `chance`, or null once the game is over.")
     winner: str | None
+    winners: tuple[str, ...] = Field((), description="Every side that has won. If there are several, `winner` is null.")
 
 
 class Saved(BaseModel):

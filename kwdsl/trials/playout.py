@@ -68,7 +68,7 @@ class Playout:
                 outcome = self._play(decisions, limit).outcome
         except Found as found:
             return Played(self.seed, self.setting, self.decisions, "", found.flaw, self.steps)
-        ending = f"{outcome.winner or 'draw'} by rule {outcome.rule.label}" if outcome else ""
+        ending = f"{' and '.join(outcome.winners) or 'draw'} by rule {outcome.rule.label}" if outcome else ""
         return Played(self.seed, self.setting, self.decisions, ending, None, [])
 
     def _play(self, decisions: int | None, limit: int) -> State:

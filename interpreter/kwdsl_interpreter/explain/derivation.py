@@ -17,7 +17,7 @@ from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.instructions import Store
-from kwdsl_interpreter.ir.program import PLACES, Change, Formula, Modifier
+from kwdsl_interpreter.ir.program import PLACES, Change, Formula, Modifier, state_of
 from kwdsl_interpreter.ir.types import PLACE, TRUTH, Env, Form, Type, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Rule
@@ -447,7 +447,7 @@ class Explainer(BaseExplainer):
 
         named = replace(state, subject=x.Const(state.subject.type, state.span, subject) if state.subject else None)
         for (step, before, after), older in self.history.backwards() if self.history and column else ():
-            if hider := self._hider_at(state, before, after):
+            if hider := self._hider_at(state, subject, before, after):
                 return [self.secret(hider), *found[::-1]] if found else []
             if isinstance(step, Store) and held(before) != held(after):
                 then = Explainer(self.engine, self.side, Visibility.of(self.engine.fast, before, self.side), older)
@@ -492,10 +492,11 @@ class Explainer(BaseExplainer):
                         return [self.fact(text, step.rule, facts, role="modifies", line=step.span.line)]
         return []
 
-    def _hider_at(self, state: x.Read, *positions: Position) -> Secret | None:
-        """What hides a state of the game at any of the positions."""
-        name = self.program.attributes[state.attribute].name
-        if state.subject is None and name in self.words.visibility.hideable.get(None, ()):
+    def _hider_at(self, state: x.Read, subject: Value, *positions: Position) -> Secret | None:
+        """What hides a state of the game or of a side at any of the positions."""
+        attribute = self.program.attributes[state.attribute]
+        name = state_of(subject, attribute.name) if attribute.owner == "side" else attribute.name
+        if attribute.owner in ("", "side") and name in self.words.visibility.hideable.get(None, ()):
             for position in positions:
                 if (rule := Visibility.of(self.engine.fast, position, self.side, ()).hider([None], name)) is not None:
                     return Secret(rule)

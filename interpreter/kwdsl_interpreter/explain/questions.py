@@ -134,7 +134,8 @@ def ending(engine: Engine, position: Position, side: str | None, history: Histor
             break
     reason = explainer.fact("By", position.ending.rule, facts, role="modifies")
     summary = f"{found.summary.partition(' by rule')[0]}."
-    return Explanation(question="outcome", verdict="value", summary=summary, value=found.winner, reasons=(reason,))
+    value = list(found.winners) if len(found.winners) > 1 else found.winner
+    return Explanation(question="outcome", verdict="value", summary=summary, value=value, reasons=(reason,))
 
 
 def dead_end(engine: Engine, error: DeadEnd) -> str:

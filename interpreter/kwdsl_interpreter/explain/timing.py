@@ -16,7 +16,7 @@ from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.expressions import Can, Const, Expr, Field, Occupants, Read, free_names
 from kwdsl_interpreter.ir.instructions import Chance, Instead, Jump, Next, Offer
-from kwdsl_interpreter.ir.program import PLACES, Action, Mode, Program
+from kwdsl_interpreter.ir.program import Action, Mode, Program
 from kwdsl_interpreter.ir.types import SIDE, TRUTH, Form, Value
 from kwdsl_interpreter.machine import Machine
 from kwdsl_interpreter.position import Position
@@ -92,7 +92,7 @@ def _read_by(program: Program, action: Action) -> tuple[frozenset[str], tuple[Fi
     """The names of the attributes that an action's legality may turn on, and the fields."""
     parts = list(within(program, Can(TRUTH, program.rules[action.rule].span, action.name, (), None)))
     read = [program.attributes[part.attribute] for part in parts if isinstance(part, Read)]
-    names = {"place" if attribute.column == PLACES else attribute.name for attribute in read}
+    names = {name for attribute in read for name in program.hidden_as(attribute)}
     if any(isinstance(part, Occupants) for part in parts):
         names.add("place")
     fields = {(part.owner, part.key): part for part in parts if isinstance(part, Field)}

@@ -87,11 +87,11 @@ class DependencyAnalysis:
         return self._parts[expr]
 
     def attributes(self, expr: Expr) -> frozenset[str]:
-        """The names of all that an expression can read of a piece or of the game. Where a piece is goes by `place`."""
+        """The names of all that an expression can read of a piece, a side or the game, as `hidden_as` has them."""
         if expr not in self._attributes:
             parts = list(within(self.program, expr))
             read = (self.program.attributes[part.attribute] for part in parts if isinstance(part, x.Read))
-            names = {"place" if one.column == PLACES else one.name for one in read if one.owner != "hex"}
+            names = {name for one in read if one.owner != "hex" for name in self.program.hidden_as(one)}
             if any(isinstance(part, x.Occupants) for part in parts):
                 names.add("place")
             self._attributes[expr] = frozenset(names)

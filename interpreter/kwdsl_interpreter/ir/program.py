@@ -305,6 +305,11 @@ class Occasion:
     scope: tuple[str, ...]
 
 
+def state_of(side: str, name: str) -> str:
+    """The name under which a `Hide` holds one side's state, like a state of the game."""
+    return f"{side}.{name}"
+
+
 def count_of(action: str) -> str:
     """The name under which a `Hide` holds how often an action is taken in secret, like a state of the game."""
     return f"count of {action}"
@@ -410,6 +415,12 @@ class Program:
         ended = {step.occasion for block in self.blocks for step in block.code if isinstance(step, End)}
         handled = (b for b in self.blocks if b.after < len(b.code) and not ended.isdisjoint(b.names))
         return any(not isinstance(block.code[block.after - 1], Jump | End) for block in handled)
+
+    def hidden_as(self, attribute: Attribute) -> tuple[str, ...]:
+        """The names under which a `Hide` can hold an attribute."""
+        if attribute.owner == "side":
+            return tuple(state_of(side, attribute.name) for side in self.sides)
+        return ("place" if attribute.column == PLACES else attribute.name,)
 
     def title_of(self, name: str) -> str:
         """What to call a name in a sentence. An attribute or a field may be given with its owner, as `hex.control`."""

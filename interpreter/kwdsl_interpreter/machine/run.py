@@ -294,7 +294,9 @@ class Machine:
         return self._note(step, position, _onward(after))
 
     def _win(self, step: i.Win, position: Position) -> Position:
-        ending = Ending(self.evaluator.needed(step.side, position, {}) if step.side else None, step.rule)
+        found = self.evaluator.needed(step.side, position, {}) if step.side else ()
+        winners = (found,) if isinstance(found, str) else tuple(side for side in self.program.sides if side in found)
+        ending = Ending(winners[0], step.rule) if len(winners) == 1 else Ending(None, step.rule, winners)
         return self._note(step, position, Position(position.facts, ending=ending))
 
     def _decide(self, decide: i.Decide, position: Position) -> Position | None:

@@ -32,8 +32,8 @@ def _subjects_of(program: Program, formula: Formula) -> tuple[x.Call, frozenset[
     types = {part.type.member.name for part in parts if part.type.member.form is Form.PIECE}
     if "" in types:
         types = {piece.type for piece in program.pieces}
-    reads = (part for part in parts if isinstance(part, x.Read) and part.subject is None)
-    states = (program.attributes[read.attribute].name for read in reads)
+    read = (program.attributes[part.attribute] for part in parts if isinstance(part, x.Read))
+    states = (name for one in read if one.owner in ("", "side") for name in program.hidden_as(one))
     return call, frozenset((*types, *states))
 
 

@@ -108,13 +108,13 @@ class FieldSecrets:
     def _check_sinks(self, depth: int, key: str, pieces: Sequence[int]) -> None:
         for state in self.flows.sinks(self.frames[depth].names, key):
             attribute = self.program.attributes[state.attribute]
-            subjects: Sequence[int | None] = [p for p in pieces if self.program.pieces[p].type == attribute.owner]
+            subjects: Sequence[Value] = [p for p in pieces if self.program.pieces[p].type == attribute.owner]
             if state.subject and not subjects:
                 with suppress(Fault):  # The subject may be a field of a procedure that is not under way.
                     found = self.memory.referee.value(state.subject, self._position_at(depth), {})
-                    subjects = pieces_in(found, state.subject.type)
-            rule = self.visibility.hider(subjects or self.visibility.subjects_of(attribute.owner), attribute.name)
-            if rule is not None:
+                    is_one_side = attribute.owner == "side" and isinstance(found, str)
+                    subjects = [found] if is_one_side else pieces_in(found, state.subject.type)
+            if (rule := self.visibility.state_hider(attribute, subjects)) is not None:
                 raise Secret(rule)
 
     def _position_at(self, depth: int) -> Position:

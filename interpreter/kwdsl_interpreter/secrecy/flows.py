@@ -51,7 +51,11 @@ class Flows:
         self._types: dict[tuple[tuple[str, ...], str], Type | None] = {}
         self._sinks: dict[tuple[tuple[str, ...], str], list[Read]] = {}
         hidden = {(hide.piece_type, name) for hide in program.hides for name in hide.attributes}
-        self._hideable = {key for key, one in program.attributes.items() if (one.owner, one.name) in hidden}
+        self._hideable = {
+            key
+            for key, one in program.attributes.items()
+            if any(("" if one.owner == "side" else one.owner, name) in hidden for name in program.hidden_as(one))
+        }
         self.announced: set[FieldName] = set()
         """The results from tables that say what a side must pay. They are read out, whatever led to them."""
         self.revealed: set[FieldName] = set()
@@ -80,6 +84,11 @@ class Flows:
                 reached += sorted(self._feeds.get(name, set()).difference(reached))
             self._sinks[occasions, key] = [state for name in reached for state in self._states.get(name, ())]
         return self._sinks[occasions, key]
+
+    def is_order(self, action: str) -> bool:
+        """Whether it is a written order: its choices go into a state that may be hidden, and so may its count."""
+        parameters = self.program.actions[action].parameters if action in self.program.uncounted else ()
+        return any(self.sinks((action,), parameter.name) for parameter in parameters)
 
     def _add(self, code: Sequence[i.Instruction], index: int) -> None:
         match step := code[index]:

@@ -124,6 +124,8 @@ class Memory:
             rule = self.visibility.hideable.get(piece, {}).get("place")
             if rule is not None and not self.is_own(depth) and self._stayed_in_sight(piece, depth):
                 return None
+        elif rule is None and flows_of(self.program).is_order(deed):  # Even whether there was one is secret.
+            rule = self._hider_of_deed(deed, is_count=True)
         elif rule is None and (is_count or parameter not in ("", "actor")):
             rule = self._hider_of_deed(deed, is_count=is_count)
         return None if rule is None or self.is_own(depth) else rule
@@ -133,8 +135,7 @@ class Memory:
         for state in flows_of(self.program).sinks((deed,), parameter) if deed in self.program.actions else ():
             attribute = self.program.attributes[state.attribute]
             is_its_own = piece is not None and self.program.pieces[piece].type == attribute.owner
-            subjects = [piece] if is_its_own else self.visibility.subjects_of(attribute.owner)
-            if (rule := self.visibility.hider(subjects, attribute.name)) is not None:
+            if (rule := self.visibility.state_hider(attribute, [piece] if is_its_own else ())) is not None:
                 return rule
         return None
 

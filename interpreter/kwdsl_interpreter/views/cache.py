@@ -231,8 +231,10 @@ class ViewCache:
                     values = (
                         expr.value
                         if isinstance(expr, Const) and expr.type.form is Form.TEXT
-                        else words.shown(evaluator.value(expr, position, env), expr.type)
-                        for expr in look.traits.values()
+                        else (words.token if trait == "facing" else words.shown)(
+                            evaluator.value(expr, position, env), expr.type
+                        )
+                        for trait, expr in look.traits.items()
                     )
                     groups.setdefault(tuple(values), []).append(name)
             except Secret:

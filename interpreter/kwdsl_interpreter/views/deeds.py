@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, LegalAction
+from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt
 from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.engine import Engine, chance_verb
+from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.ir.instructions import Chance
 from kwdsl_interpreter.ir.program import Mode, count_of
 from kwdsl_interpreter.ir.types import Form
 from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.secrecy import SideEvaluator
+from kwdsl_interpreter.secrecy import SideEvaluator, flows_of
 from kwdsl_interpreter.visibility import Visibility
 
 from .log import words_across
@@ -33,6 +34,8 @@ class Deed(NamedTuple):
 def told(engine: Engine, deed: Deed, side: str | None) -> str:
     """Its text; or only its verb if the rest is secret. A path that leaves the side's sight is told only by its end."""
     before, answer, happenings, after = deed
+    if (orders := secret_orders(engine, before, side)) and _is_for_own_offer(deed):
+        return orders
     named = engine.pieces_of(answer) if isinstance(answer, LegalAction) else []
     words = words_across(engine, before, after, side, named)
     if not words.visibility.hideable:
@@ -60,8 +63,34 @@ def told(engine: Engine, deed: Deed, side: str | None) -> str:
     return engine.text(words, before, answer)
 
 
+def secret_orders(engine: Engine, position: Position, side: str | None) -> str:
+    """If another side is deciding on nothing but written orders that `side` may not count, the text for any answer.
+
+    It stands for `done` too, or else the log would tell whether none, some or all of the orders were given.
+    """
+    pending = engine.pending(position) if side and engine.program.uncounted else None
+    if not isinstance(pending, Prompt) or pending.actor == side:
+        return ""
+    actions, visibility = (
+        {offer.action for offer in pending.decide.offers},
+        Visibility.of(engine.fast, position, side, ()),
+    )
+    if not all(flows_of(engine.program).is_order(name) and visibility.hides(None, count_of(name)) for name in actions):
+        return ""
+    verbs = sorted({verb_of(engine.program.actions[name]) for name in actions})
+    return listed(verbs, "or") + IN_SECRET if verbs else ""
+
+
+def _is_for_own_offer(deed: Deed) -> bool:
+    return isinstance(deed.answer, Done) or (isinstance(deed.answer, LegalAction) and not deed.answer.offer.is_free)
+
+
 def runner(engine: Engine, deed: Deed, side: str) -> str:
     """The side in whose run of secret actions this one stands, if `side` may not count them; otherwise ""."""
+    if secret_orders(engine, deed.before, side) and _is_for_own_offer(deed):
+        pending = engine.pending(deed.before)
+        assert isinstance(pending, Prompt)
+        return pending.actor
     if isinstance(deed.answer, LegalAction):
         under_way = [(deed.answer.offer.action, deed.answer.env["actor"])]
     else:  # A secret die is a part of the action that called for it.

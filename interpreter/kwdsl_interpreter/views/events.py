@@ -17,7 +17,7 @@ from kwdsl_interpreter.results import Began, Changed, Ended, Event, Moved, Rolle
 from kwdsl_interpreter.secrecy import Past, SideEvaluator, pieces_in
 from kwdsl_interpreter.visibility import Visibility
 
-from .log import words_across
+from .log import sides_told, words_across
 from .view import phases
 
 
@@ -34,12 +34,16 @@ def changes_of(engine: Engine, words: Words, into: Read, before: Position) -> It
     attribute, now = engine.program.attributes[into.attribute], words.visibility
     assert attribute.column is not None
     old, new = before.facts[attribute.column], now.position.facts[attribute.column]
-    is_concealable = attribute.owner not in ("hex", "side")
+    if attribute.owner == "side":
+        for side, knows_old in sides_told(engine, now, into, before).items():
+            named = (*pieces_in(old[side] if knows_old else None, into.type), *pieces_in(new[side], into.type))
+            if not any(now.hides(piece, "place") for piece in named):
+                yield StateChange(side, old[side], new[side], knows_old)
+        return
+    is_concealable = attribute.owner != "hex"
     then = Visibility.of(engine.fast, before, now.side) if is_concealable else now
     subjects: Sequence[Value] = [None]
-    if attribute.owner == "side":
-        subjects = engine.program.sides
-    elif into.subject:
+    if into.subject:
         changed = frozenset(index for index, value in enumerate(new) if value != old[index])
         subjects = now.ordered(changed, into.subject.type)
     for subject in subjects:
@@ -110,8 +114,8 @@ def _others(engine: Engine, happening: Happening, side: str | None, past: Past) 
     step, before, after = happening
     if isinstance(step, i.Commit) and "phase" in before.top.names:
         yield Began(phase=phases(engine.program, before))
-    elif isinstance(step, i.Win):
-        yield Ended(winner=after.ending.winner if after.ending else None)
+    elif isinstance(step, i.Win) and after.ending:
+        yield Ended(winner=after.ending.winner, winners=after.ending.winners)
     elif isinstance(step, i.Chance):
         words = words_across(engine, before, after, side)
         value = SideEvaluator(engine.fast, words.visibility, past).value(step.into, after, {})

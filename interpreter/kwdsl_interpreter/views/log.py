@@ -7,7 +7,7 @@ from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.ir import instructions as i
-from kwdsl_interpreter.ir.expressions import Field
+from kwdsl_interpreter.ir.expressions import Field, Read
 from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import PLACE, SIDE, Form, Type, Value, set_of
 from kwdsl_interpreter.machine import Happening
@@ -89,8 +89,7 @@ def effect_of(engine: Engine, happening: Happening, side: str | None, past: Past
             frame = next(frame for frame in before.frames() if set(frame.names) & set(step.occasions))
             text = f"the {engine.program.blocks[frame.block].title} is cancelled"
         case i.Win():
-            winner = after.ending.winner if after.ending else None
-            text = f"{engine.open_words.shown(winner, SIDE)} wins" if winner else "the game is drawn"
+            text = engine.open_words.result(after.ending.winners if after.ending else ())
         case i.Chance() | i.Walk() | i.Reveal():  # The action's own text, or the view, shows these.
             return None
         case None | i.Jump() | i.Instead() | i.Next() | i.Open() | i.Commit() | i.End() | i.Abandon():
@@ -121,6 +120,15 @@ def _check_seen(words: Words, type_: Type, *values: Value) -> None:
         words.visibility.check(piece, "place")
 
 
+def sides_told(engine: Engine, now: Visibility, into: Read, before: Position) -> dict[str, bool]:
+    """The sides whose state is seen to take a value in a write, each with whether its old value was seen too."""
+    attribute, then = engine.program.attributes[into.attribute], Visibility.of(engine.fast, before, now.side, ())
+    old, new = before.values_of(attribute), now.position.values_of(attribute)
+    shown = (side for side in engine.program.sides if now.state_hider(attribute, [side]) is None)
+    knows_old = {side: then.state_hider(attribute, [side]) is None for side in shown}
+    return {side: knows for side, knows in knows_old.items() if old[side] != new[side] or not knows}
+
+
 def _stored(engine: Engine, words: Words, step: i.Store, before: Position, after: Position) -> tuple[str, bool]:
     """The text for a stored value, which is empty if there is nothing to tell, and whether it is minor."""
     into = step.into
@@ -140,12 +148,11 @@ def _stored(engine: Engine, words: Words, step: i.Store, before: Position, after
             return "", False
         return f"{name}: {words.shown(old, into.type)} → {words.shown(new, into.type)}", False
     if attribute.owner == "side":
-        _check_seen(words, into.type, *old.values(), *new.values())
-        sides = (side for side in engine.program.kinds["side"] if old[side] != new[side])
-        steps = (
-            f"{words.shown(s, SIDE)} {name}: {words.shown(old[s], into.type)} → {words.shown(new[s], into.type)}"
-            for s in sides
-        )
+        steps = []
+        for side, knows_old in sides_told(engine, words.visibility, into, before).items():
+            _check_seen(words, into.type, old[side] if knows_old else None, new[side])
+            was = f"{words.shown(old[side], into.type)} → " if knows_old else ""
+            steps.append(f"{words.shown(side, SIDE)} {name}: {was}{words.shown(new[side], into.type)}")
         return "; ".join(steps), False
     changed = frozenset(index for index, value in enumerate(new) if value != old[index])
     if attribute.owner != "hex":

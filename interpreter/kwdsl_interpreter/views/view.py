@@ -4,7 +4,7 @@ from math import inf
 
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.ir.program import Program
-from kwdsl_interpreter.ir.types import SIDE, Value
+from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
@@ -23,9 +23,9 @@ def phases(program: Program, position: Position) -> tuple[str, ...]:
 def outcome(engine: Engine, position: Position) -> Outcome | None:
     if position.ending is None:
         return None
-    winner, rule = position.ending.winner, engine.rules[position.ending.rule]
-    result = f"{engine.open_words.shown(winner, SIDE)} wins" if winner else "The game is drawn"
-    return Outcome(winner=winner, rule=rule, summary=f"{result} by rule {rule}")
+    winners, rule = position.ending.winners, engine.rules[position.ending.rule]
+    result = engine.open_words.result(winners) if winners else "The game is drawn"
+    return Outcome(winner=position.ending.winner, winners=winners, rule=rule, summary=f"{result} by rule {rule}")
 
 
 def view(
@@ -105,5 +105,6 @@ def _tracks(program: Program, position: Position, words: Words) -> dict[str, Val
     of_sides = [a for a in program.attributes.values() if a.owner == "side"]
     tracks = {a.name: words.held(position.values_of(a), a.type) for a in shown}
     for side in program.kinds["side"]:
-        tracks |= {f"{side}.{a.name}": words.held(position.values_of(a)[side], a.type) for a in of_sides}
+        shown = (a for a in of_sides if words.visibility.state_hider(a, [side]) is None)
+        tracks |= {f"{side}.{a.name}": words.held(position.values_of(a)[side], a.type) for a in shown}
     return tracks

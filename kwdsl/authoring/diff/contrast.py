@@ -102,11 +102,13 @@ def _places(state: State) -> dict[str, str]:
 def _secrets(state: State) -> dict[str, str]:
     turn = turn_of(state)
     program, hidden = turn.rules.program, turn.words(turn.actor).visibility.hidden
-    return {
-        f"{'The game' if piece is None else program.pieces[piece].name}'s {name}": f" [{program.rules[rule].label}]"
-        for piece, names in hidden.items()
-        for name, rule in names.items()
-    }
+    found = {}
+    for piece, names in hidden.items():
+        for key, rule in names.items():
+            side, _, name = key.rpartition(".")
+            owner = (side or "The game") if piece is None else program.pieces[piece].name
+            found[f"{owner}'s {name}"] = f" [{program.rules[rule].label}]"
+    return found
 
 
 def _legality(old: State, new: State, text: str) -> Difference:

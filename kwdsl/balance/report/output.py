@@ -70,9 +70,9 @@ def _games(job: Job, results: Sequence[Sequence[Result]]) -> Iterator[Row]:
     yield "arm", "game", "result", "winner", "rule", "actions", "turn", "problem"
     for arm, games in zip(job.arms, results, strict=True):
         for one in games:
-            result = one.status if one.status != "finished" else "win" if one.winner else "draw"
+            result = one.status if one.status != "finished" else "win" if one.winners else "draw"
             problem = one.problem.partition("\n")[0]
-            yield arm.name, one.game, result, one.winner, one.rule, one.actions, one.turn, problem
+            yield arm.name, one.game, result, " ".join(one.winners) or None, one.rule, one.actions, one.turn, problem
 
 
 def _rules(summary: Summary) -> Iterator[Row]:

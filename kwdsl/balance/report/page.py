@@ -63,11 +63,11 @@ def _lengths(job: Job, results: Sequence[Sequence[Result]]) -> Iterator[str]:
             yield plots.histogram(series, title)
 
 
-def _endings(summary: Summary) -> dict[tuple[str | None, str], list[int]]:
-    found: dict[tuple[str | None, str], list[int]] = {}
+def _endings(summary: Summary) -> dict[tuple[tuple[str, ...], str], list[int]]:
+    found: dict[tuple[tuple[str, ...], str], list[int]] = {}
     for index, arm in enumerate(summary.arms):
         for ending in arm.endings:
-            found.setdefault((ending.winner, ending.rule), [0] * len(summary.arms))[index] = ending.games
+            found.setdefault((ending.winners, ending.rule), [0] * len(summary.arms))[index] = ending.games
     return found
 
 

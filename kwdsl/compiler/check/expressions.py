@@ -122,11 +122,12 @@ class Checker:
     def truth(self, node: ast.Expression, scope: Scope) -> x.Expr:
         return self.typed(node, scope, t.TRUTH)
 
-    def side(self, node: ast.Expression, scope: Scope, or_word: str) -> x.Expr | None:
-        """A side; or None for the word, such as `nobody`, that may stand in place of one."""
+    def sides(self, node: ast.Expression, scope: Scope, or_word: str) -> x.Expr | None:
+        """A side or a set of sides; or None for the word, such as `nobody`, that may stand in their place."""
         if isinstance(node, ast.NameExpr) and node.name.text == or_word:
             return None
-        return self.typed(node, scope, t.SIDE)
+        expr = self.check(node, scope, t.SIDE)
+        return coerced(expr, t.set_of(t.SIDE) if expr.type.is_collection else t.SIDE, node)
 
     def collection(self, node: ast.Expression, scope: Scope, variable: str = "") -> x.Expr:
         """A set or a list. If the `variable` that ranges over it is named after a type, that helps to read it."""

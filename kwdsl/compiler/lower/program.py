@@ -15,7 +15,7 @@ from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of
 from kwdsl_interpreter.ir.instructions import Offer
-from kwdsl_interpreter.ir.program import Action, Beginning, Formula, Hide, Occasion, Program, Route, count_of
+from kwdsl_interpreter.ir.program import Action, Beginning, Formula, Hide, Occasion, Program, Route
 from kwdsl_interpreter.ir.types import Form, Name, Type
 
 from .actions import Actions
@@ -25,7 +25,7 @@ from .cycles import check_cycles
 from .doctrine import check_doctrine, standing_of
 from .formulas import Formulas
 from .guards import Guards
-from .looks import looks_of
+from .looks import hides_of, looks_of
 from .routes import Routes
 from .wording import Wording, titles_of
 
@@ -135,7 +135,7 @@ class Lowering:
                 if (name := node.name.text) in self.names.actions:
                     parts.actions[name] = self._actions.action(clause.narrowed(node), self.blocks.index[name])
             case ast.HideClause():
-                parts.hides.append(self._hide(clause.narrowed(node)))
+                parts.hides += hides_of(clause.narrowed(node), self.guards)
             case ast.Always():
                 parts.invariants.append(self._invariant(clause.narrowed(node)))
             case ast.Begin():
@@ -163,38 +163,9 @@ class Lowering:
 
     def _piece_scope(self, name: ast.Identifier) -> Scope:
         """A scope in which a type's name stands for one piece of that type."""
-        if name.text in ("hex", "side"):
-            help = (
-                "What is true of a hex or a side is known to all. Keep a secret on a piece, or in a state of the game."
-            )
-            raise Problem(f"A {name.text} is not a piece.", name.span, help)
         if name.text not in self.names.piece_types:
             raise self.names.missing("type of piece", name, self.names.piece_types)
         return Scope(locals_of([Name(name.text, Type(Form.PIECE, name.text))], name.span))
-
-    def _hide(self, clause: Placed[ast.HideClause]) -> Hide:
-        """A piece's `id` can be hidden like an attribute. Its `hex` cannot, since that goes with its `place`."""
-        node = clause.node
-        if node.owner and node.owner.text in self.names.actions and node.owner.text not in self.names.piece_types:
-            return self._hide_count(clause, node.owner)
-        owner, scope = (node.owner.text, self._piece_scope(node.owner)) if node.owner else ("", Scope())
-        known = {attribute.name for attribute in self.names.attributes.values() if attribute.owner == owner} - {"hex"}
-        if owner:
-            known.add("id")
-        for name in node.names:
-            if name.text not in known:
-                raise self.names.missing("attribute" if owner else "state", name, known)
-        named = frozenset(name.text for name in node.names)
-        side = self.checker.side(node.side, scope, or_word="everyone")
-        return Hide(owner, frozenset(known) - named if node.all_but else named, side, self.guards.guard(clause, scope))
-
-    def _hide_count(self, clause: Placed[ast.HideClause], action: ast.Identifier) -> Hide:
-        node = clause.node
-        if node.all_but or [name.text for name in node.names] != ["count"]:
-            help = f"To show a run of secret actions as one, write: hide count of {action.text} from SIDE"
-            raise Problem(f"{action.text} is an action, so only its count can be hidden.", node.names[0].span, help)
-        side = self.checker.side(node.side, Scope(), or_word="everyone")
-        return Hide("", frozenset({count_of(action.text)}), side, self.guards.guard(clause, Scope()))
 
     def _invariant(self, clause: Placed[ast.Always]) -> x.Guard:
         """The guard holds when the invariant is broken."""

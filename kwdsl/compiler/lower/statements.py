@@ -181,7 +181,7 @@ class Code:
                 self.names.check_occasions(node.occasions)
                 self.emit(i.Cancel(rule, span, tuple(name.text for name in node.occasions)))
             case ast.WinStatement():
-                self.emit(i.Win(rule, span, self.checker.side(node.side, scope, or_word="nobody"), context.because))
+                self.emit(i.Win(rule, span, self.checker.sides(node.side, scope, or_word="nobody"), context.because))
             case ast.Otherwise():
                 pass  # It is lowered with the statement before it.
             case _:

@@ -13,6 +13,7 @@ from kwdsl.compiler.lower.program import Lowering
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.expressions import NO_RULE
 from kwdsl_interpreter.ir.program import Program
@@ -162,8 +163,13 @@ class Examples:
                 return [ChoicesCheck(node.span, node.prefix.text, tuple(word.text for word in node.words))]
             case ast.ExpectWin():
                 because = self._cited(node.because)
-                self.checker.side(node.side, Scope(), or_word="nobody")
-                return [WinCheck(node.span, node.side.text, because)]
+                named = self.checker.sides(node.side, Scope(), or_word="nobody")
+                if named is None:
+                    return [WinCheck(node.span, frozenset(), because)]
+                if not isinstance(named, x.Const):
+                    raise Problem("Name the winner, or the winners in braces.", node.side.span)
+                sides = named.value if named.type.is_collection else [named.value]
+                return [WinCheck(node.span, frozenset(sides), because)]
             case ast.ExpectSight():
                 self.checker.typed(node.side, Scope(), t.SIDE)
                 expr = check_question(node.value, self.program, self.names)

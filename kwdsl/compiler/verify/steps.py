@@ -63,8 +63,7 @@ class ChoicesCheck(NamedTuple):
 
 class WinCheck(NamedTuple):
     span: Span
-    winner: str
-    """A side, or `nobody`."""
+    winners: frozenset[str]
     because: Citations
 
 

@@ -74,6 +74,8 @@ class SymbolResolver:
                 return [*self._attributes(owner.text), builtin.identity(owner.text)]
             case ast.Use() | ast.FigureTerm() | ast.NameTerm() | ast.Need():
                 return term_candidates(name, index.of, self._ancestry)
+            case ast.HideClause():
+                return self._of_types_with_attributes(categories, "side")
             case ast.Topic():
                 return topic_candidates(index, parent, name)
             case ast.RemarkLine() if isinstance(holder, ast.Describe):

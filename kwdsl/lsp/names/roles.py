@@ -76,7 +76,7 @@ def categories_for(name: ast.Node, ancestry: Ancestry) -> tuple[Category, ...]:
             return _ANY_OCCASION
         case ast.HideClause() if name is parent.owner:
             is_count = [one.text for one in parent.names] == ["count"]
-            return (Category.PIECE_TYPE, Category.ACTION) if is_count else (Category.PIECE_TYPE,)
+            return Category.PIECE_TYPE, Category.ACTION if is_count else Category.BUILT_IN_TYPE
         case ast.Carry() | ast.Label():
             return (Category.PIECE_TYPE,)
         case ast.Trigger():

@@ -6,7 +6,7 @@ from zlib import crc32
 from pyrsistent import plist, pmap, pset
 
 from kwdsl_interpreter.ir.expressions import FAILURE
-from kwdsl_interpreter.ir.program import PLACES, Program
+from kwdsl_interpreter.ir.program import PLACES, Program, state_of
 from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.position import Entries, Frame, Position
 from kwdsl_interpreter.secrecy import SideEvaluator, flows_of, pieces_in
@@ -66,7 +66,8 @@ class Guess:
         if not first.owner:
             return initial if visibility.hides(None, first.name) else self._renamed(values, first.type)
         if first.owner == "side":
-            return pmap({side: self._renamed(value, first.type) for side, value in values.items()})
+            shown = (side for side in values if visibility.state_hider(first, [side]) is None)
+            return pmap({**initial, **{side: self._renamed(values[side], first.type) for side in shown}})
         guessed = self._renamed_each(values, first.type)
         if first.owner != "hex":
             known = list(guessed)
@@ -116,7 +117,11 @@ class Guess:
                 continue
             guessed = self._column(column, values)
             attribute = next(iter(changing(self.program).get(column, ())), None)
-            if attribute and attribute.name in hideable and attribute.owner not in ("hex", "side"):
+            if attribute and attribute.owner == "side":
+                then = self._veil.hidden_given(frame.start).get(None, ())
+                sides = (side for side in values if state_of(side, attribute.name) in then)
+                guessed = guessed.update({side: self._facts[column][side] for side in sides})
+            elif attribute and attribute.name in hideable and attribute.owner != "hex":
                 now = self._facts[column]
                 hidden = self._hidden_at_start(depth, attribute.name) if guessed != now else ()
                 if attribute.owner:

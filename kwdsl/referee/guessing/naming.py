@@ -12,7 +12,7 @@ from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir.dependencies import within
-from kwdsl_interpreter.ir.program import PLACES
+from kwdsl_interpreter.ir.program import PLACES, state_of
 from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.machine import Change, Start
 from kwdsl_interpreter.position import Position
@@ -42,7 +42,8 @@ def is_guess(turn: Turn, text: str) -> bool:
     except Problem:
         return _figure_named(turn, text) is not None
     hidden = turn.position.veil.hidden if turn.position.veil else {}
-    sets_game = isinstance(change, i.Store) and isinstance(change.into, x.Read) and not change.into.subject
+    into = change.into if isinstance(change, i.Store) else None
+    sets_game = isinstance(into, x.Read) and turn.rules.program.attributes[into.attribute].owner in ("", "side")
     return any(piece in hidden for piece in _named(turn, change)) or (sets_game and None in hidden)
 
 
@@ -109,6 +110,11 @@ def _shown(position: Position, subjects: Iterable[int | None], attribute: str = 
 
 def _with_shown(turn: Turn, read: x.Read) -> Position:
     attribute = turn.rules.program.attributes[read.attribute]
+    if read.subject and attribute.owner == "side":
+        position, sides = turn.position, _value(turn, read.subject)
+        for side in sides if read.subject.type.is_collection else [sides]:
+            position = _shown(position, [None], state_of(side, attribute.name))
+        return position
     subjects = pieces_in(_value(turn, read.subject), read.subject.type) if read.subject else [None]
     return _shown(turn.position, subjects, attribute.name)
 

@@ -110,11 +110,8 @@ def owner_type(attribute: Attribute) -> Type:
 def is_settable(scene: Scene, lead: Assign) -> bool:
     """Not the scenario, nor what is hidden, for which the position has only a stand-in."""
     attribute = lead.attribute
-    if attribute.owner in ("hex", "side"):
-        return True
-    return (attribute.owner, attribute.name) != ("", "scenario") and not scene.words.visibility.hides(
-        lead.subject, attribute.name
-    )
+    is_hidden = scene.words.visibility.state_hider(attribute, [lead.subject]) is not None
+    return (attribute.owner, attribute.name) != ("", "scenario") and not is_hidden
 
 
 def assignment(scene: Scene, position: Position, lead: Assign) -> Change:

@@ -39,6 +39,7 @@ def _summary(game: Game) -> Summary:
         turn=public_turn(state),
         actor=state.actor,
         winner=state.outcome.winner if state.outcome else None,
+        winners=state.outcome.winners if state.outcome else (),
     )
 
 

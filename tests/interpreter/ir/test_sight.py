@@ -17,7 +17,7 @@ def board_of(shape):
 
 @pytest.mark.parametrize("shape", STEPS)
 def test_a_line_crosses_what_a_ruler_laid_on_the_map_does(shape):
-    """Each spot on the line is in the cell with the nearest centre. Two threads, a hair to each side, find the pairs."""
+    """Each spot is in the cell with the nearest centre. Two threads, a hair to each side of the line, find pairs."""
     board = board_of(shape)
     centres = [(x * STEPS[shape][0], y * STEPS[shape][1]) for x, y in board.points]
     start = board.points.index((0, 0))

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import httpx
 import pytest
-from support import ROOT
+from support import ROOT, play
 
 import kwdsl
 from kwdsl.api.rulebook import rules_of
@@ -272,6 +272,77 @@ def test_a_side_cannot_tell_twins_apart(case, seed, write, tmp_path):
             assert first == second, f"{name} at {counts}"
     earlier = twins.moments[0]
     assert replies(one, earlier[0], tmp_path / "one") == replies(two, earlier[1], tmp_path / "two")
+
+
+SEALED = """
+    game "Sealed orders"
+    sides wei, shu, wu
+    rule 1 "Each side bids and writes orders in secret. Then the orders are carried out, and the bids stay secret."
+        board of flat hexes, even columns lower labelled "xxyy" sized 3 by 3
+        piece unit
+            side: side
+            start: hex
+            | id  | side | start |
+            | Cao | wei  | 0101  |
+            | Dun | wei  | 0103  |
+            | Liu | shu  | 0301  |
+            | Sun | wu   | 0303  |
+        state side.bid: number = 0
+        state side.luck: number = 0
+        state unit.order: hex until end of game_turn
+        action bid(n: number in 0 to 3) reads "bid {n}"
+            set actor.bid to n
+            roll die on d6
+            set actor.luck to die
+        action plot(unit, hex in neighbours(unit.hex)) reads "order {unit} to {hex}": set unit.order to hex
+        forbid plot when unit.side is not actor or unit.order is not nothing
+        define top = greatest of side.bid for side in sides
+        define raised(side) = side.bid is more than (side.bid at start of game_turn)
+        define planned = plot happened this game_turn
+        sequence
+            for unit in units: place unit in unit.start
+            for turn in 1 to 2
+                phase "Game Turn"
+                    phase "Plotting"
+                        for side in sides
+                            side must bid
+                            side may plot repeatedly
+                    phase "Execution": for unit in units where unit.order is not nothing: move unit to unit.order
+            (each side where side.bid is top) wins
+    rule 2 "Nobody sees another's bid, luck or orders."
+        hide bid, luck of side from (sides - side)
+        hide order of unit from (sides - unit.side)
+        hide count of plot from everyone
+    describe game: track "{side}: {side.bid}" for side in sides
+    show hex as "High stakes" with badge top when hex is 0202
+"""
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (("bid 0", "roll 1", "done"), ("bid 3", "roll 6", "order Cao to 0102", "done")),
+        (
+            ("bid 1", "roll 2", "order Dun to 0102", "done"),
+            ("bid 2", "roll 2", "order Cao to 0201", "order Dun to 0203"),
+        ),
+    ],
+    ids=["no orders or some", "some or all"],
+)
+def test_a_side_cannot_tell_sealed_bids_and_orders_apart(write, tmp_path, first, second):
+    start = kwdsl.Game.new(kwdsl.load(write("sealed.kw", SEALED)), dice="manual")
+    questions = ["wei.bid", "wei.luck", "top", "raised(wei)", "planned", "wei.bid at start of plotting", "n", "die"]
+    questions += ["Cao.order", "times plot happened this game_turn", "wei.bid is 3"]
+    for later, actions in (((), ["bid 1"]), (("bid 2", "roll 3"), ["order Liu to 0201"])):
+        games = [play(start, *own, *later) for own in (first, second)]
+        one, two = (Moment(g, g.state, len(g.actions), "shu", questions, actions, ["Cao", "0102"]) for g in games)
+        for name, ask in ASKS.items():
+            assert ask(one) == ask(two), name
+    assert replies(one, 2, tmp_path / "one") == replies(two, 2, tmp_path / "two")
+    assert [entry.action for entry in one.game.log("shu")][:3] == ["bid in secret", "roll in secret", "order in secret"]
+    assert {"shu.bid": 2, "shu.luck": 3}.items() <= one.state.view("shu").tracks.items()
+    assert "wei.bid" not in one.state.view("shu").tracks and one.state.why("top", "shu").verdict == "unknown"
+    assert one.state.suppose("set wei.bid to 3", side="shu").why("wei.bid", "shu").value == 3
 
 
 def test_every_shipped_rulebook_with_a_secret_has_twins():

@@ -18,8 +18,8 @@ const FEW = 6;
 const nameOf = (saved) => saved.name.replace(/\.json$/, "");
 
 /** @param {Schema["Summary"]} summary */
-function standing({ actor, winner, titles }) {
-  if (actor === null) return winner === null ? "Ended in a draw" : `${titles[winner]} won`;
+function standing({ actor, winners, titles }) {
+  if (actor === null) return winners.length ? `${winners.map((side) => titles[side]).join(" and ")} won` : "Ended in a draw";
   return Object.hasOwn(titles, actor) ? `${titles[actor]} to act` : "A die or a draw is awaited";
 }
 

@@ -58,7 +58,8 @@ function asked({ scene }, { questions }) {
   );
   const where = h("p.where", view.phase.slice(-2).join(" › "));
   if (decision) return [where, h(scene.mayAct ? "h2" : "h2.others", emphasised(capital(decision.prompt)), " ", chip)];
-  const result = outcome?.winner ? `Victory for ${titleOf(view, outcome.winner)}` : "The game is drawn";
+  const winners = outcome?.winners.map((side) => titleOf(view, side)).join(" and ");
+  const result = winners ? `Victory for ${winners}` : "The game is drawn";
   return [h("p.where", "The game is over"), h("h2", h("b", result)), h("p", outcome?.rule.statement, " ", chip)];
 }
 
