@@ -104,7 +104,7 @@ def test_rules_count_once_for_each_action_in_which_they_apply(simulate, march):
     assert times["1"] is None and times["5 wall"] is None
     assert arm["actions"] == {"mean": 4, "least": 4, "median": 4, "greatest": 4}
     assert arm["turns"]["median"] == 3
-    assert arm["endings"] == [{"winner": "blue", "rule": "2", "games": 2}]
+    assert arm["endings"] == [{"winner": "blue", "winners": ["blue"], "rule": "2", "games": 2}]
 
 
 @pytest.mark.parametrize("attack", ATTACKS)
