@@ -79,10 +79,13 @@ export class Camera {
     ];
   }
 
-  /** @param {Point} point */
-  sees([x, y]) {
-    const [width, height] = this.size;
-    return Math.abs(x - this.x) * this.scale < width / 2 - 30 && Math.abs(y - this.y) * this.scale < height / 2 - 30;
+  /**
+   * @param {Point} point
+   * @param {number} share Of the window, about its middle.
+   */
+  sees([x, y], share) {
+    const [width, height] = this.size.map((length) => (length * share) / 2 - 30);
+    return Math.abs(x - this.x) * this.scale < width && Math.abs(y - this.y) * this.scale < height;
   }
 
   /**
@@ -119,10 +122,14 @@ export class Camera {
     this.#centre(mean(0), mean(1));
   }
 
-  /** @param {Point[]} points Moves only if none is in sight; or if they lie close together, and one is not. */
-  reveal(points) {
+  /**
+   * Moves only if none of these is in sight; or if they lie close together, and one is not.
+   * @param {Point[]} points
+   * @param {number} [share] Less than 1 keeps them clear of the window's edges.
+   */
+  reveal(points, share = 1) {
     if (points.length && this.#isOverview) return this.visit(points);
-    const unseen = points.filter((point) => !this.sees(point));
+    const unseen = points.filter((point) => !this.sees(point, share));
     const isHuddle = points.every((point) => distance(point, points[0]) < 200);
     if (unseen.length && (isHuddle || unseen.length === points.length)) this.visit(points);
   }

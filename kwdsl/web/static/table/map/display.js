@@ -32,6 +32,7 @@ export function wantedPlaces({ scene, menu, draft }) {
 export function showMap(store, board, camera) {
   const { geometry } = board;
   const reveal = (/** @type {(string | null)[]} */ places) => camera.reveal(geometry.points(places));
+  const feature = (/** @type {(string | null)[]} */ places) => camera.reveal(geometry.points(places), 0.8);
   let shown = store.state.scene;
   let hasFront = false;
 
@@ -47,7 +48,7 @@ export function showMap(store, board, camera) {
       if (points.length || scene === shown) camera.visit(points);
       hasFront = points.length > 0;
     }
-    if (isReplaying) reveal(entries.flatMap((entry) => placesOf(scene, entry)));
+    if (isReplaying) feature(entries.flatMap((entry) => placesOf(scene, entry)));
     const isStill = matchMedia("(prefers-reduced-motion)").matches;
     board.show(scene, paths, isStill ? 0 : isReplaying ? Math.max(SLIDE_MS, pace * 0.6) : SLIDE_MS);
     shown = scene;
@@ -81,7 +82,8 @@ export function showMap(store, board, camera) {
     const attackers = battle?.sides.filter((force) => force.attacks).flatMap((force) => force.pieces) ?? [];
     const from = attackers.map((name) => placeOf(scene, name));
     board.fight(battle?.places ?? [], battle?.over ? [] : from);
-    if (battle && !battle.over) reveal(battle.places);
+    // The map must not move under a player who is still picking attackers.
+    if (battle && !battle.over) (planned ? reveal : feature)(battle.places);
   });
 
   store.watch(["scene", "log", "supposedLog", "overlays"], ({ scene, log, supposedLog, overlays }) => {

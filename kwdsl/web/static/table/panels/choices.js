@@ -57,7 +57,9 @@ export function choiceControls({ scene }, choices, steps, { play, geometry }, is
    */
   function plain(same, label) {
     const [choice] = same;
-    const text = [h("span", label, costOf(choice)), choice.complete && choice.odds && oddsSlot(choice)];
+    // A bare number or hex that is a whole answer is given with its verb.
+    const isBare = !last && choice.complete && /^\d+$/.test(label);
+    const text = [h("span", isBare ? capital(spaced(choice.text)) : label, costOf(choice)), choice.complete && choice.odds && oddsSlot(choice)];
     return button(text, pick(same), { "data-choice": choice.text });
   }
 

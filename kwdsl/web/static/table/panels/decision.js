@@ -156,7 +156,7 @@ function starting(state, menu, tools) {
   const kinds = new Set(menu.openers.filter((one) => tools.geometry.has(placeOf(scene, one.word))).map(isPiece));
   const things = [kinds.has(true) && "a framed counter", kinds.has(false) && "a lit hex"].filter(Boolean);
   return [
-    verbs.length > 1 && things.length > 0 && h("p.hint", `Click ${things.join(" or ")}, or choose here.`),
+    (verbs.length > 1 || menu.openers.some((one) => one.kind === "word")) && things.length > 0 && h("p.hint", `Click ${things.join(" or ")}, or choose here.`),
     main,
     luck &&
       h(
