@@ -35,7 +35,7 @@ def test_a_battle_is_told_with_its_roll_and_its_news(skirmish):
 def test_a_battle_that_ends_the_game_is_still_reported(skirmish):
     game = play(manual(skirmish(CLOSE)), "attack Yoke with Able", "roll 5")
     assert told(game, since=1)[-2:] == ["Yoke is routed.", "Red wins."]
-    assert game.log()[-1].events[-1].model_dump() == {"kind": "ended", "winner": "red"}
+    assert game.log()[-1].events[-1].model_dump() == {"kind": "ended", "winner": "red", "winners": ("red",)}
 
 
 def test_a_state_is_told_with_its_old_and_new_values_in_the_phase_where_it_changes(skirmish):
