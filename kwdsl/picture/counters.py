@@ -81,8 +81,8 @@ def counter(view: View, piece: PieceView, face: Face) -> str:
     if angle is not None and piece.place not in (None, *view.boxes):
         # The counter turns, and an arrowhead marks its front. Its print stays upright to be read, and shrinks to fit.
         front = tag("path", d=_FRONT, fill="#ffffff", stroke=INK, stroke_width=1.3, stroke_linejoin="round")
-        body = tag("g", body + front, transform=f"rotate({angle})")
-        printed = tag("g", printed, transform=f"scale({0.8 if angle % 90 else 0.9})")
+        body = tag("g", body + front, transform=f"rotate({angle}) scale(0.88)")
+        printed = tag("g", printed, transform=f"scale({0.76 if angle % 90 else 0.84})")
     return body + printed + "".join(_badges(face.badges))
 
 

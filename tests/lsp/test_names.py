@@ -55,3 +55,29 @@ def test_an_id_in_quotes_and_a_marked_attribute_lead_to_their_declarations(write
     }
     found = [symbol.name for name in ("'9 Pz'", "range") for symbol in SymbolResolver(index).resolve(tokens[name])]
     assert found == ["9 Pz", "range"]
+
+
+def test_the_names_in_a_map_and_in_a_side_s_secret_lead_to_their_declarations(write):
+    text = """
+        game "G"
+        sides red, blue
+        rule 1 "x"
+            kind way: road
+            board of points
+                ground: way = road
+                | hex         | column | row |
+                | York        | 1      | 1   |
+                | King's Lynn | 2      | 1   |
+            extend board
+                ground drawn as "r" where "r" is road
+            state side.bid: number = 0
+            hide bid of side from enemy(side)
+            define far = distance(York, Kings_Lynn) + count of crossed(York, 'King's Lynn')
+        show link as "Road" with stroke thin when from is to
+    """
+    index = SymbolIndex(gather(write("g.kw", text)))
+    used = (one for one in index.tokens() if isinstance(one, ast.Identifier) and not index.declared_at(one))
+    found = {token.text: [symbol.name for symbol in SymbolResolver(index).resolve(token)] for token in used}
+    assert found["Kings_Lynn"] == found["'King's Lynn'"] == ["King's Lynn"]
+    names = ("York", "ground", "road", "bid", "side", "crossed", "link", "thin", "from")
+    assert {name: found[name] for name in names} == {name: [name] for name in names}

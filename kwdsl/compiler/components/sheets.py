@@ -190,4 +190,5 @@ def _named(cell: SheetCell, type_: Type, names: Names) -> Value:
     help = suggestion(text, names.board.places if type_.is_place else known)
     if choices and not help:
         help = f"It must be {listed(choices, 'or')}."
-    raise Problem(f"{cell.text} is not a known {type_}.", cell.span, help)
+    what = names.board.noun if type_.form is Form.HEX else type_
+    raise Problem(f"{cell.text} is not a known {what}.", cell.span, help)

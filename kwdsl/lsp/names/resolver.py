@@ -92,7 +92,7 @@ class SymbolResolver:
                 return self._attributes("hex")
             case ast.LegendEntry() if isinstance(holder, ast.Drawing):
                 drawn = (one for one in self._attributes("hex") if one.name == holder.attribute.text)
-                return [word for attribute in drawn for word in self._words(attribute.type)]
+                return [word for attribute in drawn for word in self._words(self.type_of_symbol(attribute))]
             case ast.LookTrait() if isinstance(holder, ast.Show):
                 return [builtin.look(trait, "show") for trait in trait_words(holder.subject.text)]
             case ast.MapHexes():

@@ -25,6 +25,8 @@ from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.types import Form, Type
 from kwdsl_interpreter.limits import check_deadline
 
+LINK_LIMIT = 5000
+
 _SIGNS = "+-−–"
 _SIGN = re.compile(r"(?<![\w-])([-+−–]) ?(?=\w)")
 
@@ -77,6 +79,8 @@ def _apply(
                 listed_as[pairs[0]] = cell
             source = next((mark for mark in SOURCES if mark in row and row[mark].text), usual)
             for side in dict.fromkeys((min(pair), max(pair)) for pair in pairs):
+                if not names.board.is_grid and side not in sides and len(sides) >= LINK_LIMIT:
+                    raise Problem(f"There may be at most {LINK_LIMIT:,} links.", cell.span)
                 cells.setdefault(side, []).append(cell)
                 had = before[side][0] if side in before else frozenset()
                 sides[side] = _features(cells[side], had, names, report), source
