@@ -119,6 +119,7 @@ def test_opposed_dice_have_no_table_and_give_the_chance_of_winning():
     # The chit's -1, with 2 for tanks and 1 for artillery, against 2 for rough ground.
     quick = game.battle(odds=False)
     assert "+2 against D6 +2" in quick.heading[0].text and quick.odds is None and quick.table is None
+    assert [len(one.causes) for one in quick.modifiers if one.change == "+3"] == [2]
     assert [force.pieces for force in quick.sides][0] == ("NK-3",) and quick.places == ("2644",)
     battle = play(game, "done", "roll 3", "roll 4").battle()
     assert [die.value for die in battle.dice] == [3, 4] and battle.heading == quick.heading

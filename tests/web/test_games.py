@@ -128,6 +128,19 @@ def test_a_whole_stack_is_picked_and_its_tray_stays_open(site, visit):
     assert player.page.locator('.stacks [data-place="1916"] [data-piece]').last.get_attribute("data-piece") == "C-190"
 
 
+def test_a_hex_that_is_not_lit_says_why_when_asked(site, visit):
+    """Ebb & Flow 10.18: a stack that has lost a step can no longer retreat."""
+    seat = site.create("ebb-and-flow", dice="manual").here
+    site.act(seat, "move C-189 to 2115", "move C-187 to 2115", "done", "attack 2116 with C-189, C-187", "roll 1")
+    while (state := site.game(seat).state).actor == "communist":
+        site.act(seat, state.choices("reduce")[0].text)
+    site.act(seat, "reduce CW-29")
+    player = visit(seat)
+    player.click_hex("2117")
+    player.press("Why can't I choose it?")
+    assert "retreat to 2117 is illegal" in player.text("#answer") and player.count("#answer .forbids") > 0
+
+
 def test_a_piece_chosen_from_the_panel_is_brought_into_sight(site, visit):
     player = visit(site.create("fire-and-ice").here, size=(820, 1180))
     counter = player.page.locator('.stacks [data-piece="NK-12"]')

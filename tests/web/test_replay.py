@@ -45,6 +45,15 @@ def test_a_replay_can_be_skipped_and_seen_again(site, small_game, visit):
     assert blue.place_of("Able") != "0302" and "Replaying" in blue.text("#decision")
 
 
+def test_a_bot_answers_and_the_log_tells_its_turn(small_game, visit):
+    player = visit(small_game(players={"blue": "bot"}).here, pace=50)
+    player.press("Log")
+    player.choose("done")
+    expect(player.page.locator("#tracks")).to_contain_text("Turn 2")
+    expect(player.page).to_have_title("● Your move: Skirmish")
+    assert "Yoke" in player.text(".log") and player.count(".trails .other") > 0
+
+
 def test_a_hidden_tab_shows_that_its_turn_has_come(site, small_game, visit):
     seats = small_game(players={"red": "link", "blue": "link"})
     blue = visit(seats.sides["blue"])

@@ -80,6 +80,23 @@ def test_setting_up_and_retreating_are_done_on_the_map(small_game, visit, write)
     assert player.text("#tabs [aria-selected=true]") == "Boxes"
 
 
+def test_a_party_that_cannot_act_by_itself_is_told_the_rule(site, small_game, visit, write):
+    write(
+        "pairs.kw",
+        'variant "Pairs" of "skirmish"\nrule P "Nobody attacks alone."\n    forbid attack when count of force is 1\n',
+    )
+    seat = small_game(variants=["pairs.kw"]).here
+    site.edit(
+        seat, "place Able in 0302", "place Baker in 0202", "place Yoke in 0303", "begin at combat when side is red"
+    )
+    player = visit(seat)
+    player.click_piece("Able")
+    assert "Nobody attacks alone." in player.text(".facts") and player.count("#decision .primary") == 0
+    player.click_piece("Baker")
+    player.confirm()
+    assert player.game.actions[1] == "attack Yoke with Able, Baker"
+
+
 def test_the_play_aids_the_log_and_the_rules(site, visit):
     seat = site.create("ebb-and-flow", options={"open_stacks": True}).here
     site.act(seat, "move C-189 to 2115", "done", "attack 2116 with C-189")

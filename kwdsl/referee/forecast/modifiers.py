@@ -39,13 +39,23 @@ def modifiers_by_hole(
 
 
 def _cause(modifier: Reason) -> tuple[str, ...]:
-    """The first fact that the rulebook words, or that names a piece or place. Failing that, the rule says it best."""
+    """The first fact that the rulebook words, or that names a piece or place. Failing that, the rule says it best.
+
+    If that fact is one term of a sum, the other terms come with it.
+    """
     facts = [one for one in modifier.reasons if one.applied and not one.minor and one.role == "fact"]
-    for fact in facts:
-        begins_another = any(other.text.startswith(f"{fact.text},") for other in facts)
-        if (fact.rule or fact.pieces or fact.hexes) and not begins_another and not _BARE.search(fact.text):
-            return (fact.text,)
-    return ()
+    telling = [
+        fact
+        for fact in facts
+        if (fact.rule or fact.pieces or fact.hexes)
+        and not any(other.text.startswith(f"{fact.text},") for other in facts)
+        and not _BARE.search(fact.text)
+    ]
+    if telling and telling[0].figure and telling[0].rule:
+        return tuple(
+            one.text for one in telling if one.figure and one.line == telling[0].line and one.rule == telling[0].rule
+        )
+    return tuple(one.text for one in telling[:1])
 
 
 def _within(reasons: Iterable[Reason], figure: str) -> Iterator[Modifier]:

@@ -72,6 +72,14 @@ function chances(odds) {
   }
   const meanings = new Map(odds.outcomes.map((one) => [one.text, one.meaning]));
   const plain = odds.heading.length ? [] : odds.outcomes;
+  // Once the dice are cast and nothing is left to them, the lines above have said it all.
+  if (
+    odds.heading.length &&
+    odds.rows.length === 1 &&
+    !odds.rows[0].lines.length &&
+    !meanings.get(odds.rows[0].results[0])
+  )
+    return null;
   const rows = odds.rows.length
     ? odds.rows
     : plain.map(({ text, chance }) => ({ lines: [], chance, dice: "", results: [text] }));

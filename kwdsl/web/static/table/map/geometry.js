@@ -30,7 +30,8 @@ export class Geometry {
     /** The corners of each area, on a map of areas. */
     this.outlines = new Map(Object.entries(layers.outlines));
     /** On a map of points or areas, each two places that are linked, in both orders. */
-    this.links = layers.links && new Set(layers.links.flatMap(([one, other]) => [`${one} ${other}`, `${other} ${one}`]));
+    this.links =
+      layers.links && new Set(layers.links.flatMap(([one, other]) => [`${one} ${other}`, `${other} ${one}`]));
   }
 
   /** @param {string | null | undefined} place */

@@ -59,7 +59,10 @@ export function choiceControls({ scene }, choices, steps, { play, geometry }, is
     const [choice] = same;
     // A bare number or hex that is a whole answer is given with its verb.
     const isBare = !last && choice.complete && /^\d+$/.test(label);
-    const text = [h("span", isBare ? capital(spaced(choice.text)) : label, costOf(choice)), choice.complete && choice.odds && oddsSlot(choice)];
+    const text = [
+      h("span", isBare ? capital(spaced(choice.text)) : label, costOf(choice)),
+      choice.complete && choice.odds && oddsSlot(choice),
+    ];
     return button(text, pick(same), { "data-choice": choice.text });
   }
 
@@ -102,7 +105,7 @@ export function choiceControls({ scene }, choices, steps, { play, geometry }, is
         : "Pick a counter.";
     const counters = groups.map((same) => {
       const counter = counterButton(scene, same[0].word, pick(same), { "data-choice": same[0].text });
-      return same[0].complete && same[0].odds && !last ? h("span.captioned", counter, oddsSlot(same[0])) : counter;
+      return same[0].complete && same[0].odds && !last ? h("span.forecast", counter, oddsSlot(same[0])) : counter;
     });
     if (counters.length <= FEW_PIECES || (!isOnMap && !isBrief))
       return h("div.choices", !isBrief && h("p.hint", hint), counters);

@@ -109,6 +109,19 @@ function leaving({ isLookingBack, isReplaying }, { toPresent }) {
 }
 
 /**
+ * Actions that share a verb and differ in the words after it are told apart, since each has its own help.
+ * @param {Choice} verb
+ * @param {Choice[]} next
+ */
+function actionsOf(verb, next) {
+  if (!next.length || next.some((choice) => choice.kind !== "word")) return [{ verb, next }];
+  return [...Map.groupBy(next, (choice) => choice.action)].map(([action, own]) => ({
+    verb: { ...verb, action },
+    next: own,
+  }));
+}
+
+/**
  * Each action on offer, with its help and its first choices. Those that cost nothing come last, and smaller.
  * @param {State} state
  * @param {Menu} menu
@@ -125,19 +138,19 @@ function starting(state, menu, tools) {
   const isGrave = (/** @type {Choice} */ verb) => Boolean(offerOf(decision, verb)?.grave);
   const main = verbs
     .toSorted((one, other) => Number(isGrave(one)) - Number(isGrave(other)))
-    .map((verb) => {
+    .flatMap((verb) => actionsOf(verb, menu.following.get(verb.text) ?? []))
+    .map(({ verb, next }, _, all) => {
       const help = offerOf(decision, verb)?.help;
       const text = [
         h("b", isGrave(verb) && "⚠ ", titleFor(verb), !verb.complete && "…"),
         verb.complete && oddsSlot(verb),
         help && h("small", help),
       ];
-      const next = menu.following.get(verb.text) ?? [];
       const controls = verb.complete ? [] : choiceControls(state, next, [], tools, verbs.length > 1);
       // Where the choices were too many to list beside the other actions, a button leads to them.
       if (verb.complete || controls.includes(false))
         return h("div.offer", button(text, take(verb), { class: "answer", "data-choice": verb.text }), controls);
-      const isTitled = decision.actor !== "chance" && (verbs.length > 1 || !help?.startsWith(titleFor(verb)));
+      const isTitled = decision.actor !== "chance" && (all.length > 1 || !help?.startsWith(titleFor(verb)));
       return h("div.offer", h("p.help", isTitled && h("b", `${titleFor(verb)}. `), help), controls);
     });
 
@@ -156,7 +169,9 @@ function starting(state, menu, tools) {
   const kinds = new Set(menu.openers.filter((one) => tools.geometry.has(placeOf(scene, one.word))).map(isPiece));
   const things = [kinds.has(true) && "a framed counter", kinds.has(false) && "a lit hex"].filter(Boolean);
   return [
-    (verbs.length > 1 || menu.openers.some((one) => one.kind === "word")) && things.length > 0 && h("p.hint", `Click ${things.join(" or ")}, or choose here.`),
+    (verbs.length > 1 || menu.openers.some((one) => one.kind === "word")) &&
+      things.length > 0 &&
+      h("p.hint", `Click ${things.join(" or ")}, or choose here.`),
     main,
     luck &&
       h(
