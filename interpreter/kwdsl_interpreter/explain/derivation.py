@@ -368,7 +368,8 @@ class Explainer(BaseExplainer):
             self.phrases.name(expr.source, position, env),
             f" where {spaced_words(expr.wording)}" if expr.wording else "",
         )
-        return [self.fact(f"there is {'some' if value else 'no'} {spaced(expr.name)} among {source}{where}")]
+        noun = spaced(expr.name.partition("#")[0])
+        return [self.fact(f"there is {'some' if value else 'no'} {noun} among {source}{where}")]
 
     def _line(self, expr: x.Over, witnesses: list[Env], position: Position, env: Env) -> list[Reason]:
         """Where the hexes tested are those of a line of sight: the one that settles the test, or else all of them."""

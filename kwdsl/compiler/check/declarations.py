@@ -192,7 +192,7 @@ class Declarations:
                 return None
             case ast.DoStatement() | ast.SetStatement() | ast.PlaceStatement() | ast.RevealStatement():
                 return None
-            case ast.DecideStatement() | ast.PayStatement() | ast.NoteStatement():
+            case ast.DecideStatement() | ast.PayStatement() | ast.NoteStatement() | ast.ExchangeStatement():
                 return None
             case ast.EndStatement() | ast.CancelStatement() | ast.WinStatement():
                 return None

@@ -14,6 +14,8 @@ from kwdsl_interpreter.limits import check_deadline
 
 from .coercion import article, coerced, collected
 from .comparisons import Comparisons
+from .compass import Compass
+from .groups import grouped
 from .lookups import TableLookups
 from .names import ACTOR, Names, Scope
 from .past import Past
@@ -31,6 +33,7 @@ _TOTALS = {
     ast.Total.GREATEST: x.Gather.GREATEST,
     ast.Total.SET: x.Gather.SET,
 }
+_GROUPS = "`grouped by` goes in a total, such as `sum of`, or in a test with `any`, `no` or `every`."
 
 
 class Checker:
@@ -43,6 +46,7 @@ class Checker:
         self.names, self.resolver = names, Resolver(names)
         self.past = Past(self, names)
         self.comparisons = Comparisons(self, self.resolver)
+        self._compass = Compass(self, names)
         self._lookups = TableLookups(self, self.resolver)
         self.cans: list[x.Can] = []
         """Each `can`, which is checked again once the actions have been built."""
@@ -94,6 +98,10 @@ class Checker:
                 return x.Op(t.NUMBER, node.span, rounding, (self.typed(node.operand, scope, t.NUMBER),))
             case ast.Between():
                 return self._between(node, scope)
+            case ast.Bearing():
+                return self._compass.bearing(node, scope)
+            case ast.HowFar():
+                return self._compass.how_far(node, scope)
             case ast.ReachesExpr():
                 trip = self.trip(node.route, scope)
                 return x.Reaches(t.TRUTH, node.span, trip, self.typed(node.goal, scope, t.set_of(t.PLACE)))
@@ -196,6 +204,12 @@ class Checker:
         then, otherwise = coerced(then, type_, node.then), coerced(otherwise, type_, node.otherwise)
         return x.If(type_, node.span, self.truth(node.condition, scope), then, otherwise)
 
+    def members(self, binder: ast.Binder, scope: Scope) -> x.Expr:
+        """What a binder ranges over, where it cannot be groups."""
+        if binder.keys:
+            raise Problem("Statements cannot run for each group.", binder.span, _GROUPS)
+        return self._binder(binder, scope)[1]
+
     def _binder(self, binder: ast.Binder, scope: Scope) -> tuple[str, x.Expr, Scope]:
         """The variable's name, what it ranges over, and the scope in which it is bound."""
         name, source = binder.name.text, None
@@ -206,7 +220,12 @@ class Checker:
         if source is None:
             help = f"Write `{name} in` and then a set."
             raise Problem(f"It is not clear what {name} ranges over.", binder.span, help)
-        return name, source, scope.binding({name: x.Local(source.type.member, binder.span, name)})
+        if binder.keys:
+            return grouped(binder, source, scope, self.resolver)
+        # A group is worked out wherever it is named, so no variable may hide one that it is made from.
+        is_hiding = any(name in x.free_names(one) for one in scope.bound.values() if isinstance(one, x.Over))
+        local = f"{name}#{binder.span.key}" if is_hiding else name
+        return local, source, scope.binding({name: x.Local(source.type.member, binder.span, local)})
 
     def _quantified(self, node: ast.Quantified, scope: Scope) -> x.Expr:
         """`no` is the negation of `any`, and `every` says that there is not any that fails."""
@@ -220,6 +239,8 @@ class Checker:
         return found if node.quantifier is ast.Quantifier.ANY else x.Not(t.TRUTH, node.span, found)
 
     def _selection(self, node: ast.Selection, scope: Scope) -> x.Expr:
+        if node.binder.keys:
+            raise Problem("A set cannot hold groups.", node.binder.span, _GROUPS)
         name, source, inner = self._binder(node.binder, scope)
         type_, where = t.set_of(source.type.member), self.truth(node.condition, inner)
         return x.Over(type_, node.span, x.Gather.EACH, name, source, where, None, node.condition.text)

@@ -63,7 +63,7 @@ class Actions:
         self, line: _Lineage, parameters: _Parameters, scope: Scope
     ) -> tuple[tuple[Ban, ...], tuple[Preference, ...]]:
         """An `allow` is checked too, but takes effect only as an exception inside the others' guards."""
-        attached, bans, preferences = self._rules.on(line), [], []
+        attached, bans, preferences = self._rules.on(line), [], list[Preference]()
         rivals, condition = opponents(attached), partial(self._condition, parameters)
         for clause in attached:
             with self.report.catching():
@@ -74,7 +74,7 @@ class Actions:
                 elif isinstance(node, ast.Prefer):
                     inner = self.guards.scope(clause, scope)
                     group = self.checker.check(node.group, inner) if node.group else None
-                    preferences.append(Preference(guard, self._ranking(node.ranking, inner), group))
+                    preferences += (Preference(guard, score, group) for score in self._priorities(node.ranking, inner))
         return tuple(bans), tuple(preferences)
 
     def _advice(
@@ -194,6 +194,13 @@ class Actions:
         used = x.free_names(guard) | x.free_names(amount) | {subject.of}
         stage = len(parameters) if forecasts else _last_of(parameters, used)
         return Score(guard, amount, stage, subject.member, subject.of, tuple(forecasts.items()))
+
+    def _priorities(self, ranking: ast.Ranking, scope: Scope) -> list[x.Expr]:
+        """A score for each priority in turn. Actions that meet one all score alike under those that follow it."""
+        first, span = self._ranking(ranking, scope), ranking.span
+        later = self._priorities(ranking.fallback, scope) if ranking.fallback else []
+        ties = (x.Const(one.type, span, True if one.type == t.TRUTH else 0) for one in later)
+        return [first, *(x.If(one.type, span, first, tie, one) for one, tie in zip(later, ties, strict=True))]
 
     def _ranking(self, ranking: ast.Ranking, scope: Scope) -> x.Expr:
         """What is greatest for the actions that are preferred."""

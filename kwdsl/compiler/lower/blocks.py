@@ -7,7 +7,8 @@ A block runs in this order:
 3. the `before` handlers, any of which may cancel it;
 4. `Commit`, after which it counts as done;
 5. the occasion's own statements, or those of the one `instead of` handler that applies;
-6. the `after` handlers, which is where `end` jumps to.
+6. the `after` handlers, which is where `end` jumps to;
+7. in an action, step or phase, the test of each `whenever`, which also comes before every decision, roll and draw.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ from typing import NamedTuple
 
 from kwdsl.compiler.assemble.clauses import Clause, Placed, block_of
 from kwdsl.compiler.check.declarations import Declarations, heading_of, routine_name
-from kwdsl.compiler.check.names import Scope
+from kwdsl.compiler.check.names import OccasionInfo, Scope, known
 from kwdsl.compiler.diagnostics import Problem
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.errors import Span
@@ -28,9 +29,10 @@ from kwdsl_interpreter.ir.program import Block
 
 from .guards import Attached, Guards
 from .offers import Offers
-from .statements import Code, Context, Reordering
+from .statements import Code, Context, Reordering, StandingTrigger
 
 _SET_UP = "set-up"
+_TESTED_AT_END = frozenset(("action", "step", "phase"))
 _EVENT_SUFFIXES = {ast.TriggerForm.ENTERS: " enters", ast.TriggerForm.CHANGES: " changes"}
 
 
@@ -67,6 +69,7 @@ class Blocks:
         statements = (one for clause in self.assembly.clauses for one in ast.statements_in(block_of(clause.node)))
         cancels = (one for one in statements if isinstance(one, ast.CancelStatement))
         self._cancellable = {name.text for cancel in cancels for name in cancel.occasions}
+        self._standing: list[StandingTrigger] = []
 
     def built(self) -> tuple[Block, ...]:
         """The indices hold only if no fault has left a block unbuilt."""
@@ -75,6 +78,29 @@ class Blocks:
     def _reserve(self) -> int:
         self._blocks.append(None)
         return len(self._blocks) - 1
+
+    def lower_standing_triggers(self) -> None:
+        """Each `whenever` has a block, and is not due while that is open. They come before all that tests them."""
+        found = []
+        for clause in (one for one in self.assembly.of(ast.Handler) if one.node.moment is ast.Moment.WHENEVER):
+            with self.report.catching():
+                guard, index = self.guards.guard(clause, Scope()), self._reserve()
+                name, span = f"whenever {index}", clause.node.span
+                title = f"rule {self.assembly.rules[clause.rule].label}"
+                self.names.occasions[name] = OccasionInfo("event", title, scope=known((name,)))
+                is_idle = x.Not(t.TRUTH, span, x.Within(t.TRUTH, span, name))
+                self._standing.append(StandingTrigger(clause.rule, x.And(t.TRUTH, span, (guard, is_idle)), index))
+                found.append((clause, guard, index, name, title))
+        for clause, guard, index, name, title in found:
+            with self.report.catching():
+                code, node = Code((name,), self, self._standing), clause.node
+                scope = self.guards.scope(clause, Scope())
+                context = Context(clause.rule, scope, name, private=True, because=guard, in_handler=True)
+                if node.subjects:
+                    code.for_each(node.subjects, node.body, context)
+                else:
+                    code.statements(node.body, context)
+                self._blocks[index] = Block((name,), title, clause.rule, (), tuple(code.instructions), code.here)
 
     def lower_routines(self) -> None:
         """An action also answers to the names of those that it is like, and takes the nearest one's statements."""
@@ -159,7 +185,7 @@ class Blocks:
         self, index: int, names: tuple[str, ...], rule: int, span: Span, body: ast.Body, context: Context
     ) -> None:
         """Builds one block. `names` are all that it answers to, with its own first."""
-        code = Code(names, self)
+        code = Code(names, self, self._standing)
         outside = replace(context, scope=Scope(occasions=context.scope.occasions), private=True, in_handler=True)
         handlers = self._handlers(names)
         skips = [one for one in self.assembly.of(ast.Skip) if any(name.text in names for name in one.node.targets)]
@@ -193,6 +219,8 @@ class Blocks:
         code.aim(*joins)
         after = code.here
         self._inline(code, at(ast.Moment.AFTER), rivals, outside, may_cancel=False)
+        if not _TESTED_AT_END.isdisjoint(names):
+            code.test_standing_triggers()
         code.aim(*exits)
         info = self.names.occasions[names[0]]
         self._blocks[index] = Block(names, info.title, rule, info.parameters(), tuple(code.instructions), after)

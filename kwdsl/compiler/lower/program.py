@@ -73,6 +73,7 @@ class Lowering:
         looks = looks_of(assembly, self.guards, report)
         standing = standing_of(assembly, self.guards, report)
         check_doctrine(assembly, report)
+        self.blocks.lower_standing_triggers()
         self.blocks.lower_routines()
         self.blocks.lower_events()
         remarks = Wording(self.guards, self.blocks.variables, report).remarks(base_wording=base_wording)

@@ -85,6 +85,10 @@ def _relation(span: Span, text: str, keyword: ast.Keyword) -> ast.Relation:
     return ast.Relation(keyword.text.removesuffix(" a").removesuffix(" an"))
 
 
+def _whenever(span: Span, text: str, test: ast.Expression, body: ast.Body) -> ast.Handler:
+    return ast.Handler(span, text, ast.Moment.WHENEVER, (), ast.Condition(test.span, test.text, False, test), (), body)
+
+
 _TOKENS: dict[str, _Builder] = {
     "NAME": ast.Identifier,
     "QUOTED_ID": ast.Identifier,
@@ -206,6 +210,7 @@ _ATTACHMENTS: dict[str, _Builder] = {
     "at_most": _tagged(ast.ValueChange, Change.AT_MOST),
     "at_least": _tagged(ast.ValueChange, Change.AT_LEAST),
     "handler": _optional_list(ast.Handler, 3),
+    "whenever": _whenever,
     "moment": _one_of(ast.Moment),
     "triggers": _all,
     "trigger": _tagged(ast.Trigger, ast.TriggerForm.NAMED),
@@ -271,6 +276,7 @@ _STATEMENTS: dict[str, _Builder] = {
     "load": _tagged(ast.PlaceStatement, ast.Placing.PLACE_ON),
     "move": _tagged(ast.PlaceStatement, ast.Placing.MOVE_TO),
     "walk": _tagged(ast.PlaceStatement, ast.Placing.MOVE_ALONG),
+    "exchange": _optional_list(ast.ExchangeStatement, 2),
     "reveal": ast.RevealStatement,
     "recall": ast.NoteStatement,
     "several": _listed(ast.PieceList),
@@ -309,13 +315,18 @@ _EXPRESSIONS: dict[str, _Builder] = {
     "every": _tagged(ast.Quantified, ast.Quantifier.EVERY),
     "each": ast.Selection,
     "gather": ast.Aggregate,
-    "binder": ast.Binder,
+    "binder": lambda span, text, name, source, keys: ast.Binder(span, text, name, source, keys or ()),
+    "grouping": _all,
     "total": _one_of(ast.Total),
     "earlier": ast.AtStart,
     "throughout": ast.ThroughoutExpr,
     "compare": ast.Comparison,
     "relation": _relation,
     "between": ast.Between,
+    "lies": ast.Bearing,
+    "bearing": lambda span, text, keyword: ast.CompassPoint(keyword.text.split()[1]),
+    "how_far": ast.HowFar,
+    "extent": lambda span, text, keyword: ast.CompassPoint(keyword.text.split()[-1]),
     "reaches": ast.ReachesExpr,
     "did": _tagged(ast.Did, False),
     "failed": _tagged(ast.Did, True),

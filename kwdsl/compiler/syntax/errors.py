@@ -37,6 +37,11 @@ _MISTAKEN_LINES = {
     r"(.*: *)?(add|subtract) [\w.]+ (to|from) \S+$": "To change a state in play, write as in: set score to score - 2",
     r"set \w+\[": "To change cells, write `extend table NAME`, with their rows and columns below it.",
     r'[^"|#]*\d:\d': 'Write a column in quotes, as "3:1", and a number as 3/1.',
+    r".*\bis not (north|south|east|west) of\b": "Put the `not` first, as in: not hex is north of 0304",
+    r".*\b(north|south)-?(east|west) of\b": "Test each in turn, as in: hex is north of 0304 and hex is east of 0304",
+    r"(.* )?failing that\b": "Write `prefer A when C failing that when D`. Only the last may use `with`.",
+    r"whenever \S+ (enters|changes)\b": "`whenever` takes a condition. For something that happens, write `after`.",
+    r"(.*: *)?exchange \S+ with\b": "Write `exchange OLD for NEW`.",
     r"expect \S+ can see": "Write `sees`.",
     r".*\b[A-Z]\w* (Phase|Turn|Step)\b[^\"]*$": "A phase goes by its title in lower case, as in combat_phase.",
 }

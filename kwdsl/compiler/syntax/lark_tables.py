@@ -21,6 +21,7 @@ _CACHE_KEY = f"lark {lark.__version__}"
 _FOLLOWED_BY = {
     "describe": r"(?=[ \t]+(?!wins\b)[\w.-]+[ \t]*[,:#\n])",
     **dict.fromkeys(("mechanic", "given", "needs"), r"(?=[ \t]+(?!(?:may|must|wins)(?![\w-]))[^\W\d])"),
+    **dict.fromkeys(("whenever", "exchange"), r"(?=[ \t]+(?!(?:may|must|wins)(?![\w-]))[\w({'‘])"),
 }
 """A word that was a name in an earlier release is a keyword only before what no name could be followed by."""
 

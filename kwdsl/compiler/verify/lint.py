@@ -225,5 +225,7 @@ def _leaves_block(statement: ast.Statement) -> bool:
             return False
         case ast.SetStatement() | ast.PlaceStatement() | ast.RevealStatement() | ast.NoteStatement():
             return False
+        case ast.ExchangeStatement():
+            return False
         case _:
             assert_never(statement)

@@ -68,6 +68,10 @@ class SymbolResolver:
             case ast.Dot():
                 type_ = self.type_of(parent.subject)
                 return self._attributes(type_) if type_ else index.of(Category.ATTRIBUTE)
+            case ast.Binder() if name in parent.keys:
+                return [*index.of(Category.DEFINITION, Category.VALUE), *self._attributes(self._declared_type(parent))]
+            case ast.ExchangeStatement():
+                return self._attributes(self.type_of(parent.old))
             case ast.HideClause(owner=owner) if name in parent.names:
                 if owner is None:
                     return index.of(Category.STATE)
@@ -242,6 +246,8 @@ class SymbolResolver:
                 return types[position] if position < len(types) else ""
             case ast.PlaceStatement(placing=ast.Placing.PLACE_IN | ast.Placing.MOVE_TO) | ast.Link():
                 return "hex"
+            case ast.Bearing() | ast.HowFar():
+                return "hex"
             case ast.ReachesExpr() | ast.SurveyExpr() if expression is holder.goal:
                 return "hex"
         return ""
@@ -307,7 +313,7 @@ class SymbolResolver:
                 return self.type_of(part)
             case ast.AtStart(operand=part) | ast.RangeExpr(low=part) | ast.Aggregate(body=part):
                 return self.type_of(part)
-            case ast.Arithmetic() | ast.Prefixed() | ast.Rounded():
+            case ast.Arithmetic() | ast.Prefixed() | ast.Rounded() | ast.HowFar():
                 return "number"
             case ast.Happened():
                 return "number" if expression.is_count else "truth"
@@ -315,7 +321,7 @@ class SymbolResolver:
                 return "" if expression.value is None else "truth"
             case ast.TextLiteral() | ast.ColumnExpr():
                 return ""
-            case ast.Logical() | ast.Negation() | ast.Quantified() | ast.Comparison() | ast.Between():
+            case ast.Logical() | ast.Negation() | ast.Quantified() | ast.Comparison() | ast.Between() | ast.Bearing():
                 return "truth"
             case ast.ReachesExpr() | ast.CanExpr() | ast.WithinExpr() | ast.ThroughoutExpr() | ast.Did():
                 return "truth"

@@ -111,6 +111,7 @@ class _ScopeSearch:
             case ast.ModifierClause():
                 yield from self._inside([clause.change.target.text], Category.VALUE)
             case ast.Handler():
+                yield from self._declared(clause.subjects.binder.name) if clause.subjects else ()
                 yield from index.owned_by(owner_name(clause))
                 for trigger in clause.triggers:
                     if trigger.form is ast.TriggerForm.ENTERS:

@@ -8,7 +8,7 @@ from kwdsl_interpreter.ir.program import Change
 
 from .base import ClauseBase, Identifier, Keyword, Node, Number, String, node
 from .declarations import Declaration, Extension, Provenance
-from .expressions import Condition, Expression, Invocation
+from .expressions import Condition, Expression, Invocation, Quantified, Quantifier
 from .mechanics import Given, Needs, Use
 from .statements import Body
 from .wording import Describe
@@ -24,6 +24,7 @@ class Moment(Enum):
     BEFORE = "before"
     AFTER = "after"
     INSTEAD = "instead of"
+    WHENEVER = "whenever"
 
 
 class TriggerForm(Enum):
@@ -81,10 +82,11 @@ class Stop(ClauseBase):
 
 @node
 class Ranking(Node):
-    """`when …`, `with greatest …` or `with least …`"""
+    """`when …`, `with greatest …` or `with least …`. Only the first can fail, and have a `failing that`."""
 
     ordering: Ordering
     value: Expression
+    fallback: Ranking | None = None
 
 
 @node
@@ -152,7 +154,7 @@ class Trigger(Node):
 
 @node
 class Handler(ClauseBase):
-    """`after attack or move when …` and its block"""
+    """`after attack or move when …` and its block; or `whenever …`, which has a condition and no triggers"""
 
     keyword = "handler"
     moment: Moment
@@ -160,6 +162,12 @@ class Handler(ClauseBase):
     condition: Condition | None
     despite: tuple[Reference, ...]
     body: Body
+
+    @property
+    def subjects(self) -> Quantified | None:
+        """The `any …` of a `whenever any …`, whose statements run for each member that it finds."""
+        test = self.condition.test if self.condition and self.moment is Moment.WHENEVER else None
+        return test if isinstance(test, Quantified) and test.quantifier is Quantifier.ANY else None
 
 
 @node

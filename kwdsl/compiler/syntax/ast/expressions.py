@@ -52,6 +52,13 @@ class Prefix(Enum):
     EXPECTED = "expected"
 
 
+class CompassPoint(Enum):
+    NORTH = "north"
+    SOUTH = "south"
+    EAST = "east"
+    WEST = "west"
+
+
 @node
 class NameExpr(Node):
     """`turn`"""
@@ -154,10 +161,14 @@ class Conditional(Node):
 
 @node
 class Binder(Node):
-    """`unit in attackers`. Without a source, the name is that of a type, and ranges over all its values."""
+    """`unit in attackers`. Without a source, the name is that of a type, and ranges over all its values.
+
+    With `keys`, as in `pool in attackers grouped by hex`, it ranges over sets of members that agree in all of those.
+    """
 
     name: Identifier
     source: Expression | None
+    keys: tuple[Identifier, ...]
 
 
 @node
@@ -203,6 +214,23 @@ class Between(Node):
     feature: Expression
     one: Expression
     other: Expression
+
+
+@node
+class Bearing(Node):
+    """`hex is north of other`"""
+
+    subject: Expression
+    point: CompassPoint
+    landmark: Expression
+
+
+@node
+class HowFar(Node):
+    """`how far north hex`"""
+
+    point: CompassPoint
+    subject: Expression
 
 
 @node
@@ -329,6 +357,8 @@ Expression = (
     | Aggregate
     | Comparison
     | Between
+    | Bearing
+    | HowFar
     | Arithmetic
     | Prefixed
     | Rounded

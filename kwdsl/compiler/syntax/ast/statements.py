@@ -183,6 +183,15 @@ class PlaceStatement(Node):
 
 
 @node
+class ExchangeStatement(Node):
+    """`exchange division for brigades keeping fatigue, orders`"""
+
+    old: Expression
+    new: Expression
+    kept: tuple[Identifier, ...]
+
+
+@node
 class RevealStatement(Node):
     """`reveal defenders until end of attack`"""
 
@@ -211,6 +220,7 @@ Statement = (
     | EndStatement
     | CancelStatement
     | WinStatement
+    | ExchangeStatement
 )
 Body = tuple[Statement, ...]
 
@@ -224,7 +234,7 @@ def body_of(statement: Statement) -> Body:
             return ()
         case DecideStatement() | PayStatement() | RollStatement() | DrawStatement():
             return ()
-        case EndStatement() | CancelStatement() | WinStatement() | NoteStatement():
+        case EndStatement() | CancelStatement() | WinStatement() | NoteStatement() | ExchangeStatement():
             return ()
         case _:
             assert_never(statement)

@@ -1,4 +1,4 @@
-"""Lowers statements to instructions."""
+"""The instructions of one block, and what each statement adds to them."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from kwdsl.compiler.check.names import Scope
 from kwdsl.compiler.check.notes import noted
 from kwdsl.compiler.check.resolve import OWED
 from kwdsl.compiler.diagnostics import Problem, Report
+from kwdsl.compiler.lower.offers import Offers
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir import expressions as x
@@ -23,7 +24,7 @@ from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import CARRIER
 from kwdsl_interpreter.ir.types import Form, Type
 
-from .offers import Offers
+from .exchanges import Exchange
 
 DICE_LIMIT, FACES_LIMIT = 20, 1000
 
@@ -52,6 +53,14 @@ class Reordering(NamedTuple):
     guard: x.Guard
 
 
+class StandingTrigger(NamedTuple):
+    """A `whenever`: `block` is opened if `is_due` holds."""
+
+    rule: int
+    is_due: x.Expr
+    block: int
+
+
 class Surroundings(Protocol):
     """What the rest of the rulebook has to say about the statements of a block."""
 
@@ -68,8 +77,8 @@ class Surroundings(Protocol):
 class Code:
     """The instructions of one block, as they are written. A jump is emitted first, and given its target by `aim`."""
 
-    def __init__(self, names: tuple[str, ...], around: Surroundings) -> None:
-        self.block_names, self.around = names, around
+    def __init__(self, names: tuple[str, ...], around: Surroundings, standing: Sequence[StandingTrigger] = ()) -> None:
+        self.block_names, self.around, self._standing = names, around, standing
         self.checker, self.names = around.checker, around.checker.names
         self.instructions: list[i.Instruction] = []
         self._privates = 0
@@ -95,6 +104,17 @@ class Code:
         jump = self.emit(i.Jump(rule, condition.span, 0, condition))
         yield
         self.aim(jump)
+
+    def test_standing_triggers(self) -> None:
+        for rule, is_due, block in self._standing:
+            with self.only_if(is_due, rule):
+                self.emit(i.Open(rule, is_due.span, block, ()))
+
+    def for_each(self, found: ast.Quantified, body: ast.Body, context: Context) -> None:
+        """Runs the statements for each member that makes an `any` true when its turn comes."""
+        items = self.checker.members(found.binder, context.scope)
+        variable, context = self._variable(found.binder.name, items.type.member, context)
+        self._loop(variable, coerced(items, t.list_of(items.type.member), found), found, body, context)
 
     def statements(self, body: Sequence[ast.Statement], context: Context) -> None:
         """A statement that a `put` may move is emitted in both places, with a flag that says which of them runs."""
@@ -142,10 +162,12 @@ class Code:
             case ast.RollStatement():
                 dice, faces, lowest = _dice(node)
                 field, context = self._variable(node.variable, t.NUMBER, context)
+                self.test_standing_triggers()
                 self.emit(i.Chance(rule, span, field, dice, faces, lowest))
             case ast.DrawStatement():
                 pool = self.checker.collection(node.pool, scope)
                 field, context = self._variable(node.variable, pool.type.member, context)
+                self.test_standing_triggers()
                 self.emit(i.Chance(rule, span, field, pool=pool))
             case ast.SetStatement():
                 into = self._target(node.target, scope)
@@ -153,6 +175,8 @@ class Code:
                 self.emit(i.Store(rule, span, into, value, because=context.because))
             case ast.PlaceStatement():
                 self.emit(self._placement(node, context))
+            case ast.ExchangeStatement():
+                self._exchange(node, context)
             case ast.DoStatement():
                 name, block = node.call.name, self.around.procedure(node.call.name)
                 wanted = self.names.occasions[name.text].parameters()
@@ -166,8 +190,10 @@ class Code:
             case ast.RepeatLoop():
                 self._repeat(node, context)
             case ast.DecideStatement():
+                self.test_standing_triggers()
                 self._ask(self._decision(node, context), otherwise, context)
             case ast.PayStatement():
+                self.test_standing_triggers()
                 self._ask(self._payment(node, context), otherwise, context)
             case ast.RevealStatement():
                 self.names.occasion(node.until)
@@ -214,7 +240,7 @@ class Code:
 
     def _for(self, node: ast.ForLoop, context: Context) -> None:
         """The items are listed once, before the first turn. A variable that names a state counts in that state."""
-        name, rule, span = node.variable, context.rule, node.span
+        name = node.variable
         items = self.checker.collection(node.items, context.scope, name.text)
         member = items.type.member
         items = coerced(items, t.list_of(member), node.items)
@@ -224,12 +250,23 @@ class Code:
             coerced(x.Local(member, name.span, ""), variable.type, node.items)
         else:
             variable, context = self._variable(name, member, context)
+        self._loop(variable, items, node, node.body, context)
+
+    def _loop(
+        self,
+        variable: x.Field | x.Read,
+        items: x.Expr,
+        node: ast.ForLoop | ast.Quantified,
+        body: ast.Body,
+        context: Context,
+    ) -> None:
+        rule, span = context.rule, node.span
         rest = self._private(items.type, span)
         self.emit(i.Store(rule, span, rest, items, quiet=True))
         top = self.emit(i.Next(rule, span, variable, rest, 0))
         if node.condition:
             self.emit(i.Jump(rule, span, top, self.checker.truth(node.condition, context.scope)))
-        self.statements(node.body, context)
+        self.statements(body, context)
         self.emit(i.Jump(rule, span, top))
         self.aim(top)
 
@@ -309,6 +346,24 @@ class Code:
             pairs = [tuple(sets[index : index + 2]) for index in range(0, len(sets), 2)]
             sets = [x.Op(two[0].type, pieces.span, Builtin.UNION, two) if len(two) == 2 else two[0] for two in pairs]
         return sets[0]
+
+    def _exchange(self, node: ast.ExchangeStatement, context: Context) -> None:
+        def fixed(value: x.Expr) -> x.Expr:
+            field = self._private(value.type, node.span)
+            self.emit(i.Store(context.rule, node.span, field, value, quiet=True))
+            return field
+
+        lists = (ast.PieceList(one.span, one.text, (one,)) for one in (node.old, node.new))
+        old, new = (fixed(self._pieces(one, context.scope)) for one in lists)
+        exchange = Exchange(node, context.rule, self.checker.resolver, old, new)
+        origin, carrier = fixed(exchange.origin), fixed(exchange.carrier) if exchange.carrier else None
+        for store in exchange.kept_states():
+            self.emit(replace(store, because=context.because))
+        self.emit(exchange.arrival())
+        for condition, placement in exchange.loadings(carrier):
+            with self.only_if(condition, context.rule):
+                self.emit(placement)
+        self.emit(exchange.departure(origin))
 
     def _placement(self, node: ast.PlaceStatement, context: Context) -> i.Instruction:
         rule, scope = context.rule, context.scope
