@@ -130,7 +130,7 @@ export async function showTable(seat, opensAnalysis) {
   showFight($("battle"), store, questions);
   showStory($("story"), store, { link, session, replay, questions });
   showTray($("tray"), store, { pick: click, card, isHigh: (place) => isBefore(place, 1) });
-  showInspector($("inspector"), store, snapshot.view);
+  showInspector($("inspector"), store, snapshot.view, (place) => geometry.label(place));
   const isOnLeft = (/** @type {string | null} */ place) => isBefore(place, 0);
   showAnswer($("answer"), {
     store,

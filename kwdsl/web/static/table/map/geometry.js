@@ -1,5 +1,7 @@
 // Where each hex lies on the drawing of the map.
 
+import { spaced } from "../../dom.js";
+
 /** @import { Schema } from "../../api.js" */
 /** @typedef {[number, number]} Point */
 
@@ -23,6 +25,9 @@ export class Geometry {
   constructor(layers, view) {
     /** The name of each hex that has one, such as a town. */
     this.names = new Map(view.hexes.map(({ name, attributes }) => [name, String(attributes.name ?? "")]));
+    /** What a place on this map is called. */
+    this.noun = layers.links ? "place" : "hex";
+    this.titles = view.titles;
     this.bounds = layers.bounds;
     this.corners = layers.corners;
     /** @type {Map<string, Point>} */
@@ -37,6 +42,28 @@ export class Geometry {
   /** @param {string | null | undefined} place */
   has(place) {
     return this.centres.has(place ?? "");
+  }
+
+  /** @param {string} place Its number or title, and its name if it has one too. */
+  label(place) {
+    const title = Object.hasOwn(this.titles, place) ? this.titles[place] : spaced(place);
+    return [...new Set([title, this.names.get(place)])].filter(Boolean).join(" ");
+  }
+
+  /**
+   * The place that lies nearest in a direction, for a map whose places are not evenly spaced.
+   * @param {Point} from
+   * @param {number[]} direction
+   */
+  towards(from, [across, down]) {
+    const ahead = [...this.centres].map(([name, [x, y]]) => {
+      const [along, aside] = [
+        (x - from[0]) * across + (y - from[1]) * down,
+        (x - from[0]) * down - (y - from[1]) * across,
+      ];
+      return { name, along, cost: along + 2 * Math.abs(aside) };
+    });
+    return ahead.filter(({ along }) => along > 0).toSorted((one, other) => one.cost - other.cost)[0]?.name;
   }
 
   /** @param {(string | null | undefined)[]} places Those that are not on the map are left out. */

@@ -36,6 +36,7 @@ export function listenToMap(store, camera, geometry, { click, inspect }) {
   /** @param {number[]} arrow */
   function step([across, down]) {
     const [x, y] = geometry.points([store.state.cursor])[0] ?? [camera.x, camera.y];
+    if (geometry.links) return goTo(geometry.towards([x, y], [across, down]));
     // Across the grain two hexes are equally near, and taking each in turn keeps the cursor on its line.
     sway = -sway;
     goTo(geometry.nearest([x + HEX_WIDTH * across + sway * down ** 2, y + HEX_WIDTH * down + sway * across ** 2], 200));

@@ -94,7 +94,8 @@ function card({ scene }, { subject = "", action, at }, explanation, tools) {
     ),
     h(
       "p.row.minor",
-      place !== subject && button(`Card of ${tools.geometry.has(place) ? `hex ${place}` : "its box"}`, open(place)),
+      place !== subject &&
+        button(`Card of ${tools.geometry.has(place) ? tools.geometry.label(place) : "its box"}`, open(place)),
       mayAsk && !action && button("Why can't I choose it?", whyNot),
     ),
     tools.geometry.has(place) &&

@@ -118,18 +118,20 @@ export function choiceControls({ scene }, choices, steps, { play, geometry }, is
     const boxes = groups
       .filter((same) => !hexes.includes(same))
       .map((same) => plain(same, heading(view, same[0].word)));
-    const named = (/** @type {Choice} */ { word }) => [word, geometry.names.get(word)].filter(Boolean).join(" ");
+    const named = (/** @type {Choice} */ { word }) => geometry.label(word);
     if (isBrief && hexes.length > FEW_PLACES) return boxes.length > 0 && h("div.choices", boxes);
     const [{ kind, odds, complete }] = groups[0];
     const hint = !hexes.length
       ? "Choose a box."
       : kind === "path"
-        ? "Click a lit hex. Its number is the cost."
+        ? `Click a lit ${geometry.noun}. Its number is the cost.`
         : odds && !complete && !last && steps
           ? "Click a target, or the units that are to attack."
-          : "Click a lit hex.";
+          : `Click a lit ${geometry.noun}.`;
     const chooser =
-      hexes.length > FEW_PLACES ? list(hexes, named, "Hex") : hexes.map((same) => plain(same, named(same[0])));
+      hexes.length > FEW_PLACES
+        ? list(hexes, named, capital(geometry.noun))
+        : hexes.map((same) => plain(same, named(same[0])));
     return h("div.choices", !isBrief && h("p.hint", hint), chooser, boxes);
   }
 

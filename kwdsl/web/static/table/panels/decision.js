@@ -167,7 +167,9 @@ function starting(state, menu, tools) {
     );
   const luck = decision.actor === "chance" && !scene.supposed && decision.forms[0].split(" ")[0];
   const kinds = new Set(menu.openers.filter((one) => tools.geometry.has(placeOf(scene, one.word))).map(isPiece));
-  const things = [kinds.has(true) && "a framed counter", kinds.has(false) && "a lit hex"].filter(Boolean);
+  const things = [kinds.has(true) && "a framed counter", kinds.has(false) && `a lit ${tools.geometry.noun}`].filter(
+    Boolean,
+  );
   return [
     (verbs.length > 1 || menu.openers.some((one) => one.kind === "word")) &&
       things.length > 0 &&

@@ -93,7 +93,7 @@ export function showBanner(element, store, { link, session }) {
         h("pre", faults.join("\n")),
       ],
       halted && [h("p", "The bot cannot move."), h("pre", halted)],
-      carried && h("p", `Click the hex where ${carried} goes.`),
+      carried && h("p", `Click where ${carried} goes.`),
       scene.snapshot.warnings.map((text) => h("p", "⚠ ", coded(text))),
     );
   });

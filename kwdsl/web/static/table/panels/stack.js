@@ -49,8 +49,9 @@ export function showTray(element, store, { pick, card, isHigh }) {
  * @param {HTMLElement} element
  * @param {Store} store
  * @param {Schema["View"]} map A view with its hexes.
+ * @param {(place: string) => string} label
  */
-export function showInspector(element, store, map) {
+export function showInspector(element, store, map, label) {
   const hexes = new Map(map.hexes.map((hex) => [hex.name, hex.attributes]));
   const isTold = (/** @type {[string, unknown]} */ [key, value]) =>
     !["name", "row", "column"].includes(key) && !map.states.includes(`hex.${key}`) && value && String(value) !== "";
@@ -64,7 +65,7 @@ export function showInspector(element, store, map) {
       );
     fill(
       element,
-      h("p", h("b", `${cursor} ${attributes.name ?? ""}`), " ", words.join(" · ")),
+      h("p", h("b", label(cursor)), " ", words.join(" · ")),
       scene.stacks.get(cursor)?.map((name) => h("p.note", pieceText(scene, name))),
     );
   });
