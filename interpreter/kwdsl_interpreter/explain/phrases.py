@@ -106,6 +106,10 @@ class Phrases:
                 return f"{of(expr.source)} with {self.shown(carrier, position, env)}"
             case x.Op(builtin=Builtin.PART, args=(x.Const(name=part), cell)):
                 return f"the {spaced(part)} in {self.shown(cell, position, env)}"
+            case x.Over(wording=x.GROUP):
+                pass
+            case x.Over(wording=x.GROUPS):
+                return f"the groups of {of(expr.source)}"
             case x.Over(mode=x.Gather.EACH):
                 return f"{of(expr.source)} where {spaced_words(expr.wording)}"
             case x.Over(mode=x.Gather.SUM | x.Gather.LEAST | x.Gather.GREATEST):

@@ -17,6 +17,8 @@ from .types import TRUTH, Form, Type, Value
 NO_RULE = -1
 CARGO = "#cargo"
 """The variable of the `Over` that gathers what a piece carries."""
+GROUP, GROUPS = "#group", "#groups"
+"""The `wording` of the two `Over`s of a `grouped by`: one group, and the first member of each."""
 FAILURE = "fail to "
 """Put before a deed's name, it names the tally of those that were cancelled."""
 

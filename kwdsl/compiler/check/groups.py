@@ -22,10 +22,9 @@ def grouped(binder: ast.Binder, items: x.Expr, scope: Scope, resolver: Resolver)
     leader, other = (x.Local(member, span, f"{binder.name.text}#{role}@{span.key}") for role in ("first", "other"))
     pairs = ((_key(key, other, scope, resolver), _key(key, leader, scope, resolver)) for key in binder.keys)
     are_alike = x.And(t.TRUTH, span, tuple(x.Op(t.TRUTH, span, Builtin.IS, pair) for pair in pairs))
-    keys = " and ".join(key.text for key in binder.keys)
-    group = x.Over(items.type, span, x.Gather.EACH, other.name, items, are_alike, None, f"{keys} is the same")
+    group = x.Over(items.type, span, x.Gather.EACH, other.name, items, are_alike, None, x.GROUP)
     leads = x.Op(t.TRUTH, span, Builtin.IS, (leader, x.Op(member, span, Builtin.FIRST, (group,))))
-    leaders = x.Over(items.type, span, x.Gather.EACH, leader.name, items, leads, None, f"{keys} differs")
+    leaders = x.Over(items.type, span, x.Gather.EACH, leader.name, items, leads, None, x.GROUPS)
     return leader.name, leaders, scope.binding({binder.name.text: group})
 
 

@@ -115,6 +115,11 @@ def test_groups_are_rounded_one_by_one(skirmish):
     assert holds(state, "sum of count of pool for pool in hexes grouped by terrain where 0303 in pool") == 2
 
 
+def test_an_explanation_calls_a_group_by_its_members(skirmish):
+    why = flat(skirmish().start().ask("any pool in units grouped by side where count of pool is 3"))
+    assert "Able and Baker is 2, not 3" in why and "Yoke and Zebra is 2, not 3" in why
+
+
 def test_a_group_is_not_changed_by_a_variable_that_hides_one_of_its_own(skirmish):
     others = "any pool in (units - unit) grouped by side where any unit in {Baker} where unit in pool"
     assert holds(skirmish().start(), f"any unit in {{Able}} where {others}")
@@ -234,3 +239,30 @@ def test_an_editor_follows_a_key_a_subject_and_a_kept_state(write):
 
     assert [declared_on(6, "weak"), declared_on(10, "straggler"), declared_on(10, "tired")] == [[4], [9], [3]]
     assert len(declared_on(6, "side")) == 1
+
+
+SECRETS = """
+    rule H1 "Red's companies show only their side. One that reaches the corner is relieved by another."
+        extend piece unit
+            | id      | side | strength | start |
+            | Charlie | red  | 2        | 0104  |
+        state unit.orders: number = 0
+        hide all but side, place of unit from blue when unit.side is red
+        before movement when turn is 1 and side is red
+            place Charlie in casualties
+            set Able.orders to 5
+        whenever any unit in fielded(red) where unit in 0101 and Charlie in casualties
+            exchange unit for Charlie keeping orders
+"""
+
+
+def test_a_standing_exchange_of_hidden_pieces_looks_the_same_whichever_went(skirmish):
+    book = skirmish(SECRETS)
+
+    def seen_by_blue(mover, other):
+        game = kwdsl.Game.new(book).edit(f"place {other} in 0204", f"place {mover} in 0102").do(f"move {mover} to 0101")
+        assert holds(game.state, f"Charlie in 0101 and {mover} in casualties")
+        groups = game.state.ask("sum of 1 for pool in fielded(red) grouped by strength", "blue")
+        return str(game.log("blue")[-1]), game.state.view("blue"), str(groups)
+
+    assert seen_by_blue("Able", "Baker") == seen_by_blue("Baker", "Able")
