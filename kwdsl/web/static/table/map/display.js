@@ -15,6 +15,12 @@ import { lightsOfVerdict, movesOf, placesOf, recent } from "./subjects.js";
 
 const SLIDE_MS = 250;
 
+/** @param {unknown} cost A number, or a fraction such as "3/2". */
+function amount(cost) {
+  const [over, under = 1] = String(cost).split("/").map(Number);
+  return over / under;
+}
+
 /**
  * The places where the next click can choose something.
  * @param {State} state
@@ -75,6 +81,14 @@ export function showMap(store, board, camera) {
     // The camera stays on a battle that has just ended, so that its result can be seen.
     const isHeld = !last && (state.scene.supposed || state.fought);
     if (!last?.choice.complete && !isHeld) reveal(wantedPlaces(state));
+    // A decision that begins with a path is about one unit, which stands beside the cheapest hex.
+    const paths = last || isHeld ? [] : (state.menu?.openers.filter((choice) => choice.kind === "path") ?? []);
+    feature(
+      paths
+        .toSorted((one, other) => amount(one.cost) - amount(other.cost))
+        .slice(0, 1)
+        .map((choice) => choice.word),
+    );
   });
 
   store.watch(["planned", "fought"], ({ scene, planned, fought }) => {
