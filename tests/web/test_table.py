@@ -1,7 +1,10 @@
 """The table's own features, mostly on the small example game."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect
+from support import ROOT
 
 HOSTILE = "<img src=x onerror=alert(1)></text><script>alert(2)</script>&amp;"
 
@@ -211,3 +214,12 @@ def test_names_and_statements_that_hold_html_stay_text(small_game, visit, write)
         assert HOSTILE in player.page.text_content("[role=tabpanel]:visible"), tab
     assert "<b>x<b>'&" in player.page.text_content(".stacks")
     assert player.count("img, body script, #map b") == 0
+
+
+def test_the_lit_column_of_a_wide_table_is_in_sight(site, visit):
+    shutil.copytree(ROOT / "examples" / "three-bridges", site.folder / "three-bridges")
+    seat = site.create("three-bridges").here
+    site.edit(seat, "place Line-1 in 0709", "place Militia in 0809", "begin at combat_phase when side is empire")
+    player = visit(seat)
+    player.click_piece("Line-1")
+    assert player.is_in_sight("#battle thead .lit")

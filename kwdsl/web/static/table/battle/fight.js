@@ -19,6 +19,7 @@ export function showFight(element, store, questions) {
   /** @type {Map<string, SVGElement | undefined>} A piece that the battle has destroyed keeps its picture. */
   const pictures = new Map();
   fill(element, folder);
+  folder.ontoggle = () => showLitColumn(folder);
 
   store.watch(["planned", "fought"], ({ scene, planned, fought }) => {
     const battle = planned ?? fought?.battle;
@@ -31,6 +32,15 @@ export function showFight(element, store, questions) {
     };
     const ask = (/** @type {string} */ question) => questions.ask([question]);
     fill(folder, h("summary", battleHeading(battle)), battlePanel(battle, { ask, counter }));
+    showLitColumn(folder);
   });
   store.watch(["tab", "ruleQuery"], () => (folder.open = false));
+}
+
+/** @param {HTMLElement} panel A table that is wider than the panel is scrolled to the column in use. */
+function showLitColumn(panel) {
+  const [box, lit] = [panel.querySelector(".chart-box"), panel.querySelector("thead .lit")];
+  if (!box || !lit) return;
+  const [outer, inner] = [box.getBoundingClientRect(), lit.getBoundingClientRect()];
+  box.scrollLeft += inner.left + inner.width / 2 - outer.left - outer.width / 2;
 }

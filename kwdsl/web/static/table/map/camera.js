@@ -8,6 +8,8 @@ import { distance } from "./geometry.js";
 export const DRAG = 6;
 /** The scale at which a counter can be read. */
 const LEGIBLE = 0.95;
+/** A map that fits the window at this scale is always shown whole. */
+const FITS = 0.75;
 const CROWD_RADIUS = 330;
 
 export class Camera {
@@ -107,7 +109,7 @@ export class Camera {
   /** @param {Point[]} points Goes to the thick of them, near enough to read a counter. */
   visit(points) {
     this.#isOverview = false;
-    if (!points.length || this.#wholeScale >= LEGIBLE) {
+    if (!points.length || this.#wholeScale >= FITS) {
       this.whole();
       this.#isOverview = !points.length;
       return;
