@@ -1,5 +1,6 @@
 """Small helpers for writing English: lists, plurals, numbers and spelling suggestions."""
 
+import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher, get_close_matches
 from fractions import Fraction
@@ -27,6 +28,19 @@ def plural(name: str) -> str:
     if name.endswith("y") and name[-2:-1] not in "aeiou":
         return f"{name[:-1]}ies"
     return f"{name}es" if name.endswith(("s", "x", "ch", "sh")) else f"{name}s"
+
+
+def doing(subject: str, verb: str) -> str:
+    """A name with a regular verb, as in "Red wins" and "The Raiders win". It goes by how the name ends."""
+    head = subject.partition(" of ")[0]
+    return f"{subject} {verb}" if re.search(r"[^isu]s$", head) else f"{subject} {verb}s"
+
+
+def joined(text: str, name: str) -> str:
+    """A text and then a name, which loses its own article if it follows another: "the Raiders units"."""
+    if name[:4].casefold() == "the " and re.search(r"\b(the|an?|no|each|every|any) $", text, re.IGNORECASE):
+        return text + name[4:]
+    return text + name
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+LIBRARY = "common"
+"""The layer of the files that come with kwdsl."""
+
 
 class Span(NamedTuple):
     """A stretch of one line of a source file. Lines and columns count from 1."""
@@ -22,6 +25,11 @@ class Span(NamedTuple):
     def written(self) -> "Span":
         """Where its text really stands."""
         return self.origin[0].written if self.origin else self
+
+    @property
+    def is_from_library(self) -> bool:
+        """Whether its text is that of one of the library's mechanics."""
+        return bool(self.origin) and self.written.layer == LIBRARY
 
     @property
     def key(self) -> str:

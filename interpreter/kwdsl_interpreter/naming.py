@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from .english import listed, number_text, spaced
+from .english import doing, listed, number_text, spaced
 from .ir.program import Program
 from .ir.types import PLACE, SIDE, Form, Type, Value
 from .visibility import Visibility
@@ -61,7 +61,8 @@ class Words:
         """How a game ended, as a clause."""
         if not winners:
             return "the game is drawn"
-        return f"{listed(self.shown(side, SIDE) for side in winners)} {'wins' if len(winners) == 1 else 'win'}"
+        who = listed(self.shown(side, SIDE) for side in winners)
+        return doing(who, "win") if len(winners) == 1 else f"{who} win"
 
     def way(self, places: Iterable[int]) -> str:
         labels = [self.shown(place, PLACE) for place in places]

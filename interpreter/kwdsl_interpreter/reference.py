@@ -281,6 +281,8 @@ class ReferenceEvaluator(Evaluator):
                 if amount is None or (amount == 0 and modifier.change is Change.DIVIDE):
                     raise Fault(f"This is {'nothing' if amount is None else 'zero'} here.", modifier.amount.span)
                 result = _checked(modifier.amount, modifier.applied, result, amount)
+                if modifier.rounding:
+                    result = modifier.rounding(result)
         return result
 
     def _reaches(self, expr: x.Reaches, position: Position, env: Env) -> bool:

@@ -153,10 +153,7 @@ def forces(view: View) -> str:
         on_map = (f"{place} {' '.join(names)}" for place, names in sorted(by_place.items()) if place not in view.boxes)
         lines.append(wrapped(f"{side_name}: ", on_map, " · "))
         for box in (box for box in view.boxes if box in by_place):
-            listed = by_place[box][:_BOX_LISTING]
-            if more := len(by_place[box]) - len(listed):
-                listed.append(f"and {more} more")
-            lines.append(wrapped(f"  in {box}: ", listed, " "))
+            lines.append(wrapped(f"  in {box}: ", _abridged(by_place[box]), " "))
     return "\n".join(lines)
 
 
@@ -226,7 +223,7 @@ def print_map(view: View, sides: Iterable[str]) -> None:
     if not view.hexes:
         return
     if view.shape in ("point", "area"):
-        say("\n".join(_places(view)))
+        say("\n".join((*_places(view), *_marks(view))))
         return
     styles = dict(zip(sides, cycle(_SIDE_STYLES)))
     ground = next((key for key, value in view.hexes[0].attributes.items() if isinstance(value, str) and value), "")
@@ -260,6 +257,22 @@ def print_map(view: View, sides: Iterable[str]) -> None:
         f"{glyph} = {word}" for word, glyph in glyphs.items() if word != "."
     ]
     console.print(Text(wrapped("", key)))
+    for line in _marks(view):
+        say(line)
+
+
+def _marks(view: View) -> Iterator[str]:
+    """The hexes that have a badge, or another look that play can change, for which the text map has no room."""
+    for look in view.looks:
+        badge = look.traits.get("badge")
+        if look.subject == "hex" and look.members and (badge or not look.fixed):
+            head = f"{look.caption} [{badge}]" if badge else look.caption
+            yield wrapped(f"{head}: ", _abridged(look.members), ", ")
+
+
+def _abridged(names: Sequence[str]) -> Sequence[str]:
+    more = len(names) - _BOX_LISTING
+    return [*names[:_BOX_LISTING], f"and {more} more"] if more > 0 else names
 
 
 def _line(head: str, cells: Iterable[tuple[int, str, str]]) -> Iterator[tuple[str, str]]:

@@ -136,7 +136,7 @@ def show(
     else:
         state = game.state if at is None else game.at(at)
         turn = turn_of(state)
-        view = turn.view(turn.viewer(side or game.viewer(at)), looks=as_json or as_svg)
+        view = turn.view(turn.viewer(side or game.viewer(at)), looks=as_json or as_svg or with_map)
     if as_json:
         say_json(view)
         return

@@ -46,6 +46,8 @@ from kwdsl_interpreter.results import Rule
 from kwdsl_interpreter.views.leaks import check_leaks
 from kwdsl_interpreter.visibility import Visibility
 
+from .recap import Stretch, recap
+
 _PASSED_OVER = "Play passes over a decision in which nothing is legal. To stop at it, `begin at` its phase or step."
 
 Openings = dict[Hashable, Position]
@@ -93,6 +95,7 @@ class Rehearsal:
         self.seen: set[int] = set()
         self.happenings: list[Happening] = []
         self.history = History(lambda _: self.happenings, 0)
+        self._stretches: list[Stretch] = []
         self._patient = example.beginning.occasion if example.beginning else ""
         self._use(engine)
 
@@ -118,14 +121,22 @@ class Rehearsal:
                     try:
                         self._take(step)
                     except Problem as problem:
-                        return self._with_awaited(problem)
+                        return self._with_awaited(self._with_log(problem))
                     except Fault as fault:
-                        return self._with_awaited(Problem(fault.message, fault.span))
+                        return self._with_awaited(self._with_log(Problem(fault.message, fault.span)))
         except (Overdue, RecursionError, MemoryError) as error:
             return overwhelmed(error, self.example.span)
         except Fault as fault:
             return Problem(fault.message, fault.span)
         return None
+
+    def _with_log(self, problem: Problem) -> Problem:
+        """Something may have happened that the author did not foresee. A run that is not `noting` is only a trial."""
+        lines = recap(self.engine, self.happenings, self._stretches) if self.noting else []
+        if all(line in " ".join(problem.help.split()) for line in lines):
+            return problem
+        log = "\n      | ".join(("The log ends:", *lines))
+        return Problem(problem.message, problem.span, "\n    ".join(filter(None, (problem.help, log))))
 
     def _with_awaited(self, problem: Problem) -> Problem:
         """The usual cause of a failure is that play is not where the example's author thought."""
@@ -193,6 +204,7 @@ class Rehearsal:
     def _run(self, step: RunStep) -> None:
         if self.position.ending:
             raise Problem("The game is already over here.", step.span)
+        self._stretches.append(Stretch(self.position, len(self.happenings)))
         self.position = self.machine.run(self.machine.opened(self.position, step.block, {}))
 
     def _pending(self) -> Prompt | Chance | None:
@@ -236,6 +248,7 @@ class Rehearsal:
 
     def _answer(self, step: ExampleStep, answer: Answer) -> None:
         engine = self.engine
+        self._stretches.append(Stretch(self.position, len(self.happenings), answer))
         self.position = self.machine.answer(self.position, answer)
         for guard in self.machine.broken_invariants(self.position):
             message = f"This breaks what rule {engine.rules[guard.rule].label} says must always hold."

@@ -261,6 +261,6 @@ def _absent(turn: Turn) -> Iterator[str]:
         who = turn.rules.engine.open_words.shown(veil.side, SIDE)
         for rule in sorted({names["place"] for names in veil.hidden.values() if "place" in names}):
             label = turn.rules.engine.rules[rule].label
-            yield f"The pieces that rule {label} keeps out of {who} sight are left out, unless you `place` them."
+            yield f"The pieces that rule {label} hides from {who} are left out, unless you `place` them."
         if turn.actor == "chance" and not turn.chances():
             yield "That leaves nothing to draw. To go on, `place` a piece where it would be drawn from."

@@ -99,7 +99,7 @@ class Seat:
         """The game after an action of this seat's."""
         side = self.game.viewer()
         if not self.may_act and self.game.state.actor is not None:
-            raise Refusal("denied", f"It is {side} who is to act, and this seat does not play it.")
+            raise Refusal("denied", f"It is for {side} to act, and this seat does not play it.")
         return self.game.do(action, by_referee=self.is_referee and side != REFEREE)
 
     def undone(self, *, force: bool) -> Game:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -14,6 +14,7 @@ from kwdsl_interpreter.english import number_text, spaced, with_article
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import first_lapse
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.instructions import Store
@@ -225,7 +226,19 @@ class Explainer(BaseExplainer):
             text = f"{phrase}{':' if type_.is_collection else ' is'} {self.words.shown(value, type_)}"
         mentions = self._mentions(*((inner[p.name], p.type) for p in formula.parameters))
         reasons = _shortened(text, self._stages(formula, position, inner))
-        return self.fact(text, formula.rule, reasons, figure=is_figure(type_), **mentions)
+        return self.fact(text, self._cited(formula, position, inner), reasons, figure=is_figure(type_), **mentions)
+
+    def _cited(self, formula: Formula, position: Position, env: Env) -> int:
+        """The rule that declares a formula; but the library's groundwork is only there for other rules to build on.
+
+        So a value of the library cites the rule that sets it, and never the rule that lists the pieces.
+        """
+        if not formula.base.span.is_from_library:
+            return formula.rule
+        if chosen := self.evaluator.chosen_set(formula, position, env):
+            return chosen.guard.rule
+        printed = (a for a in self.program.attributes.values() if a.column is None and a.owner != "hex")
+        return x.NO_RULE if any(one.rule == formula.rule for one in printed) else formula.rule
 
     def _stages(self, formula: Formula, position: Position, env: Env) -> list[Reason]:
         chosen = self.evaluator.chosen_set(formula, position, env)
@@ -235,7 +248,7 @@ class Explainer(BaseExplainer):
         for stage in formula.stages:
             for modifier in stage.modifiers:
                 reason, before = self._modifier(modifier, position, env), result
-                if self.value(modifier.guard, position, env):
+                if applies := self.value(modifier.guard, position, env):
                     result = modifier.applied(result, self.value(modifier.amount, position, env))
                 if result != before:
                     self._effective.add((reason.rule, reason.line))
@@ -244,12 +257,18 @@ class Explainer(BaseExplainer):
                     (one.rule, one.line) in self._effective for one in list(reason.walk())[1:]
                 )
                 reasons += [reason] if matters or reason.role != "modifies" else minor([reason])
-            if stage.rounding and (rounded := stage.rounding(result)) != result:
-                reasons.append(
-                    self.fact(f"{number_text(result)} is rounded {stage.kind.split()[1]} to {rounded}", figure=True)
-                )
-                result = rounded
+                if applies and modifier.rounding:
+                    result = self._rounded(result, modifier.rounding, reasons)
+            if stage.rounding:
+                result = self._rounded(result, stage.rounding, reasons)
         return reasons
+
+    def _rounded(self, number: Number, rounding: Callable[[Number], int], reasons: list[Reason]) -> int:
+        """If rounding changes the number, that is added to the `reasons`."""
+        if (whole := rounding(number)) != number:
+            way = "up" if whole > number else "down"
+            reasons.append(self.fact(f"{number_text(number)} is rounded {way} to {whole}", figure=True))
+        return whole
 
     def _modifier(self, modifier: Modifier, position: Position, env: Env) -> Reason:
         if not self.value(modifier.guard, position, env):
@@ -276,6 +295,8 @@ class Explainer(BaseExplainer):
             if self.value(member, position, env) is None:
                 return [self.fact(f"{self.phrases.name(member, position, env)} is nothing", reasons=inner)]
             own = self.contains(self.value(member, position, env), items, position, env)
+            if isinstance(items, x.Const) and items.name == "hexes" and value:  # That a hex is one is no news.
+                return minor([own, *inner])
             return [own, *(inner if isinstance(member, x.Read) else minor(inner))]
         if expr.builtin is Builtin.BETWEEN:
             feature, a, b = (self.value(arg, position, env) for arg in expr.args)
@@ -306,7 +327,10 @@ class Explainer(BaseExplainer):
         if isinstance(items, x.Op) and items.builtin is Builtin.UNION and holds:
             inside = next(arg for arg in items.args if member in self.value(arg, position, env))
             return self.contains(member, inside, position, env)
-        rule = self.program.formulas[items.formula].rule if isinstance(items, x.Call) else x.NO_RULE
+        rule = x.NO_RULE
+        if isinstance(items, x.Call):
+            formula = self.program.formulas[items.formula]
+            rule = self._cited(formula, position, self.phrases.arguments(items, position, env))
         text = self.phrases.membership(member, items, holds, position, env)
         reasons = self._membership(member, items, holds, position, env)
         figures = (arg for arg in items.args if is_figure(arg.type)) if isinstance(items, x.Call) else ()
@@ -436,11 +460,12 @@ class Explainer(BaseExplainer):
         return self.fact(text, **self._mentions((subject, expr.subject.type)))
 
     def changes(self, state: x.Read, subject: Value) -> list[Reason]:
-        """The latest changes to a state of the game, a side or a hex, each with the rule that made it.
+        """The latest changes to a state, each with the rule that made it.
 
         They go back no further than the last moment at which the state was hidden.
         """
-        column, found = self.program.attributes[state.attribute].column, list[Reason]()
+        attribute, found = self.program.attributes[state.attribute], list[Reason]()
+        column = attribute.column
 
         def held(position: Position) -> Value:
             values = position.facts[column or PLACES]
@@ -450,22 +475,28 @@ class Explainer(BaseExplainer):
         for (step, before, after), older in self.history.backwards() if self.history and column else ():
             if hider := self._hider_at(state, subject, before, after):
                 return [self.secret(hider), *found[::-1]] if found else []
-            if isinstance(step, Store) and held(before) != held(after):
+            if (isinstance(step, Store) or (step is None and attribute.until)) and held(before) != held(after):
                 then = Explainer(self.engine, self.side, Visibility.of(self.engine.fast, before, self.side), older)
                 try:
                     then.value(named, before, {}), then.value(named, after, {})
                 except Secret:
                     continue
                 old, new = (then.words.shown(held(position), state.type) for position in (before, after))
+                text = f"At action {older.number(older.action)}, {old} → {new} by"
+                if step is None:
+                    ended = self.fact(f"it lasts only until the end of the {self._title(attribute.until)}")
+                    found.append(self.fact(text, attribute.rule, [ended], role="modifies", figure=True))
+                    continue
                 facts = [f for part in (step.because, step.value) if part for f in then.facts(part, before, {})]
                 facts = [fact for fact in facts if fact.text != then.attribute(named, held(before), before, {}).text]
-                if cause := self._cause(older, len(before.stack)):
+                # Where a rulebook has no sentences, the log only repeats the change.
+                is_told = step.span.written.layer in self.program.storied_layers
+                if is_told and (cause := self._cause(older, len(before.stack))):
                     facts = [self.fact(cause), *minor(facts)]
-                text = f"At action {older.number(older.action)}, {old} → {new} by"
                 if step.rule == x.NO_RULE:
                     text, facts = f"{text} the referee's edit", []
                 found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line, figure=True))
-                if len(found) == _CHANGES:
+                if len(found) >= _CHANGES:
                     break
         return found[::-1]
 

@@ -3,7 +3,7 @@
 import re
 
 from kwdsl_interpreter.actions.notation import form_of
-from kwdsl_interpreter.english import plural, spaced, with_article
+from kwdsl_interpreter.english import joined, plural, spaced, with_article
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import Formula
@@ -60,7 +60,10 @@ class Phrases:
         """A noun phrase, or for a truth the sentence that says it holds."""
         args = {p.name: self.words.shown(env[p.name], p.type) for p in formula.parameters}
         if formula.reads:
-            return re.sub(r"\{(\w+)\}", lambda found: args[found[1]], formula.reads)
+            text, *rest = re.split(r"\{(\w+)\}", formula.reads)
+            for name, after in zip(rest[::2], rest[1::2], strict=True):
+                text = joined(text, args[name]) + after
+            return text
         name, given = self.program.title_of(formula.name), ", ".join(args.values())
         of_given = f" of {given}" if given else ""
         if formula.base.type.form is Form.TRUTH:

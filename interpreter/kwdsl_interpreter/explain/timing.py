@@ -11,7 +11,7 @@ from typing import NamedTuple
 from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.actions.notation import Reading, form_of, verb_of
 from kwdsl_interpreter.actions.sites import Chain, Condition, Site, conditions_of, sites_of
-from kwdsl_interpreter.english import indefinite, listed, spaced
+from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.expressions import Can, Const, Expr, Field, Occupants, Read, free_names
@@ -45,7 +45,7 @@ def awaited(explainer: Explainer, position: Position, pending: Prompt | Chance) 
         text = f"A {'draw' if pending.pool else 'roll'} comes first, by"
     else:
         who = explainer.words.shown(pending.actor, SIDE)
-        text = f"{who} {'must decide' if pending.decide.must else 'is deciding'} this now, by"
+        text = f"{who} must decide this now, by" if pending.decide.must else f"The game is waiting for {who}, by"
     return explainer.fact(text, step.rule, facts, role="awaits", line=step.span.line)
 
 
@@ -158,8 +158,7 @@ def owner_of(explainer: Explainer, position: Position, said: Reading) -> _Owner 
                     continue
                 is_by_actor = free_names(domain) == {"actor"}
                 if is_move or (is_by_actor and piece in explainer.value(domain, position, {"actor": side})):
-                    kind = indefinite(f"{words.shown(side, SIDE)} {spaced(str(type_))}")
-                    return _Owner(side, f"{words.shown(piece, type_)} is {kind}")
+                    return _Owner(side, f"{words.shown(piece, type_)} belongs to {words.shown(side, SIDE)}")
     return None
 
 
@@ -253,7 +252,7 @@ class Timing:
         named = set(homes_of(self.program, prospects[0].site.block)) if prospects else set()
         opening = "Not now."
         if waiting:
-            opening = f"Not now: {waiting.fact}, and it is {self.explainer.words.shown(actor, SIDE)} who is to act."
+            opening = f"Not now: {waiting.fact}, and it is for {self.explainer.words.shown(actor, SIDE)} to act."
         reasons[0] = reasons[0].model_copy(update={"text": f"{opening} {reasons[0].text}"})
         if not (others := [home for home in homes if home not in named]):
             return [reasons[0], *secondary(reasons[1:])]
@@ -310,7 +309,7 @@ class Timing:
         text = f"{self._subject(one.said.action)} is offered in {listed(homes)}, by"
         if side:
             who = self.explainer.words.shown(side, SIDE)
-            text = f"{who} is offered `{verb_of(one.said.action)}` in {listed(homes)}, by"
+            text = f"`{verb_of(one.said.action)}` is offered to {who} in {listed(homes)}, by"
         return self.explainer.fact(text, one.offer.guard.rule, facts, role="offers", line=one.offer.guard.span.line)
 
     def _value(self, expr: Expr, position: Position) -> Value:
@@ -416,6 +415,8 @@ class Timing:
         if one.there is None or one.when is not _When.TO_COME:
             return one
         action, judge = one.said.action, self.evaluator
+        if any(one.said.values[part] is None for part in action.template if isinstance(part, int)):
+            return one  # Only a whole action is legal or not.
         if self._is_in_plain_view(action):
             judge = self.explainer.engine.fast
         elif any(parameter.mode is Mode.PATH for parameter in action.parameters):

@@ -44,7 +44,11 @@ def of_value(explainer: Explainer, position: Position, question: str, expr: Expr
         subject = explainer.value(expr.subject, position, env) if expr.subject else None
         reasons = explainer.changes(expr, subject) or reasons
     elif isinstance(expr, Read) and expr.subject and explainer.program.attributes[expr.attribute].column:
-        reasons += explainer.as_if_now(expr, explainer.value(expr.subject, position, env), position)
+        piece = explainer.value(expr.subject, position, env)
+        # What befell a piece while it was hidden, or even when it was not, could tell which one it was.
+        if piece not in explainer.words.visibility.hideable:
+            reasons = explainer.changes(expr, piece) or reasons
+        reasons += explainer.as_if_now(expr, piece, position)
     if isinstance(expr, Read) and len(reasons) == 1 and reasons[0].rule is None and reasons[0].role != "modifies":
         if (rule := explainer.program.attributes[expr.attribute].rule) != NO_RULE:
             reasons = [reasons[0].model_copy(update={"rule": explainer.engine.rules[rule]})]
@@ -82,6 +86,14 @@ def of_action(
             summary = f"`{text}` is illegal: it names a piece that is hidden. Such a piece goes by its place, as HEX/2."
             return _explanation(text, "illegal", summary, [explainer.secret(secret)])
         return _explanation(text, "unknown", f"Whether `{text}` is legal is unknown.", [explainer.secret(secret)])
+
+
+def not_on_offer(explainer: Explainer, position: Position, said: Reading) -> list[Reason]:
+    """Why an action cannot be begun here. Any of its values may be left out."""
+    try:
+        return _Judgement(explainer, position, "").against(said)
+    except Secret as secret:
+        return [explainer.secret(secret)]
 
 
 def of_played(explainer: Explainer, position: Position, text: str) -> Explanation:
@@ -173,8 +185,8 @@ class _Judgement:
         if answer is None:
             summary = f"`{self.text}` is illegal."
             if isinstance(self.pending, Prompt) and self.explainer.side not in (None, self.pending.actor):
-                summary += f" It is {self.explainer.words.shown(self.pending.actor, SIDE)} who is to act."
-            refusal = _explanation(self.text, "illegal", summary, self._against(said))
+                summary += f" It is for {self.explainer.words.shown(self.pending.actor, SIDE)} to act."
+            refusal = _explanation(self.text, "illegal", summary, self.against(said))
             return refusal.model_copy(update={"alternatives": self._alternatives(said)})
         assert self.pending is not None
         reasons = approvals.approval(self.explainer, self.position, self.pending, answer)
@@ -190,7 +202,7 @@ class _Judgement:
         evaluator = explainer.evaluator if explainer.evaluator.has_secrets else self.engine.fast
         return tuple(Alternatives(pending, explainer.words, evaluator, said).texts())
 
-    def _against(self, said: Reading | Done | ChanceResult) -> list[Reason]:
+    def against(self, said: Reading | Done | ChanceResult) -> list[Reason]:
         explainer, pending = self.explainer, self.pending
         if pending is None:
             assert self.position.ending is not None

@@ -147,6 +147,8 @@ class CodeGenerator:
         for stage in formula.stages:
             for modifier in stage.modifiers:
                 changed = self._applied(modifier.change.builtin, ["result", self._code(modifier.amount, at)])
+                if modifier.rounding:
+                    changed = f"{self._bind(modifier.rounding)}({changed})"
                 lines.append(f"if {self._code(modifier.guard, at)}: result = {changed}")
             if stage.rounding:
                 lines.append(f"result = {self._bind(stage.rounding)}(result)")

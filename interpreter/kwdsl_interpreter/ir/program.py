@@ -67,6 +67,7 @@ class Attribute:
     """Where each value comes from, such as "printed" or "reconstructed"."""
     until: str = ""
     """The occasion whose end resets it."""
+    is_from_library: bool = False
 
 
 class Piece(NamedTuple):
@@ -101,18 +102,6 @@ class Change(StrEnum):
                 assert_never(self)
 
 
-@record
-class Modifier:
-    change: Change
-    amount: Expr
-    guard: Guard
-
-    def applied(self, value: Value, amount: Value) -> Value:
-        function = self.change.builtin.value.function
-        assert function
-        return function(value, amount)
-
-
 class StageKind(StrEnum):
     ADD = "add"
     MULTIPLY = "multiply"
@@ -122,6 +111,25 @@ class StageKind(StrEnum):
 
 
 _ROUNDINGS: dict[StageKind, Callable[[Number], int]] = {StageKind.ROUND_UP: math.ceil, StageKind.ROUND_DOWN: math.floor}
+
+
+@record
+class Modifier:
+    change: Change
+    amount: Expr
+    guard: Guard
+    rounds: StageKind | None = None
+    """How the value is rounded straight after this change, if at all."""
+
+    def applied(self, value: Value, amount: Value) -> Value:
+        """Before any `rounding`."""
+        function = self.change.builtin.value.function
+        assert function
+        return function(value, amount)
+
+    @property
+    def rounding(self) -> Callable[[Number], int] | None:
+        return _ROUNDINGS[self.rounds] if self.rounds else None
 
 
 @record

@@ -22,7 +22,7 @@ DONE = "Done"
 
 
 def decision(engine: Engine, position: Position, pending: Prompt | Chance, side: str | None) -> Decision:
-    """Only the side to act, and the referee, are told which of the offers it can in fact take up."""
+    """If the game has secrets, only the side to act and the referee are told which offers are possible."""
     program, narrator = engine.program, Narrator(engine, engine.words(position, side))
     occasions = tuple(program.blocks[frame.block].title for frame in position.frames())[-2::-1]
     if isinstance(pending, Chance):
@@ -35,7 +35,8 @@ def decision(engine: Engine, position: Position, pending: Prompt | Chance, side:
             forms=(f"{chance_verb(pending)} RESULT",),
         )
     decide = pending.decide
-    offers = [o for o in pending.offers if side not in (None, pending.actor) or pending.is_possible(o)]
+    is_told = side in (None, pending.actor) or not program.hides
+    offers = [offer for offer in pending.offers if not is_told or pending.is_possible(offer)]
     main = [offer for offer in offers if not offer.is_free] or [o for o in pending.offers if not o.is_free]
     balance = None
     if decide.balance:

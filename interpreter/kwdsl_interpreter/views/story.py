@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.english import capitalised, with_article
+from kwdsl_interpreter.english import capitalised, doing, with_article
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir.expressions import Field, Read
@@ -51,7 +51,7 @@ def plain_sentence(engine: Engine, position: Position, action: str, heading: str
         text, rule = f"The {what} is {verb}{' ' if result == 'in secret' else ': '}{result}.", pending.rule
     else:
         text, rule = (
-            f"{capitalised(engine.open_words.shown(pending.actor, SIDE))} plays `{action}`.",
+            f"{capitalised(doing(engine.open_words.shown(pending.actor, SIDE), 'play'))} `{action}`.",
             pending.decide.rule,
         )
     return Sentence(text=text, rule=engine.rules[rule].label, turn=heading, phase=phases(program, position))

@@ -7,6 +7,7 @@ from copy import copy
 from typing import NamedTuple
 
 from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.english import joined
 from kwdsl_interpreter.errors import Fault, NotYet, Secret
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
@@ -131,7 +132,7 @@ class Narrator:
                 text = text.removesuffix("+") if value < 0 else text
             elif value is not None and type_.is_collection:
                 is_one = len(value) == 1
-            text += self._shown(value, type_)
+            text = joined(text, self._shown(value, type_))
         return text
 
     def _shown(self, value: Value, type_: Type) -> str:

@@ -165,6 +165,8 @@ class Declarations:
             self.action_parameters[name] = Lazy(name, span, partial(self._action_parameters, clause, name, declared))
             info.parameters = Lazy(name, span, partial(chosen_names, declared, names))
             names.actions[name] = LazySignature(info.parameters)
+            if paths := [one for one in declared if isinstance(one, ast.PathParameter)]:
+                names.paths[name] = paths[0]
             info.fields[ACTOR.name] = known(ACTOR.type)
         else:
             declared, body = () if isinstance(node, ast.SequenceDef) else node.parameters, block_of(node)

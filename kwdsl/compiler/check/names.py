@@ -95,6 +95,8 @@ class Scope:
     loose: bool = False
     forecasts: dict[str, Expr] | None = None
     """Where `expected` may stand, it collects what each one asks for."""
+    action: str = ""
+    """The action whose parameters are `bound`, if any."""
 
     def binding(self, names: dict[str, Expr]) -> Scope:
         return replace(self, bound={**self.bound, **names})
@@ -132,6 +134,8 @@ class Names:
     """Names whose declarations have faults. Their uses are passed over."""
     confined: set[str] = field(default_factory=set)
     """Names that only the lines after them in one handler know."""
+    paths: dict[str, ast.PathParameter] = field(default_factory=dict)
+    """By action, the path that is chosen in it."""
 
     @classmethod
     def of(cls, program: Program) -> Names:

@@ -12,6 +12,7 @@ from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.builtins import BUILTINS, PATH_ATTRIBUTES, Builtin
 from kwdsl_interpreter.ir.program import CARRIER
 from kwdsl_interpreter.ir.types import Form, Type
+from kwdsl_interpreter.routes.steps import STEP_NAMES
 
 from .coercion import article, fits
 from .ids import is_quoted, unquoted
@@ -185,15 +186,60 @@ class Resolver:
                 help = f"Here there is {listed(here)}."
             return Problem(f"It is not clear which {text} is meant.", span, help)
         owners = [owner for owner, occasion in names.occasions.items() if text in occasion.fields]
+        is_sound = not scope.loose and text not in names.broken and text not in names.lapsed
+        if is_sound and text in STEP_NAMES and (problem := self._outside_step(name, scope, is_field=bool(owners))):
+            return problem
+        dotted = listed(ways, "or") if is_sound and (ways := self._as_attribute(text, scope)) else ""
         if len(owners) == 1:
-            return Problem(f"{text} has a value only during {owners[0]}.", span, f"Put this under `in {owners[0]}`.")
+            help = f"Put this under `in {owners[0]}`{dotted and f', or write {dotted}'}."
+            return Problem(f"{text} has a value only during {owners[0]}.", span, help)
+        if dotted:
+            return Problem(f"It is not clear whose {text} is meant.", span, f"Write {dotted}.")
         if text in names.confined and not owners and not scope.loose:
             help = "Put this line there too, or keep the value in a `state`."
             return Problem(f"{text} is known only in the handler that gives it its value.", span, help)
         visible = self._visible(scope)
         if "-" in text and text.partition("-")[0] in visible:
             return Problem(f"Nothing is named {text}.", span, "To subtract, put spaces round the minus sign.")
+        holders = [a.owner for a in names.attributes.values() if a.name == text and a.owner]
+        if is_sound and holders and not owners:
+            help = f"Each {holders[0]} has one, so name the {holders[0]} and then write `.{text}`."
+            return Problem(f"It is not clear whose {text} is meant.", span, help)
         return names.missing("value", name, visible)
+
+    def _outside_step(self, name: ast.Identifier, scope: Scope, *, is_field: bool) -> Problem | None:
+        """For `to` or the like, outside a route's rules. None if something else of that name is likelier meant."""
+        names, text = self.names, name.text
+        message = f"`{text}` belongs to one step of a route, and has no value here."
+        action = next((one for one in (scope.action, *reversed(scope.occasions)) if one in names.paths), None)
+        if action is None:
+            routes = listed(names.routes, "or")
+            help = f"Only the cost of a route, and a `forbid`, `allow` or `stop` on {routes}, can use it."
+            return Problem(message, name.span, help) if names.routes and not is_field else None
+        path = names.paths[action]
+        bans = listed((f"`forbid {route.name.text} when …`" for route in path.routes), "or")
+        end = "start" if text == "from" else "end"
+        whole = (
+            f"For where the whole {action} {end}s, write `{path.name.text}.{end}`. " if text in ("from", "to") else ""
+        )
+        return Problem(message, name.span, f"{whole}To bar a step on the way, write {bans}.")
+
+    def _as_attribute(self, text: str, scope: Scope) -> list[str]:
+        """The ways to write a name as an attribute of something in scope, or failing that of a piece's hex.
+
+        The type of a variable may be the very thing that is being worked out, so it is taken from its name.
+        """
+        names, things = self.names, dict[str, Type]()
+        for owner in scope.occasions:
+            variables = names.occasions[owner].fields if owner == scope.occasions[-1] else ()
+            things |= {field: type_ for field in variables if (type_ := names.named_type(field))}
+            things |= dict(names.occasions[owner].parameters())
+        things |= {local: expr.type for local, expr in scope.bound.items()}
+        things |= {f"{thing}.end": t.HEX for thing, type_ in things.items() if type_ == t.PATH}
+        found = [thing for thing, type_ in things.items() if text in self._attributes_of(type_)]
+        if text in self._attributes_of(t.HEX) and all("." in thing for thing in found):
+            found = [*(f"{thing}.hex" for thing, type_ in things.items() if type_.form is Form.PIECE), *found]
+        return [f"`{thing}.{text}`" for thing in found]
 
     def _visible(self, scope: Scope) -> list[str]:
         names = self.names

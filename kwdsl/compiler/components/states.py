@@ -87,4 +87,5 @@ class States:
         elif owner:
             values = (start,) * len(names.board.places if owner == "hex" else names.pieces)
         until = node.until.text if node.until else ""
-        self._store(key, Attribute(owner, node.name.text, type_, clause.rule, values, until=until))
+        state = Attribute(owner, node.name.text, type_, clause.rule, values, until=until)
+        self._store(key, replace(state, is_from_library=node.span.is_from_library))

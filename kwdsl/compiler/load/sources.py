@@ -10,11 +10,11 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from kwdsl.compiler.diagnostics import Diagnostic, Problem, refuse
-from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.errors import LIBRARY, Span
 
 from .texts import FILE_LIMIT
 
-COMMON = "common"
+COMMON = LIBRARY
 EXAMPLES = "examples/"
 RULES_LIMIT = 2_000_000
 """Characters in all the rule files together. The sheets may have `FILE_LIMIT` in all."""

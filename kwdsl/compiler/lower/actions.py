@@ -50,7 +50,7 @@ class Actions:
         node, name = clause.node, clause.node.name.text
         parameters = self.declarations.action_parameters[name]()
         local = [ACTOR, *(Name(parameter.name, parameter.type) for parameter in parameters)]
-        scope = Scope(locals_of(local, node.span), self.declarations.occasions_around(clause))
+        scope = Scope(locals_of(local, node.span), self.declarations.occasions_around(clause), action=name)
         line = self.declarations.action_lineage(name)
         scores, avoids = self._advice(line, parameters, scope)
         bans, preferences = self._bans_and_preferences(line, parameters, scope)

@@ -25,6 +25,7 @@ _STAGE_OF = {
 }
 _USUAL_STAGES = (StageKind.ADD, StageKind.MULTIPLY, StageKind.LIMIT)
 _ROUNDINGS = (StageKind.ROUND_UP, StageKind.ROUND_DOWN)
+_ROUNDS = {True: StageKind.ROUND_UP, False: StageKind.ROUND_DOWN, None: None}
 
 
 class Formulas:
@@ -35,7 +36,7 @@ class Formulas:
             self._modifiers.setdefault(clause.node.change.target.text, []).append(clause)
 
     def formula(self, clause: Placed[ast.FormulaDef]) -> Formula:
-        """A stage with no modifiers is left out. In a stage, ceilings come last, so they win over floors."""
+        """A stage with no modifiers is left out."""
         node, name = clause.node, clause.node.name.text
         base, signature = self.declarations.bases[name](), self.declarations.names.formulas[name]
         scope = Scope(locals_of(signature.parameters(), node.span), signature.occasions())
@@ -44,7 +45,7 @@ class Formulas:
         if node.reads:
             check_placeholders(node.reads, [parameter.name for parameter in signature.parameters()])
         kept = tuple(
-            Stage(kind, tuple(sorted(made[label], key=lambda modifier: modifier.change is Change.AT_MOST)))
+            Stage(kind, tuple(sorted(made[label], key=_comes_last)))
             for kind, label in stages
             if made[label] or kind in _ROUNDINGS
         )
@@ -79,8 +80,14 @@ class Formulas:
                     help = f"Add `then {label}` to its declaration." if type_ == t.NUMBER else "It is not a number."
                     raise Problem(f"{name} has no stage at which to {label}.", written.span, help)
                 amount = guards.checker.typed(written.amount, guards.scope(clause, scope), type_)
-                made[label].append(Modifier(change, amount, guards.guard(clause, scope, lambda _: attached)))
+                guard = guards.guard(clause, scope, lambda _: attached)
+                made[label].append(Modifier(change, amount, guard, _ROUNDS[written.rounds_up]))
         return made
+
+
+def _comes_last(modifier: Modifier) -> bool:
+    """In its stage. So a ceiling wins over a floor, and a change that rounds leaves a whole number."""
+    return modifier.change is Change.AT_MOST or modifier.rounds is not None
 
 
 def _label(stage: str, name: ast.Identifier | None) -> str:

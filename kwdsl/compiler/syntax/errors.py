@@ -42,6 +42,16 @@ _MISTAKEN_LINES = {
     r"(.* )?failing that\b": "Write `prefer A when C failing that when D`. Only the last may use `with`.",
     r"whenever \S+ (enters|changes)\b": "`whenever` takes a condition. For something that happens, write `after`.",
     r"(.*: *)?exchange \S+ with\b": "Write `exchange OLD for NEW`.",
+    r"(replace )?value [^=]*\bthen\b[^=]*$": (
+        "A value needs `=` and its expression, even in a `replace`. "
+        "To round one change, write as in: divide allowance by 2 rounded up when …"
+    ),
+    r"(multiply|divide) \S+ by [^,]*(, *round|\bround(ing)? (up|down)\b)": (
+        "Write as in: divide allowance by 2 rounded up when …"
+    ),
+    r"(add|subtract|limit) [^(]*\bround(ed|ing)? (up|down)\b": (
+        "Only `multiply` and `divide` round the value. To round an amount, bracket it: (unit.strength / 2 rounded up)"
+    ),
     r"expect \S+ can see": "Write `sees`.",
     r".*\b[A-Z]\w* (Phase|Turn|Step)\b[^\"]*$": "A phase goes by its title in lower case, as in combat_phase.",
 }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
 from kwdsl_interpreter.actions.notation import Malformed, form_of, verb_of
 from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.english import listed
+from kwdsl_interpreter.english import doing, listed
 from kwdsl_interpreter.ir.program import Action
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
@@ -35,19 +35,18 @@ def evident(engine: Engine, words: Words, prompt: Prompt, at: Position, asked: t
 
     An assumption that is used goes to the back of the queue, so that one `reduce X` serves for every loss.
     """
-    who = engine.program.titles.get(prompt.actor, prompt.actor)
     for index, text in enumerate(asked):
         with suppress(Malformed):
             answer = engine.admit(at, prompt, engine.read(words, at, text))
             if answer is not None:
                 left = (*asked[:index], *asked[index + 1 :], text)
-                return Assumption(answer, f"{who} {_deed(engine, words, prompt, answer, 'as asked')}", left)
+                return Assumption(answer, _deed(engine, words, prompt, answer, "as asked"), left)
     if not prompt.decide.must:
-        return Assumption(Done(), f"{who} {_deed(engine, words, prompt, Done(), '')}", asked)
+        return Assumption(Done(), _deed(engine, words, prompt, Done(), ""), asked)
     options = list(islice(_options(prompt), 2))
     if len(options) != 1:
         return None
-    sentence = f"{who} {_deed(engine, words, prompt, options[0], 'the only choice')}"
+    sentence = _deed(engine, words, prompt, options[0], "the only choice")
     return Assumption(options[0], sentence, asked, is_only_choice=True)
 
 
@@ -57,7 +56,7 @@ def arbitrary(engine: Engine, words: Words, prompt: Prompt, asked: tuple[str, ..
     for option in islice(_options(prompt), _TRIED):
         if words.visibility.handles.keys().isdisjoint(engine.pieces_of(option)):
             form = form_of(engine.program.actions[option.offer.action])
-            return Assumption(option, f"{who}, when forced to choose, plays the first `{form}` on offer", asked)
+            return Assumption(option, f"{doing(who, 'play')} the first `{form}` on offer, when forced to choose", asked)
     return None
 
 
@@ -66,10 +65,12 @@ def _options(prompt: Prompt) -> Iterator[LegalAction]:
 
 
 def _deed(engine: Engine, words: Words, prompt: Prompt, answer: Answer, reason: str) -> str:
+    who = engine.program.titles.get(prompt.actor, prompt.actor)
     if not isinstance(answer, Done):
-        return f"plays `{engine.text(words, prompt.position, answer)}` ({reason})"
+        return f"{doing(who, 'play')} `{engine.text(words, prompt.position, answer)}` ({reason})"
     open_ = (offer.action for offer in prompt.offers if not offer.is_free and prompt.is_possible(offer))
-    return f"declines {listed(dict.fromkeys(f'`{_called(engine.program.actions[name])}`' for name in open_))}"
+    declined = dict.fromkeys(f"`{_called(engine.program.actions[name])}`" for name in open_)
+    return f"{doing(who, 'decline')} {listed(declined)}"
 
 
 def _called(action: Action) -> str:

@@ -102,6 +102,7 @@ class Interpreter:
             yield self._expression(phrases)
         if words in _OUTCOME:
             yield self._answer("outcome")
+        yield self._result(words)
         for meaning in self._compiled[:1]:
             yield self._valueless(meaning)
         if term := terms.meaning(self.prospects.explainer, words):
@@ -109,6 +110,14 @@ class Interpreter:
                 update={"reasons": (*term.reasons, *offered(self._on_topics(words, []), "You can ask "))}
             )
         yield self._action(words[:-1] if words[-1:] in _LEGALITY else words, by_full_name=True, most_missing=2)
+
+    def _result(self, words: Phrase) -> Explanation | None:
+        """To ask about a battle is to ask for its result."""
+        field = terms.result_of(self.program, words)
+        if field is None:
+            return None
+        summary = f"There has been no {words[-1]} lately. During or after one, ask `{field}`."
+        return self._answer(field) or Explanation(question="", verdict="unknown", summary=summary, reading=field)
 
     def _valueless(self, meaning: Meaning) -> Explanation | None:
         """A phrase that can be read and has no value, such as a battle's figure when there is no battle."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.actions.legal import SEARCH_LIMIT, Drafting
+from kwdsl_interpreter.actions.notation import Reading
 from kwdsl_interpreter.english import capitalised, listed, spaced
 from kwdsl_interpreter.explain import verdicts
 from kwdsl_interpreter.explain.derivation import Explainer
@@ -75,7 +76,7 @@ class Prospects:
         if not self.is_told:
             summary = f"Whether `{question}` can be done is unknown."
             reason = self.explainer.fact(
-                f"Only {actor} is told, who is to act by", self.prompt.decide.rule, role="awaits"
+                f"That is told only to {actor}, whose decision it is by", self.prompt.decide.rule, role="awaits"
             )
             return Explanation(question=question, verdict="unknown", summary=summary, reasons=(reason,))
         outlines = [(offer, Outline(self.prompt.drafting(offer), order.given)) for offer, order in offered]
@@ -147,14 +148,11 @@ class Prospects:
         return [self.explainer.fact(f"There is no {wanted} to choose, under", rule, role="forbids")]
 
     def _untimely(self, order: Order) -> list[Reason]:
-        """What is said against any whole action of its kind, other than what is said of the values made up for it."""
-        parameters, given = order.action.parameters, dict(order.given)
-        samples = {i: self.vocabulary.sample(member_type(p)) for i, p in enumerate(parameters) if i not in given}
-        made_up: dict[int, tuple[Value, ...]] = {i: (one.value if one else None,) for i, one in samples.items()}
-        for index, parameter in enumerate(parameters):
-            if parameter.mode is Mode.EACH:
-                over = next(i for i, other in enumerate(parameters) if other.name == parameter.over)
-                made_up[index] *= len((made_up | given)[over])
-        text = self.outline(Order(order.action, given | made_up)).text(self.words, {})
-        reasons = [r for r in verdicts.of_action(self.explainer, self.position, text).reasons if r.rule]
+        """What is said against any action of its kind with the pieces that it names, if it names any."""
+        values: list[Value] = [None] * len(order.action.parameters)
+        for index, given in order.given.items():
+            if (mode := order.action.parameters[index].mode) in (Mode.ONE, Mode.SET):
+                values[index] = frozenset(given) if mode is Mode.SET else given[0]
+        found = verdicts.not_on_offer(self.explainer, self.position, Reading(order.action, tuple(values)))
+        reasons = [reason for reason in found if reason.rule]
         return reasons or [self.explainer.fact("It is not on offer. It comes under", order.action.rule, role="forbids")]

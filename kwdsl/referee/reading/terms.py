@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kwdsl_interpreter.english import capitalised, spaced
+from kwdsl_interpreter.english import capitalised, spaced, with_article
 from kwdsl_interpreter.explain.derivation import Explainer
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.ir.expressions import NO_RULE
@@ -24,6 +24,24 @@ def _terms(program: Program) -> Iterator[tuple[str, str, int]]:
         (block.names[0], f"the {block.title}", block.rule) for block in program.blocks if "phase" in block.names
     )
     yield from ((word, program.title_of(word), NO_RULE) for words in program.kinds.values() for word in words)
+    for block in program.blocks:
+        if {"procedure", "step"} & set(block.names):
+            yield block.names[0], with_article(program.title_of(block.names[0])), block.rule
+
+
+def result_of(program: Program, words: Phrase) -> str | None:
+    """The field that `odds` reports for the procedure that the words name.
+
+    "Battle" names it in any game that has only one such field.
+    """
+    words = words[1:] if words[:1] in (("last",), ("latest",), ("this",), ("that",)) else words
+    results = list(dict.fromkeys(action.odds_of for action in program.actions.values() if action.odds_of))
+    for name, occasion in program.occasions.items():
+        called = spaced(name), program.title_of(name), *synonyms(program, name)
+        if occasion.kind == "procedure" and words in map(phrase_of, called):
+            if field := next((one for one in results if one in occasion.fields), None):
+                return field
+    return results[0] if words == ("battle",) and len(results) == 1 else None
 
 
 def meaning(explainer: Explainer, words: Phrase) -> Explanation | None:

@@ -26,7 +26,7 @@ import kwdsl
             kwdsl.ForbiddenAction,
             "only some of those moving can be dropped",
         ),
-        ("roll 3", kwdsl.ForbiddenAction, "is deciding this now"),
+        ("roll 3", kwdsl.ForbiddenAction, "The game is waiting for"),
     ],
 )
 def test_bad_actions_are_told_apart(ebb, text, kind, message):

@@ -38,7 +38,7 @@ def test_a_card_says_what_a_piece_can_do_now_and_later(scene):
 
 def test_a_side_that_is_not_to_act_is_not_told_what_is_legal(scene):
     card = scene("movement", "communist", "place C-29 in 2015").state.why("C-29", "un")
-    assert "is to act" in str(card)
+    assert " to act." in str(card)
     assert "may now" not in str(card)
 
 

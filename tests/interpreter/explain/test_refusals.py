@@ -174,7 +174,7 @@ def test_a_path_calls_a_box_by_its_title(skirmish):
 def test_a_piece_of_the_side_that_is_not_to_act_is_told_of_its_own_sides_phase(scene):
     units = "place C-29 in 2015", "place US-2 in 2014"
     early = flat(scene("combat", "communist", *units).why("move US-2 to 2013"))
-    assert "US-2 is a UN unit, and it is Communist who is to act" in early
+    assert "US-2 belongs to UN, and it is for Communist to act" in early
     assert "still to come in this Game Turn" in early and "Communist Player Turn" not in early
     assert "over for this Game Turn" in flat(scene("movement", "un", *units).why("attack 2014 with C-29"))
 

@@ -87,7 +87,7 @@ def test_a_forced_choice_is_assumed_and_said(duel):
     odds = duel.odds("duel")
     assert odds.heading == ("An edge of 0",)
     assert rows(odds) == [("1-4", F(2, 3), ("Loses", "1 left")), ("5-6", F(1, 3), ("Wins", "2 left"))]
-    assert "when forced to choose, plays the first `give up UNIT` on offer" in odds.assumed[-1]
+    assert "plays the first `give up UNIT` on offer, when forced to choose" in odds.assumed[-1]
     assert "(as asked)" in duel.odds("duel", assuming=["give up Baker"]).assumed[-1]
 
 

@@ -71,7 +71,7 @@ def now(explainer: Explainer, position: Position, value: Value, type_: Type, own
         return []
     actor, is_piece = explainer.words.shown(prompt.actor, SIDE), type_.form is Form.PIECE
     if explainer.side not in (None, prompt.actor):
-        return [explainer.fact(f"{capitalised(actor)} is to act.", prompt.decide.rule)] if is_piece else []
+        return [explainer.fact(f"It is for {actor} to act.", prompt.decide.rule)] if is_piece else []
     possible, impossible, is_sure = dict[str, Reason](), dict[str, Outline](), True
     for offer, outline in _outlines(explainer, prompt, value, type_):
         ways, question = outline.ways(_EFFORT), outline.question(explainer.words)
@@ -94,7 +94,7 @@ def now(explainer: Explainer, position: Position, value: Value, type_: Type, own
         found = _refusal(explainer, position, outline, question)
         if found and all(found.rule != other.rule for other in reasons):
             reasons.append(found)
-    text = f"{capitalised(actor)} is to act, and can do nothing with it now."
+    text = f"The game is waiting for {actor}, who can do nothing with it now."
     return [explainer.fact(text, reasons=reasons) if reasons else explainer.fact(text, prompt.decide.rule)]
 
 

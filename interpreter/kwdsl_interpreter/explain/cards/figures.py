@@ -115,6 +115,7 @@ class Figures:
             for modifier in stage.modifiers:
                 if self._value(modifier.guard, env):
                     before, result = result, modifier.applied(result, self._value(modifier.amount, env))
+                    result = modifier.rounding(result) if modifier.rounding else result
                     if result != before:
                         opening = f"{name}{self.explainer.words.shown(before, formula.base.type)}, "
                         yield self._modifier(opening, modifier, env)
@@ -125,6 +126,8 @@ class Figures:
         amount = explainer.words.shown(self._value(modifier.amount, env), modifier.amount.type)
         change = _CHANGES[modifier.change].format(amount).replace("plus -", "less ")
         text = opening + _IDIOMS.get(change, change)
+        if modifier.rounds:
+            text += f" and rounded {modifier.rounds.split()[1]}"
         because = gist(explainer.facts(modifier.guard.condition, self.position, env))
         if because := because or gist(explainer.facts(modifier.amount, self.position, env)):
             text += f", as {because}"

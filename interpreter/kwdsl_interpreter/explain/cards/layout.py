@@ -119,6 +119,9 @@ class _Card:
             one for name in topics for one in self.narrator.all(Sort.THING, name, Aspect.CARD, self.position, self.env)
         ]
         lines = [self.figures.line(one) for one in (*about, *told)]
+        remarks = self.program.remarks_on(Sort.THING, self.kind, Aspect.CARD)
+        if remarks and all(remark.span.is_from_library for remark in remarks):
+            return [*self._attributes(), *lines]  # The library words only what it knows of.
         if lines or (self.is_piece and self._is_described()):
             return lines
         is_on_map = not self.is_piece or (
@@ -133,11 +136,12 @@ class _Card:
         return not is_hidden and bool(self.program.remarks_on(Sort.THING, self.kind, Aspect.CARD))
 
     def _attributes(self) -> Iterator[Reason]:
-        """Those that are printed, and then those that play changes. What is empty or false is left out."""
+        """Those that are printed, and then the game's own states. What is empty or false is left out."""
         for is_state in (False, True):
             parts = []
             for attribute, value in self._known():
                 is_said = attribute.name in ("name", "id", "row", "column") or value in (None, "", (), frozenset())
+                is_said |= attribute.is_from_library
                 if (attribute.column is not None) == is_state and not is_said and value is not False:
                     name = self.program.title_of(f"{self.kind}.{attribute.name}").removeprefix("the ")
                     parts.append(name if value is True else f"{name}: {self.words.shown(value, attribute.type)}")

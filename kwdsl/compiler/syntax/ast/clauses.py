@@ -130,6 +130,8 @@ class ValueChange(Node):
     adjustment: Change
     target: Identifier
     amount: Expression
+    rounds_up: bool | None = None
+    """None unless it is followed by `rounded up` or `rounded down`."""
 
 
 @node
