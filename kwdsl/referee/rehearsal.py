@@ -145,7 +145,8 @@ class Rehearsal:
             where = f"The game is over. {questions.ending(self.engine, self.position, None, self.history).summary}"
         else:
             where = _listing([timing.awaited(self._explainer(), self.position, pending)])
-        if " ".join(where.removeprefix("The game is over. ").split()[:8]) in " ".join(problem.help.split()):
+        opening = " ".join(where.removeprefix("The game is over. ").split()).partition(", by rule")[0]
+        if opening in " ".join(problem.help.split()):
             return problem
         return Problem(problem.message, problem.span, "\n    ".join(filter(None, (problem.help, where))))
 

@@ -164,10 +164,8 @@ def test_a_failing_example_ends_with_its_log(variant):
 
 def test_a_refusal_does_not_cite_the_list_of_counters(start, raiding):
     stacked = play(start, "move Salt to 0202").why("move Bows to 0202")
-    assert (
-        labels(stacked) == ["3"] and "no room for Bows [3]" in flat(stacked)
+    assert labels(stacked) == ["3"] and "no room for Bows [3]" in flat(stacked)
     assert "among the hexes" not in flat(stacked)
-    )
     apart = flat(raiding.do("done").why("attack Salt with Kite"))
     assert "Kite is not next to Salt [6]" in apart and "[1]" not in apart
 

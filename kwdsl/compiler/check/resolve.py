@@ -219,10 +219,9 @@ class Resolver:
         path = names.paths[action]
         bans = listed((f"`forbid {route.name.text} when …`" for route in path.routes), "or")
         end = "start" if text == "from" else "end"
-        whole = (
-            f"For where the whole {action} {end}s, write `{path.name.text}.{end}`. " if text in ("from", "to") else ""
-        )
-        return Problem(message, name.span, f"{whole}To bar a step on the way, write {bans}.")
+        whole = f"For where the whole {action} {end}s, write `{path.name.text}.{end}`."
+        step = f"To bar a step on the way, write {bans}."
+        return Problem(message, name.span, f"{whole} {step}" if text in ("from", "to") else step)
 
     def _as_attribute(self, text: str, scope: Scope) -> list[str]:
         """The ways to write a name as an attribute of something in scope, or failing that of a piece's hex.
