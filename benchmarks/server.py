@@ -40,6 +40,7 @@ def record(name: str, scenario: str | None, length: int) -> Path:
     book = kwdsl.load(name)
     path = FOLDER / f"{name}-{length}-{rules_of(book).digest[:12]}.json"
     if not path.exists():
+        FOLDER.mkdir(exist_ok=True)
         games: list[kwdsl.Game] = []
         while len(games) < TRIES and not any(len(game.actions) >= length for game in games):
             game, random = kwdsl.Game.new(book, scenario, seed=len(games)), Random(len(games))

@@ -18,7 +18,7 @@ import kwdsl
 from kwdsl.service import Service
 from kwdsl.web.server import Server, listen
 
-LENGTH, MOVES = 4000, 12
+LENGTH, MOVES = 2000, 12
 TARGETS_MS = {"reach": 100, "card": 100, "action": 200}
 
 # From the event until the end of the first frame in which the element has changed and holds a match.

@@ -45,7 +45,7 @@ def test_rules_compile_and_their_examples_pass(write, text):
     path = write("v.kw", f'variant "Mine" of "{SKIRMISH}"\n{text}')
     own = [result for result in run_examples(path).examples if result.file == str(path)]
     assert [str(result.failure) for result in own if result.failure] == []
-    assert len(own) == text.count('example "')
+    assert len({result.title.partition(": ")[0] for result in own}) == text.count('example "')
 
 
 @pytest.mark.parametrize("text", blocks("sh", "kwdsl"))

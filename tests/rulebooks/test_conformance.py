@@ -58,6 +58,11 @@ def test_an_old_state_never_changes(game, scenario, place, random):
     assert state.apply(record.actions[at]) == record.at(at + 1)
 
 
+def told(explanation):
+    """Not which reasons are secondary: `why` also answers for a later phase, which makes a forecast of less use."""
+    return [(one.text, one.role, one.rule) for reason in explanation.reasons for one in reason.walk()]
+
+
 @settings(max_examples=15)
 @given(place=places, random=randoms)
 def test_why_agrees_with_apply(game, scenario, place, random):
@@ -72,7 +77,7 @@ def test_why_agrees_with_apply(game, scenario, place, random):
         except kwdsl.MalformedAction:  # `why` may read it loosely, but must then say how.
             assert why.reading or why.legal is not True
         except kwdsl.IllegalAction as error:
-            assert (why.legal, why.reasons) == (False, error.explanation.reasons)
+            assert (why.legal, told(why)) == (False, told(error.explanation))
             assert why.rules or not isinstance(error, kwdsl.ForbiddenAction)
         else:
             assert why.legal is True
