@@ -40,7 +40,7 @@ def record(name: str, scenario: str | None, length: int) -> Path:
     book = kwdsl.load(name)
     path = FOLDER / f"{name}-{length}-{rules_of(book).digest[:12]}.json"
     if not path.exists():
-        FOLDER.mkdir(exist_ok=True)
+        FOLDER.mkdir(mode=0o700, exist_ok=True)
         games: list[kwdsl.Game] = []
         while len(games) < TRIES and not any(len(game.actions) >= length for game in games):
             game, random = kwdsl.Game.new(book, scenario, seed=len(games)), Random(len(games))
@@ -120,7 +120,6 @@ def measure(http: httpx.Client, key: str, pid: int) -> None:
 
 
 def main() -> None:
-    FOLDER.mkdir(mode=0o700, exist_ok=True)
     os.environ["KWDSL_CACHE"] = str(FOLDER / "cache")
     short, long = cycle([record(name, None, SHORT) for name in kwdsl.games()]), record("korean-war", "campaign", LONG)
     print(f"Load average: {os.getloadavg()[0]:.1f}", flush=True)

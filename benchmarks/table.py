@@ -12,7 +12,6 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 from server import record
-from timing import percentile
 
 import kwdsl
 from kwdsl.service import Service
@@ -59,7 +58,7 @@ def timed(page: Page, event: str, parent: str, wanted: str, selector: str, *, is
     page.wait_for_selector("body[aria-busy=false]:not(:has(.arming))")
     page.evaluate(STOPWATCH, [event, parent, wanted])
     page.locator(selector).first.click(button="right" if is_right else "left", force=True)
-    return float(page.evaluate("window.timing"))
+    return float(page.evaluate("Promise.race([timing, new Promise((_, fail) => setTimeout(fail, 10000))])"))
 
 
 def clicks(page: Page, place: str) -> dict[str, float]:
@@ -70,8 +69,9 @@ def clicks(page: Page, place: str) -> dict[str, float]:
     found = {"card": timed(page, "contextmenu", "#answer", ".card", stack, is_right=True)}
     page.get_by_label("Close", exact=True).click()
     found["reach"] = timed(page, "pointerup", ".costs", "text", stack)
-    page.locator(".costs text").first.click(force=True)
-    found["action"] = timed(page, "click", ".stacks", ".stack", "#decision .primary")
+    page.locator(".costs > text").first.click(force=True)
+    # The map and the next question are drawn in one frame.
+    found["action"] = timed(page, "click", ".question", "h2", "#decision .primary")
     return found
 
 
@@ -101,8 +101,9 @@ def main() -> None:
             thread.join()
     print(f"{name}, {scenario}: {len(counts)} positions between actions {counts[-1]} and {counts[0]}")
     for kind, target in TARGETS_MS.items():
-        median, high = statistics.median(times[kind]), percentile(times[kind], 95)
-        print(f"{kind}: median {median:.0f} ms, 95th percentile {high:.0f} ms; the target is {target} ms")
+        first, *rest = times[kind]
+        print(f"{kind}: median {statistics.median(rest):.0f} ms, worst {max(rest):.0f} ms; the target is {target} ms.")
+        print(f"  The first after the server started took {first:.0f} ms.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Counters, with NATO symbols. Each is drawn centred on the origin."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from kwdsl_interpreter.results import PieceView, View
@@ -52,6 +53,13 @@ class Face(NamedTuple):
     captions: list[str]
 
 
+class _Legend(NamedTuple):
+    name: str | None
+    """None for a piece that goes by a handle."""
+    kind: str
+    label: str
+
+
 def faces(view: View) -> dict[str, Face]:
     """With no look, a piece takes its side's colour, its `facing`, and any symbol or size that an attribute names."""
     found = {}
@@ -71,43 +79,54 @@ def faces(view: View) -> dict[str, Face]:
 
 
 def counter(view: View, piece: PieceView, face: Face) -> str:
-    side, half = piece.attributes.get("side"), SIZE // 2
+    side = piece.attributes.get("side")
     rounding = _ROUNDING[view.sides.index(side) % len(_ROUNDING)] if side in view.sides else 3
+    angle = bearing(view.shape, face.traits["facing"]) if piece.place not in (None, *view.boxes) else None
+    name = None if piece.hidden and "/" in piece.name else piece.name
+    legend = _Legend(name, title(view, piece.type), piece.label)
+    return _drawn(legend, tuple(face.traits.items()), tuple(face.badges), rounding, angle)
+
+
+@lru_cache(maxsize=4096)
+def _drawn(
+    legend: _Legend, pairs: tuple[tuple[str, str], ...], badges: tuple[str, ...], rounding: int, angle: int | None
+) -> str:
+    """Few counters change from one position to the next."""
+    traits, half = dict(pairs), SIZE // 2
     box = {"x": -half, "y": -half, "width": SIZE, "height": SIZE, "rx": rounding}
     shadow = tag("rect", **(box | {"x": 1.5 - half, "y": 1.5 - half}), fill="#000000", fill_opacity=0.35)
-    body = shadow + tag("rect", **box, fill=face.traits["fill"], stroke=INK)
-    printed = "".join(_print(view, piece, face))
-    angle = bearing(view.shape, face.traits["facing"])
-    if angle is not None and piece.place not in (None, *view.boxes):
+    body = shadow + tag("rect", **box, fill=traits["fill"], stroke=INK)
+    printed = "".join(_print(legend, traits))
+    if angle is not None:
         # The counter turns, and an arrowhead marks its front. Its print stays upright to be read, and shrinks to fit.
         front = tag("path", d=_FRONT, fill="#ffffff", stroke=INK, stroke_width=1.3, stroke_linejoin="round")
         body = tag("g", body + front, transform=f"rotate({angle}) scale(0.88)")
         printed = tag("g", printed, transform=f"scale({0.76 if angle % 90 else 0.84})")
-    return body + printed + "".join(_badges(face.badges))
+    return body + printed + "".join(_badges(badges))
 
 
-def _print(view: View, piece: PieceView, face: Face) -> Iterator[str]:
-    ink = figures = ink_on(face.traits["fill"])
-    if piece.hidden and "/" in piece.name:
+def _print(legend: _Legend, traits: dict[str, str]) -> Iterator[str]:
+    ink = figures = ink_on(traits["fill"])
+    if legend.name is None:
         yield text("?", 0, 4, font_size=22, font_weight="bold", fill=ink)
-        yield fitted(title(view, piece.type), 0, 16, 8, 38, fill=ink, font_style="italic")
+        yield fitted(legend.kind, 0, 16, 8, 38, fill=ink, font_style="italic")
         return
-    if stripe := face.traits.get("stripe"):
+    if stripe := traits.get("stripe"):
         yield tag("rect", x=-21.5, y=8.5, width=43, height=11, fill=stripe)
         figures = ink_on(stripe)
-    yield fitted(piece.name, 0, -14.5, 7, 38, fill=ink)
-    if symbol := face.traits.get("symbol"):
+    yield fitted(legend.name, 0, -14.5, 7, 38, fill=ink)
+    if symbol := traits.get("symbol"):
         frame = tag("rect", x=-11, y=-7, width=22, height=14, fill="#ffffff", fill_opacity=0.88)
         drawn = frame + tag("path", d=SYMBOLS[symbol], fill="none")
         yield tag("g", drawn, transform="translate(0 .5) scale(.95)", stroke="#111111", stroke_width=1.1)
-        yield text(ECHELONS.get(face.traits.get("size", ""), ""), 0, -7.5, font_size=6.5, font_weight="bold", fill=ink)
+        yield text(ECHELONS.get(traits.get("size", ""), ""), 0, -7.5, font_size=6.5, font_weight="bold", fill=ink)
     else:
-        yield fitted(title(view, piece.type), 0, 1, 8, 38, fill=ink, font_style="italic")
-    has_figures = any(character.isdigit() for character in piece.label)
-    yield fitted(piece.label, 0, 18.5, 12 if has_figures else 8, 38, font_weight="bold", fill=figures)
+        yield fitted(legend.kind, 0, 1, 8, 38, fill=ink, font_style="italic")
+    has_figures = any(character.isdigit() for character in legend.label)
+    yield fitted(legend.label, 0, 18.5, 12 if has_figures else 8, 38, font_weight="bold", fill=figures)
 
 
-def _badges(badges: list[str]) -> Iterator[str]:
+def _badges(badges: tuple[str, ...]) -> Iterator[str]:
     """Down the right edge, and then down the left."""
     for index, badge in enumerate(badges):
         width = min(22, 5 + 5 * len(badge))

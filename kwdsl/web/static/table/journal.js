@@ -32,7 +32,11 @@ export class Journal {
     this.link = link;
     store.watch(["status"], ({ status }) => (this.#count = status.count));
     store.watch(["scene"], ({ scene }) => (this.#count = scene.snapshot.count));
-    store.watch(["scene", "status"], () => link.background(() => this.update()));
+    // The log waits for a change to be shown, since the two calls would slow each other.
+    store.watch(
+      ["scene", "status", "isChanging"],
+      ({ isChanging }) => isChanging || link.background(() => this.update()),
+    );
     store.watch(["scene"], () => link.background(() => this.#tellSupposed()));
   }
 

@@ -45,6 +45,7 @@ const firstState = (snapshot) => ({
   scene: sceneOf(snapshot, snapshot.count, null),
   status: snapshot,
   trouble: "",
+  isChanging: false,
   isLookingBack: false,
   isReplaying: false,
   isPaused: false,

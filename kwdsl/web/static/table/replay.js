@@ -49,8 +49,7 @@ export class Replay {
     this.link = link;
     this.session = session;
     this.journal = journal;
-    session.onChanged = () => this.#follow();
-    store.watch(["status"], () => this.#follow());
+    store.watch(["status", "isChanging"], () => this.#follow());
     store.watch(["isPaused", "isReplaying"], () => this.#wake());
   }
 
@@ -74,8 +73,8 @@ export class Replay {
   }
 
   #follow() {
-    const { status, scene, isLookingBack, isReplaying, isPaused, pace } = this.store.state;
-    if (this.session.isChanging || status.revision === this.session.replaced || scene.supposed || isReplaying) return;
+    const { status, scene, isChanging, isLookingBack, isReplaying, isPaused, pace } = this.store.state;
+    if (isChanging || status.revision === this.session.replaced || scene.supposed || isReplaying) return;
     if (status.revision === scene.snapshot.revision && (isLookingBack || status.count === scene.at)) return;
     if (isLookingBack) this.link.run(() => this.session.lookBack(scene.at < status.count ? scene.at : null));
     else if (status.count > scene.at && (pace > 0 || isPaused)) this.#start(false);

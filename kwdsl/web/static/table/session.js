@@ -24,12 +24,8 @@ const isSame = (one, other) =>
   one.snapshot.revision === other.snapshot.revision;
 
 export class Session {
-  /** Whether a change of this seat's is on its way, and so will show its own result. */
-  isChanging = false;
   /** The revision that this seat last changed. A status that still has it is out of date. */
   replaced = "";
-  /** Called when a change has been shown. */
-  onChanged = () => {};
 
   /**
    * @param {Store} store
@@ -129,7 +125,7 @@ export class Session {
    */
   async change(request) {
     const { revision } = this.store.state.scene.snapshot;
-    this.isChanging = true;
+    this.store.set({ isChanging: true });
     try {
       const { count } = await request(revision);
       this.replaced = revision;
@@ -138,8 +134,7 @@ export class Session {
       if (refusal(thrown).code === "stale") await this.show(null);
       throw thrown;
     } finally {
-      this.isChanging = false;
-      this.onChanged();
+      this.store.set({ isChanging: false });
     }
   }
 

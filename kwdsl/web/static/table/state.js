@@ -49,6 +49,7 @@
  * @property {Scene} scene
  * @property {Schema["Status"]} status The latest that the server has pushed.
  * @property {string} trouble Why the server cannot be reached, if it cannot.
+ * @property {boolean} isChanging Whether a change of this seat's is on its way, and so will show its own result.
  * @property {boolean} isLookingBack Whether the player chose an earlier position, which then stays on show.
  * @property {boolean} isReplaying
  * @property {boolean} isPaused

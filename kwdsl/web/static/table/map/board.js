@@ -34,6 +34,11 @@ const burst = (point) =>
   s("path.burst", { transform: translate(point), d: "M0-11l3 6 7-3-3 7 5 4-7 1-1 7-4-6-6 4 1-7-7-3 7-2-1-7z" });
 
 export class Board {
+  /** @type {Scene["drawing"] | null} */
+  #drawing = null;
+  /** @type {Map<string, SVGElement>} By the place and the counters that each shows. */
+  #stacks = new Map();
+
   /**
    * @param {HTMLElement} element
    * @param {Geometry} geometry
@@ -60,35 +65,47 @@ export class Board {
    * @param {number} duration
    */
   show({ drawing, stacks }, paths, duration) {
-    fill(this.layer.under, drawn(drawing.under));
-    fill(this.layer.over, drawn(drawing.over));
-    const counter = (/** @type {string} */ name, /** @type {number} */ shift) => {
-      const face = drawn(drawing.counters[name]);
+    for (const name of /** @type {const} */ (["under", "over"])) {
+      if (drawing[name] !== this.#drawing?.[name]) fill(this.layer[name], drawn(drawing[name]));
+    }
+    this.#drawing = drawing;
+    // Laying out every counter again would take most of the time that an action has to reach the screen.
+    const stale = this.#stacks;
+    this.#stacks = new Map();
+    for (const [place, names] of [...stacks].filter(([one]) => this.geometry.has(one))) {
+      const key = JSON.stringify([place, names.map((name) => [name, drawing.counters[name]])]);
+      const element = stale.get(key) ?? this.#stack(place, names, drawing, paths, duration);
+      if (!stale.delete(key)) this.layer.stacks.append(element);
+      this.#stacks.set(key, element);
+    }
+    for (const element of stale.values()) element.remove();
+  }
+
+  /**
+   * @param {string} place
+   * @param {string[]} names
+   * @param {Scene["drawing"]} drawing
+   * @param {Map<string, (string | null)[]>} paths
+   * @param {number} duration
+   */
+  #stack(place, names, drawing, paths, duration) {
+    const step = Math.min(4, 10 / names.length);
+    const counters = names.toReversed().map((name, index) => {
+      const [face, shift] = [drawn(drawing.counters[name]), ((names.length - 1) / 2 - index) * step];
       const points = this.geometry.points(paths.get(name) ?? []);
       const [x, y] = points.at(-1) ?? [0, 0];
       const frames = { translate: points.map((point) => `${point[0] - x}px ${point[1] - y}px`) };
       if (points.length > 1 && duration) face.animate(frames, { duration, easing: "ease-out" });
       return s("g", { "data-piece": name, transform: translate([shift, shift]) }, face);
-    };
-    const onMap = [...stacks].flatMap(([place, names]) => {
-      const centre = this.geometry.centres.get(place);
-      if (!centre) return [];
-      const step = Math.min(4, 10 / names.length);
-      const count = s(
-        "g.count",
-        { transform: "translate(21 21)" },
-        s("circle", { r: 7 }),
-        s("text", { y: 3.4 }, names.length),
-      );
-      return s(
-        "g.stack",
-        { "data-place": place, transform: translate(centre) },
-        s("rect.frame", { x: -25.5, y: -25.5, width: 51.5, height: 51.5, rx: 5 }),
-        names.toReversed().map((name, index) => counter(name, ((names.length - 1) / 2 - index) * step)),
-        names.length > 1 && count,
-      );
     });
-    fill(this.layer.stacks, onMap);
+    const count = [s("circle", { r: 7 }), s("text", { y: 3.4 }, names.length)];
+    return s(
+      "g.stack",
+      { "data-place": place, transform: translate(this.geometry.points([place])[0]) },
+      s("rect.frame", { x: -25.5, y: -25.5, width: 51.5, height: 51.5, rx: 5 }),
+      counters,
+      names.length > 1 && s("g.count", { transform: "translate(21 21)" }, count),
+    );
   }
 
   /**

@@ -52,7 +52,8 @@ export function logPanel(store, { link, session, journal, questions }) {
     );
   }
 
-  return (state) => {
+  /** @param {State} state */
+  function draw(state) {
     /** @type {HTMLElement[]} */
     const parts = [];
     let [turn, phase, list] = ["", "", h("ol")];
@@ -72,5 +73,14 @@ export function logPanel(store, { link, session, journal, questions }) {
     const log = h("div.log");
     fill(log, journal.since > 0 && button("Earlier", () => link.run(() => journal.earlier())), parts);
     return parts.length ? log : h("p.note", "Nothing has been played yet.");
+  }
+
+  // A new position changes the log only while the player looks back or watches a replay.
+  let last = { basis: /** @type {unknown[]} */ ([]), element: h("div") };
+  return (state) => {
+    const { log, scene, isLookingBack, isReplaying } = state;
+    const basis = [log, scene.supposed === null, isLookingBack && scene.at, isReplaying && scene.at];
+    if (basis.some((part, index) => part !== last.basis[index])) last = { basis, element: draw(state) };
+    return last.element;
   };
 }

@@ -35,7 +35,8 @@ export function showTabs(bar, element, store, tabs) {
       tab.hidden = isOffered ? !isOffered(state) : false;
       tab.ariaSelected = String(state.tab === name);
       panel.hidden = state.tab !== name;
-      if (draw && !panel.hidden) fill(panel, draw(state));
+      const contents = !panel.hidden && draw?.(state);
+      if (contents && contents !== panel.firstChild) fill(panel, contents);
     });
   }
   store.watch(["tab"], ({ tab }) => (element.hidden = tab === null));
