@@ -94,8 +94,8 @@ class Player:
         return self.site.game(self.seat)
 
     def settle(self):
-        """Until every call is answered, and the decision on show would take an answer."""
-        self.page.wait_for_selector("body[aria-busy=false]:not(:has(.arming))")
+        """Until every call is answered, and the decision on show would take an answer; or until a dialog asks."""
+        self.page.wait_for_selector("body[aria-busy=false]:not(:has(.arming)), dialog[open] .grave")
 
     def text(self, selector):
         return " ".join(self.page.inner_text(selector).split())

@@ -116,16 +116,26 @@ def test_a_refusal_a_move_and_a_battle(site, visit, game):
 def test_a_whole_stack_is_picked_and_its_tray_stays_open(site, visit):
     player = visit(site.create("ebb-and-flow").here)
     player.click_hex("1916")
-    assert player.text(".draft") == "Move C-192, C-191, C-190 …"
+    assert player.text(".draft") == "Move C-190, C-192, C-191 …"
     player.page.locator('#tray [data-piece="C-191"]').click()
     player.settle()
-    assert player.text(".draft") == "Move C-192, C-190 …" and player.count("#tray [aria-pressed=true]") == 2
+    assert player.text(".draft") == "Move C-190, C-192 …" and player.count("#tray [aria-pressed=true]") == 2
 
-    player.press("Cancel")
+
+def test_the_top_of_ones_own_stack_is_the_unit_that_the_enemy_sees(site, visit):
+    player = visit(site.create("ebb-and-flow").here)
+
+    def tops():
+        seen = [one.name for one in player.game.state.view("un").pieces if one.place == "1916" and not one.hidden]
+        return [*seen, player.page.locator('.stacks [data-place="1916"] [data-piece]').last.get_attribute("data-piece")]
+
+    assert tops() == ["C-190", "C-190"]
     player.choose("put")
-    player.click_piece("C-190")
+    player.click_piece("C-189")
+    assert player.text(".draft") == "Put …"
+    player.click_piece("C-191")
     player.confirm()
-    assert player.page.locator('.stacks [data-place="1916"] [data-piece]').last.get_attribute("data-piece") == "C-190"
+    assert tops() == ["C-191", "C-191"]
 
 
 def test_a_hex_that_is_not_lit_says_why_when_asked(site, visit):

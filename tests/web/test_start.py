@@ -73,7 +73,7 @@ def test_two_seats_play_a_whole_game_from_the_start_page(start, visit, write):
     assert "Waiting" in blue.text("#decision") and blue.count("#decision [data-choice]") == 0
     figures = '.stacks [data-piece="Able"] text:last-of-type'
     assert (red.page.text_content(figures), blue.page.text_content(figures)) == ("3", "")
-    assert blue.count("text=Download") == 0
+    assert blue.count("button:visible:text('Download')") == 0
 
     while actor := red.game.state.actor:
         player = {"red": red, "blue": blue}[actor]

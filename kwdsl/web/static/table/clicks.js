@@ -96,7 +96,9 @@ async function changed(menu, draft, { place, pieces, isCounter }) {
     const isWholeParty = drafts.pickedPieces({ ...draft, steps }).length === drafts.pickedPieces(draft).length;
     if (places.length && isWholeParty) return drafts.take(menu, steps, places);
   }
-  for (let depth = Math.max(0, draft.steps.length - 1); depth >= 0; depth--) {
+  // An action that was named by its button is never changed by a click on the map.
+  const kept = draft.steps[0]?.choice.kind === "word" ? 1 : 0;
+  for (let depth = Math.max(0, draft.steps.length - 1); depth >= kept; depth--) {
     const steps = draft.steps.slice(0, depth);
     // Another piece replaces the whole party, and not just its last member.
     if (steps.length && steps.at(-1)?.choice.parameter === draft.steps[depth].choice.parameter) continue;
