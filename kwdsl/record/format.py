@@ -14,6 +14,8 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import starmap
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -166,15 +168,20 @@ def dumped(record: Record) -> bytes:
     head = record.settings
     chain = _Chain(check := _check(head))
     actions = [_fields(entry) | {"check": chain.add(entry)} for entry in record.entries]
-    files = {name: {"check": _check(text), "text": text} for name, text in sorted(record.files.items())}
     top = {"format": FORMAT, "version": record.version, **head, "check": check}
     fields = [
         *_members(top),
         f'"actions": [{_lines(map(json.dumps, actions), depth=2)}]',
         *_members({"end": chain.end()}),
-        f'"files": {{{_lines(_members(files), depth=2)}}}',
+        f'"files": {{{_lines(starmap(_file_line, sorted(record.files.items())), depth=2)}}}',
     ]
     return f"{{{_lines(fields, depth=1)}}}\n".encode()
+
+
+@lru_cache(maxsize=512)
+def _file_line(name: str, text: str) -> str:
+    """A record is saved after every action, and its rule files seldom change."""
+    return _members({name: {"check": _check(text), "text": text}})[0]
 
 
 def _members(fields: Mapping[str, object]) -> list[str]:

@@ -185,6 +185,9 @@ export async function showTable(seat, opensAnalysis) {
     else play.gesture(() => play.cancel());
   });
 
+  // The server's first card takes several times as long as the rest, so one is asked for before the player clicks.
+  const [sample] = snapshot.view.pieces.filter((piece) => geometry.has(piece.place));
+  if (sample) link.background(() => link.call("why", { question: sample.name }));
   link.run(async () => (await analysis.resume()) || (opensAnalysis && analysis.enter()));
   // Once the link is withdrawn, loading the page again shows why, and nothing of the game.
   watch(
