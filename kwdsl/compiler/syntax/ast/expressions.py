@@ -277,7 +277,7 @@ class ColumnExpr(Node):
 
 @node
 class ReachesExpr(Node):
-    """`supply_line(unit) reaches depots`"""
+    """`supply_line(unit) reaches sources`"""
 
     route: Expression
     goal: Expression
