@@ -3,6 +3,7 @@
 python benchmarks/table.py [GAME SCENARIO]
 """
 
+import gc
 import shutil
 import statistics
 import sys
@@ -16,6 +17,7 @@ from server import record
 
 import kwdsl
 from kwdsl.bots import random_action
+from kwdsl.cli import GC_THRESHOLD
 from kwdsl.service import Service
 from kwdsl.web.server import Server, listen
 
@@ -86,6 +88,7 @@ def clicks(page: Page, place: str) -> dict[str, float]:
 
 def main() -> None:
     name, scenario = sys.argv[1:] or ("fire-and-ice", "campaign")
+    gc.set_threshold(GC_THRESHOLD)  # As in `kwdsl serve`.
     game = kwdsl.Game.open(record(name, scenario, LENGTH))
     times, random = dict[str, list[float]](), Random(1)
     with tempfile.TemporaryDirectory() as folder, listen("127.0.0.1", 0) as listener, sync_playwright() as playwright:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
+from functools import cached_property
 from math import atan2, degrees, sqrt
 
 from kwdsl_interpreter.ir.board import DIRECTIONS
@@ -47,17 +48,15 @@ class Grid:
     def __init__(self, view: View) -> None:
         self.shape = view.shape
         self.cells: dict[str, Cell] = {hex_.name: (hex_.x, hex_.y) for hex_ in view.hexes}
-        xs, ys = zip(*(map(self.centre, self.cells) if self.cells else [(0.0, 0.0)]), strict=True)
-        margin = 1.5 * RADIUS
-        self.bounds = (
-            min(xs) - margin,
-            min(ys) - margin,
-            max(xs) - min(xs) + 2 * margin,
-            max(ys) - min(ys) + 2 * margin,
-        )
-        """Left, top, width and height."""
         self.corners = [self._point(corner) for corner in _CORNERS[self.shape]]
         """Of a cell whose centre is the origin."""
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """Left, top, width and height."""
+        xs, ys = zip(*(map(self.centre, self.cells) if self.cells else [(0.0, 0.0)]), strict=True)
+        margin = 1.5 * RADIUS
+        return min(xs) - margin, min(ys) - margin, max(xs) - min(xs) + 2 * margin, max(ys) - min(ys) + 2 * margin
 
     def _point(self, vertex: Cell) -> Point:
         (across, down), (x_units, y_units) = _STEPS[self.shape], _UNITS[self.shape]

@@ -7,7 +7,7 @@ the replay that would have come to it, and it vouches that those actions are leg
 import hashlib
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from kwdsl.storage.cache import DiskCache
@@ -43,16 +43,13 @@ def fetch(key: str) -> Position | None:
     return found if isinstance(found, Position) else None
 
 
-def store(positions: dict[str, Position]) -> None:
+def store(positions: dict[str, Position], replacing: Sequence[str] = ()) -> None:
     """A position that the codec cannot write is left out, since that must not stop a game from being saved."""
     cache = _cache()
     for key, position in positions.items():
         with suppress(TypeError, RecursionError):
             cache.store(key, position)
-    cache.prune()
-
-
-def discard(unwanted: Iterable[str]) -> None:
-    cache = _cache()
-    for key in unwanted:
+    for key in replacing:
         cache.discard(key)
+    if len(positions) > len(replacing):
+        cache.prune()

@@ -14,7 +14,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import starmap
 from typing import Any, Literal
 
@@ -65,7 +65,7 @@ class Record:
     semantics: int = 1
     """The oldest `Sources.semantics` under which the rules mean what they meant in this game."""
 
-    @property
+    @cached_property
     def version(self) -> int:
         return 1 if self.semantics == 1 and all(map(_is_format_1, self.entries)) else 2
 
@@ -100,8 +100,14 @@ def _check(data: object) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:32]
 
 
+@lru_cache(maxsize=512)
+def _file_check(text: str) -> str:
+    """A record is saved after every action, and its rule files seldom change."""
+    return _check(text)
+
+
 def rules_check(files: Mapping[str, str]) -> str:
-    return _check({name: _check(text) for name, text in files.items()})
+    return _check({name: _file_check(text) for name, text in files.items()})
 
 
 def _is_format_1(entry: Entry) -> bool:
@@ -144,15 +150,23 @@ def _taken_back(item: object) -> Played:
     return Played(Edit(f"{Edit.PREFIX}{item['edit']}") if "edit" in item else str(item.get("do")), by_referee=True)
 
 
+def _encoded(entry: Entry) -> tuple[bytes, str]:
+    """What an entry's checksum covers, and its line as far as that checksum."""
+    if isinstance(entry, Played) and not entry.by_referee and not isinstance(entry.text, Edit):
+        text = json.dumps(entry.text)  # Nearly all are such, and every one is written again after each action.
+        return f"\n{text}".encode(), f'{{"do": {text}'
+    fields = _fields(entry)
+    covered = next(iter(fields.values())) if _is_format_1(entry) else fields
+    return f"\n{json.dumps(covered, sort_keys=True)}".encode(), json.dumps(fields).removesuffix("}")
+
+
 class _Chain:
     def __init__(self, start: str) -> None:
         self._hash = hashlib.sha256(start.encode())
 
-    def add(self, entry: Entry) -> str:
+    def add(self, covered: bytes) -> str:
         """Returns the entry's checksum, which covers every entry before it too."""
-        fields = _fields(entry)
-        covered = next(iter(fields.values())) if _is_format_1(entry) else fields
-        self._hash.update(f"\n{json.dumps(covered, sort_keys=True)}".encode())
+        self._hash.update(covered)
         return self._hash.hexdigest()[:8]
 
     def end(self) -> str:
@@ -167,11 +181,11 @@ def dumped(record: Record) -> bytes:
     """
     head = record.settings
     chain = _Chain(check := _check(head))
-    actions = [_fields(entry) | {"check": chain.add(entry)} for entry in record.entries]
+    actions = [f'{line}, "check": "{chain.add(covered)}"}}' for covered, line in map(_encoded, record.entries)]
     top = {"format": FORMAT, "version": record.version, **head, "check": check}
     fields = [
         *_members(top),
-        f'"actions": [{_lines(map(json.dumps, actions), depth=2)}]',
+        f'"actions": [{_lines(actions, depth=2)}]',
         *_members({"end": chain.end()}),
         f'"files": {{{_lines(starmap(_file_line, sorted(record.files.items())), depth=2)}}}',
     ]
@@ -180,8 +194,7 @@ def dumped(record: Record) -> bytes:
 
 @lru_cache(maxsize=512)
 def _file_line(name: str, text: str) -> str:
-    """A record is saved after every action, and its rule files seldom change."""
-    return _members({name: {"check": _check(text), "text": text}})[0]
+    return _members({name: {"check": _file_check(text), "text": text}})[0]
 
 
 def _members(fields: Mapping[str, object]) -> list[str]:
@@ -190,7 +203,8 @@ def _members(fields: Mapping[str, object]) -> list[str]:
 
 def _lines(members: Iterable[str], depth: int) -> str:
     """What goes between a pair of brackets, with one member to a line."""
-    return ",".join(f"\n{' ' * depth}{member}" for member in members) + "\n" + " " * (depth - 1)
+    start = "\n" + " " * depth
+    return ",".join([start + member for member in members]) + start[:-1]
 
 
 def parsed(raw: bytes, path: Where) -> Record:
@@ -267,7 +281,7 @@ def _entries(actions: object, chain: _Chain, end: object) -> tuple[list[Entry], 
         check, entry = fields.pop("check", None), _entry(fields)
         if entry is None or check is None or fields != _fields(entry):
             return good, f"Action {count + 1} is not written as an action with its checksum."
-        if check != chain.add(entry):
+        if check != chain.add(_encoded(entry)[0]):
             if isinstance(entry, Played):
                 cause = "it has been changed, or an action has been added or removed there"
                 return good, f"Action {count + 1}, `{entry.text[:200]}`, does not match its checksum: {cause}."

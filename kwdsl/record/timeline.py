@@ -146,8 +146,8 @@ class Timeline:
         keys, stored = self._keys, checkpoints.stored()
         due = ((keys[count], self.cells[count][0]) for count in (*range(0, len(self), INTERVAL), len(self)))
         if missing := {key: position for key, position in due if position and key not in stored}:
-            checkpoints.store(missing)
-            checkpoints.discard(key for count, key in enumerate(keys[:-1]) if count % INTERVAL and key in stored)
+            ends = [key for count, key in enumerate(keys[:-1]) if key in stored and count % INTERVAL]
+            checkpoints.store(missing, replacing=ends)
 
     @cached_property
     def _keys(self) -> list[str]:

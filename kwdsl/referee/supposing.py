@@ -17,10 +17,10 @@ from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.ir.types import SIDE
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.results import View
+from kwdsl_interpreter.secrecy import ScreeningEvaluator
 
 from .edits import Statement, breaches_since, edited, statements_of
 from .errors import DoubtfulEdit, UsageError, refusal
-from .forecast.screening import ScreeningEvaluator
 from .guessing.naming import HANDLE, is_guess, meaning
 from .guessing.veiling import veiled
 from .turn import REFEREE, Turn

@@ -9,7 +9,7 @@ from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Line, Outcome, View
-from kwdsl_interpreter.secrecy import SideEvaluator
+from kwdsl_interpreter.secrecy import ScreeningEvaluator, SideEvaluator
 
 from .cache import ViewCache
 from .decision import decision
@@ -37,6 +37,8 @@ def view(
 
     restricted = SideEvaluator(engine.fast, words.visibility)
     narrator = Narrator(engine, words)
+    # The lines about the game itself often range over the whole map, which is slow to walk.
+    surveyor = narrator.using(ScreeningEvaluator(engine.fast, words.visibility)) if restricted.has_secrets else narrator
     return View(
         game=program.title,
         side=side or "referee",
@@ -55,9 +57,9 @@ def view(
         sequence=cache.sequence.at(position),
         looks=tuple(cache.looks(position, words, restricted)) if looks else (),
         overlays=cache.overlays,
-        status=game_lines(narrator, position, Aspect.TRACK),
-        standing=game_lines(narrator, position, Aspect.STANDING),
-        schedule=game_lines(narrator, position, Aspect.SCHEDULE),
+        status=game_lines(surveyor, position, Aspect.TRACK),
+        standing=game_lines(surveyor, position, Aspect.STANDING),
+        schedule=game_lines(surveyor, position, Aspect.SCHEDULE),
     )
 
 

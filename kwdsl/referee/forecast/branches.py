@@ -19,11 +19,10 @@ from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.ir.wording import Aspect, Hole, Remark
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.position import Frame, Position
-from kwdsl_interpreter.secrecy import SideEvaluator
+from kwdsl_interpreter.secrecy import ScreeningEvaluator, SideEvaluator
 from kwdsl_interpreter.views.wording import FAILED, Narrator, Told
 
 from .assumptions import BRANCH_LIMIT, Assumption, TooManyBranches, arbitrary, evident
-from .screening import ScreeningEvaluator
 
 Dice = tuple[tuple[x.Field, tuple[Value, ...]], ...]
 """Each die that was rolled, with the rolls that lead one way."""

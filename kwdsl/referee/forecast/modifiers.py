@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from kwdsl_interpreter.explain.derivation import Explainer
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.explain.reasons import Reason
+from kwdsl_interpreter.secrecy import ScreeningEvaluator
 from kwdsl_interpreter.views.wording import Narrator
 
 from .branches import Taken
 from .results import Modifier
-from .screening import ScreeningEvaluator
 
 _BARE = re.compile(r" is (not )?among |, which is |, not | gives .* at .*column ")
 """How the explainer words a membership, a comparison and a look-up in a table."""

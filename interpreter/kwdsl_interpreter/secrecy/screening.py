@@ -1,4 +1,4 @@
-"""A side's evaluator is many times slower than the referee's, and most of a battle touches no secret."""
+"""A side's evaluator is many times slower than the referee's, and most of what it is asked touches no secret."""
 
 from functools import cached_property, lru_cache
 
@@ -8,8 +8,11 @@ from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.secrecy import FieldSecrets, Past, SideEvaluator
 from kwdsl_interpreter.visibility import Visibility
+
+from .evaluator import SideEvaluator
+from .fields import FieldSecrets
+from .past import Past
 
 _ANY_PIECE = ""
 """Stands among the names of types of piece for a map, whose keys may be of any."""
