@@ -3,7 +3,6 @@
 import ipaddress
 import socket
 import sys
-import tempfile
 import threading
 import webbrowser
 from contextlib import suppress
@@ -71,10 +70,11 @@ def engine(
     """Answer the calls of `serve` as JSON lines on standard input and output."""
     from kwdsl.service import Service
     from kwdsl.service.lines import replies
+    from kwdsl.service.storage import Memory
 
-    with tempfile.TemporaryDirectory() as scratch:
-        for reply in replies(Service(*_checked(folder or Path(scratch), rules), trust="all"), sys.stdin.buffer):
-            print(reply, flush=True)
+    games, places = _checked(folder or Path(), rules)
+    for reply in replies(Service(games if folder else Memory(), places, trust="all"), sys.stdin.buffer):
+        print(reply, flush=True)
 
 
 @command()

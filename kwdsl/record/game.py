@@ -17,13 +17,14 @@ from kwdsl.referee.remedies.results import Remedies
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.results import LogEntry
 
+from .disk import SIZE_LIMIT, RecordError
 from .numbering import Numbering
 from .playthrough import Playthrough
 from .timeline import Terms
 
 
 class Game(Immutable):
-    """Immutable: `do` and `undo` return a new game. Start one with `new` or `open`."""
+    """Immutable: `do` and `undo` return a new game. Start one with `new`, `open` or `loads`."""
 
     __slots__ = ("_playthrough",)
     _playthrough: Playthrough
@@ -54,6 +55,20 @@ class Game(Immutable):
         """The game in a record, under the rules that it holds. Raises `RecordError`."""
         return cls(Playthrough.open(path))
 
+    @classmethod
+    def loads(cls, text: str | bytes) -> Game:
+        """As `open`, from the text of a record, such as `dumps` gives. Raises `RecordError`."""
+        if not isinstance(text, str | bytes | bytearray | memoryview):
+            raise UsageError("`loads` takes the text of a record, which `dumps` gives. For a file, use `Game.open`.")
+        raw = text.encode(errors="replace") if isinstance(text, str) else bytes(text)
+        if len(raw) > SIZE_LIMIT:
+            raise RecordError(f"The text: This is larger than a record may be ({SIZE_LIMIT // 1_000_000} MB).")
+        return cls(Playthrough.loaded(raw, "The text"))
+
+    def dumps(self) -> str:
+        """The text that `save` would write, which is ASCII. It holds every secret, and the seed if there is one."""
+        return self._playthrough.dumped().decode()
+
     def under(self, book: Rulebook) -> Game:
         """The same game replayed under other rules. Raises `RecordError` at the first action that they refuse."""
         return type(self)(Playthrough.replayed(self._playthrough.record(), book, own_rules=False).rolled())
@@ -75,7 +90,7 @@ class Game(Immutable):
 
     @property
     def notice(self) -> str | None:
-        """Set by `open` if the record's rules differ from the installed ones."""
+        """Set by `open` and `loads` if the record's rules differ from the installed ones."""
         return self._playthrough.notice
 
     @property

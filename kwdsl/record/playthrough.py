@@ -60,7 +60,11 @@ class Playthrough:
     @classmethod
     def open(cls, path: disk.Where) -> Playthrough:
         """The game in a record, under the rules that it holds. Raises `RecordError`."""
-        raw = disk.read(path)
+        return cls.loaded(disk.read(path), path)
+
+    @classmethod
+    def loaded(cls, raw: bytes, path: disk.Where) -> Playthrough:
+        """As `open`, from a record's content. Errors call it `path`."""
         record = parsed(raw, path)
         try:
             compiled, notice = rules.as_played(record)
@@ -124,6 +128,11 @@ class Playthrough:
 
     def with_note(self, text: str) -> Playthrough:
         return replace(self, asides=(*self.asides, Aside(len(self.timeline), Note(text))))
+
+    def dumped(self) -> bytes:
+        """The content of its record. A checkpoint is kept, so that the record opens without a replay."""
+        self.timeline.keep()
+        return dumped(self.record())
 
     def save(self, path: disk.Where, over: Playthrough | bool) -> None:
         raw = dumped(self.record())

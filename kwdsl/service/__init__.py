@@ -1,4 +1,4 @@
-"""Games in a folder, played through seats. `kwdsl serve` and `kwdsl engine` are two transports for these calls."""
+"""Stored games, played through seats. `kwdsl serve` and `kwdsl engine` are two transports for these calls."""
 
 from .calls import CALLS, Service
 from .messages import Refusal

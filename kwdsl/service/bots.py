@@ -73,7 +73,7 @@ class Bots:
         try:
             self._move(saved)
         except Exception:  # The pool would keep it from the host.
-            logging.getLogger(__name__).exception("The bot in %s has failed.", saved.path.name)
+            logging.getLogger(__name__).exception("The bot in %s has failed.", saved.name)
             self._settled[saved] = changes
         finally:
             self._busy.discard(saved)

@@ -29,6 +29,7 @@ from kwdsl.api.state import turn_of
 from kwdsl.authoring.lookup import charts_in_force, look_up_in
 from kwdsl.record.disk import Conflict
 from kwdsl.record.game import playthrough_of
+from kwdsl.record.playthrough import Playthrough
 from kwdsl.referee.editable import Editable, editable
 from kwdsl.referee.edits import clearing
 from kwdsl.referee.supposing import Lines, Supposed, supposed
@@ -37,13 +38,14 @@ from . import messages as m
 from . import new_rules
 from .bots import Bots
 from .catalogue import Catalogue
-from .files import scratch
+from .files import Folder
 from .lobby import previews, summaries
 from .messages import Refusal
 from .redaction import Redactor
 from .rule_files import Compiled, RuleFiles
 from .saved import SavedGame, Version
 from .seats import STALE, Seat
+from .storage import Storage
 from .store import Store
 
 Method = TypeVar("Method", bound=Callable[..., BaseModel])
@@ -77,7 +79,7 @@ def _players(book: Rulebook, given: Mapping[str, m.Player]) -> dict[str, m.Playe
 def _seats(saved: SavedGame, version: Version) -> m.Seats:
     book, seating = version.game.book, version.seating
     return m.Seats(
-        name=saved.path.name,
+        name=saved.name,
         title=" + ".join((book.title, *book.variants)),
         players=seating.players,
         titles=summaries.side_titles(book),
@@ -101,9 +103,12 @@ class Service:
     With `trust` "all" no call needs the host's key; with "new", only listing saved games does.
     """
 
-    def __init__(self, folder: Path, rules: Sequence[Path] = (), trust: str = "none") -> None:
-        places = [place.resolve() for place in (folder, *rules)]
-        self.trust, self.store = trust, Store(folder)
+    def __init__(self, games: Path | Storage, rules: Sequence[Path] = (), trust: str = "none") -> None:
+        """It starts no thread. If the `games` are in a folder, the rulebooks in that folder are offered too."""
+        storage = Folder(games) if isinstance(games, Path) else games
+        places = [storage.path] if isinstance(storage, Folder) else []
+        places += [place.resolve() for place in rules]
+        self.trust, self.store = trust, Store(storage)
         self._redactor = Redactor(places)
         self.rulebooks = Catalogue(places, self._redactor)
         self.bots = Bots(self.store)
@@ -224,12 +229,7 @@ class Service:
     def upload(self, request: m.Upload) -> m.Seats:
         """Adds a record to the folder, and gives its seats."""
         self._check_may_start(request)
-        with scratch() as path:
-            path.write_text(request.record, encoding="utf-8", errors="replace")
-            try:
-                game = Game.open(path)
-            except RecordError as error:
-                raise RecordError(str(error).replace(str(path), "The upload")) from None
+        game = Game(Playthrough.loaded(request.record.encode(errors="replace"), "The upload"))
         saved = self.store.add(game, _players(game.book, {}), self.rulebooks.ids_of(game))
         return _seats(saved, saved.current())
 
@@ -293,7 +293,7 @@ class Service:
             view = view.model_copy(update={"hexes": (), "hexsides": (), "looks": looks})
         more: dict[str, Any] = dict(self._status(seat))
         return m.Snapshot(
-            name=seat.saved.path.name,
+            name=seat.saved.name,
             variants=list(game.book.variants),
             descriptions=list(game.book.descriptions),
             scenario=m.Scenario(name=game.scenario, title=game.book.scenarios[game.scenario]),
@@ -439,9 +439,7 @@ class Service:
         seat = self._seat(request)
         if not seat.sees_all:
             raise Refusal("denied", "The record holds every secret. Until the game ends, only the referee has it.")
-        with scratch() as path:
-            seat.game.save(path)
-            return m.File(name=seat.saved.path.name, text=path.read_text(encoding="utf-8"))
+        return m.File(name=seat.saved.name, text=seat.game.dumps())
 
     @_call
     def export(self, request: m.Export) -> m.File:
@@ -465,5 +463,5 @@ class Service:
             return self._status(seat)
         sources, digest = self._rule_files.sources(seat.saved, seat.version), rules_of(changed.book).digest
         upgrade = new_rules.planned(seat, changed.book, force=request.force)
-        seat.saved.save(upgrade.new, over=seat.version, is_rewind=True, write=upgrade.save)
+        seat.saved.save(upgrade.new, over=seat.version, is_rewind=True, backup=True)
         return self._status_after(seat, seat.saved.reseat(lambda seating: seating.with_sources(sources, digest)))

@@ -1,18 +1,18 @@
-"""Who plays each side of a game, the tokens of its seats, and the hidden file that holds them."""
+"""Who plays each side of a game, the tokens of its seats, and the hidden entry that holds them."""
 
 import secrets
 import threading
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from kwdsl import RecordError
+from kwdsl.record.disk import Conflict
 
-from .files import HIDDEN, Stat, stat_of, write_private
 from .messages import Player
+from .storage import HIDDEN, Stamp, Storage
 
 
 def new_token() -> str:
@@ -66,45 +66,64 @@ class Seating(BaseModel):
         return self.model_copy(update={"referee": kept(self.referee), "here": kept(self.here), "sides": sides})
 
 
-def _seats_of(record: Path) -> Path:
-    return record.parent / HIDDEN / f"{record.name}.seats"
+def seats_of(record: str) -> str:
+    """The name under which a record's seating is stored."""
+    folder, slash, name = record.rpartition("/")
+    return f"{folder}{slash}{HIDDEN}/{name}.seats"
 
 
-class SeatingFile:
-    """The seating of one record. Another server on the same folder may write it too."""
+class StoredSeating:
+    """The seating of one record. Another server on the same storage may write it too."""
 
-    def __init__(self, record: Path) -> None:
-        self._path = _seats_of(record)
+    def __init__(self, storage: Storage, record: str) -> None:
+        self._storage, self._name = storage, seats_of(record)
         self._lock = threading.RLock()
-        self._stat: Stat = ()
+        self._stamp: Stamp | None = None
         self.last_read: Seating | None = None
 
     def read(self) -> Seating:
-        """The same object until the file changes. A record that has no seats yet gets them."""
+        """The same object until it is written. A record that has no seats yet gets them."""
         with self._lock:
-            stat = stat_of(self._path)
-            if self.last_read is not None and stat in ((), self._stat):
-                return self.last_read
-            try:
-                self.last_read, self._stat = Seating.model_validate_json(self._path.read_bytes()), stat
-            except (FileNotFoundError, ValidationError):
-                return self.write(self.last_read or Seating())
-            except OSError as error:
-                raise RecordError(f"{self._path}: This cannot be read: {error.strerror}.") from None
-            return self.last_read
+            while True:
+                stamp = self._storage.stamp(self._name)
+                if self.last_read is not None and stamp in (None, self._stamp):
+                    self._stamp = stamp
+                    return self.last_read
+                if stamp:
+                    with suppress(ValidationError):
+                        self.last_read, self._stamp = Seating.model_validate_json(self._storage.read(self._name)), stamp
+                        return self.last_read
+                with suppress(Conflict):
+                    return self._write(self._name, self.last_read or Seating(), stamp)
 
-    def write(self, seating: Seating) -> Seating:
+    def create(self, seating: Seating) -> None:
+        """Raises `Conflict` if there are seats under this name."""
         with self._lock:
-            write_private(self._path, seating.model_dump_json())
-            self.last_read, self._stat = seating, stat_of(self._path)
+            self._write(self._name, seating, None)
+
+    def discard(self) -> None:
+        with suppress(RecordError):
+            self._storage.remove(self._name)
+
+    def update(self, change: Callable[[Seating], Seating]) -> Seating:
+        """`change` is called again if another server has written the seating meanwhile."""
+        with self._lock:
+            while True:
+                seating = change(self.read())
+                with suppress(Conflict):
+                    return self._write(self._name, seating, self._stamp)
+
+    def follow(self, record: str) -> None:
+        """To the record's new name. It replaces any seats that an earlier record of that name left."""
+        with self._lock:
+            old, new = self._name, seats_of(record)
+            self._write(new, self.read(), self._storage.stamp(new))
+            with suppress(RecordError):
+                # They are one file if only the case differs, on some systems.
+                if old.casefold() != new.casefold() or {old, new} <= set(self._storage.names()):
+                    self._storage.remove(old)
+
+    def _write(self, name: str, seating: Seating, over: Stamp | None) -> Seating:
+        self._stamp = self._storage.write(name, seating.model_dump_json().encode(), over)
+        self._name, self.last_read = name, seating
         return seating
-
-    def follow(self, record: Path) -> None:
-        """To the record's new name or folder. It replaces any seats that an earlier record of that name left."""
-        with self._lock:
-            seating, old, new = self.read(), self._path, _seats_of(record)
-            write_private(new, seating.model_dump_json())
-            self._path, self._stat = new, stat_of(new)
-            with suppress(OSError):
-                if not old.samefile(new):  # They are one file if only the case differs, on some systems.
-                    old.unlink()

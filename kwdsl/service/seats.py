@@ -55,7 +55,7 @@ class Seat:
             if token == saved.seats.read().referee:
                 raise
             # The fault's description quotes actions, which may be another side's secrets.
-            raise RecordError(f"{saved.path.name}: This record is damaged. The referee's link says where.") from None
+            raise RecordError(f"{saved.name}: This record is damaged. The referee's link says where.") from None
 
     def viewer(self, side: str | None) -> str:
         """A seat with several sides sees as the one of them that is to act, or that acted last."""

@@ -49,7 +49,10 @@ def test_the_log_goes_on_with_what_is_supposed(service, communist):
 def test_any_line_changes_no_record_and_is_the_same_from_the_cache(service, seed):
     seat, random, line = call(service, "create", game="skirmish").here, Random(seed), []
     saved = service.store.find(seat)
-    start, before = saved.current().game.state, (saved.path.read_bytes(), call(service, "view", seat=seat))
+    start, before = (
+        saved.current().game.state,
+        (service.store.storage.read(saved.name), call(service, "view", seat=seat)),
+    )
     for _ in range(20):
         state = start.suppose(*line, force=True)
         edit = f"place {random.choice(['Able', 'Baker'])} in 010{random.randint(1, 4)}"
@@ -60,7 +63,7 @@ def test_any_line_changes_no_record_and_is_the_same_from_the_cache(service, seed
         seen = call(service, "view", seat=seat, suppose=line, force=True).view
         assert seen.pieces == start.suppose(*line, force=True).view().pieces
         call(service, "log", seat=seat, suppose=line, force=True)
-    assert (saved.path.read_bytes(), call(service, "view", seat=seat)) == before
+    assert (service.store.storage.read(saved.name), call(service, "view", seat=seat)) == before
 
 
 def test_a_line_may_have_300_texts(service):

@@ -9,6 +9,7 @@ from calling import call, change, refusal
 from support import SKIRMISH
 
 import kwdsl
+from kwdsl.record.playthrough import Playthrough
 from kwdsl.service import Service
 
 
@@ -85,8 +86,8 @@ def test_an_empty_game_has_a_bare_map_for_edits_to_fill(service):
 
 def test_a_summary_is_made_once_for_each_state_of_a_record_and_wakes_no_bot(service, host, monkeypatch):
     seats = call(service, "create", game="skirmish", players={"red": "bot"})
-    opened, open_ = [], kwdsl.Game.open
-    monkeypatch.setattr(kwdsl.Game, "open", lambda path: opened.append(path) or open_(path))
+    opened, loaded = [], Playthrough.loaded
+    monkeypatch.setattr(Playthrough, "loaded", lambda raw, name: opened.append(name) or loaded(raw, name))
     first, second = (Service(service.store.folder, trust="all") for _ in range(2))
     assert call(first, "catalogue").saved[0].summary is None and opened == []
     entry = call(first, "summarize", seat=seats.referee)
@@ -99,7 +100,8 @@ def test_a_summary_is_made_once_for_each_state_of_a_record_and_wakes_no_bot(serv
     while service.bots.move_all():
         pass
     assert host("catalogue").saved[0].summary is None
-    summary, outcome = call(service, "summarize", seat=seats.referee).summary, open_(opened[0]).state.outcome
+    summary = call(service, "summarize", seat=seats.referee).summary
+    outcome = kwdsl.Game.loads(call(service, "record", seat=seats.referee).text).state.outcome
     assert (summary.actor, summary.winner) == (None, outcome.winner)
     assert refusal(call, service, "summarize", seat=seats.sides["red"]).error == "denied"
 
@@ -208,7 +210,7 @@ def test_a_damaged_record_says_so_and_can_be_deleted(service, host):
     assert not path.exists()
 
 
-@pytest.mark.parametrize("failing", ["os.rename", "os.replace"])
+@pytest.mark.parametrize("failing", ["os.rename", "os.fsync"])
 def test_a_rename_that_the_disk_refuses_changes_nothing(service, host, monkeypatch, failing):
     seats = call(service, "create", game="skirmish")
     before = files(service)

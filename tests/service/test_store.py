@@ -8,15 +8,16 @@ import pytest
 from calling import call, change, refusal
 
 import kwdsl
+from kwdsl.record.playthrough import Playthrough
 from kwdsl.service import Service
 
 
 @pytest.fixture
 def opened(monkeypatch):
     """The records that have been opened."""
-    paths, open_ = [], kwdsl.Game.open
-    monkeypatch.setattr(kwdsl.Game, "open", lambda path: paths.append(path) or open_(path))
-    return paths
+    names, loaded = [], Playthrough.loaded
+    monkeypatch.setattr(Playthrough, "loaded", lambda raw, name: names.append(name) or loaded(raw, name))
+    return names
 
 
 def test_bots_move_in_any_number_of_games_and_no_record_is_reopened(service, opened):
@@ -34,7 +35,7 @@ def test_an_idle_game_is_closed_and_opens_again_unchanged(service, opened, monke
     with service.store.find(watched.here).listening(lambda: None):
         service.store.close_idle()
     assert [call(service, "status", seat=seats.here) for seats in (idle, watched)] == before
-    assert [path.name for path in opened] == [idle.name]
+    assert opened == [idle.name]
 
 
 def test_the_pages_of_a_log_add_up_to_the_whole(service):

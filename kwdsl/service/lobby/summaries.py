@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from kwdsl import Game, Rulebook, State
 from kwdsl.api.rulebook import rules_of
 from kwdsl.api.state import turn_of
-from kwdsl.service.files import Stat, stat_of
 from kwdsl.service.messages import Saved, Summary
 from kwdsl.service.saved import SavedGame
+from kwdsl.service.storage import Stamp
 from kwdsl.storage.cache import DiskCache
 from kwdsl.storage.paths import cache_folder
 from kwdsl_interpreter.views.story import turn_heading
@@ -47,25 +47,25 @@ def _cache() -> DiskCache:
     return DiskCache(cache_folder() / "summaries", ".summary", max_files=5000, max_bytes=10_000_000, private=True)
 
 
-def _key(saved: SavedGame, stat: Stat) -> str:
-    return hashlib.sha256(json.dumps([str(saved.path), stat]).encode()).hexdigest()[:40]
+def _key(saved: SavedGame, stamp: Stamp | None) -> str:
+    return hashlib.sha256(json.dumps([saved.seats.read().referee, stamp]).encode()).hexdigest()[:40]
 
 
 def _cached(saved: SavedGame) -> Summary | None:
-    if isinstance(found := _cache().fetch(_key(saved, stat_of(saved.path))), str):
+    if isinstance(found := _cache().fetch(_key(saved, saved.stamp())), str):
         with suppress(ValueError):
             return Summary.model_validate_json(found)
     return None
 
 
 def _entry(saved: SavedGame, summary: Summary | None) -> Saved:
-    seating, modified = saved.seats.read(), None
+    seating, stamp, modified = saved.seats.read(), saved.stamp(), None
     with suppress(OSError, OverflowError, ValueError):
-        modified = datetime.fromtimestamp(saved.path.stat().st_mtime, UTC)
+        modified = datetime.fromtimestamp(stamp.modified, UTC) if stamp else None
     players = seating.players
     if summary and tuple(players) != tuple(summary.titles):
         players = dict.fromkeys(summary.titles, "here")  # As they will be seated when the game is first opened.
-    return Saved(name=saved.path.name, referee=seating.referee, modified=modified, players=players, summary=summary)
+    return Saved(name=saved.name, referee=seating.referee, modified=modified, players=players, summary=summary)
 
 
 def listed(saved: SavedGame) -> Saved:
@@ -77,8 +77,8 @@ def summarized(saved: SavedGame) -> Saved:
     """Raises `RecordError`."""
     summary = _cached(saved)
     if summary is None:
-        game, stat = saved.peek()
+        game, stamp = saved.peek()
         summary, cache = _summary(game), _cache()
-        cache.store(_key(saved, stat), summary.model_dump_json())
+        cache.store(_key(saved, stamp), summary.model_dump_json())
         cache.prune()
     return _entry(saved, summary)

@@ -1,6 +1,5 @@
 """The package works from outside the checkout, and its wheel holds two typed packages."""
 
-import os
 import subprocess
 import sys
 import zipfile
@@ -8,24 +7,16 @@ import zipfile
 from support import ROOT
 
 
-def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
-    (wheel,) = tmp_path.glob("*.whl")
-    with zipfile.ZipFile(wheel) as archive:
+def test_the_wheel_runs_the_demo_outside_the_checkout(installed, tmp_path):
+    with zipfile.ZipFile(installed.wheel) as archive:
         packages = {name.split("/")[0] for name in archive.namelist() if ".dist-info" not in name}
         assert packages == {"kwdsl", "kwdsl_interpreter"}
         assert {f"{package}/py.typed" for package in packages} <= set(archive.namelist())
-        archive.extractall(tmp_path / "site")
-    code = "import kwdsl.cli, kwdsl.storage.paths as paths; print(paths.bundled_root()); kwdsl.cli.main()"
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    done = subprocess.run(
-        [sys.executable, "-c", code, "demo"], cwd=tmp_path, env=environment, capture_output=True, check=True
-    )
-    output = done.stdout.decode()
-    assert output.startswith(str(tmp_path / "site" / "kwdsl" / "data" / "rulebooks"))
-    assert "The record is in kwdsl-demo.json" in output
-    for command in (["init", "mine", "--starter", "blocks"], ["check", "mine"]):
-        subprocess.run([sys.executable, "-c", code, *command], cwd=tmp_path, env=environment, check=True)
+    root = installed.python("-c", "import kwdsl.storage.paths as paths; print(paths.bundled_root())", cwd=tmp_path)
+    assert root.strip() == str(installed.site / "kwdsl" / "data" / "rulebooks")
+    assert "The record is in kwdsl-demo.json" in installed.kwdsl("demo", cwd=tmp_path)
+    installed.kwdsl("init", "mine", "--starter", "blocks", cwd=tmp_path)
+    installed.kwdsl("check", "mine", cwd=tmp_path)
 
 
 def test_starting_a_command_does_not_import_the_parser_or_the_server():
