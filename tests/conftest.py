@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import tempfile
@@ -22,7 +23,10 @@ _cache = tempfile.TemporaryDirectory()
 os.environ["KWDSL_CACHE"] = _cache.name
 
 import kwdsl  # noqa: E402
+from kwdsl.cli import GC_THRESHOLD  # noqa: E402
 from kwdsl.cli.app import app  # noqa: E402
+
+gc.set_threshold(GC_THRESHOLD)  # As the commands do. With the default, a fifth of the time goes to collecting.
 
 
 @pytest.fixture(scope="session")
