@@ -94,7 +94,7 @@ class Catalogue:
                 others = (path for path in visible if path.name != "game.kw" and path.suffix != ".json")
                 yield from (path for path in others if inside(path, place))
 
-    def _paths(self) -> dict[str, Path]:
+    def paths(self) -> dict[str, Path]:
         """A file keeps its id whatever its text, so that a slip in its heading is reported as a fault."""
         found = self._bundled | {
             f"{game}/{name}": path for game in self._bundled for name, path in bundled_variants(game).items()
@@ -120,7 +120,7 @@ class Catalogue:
     def listed(self) -> list[Listed]:
         """A variant whose game is not on offer is listed as a game."""
         entries: dict[Path, Listed] = {}
-        for name, path in self._paths().items():
+        for name, path in self.paths().items():
             heading = _search(_HEADING, path)
             is_part_of_a_game = not heading and os.path.isfile(path.parent / "game.kw")
             if not is_part_of_a_game:
@@ -148,7 +148,7 @@ class Catalogue:
 
     def sources(self, ids: Sequence[str]) -> Sources:
         """`ids` are the game's, and then its variants'."""
-        paths = self._paths()
+        paths = self.paths()
         if missing := [name for name in ids if name not in paths]:
             raise Refusal("usage", f"No game or variant {missing[0]!r} is served. There are: {', '.join(paths)}.")
         return gather(paths[ids[0]], [paths[name] for name in ids[1:]]).for_play()
@@ -158,7 +158,7 @@ class Catalogue:
 
         A name proves nothing, since anyone may have a `house.kw`. A part is either bundled, or has the same text here.
         """
-        paths, layers = self._paths(), rules_of(game.book).sources.layers
+        paths, layers = self.paths(), rules_of(game.book).sources.layers
         ids, found = [], list[Layer]()
         for layer, part in zip(layers, playthrough_of(game).parts, strict=True):
             bundled_id = layer.name if layer is layers[0] else f"{layers[0].name}/{layer.name}"
@@ -176,7 +176,7 @@ class Catalogue:
     def stamp(self, ids: Sequence[str]) -> Stamp:
         """Changes whenever a file that these may read is saved. Empty for a bundled game with no variant."""
         own, found = [name for name in ids if name not in self._bundled], []
-        paths = self._found if self._found.keys() >= set(own) else self._paths()
+        paths = self._found if self._found.keys() >= set(own) else self.paths()
         for path in filter(None, map(paths.get, own)):
             for file in _files_near(path):
                 with suppress(OSError):

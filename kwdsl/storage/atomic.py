@@ -52,12 +52,12 @@ def write(
     """A new file is private to its owner. Without `overwrite`, raises `FileExistsError` if the name is taken."""
     with drafted(target, data, durable=durable, draft=draft) as written:
         if overwrite:
-            _replace(written, target)
+            replace(written, target)
         else:
             _create(written, target)
 
 
-def _replace(draft: Path, target: Path) -> None:
+def replace(draft: Path, target: Path) -> None:
     """Windows refuses while another process has the target open, as a reader or a virus scanner does for a moment."""
     for pause in _PAUSES:
         with suppress(PermissionError):

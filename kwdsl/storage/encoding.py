@@ -1,5 +1,6 @@
 """Bytes as text, in the encodings that editors and spreadsheets save in."""
 
+import codecs
 import json
 
 _CODE_PAGES = ("cp1252", "cp949")
@@ -17,6 +18,21 @@ def decode_text(data: bytes) -> str:
         return data.decode(encoding)
     except UnicodeDecodeError:
         return data.decode(_code_page(data) if encoding.startswith("utf-8") else encoding, errors="replace")
+
+
+def encode_like(text: str, model: bytes) -> bytes:
+    """In the encoding of `model`, with its byte-order mark and line ends. What its code page lacks makes it UTF-8."""
+    if "\r" in (old := decode_text(model)):
+        text = text.replace("\n", "\r\n" if "\r\n" in old else "\r")
+    encoding: str = json.detect_encoding(model)
+    if encoding in ("utf-16", "utf-32"):
+        text, encoding = f"\ufeff{text}", f"{encoding}-{'le' if model.startswith(codecs.BOM_LE) else 'be'}"
+    elif encoding == "utf-8" and old.encode() != model:
+        encoding = _code_page(model)
+    try:
+        return text.encode(encoding)
+    except UnicodeEncodeError:
+        return text.encode("utf-8-sig", errors="replace")
 
 
 def _code_page(data: bytes) -> str:

@@ -14,8 +14,9 @@ from kwdsl.service import CALLS, Refusal, Service
 from kwdsl.service.messages import Failure, Seated
 
 from .dispatch import Dispatcher
-from .guard import Guard, refused
+from .guard import WORKSHOP, Guard, refused
 from .streams import Streams
+from .workshop import make_workshop
 
 _FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure, "description": "Refused; nothing changed."}}
 
@@ -46,6 +47,7 @@ def make_app(service: Service, names: Collection[str] = (), public: Collection[s
             return refused(Refusal("usage", "A call is made with POST."))
         return refused(Refusal("usage", f"There is no call {name!r}. The calls are {', '.join(CALLS)}, watch."))
 
+    app.mount(WORKSHOP, make_workshop(service))
     mimetypes.add_type("text/javascript", ".js")  # Some systems map it to a type that browsers will not run.
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     return app

@@ -13,6 +13,8 @@ from kwdsl.service import Refusal
 from kwdsl.service.messages import REMOTE, REQUEST_LIMIT, UPLOAD_LIMIT
 
 STATUSES = {"usage": 400, "denied": 403, "stale": 409, "undo": 409, "differs": 409, "doubtful": 409, "too_large": 413}
+WORKSHOP = "/workshop/v1"
+"""Where the workshop's calls are. It bounds their bodies itself, after it has checked the host's key."""
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -49,7 +51,8 @@ class Guard:
 
         try:
             self._check(Headers(scope=scope))
-            unread = [await _body(receive, UPLOAD_LIMIT if scope["path"].endswith("/upload") else REQUEST_LIMIT)]
+            limit = UPLOAD_LIMIT if scope["path"].endswith("/upload") else REQUEST_LIMIT
+            unread = [] if f"{WORKSHOP}/" in scope["path"] else [await read_body(receive, limit)]
         except Refusal as refusal:
             return await refused(refusal)(scope, receive, send_guarded)
 
@@ -77,7 +80,7 @@ class Guard:
         return origin in (f"http://{host}", f"https://{host}") or bool(proxied and proxied[1] in self.public)
 
 
-async def _body(receive: Receive, limit: int) -> Message:
+async def read_body(receive: Receive, limit: int) -> Message:
     body = bytearray()
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")

@@ -10,6 +10,7 @@ from support import SKIRMISH, program
 
 from kwdsl.service import Service
 from kwdsl.web.server import Server, listen
+from kwdsl.workshop import Workshop
 
 TIMEOUT_MS = 60_000
 expect.set_options(timeout=TIMEOUT_MS)
@@ -204,3 +205,18 @@ def visit(site, browser):
     for player in players:
         player.page.context.close()
     assert errors == []
+
+
+@pytest.fixture
+def workshop(site, visit):
+    """Makes a project with `new_variant` or `new_game`, and opens it at a tab as the host."""
+
+    def opened(tab, call="new_variant", **request):
+        made = Workshop(site.service).call(call, {"title": "Mine", **request})
+        host = visit()
+        host.page.wait_for_selector(".offer")
+        host.page.goto(f"{site.url}#workshop={made.id}&tab={tab}")
+        host.page.wait_for_selector(".workshop > main[aria-busy=false]")
+        return host
+
+    return opened

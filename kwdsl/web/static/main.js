@@ -10,7 +10,8 @@ const seat = link.get("seat");
 addEventListener("hashchange", () => location.reload());
 try {
   if (seat) await showTable(seat, link.has("analysis"));
-  else await showStart(link.get("key"));
+  else if (link.has("workshop")) await (await import("./workshop/page.js")).showWorkshop(link);
+  else await showStart(link.get("key"), link.get("play"));
 } catch (thrown) {
   const back = h("a", { href: "./" }, "Start page");
   const problem = h("pre.error", { role: "alert" }, refusal(thrown).message);

@@ -1,8 +1,10 @@
 // The start page: the games on offer, the form for the one that is picked, and the saved games.
 
 /** @import { Schema } from "../api.js" */
+/** @import { Entrances } from "../workshop/entrances.js" */
 import { call } from "../api.js";
 import { fill, h } from "../dom.js";
+import { editLinks, newGameButton } from "../workshop/entrances.js";
 import { about, choice } from "./parts.js";
 import { Picture } from "./pictures.js";
 import { SavedGames } from "./saved.js";
@@ -11,20 +13,27 @@ import { Setup } from "./setup.js";
 /**
  * Throws a `Refusal` if the games cannot be listed.
  * @param {string | null} given The host's key, if the link holds it. It is remembered, and taken out of the address.
+ * @param {string | null} wanted The id of a game or a variant to pick.
  */
-export async function showStart(given) {
+export async function showStart(given, wanted) {
   if (given) localStorage.setItem("key", given);
   history.replaceState(null, "", location.pathname);
   const key = localStorage.getItem("key") ?? "";
   const { games, saved } = await call("catalogue", { key });
+  const picked = games.find((game) => [game, ...game.variants].some(({ id }) => id === wanted));
+  if (picked) localStorage.setItem("game", picked.id);
   const savedGames = new SavedGames(key);
+  const entrances = saved && key ? await editLinks().catch(() => null) : null;
   const masthead = h(
     "div.masthead",
     h("h1", h("img", { src: "icon.svg", alt: "" }), "kwdsl"),
     h("p", "Board wargames with a referee. It keeps the rules, gives the odds, and tells you why."),
     savedGames.shortcut,
+    entrances && newGameButton(),
   );
-  document.body.replaceChildren(h("main.start.lobby", masthead, newGame(key, games, savedGames), savedGames.element));
+  document.body.replaceChildren(
+    h("main.start.lobby", masthead, newGame(key, games, savedGames, entrances, wanted), savedGames.element),
+  );
   savedGames.show(saved);
 }
 
@@ -32,13 +41,15 @@ export async function showStart(given) {
  * @param {string} key
  * @param {Schema["Listed"][]} games
  * @param {SavedGames} savedGames
+ * @param {Entrances | null} entrances The ways into the workshop, which only the host has.
+ * @param {string | null} wanted
  */
-function newGame(key, games, savedGames) {
+function newGame(key, games, savedGames, entrances, wanted) {
   const place = h("div.chosen");
   /** @type {Map<string, Setup>} Each game keeps its form, and so its choices. */
   const forms = new Map();
   const pick = (/** @type {Schema["Listed"]} */ game) => {
-    const form = forms.get(game.id) ?? new Setup(key, game, () => savedGames.refresh());
+    const form = forms.get(game.id) ?? new Setup(key, game, () => savedGames.refresh(), entrances, wanted);
     forms.set(game.id, form);
     localStorage.setItem("game", game.id);
     fill(place, form.element);

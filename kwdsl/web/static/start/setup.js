@@ -2,6 +2,7 @@
 
 /** @import { Schema } from "../api.js" */
 /** @import { Child } from "../dom.js" */
+/** @import { Entrances } from "../workshop/entrances.js" */
 import { call, refusal } from "../api.js";
 import { button, fill, h, spaced } from "../dom.js";
 import { linkTo, ownSeat, remember } from "./links.js";
@@ -48,8 +49,11 @@ export class Setup {
    * @param {string} key
    * @param {Schema["Listed"]} game
    * @param {() => unknown} onSaved Called when a game has been started and the page stays.
+   * @param {Entrances | null} entrances
+   * @param {string | null} ticked The id of a variant to start with.
    */
-  constructor(key, game, onSaved) {
+  constructor(key, game, onSaved, entrances, ticked) {
+    if (ticked) this.#chosen.set(`variant:${ticked}`, true);
     this.key = key;
     this.game = game;
     this.onSaved = onSaved;
@@ -59,9 +63,9 @@ export class Setup {
         type: "checkbox",
         name: `variant:${variant.id}`,
         value: "",
-        checked: false,
+        checked: variant.id === ticked,
       });
-      return choice(input, variant.title, about(variant), picture);
+      return choice(input, variant.title, [about(variant), entrances?.edit(variant)], picture);
     });
     this.element = h(
       "form.setup",
@@ -70,7 +74,7 @@ export class Setup {
         onchange: (event) => this.#changed(event.target),
         onsubmit: oneAtATime(() => attempt(this.#problem, () => this.#start())),
       },
-      h("div.cover", this.#picture.element, h("h2", game.title)),
+      h("div.cover", this.#picture.element, h("h2", game.title), entrances?.forGame(game)),
       h(
         "div.fields",
         this.#sources,

@@ -1,10 +1,9 @@
 // The one store of page state. Commands `set` it and panels `watch` it; no panel keeps a copy of its own.
 
-/** @import { State } from "./state.js" */
-
 /** Thrown in place of a reply that a later request has made obsolete. */
 export const SUPERSEDED = Symbol("superseded");
 
+/** @template [State=import("./state.js").State] */
 export class Store {
   /** @type {{ keys: (keyof State)[], seen: unknown[], react: (state: State) => void }[]} */
   #watchers = [];

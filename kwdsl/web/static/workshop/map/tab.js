@@ -1,0 +1,3 @@
+// The Map tab.
+
+export { tab } from "../files.js";

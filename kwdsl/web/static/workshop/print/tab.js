@@ -1,0 +1,3 @@
+// The Print tab.
+
+export { tab } from "../files.js";

@@ -1,0 +1,11 @@
+"""The workshop: variants and games in the served folder, edited from the browser. Its calls are private to the page.
+
+`calls` is the registry, `shop` finds projects, `project` reads one, `draft` saves it and `sheet` edits a CSV file.
+Importing a module here registers its calls.
+"""
+
+from . import projects
+from .calls import CALLS
+from .shop import Workshop
+
+__all__ = ["CALLS", "Workshop", "projects"]

@@ -1,0 +1,133 @@
+"""The one way in which the workshop writes: changes to several files, which are saved together or not at all."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from kwdsl import UsageError
+from kwdsl.compiler.load.texts import FILE_LIMIT
+from kwdsl.service import Refusal
+from kwdsl.storage import atomic
+from kwdsl.storage.encoding import encode_like
+
+from .calls import Saved
+from .project import Project, stamp_of, text_of
+from .sheet import Sheet
+
+OWN_RULE = 'rule Own "The owner\'s components."\n    printed "Typed in."\n'
+_OWN_BLOCK = re.compile(r'^rule Own ".*\n(?:\n*[ \t]+\S.*\n)*', re.MULTILINE)
+
+
+class Draft:
+    """Reads through to the disk, and holds what is written until `save`.
+
+    draft = Draft(shop.project(request.project))
+    draft.sheet("hexes.csv", ["hex"]).put(["0101"], {"terrain": "woods"})
+    draft.add_clause('extend board from "hexes.csv", printed')
+    return draft.save(request.seen)
+    """
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._read: dict[str, bytes | None] = {}
+        self._written: dict[str, str | bytes | Sheet | None] = {}
+
+    def _old(self, name: str) -> bytes | None:
+        if name not in self._read:
+            self._read[name] = self.project.data(name)
+        return self._read[name]
+
+    def text(self, name: str) -> str:
+        """With plain line ends. It is empty if there is no such file."""
+        found = self._written.get(name, self._old(name))
+        if isinstance(found, Sheet):
+            return found.text()
+        return found if isinstance(found, str) else text_of(found or b"")
+
+    def write(self, name: str, contents: str | bytes | None) -> None:
+        """A text keeps the encoding and line ends of the file that it replaces. None deletes the file."""
+        self._old(name)
+        self._written[name] = contents
+
+    def sheet(self, name: str, keys: Sequence[str]) -> Sheet:
+        """A CSV file to edit in place, which need not exist yet. `keys` head the columns that tell its rows apart."""
+        found = self._written.get(name)
+        if not isinstance(found, Sheet):
+            found = self._written[name] = Sheet(name, self.text(name), keys)
+        return found
+
+    def add_clause(self, clause: str) -> None:
+        """Puts a line at the end of the rule for the owner's components, unless the main file has that line."""
+        main = self.project.main()
+        text = self.text(main).rstrip("\n") + "\n"
+        if clause not in (line.strip() for line in text.split("\n")):
+            if found := _OWN_BLOCK.search(text):
+                self.write(main, f"{text[: found.end()]}    {clause}\n{text[found.end() :]}")
+            else:
+                self.write(main, f"{text}\n{OWN_RULE}    {clause}\n")
+
+    def remove_clause(self, clause: str) -> None:
+        main = self.project.main()
+        self.write(main, re.sub(rf"(?m)^[ \t]+{re.escape(clause)}[ \t]*(\n|\Z)", "", self.text(main)))
+
+    def changes(self) -> dict[str, bytes | None]:
+        """The new contents of each file that would differ. Rule files come last, after the sheets that they name."""
+        found = {name: self._encoded(name) for name in sorted(self._written, key=lambda name: name.endswith(".kw"))}
+        return {name: data for name, data in found.items() if data != self._old(name)}
+
+    def _encoded(self, name: str) -> bytes | None:
+        contents, old = self._written[name], self._old(name)
+        if contents is None or isinstance(contents, bytes):
+            return contents
+        text = self.text(name)
+        if isinstance(contents, Sheet) and not contents.is_changed or old is not None and text == text_of(old):
+            return old
+        # Without a byte-order mark, Excel misreads the accents in a new sheet.
+        data = encode_like(text, old or (b"" if name.endswith(".kw") else "\r\n".encode("utf-8-sig")))
+        if len(data) > FILE_LIMIT:
+            raise UsageError(f"{name} would be larger than the limit of {FILE_LIMIT // 1_000_000} MB.")
+        return data
+
+    def save(self, seen: Mapping[str, str]) -> Saved:
+        """`seen` has the stamps of the files as the page read them. If one to be written differs now, none is."""
+        changes = self.changes()
+        with self.project.lock:
+            for name in changes:
+                if not seen.get(name, "") == stamp_of(self._old(name)) == stamp_of(self.project.data(name)):
+                    raise Refusal("stale", f"{name} has changed on disk since this page read it, so nothing was saved.")
+            self._replace(changes)
+        return Saved(stamps={name: stamp_of(data) for name, data in changes.items()})
+
+    def _replace(self, changes: Mapping[str, bytes | None]) -> None:
+        """Every new file is on the disk before any is put in place. If one cannot be, the earlier ones are put back."""
+        paths, done, name = {name: self.project.path_of(name) for name in changes}, [], ""
+        try:
+            with ExitStack() as stack:
+                drafts: dict[str, Path] = {}
+                for name, data in changes.items():
+                    if paths[name].exists() and not os.access(paths[name], os.W_OK):
+                        raise PermissionError(0, "It is read-only")
+                    if data is not None:
+                        paths[name].parent.mkdir(parents=True, exist_ok=True)
+                        drafts[name] = stack.enter_context(atomic.drafted(paths[name], data, mode=0o644, durable=True))
+                for name in sorted(changes, key=lambda name: name not in drafts):
+                    if name in drafts:
+                        atomic.replace(drafts[name], paths[name])
+                    else:
+                        paths[name].unlink()
+                    done.append(name)
+                for folder in {path.parent for path in paths.values()}:
+                    atomic.sync_folder(folder)
+        except OSError as error:
+            for earlier in done:
+                self._put_back(earlier, paths[earlier])
+            raise UsageError(f"{name} cannot be written: {error.strerror}. Nothing was saved.") from None
+
+    def _put_back(self, name: str, path: Path) -> None:
+        with suppress(OSError):
+            if (old := self._old(name)) is None:
+                path.unlink()
+            else:
+                atomic.write(path, old, durable=True)
