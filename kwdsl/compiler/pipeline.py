@@ -18,6 +18,7 @@ from .lower.program import Lowering
 from .syntax import ast
 from .verify.designations import check_designations, suggest_quotes
 from .verify.examples import Examples
+from .verify.flaws import Flaw, Flaws
 from .verify.lint import Lint
 from .verify.nesting import BLAMELESS_LENGTH, longest_chain, too_deep
 from .verify.steps import Example
@@ -42,19 +43,21 @@ def compile_sources(
     only_own: bool = False,
     base_wording: bool = True,
     needs_sequence: bool = True,
+    flaws: list[Flaw] | None = None,
 ) -> Compiled:
     """Raises `RulebookError` with every fault that it finds.
 
     With `examples`, it also checks the examples and warns of likely mistakes. With `only_own`, a variant's base's
     examples are left out. Without `base_wording` so are its `describe` clauses, whose faults are never reported.
-    Without `needs_sequence`, a game that has none gets an empty one.
+    Without `needs_sequence`, a game that has none gets an empty one. What the `warn of` clauses find is added to
+    `flaws`, if that is given.
     """
     sources.check_size()
     report = Report(as_released=sources.semantics == 1)
     sources = sources.with_own_examples() if only_own else sources
     try:
         with TimeLimit(seconds_allowed()):
-            found = _stages(sources, report, examples, only_own, base_wording, needs_sequence)
+            found = _stages(sources, report, examples, only_own, base_wording, needs_sequence, flaws)
     except RecursionError as error:
         found = None
         report.error(out_of_stack(error, sources))
@@ -78,7 +81,13 @@ def out_of_stack(error: RecursionError, sources: Sources) -> Problem:
 
 
 def _stages(
-    sources: Sources, report: Report, examples: bool, only_own: bool, base_wording: bool, needs_sequence: bool
+    sources: Sources,
+    report: Report,
+    examples: bool,
+    only_own: bool,
+    base_wording: bool,
+    needs_sequence: bool,
+    flaws: list[Flaw] | None,
 ) -> tuple[Program, list[Example], Assembly] | None:
     """None if a stage's faults leave the next nothing to work on."""
     assembly = assemble(sources, report)
@@ -96,10 +105,13 @@ def _stages(
         suggest_quotes(components.ids, sources, report)
         return None
     check_designations(program, components.ids, report)
+    if flaws is not None:
+        flaws += Flaws(lowering, program).found(report)
     if not examples:
         as_released = (program.has_late_end or has_search_from_field(program)) and report.reads_as_released()
         return replace(program, is_corrected=report.is_corrected, as_released=as_released), [], assembly
     Lint(lowering, program).report_to(report)
+    Flaws(lowering, program).report_to(report)
     checked = Examples(lowering, program).checked(only_own)
     suggest_quotes(components.ids, sources, report)
     return program, checked, assembly

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from math import atan2, degrees, sqrt
 
-from kwdsl_interpreter.ir.board import DIRECTIONS
+from kwdsl_interpreter.ir.board import CORNERS, DIRECTIONS, UNITS
 from kwdsl_interpreter.results import View
 
 from .markup import number
@@ -16,15 +16,8 @@ Point = tuple[float, float]
 RADIUS = 32
 _HALF = RADIUS * sqrt(3) / 2
 
-# For each shape: the size of a step in x and y; the corners, clockwise, in units of `_UNITS`; and the
-# neighbour beyond the side that starts at each corner.
+# For each shape: the size of a step in x and y, and the neighbour beyond the side that starts at each corner.
 _STEPS = {"flat": (1.5 * RADIUS, _HALF), "pointy": (_HALF, 1.5 * RADIUS), "square": (2 * _HALF, 2 * _HALF)}
-_UNITS = {"flat": (3, 1), "pointy": (1, 3), "square": (2, 2)}
-_CORNERS = {
-    "flat": ((-1, -1), (1, -1), (2, 0), (1, 1), (-1, 1), (-2, 0)),
-    "pointy": ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1)),
-    "square": ((-1, -1), (1, -1), (1, 1), (-1, 1)),
-}
 _AROUND = {
     "flat": ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1)),
     "pointy": ((1, -1), (2, 0), (1, 1), (-1, 1), (-2, 0), (-1, -1)),
@@ -48,7 +41,7 @@ class Grid:
     def __init__(self, view: View) -> None:
         self.shape = view.shape
         self.cells: dict[str, Cell] = {hex_.name: (hex_.x, hex_.y) for hex_ in view.hexes}
-        self.corners = [self._point(corner) for corner in _CORNERS[self.shape]]
+        self.corners = [self._point(corner) for corner in CORNERS[self.shape]]
         """Of a cell whose centre is the origin."""
 
     @cached_property
@@ -59,12 +52,12 @@ class Grid:
         return min(xs) - margin, min(ys) - margin, max(xs) - min(xs) + 2 * margin, max(ys) - min(ys) + 2 * margin
 
     def _point(self, vertex: Cell) -> Point:
-        (across, down), (x_units, y_units) = _STEPS[self.shape], _UNITS[self.shape]
+        (across, down), (x_units, y_units) = _STEPS[self.shape], UNITS[self.shape]
         return vertex[0] * across / x_units, vertex[1] * down / y_units
 
     def _vertices(self, cell: Cell) -> list[Cell]:
-        x_units, y_units = _UNITS[self.shape]
-        return [(cell[0] * x_units + x, cell[1] * y_units + y) for x, y in _CORNERS[self.shape]]
+        x_units, y_units = UNITS[self.shape]
+        return [(cell[0] * x_units + x, cell[1] * y_units + y) for x, y in CORNERS[self.shape]]
 
     def _around(self, cell: Cell) -> list[Cell]:
         return [(cell[0] + x, cell[1] + y) for x, y in _AROUND[self.shape]]

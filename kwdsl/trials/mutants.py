@@ -19,7 +19,7 @@ from kwdsl_interpreter.ir.program import Attribute, Program
 from kwdsl_interpreter.ir.types import NUMBER, TRUTH, Value
 from kwdsl_interpreter.routes.steps import STEP_NAMES
 
-_NOT_TRIED = (ast.Always, ast.Carry, ast.Label, ast.Show, ast.Describe, ast.ScoreClause, ast.Avoid)
+_NOT_TRIED = (ast.Always, ast.Carry, ast.Label, ast.Show, ast.Describe, ast.ScoreClause, ast.Avoid, ast.Warn)
 """The attachments that only check play, name or draw things, or advise bots."""
 ATTACHED = frozenset(sort.keyword for sort in get_args(ast.Attachment) if sort not in _NOT_TRIED)
 """The keywords of the clauses that can be switched off."""

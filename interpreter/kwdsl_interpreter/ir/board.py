@@ -44,6 +44,13 @@ DIRECTIONS: dict[str, dict[str, Point]] = {
     "point": {},
     "area": {},
 }
+# A cell's corners, clockwise from its centre, where a step in x and in y is so many `UNITS`.
+UNITS = {"flat": (3, 1), "pointy": (1, 3), "square": (2, 2)}
+CORNERS = {
+    "flat": ((-1, -1), (1, -1), (2, 0), (1, 1), (-1, 1), (-2, 0)),
+    "pointy": ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1)),
+    "square": ((-1, -1), (1, -1), (1, 1), (-1, 1)),
+}
 _WAYS = {shape: tuple(ways) for shape, ways in DIRECTIONS.items()}
 
 

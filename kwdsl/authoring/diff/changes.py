@@ -166,6 +166,8 @@ def _effects(before: Compiled, after: Compiled, clause: Clause) -> Iterator[tupl
         case ast.HideClause():
             pieces = {old.node.name.text: old.rule for old in before.assembly.of(ast.PieceDef)}
             yield from _each("hides something of each", [node.owner] if node.owner else [], pieces)
+        case ast.Warn():
+            pass
         case ast.Waive() | ast.Put() | ast.Carry() | ast.Label() | ast.Show() | ast.Describe() | ast.Begin():
             pass
         case _:

@@ -94,7 +94,7 @@ def overruled_by(node: ast.Provision) -> tuple[ast.Reference, ...]:
             return node.despite
         case ast.Prefer() | ast.OfferClause() | ast.Put() | ast.Link() | ast.HideClause() | ast.Always() | ast.Begin():
             return ()
-        case ast.Carry() | ast.Label() | ast.Show() | ast.Describe() | ast.ScoreClause() | ast.Avoid():
+        case ast.Carry() | ast.Label() | ast.Show() | ast.Describe() | ast.ScoreClause() | ast.Avoid() | ast.Warn():
             return ()
         case _:
             assert_never(node)

@@ -31,7 +31,7 @@ def bearing_of(node: ast.Provision) -> Bearing:
             return Bearing.NONE
         case ast.KindExtension() | ast.BoardExtension() | ast.HexsidesExtension() | ast.PieceExtension():
             return Bearing.NONE
-        case ast.Carry() | ast.Label() | ast.Show() | ast.Describe():
+        case ast.Carry() | ast.Label() | ast.Show() | ast.Describe() | ast.Warn():
             return Bearing.NONE
         case ast.Definition() | ast.StateDef():
             return Bearing.SUPPORTS

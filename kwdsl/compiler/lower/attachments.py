@@ -104,6 +104,7 @@ class _Targets:
                 | ast.Describe()
                 | ast.Always()
                 | ast.Begin()
+                | ast.Warn()
             ):
                 pass  # Each of these is lowered for its own sake, and is checked then.
             case _:

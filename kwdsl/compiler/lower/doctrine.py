@@ -75,7 +75,7 @@ def _only_advises(assembly: Assembly, clause: Clause, names: set[str]) -> bool:
             return False
         case ast.Prefer() | ast.OfferClause() | ast.Handler() | ast.Skip() | ast.Put() | ast.Carry():
             return False
-        case ast.HideClause() | ast.Label() | ast.Show() | ast.Describe() | ast.Always() | ast.Begin():
+        case ast.HideClause() | ast.Label() | ast.Show() | ast.Describe() | ast.Always() | ast.Begin() | ast.Warn():
             return False
         case _:
             assert_never(node)

@@ -32,7 +32,7 @@ def _condition_of(node: ast.Attachment) -> ast.Condition | None:
             return node.condition
         case ast.Handler() | ast.Skip() | ast.Put() | ast.HideClause() | ast.Show() | ast.Begin():
             return node.condition
-        case ast.ScoreClause() | ast.Avoid():
+        case ast.ScoreClause() | ast.Avoid() | ast.Warn():
             return node.condition
         case ast.Prefer() | ast.Link() | ast.Carry() | ast.Label() | ast.Always() | ast.Describe():
             return None

@@ -153,6 +153,8 @@ class Lowering:
                 pass  # These are lowered by `Formulas`, `Guards`, `Wording` and `looks_of`.
             case ast.SequenceDef() | ast.ProcedureDef() | ast.EventDef() | ast.Handler() | ast.Skip() | ast.Put():
                 pass  # These are lowered by `Blocks`.
+            case ast.Warn():
+                pass  # It has no say in play, and is checked with the examples.
             case ast.KindDef() | ast.BoardDef() | ast.HexsidesDef() | ast.PieceDef() | ast.BoxDef() | ast.StateDef():
                 pass  # These and the rest are components.
             case ast.KindExtension() | ast.BoardExtension() | ast.HexsidesExtension() | ast.PieceExtension():

@@ -81,6 +81,10 @@ def _amount_first(adjustment: Change) -> _Builder:
     return lambda span, text, amount, target: ast.ValueChange(span, text, adjustment, target, amount)
 
 
+def _gaps(concern: ast.Concern) -> _Builder:
+    return lambda span, text, features, condition: ast.Warn(span, text, concern, features, None, None, condition)
+
+
 def _relation(span: Span, text: str, keyword: ast.Keyword) -> ast.Relation:
     return ast.Relation(keyword.text.removesuffix(" a").removesuffix(" an"))
 
@@ -243,6 +247,15 @@ _ATTACHMENTS: dict[str, _Builder] = {
     "begin": ast.Begin,
     "score": ast.ScoreClause,
     "avoid": ast.Avoid,
+    "warn_along": _gaps(ast.Concern.ALONG),
+    "warn_through": _gaps(ast.Concern.THROUGH),
+    "warn_border": lambda span, text, features, attribute, condition: ast.Warn(
+        span, text, ast.Concern.BORDER, features, attribute, None, condition
+    ),
+    "warn_islands": lambda span, text, hexes, features: ast.Warn(
+        span, text, ast.Concern.ISLANDS, features or (), None, hexes, None
+    ),
+    "warn_nothing": lambda span, text, hexes: ast.Warn(span, text, ast.Concern.NOTHING, (), None, hexes, None),
     "when": _tagged(ast.Condition, False),
     "unless": _tagged(ast.Condition, True),
     "despite": _only,

@@ -94,6 +94,8 @@ class SymbolResolver:
                 return [*hexes, builtin.HEXSIDE, *index.of(Category.PIECE_TYPE), builtin.LINK]
             case ast.Drawing():
                 return self._attributes("hex")
+            case ast.Warn():
+                return self._attributes("hex") if name is parent.attribute else self._words(index.hexside_kind)
             case ast.LegendEntry() if isinstance(holder, ast.Drawing):
                 drawn = (one for one in self._attributes("hex") if one.name == holder.attribute.text)
                 return [word for attribute in drawn for word in self._words(self.type_of_symbol(attribute))]

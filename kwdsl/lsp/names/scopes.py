@@ -132,6 +132,8 @@ class _ScopeSearch:
                         yield from self.at(account.node)
             case ast.Show() if clause.subject.text in (builtin.HEXSIDE.name, builtin.LINK.name):
                 yield from builtin.HEXSIDE_ENDS
+            case ast.Warn() if clause.condition:
+                yield from builtin.HEXSIDE_ENDS
             case ast.Show():
                 yield builtin.subject(clause.subject.text)
             case ast.Label():

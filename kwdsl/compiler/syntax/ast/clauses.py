@@ -293,6 +293,28 @@ class Avoid(ClauseBase):
     condition: Condition | None
 
 
+class Concern(Enum):
+    """What a `warn of` looks for."""
+
+    ALONG = "along hexsides"
+    THROUGH = "through hexes"
+    BORDER = "dividing"
+    ISLANDS = "islands"
+    NOTHING = "nothing"
+
+
+@node
+class Warn(ClauseBase):
+    """`warn of gaps in river along hexsides unless …`"""
+
+    keyword = "warn"
+    concern: Concern
+    features: tuple[Identifier, ...]
+    attribute: Identifier | None
+    hexes: Expression | None
+    condition: Condition | None
+
+
 @node
 class Also(Node):
     """`also 7.3, 7.4`"""
@@ -349,6 +371,7 @@ Attachment = (
     | Begin
     | ScoreClause
     | Avoid
+    | Warn
 )
 Mark = Also | Note | Telling
 """The clauses that describe their rule and do nothing else."""
