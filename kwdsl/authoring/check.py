@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from kwdsl.compiler.diagnostics import Diagnostic
+from kwdsl.compiler.diagnostics import Diagnostic, RulebookError
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.pipeline import check_sources
 
@@ -13,7 +13,11 @@ Path = str | os.PathLike[str]
 def check(game: Path, variants: Iterable[Path] = ()) -> list[Diagnostic]:
     """A rulebook's warnings. Raises `RulebookError` if it or its examples have faults."""
     variants = list(variants)
-    warnings = check_sources(gather(game, variants))
+    sources = gather(game, variants, quiet=True)
+    try:
+        warnings = [*sources.passed_over, *check_sources(sources)]
+    except RulebookError as error:
+        raise RulebookError([*error.diagnostics, *sources.passed_over]) from None
     return [*(closed for path in (game, *variants) for closed in _closed_folders(path)), *warnings]
 
 

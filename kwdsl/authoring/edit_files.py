@@ -1,13 +1,16 @@
 """Edits from a file: statements, one to a line, or a spreadsheet of pieces, hexes and states."""
 
 import csv
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from kwdsl.compiler.load.workbooks import announce, newer_beside, read_sheet
 from kwdsl.referee.edits import Statement, split
 from kwdsl.referee.errors import UsageError
 from kwdsl.storage.delimited import lines_and_delimiter
 from kwdsl.storage.encoding import decode_text
+from kwdsl.storage.workbooks.text import DATE, cell_at, workbook_in
 from kwdsl_interpreter.english import suggestion
 from kwdsl_interpreter.ir.program import Program
 
@@ -16,17 +19,30 @@ _ALIASES = {"id": "piece", "place": "hex"}
 
 
 def read_edits(path: Path, program: Program) -> list[Statement]:
-    """Raises `UsageError` or `OSError`."""
+    """Raises `UsageError`, `RulebookError` or `OSError`."""
+    if book := workbook_in(path.name):
+        return list(_sheet(path, _workbook_sheet(path.with_name(book[0]), book[1]), program))
     with path.open("rb") as file:
         raw = file.read(_SIZE_LIMIT + 1)
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UsageError(f"{path}: This is a workbook. Save its sheet as CSV.")
+        raise UsageError(f"{path}: If this is a workbook, save it as .xlsx, .ods or CSV, with a name to match.")
     if len(raw) > _SIZE_LIMIT:
         raise UsageError(f"{path}: A file of edits may have at most {_SIZE_LIMIT:,} bytes.")
     lines = decode_text(raw).splitlines()
     if path.suffix.casefold() in (".csv", ".tsv"):
+        for warning in newer_beside(path.parent, {path.name: "\n".join(lines)}, is_named=False):
+            announce(warning)
         return list(_sheet(path, "\n".join(lines), program))
     return [Statement(text, f"{path}:{number}") for number, line in enumerate(lines, 1) for text in split(line)]
+
+
+def _workbook_sheet(path: Path, title: str | None) -> str:
+    text = read_sheet(path, title)
+    for number, line in enumerate(text.split("\n"), 1):
+        if DATE in line and not line.startswith("#"):
+            where = cell_at(text, number, line.index(DATE) + 1)
+            raise UsageError(f"{path}: {where}: This has become a date. Format it as text, and type it again.")
+    return re.sub(r"(?m)(^|\t)'(?=[\d.]+(\t|$))", r"\1", text)
 
 
 def _sheet(path: Path, text: str, program: Program) -> Iterator[Statement]:

@@ -61,23 +61,45 @@ def sheets(game: str) -> dict[str, tuple[str, export.Rows]]:
     return found
 
 
-def variant_files(game: str, target: Path, exports: Iterable[str]) -> dict[Path, bytes]:
-    """A `.kw` target gets a starter that reads its sheets. Any other is a folder of sheets alone."""
+def variant_files(game: str, target: Path, exports: Iterable[str], *, as_workbook: bool = False) -> dict[Path, bytes]:
+    """A `.kw` target gets a starter that reads its sheets. Any other is a workbook, or a folder, of sheets alone."""
     known = sheets(game) if (exports := list(exports)) else {}
     names = (
         list(known) if exports == ["all"] else [one_of("sheet or table", stem(name), list(known)) for name in exports]
     )
+    rows = {name: known[name][1] for name in names}
+    if target.suffix.lower() == ".ods":
+        raise UsageError("Workbooks are written as .xlsx, which LibreOffice opens too. Give a name that ends so.")
     if target.suffix != ".kw":
         if not names:
             help = f"for sheets alone, add --export and any of: all, {', '.join(sheets(game))}"
             raise UsageError(f"Give a file that ends in .kw; or, {help}.")
-        return {target / f"{name}.csv": export.as_csv(known[name][1]) for name in names}
-    files = {target.with_name(f"{target.stem}-{name}.csv"): name for name in names}
+        if target.suffix.lower() == ".xlsx":
+            return {target: _workbook(rows)}
+        if as_workbook:
+            return {target / f"{name}.xlsx": _workbook({name: rows[name]}) for name in names}
+        return {target / f"{name}.csv": export.as_csv(rows[name]) for name in names}
+    if as_workbook and not names:
+        raise UsageError(f"Say what the workbook is to hold, with --export and any of: all, {', '.join(sheets(game))}.")
+    if as_workbook:
+        cited = {name: f"{target.stem}.xlsx#{name}" for name in names}
+        files = {target.with_suffix(".xlsx"): _workbook(rows)}
+    else:
+        cited = {name: f"{target.stem}-{name}.csv" for name in names}
+        files = {target.with_name(cited[name]): export.as_csv(rows[name]) for name in names}
     text = _starter(game, target)
     if files:
-        clauses = "".join(f'    {known[name][0]} from "{file.name}"\n' for file, name in files.items())
+        clauses = "".join(f'    {known[name][0]} from "{file}"\n' for name, file in cited.items())
         text = text.replace("\n# To find", f'\nrule H1 "The figures are those in the sheets."\n{clauses}\n# To find')
-    return {target: text.encode(), **{file: export.as_csv(known[name][1]) for file, name in files.items()}}
+    return {target: text.encode(), **files}
+
+
+def _workbook(rows: dict[str, export.Rows]) -> bytes:
+    from kwdsl.storage.workbooks.write import as_xlsx
+
+    if unfit := [name for name in rows if not re.fullmatch(r"[^][:*?/\\']{1,31}", name)]:
+        raise UsageError(f"Excel does not allow {unfit[0]} as the name of a sheet, so export that one as CSV.")
+    return as_xlsx(rows)
 
 
 def _starter(game: str, target: Path) -> str:

@@ -38,19 +38,22 @@ def _written(files: Mapping[Path, bytes], force: bool, as_json: bool, then: str 
 @command()
 def variant(
     game: GameName,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A new .kw file; or a folder, for sheets alone.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A new .kw file; or for sheets alone, a folder or an .xlsx file.")
+    ],
     exports: Annotated[
         list[str] | None,
-        typer.Option("--export", metavar="NAME", help="A table or sheet to write as CSV, or `all`. Repeat for more."),
+        typer.Option("--export", metavar="NAME", help="A table or sheet to write out, or `all`. Repeat for more."),
     ] = None,
+    xlsx: Annotated[bool, typer.Option("--xlsx", help="Write the sheets as a workbook, and not as CSV.")] = False,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Start a variant, with any tables, counters or map as CSV to edit."""
+    """Start a variant, with any tables, counters or map as sheets to edit."""
     from kwdsl.authoring.starter import variant_files
 
     then = f"kwdsl check {file}" if file.suffix == ".kw" else f"kwdsl diff {game} --variant {file}"
-    _written(variant_files(game, file, exports or ()), force, as_json, f"Edit, and then run: {then}")
+    _written(variant_files(game, file, exports or (), as_workbook=xlsx), force, as_json, f"Edit, and then run: {then}")
 
 
 @command()

@@ -246,7 +246,7 @@ def edit(
     ] = None,
     sources: Annotated[
         list[Path] | None,
-        typer.Option("--from", metavar="PATH", help="Edits, one to a line; or a .csv of piece, hex and states."),
+        typer.Option("--from", metavar="PATH", help="Edits, one to a line; or a sheet of piece, hex and states."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Go on although a rule is broken or left undone.")] = False,
     side: Side = None,

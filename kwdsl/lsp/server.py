@@ -25,7 +25,7 @@ from .workspace import is_rule_file, rulebooks_with
 
 _PAUSE = 0.15
 """Seconds without a change before the rulebook is checked."""
-_WATCHED = "**/*.{kw,csv,tsv,txt}"
+_WATCHED = "**/*.{kw,csv,tsv,txt,xlsx,ods}"
 
 _Icon = lsp.CompletionItemKind
 _ICONS = {

@@ -12,6 +12,7 @@ from kwdsl.compiler.load.files import base_of, common_for, gather, read_layer
 from kwdsl.compiler.load.sources import COMMON, EXAMPLES, Layer, Sources
 from kwdsl.compiler.load.texts import FILE_LIMIT, Unsaved, cleaned
 from kwdsl.storage.encoding import decode_text
+from kwdsl.storage.workbooks.text import workbook_in
 
 _HEADING = re.compile(r"^\ufeff?(game|variant)\b", re.MULTILINE)
 
@@ -25,7 +26,7 @@ def text_of(path: Path, unsaved: Unsaved) -> str:
     if path in unsaved:
         return unsaved[path]
     with suppress(OSError):
-        if path.is_file() and path.stat().st_size <= FILE_LIMIT:
+        if path.is_file() and not workbook_in(path.name) and path.stat().st_size <= FILE_LIMIT:
             return decode_text(path.read_bytes())
     return ""
 
@@ -66,18 +67,20 @@ def _rule_files(folder: Path) -> list[Path]:
 def sources_of(root: Path, unsaved: Unsaved) -> Sources:
     """A rulebook's files, with those that the editor has yet to save for the first time. Raises `RulebookError`."""
     if os.path.exists(root):
-        *bases, own = gather(root, unsaved=unsaved).layers
+        gathered = gather(root, unsaved=unsaved, quiet=True)
+        (*bases, own), passed_over = gathered.layers, gathered.passed_over
         new = (path for path in unsaved if is_rule_file(path) and not os.path.exists(path))
         for path in (path for path in new if path != root and rulebook_root(path, unsaved) == root):
             files = read_layer(path, unsaved).files if path.parent == root else {}
             text = cleaned(unsaved[path], path)
             own = replace(own, files=own.files | files | {path.relative_to(root).as_posix(): text})
     else:
-        own = read_layer(root, unsaved)
+        own, passed_over = read_layer(root, unsaved), ()
         bases = list(gather(base, unsaved=unsaved).layers) if (base := base_of(own)) else []
         if own.name in (COMMON, *(layer.name for layer in bases)):
             own = replace(own, name=f"{own.name}-{len(bases) + 1}")
-    return Sources((*bases, own), common_for(text for layer in (*bases, own) for text in layer.files.values()))
+    common = common_for(text for layer in (*bases, own) for text in layer.files.values())
+    return Sources((*bases, own), common, passed_over=passed_over)
 
 
 def single_file(path: Path, unsaved: Unsaved) -> Sources:

@@ -174,7 +174,7 @@ class Service:
             revision=seat.revision,
             count=seat.numbering().count,
             rules="broken" if changed.diagnostics else "changed" if changed.book else "current",
-            diagnostics=self._redactor.diagnostics(changed.diagnostics),
+            diagnostics=self._redactor.diagnostics([*changed.diagnostics, *changed.passed_over]),
             halted=halted,
             rules_digest=rules_of(seat.game.book).digest[:16],
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 from kwdsl import Diagnostic, Game, Rulebook, RulebookError, games, load
 from kwdsl.api.rulebook import rules_of
 from kwdsl.authoring.lookup import description_in
-from kwdsl.compiler.load.files import gather
+from kwdsl.compiler.load.files import SHEET_SUFFIXES, gather
 from kwdsl.compiler.load.sources import COMMON, Layer, Sources
 from kwdsl.compiler.load.texts import FILE_LIMIT
 from kwdsl.record.game import playthrough_of
@@ -75,7 +75,8 @@ def _files_near(path: Path) -> list[str]:
     found = []
     for folder, folders, names in os.walk(path if os.path.isdir(path) else path.parent):
         folders[:] = [name for name in folders if os.path.isdir(path) and not name.startswith(".")]
-        found += [os.path.join(folder, name) for name in names if name.lower().endswith((".kw", ".csv", ".tsv"))]
+        read = (name for name in names if name.lower().endswith((".kw", *SHEET_SUFFIXES)) and name[:2] != "~$")
+        found += [os.path.join(folder, name) for name in read]
     return sorted(found)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from kwdsl import Diagnostic, Rulebook, RulebookError
 from kwdsl.api.rulebook import rules_of
+from kwdsl.referee.rules import CompiledRules
 
 from .catalogue import Catalogue, Stamp
 from .messages import Refusal
@@ -18,6 +19,8 @@ class Compiled:
 
     book: Rulebook | None = None
     diagnostics: Sequence[Diagnostic] = ()
+    passed_over: Sequence[Diagnostic] = ()
+    """Warnings of workbooks that are not read, whether or not the rules have changed."""
 
 
 @dataclass
@@ -55,11 +58,12 @@ class RuleFiles:
                 entry.compiled, entry.stamp = self._compile(ids), stamp
             compiled = entry.compiled
         is_same = compiled.book and rules_of(compiled.book).digest == rules_of(version.game.book).digest
-        return Compiled() if is_same else compiled
+        return Compiled(passed_over=compiled.passed_over) if is_same else compiled
 
     def _compile(self, ids: Sequence[str]) -> Compiled:
         try:
-            return Compiled(self._catalogue.load(ids))
+            sources = self._catalogue.sources(ids)
+            return Compiled(Rulebook(CompiledRules.of(sources)), passed_over=sources.passed_over)
         except RulebookError as error:
             return Compiled(diagnostics=error.diagnostics)
         except Refusal:

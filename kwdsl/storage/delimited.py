@@ -2,6 +2,8 @@
 
 import re
 
+from .workbooks.text import title_of
+
 _DELIMITERS = ",;\t|"
 _SAMPLE_LINES = 50
 _EXCEL_HINT = re.compile(r'"?sep=.?"?', re.IGNORECASE)
@@ -14,6 +16,8 @@ def lines_and_delimiter(text: str) -> tuple[list[str], str]:
     equal length, and so fails on a sheet with a title or a comment.
     """
     lines = text.split("\n")
+    if title_of(text) is not None:
+        return lines, "\t"
     if _EXCEL_HINT.fullmatch(lines[0].strip(" ")):
         return ["", *lines[1:]], lines[0].strip(' "')[len("sep=") :] or ","
 

@@ -15,7 +15,7 @@ from .maps.drawings import drawn_rows
 from .maps.grid import SIZE_LIMIT, Grid
 from .maps.network import PLACE_LIMIT, Network
 from .rows import provenance_of, rows_of, span_of, without_totals
-from .sheets import DELETE_ROW, SOURCES, SheetCell, folded, looks_like_date, records
+from .sheets import DELETE_ROW, SOURCES, SheetCell, folded, looks_like_date, records, refuse_converted_name
 
 PIECE_LIMIT = 10_000
 AXES = ("column", "row")
@@ -146,6 +146,7 @@ class Roster:
             if len(known) >= limit and cell.text.casefold() not in known:
                 raise Problem(f"There may be at most {limit:,} {what}.", cell.span)
             with self.report.catching():
+                refuse_converted_name(cell)
                 _refuse_remark(row, key, known)
                 name = layout.label(cell) if layout else _piece_id(cell, self.report)
                 if name.casefold() in seen:

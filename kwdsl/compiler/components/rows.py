@@ -86,7 +86,7 @@ def _written_rows(listing: ast.Listing, sources: Sources) -> Iterator[list[Sheet
 def _sheet_rows(sheet: ast.Sheet, sources: Sources) -> list[list[SheetCell]]:
     key = sources.sheet_key(sheet.file.text, sheet.span.layer)
     if key is None:
-        help = "A rulebook reads only .csv and .tsv files in its own folder, named from that folder."
+        help = "A rulebook reads only .csv, .tsv, .xlsx and .ods files in its own folder, named from that folder."
         raise Problem(f'The file "{sheet.file.text}" cannot be found.', sheet.file.span, help)
     lines, delimiter = lines_and_delimiter(sources.text(key) or "")
     reader, rows = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True), []

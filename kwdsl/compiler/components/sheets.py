@@ -10,6 +10,7 @@ from kwdsl.compiler.check.names import Names
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.compiler.syntax import ast
 from kwdsl.compiler.syntax.numerals import number_of
+from kwdsl.storage.workbooks.text import DATE, DECIMAL, workbook_in
 from kwdsl_interpreter.english import listed, suggestion
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir.board import Board
@@ -93,7 +94,24 @@ def looks_like_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
 
 
+def refuse_stored_date(cell: SheetCell) -> None:
+    """A workbook says which of its cells are dates, so those are refused even where any text would do."""
+    if cell.text.startswith(DATE) and workbook_in(cell.span.file):
+        message = f"The spreadsheet has turned what was typed here into a date or time, {cell.text[len(DATE) : -1]}."
+        raise Problem(message, cell.span, "Format the column as text, and type the value again.")
+
+
+def refuse_converted_name(cell: SheetCell) -> None:
+    """For a place or an id. In a workbook, a decimal that has no apostrophe before it is stored as a number."""
+    refuse_stored_date(cell)
+    is_bare = cell.span.end - cell.span.column == len(cell.text)
+    if is_bare and DECIMAL.fullmatch(cell.text) and workbook_in(cell.span.file):
+        message = f"{cell.text} is stored as a number, so it may have been typed as {cell.text}0."
+        raise Problem(message, cell.span, "Format the column as text, and type the value again.")
+
+
 def refuse_date(cell: SheetCell) -> None:
+    refuse_stored_date(cell)
     if looks_like_date(cell.text):
         help = "Format the column as text, and type the value again."
         raise Problem(
@@ -114,6 +132,7 @@ def members_of(text: str, type_: Type) -> list[str]:
 
 def value_of(cell: SheetCell, type_: Type, names: Names, report: Report) -> Value:
     """Raises `Problem` if the text is no value of this type. A collection's members are parted by spaces."""
+    refuse_stored_date(cell)
     if type_.is_collection:
         refuse_date(cell)
         parts = _ids_in(cell.text, names) if type_.member.form is Form.PIECE else members_of(cell.text, type_)
@@ -127,6 +146,7 @@ def value_of(cell: SheetCell, type_: Type, names: Names, report: Report) -> Valu
 
 def labels_in(cell: SheetCell, board: Board) -> list[SheetCell]:
     """The places that a cell lists, each with its own span. The longest name that fits is taken. None is checked."""
+    refuse_converted_name(cell)
     if board.longest_label == 1 and re.fullmatch(r"\d+([.,]0+)?", cell.text):
         return [cell]
     words, found, at = list(re.finditer(r"[^\s,;]+", cell.text)), [], 0
@@ -174,6 +194,8 @@ def _named(cell: SheetCell, type_: Type, names: Names) -> Value:
     """A place, a piece, a truth or a word."""
     known: Mapping[str, Value]
     text, choices = cell.text, list[str]()
+    if type_.is_place or type_.form is Form.PIECE:
+        refuse_converted_name(cell)
     if type_.is_place:
         if not names.board.is_grid and (place := names.board.find(label_of(text, 0))) is not None:
             return place

@@ -1,7 +1,7 @@
-"""A folder of CSV files alone is a variant: an owner's real components. This writes the rule file that it implies."""
+"""A folder of sheets alone is a variant: an owner's real components. This writes the rule file that it implies."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 _FILE = r'[^\n]*?\s+from[ \t]+"(?P<file>[^"\n]+)"'
@@ -29,7 +29,8 @@ def sheets_of(texts: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def rule_file(title: str, game: str, files: Iterable[str], sheets: dict[str, str]) -> str:
-    clauses = "".join(f'    {sheets[stem(file)]} from "{file}", printed\n' for file in files)
+def rule_file(title: str, game: str, files: Mapping[str, str]) -> str:
+    """`files` has the start of the clause that reads each."""
+    clauses = "".join(f'    {clause} from "{file}", printed\n' for file, clause in files.items())
     title = title.replace('"', "'")
     return f'variant "{title}" of "{game}"\n\nrule Own "The owner\'s components."\n    printed "Typed in."\n{clauses}'

@@ -7,20 +7,21 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-from kwdsl.compiler.diagnostics import RulebookError, refuse
+from kwdsl.compiler.diagnostics import Diagnostic, RulebookError, refuse
 from kwdsl.storage.paths import bundled_games, bundled_root, bundled_variants
-from kwdsl_interpreter.english import listed, suggestion
+from kwdsl.storage.workbooks.text import SUFFIXES, workbook_in
+from kwdsl_interpreter.english import suggestion
 
-from . import corrections
+from . import workbooks
 from .library import USE
+from .owned import sheets_alone
 from .sources import COMMON, Layer, Sources
-from .texts import FILE_LIMIT, Unsaved, read_text
+from .texts import Unsaved, read_all, read_text
 
-FILES_LIMIT = 1000
-SHEET_SUFFIXES = (".csv", ".tsv")
+SHEET_SUFFIXES = (".csv", ".tsv", *SUFFIXES)
 _VARIANT = re.compile(r'^variant[ \t]+"[^"\n]*"[ \t]+of[ \t]+(?:"([^"\n]*)"|([\w-]+))', re.MULTILINE)
 _SHEET = re.compile(r'from(?<!\wfrom)[ \t]+"([^"\n]+)"')  # A leading `\b` would make the search much slower.
 
@@ -53,18 +54,6 @@ def _locate(name: str | os.PathLike[str], beside: Path | None = None) -> Path:
     return path.parent if path.name == "game.kw" else path
 
 
-def _read_all(root: Path, names: Sequence[str], unsaved: Unsaved | None) -> dict[str, str]:
-    if len(names) > FILES_LIMIT:
-        raise refuse(root, f"This rulebook has more than {FILES_LIMIT:,} files.")
-    texts, size = dict[str, str](), 0
-    for name in names:
-        texts[name] = read_text(root / name, unsaved)
-        size += len(texts[name])
-        if size > FILE_LIMIT:
-            raise refuse(root / name, f"With this file the rulebook is larger than {FILE_LIMIT // 1_000_000} MB.")
-    return texts
-
-
 def read_layer(path: Path, unsaved: Unsaved | None) -> Layer:
     """A folder's rule files, or a single one, with the sheets that they name. A game's folder omits its variants."""
     root = path if path.is_dir() else path.parent
@@ -77,37 +66,24 @@ def read_layer(path: Path, unsaved: Unsaved | None) -> Layer:
         parts = (*real.relative_to(inside).parts, *Path(os.path.relpath(file, root)).parts)
         return real.suffix.lower() in (".kw", *SHEET_SUFFIXES) and not any(part.startswith(".") for part in parts)
 
+    if root != path and path.suffix.lower() in SUFFIXES:
+        help = "A workbook alone is a variant: name its game, and give the workbook with --variant."
+        workbooks.refuse_lock_file(path)
+        raise refuse(path, "This is a workbook, and not a rule file.", help)
     found = [path] if root != path else sorted(filter(is_own, root.rglob("*.kw")))
-    texts = _read_all(root, [file.relative_to(root).as_posix() for file in found], unsaved)
+    texts = read_all(root, [file.relative_to(root).as_posix() for file in found], unsaved)
     if not texts:
         help = "A folder of CSV files alone is a variant: name its game, and give the folder with --variant."
         raise refuse(path, "This folder holds no .kw file.", help)
     if root == path and any(re.search(r"^game[ \t]", text, re.MULTILINE) for text in texts.values()):
         texts = {name: text for name, text in texts.items() if not _VARIANT.search(text)}
     sheets = {name for text in texts.values() for name in _SHEET.findall(text) if not name.endswith(".kw")}
-    texts |= _read_all(root, [name for name in sorted(sheets) if is_own(root / name)], unsaved)
+    in_books = {name: book for name in sorted(sheets) if (book := workbook_in(name))}
+    texts |= read_all(root, [name for name in sorted(sheets - in_books.keys()) if is_own(root / name)], unsaved)
+    for name, (file, title) in in_books.items():
+        if is_own(root / file):
+            texts[name] = workbooks.read_sheet(root / file, title)
     return Layer(inside.name if root == path else path.stem, texts, str(root))
-
-
-def _sheets_alone(path: Path, layers: Iterable[Layer], unsaved: Unsaved | None) -> Layer | None:
-    """The layer of a CSV file, or of a folder with nothing but those."""
-    if not (known := list(layers)):
-        return None
-    root = path if path.is_dir() else path.parent
-    found = sorted(root.rglob("*")) if root == path else [path]
-    sheets = [file for file in found if file.suffix.lower() == ".csv" and not file.name.startswith((".", "~"))]
-    if not sheets or any(file.suffix == ".kw" for file in found):
-        return None
-    wanted = corrections.sheets_of(text for one in known for name, text in one.files.items() if name.endswith(".kw"))
-    for file in sheets:
-        if corrections.stem(file.name) not in wanted or '"' in str(file.relative_to(root)):
-            hint = suggestion(corrections.stem(file.name), wanted) or f"Its name may be {listed(wanted, 'or')}."
-            raise refuse(file, f"{known[0].name} has no sheet or table that goes by this file's name.", hint)
-        if not file.resolve().is_relative_to(root.resolve()):
-            raise refuse(file, "This is a link out of its folder.")
-    texts = _read_all(root, [file.relative_to(root).as_posix() for file in sheets], unsaved)
-    name = path.resolve().stem
-    return Layer(name, {"variant.kw": corrections.rule_file(name, known[0].name, texts, wanted), **texts}, str(root))
 
 
 def base_of(layer: Layer) -> Path | None:
@@ -127,17 +103,26 @@ def base_of(layer: Layer) -> Path | None:
 
 
 def gather(
-    game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]] = (), unsaved: Unsaved | None = None
+    game: str | os.PathLike[str],
+    variants: Iterable[str | os.PathLike[str]] = (),
+    unsaved: Unsaved | None = None,
+    *,
+    quiet: bool = False,
 ) -> Sources:
-    """The files of a game, given by id or path, and of its variants and whatever those are based on."""
+    """The files of a game, given by id or path, and of its variants and whatever those are based on.
+
+    It logs a warning for each workbook that it passes over, unless it is `quiet` because the caller will show those.
+    """
     layers: dict[Path, Layer] = {}
+    passed_over: list[Diagnostic] = []
 
     def add(path: Path, wanted_by: tuple[Path, ...]) -> None:
         if path.resolve() in wanted_by:
             raise refuse(path, "This variant is based on itself.")
         if path.resolve() not in layers:
-            own = None if wanted_by else _sheets_alone(path, layers.values(), unsaved)
-            layer = own or read_layer(path, unsaved)
+            own = None if wanted_by else sheets_alone(path, list(layers.values()), unsaved)
+            layer = own[0] if own else read_layer(path, unsaved)
+            passed_over.extend(own[1] if own else workbooks.newer_beside(Path(layer.root), layer.files, is_named=True))
             base = None if own else base_of(layer)
             if base:
                 add(base, (*wanted_by, path.resolve()))
@@ -158,9 +143,10 @@ def gather(
             hint = suggestion(str(name), bundled_variants()) or "Give the path of its .kw file or its folder."
             raise refuse(name, "There is no such variant.", hint)
         add(Path(name) if os.path.exists(name) else bundled_variants()[str(name)], ())
-    return Sources(
-        tuple(layers.values()), common_for(text for layer in layers.values() for text in layer.files.values())
-    )
+    for warning in () if quiet else passed_over:
+        workbooks.announce(warning)
+    common = common_for(text for layer in layers.values() for text in layer.files.values())
+    return Sources(tuple(layers.values()), common, passed_over=tuple(passed_over))
 
 
 def common_for(texts: Iterable[str]) -> Layer:

@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from kwdsl.compiler.diagnostics import Diagnostic, Problem, refuse
+from kwdsl.storage.workbooks.text import cell_at, workbook_in
 from kwdsl_interpreter.errors import LIBRARY, Span
 
 from .texts import FILE_LIMIT
@@ -45,6 +46,8 @@ class Sources:
     layers: tuple[Layer, ...]
     common: Layer
     semantics: int = SEMANTICS
+    passed_over: tuple[Diagnostic, ...] = field(default=(), compare=False)
+    """A warning for each workbook that someone may think is read. These depend on the disk, so no cache holds them."""
 
     def text(self, key: str) -> str | None:
         layer, _, path = key.partition("/")
@@ -54,7 +57,8 @@ class Sources:
         """Where a file is on disk, or its key if it came from a record."""
         layer, _, path = key.partition("/")
         root = next((found.root for found in (*self.layers, self.common) if found.name == layer), "")
-        return os.path.normpath(os.path.join(root, path)) if root else key
+        file, _ = workbook_in(path) or (path, None)
+        return os.path.normpath(os.path.join(root, file)) if root else key
 
     def sheet_key(self, name: str, own_layer: str) -> str | None:
         """A sheet is sought in its clause's own layer first, and then in each, so a variant may read its base's."""
@@ -99,13 +103,14 @@ class Sources:
         """`text` stands in for the file, if the problem is in a question."""
         span = problem.span
         lines = (text or self.text(span.file) or "").split("\n")
+        cell = "" if text else cell_at(self.text(span.file) or "", span.line, span.column)
         return Diagnostic(
             file=self.path(span.file),
             line=span.line,
             column=span.column,
             end_column=span.end,
             severity="warning" if warning else "error",
-            message=problem.message,
+            message=f"{cell}: {problem.message}" if cell else problem.message,
             help="\n    ".join(filter(None, (problem.help, self._origin(span)))),
             excerpt=lines[span.line - 1].replace("\t", " ") if 0 < span.line <= len(lines) else "",
         )

@@ -16,6 +16,7 @@ from kwdsl.compiler.syntax.parse import parse_items
 from kwdsl.lsp.buffers import Buffers
 from kwdsl.lsp.workspace import is_rule_file, rulebook_root, single_file, sources_of
 from kwdsl.storage.paths import bundled_root
+from kwdsl.storage.workbooks.text import workbook_in
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Span
 
@@ -47,7 +48,8 @@ def _faults(root: Path, opened: Path, buffers: Buffers) -> Sequence[Diagnostic]:
     try:
         if root.parent == (bundled_root() / COMMON).resolve():
             return _syntax_faults(single_file(root, buffers.unsaved))
-        return _compiled(sources_of(root, buffers.unsaved).revision())
+        sources = sources_of(root, buffers.unsaved)
+        return [*_compiled(sources.revision()), *sources.passed_over]
     except RulebookError as error:
         return error.diagnostics
     except Exception:
@@ -76,7 +78,11 @@ def _placed(fault: Diagnostic, opened: Path, buffers: Buffers) -> tuple[Path, ls
     """The file in which to show a fault, and the fault in the protocol's form. That of a folder goes in `opened`."""
     path, span = Path(fault.file).resolve(), Span(fault.file, fault.line, fault.column, fault.end_column)
     message = "\n".join(filter(None, (fault.message, fault.help)))
-    if path not in buffers.unsaved and not os.path.isfile(path):
+    if workbook_in(path.name):  # An editor cannot show one, so the fault goes where the open file names it.
+        lines = enumerate(buffers.lines(opened), 1)
+        line = next((number for number, text in lines if f'"{path.stem}.' in text or f"/{path.stem}." in text), 1)
+        path, span, message = opened, Span("", line), f"{path.name}: {message}"
+    elif path not in buffers.unsaved and not os.path.isfile(path):
         path, span, message = opened, Span("", 1), f"{fault.file}: {message}"
     return path, lsp.Diagnostic(
         _marked_range(path, span, buffers), message, _SEVERITIES[fault.severity], source=_SOURCE

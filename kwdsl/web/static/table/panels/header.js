@@ -92,6 +92,7 @@ export function showBanner(element, store, { link, session }) {
         h("p", "The rule files now have faults. The game goes on under its old rules."),
         h("pre", faults.join("\n")),
       ],
+      rules !== "broken" && diagnostics.map(({ message, help }) => h("p", "⚠ ", coded(`${message} ${help}`))),
       halted && [h("p", "The bot cannot move."), h("pre", halted)],
       carried && h("p", `Click where ${carried} goes.`),
       scene.snapshot.warnings.map((text) => h("p", "⚠ ", coded(text))),
