@@ -2,6 +2,7 @@
 
 from kwdsl.api.action import Action
 from kwdsl.api.rulebook import Rulebook, games, load
+from kwdsl.api.seat import Seat
 from kwdsl.api.state import State
 from kwdsl.compiler.diagnostics import Diagnostic, RulebookError
 from kwdsl.record.disk import RecordError
@@ -46,6 +47,7 @@ __all__ = [
     "Rule",
     "Rulebook",
     "RulebookError",
+    "Seat",
     "State",
     "UndoRefused",
     "UsageError",

@@ -3,10 +3,10 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from kwdsl.api.rulebook import Rulebook, load, rules_of, settings_of
-from kwdsl.bots import BOTS
+from kwdsl.bots.own import OwnBot, bot_named
 from kwdsl.compiler.load.sources import Sources
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.rules import CompiledRules, one_of
@@ -30,14 +30,18 @@ class Job:
     bots: dict[str, str]
     seed: int
     max_actions: int
+    own_bots: dict[str, OwnBot] = field(default_factory=dict)
+    """Those of the `bots` that are not built in, by name."""
 
     def identity(self) -> dict[str, object]:
         """Equal for jobs whose games go alike. The keys are shown to a user whose job differs."""
+        code = {name: bot.digest for name, bot in sorted(self.own_bots.items())}
         return {
             "rules": [rules_of(arm.book).digest for arm in self.arms],
             "scenario": self.scenario,
             "options": [arm.options for arm in self.arms],
             "bots": self.bots,
+            **({"bots' code": code} if code else {}),
             "seed": self.seed,
             "limit of actions": self.max_actions,
             "version of kwdsl": code_digest(),
@@ -78,20 +82,26 @@ def plan(
         book.start(scenario, changed)  # A fault here would be every game's.
         arms.append(Arm(name, _rootless(book), changed))
     sides = list(dict.fromkeys(side for book in books for side in book.sides))
-    seated = _seated(bots, sides)
+    seated, own_bots = _seated(bots, sides)
     if not any(rules_of(book).program.has_doctrine for book in books):  # That is how they will play, so say so.
         seated = {side: "random" if bot == "doctrine" else bot for side, bot in seated.items()}
-    return Job(tuple(arms), scenario, seated, seed, max_actions)
+    return Job(tuple(arms), scenario, seated, seed, max_actions, own_bots)
 
 
-def _seated(bots: Sequence[str], sides: list[str]) -> dict[str, str]:
+def _seated(bots: Sequence[str], sides: list[str]) -> tuple[dict[str, str], dict[str, OwnBot]]:
     named: dict[str, str] = {}
+    own: dict[str, OwnBot] = {}
     for given in bots:
         side, _, bot = (part.strip() for part in given.rpartition("="))
-        side, bot = side and one_of("side", side, sides), one_of("bot", bot, sorted(BOTS))
+        side, found = side and one_of("side", side, sides), bot_named(bot)
+        if isinstance(found, OwnBot):
+            own[bot] = found
+        else:
+            bot = found
         if named.setdefault(side, bot) != bot:
             raise UsageError(f"Two bots are given for {side or 'every side'}. Name each one's side: --bot SIDE=BOT.")
-    return {side: named.get(side) or named.get("", "doctrine") for side in sides}
+    seated = {side: named.get(side) or named.get("", "doctrine") for side in sides}
+    return seated, {name: bot for name, bot in own.items() if name in seated.values()}
 
 
 def _rootless(book: Rulebook) -> Rulebook:

@@ -23,6 +23,8 @@ from .play import Result, Task
 NAME = "journal.txt"
 _FORMAT = "kwdsl-journal"
 _ELSEWHERE = "Choose another folder with --out."
+_FOLLOWS_FROM = {"options": "rules", "bots' code": "bots"}
+"""A difference that is not worth naming if there is another."""
 
 
 def _line(result: Result) -> bytes:
@@ -37,7 +39,7 @@ class Journal:
         self.results: dict[Task, Result] = {}
         file.seek(0)
         first = file.readline()
-        if not first.endswith(b"\n") and self.header.startswith(first):
+        if (not first.endswith(b"\n") and self.header.startswith(first)) or self._holds_no_game(first):
             file.truncate(0)
             self._append(self.header)
             return
@@ -52,6 +54,11 @@ class Journal:
         if not line.endswith(b"\n"):
             self._append(b"\n")
 
+    def _holds_no_game(self, first: bytes) -> bool:
+        """Any job may take such a journal over, as when a bot has failed at once and is then corrected."""
+        is_header = first.startswith(b'{"format": "%s"' % _FORMAT.encode())
+        return is_header and os.fstat(self.file.fileno()).st_size == len(first)
+
     def _check(self, first: bytes, job: Job) -> None:
         try:
             header = json.loads(first)
@@ -63,7 +70,7 @@ class Journal:
         ours = job.identity()
         differing = [key for key in ours if theirs.get(key) != ours[key]]
         if differing:
-            what = listed([key for key in differing if key != "options" or "rules" not in differing], "and")
+            what = listed([key for key in differing if _FOLLOWS_FROM.get(key) not in differing], "and")
             raise UsageError(f"{self.path.parent} holds another job, which differs in its {what}. {_ELSEWHERE}")
 
     def _append(self, data: bytes) -> None:

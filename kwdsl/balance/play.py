@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from kwdsl.api.state import State
 from kwdsl.bots import BOTS
+from kwdsl.bots.own import BotFailed
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee.errors import IllegalAction, UsageError
 from kwdsl.storage.paths import code_digest
@@ -47,6 +48,8 @@ class Result(Model):
     """The action that met the fault, unless a bot met it while choosing."""
     sharers: tuple[str, ...] = ()
     """The sides that won together, if there was no one `winner`."""
+    failed_bot: str = ""
+    """The side whose own bot caused the fault. That says nothing of the rules, so it stops the job and is not kept."""
 
     @property
     def winners(self) -> tuple[str, ...]:
@@ -69,6 +72,7 @@ class _Playing:
         self.script: list[str] = []
         self.actions, self.attempted = 0, ""
         self.streams: dict[str, Random] = {}
+        self.bots = {**BOTS, **{name: bot.loaded() for name, bot in job.own_bots.items()}}
 
     def _stream(self, actor: str) -> Random:
         """One for each side and each named die, afresh each turn, so that a pair shares its luck after it parts."""
@@ -79,7 +83,7 @@ class _Playing:
         return self.streams[key]
 
     def _act(self, actor: str) -> None:
-        choose = State.sample if actor == "chance" else BOTS[self.job.bots[actor]]
+        choose = State.sample if actor == "chance" else self.bots[self.job.bots[actor]]
         action = choose(self.game.state, self._stream(actor))
         self.attempted = action.text
         self.game.take(action)
@@ -91,6 +95,8 @@ class _Playing:
         try:
             while (actor := self.game.state.actor) and len(self.script) < self.job.max_actions:
                 self._act(actor)
+        except BotFailed as error:
+            return self._result("fault", str(error)).model_copy(update={"failed_bot": actor})
         except (RulebookError, IllegalAction, UsageError) as error:
             return self._result("fault", str(error))
         except MemoryError:  # It says nothing of this game, so it must not be kept as its result.
@@ -146,4 +152,9 @@ def play_batch(code: str, job: bytes, tasks: Sequence[Task]) -> Batch:
         raise UsageError("A worker has another version of kwdsl, so its games could differ. Install the same one.")
     with _alone:
         unpacked, start = _unpacked(job), time.monotonic()
-        return Batch([play(unpacked, task) for task in tasks], time.monotonic() - start)
+        results = []
+        for task in tasks:
+            results.append(play(unpacked, task))
+            if results[-1].failed_bot:
+                break
+        return Batch(results, time.monotonic() - start)

@@ -11,10 +11,12 @@ from typing import Annotated
 import typer
 
 from kwdsl import Game, IllegalAction, MalformedAction, RecordError, UndoRefused, UsageError
-from kwdsl.bots import doctrine_action
+from kwdsl.bots import BOTS, Bot, doctrine_action
+from kwdsl.bots.own import BotFailed, OwnBot, bot_named
 from kwdsl.record import disk
 from kwdsl.record.errors import ForceNeeded
 from kwdsl.record.game import playthrough_of
+from kwdsl.text import counted
 
 from . import display
 from .common import RecordFile, command, opened, say
@@ -35,14 +37,27 @@ HELP = """Type an action, or one of these. Tab completes.
 _WORDS = ("moves", "advice", "show", "map", "log", "undo", "help", "quit")
 
 
+def _seated(bots: list[str], sides: tuple[str, ...]) -> dict[str, Bot]:
+    """Each of `bots` is SIDE, or SIDE=BOT."""
+    names: dict[str, str] = {}
+    for given in bots:
+        side, _, name = (part.strip() for part in given.partition("="))
+        side, name = side.casefold(), name or "doctrine"
+        if side not in sides:
+            example = f" Name its side, as in --bot {sides[0]}={given}." if ":" in side or side in BOTS else ""
+            raise UsageError(f"A bot can play {' or '.join(sides)}.{example}")
+        if names.setdefault(side, name) != name:
+            raise UsageError(f"Two bots are given for {side}.")
+    found = {side: bot_named(name) for side, name in names.items()}
+    return {side: bot.loaded() if isinstance(bot, OwnBot) else BOTS[bot] for side, bot in found.items()}
+
+
 class PromptGame:
     """A game at the prompt. With one person against bots, everything is shown as that person's side may know it."""
 
     def __init__(self, file: Path, bots: list[str], seed: int | None) -> None:
         self.file, self.game, self.random = file, opened(file), Random(seed)
-        self.bots = {side.casefold() for side in bots}
-        if not self.bots <= set(self.game.book.sides):
-            raise UsageError(f"A bot can play {' or '.join(self.game.book.sides)}.")
+        self.bots = _seated(bots, self.game.book.sides)
         people = [side for side in self.game.book.sides if side not in self.bots]
         self.side = people[0] if len(people) == 1 else None if people else "referee"
 
@@ -55,6 +70,14 @@ class PromptGame:
         if self._saved(self.game.do(str(action))):
             for line in display.log_lines(self.game.log(viewer, since=count), headings=False):
                 say(line)
+
+    def let_bots_play(self) -> None:
+        while (actor := self.game.state.actor) and actor in self.bots:
+            try:
+                self.act(self.bots[actor](self.game.state, self.random))
+            except BotFailed as error:
+                played = counted(len(self.game.actions), "action")
+                raise UsageError(f"{self.file} stopped after {played}, and is saved there.\n{error}") from None
 
     def _saved(self, game: Game) -> bool:
         """The game moves on only once it is on disk."""
@@ -156,7 +179,12 @@ class PromptGame:
 def play(
     file: RecordFile,
     bots: Annotated[
-        list[str] | None, typer.Option("--bot", metavar="SIDE", help="A side for the bot. Repeat for both.")
+        list[str] | None,
+        typer.Option(
+            "--bot",
+            metavar="SIDE[=BOT]",
+            help="A side for a bot: doctrine (the default), random, or your own as MODULE:FUNCTION. Repeat for more.",
+        ),
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Makes the bot repeatable.")] = None,
 ) -> None:
@@ -167,8 +195,7 @@ def play(
     say("Type `help` for what you can ask.")
     with suppress(EOFError, KeyboardInterrupt):
         while True:
-            while table.game.state.actor in table.bots:
-                table.act(doctrine_action(table.game.state, table.random))
+            table.let_bots_play()
             if is_new:
                 say(display.asked(table.game.state, table.viewer))
             if table.side == "referee" and table.game.state.actor is None:

@@ -20,7 +20,7 @@ from .progress import Jobs, progress
 if TYPE_CHECKING:
     from kwdsl.balance.job import Job
     from kwdsl.balance.journal import Journal
-    from kwdsl.balance.play import Task
+    from kwdsl.balance.play import Result, Task
     from kwdsl.balance.summary import Summary
 
 INTERRUPTED = 130
@@ -40,7 +40,11 @@ def simulate(
     options: Options = None,
     bots: Annotated[
         list[str] | None,
-        typer.Option("--bot", metavar="[SIDE=]BOT", help="doctrine (the default) or random, for one side or for all."),
+        typer.Option(
+            "--bot",
+            metavar="[SIDE=]BOT",
+            help="doctrine (the default), random, or your own as MODULE:FUNCTION; for one side or for all.",
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(help="Another seed plays other games.")] = 1,
     max_actions: Annotated[int, typer.Option(min=1, help="Give a game up after so many actions and dice.")] = 50_000,
@@ -117,9 +121,23 @@ def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, sched
         done = kept
         show("games", done, len(tasks))
         for results in played(job, left, workers):
-            journal.add(results)
+            journal.add([result for result in results if not result.failed_bot])
+            if failed := next((result for result in results if result.failed_bot), None):
+                raise UsageError(_bot_failure(job, failed, journal.path.parent))
             done += len(results)
             show("games", done, len(tasks))
+
+
+def _bot_failure(job: Job, result: Result, folder: Path) -> str:
+    from kwdsl.balance.report.output import write_bot_failure
+
+    arm, side = job.arms[result.arm], result.failed_bot
+    game = " + ".join((arm.book.title, *arm.book.variants))
+    again = ["kwdsl", "play", str(write_bot_failure(folder, job, result)), "--bot", f"{side}={job.bots[side]}"]
+    return (
+        f"Game {result.game} of {game} stopped after {counted(len(result.script), 'action')}.\n{result.problem}\n"
+        f"To try the bot on that position: {shlex.join(again)}"
+    )
 
 
 def _lines(summary: Summary, folder: Path) -> Iterator[str]:

@@ -195,6 +195,17 @@ def test_dask_survives_a_worker_and_reports_a_lost_scheduler(simulate, job, pyth
         simulate(*job, "--scheduler", address, "--out", "there")
     assert workers[0].wait(120) == -signal.SIGKILL and outputs("there") == outputs("here")
 
+    # The worker cannot see this folder, and outlives the first version of the bot.
+    monkeypatch.setattr(Client, "submit", real_submit)
+    for version, choice in enumerate(("seat.sample(random)", "next(seat.actions())")):
+        Path("far.py").write_text("from far_helper import choose")
+        Path("far_helper.py").write_text(f"def choose(seat, random): return {choice}")
+        own = (SKIRMISH, "--games", 2, "--bot", "far:choose", "--max-actions", 500)
+        simulate(*own, "--scheduler", address, "--out", f"far-{version}")
+        simulate(*own, "--out", f"near-{version}")
+        assert outputs(f"far-{version}") == outputs(f"near-{version}")
+    assert lines("far-0") != lines("far-1")
+
     with monkeypatch.context() as patch:
         patch.setattr("kwdsl.balance.batches.code_digest", lambda: "newer")
         assert "A worker has another version of kwdsl" in simulate(*job, "--scheduler", address, status=2)

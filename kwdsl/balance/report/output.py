@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from kwdsl.authoring.export import protected
@@ -33,6 +34,13 @@ def write_outputs(folder: Path, job: Job, results: Sequence[Sequence[Result]], s
             # A record that is there may have been played on from.
             if fault.record and not (folder / fault.record).exists():
                 _replayed(job, arm, games[fault.games[0] - 1]).save(folder / fault.record)
+
+
+def write_bot_failure(folder: Path, job: Job, result: Result) -> Path:
+    """A record that stops where a bot failed. It never replaces another, which may have been played on from."""
+    path = next(one for number in count(1) if not (one := folder / f"bot-failure-{number}.json").exists())
+    _replayed(job, job.arms[result.arm], result).save(path)
+    return path
 
 
 def _replayed(job: Job, arm: Arm, result: Result) -> Game:

@@ -10,6 +10,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -69,6 +70,14 @@ def to_come(m):
     return [state.sample(random).text] if state.decision and state.actor != "chance" else []
 
 
+def seated(m):
+    """All that a bot of one's own is told, for one seed."""
+    seat, random = kwdsl.Seat.at(m.state), Random(1)
+    sampled = [seat.sample(random) for _ in range(4)]
+    told = seat.view(), seat.choices(), list(islice(seat.actions(), 30)), outcome(seat.odds, sampled[0])
+    return sampled, told, seat.why(sampled[0]), seat.guess(random), random.random()
+
+
 def named(program, view, names, random):
     """Some of what the twins differ in, with the pieces' full names; and a handle, with its place."""
     names = random.sample(sorted(names), min(2, len(names)))
@@ -122,6 +131,7 @@ ASKS = {
     "asking ahead": lambda m: [outcome(ask, t, side=m.side) for t in to_come(m) for ask in (m.state.why, m.state.odds)],
     "how": lambda m: {text: outcome(m.game.how, text, m.at, m.side) for text in (m.actions[-1], m.questions[-1])},
     "advice": to_act(lambda m: m.state.advice()),
+    "a bot's seat": to_act(seated),
 }
 """The things that a side can ask in Python."""
 

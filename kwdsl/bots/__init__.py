@@ -1,4 +1,4 @@
-"""Players that need no person."""
+"""Players that need no person: the two that are built in. `own` runs a user's, whose source `modules` gathers."""
 
 from collections.abc import Callable, Mapping
 from random import Random
