@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from support import ROOT, SKIRMISH
 
 import kwdsl
+import kwdsl.asgi
 from kwdsl.cli.app import app
 from kwdsl.service import CALLS
 
@@ -48,14 +49,18 @@ def models(model, seen):
                 yield f"json {one['title']}: {', '.join(sorted(one['properties']))}"
 
 
-def surface():
-    for name in kwdsl.__all__:
-        found = getattr(kwdsl, name)
+def exported(module, prefix=""):
+    for name in module.__all__:
+        found, name = getattr(module, name), prefix + name
         if inspect.isclass(found):
             yield f"class {name}" + (f"({found.__base__.__name__})" if issubclass(found, Exception) else "")
             yield from (f"class {name}.{member}" for member in members(found) if not member.startswith("_"))
         else:
             yield f"def {name}{signature(found)}"
+
+
+def surface():
+    yield from (*exported(kwdsl), *exported(kwdsl.asgi, "asgi."))
     yield from (f"class Rulebook.{name}" for name in vars(kwdsl.load(SKIRMISH)) if not name.startswith("_"))
     # It is read and not imported, since it needs an extra.
     env = next(n for n in ast.parse((ROOT / "kwdsl/pettingzoo.py").read_text()).body if getattr(n, "name", "") == "env")

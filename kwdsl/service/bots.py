@@ -17,6 +17,8 @@ from .store import Store
 PACE_SECONDS = 0.1
 """Between a bot's actions in the background, so that a person can follow them."""
 RETRY_SECONDS = 1.0
+FAILED_SECONDS = 10.0
+"""Before a bot tries again after an unforeseen error, such as a database's."""
 THREADS = 4
 """How many bots think at once. Each takes one action and goes to the back of the queue."""
 
@@ -61,20 +63,23 @@ class Bots:
                 is_due = self._settled.get(saved) != saved.changes and monotonic() >= self._not_before.get(saved, 0)
                 if is_due and saved not in self._busy:
                     self._busy.add(saved)
-                    pool.submit(self._take_turn, saved)
+                    try:
+                        pool.submit(self._take_turn, saved)
+                    except RuntimeError:  # Python is exiting, and nobody has stopped us.
+                        stop.set()
         pool.shutdown(cancel_futures=True)
+        self._busy.clear()
 
     def _games(self) -> list[SavedGame]:
         seated = ((saved, saved.seats.last_read) for saved in self._store.in_use())
         return [saved for saved, seating in seated if seating and "bot" in seating.players.values()]
 
     def _take_turn(self, saved: SavedGame) -> None:
-        changes = saved.changes
         try:
             self._move(saved)
         except Exception:  # The pool would keep it from the host.
             logging.getLogger(__name__).exception("The bot in %s has failed.", saved.name)
-            self._settled[saved] = changes
+            self._not_before[saved] = monotonic() + FAILED_SECONDS
         finally:
             self._busy.discard(saved)
 

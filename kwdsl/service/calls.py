@@ -33,6 +33,7 @@ from kwdsl.record.playthrough import Playthrough
 from kwdsl.referee.editable import Editable, editable
 from kwdsl.referee.edits import clearing
 from kwdsl.referee.supposing import Lines, Supposed, supposed
+from kwdsl.referee.turn import REFEREE
 
 from . import messages as m
 from . import new_rules
@@ -44,6 +45,7 @@ from .messages import Refusal
 from .redaction import Redactor
 from .rule_files import Compiled, RuleFiles
 from .saved import SavedGame, Version
+from .seating import ticket_of
 from .seats import STALE, Seat
 from .storage import Storage
 from .store import Store
@@ -58,6 +60,7 @@ class Call(NamedTuple):
 
 
 CALLS: dict[str, Call] = {}
+_HOSTS_LINK = "If you are the host, open the link that holds your key, such as the one that `kwdsl serve` prints."
 
 
 def _call(method: Method) -> Method:
@@ -143,11 +146,11 @@ class Service:
 
     def _check_may_start(self, request: m.Keyed) -> None:
         if self.trust != "new" and not self._is_host(request):
-            raise Refusal("denied", "Only the host can start games here. Open the link that `kwdsl serve` printed.")
+            raise Refusal("denied", f"Only the host can start games here. {_HOSTS_LINK}")
 
     def _check_is_host(self, request: m.Keyed) -> None:
         if not self._is_host(request):
-            raise Refusal("denied", "Only the host can do this. Open the link that `kwdsl serve` printed.")
+            raise Refusal("denied", f"Only the host can do this. {_HOSTS_LINK}")
 
     def _seat(self, request: m.Seated) -> Seat:
         return Seat.at(self.store.find(request.seat), request.seat)
@@ -281,6 +284,11 @@ class Service:
         return self._status(self._seat(request))
 
     @_call
+    def ticket(self, request: m.Seated) -> m.Ticket:
+        """What `EventSource` gives in place of the seat's token, as `GET /v1/watch?ticket=`. No other call takes it."""
+        return m.Ticket(ticket=ticket_of(self._seat(request).token))
+
+    @_call
     def view(self, request: m.Look) -> m.Snapshot:
         """The position as the seat may know it; with `drawing`, its counters as SVG too."""
         seat = self._seat(request)
@@ -391,6 +399,14 @@ class Service:
         """The odds of the first few answers on offer, or of the roll that is awaited."""
         state, viewer = self._asked(self._seat(request), request)
         return state.compare_odds(request.assuming, viewer)
+
+    @_call
+    def advice(self, request: m.Advise) -> Explanation:
+        """For the side to act: what the bot would play, as the `value`, and why; or its score for `action`."""
+        state, viewer = self._asked(self._seat(request), request)
+        if state.actor in turn_of(state).rules.program.sides and viewer not in (state.actor, REFEREE):
+            raise Refusal("denied", f"It is for {state.actor} to act, and advice would show what {state.actor} knows.")
+        return state.advice(request.action)
 
     @_call
     def battle(self, request: m.Follow) -> m.Fighting:

@@ -1,10 +1,11 @@
 """The default storage: a folder of ordinary records, which other programs may write too."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from kwdsl import RecordError
+from kwdsl import RecordError, UsageError
 from kwdsl.record import disk
 
 from .storage import HIDDEN, Stamp, Storage
@@ -15,6 +16,21 @@ def inside(path: Path, folder: Path) -> bool:
     with suppress(OSError, RuntimeError):
         return path.resolve().is_relative_to(folder.resolve())
     return False
+
+
+def checked_rules(places: Iterable[Path]) -> list[Path]:
+    places = list(places)
+    if missing := [path for path in places if not path.exists()]:
+        raise UsageError(f"{missing[0]}: There is no such file or folder.")
+    return places
+
+
+def made_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"{folder}: This cannot be used as a folder of games: {error.strerror}.") from None
+    return folder
 
 
 class Folder(Storage):

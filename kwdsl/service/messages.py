@@ -137,6 +137,10 @@ class Forecast(Past):
     assuming: list[Text] = Field([], max_length=20)
 
 
+class Advise(Past):
+    action: Text | None = Field(None, description="Score this action, in place of choosing one.")
+
+
 class CompareOdds(Past):
     assuming: list[Text] = Field([], max_length=20)
 
@@ -244,6 +248,10 @@ class Status(BaseModel):
     diagnostics: list[Diagnostic]
     halted: str = Field(description="Why a bot cannot go on, if it cannot.")
     rules_digest: str = Field(description="Changes when the game moves to other rules, which may have another map.")
+
+
+class Ticket(BaseModel):
+    ticket: str = Field(description="It lets its holder watch the seat's status, until the seat is withdrawn.")
 
 
 class Scenario(BaseModel):

@@ -1,5 +1,6 @@
 """Who plays each side of a game, the tokens of its seats, and the hidden entry that holds them."""
 
+import hashlib
 import secrets
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -19,6 +20,11 @@ def new_token() -> str:
     return secrets.token_urlsafe(18)
 
 
+def ticket_of(token: str) -> str:
+    """What stands for a token in an address. The token cannot be worked out from it."""
+    return hashlib.sha256(f"watch {token}".encode()).hexdigest()[:32]
+
+
 class Seating(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -33,9 +39,12 @@ class Seating(BaseModel):
     rewinds: int = 0
     """Counted into the revision, so that no position has the same one twice."""
 
+    @property
+    def tokens(self) -> tuple[str, ...]:
+        return self.referee, self.here, *self.sides.values()
+
     def holds(self, token: str) -> bool:
-        tokens = (self.referee, self.here, *self.sides.values())
-        return any(secrets.compare_digest(token.encode(), known.encode()) for known in tokens)
+        return any(secrets.compare_digest(token.encode(), known.encode()) for known in self.tokens)
 
     def is_referee(self, token: str) -> bool:
         return secrets.compare_digest(token.encode(), self.referee.encode())

@@ -3,7 +3,7 @@
 import re
 import secrets
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -19,7 +19,7 @@ from .files import Folder
 from .lobby import names
 from .messages import Player, Refusal
 from .saved import SavedGame
-from .seating import Seating, new_token, seats_of
+from .seating import Seating, new_token, seats_of, ticket_of
 from .storage import HIDDEN, Stamp, Storage
 
 IDLE_SECONDS = 300.0
@@ -102,6 +102,19 @@ class Store:
         if saved is None:
             raise Refusal("denied", NO_SEAT)
         return saved
+
+    def token_for(self, ticket: str) -> str:
+        given = ticket.encode(errors="replace")
+
+        def among(seatings: Iterable[Seating | None]) -> str | None:
+            tokens = (token for seating in seatings if seating for token in seating.tokens)
+            return next((token for token in tokens if secrets.compare_digest(ticket_of(token).encode(), given)), None)
+
+        known = (saved.seats.last_read for saved in self._games.copy().values())
+        token = among(known) or among(seating for _, seating in self.scan())
+        if token is None:
+            raise Refusal("denied", "This is not the ticket of any seat here. Its seat may have been withdrawn.")
+        return token
 
     def refereed(self, token: str) -> SavedGame:
         """The game whose referee has this token. Its record is not opened, so it may be a damaged one."""

@@ -3,11 +3,12 @@
 import mimetypes
 from collections.abc import Awaitable, Callable, Collection
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response, StreamingResponse
 
 from kwdsl.service import CALLS, Refusal, Service
@@ -21,12 +22,17 @@ from .workshop import make_workshop
 _FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure, "description": "Refused; nothing changed."}}
 
 
-def make_app(service: Service, names: Collection[str] = (), public: Collection[str] = ()) -> FastAPI:
-    """`names` and `public` are as for `Guard`. Close `app.state.streams` before waiting for requests to end."""
+def make_app(
+    service: Service, names: Collection[str] | None = (), public: Collection[str] = (), origins: Collection[str] = ()
+) -> FastAPI:
+    """The arguments are as for `Guard`. End `app.state.streams` before waiting for requests to end.
+
+    The workshop writes rule files on the server, so it is left out within another application.
+    """
     app = FastAPI(title="kwdsl", version="1", docs_url=None, redoc_url=None)
-    dispatcher = Dispatcher(service)
+    app.state.dispatcher = dispatcher = Dispatcher(service)
     app.state.streams = streams = Streams(service.store, dispatcher)
-    app.add_middleware(Guard, names=names, public=public)
+    app.add_middleware(Guard, names=names, public=public, origins=origins)
     app.exception_handler(Refusal)(lambda _, refusal: refused(refusal))
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(400)(lambda *_: refused(Refusal("usage", "The body of this request is not JSON.")))
@@ -41,13 +47,21 @@ def make_app(service: Service, names: Collection[str] = (), public: Collection[s
         headers = {"X-Accel-Buffering": "no"}  # Or nginx holds the events back.
         return StreamingResponse(streams.events(request), headers=headers, media_type="text/event-stream")
 
+    @app.get("/v1/watch", operation_id="events", summary="watch", response_class=StreamingResponse, responses=_FAILURES)
+    async def events(ticket: Annotated[str, Query(description="What the `ticket` call gave.")] = "") -> Response:
+        """The same events, for `EventSource`. An address ends up in logs, so it holds a ticket and never a token."""
+        if not ticket:
+            raise Refusal("usage", "With GET, `watch` takes `?ticket=` and what the `ticket` call gives for a seat.")
+        return await watch(Seated(seat=await run_in_threadpool(service.store.token_for, ticket)))
+
     @app.api_route("/v1/{name:path}", methods=["GET", "POST"], include_in_schema=False)
     def unknown(name: str) -> Response:
         if name in (*CALLS, "watch"):
             return refused(Refusal("usage", "A call is made with POST."))
         return refused(Refusal("usage", f"There is no call {name!r}. The calls are {', '.join(CALLS)}, watch."))
 
-    app.mount(WORKSHOP, make_workshop(service))
+    if names is not None:
+        app.mount(WORKSHOP, make_workshop(service))
     mimetypes.add_type("text/javascript", ".js")  # Some systems map it to a type that browsers will not run.
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     return app

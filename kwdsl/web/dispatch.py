@@ -32,5 +32,10 @@ class Dispatcher:
         async with queue:
             return await asyncio.get_running_loop().run_in_executor(self._pool, self._answer, name, request)
 
+    def drain(self) -> None:
+        """Waits for the calls that are running, and ends their threads. Later calls get new ones."""
+        pool, self._pool = self._pool, ThreadPoolExecutor(_THREADS, "call")
+        pool.shutdown()
+
     def _answer(self, name: str, request: BaseModel) -> str:
         return self._service.call(name, request).model_dump_json(context=REMOTE)

@@ -1,8 +1,8 @@
 """Runs the app on a socket, with the bots and the folder's watcher beside it."""
 
+import math
 import socket
 import sys
-import threading
 from collections.abc import Collection
 
 import uvicorn
@@ -12,8 +12,8 @@ from kwdsl import UsageError
 from kwdsl.service import Service
 
 from .app import make_app
+from .background import Background
 from .streams import Streams
-from .watcher import FolderWatcher
 
 _SWITCH_SECONDS = 0.0005
 """A quick call gives up the GIL at each of a dozen system calls, and waits this long for it while a slow call runs."""
@@ -35,32 +35,31 @@ class _Uvicorn(uvicorn.Server):
         self._streams: Streams = app.state.streams
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._streams.close()  # Uvicorn waits for every response to end.
+        self._streams.end(math.inf)  # Uvicorn waits for every response to end.
         await super().shutdown(sockets)
 
 
 class Server:
     def __init__(
-        self, service: Service, listener: socket.socket, names: Collection[str] = (), public: Collection[str] = ()
+        self,
+        service: Service,
+        listener: socket.socket,
+        names: Collection[str] = (),
+        public: Collection[str] = (),
+        origins: Collection[str] = (),
     ) -> None:
-        self._service, self._listener = service, listener
-        self._uvicorn = _Uvicorn(make_app(service, names, public))
+        self._background, self._listener = Background(service), listener
+        self._uvicorn = _Uvicorn(make_app(service, names, public, origins))
 
     def run(self) -> None:
         """Until `stop` or an interrupt."""
-        service, stopped = self._service, threading.Event()
-        jobs = service.bots.run, FolderWatcher(service.store, service.rulebooks).run
-        threads = [threading.Thread(target=job, args=(stopped,), daemon=True) for job in jobs]
         usual_interval = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_SECONDS)
-        for thread in threads:
-            thread.start()
+        self._background.start()
         try:
             self._uvicorn.run([self._listener])
         finally:
-            stopped.set()
-            for thread in threads:
-                thread.join()
+            self._background.stop()
             sys.setswitchinterval(usual_interval)
 
     def stop(self) -> None:

@@ -1,8 +1,9 @@
 """Pushes each watching seat its status, as server-sent events."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from time import monotonic
 
 from kwdsl.service import Refusal
 from kwdsl.service.messages import Seated
@@ -17,14 +18,16 @@ PING_SECONDS = 15.0
 class Streams:
     def __init__(self, store: Store, dispatcher: Dispatcher) -> None:
         self._store, self._dispatcher = store, dispatcher
-        self._wakers: set[asyncio.Event] = set()
-        self._is_closed = False
+        self._open: set[Callable[[], None]] = set()
+        """What wakes each stream. One that finds itself left out ends."""
+        self._closed_until = 0.0
 
-    def close(self) -> None:
-        """Ends every stream. Call it on the event loop."""
-        self._is_closed = True
-        for waker in self._wakers:
-            waker.set()
+    def end(self, seconds: float = 0) -> None:
+        """Ends every stream, and any that begins within so many seconds. A thread or a signal handler may call it."""
+        self._closed_until = max(self._closed_until, monotonic() + seconds)
+        for wake in self._open.copy():
+            self._open.discard(wake)
+            wake()
 
     async def events(self, request: Seated) -> AsyncIterator[str]:
         """It sleeps until its game changes, and ends when `status` is refused, as it is once the link is withdrawn."""
@@ -37,11 +40,11 @@ class Streams:
             with suppress(RuntimeError):  # The loop has closed.
                 loop.call_soon_threadsafe(waker.set)
 
-        self._wakers.add(waker)
+        self._open.add(wake)
         try:
             with saved.listening(wake), suppress(Refusal):
                 ping_at = loop.time() + PING_SECONDS
-                while not self._is_closed:
+                while wake in self._open and monotonic() >= self._closed_until:
                     waker.clear()
                     status = await self._dispatcher.reply("status", request)
                     if status != sent:
@@ -51,7 +54,7 @@ class Streams:
                         ping_at = loop.time() + PING_SECONDS
                         yield ": ping\n\n"
         finally:
-            self._wakers.discard(waker)
+            self._open.discard(wake)
 
 
 async def _is_set_by(event: asyncio.Event, deadline: float) -> bool:

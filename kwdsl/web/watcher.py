@@ -1,5 +1,6 @@
 """Notices what other programs do to the records and the rule files. One watcher serves the whole folder."""
 
+import logging
 import threading
 from collections import defaultdict
 
@@ -18,9 +19,16 @@ class FolderWatcher:
         self._stamps: dict[tuple[str, ...], Stamp] = {}
 
     def run(self, stop: threading.Event) -> None:
+        is_failing = False
         while not stop.wait(INTERVAL_SECONDS):
-            self._store.close_idle()
-            self._look()
+            try:
+                self._store.close_idle()
+                self._look()
+                is_failing = False
+            except Exception:  # A host's own storage may raise anything, and may recover.
+                if not is_failing:
+                    logging.getLogger(__name__).exception("The games cannot be watched for changes.")
+                is_failing = True
 
     def _look(self) -> None:
         watched = defaultdict[tuple[str, ...], list[SavedGame]](list)

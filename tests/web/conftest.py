@@ -50,10 +50,16 @@ def public_names():
 
 
 @pytest.fixture
-def site(tmp_path, public_names):
+def origins():
+    """What `--allow-origin` gives."""
+    return []
+
+
+@pytest.fixture
+def site(tmp_path, public_names, origins):
     with listen("127.0.0.1", 0) as listener:
         made = Site(tmp_path, listener.getsockname()[1])
-        made.server = server = Server(made.service, listener, public=public_names)
+        made.server = server = Server(made.service, listener, public=public_names, origins=origins)
         thread = threading.Thread(target=server.run)
         thread.start()
         yield made

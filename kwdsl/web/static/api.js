@@ -2,7 +2,7 @@
 
 /** @import { components, operations } from "kwdsl-openapi" */
 /** @typedef {components["schemas"]} Schema */
-/** @typedef {Exclude<keyof operations, "watch">} CallName */
+/** @typedef {Exclude<keyof operations, "watch" | "events">} CallName */
 /**
  * @template {CallName} Name
  * @typedef {Partial<operations[Name]["requestBody"]["content"]["application/json"]>} Request

@@ -152,3 +152,12 @@ export function shown(view, value) {
   if (typeof value === "boolean") return value ? "yes" : "no";
   return value === null ? "–" : titleOf(view, String(value));
 }
+
+/**
+ * A name in `localStorage`. Under a prefix, the page shares that with another application, and perhaps other tables.
+ * @param {string} name
+ */
+export function storageKey(name) {
+  const prefix = new URL(".", location.href).pathname;
+  return prefix === "/" ? name : `kwdsl${prefix}${name}`;
+}

@@ -7,10 +7,11 @@ import { showTable } from "./table/page.js";
 
 const link = new URLSearchParams(location.hash.slice(1));
 const seat = link.get("seat");
+const isFramed = window !== top; // A site that may frame the table may not frame the workshop.
 addEventListener("hashchange", () => location.reload());
 try {
   if (seat) await showTable(seat, link.has("analysis"));
-  else if (link.has("workshop")) await (await import("./workshop/page.js")).showWorkshop(link);
+  else if (link.has("workshop") && !isFramed) await (await import("./workshop/page.js")).showWorkshop(link);
   else await showStart(link.get("key"), link.get("play"));
 } catch (thrown) {
   const back = h("a", { href: "./" }, "Start page");

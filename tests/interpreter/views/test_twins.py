@@ -158,6 +158,9 @@ CALLS = [
     lambda m, at: ("why", {"question": m.names[0], "suppose": [""], "at": at}),
     lambda m, at: ("choices", {"suppose": [""]}),
     lambda m, at: ("editable", {}),
+    lambda m, at: ("advice", {}),
+    lambda m, at: ("advice", {"action": m.actions[0], "at": at}),
+    lambda m, at: ("advice", {"suppose": [""]}),
     lambda m, at: ("log", {"since": -1, "suppose": ["begin at game_turn", "done"], "force": True}),
 ]
 """The things that a side can ask of the server. `at` is an earlier position, in the side's own numbers."""

@@ -1,6 +1,7 @@
 // Links to seats, and what this browser remembers of them.
 
 /** @import { Schema } from "../api.js" */
+import { storageKey } from "../dom.js";
 
 /** @param {string} seat */
 export const linkTo = (seat) => `${location.origin}${location.pathname}#seat=${seat}`;
@@ -22,7 +23,9 @@ export function ownSeat(seats) {
  */
 export function remembered() {
   try {
-    return [...JSON.parse(localStorage.getItem("saved") ?? "[]")].filter((one) => typeof one?.referee === "string");
+    // Earlier releases used the bare name under any prefix.
+    const text = localStorage.getItem(storageKey("saved")) ?? localStorage.getItem("saved");
+    return [...JSON.parse(text ?? "[]")].filter((one) => typeof one?.referee === "string");
   } catch {
     return [];
   }
@@ -34,5 +37,5 @@ export function remembered() {
  */
 export function remember({ name, referee }, replaced) {
   const others = remembered().filter((one) => one.referee !== referee && one.referee !== replaced);
-  localStorage.setItem("saved", JSON.stringify([{ name, referee }, ...others]));
+  localStorage.setItem(storageKey("saved"), JSON.stringify([{ name, referee }, ...others]));
 }

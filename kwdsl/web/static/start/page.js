@@ -3,7 +3,7 @@
 /** @import { Schema } from "../api.js" */
 /** @import { Entrances } from "../workshop/entrances.js" */
 import { call } from "../api.js";
-import { fill, h } from "../dom.js";
+import { fill, h, storageKey } from "../dom.js";
 import { editLinks, newGameButton } from "../workshop/entrances.js";
 import { about, choice } from "./parts.js";
 import { Picture } from "./pictures.js";
@@ -16,12 +16,12 @@ import { Setup } from "./setup.js";
  * @param {string | null} wanted The id of a game or a variant to pick.
  */
 export async function showStart(given, wanted) {
-  if (given) localStorage.setItem("key", given);
+  if (given) localStorage.setItem(storageKey("key"), given);
   history.replaceState(null, "", location.pathname);
-  const key = localStorage.getItem("key") ?? "";
+  const key = localStorage.getItem(storageKey("key")) ?? "";
   const { games, saved } = await call("catalogue", { key });
   const picked = games.find((game) => [game, ...game.variants].some(({ id }) => id === wanted));
-  if (picked) localStorage.setItem("game", picked.id);
+  if (picked) localStorage.setItem(storageKey("game"), picked.id);
   const savedGames = new SavedGames(key);
   const entrances = saved && key ? await editLinks().catch(() => null) : null;
   const masthead = h(
@@ -51,11 +51,11 @@ function newGame(key, games, savedGames, entrances, wanted) {
   const pick = (/** @type {Schema["Listed"]} */ game) => {
     const form = forms.get(game.id) ?? new Setup(key, game, () => savedGames.refresh(), entrances, wanted);
     forms.set(game.id, form);
-    localStorage.setItem("game", game.id);
+    localStorage.setItem(storageKey("game"), game.id);
     fill(place, form.element);
     form.read();
   };
-  const first = games.find((game) => game.id === localStorage.getItem("game")) ?? games[0];
+  const first = games.find((game) => game.id === localStorage.getItem(storageKey("game"))) ?? games[0];
   const cards = games.map((game) => {
     const input = /** @type {const} */ ({ type: "radio", name: "game", value: game.id, checked: game === first });
     const card = choice(input, game.title, about(game), Picture.onceSeen({ key, game: game.id }));

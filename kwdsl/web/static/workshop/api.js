@@ -2,6 +2,7 @@
 
 /** @import { components, operations } from "kwdsl-workshop" */
 import { Refusal } from "../api.js";
+import { storageKey } from "../dom.js";
 
 /** @typedef {components["schemas"]} Schema */
 /** @typedef {keyof operations} CallName */
@@ -16,7 +17,7 @@ import { Refusal } from "../api.js";
  *   ? Body : Blob} Reply
  */
 
-export const hostKey = () => localStorage.getItem("key") ?? "";
+export const hostKey = () => localStorage.getItem(storageKey("key")) ?? "";
 
 /**
  * Throws a `Refusal`. A call that gives a `Download` resolves to a `Blob`.
