@@ -60,7 +60,7 @@ def test_guesses_cover_every_deal_and_every_hiding_place_on_land(dealt):
     places = [{piece.name: piece.place for piece in guess.view("referee").pieces} for guess in guesses]
     assert len({(one["A"], one["B"], one["C"]) for one in places}) == 6
     assert {one["Spy"] for one in places} == {"0102", "0201"}
-    winners = [guess.apply("point at 0101/1").outcome.winner for guess in guesses]
+    winners = [guess.apply("point at 0101/2").outcome.winner for guess in guesses]
     assert winners == ["blue" if one["A"] == "0101" else "red" for one in places]
 
 
