@@ -8,10 +8,10 @@ from .actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, 
 from .actions.notation import Ambiguous, Malformed, Reader, Reading, pieces_in, tokens_of, written
 from .english import listed, spaced
 from .fast.evaluator import FastEvaluator
+from .fast.machine import FastMachine
 from .ir.instructions import Chance, Decide
 from .ir.program import Mode, Program
 from .ir.types import Form
-from .machine import Machine
 from .naming import Words
 from .position import Position
 from .results import Rule
@@ -24,14 +24,13 @@ class Engine:
     def __init__(self, program: Program, rules: Sequence[Rule]) -> None:
         self.program, self.rules = program, rules
         self.fast = FastEvaluator(program)
-        self.machine = Machine(self.fast)
+        self.machine = FastMachine(self.fast)
         self.open_words = Words(program)
         """The referee's names for things, in which nothing is hidden."""
 
     def cached_prompt(self, position: Position) -> Prompt | None:
         """The decision at a position, if it has been worked out already. This runs no rule."""
-        prompt = self.fast.prompts.get(id(position))
-        return prompt if isinstance(prompt, Prompt) else None
+        return self.fast.prompts.get(id(position))
 
     def pending(self, position: Position) -> Prompt | Chance | None:
         """A side's decision, a roll or draw, or None once the game is over."""

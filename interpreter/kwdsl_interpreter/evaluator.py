@@ -1,14 +1,18 @@
 """What the two evaluators have in common. The rest of the interpreter works with either."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 from .errors import Fault, NotYet
 from .ir.dependencies import DependencyAnalysis
 from .ir.expressions import Cell, Column, Expr, Field, Guard, Tally, Throughout
+from .ir.instructions import Decide
 from .ir.program import Program
 from .ir.types import TRUTH, Env, Form, Value
 from .position import EMPTY_STACK, Position
+
+_PROMPTS_KEPT = 32
 
 
 class Evaluator(ABC):
@@ -16,8 +20,15 @@ class Evaluator(ABC):
         self.program = program
         self.reads = DependencyAnalysis(program)
         self.operations = program.operations
-        self.prompts: dict[int, object] = {}
+        self.prompts: dict[int, Any] = {}
         """Room for `decisions.prompt_at` to keep the last few decisions, by the identity of their positions."""
+        self.prompt_maker: Callable[[Position, Decide], Any] | None = None
+        """It makes a quicker kind of `Prompt`, if this evaluator has one."""
+
+    def keep_prompt(self, position: Position, prompt: object) -> None:
+        if len(self.prompts) >= _PROMPTS_KEPT:
+            self.prompts = {}
+        self.prompts[id(position)] = prompt
 
     @property
     def all_seeing(self) -> "Evaluator":
@@ -39,9 +50,12 @@ class Evaluator(ABC):
         """Each of the values for which, as `name`, a ban does not apply. Each is tested only when it is asked for."""
         return (value for value in values if not self.value(ban, position, {**env, name: value}))
 
-    def narrowed(self, ban: Expr, position: Position, env: Env, name: str, pieces: frozenset[int]) -> frozenset[int]:
-        """The pieces, perhaps without some to which the ban surely applies."""
-        return pieces
+    def first_applying(self, guards: tuple[Guard, ...], position: Position, env: Env) -> Guard | None:
+        return next((guard for guard in guards if self.value(guard, position, env)), None)
+
+    def hint(self, expr: Expr, position: Position, env: Env) -> Value:
+        """The value of something that only saves work, or None. It raises no fault, and notes and betrays nothing."""
+        return None
 
     def applied(self, rule: int) -> None:  # noqa: B027
         """Told of each rule that takes effect outside an expression."""

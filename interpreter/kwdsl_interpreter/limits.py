@@ -1,5 +1,6 @@
 """Bounds on what a rulebook may ask for as it runs: the size of numbers and lists, and time."""
 
+from itertools import cycle
 from threading import local
 from time import monotonic, thread_time
 
@@ -59,8 +60,12 @@ class TimeLimit:
         CLOCK.depth -= 1
 
 
+may_skip_check = cycle([True] * 16 + [False]).__next__
+"""False now and then. Code that runs very often writes `may_skip_check() or check_deadline(span)`."""
+
+
 def check_deadline(span: Span) -> bool:
-    """Raises `Overdue`, or is true. A hot path may skip the call while `monotonic() < CLOCK.next_look`."""
+    """Raises `Overdue`, or is true."""
     if (now := monotonic()) >= CLOCK.next_look and CLOCK.depth:
         CLOCK.next_look = now + _GLANCE
         if CLOCK.deadline is None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from pyrsistent import PList, PSet, plist, pset
 
@@ -19,6 +19,15 @@ TallyKey = tuple[str, str, Value]
 EMPTY_STACK: PList[Frame] = plist()
 _new = tuple.__new__
 """Builds a named tuple in half the time that its own constructor takes."""
+_allocate = object.__new__
+
+
+def cons(frame: Frame, rest: PList[Frame]) -> PList[Frame]:
+    """`rest.cons(frame)`, in a quarter of the time."""
+    stack: Any = _allocate(PList)
+    stack.first = frame
+    stack.rest = rest
+    return stack  # type: ignore[no-any-return]
 
 
 class Entries(FrozenDict[Value, Value]):
@@ -54,6 +63,10 @@ class Frame(NamedTuple):
     def with_field(self, key: str, value: Value) -> Frame:
         block, names, pc, fields, tallies, start, revealed = self
         return _new(Frame, (block, names, pc, Entries({**fields, key: value}), tallies, start, revealed))
+
+    def with_tallies(self, more: Mapping[TallyKey, int]) -> Frame:
+        block, names, pc, fields, tallies, start, revealed = self
+        return _new(Frame, (block, names, pc, fields, Entries({**tallies, **more}), start, revealed))
 
 
 class Ending(NamedTuple):
@@ -119,17 +132,33 @@ class Position(NamedTuple):
         return None
 
     def tallies(self, name: str) -> Entries:
-        frame = self.frame(name)
-        return NO_ENTRIES if frame is None else frame.tallies
+        stack = self.stack
+        while stack is not EMPTY_STACK:
+            frame = stack.first
+            if name in frame.names:
+                return frame.tallies
+            stack = stack.rest
+        return NO_ENTRIES
 
     def opened(
         self, block: int, names: tuple[str, ...], fields: Entries, start: tuple[tuple[int, Value], ...]
     ) -> Position:
         frame = _new(Frame, (block, names, 0, fields, NO_ENTRIES, start, NONE_REVEALED))
-        return _new(Position, (self.facts, self.stack.cons(frame), None))
+        return _new(Position, (self.facts, cons(frame, self.stack), None))
+
+    def called(
+        self, pc: int, block: int, names: tuple[str, ...], fields: Entries, start: tuple[tuple[int, Value], ...]
+    ) -> Position:
+        """`at(pc).opened(…)`: with a new occasion, after which the present one goes on from `pc`."""
+        facts, stack, _ = self
+        own, own_names, old, own_fields, tallies, own_start, revealed = stack.first
+        if old != pc:
+            stack = cons(_new(Frame, (own, own_names, pc, own_fields, tallies, own_start, revealed)), stack.rest)
+        frame = _new(Frame, (block, names, 0, fields, NO_ENTRIES, start, NONE_REVEALED))
+        return _new(Position, (facts, cons(frame, stack), None))
 
     def pushed(self, frame: Frame) -> Position:
-        return _new(Position, (self.facts, self.stack.cons(frame), None))
+        return _new(Position, (self.facts, cons(frame, self.stack), None))
 
     def popped(self) -> Position:
         return _new(Position, (self.facts, self.stack.rest, None))
@@ -141,14 +170,14 @@ class Position(NamedTuple):
         if old == pc:
             return self
         frame = _new(Frame, (block, names, pc, fields, tallies, start, revealed))
-        return _new(Position, (self.facts, stack.rest.cons(frame), None))
+        return _new(Position, (self.facts, cons(frame, stack.rest), None))
 
     def with_top(self, pc: int, more: Mapping[str, Value]) -> Position:
         """`at`, with more fields in the innermost occasion."""
         stack = self.stack
         block, names, _, fields, tallies, start, revealed = stack.first
         frame = _new(Frame, (block, names, pc, Entries(fields, **more), tallies, start, revealed))
-        return _new(Position, (self.facts, stack.rest.cons(frame), None))
+        return _new(Position, (self.facts, cons(frame, stack.rest), None))
 
     def changed(self, name: str | None, change: Callable[[Frame], Frame], *, every: bool = False) -> Position:
         """Change the innermost occasion of that name, or every one. With no name, change them all."""
@@ -161,7 +190,16 @@ class Position(NamedTuple):
             if found and name and not every:
                 break
         for frame in reversed(above):
-            stack = stack.cons(frame)
+            stack = cons(frame, stack)
+        return _new(Position, (self.facts, stack, None))
+
+    def with_frames(self, frames: Sequence[Frame]) -> Position:
+        """With these in place of as many of the innermost occasions."""
+        stack = self.stack
+        for _ in frames:
+            stack = stack.rest
+        for frame in reversed(frames):
+            stack = cons(frame, stack)
         return _new(Position, (self.facts, stack, None))
 
     def with_column(self, column: int, values: Value) -> Position:
@@ -172,6 +210,16 @@ class Position(NamedTuple):
         facts[column] = values
         return _new(Position, (tuple(facts), self.stack, None))
 
+    def with_fact(self, column: int, subject: int, value: Value) -> Position:
+        """With one piece's or place's entry in a column changed."""
+        old = self.facts[column]
+        if old[subject] == value:
+            return self
+        values, facts = list(old), list(self.facts)
+        values[subject] = value
+        facts[column] = tuple(values)
+        return _new(Position, (tuple(facts), self.stack, None))
+
     def at_start_of(self, occasion: str) -> Position:
         frame = self.frame(occasion)
         if frame is None:
@@ -179,4 +227,4 @@ class Position(NamedTuple):
         facts = list(self.facts)
         for column, values in frame.start:
             facts[column] = values
-        return Position(tuple(facts), self.stack)
+        return _new(Position, (tuple(facts), self.stack, None))

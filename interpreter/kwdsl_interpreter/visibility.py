@@ -244,7 +244,8 @@ def _hideable(evaluator: Evaluator, side: str, known: _Columns) -> Hidden:
 def as_known(evaluator: Evaluator, position: Position, side: str) -> Position:
     """The position without the pieces on the map whose place a side cannot see. Its actions are judged on this."""
     program, places = evaluator.program, position.facts[PLACES]
-    suspects = [piece for piece in program.concealable if program.board.is_hex(places[piece])]
+    as_hex = program.board.as_hex
+    suspects = [piece for piece in program.concealable if as_hex[places[piece]] is not None]
     unseen = set(Visibility.of(evaluator.all_seeing, position, side, suspects).unseen) if suspects else ()
     if not unseen:
         return position

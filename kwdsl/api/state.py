@@ -34,7 +34,7 @@ class State(Immutable):
     _REFUSAL = "A state cannot be changed. Use `apply` to get the next one."
 
     def __init__(self, turn: Turn) -> None:
-        object.__setattr__(self, "_turn", turn)
+        _set_turn(self, turn)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, State) and self._turn == other._turn
@@ -165,6 +165,10 @@ class State(Immutable):
     def view(self, side: str | None = None) -> View:
         """All that a front end draws."""
         return self._turn.view(self._turn.viewer(side))
+
+
+_set_turn = vars(State)["_turn"].__set__
+"""It takes half the time of `object.__setattr__`."""
 
 
 def _texts(actions: Sequence[Action | str]) -> list[str]:

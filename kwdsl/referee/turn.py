@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from random import Random
 
-from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, LegalAction, Prompt, chances
+from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, LegalAction, Prompt, chances, sampled
 from kwdsl_interpreter.actions.notation import Malformed
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import Evaluator
@@ -110,14 +110,14 @@ class Turn:
 
     def sample(self, random: Random) -> Answer:
         """One legal answer, found without listing them all."""
-        with self.rules.running:
-            pending = self.pending
+        rules, position = self.rules, self.position
+        with rules.running:
+            pending = rules.engine.fast.prompts.get(id(position)) or rules.engine.pending(position)
             if isinstance(pending, Prompt):
                 return pending.sample(random)
             if pending is None:
                 raise UsageError("The game is over, so there is no action to take.")
-            found = chances(self.rules.engine.fast, self.position, pending)
-        return ChanceResult(random.choices(list(found), list(map(float, found.values())))[0])
+            return sampled(rules.engine.fast, position, pending, random)
 
     def legal_answer(self, text: str, viewer: str | None) -> Answer | None:
         """What a text means in a viewer's names for the pieces, or None if that is not a legal answer."""
@@ -163,8 +163,11 @@ class Turn:
         """
         rules = self.rules
         with rules.running:
-            position = _machine(rules, observer, evaluator).answer(self.position, answer)
-            return Turn(rules, position, _actor(rules.engine.pending(position)))
+            engine = rules.engine
+            machine = _machine(rules, observer, evaluator) if observer or evaluator else engine.machine
+            position = machine.answer(self.position, answer)
+            prompt = engine.fast.prompts.get(id(position))
+            return Turn(rules, position, prompt.actor if prompt else _actor(engine.pending(position)))
 
     def viewer(self, side: str | None = None) -> str | None:
         """The viewer that a caller names: a side, or None for the referee. The default is the side to act, if any.

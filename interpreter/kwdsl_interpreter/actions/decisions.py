@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import accumulate
 from math import inf
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
@@ -16,6 +17,7 @@ from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.instructions import Chance, Decide, Instruction, Manner, Offer
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Env, Value
+from kwdsl_interpreter.memo import lazy
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.visibility import as_known
 
@@ -43,7 +45,6 @@ class Done(NamedTuple):
 
 
 Answer = LegalAction | ChanceResult | Done
-_PROMPTS_KEPT = 32
 
 
 def awaited(program: Program, position: Position) -> Instruction:
@@ -53,11 +54,11 @@ def awaited(program: Program, position: Position) -> Instruction:
 
 def prompt_at(evaluator: Evaluator, position: Position, decide: Decide) -> Prompt:
     """The machine searches for a legal action before it stops at a decision. This cache keeps that work for callers."""
-    prompt = evaluator.prompts.get(id(position))
-    if not isinstance(prompt, Prompt):
-        if len(evaluator.prompts) >= _PROMPTS_KEPT:
-            evaluator.prompts = {}
-        prompt = evaluator.prompts[id(position)] = Prompt(evaluator, position, decide)
+    prompt: Prompt | None = evaluator.prompts.get(id(position))
+    if prompt is None:
+        make = evaluator.prompt_maker
+        prompt = make(position, decide) if make else Prompt(evaluator, position, decide)
+        evaluator.keep_prompt(position, prompt)
     return prompt
 
 
@@ -70,28 +71,30 @@ class Prompt:
         self.actor: str = evaluator.needed(decide.side, position, {})
         self.position = as_known(evaluator, position, self.actor) if evaluator.program.concealable else position
         self.balance: Number = evaluator.needed(decide.balance, position, {}) if decide.balance else 0
-        self.all_offers = (*decide.offers, *evaluator.program.free_offers)
-        self._draftings: dict[Offer, Drafting] = {}
-        self._offers: list[Offer] | None = None
+        self.ceiling: Number | float = inf if decide.at_least else self.balance
+        """The most that an action may cost."""
+
+    @property
+    def all_offers(self) -> tuple[Offer, ...]:
+        return (*self.decide.offers, *self.evaluator.program.free_offers)
 
     def stands(self, offer: Offer) -> bool:
         """Whether an offer's conditions hold. It may still have no legal instance."""
         return bool(self.evaluator.value(offer.guard, self.position, {"actor": self.actor}))
 
-    @property
+    @lazy
     def offers(self) -> list[Offer]:
-        if self._offers is None:
-            self._offers = [offer for offer in self.all_offers if self.stands(offer)]
-        return self._offers
+        return [offer for offer in self.all_offers if self.stands(offer)]
+
+    @lazy
+    def _draftings(self) -> dict[Offer, Drafting]:
+        return {}
 
     def drafting(self, offer: Offer) -> Drafting:
         if offer not in self._draftings:
-            bound = []
-            for arg in offer.args:
-                bound.append(self.evaluator.value(arg, self.position, {"actor": self.actor}))
+            bound = [self.evaluator.value(arg, self.position, {"actor": self.actor}) for arg in offer.args]
             action = self.evaluator.program.actions[offer.action]
-            ceiling = inf if self.decide.at_least else self.balance
-            made = Drafting(self.evaluator, self.position, action, self.actor, bound, offer.price, ceiling)
+            made = Drafting(self.evaluator, self.position, action, self.actor, bound, offer.price, self.ceiling)
             self._draftings[offer] = made
         return self._draftings[offer]
 
@@ -101,13 +104,10 @@ class Prompt:
 
     def is_open(self) -> bool:
         """Whether anything but a free offer is legal."""
-        for offer in self.decide.offers:  # A generator would be slower.
-            if not offer.is_free and self.stands(offer) and self.is_possible(offer):
-                return True
-        return False
+        return any(not one.is_free and self.stands(one) and self.is_possible(one) for one in self.decide.offers)
 
     def _priced(self, offer: Offer, env: Env) -> LegalAction:
-        return LegalAction(offer, env, self.drafting(offer).cost(env))
+        return LegalAction(offer, env, self.evaluator.needed(offer.price, self.position, env) if offer.price else 0)
 
     def instances(self, offer: Offer) -> Iterator[LegalAction]:
         drafting = self.drafting(offer)
@@ -141,7 +141,7 @@ class Prompt:
     def sample(self, random: Random) -> Answer:
         """Each ordinary offer is as likely as `done`, and as all the free offers together."""
         slots: list[list[Offer] | None] = [[offer] for offer in self.offers if not offer.is_free]
-        if len(slots) < len(self.offers) and (free := [offer for offer in self.offers if offer.manner is Manner.FREE]):
+        if free := [offer for offer in self.offers if offer.manner is Manner.FREE]:
             slots.append(free)
         if not self.decide.must:
             slots.append(None)
@@ -151,6 +151,9 @@ class Prompt:
             for offer in shuffled(slot, random) if len(slot) > 1 else slot:
                 if (env := self.drafting(offer).sample(random)) is not None:
                     return self._priced(offer, env)
+        self._give_up()
+
+    def _give_up(self) -> NoReturn:
         raise Fault("No legal action could be found for this decision within the search limit.", self.decide.span)
 
 
@@ -167,6 +170,24 @@ def chances(evaluator: Evaluator, position: Position, chance: Chance) -> dict[Va
             raise Fault("There is nothing to draw from here.", chance.pool.span)
         return _shares(ways)
     return dict(_rolls(chance.dice, chance.faces, chance.lowest))
+
+
+def sampled(evaluator: Evaluator, position: Position, chance: Chance, random: Random) -> ChanceResult:
+    """A result of a roll or draw, by its odds."""
+    if chance.pool is None:
+        values, bounds = _roll_bounds(chance.dice, chance.faces, chance.lowest)
+    else:
+        values, bounds = _bounds(chances(evaluator, position, chance))
+    return ChanceResult(random.choices(values, cum_weights=bounds)[0])
+
+
+def _bounds(shares: dict[Value, Fraction]) -> tuple[list[Value], list[float]]:
+    return list(shares), list(accumulate(map(float, shares.values())))
+
+
+@cache
+def _roll_bounds(dice: int, faces: int, lowest: int) -> tuple[list[Value], list[float]]:
+    return _bounds(_rolls(dice, faces, lowest))
 
 
 @cache

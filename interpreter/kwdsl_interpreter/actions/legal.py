@@ -4,11 +4,12 @@ An action has far too many instances to list: any subset of a side's units might
 one parameter at a time, and a set one member at a time, in a depth-first search over drafts.
 
 An instance is legal if every value is in its parameter's domain, no ban applies, its price can be paid, and no
-preference puts another such instance above it. The search must find exactly those, and prunes in three ways:
+preference puts another such instance above it. The search must find exactly those, and prunes in four ways:
 
 - A ban is tested as soon as the last parameter that it reads is chosen. `bans` groups them so.
 - While a set grows, bans on single members filter the candidates, and bans that no larger set could escape cut the
   branch. The compiler decides which is which, in `Ban.timing`.
+- Those bans also tell which pieces are worth trying, and when a set has left a later parameter with no value.
 - A price is tested as soon as the parameters that it reads are chosen.
 
 The order of `successors` and the draws that `sample` makes are part of the behaviour: seeded games depend on them.
@@ -19,28 +20,24 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from random import Random
 from typing import NamedTuple, TypeVar
 
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir.arithmetic import Number
-from kwdsl_interpreter.ir.expressions import Can, Expr, Trip, free_names
+from kwdsl_interpreter.ir.expressions import Can, Expr
 from kwdsl_interpreter.ir.program import Action, Ban, Mode, Parameter, Preference
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.limits import check_deadline
 from kwdsl_interpreter.memo import lazy
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.routes.paths import NamedPath, find_path
-from kwdsl_interpreter.routes.search import Arrival, places_of, points
-from kwdsl_interpreter.routes.steps import Path, explore, party_of, trip_args
+from kwdsl_interpreter.routes.paths import Destinations, NamedPath, find_path, paths_along
 
-from .bans import tests_of
+from .bans import priced_at, tests_of
 
 SEARCH_LIMIT = 20_000
 """Drafts that one search for a completion may visit before it gives up."""
 
-_SET, _EACH, _PATH = Mode.SET, Mode.EACH, Mode.PATH  # An enum's members are slow to look up.
 _T = TypeVar("_T")
 Arrange = Callable[[Iterable[Value]], Iterable[Value]]
 
@@ -87,7 +84,7 @@ class Drafting:
         self.actor, self.bound, self.price, self.balance = actor, tuple(bound), price, balance
         self.order: Callable[[frozenset[int]], list[int]] = sorted
         """The order in which an allocation takes its pieces."""
-        self._tests, self._last = tests_of(action), len(action.parameters)
+        self._tests, self._last = tests_of(evaluator.program, action), len(action.parameters)
         self._span = evaluator.program.rules[action.rule].span
         self._cleared: dict[Expr, set[int]] = {}
         """By ban on single members, the pieces that are known to pass it."""
@@ -127,7 +124,7 @@ class Drafting:
             value = find_path(self.evaluator, self.position, parameter.trips, draft.env, value)
             if value is None:
                 return None
-        elif parameter.mode is not _PATH:
+        elif parameter.mode is not Mode.PATH:
             domain = self.domain(parameter, draft.env)
             chosen = parameter.members(value)
             if not chosen or any(member not in domain for member in chosen):
@@ -142,7 +139,7 @@ class Drafting:
     def grown(self, draft: Draft, member: Value) -> Draft | None:
         """The draft with one more member of a set, or one more choice of an allocation."""
         parameter, picked = self.action.parameters[draft.stage], (*draft.picked, member)
-        if parameter.mode is _EACH:
+        if parameter.mode is Mode.EACH:
             pieces = self.order(draft.env[parameter.over])
             if len(picked) < len(pieces):
                 return Draft(draft.stage, draft.env, picked)
@@ -181,42 +178,29 @@ class Drafting:
         """The draft with its growing set closed."""
         return self._closed(draft, frozenset(draft.picked), is_grown=True) if draft.picked else None
 
-    def _paths(self, parameter: Parameter, env: Env, arrange: Arrange | None) -> Iterator[Path]:
-        """The cheapest path to each place in reach, by the first of the routes that comes to it."""
-
-        def found() -> Iterator[tuple[int, Arrival, Trip, tuple[Value, ...]]]:
-            ends: set[int] = set()
-            for trip in parameter.trips:
-                args = trip_args(self.evaluator, self.position, trip, env)
-                search = explore(party_of(self.evaluator, self.position, trip.route, args, trip.party))
-                for arrival in search.whole() if arrange else search:
-                    if (end := arrival[1]) not in ends:
-                        ends.add(end)
-                        yield end, arrival, trip, args
-
-        for _, arrival, trip, args in arrange(found()) if arrange else found():
-            yield Path(trip.route, args, places_of(arrival), points(arrival[0]), trip.party)
-
     def successors(self, draft: Draft, arrange: Arrange | None = None) -> Iterator[Draft]:
         """The drafts that are one choice further, and that no ban forbids so far.
 
-        `arrange` orders the choices, and any member may then join a set. Without it members join in rising order, so
-        that a search meets each set once.
+        `arrange` orders the choices, a path by its end, and any member may then join a set. Without it members join
+        in rising order, so that a search meets each set once.
         """
         parameter = self.action.parameters[draft.stage]
-        if parameter.mode is _SET:
+        if parameter.mode is Mode.SET:
             return filter(None, self._set_successors(draft, parameter, arrange))
         stage, env, name, ban = draft.stage, draft.env, parameter.name, self._tests[draft.stage].whole
         values: Iterable[Value]
-        if parameter.mode is _PATH:
-            values = self._paths(parameter, env, arrange)
+        if parameter.mode is Mode.PATH and arrange:
+            ways = Destinations(self.evaluator, self.position, parameter.trips, env)
+            values = map(ways.path_to, arrange(ways.ends()))
+        elif parameter.mode is Mode.PATH:
+            values = paths_along(self.evaluator, self.position, parameter.trips, env)
         else:
             values = (arrange or sorted)(self.domain(parameter, env))
-        if parameter.mode is _EACH:
+        if parameter.mode is Mode.EACH:
             return filter(None, (self.grown(draft, value) for value in values))
         if ban:
             values = self.evaluator.passing(ban, self.position, env, name, values)
-        if self.price and stage == _priced_at(self.action, self.price) < self._last - 1:
+        if self.price and stage == priced_at(self.action, self.price) < self._last - 1:
             values = (value for value in values if self.cost({**env, name: value}) <= self.balance)
         return (Draft(stage + 1, {**env, name: value}) for value in values)
 
@@ -231,11 +215,19 @@ class Drafting:
         if draft.picked:
             yield self.finished(draft)
         options = options.difference(self._barred.get(draft.stage, ()))
-        for ban, name, _ in self._tests[draft.stage].joining:
-            options = self.evaluator.narrowed(ban, self.position, draft.env, name, options)
+        for hint in self._tests[draft.stage].candidates:
+            if (candidates := self.evaluator.hint(hint, self.position, draft.env)) is not None:
+                options &= candidates
         left = sorted(options)
         for member in self.joiners(draft, left[bisect_left(left, draft.floor) :]) if left else ():
-            yield self._joined(draft, member, member + 1)
+            if (larger := self._joined(draft, member, member + 1)) and not self._is_hopeless(larger, parameter):
+                yield larger
+
+    def _is_hopeless(self, draft: Draft, parameter: Parameter) -> bool:
+        for hint in self._tests[draft.stage].hopeless:
+            if self.evaluator.hint(hint, self.position, {**draft.env, parameter.name: frozenset(draft.picked)}):
+                return True
+        return False
 
     def is_whole(self, draft: Draft) -> bool:
         return draft.stage == self._last
@@ -297,15 +289,10 @@ class Drafting:
             is_paid = not self.price or self.cost(draft.env) <= self.balance
             return is_paid and (not self.action.preferences or self.outranked(draft.env) is None)
         check_deadline(self._span)
-        for successor in self.successors(draft):  # A generator would be slower.
-            if self._has_completion(successor, effort):
-                return True
-        return False
+        return any(self._has_completion(successor, effort) for successor in self.successors(draft))
 
     def completes(self, draft: Draft | None) -> bool | None:
         """Whether a draft has a legal completion; None if the search reached its limit."""
-        if draft is not None and draft.stage == self._last and not (self.price or self.action.preferences):
-            return True
         try:
             return draft is not None and self._has_completion(draft, iter(range(SEARCH_LIMIT)))
         except Unproven:
@@ -337,13 +324,6 @@ class Drafting:
             onward = self.successors(draft, lambda options: shuffled(sorted(options), random))
             draft = next(filter(self.completes, onward), None)
         return draft.env if draft else None
-
-
-@lru_cache(maxsize=1024)
-def _priced_at(action: Action, price: Expr) -> int:
-    """The stage of the last parameter that a price reads. What cannot be afforded is then looked into no further."""
-    read = free_names(price)
-    return max((stage for stage, one in enumerate(action.parameters) if one.name in read), default=-1)
 
 
 def shuffled(left: list[_T], random: Random) -> Iterator[_T]:

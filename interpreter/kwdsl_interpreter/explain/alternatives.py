@@ -158,7 +158,7 @@ class Alternatives:
         asked, most = values[draft.stage], _TRIED_ON_A_PATH if _has_path(later) else _TRIED
         others: Iterable[Value]
         if parameter.mode is Mode.PATH:
-            drafts = drafting.successors(draft, lambda ways: sorted(ways, key=lambda way: self._gap(way[0], asked.end)))
+            drafts = drafting.successors(draft, lambda ends: sorted(ends, key=lambda end: self._gap(end, asked.end)))
             others = (NamedPath(after.env[parameter.name].places[-1]) for after in drafts)
         elif parameter.mode is Mode.ONE:
             drafts = drafting.successors(draft, lambda domain: self._nearest(domain, parameter, [asked]))

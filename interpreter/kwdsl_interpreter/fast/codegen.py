@@ -14,20 +14,21 @@ In the text, `p` is the position, `f` its facts and `e` the environment.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from time import monotonic
+from functools import lru_cache, partial
 from types import MappingProxyType
 from typing import NamedTuple, assert_never
 
 from kwdsl_interpreter.actions.legal import can
+from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Span
 from kwdsl_interpreter.evaluator import first_lapse, read_field
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.arithmetic import bounded, total
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import PLACES, Formula
 from kwdsl_interpreter.ir.types import TRUTH, Value
-from kwdsl_interpreter.limits import CLOCK, check_deadline
+from kwdsl_interpreter.limits import check_deadline, may_skip_check
 from kwdsl_interpreter.memo import Latest, Memo
+from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.steps import survey
 
 from .host import Host
@@ -46,8 +47,8 @@ _SHARED = MappingProxyType(
         "UNSET": object(),
         "NOBODY": frozenset(),
         "NOTHING": frozenset((None,)),
-        "NOW": monotonic,
-        "CLOCK": CLOCK,
+        "ERRORS": FAST_PATH_ERRORS,
+        "may_skip_check": may_skip_check,
         "NEW_MARK": object,
         "bounded": bounded,
         "total": total,
@@ -69,15 +70,17 @@ class _Context(NamedTuple):
     depth: int = 0
     folding: bool = True
     """False inside a part that is already kept for good."""
+    innermost: tuple[str, ...] = ()
+    """The names of the innermost occasion, if it is known. Its fields are then in the variable `w`."""
 
 
 class CodeGenerator:
-    """Writes one function and its helpers, so one `of_` method is called, once."""
+    """Writes one module, so one `of_` method is called, once; or else `inline`, any number of times."""
 
     def __init__(self, host: Host) -> None:
         self._host, self._program, self._reads = host, host.program, host.reads
-        self._module = ModuleWriter({**_SHARED, "MARK": host.stack_mark, "SET_MARK": host.stack_mark.__setitem__})
-        self._bind, self._fresh = self._module.bind, self._module.fresh
+        self.module = ModuleWriter({**_SHARED, "MARK": host.stack_mark, "SET_MARK": host.stack_mark.__setitem__})
+        self._bind, self._fresh = self.module.bind, self.module.fresh
         self._is_formula = False
 
     def of_expression(self, expr: x.Expr, given: Sequence[str] = ()) -> Function:
@@ -92,13 +95,13 @@ class CodeGenerator:
         hoisted: list[str] = []
         test = self._code(ban, _Context(names, frozenset((name,)), hoisted))
         loop = [f"for {names[name]} in values:", f"    if not {test}: yield {names[name]}"]
-        return self._built(["e", "values"], [*loads, *_declared(hoisted), *loop])
+        return self._built(["e", "values"], [*loads, *declared(hoisted), *loop])
 
     def of_formula(self, formula: Formula) -> Function:
         """`function(position, *arguments)`."""
         names = {parameter.name: self._fresh("v") for parameter in formula.parameters}
         self._is_formula = True
-        body = [self._deadline(formula.base), *self._stages(formula, _Context(names))]
+        body = [self.deadline(formula.base.span), *self._stages(formula, _Context(names))]
         if self._is_cached(formula):
             reads, key = self._reads.of_declaration(formula), f"({', '.join(names.values())})"
             lookup = self._looked_up(Memo(reads.columns), "f", "table", key, "result")
@@ -111,8 +114,22 @@ class CodeGenerator:
                 body = [*lookup, "mark = MARK[0]", *body, f"(table if mark is MARK[0] else here)[{key}] = result"]
         return self._built(names.values(), [*body, "return result"])
 
+    def inline(
+        self,
+        expr: x.Expr,
+        names: dict[str, str],
+        varying: Iterable[str] = (),
+        hoisted: list[str] | None = None,
+        innermost: tuple[str, ...] = (),
+    ) -> str:
+        """The text of an expression, for a function that the caller writes in `module`. See `_Context`."""
+        return self._code(expr, _Context(names, frozenset(varying), hoisted, innermost=innermost))
+
+    def deadline(self, span: Span) -> str:
+        return f"(may_skip_check() or check_deadline({self._bind(span)}))"
+
     def _built(self, parameters: Iterable[str], body: Iterable[str]) -> Function:
-        return self._module.build(self._module.define(parameters, body))
+        return self.module.build(self.module.define(parameters, body))
 
     def _loaded(self, expr: x.Expr, given: Sequence[str]) -> tuple[dict[str, str], list[str]]:
         """Variables for an expression's locals, and the lines that read those not `given` from the environment."""
@@ -158,7 +175,7 @@ class CodeGenerator:
         host, formula = self._host, self._program.formulas[expr.formula]
         if not (_is_modified(formula) or self._is_cached(formula)) and host.inlined_size(formula.base) <= _INLINED:
             return self._inlined(formula, expr.args, at)
-        name, namespace = self._fresh("c"), self._module.namespace
+        name, namespace = self._fresh("c"), self.module.namespace
 
         def first_call(*args: Value) -> Value:
             """A definition is generated only if it is reached, and then takes this stub's place."""
@@ -204,7 +221,7 @@ class CodeGenerator:
         """Adds a look at the clock before what may take long, and a new mark before what reads the stack."""
         code = self._translated(expr, at)
         if isinstance(expr, x.Over) or (isinstance(expr, x.Op) and expr.is_linear):
-            code = f"({self._deadline(expr)} and {code})"
+            code = f"({self.deadline(expr.span)} and {code})"
         return _marked(code) if self._is_formula and self._reads_stack_unmarked(expr) else code
 
     def _reads_stack_unmarked(self, expr: x.Expr) -> bool:
@@ -242,7 +259,9 @@ class CodeGenerator:
             case x.Over():
                 return self._over(expr, at)
             case x.Field():
-                return f"{bind(read_field)}({bind(expr)}, p)"
+                if expr.owner in at.innermost:
+                    return f"w[{bind(expr.key)}]"
+                return f"{bind(_field_reader(expr))}(p)"
             case x.Occupants():
                 return self._held(PLACES, expr.type.member.name, expr.place, at)
             case x.Cell():
@@ -275,11 +294,8 @@ class CodeGenerator:
         taken = sorted(x.free_names(expr))
         names = {name: self._fresh("v") for name in taken}
         body = f"return {self._code(expr, _Context(names, folding=at.folding))}"
-        helper = self._module.define(names.values(), [body])
+        helper = self.module.define(names.values(), [body])
         return f"{helper}({', '.join([position, *(at.names[name] for name in taken)])})"
-
-    def _deadline(self, expr: x.Expr) -> str:
-        return f"(NOW() < CLOCK.next_look or check_deadline({self._bind(expr.span)}))"
 
     def _hoisted(self, code: str, hoisted: list[str]) -> str:
         kept = self._fresh("h")
@@ -363,7 +379,7 @@ class CodeGenerator:
         test = " and ".join(self._code(part, inner) for part in tests) or "True"
         before, action, result = _gathering(expr, self._code(expr.body, inner) if expr.body else names[expr.name])
         loop = [*before, f"for {names[expr.name]} in members:", f"    if {test}: {action}", f"return {result}"]
-        helper = self._module.define(["members", *(names[name] for name in taken)], [*_declared(hoisted), *loop])
+        helper = self.module.define(["members", *(names[name] for name in taken)], [*declared(hoisted), *loop])
         return f"{helper}({', '.join(['p', members, *(at.names[name] for name in taken)])})"
 
     def _members(self, expr: x.Over, at: _Context) -> tuple[str, list[x.Expr]]:
@@ -378,6 +394,22 @@ class CodeGenerator:
         taken = sorted(x.free_names(condition) - {expr.name})
         members = self._host.prefiltered(source, condition, expr.name, taken)
         return f"{self._bind(members)}(p, {', '.join(at.names[name] for name in taken)})", tests
+
+
+def _field_reader(expr: x.Field) -> Function:
+    """`function(position)`, a quicker `read_field`."""
+    owner, key = expr.owner, expr.key
+
+    def read(position: Position) -> Value:
+        stack = position.stack
+        try:
+            while owner not in stack.first.names:
+                stack = stack.rest
+            return stack.first.fields[key]
+        except (AttributeError, KeyError):  # The occasion is not open, or the field is not yet fixed.
+            return read_field(expr, position)
+
+    return read if owner else partial(read_field, expr)
 
 
 def _gathering(expr: x.Over, item: str) -> tuple[list[str], str, str]:
@@ -411,5 +443,5 @@ def _is_modified(formula: Formula) -> bool:
     return bool(formula.sets) or any(stage.modifiers or stage.rounding for stage in formula.stages)
 
 
-def _declared(hoisted: list[str]) -> list[str]:
+def declared(hoisted: list[str]) -> list[str]:
     return [f"{' = '.join(hoisted)} = UNSET"] if hoisted else []

@@ -1,21 +1,21 @@
 """The fast evaluator. It generates a Python function for each expression on first use."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
 from kwdsl_interpreter.ir import expressions as x
-from kwdsl_interpreter.ir.builtins import Builtin
-from kwdsl_interpreter.ir.program import PLACES, Formula, Program, Route
+from kwdsl_interpreter.ir.instructions import Decide
+from kwdsl_interpreter.ir.program import Formula, Program, Route
 from kwdsl_interpreter.ir.types import Env, Value
-from kwdsl_interpreter.memo import Holdings, Memo
+from kwdsl_interpreter.memo import Memo
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.routes.steps import Steps, fill_parameters, party_of, walks_to
 
 from .codegen import CodeGenerator
 from .host import KEYS_KEPT, Host
+from .prompts import Agenda, FastPrompt, Search
 from .route_tables import TabledRoute
 from .writer import Function
 
@@ -28,19 +28,18 @@ class FastEvaluator(Host):
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self._functions: dict[x.Expr, Function] = {}
+        searches = cache(partial(Search, self))
+        self.agendas: Callable[[Decide], Agenda] = cache(lambda decide: Agenda(self, decide, searches))
+        self.prompt_maker = lambda position, decide: FastPrompt(self.agendas(decide), position)
+        self._function = cache(self.function)
         self._formulas = cache(lambda formula: CodeGenerator(self).of_formula(formula))
         self._filters = cache(lambda ban, name: CodeGenerator(self).of_filter(ban, name))
-        self._confinements = cache(self._confinements_of)
+        self._any_of = cache(lambda guards: x.any_of(guards, guards[0].span))
         self._routes: Callable[[Route], TabledRoute] = cache(lambda route: TabledRoute(self, route))
 
     def value(self, expr: x.Expr, position: Position, env: Env) -> Value:
         try:
-            function = self._functions[expr]
-        except KeyError:
-            function = self._functions[expr] = self.function(expr)
-        try:
-            return function(position, env)
+            return self._function(expr)(position, env)
         except FAST_PATH_ERRORS:
             return ReferenceEvaluator(self.program).value(expr, position, env)
 
@@ -51,29 +50,16 @@ class FastEvaluator(Host):
         except FAST_PATH_ERRORS:  # The reference evaluator takes over from the value that failed.
             yield from ReferenceEvaluator(self.program).passing(ban, position, env, name, (current, *left))
 
-    def narrowed(self, ban: x.Expr, position: Position, env: Env, name: str, pieces: frozenset[int]) -> frozenset[int]:
-        for places, index in self._confinements(ban, name):
-            with suppress(Fault, *FAST_PATH_ERRORS):  # Narrowing is optional, and the ban itself is tested later.
-                holdings = index.of(position[0][PLACES])
-                pieces = pieces.intersection(
-                    [piece for place in places(position, env) if place in holdings for piece in holdings[place]]
-                )
-        return pieces
+    def first_applying(self, guards: tuple[x.Guard, ...], position: Position, env: Env) -> x.Guard | None:
+        if guards and self.value(self._any_of(guards), position, env):
+            return super().first_applying(guards, position, env)
+        return None
 
-    def _confinements_of(self, ban: x.Expr, name: str) -> list[tuple[Function, Holdings]]:
-        """For each clause `forbid … unless PIECE.hex in S`, the function of S and the index of pieces by place."""
-        found = []
-        for guard in ban.parts if isinstance(ban, x.Or) else ():
-            match guard:
-                case x.Guard(
-                    exceptions=(),
-                    condition=x.Not(
-                        part=x.Op(builtin=Builtin.IN, args=(x.Read(subject=x.Local() as piece) as read, places))
-                    ),
-                ) if piece.name == name and name not in x.free_names(places):
-                    if self.program.attributes[read.attribute].column == PLACES:
-                        found.append((self.function(places), self.holdings(PLACES, piece.type.name)))
-        return found
+    def hint(self, expr: x.Expr, position: Position, env: Env) -> Value:
+        try:
+            return self._function(expr)(position, env)
+        except (Fault, *FAST_PATH_ERRORS):
+            return None
 
     def steps(self, position: Position, route: Route, env: Env) -> Steps:
         return self._routes(route).steps(position, env)

@@ -23,6 +23,8 @@ class Host(RouteEvaluator):
         super().__init__(program)
         self.holdings: Callable[[int, str], Holdings] = cache(lambda _, name: Holdings(program.pieces_of(name)))
         """By a column that says what holds each piece, and a type of piece, the index that turns it round."""
+        self.patience = 24
+        """How often a part of the sequence or an action's search is run plainly, before code is generated for it."""
         self.at_start_of = cache(_at_start_of)
         self.inlined_size = cache(self._inlined_size)
         self.stack_mark = [object()]

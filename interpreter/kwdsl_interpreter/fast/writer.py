@@ -5,6 +5,7 @@ name as a value, so no rulebook can put code here. A name's first letter says wh
 function, h a hoisted value, t a temporary and v a local of the rules.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from types import CodeType
@@ -12,12 +13,17 @@ from types import CodeType
 from kwdsl_interpreter.ir.types import Value
 
 Function = Callable[..., Value]
+_FACTS = re.compile(r"\bf\b")
 
 
 @lru_cache(maxsize=8192)
 def compiled(text: str) -> CodeType:
     """Rules of the same shape have the same text, since their constants are bound and not written."""
     return compile(text, "<rules>", "exec")
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
 
 
 class ModuleWriter:
@@ -38,15 +44,18 @@ class ModuleWriter:
         self.namespace[name] = value
         return name
 
-    def define(self, parameters: Iterable[str], body: Iterable[str]) -> str:
+    def define(self, parameters: Iterable[str], body: Iterable[str], name: str = "") -> str:
         """Add a function, and give its name. It takes the position as `p` first, and has its facts as `f`."""
-        name = self.fresh("d")
-        self._lines += [f"def {name}({', '.join(['p', *parameters])}):", "    f = p[0]"]
-        self._lines += [f"    {line}" for line in body]
+        name = name or self.fresh("d")
+        text = "\n    ".join(body)
+        facts = "f = p.facts\n    " if _FACTS.search(text) else ""
+        self._lines.append(f"def {name}({', '.join(['p', *parameters])}):\n    {facts}{text}")
         return name
 
     def build(self, name: str) -> Function:
-        exec(compiled("\n".join(self._lines)), self.namespace)
+        """Compiles the functions that have been added since the last call, and gives one of them."""
+        text, self._lines = "\n".join(self._lines), []
+        exec(compiled(text), self.namespace)
         function = self.namespace[name]
         assert callable(function)
         return function

@@ -6,7 +6,7 @@ from kwdsl_interpreter.limits import DIGIT_LIMIT, TooLarge
 
 Number = int | Fraction
 
-_TOO_LARGE = 10**DIGIT_LIMIT
+TOO_LARGE = 10**DIGIT_LIMIT
 _SUMMED_AT_ONCE = 200
 
 
@@ -17,8 +17,10 @@ def exact(number: Number) -> Number:
 
 def bounded(number: Number) -> Number:
     """Like `exact`, but raises `TooLarge` for a number with too many digits."""
+    if number.__class__ is int and number.bit_length() < DIGIT_LIMIT:
+        return number
     top, bottom = number.numerator, number.denominator
-    if not -_TOO_LARGE < top < _TOO_LARGE or bottom >= _TOO_LARGE:
+    if not -TOO_LARGE < top < TOO_LARGE or bottom >= TOO_LARGE:
         raise TooLarge(f"This number has more than {DIGIT_LIMIT} digits.")
     return top if bottom == 1 else number
 

@@ -530,6 +530,20 @@ class Program:
         return frozenset([deed for deed, _, _ in self.tallies] + [watch.occasion for watch in self.watches])
 
     @cached_property
+    def tallies_of(self) -> Callable[[tuple[str, ...]], dict[str, list[tuple[str, str]]]]:
+        """By an occasion's names, the counts that it adds to: for each occasion that keeps one, deed and parameter."""
+
+        @cache
+        def kept(deeds: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:
+            found: dict[str, list[tuple[str, str]]] = {}
+            for deed, occasion, parameter in self.tallies:
+                if deed in deeds:
+                    found.setdefault(occasion, []).append((deed, parameter))
+            return found
+
+        return kept
+
+    @cached_property
     def resets(self) -> Callable[[tuple[str, ...]], list[tuple[Value, Value]]]:
         """By an occasion's names, the columns that it resets as it ends, with their values."""
         return cache(lambda names: [(a.column, a.values) for a in self.attributes.values() if a.until in names])

@@ -2,10 +2,13 @@
 
 from .editing import Change, Editor, Omission, Start
 from .landmarks import landmarks
-from .run import DeadEnd, Happening, Machine, is_cancelled
-from .updates import noted
+from .run import CANCELLED, PAID, STEP_LIMIT, DeadEnd, Happening, Machine, is_cancelled
+from .updates import noted, placed, stored, tallied
 
 __all__ = [
+    "CANCELLED",
+    "PAID",
+    "STEP_LIMIT",
     "Change",
     "DeadEnd",
     "Editor",
@@ -16,4 +19,7 @@ __all__ = [
     "is_cancelled",
     "landmarks",
     "noted",
+    "placed",
+    "stored",
+    "tallied",
 ]

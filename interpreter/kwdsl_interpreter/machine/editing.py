@@ -93,12 +93,12 @@ class Editor(Machine):
                 raise Fault("This leaves nothing to draw.", asked.span)
         return position
 
-    def _decide(self, decide: i.Decide, position: Position) -> Position | None:
+    def decide(self, decide: i.Decide, position: Position) -> Position | None:
         """A `may` waits although it has nothing to offer, or play would run away on a map that is half set up."""
         if self._is_settling and not (decide.must or decide.balance):
             if not (decide.attached and self._has_started):
                 return None
-        return super()._decide(decide, position)
+        return super().decide(decide, position)
 
     def _check_not_counted(self, position: Position, state: Read) -> None:
         """A loop has listed its values already, so it would go on from the old one."""
@@ -126,7 +126,7 @@ class Editor(Machine):
                 return position
             code = self.program.blocks[position.top.block].code
             if position.top.pc >= len(code):
-                position = self._note(None, position, self._closed(position))
+                position = self._note(None, position, self.closed(position))
                 continue
             step = code[position.top.pc]
             check_deadline(step.span)
@@ -148,7 +148,7 @@ class Editor(Machine):
 
     def _arrived(self, position: Position, piece: int, place: int, *, in_full: bool) -> Position:
         """Each handler of the entry is carried out whole or not at all. Unless `in_full`, it may change only hexes."""
-        depth, position = len(position.stack), self._entered(position, [piece], place)
+        depth, position = len(position.stack), self.entered(position, [piece], place)
         if len(position.stack) == depth:
             return position
         code = self.program.blocks[position.top.block].code
@@ -162,7 +162,7 @@ class Editor(Machine):
                 del self.happenings[count:]
                 self.omissions.append(Omission(step.rule, piece, place, after))
                 position = position.at(end)
-        return position if position.ending else self._note(None, position, self._closed(position))
+        return position if position.ending else self._note(None, position, self.closed(position))
 
     def _tried(self, position: Position, end: int, *, in_full: bool) -> Position | Cause:
         try:

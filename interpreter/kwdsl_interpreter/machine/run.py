@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from time import monotonic
 from typing import NamedTuple, assert_never
 
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, awaited, prompt_at
 from kwdsl_interpreter.errors import Fault, Span
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import instructions as i
+from kwdsl_interpreter.ir.arithmetic import TOO_LARGE
 from kwdsl_interpreter.ir.expressions import FAILURE, Expr, Field, Guard, Read
 from kwdsl_interpreter.ir.program import PLACES, Beginning
 from kwdsl_interpreter.ir.types import Form, Value
-from kwdsl_interpreter.limits import CLOCK, DIGIT_LIMIT, check_deadline
+from kwdsl_interpreter.limits import DIGIT_LIMIT, check_deadline
 from kwdsl_interpreter.position import EMPTY_STACK, Ending, Entries, Frame, Position
 from kwdsl_interpreter.routes.steps import Path
 
@@ -26,7 +26,7 @@ STEP_LIMIT = 200_000
 """Instructions that may run between two decisions."""
 
 # The machine's own fields in a frame. No rulebook can spell these names.
-_WALKED, _PAID, _CANCELLED = "#walked", "#paid", "#cancelled"
+WALKED, PAID, CANCELLED = "#walked", "#paid", "#cancelled"
 
 
 class Happening(NamedTuple):
@@ -91,47 +91,33 @@ class Machine:
         fields = answer.env
         if asked.balance and answer.cost:
             position = self._write(position, asked.balance, self._value(asked.balance, position) - answer.cost)
-            fields = {**fields, _PAID: answer.cost}
+            fields = {**fields, PAID: answer.cost}
         return self.run(self.opened(position, self.program.actions[answer.offer.action].block, fields))
 
     def opened(self, position: Position, index: int, fields: Mapping[str, Value]) -> Position:
         """With a new frame for the block at `index`, which has not yet run."""
         block = self.program.blocks[index]
         self.evaluator.applied(block.rule)
-        start = snapshot(self.program, position, block.names) if self.program.snapshots else ()
+        start = snapshot(self.program, position, block.names)
         return position.opened(index, block.names, Entries(fields), start)
 
     def run(self, position: Position) -> Position:
         """Run to the next decision, or to the end of the game."""
-        blocks, value, noticed = self.program.blocks, self.evaluator.value, self.program.noticed
-        is_new_frame = True
         for _ in range(STEP_LIMIT):
-            if is_new_frame:
-                if position.stack is EMPTY_STACK:
-                    return position
-                frame = position.stack.first
-                code, pc, is_new_frame = blocks[frame.block].code, frame.pc, False
-            # No rule reads the `pc`, so it is written back only for an instruction that does something.
-            step = code[pc] if pc < len(code) else None
-            if type(step) is i.Jump:  # This is quicker than `isinstance`, which is slow to say no.
-                pc = pc + 1 if step.unless and value(step.unless, position, {}) else step.target
-            elif (type(step) is i.Commit and noticed.isdisjoint(frame.names) and not self.observer) or (
-                type(step) is i.Abandon and _CANCELLED not in frame.fields
-            ):
-                pc += 1
-            elif step is None:
-                before = position.at(pc) if self.observer else position
-                position, is_new_frame = self._note(None, before, self._closed(position)), True
-                if position.stack is EMPTY_STACK:
-                    return position._replace(ending=Ending(None, blocks[0].rule))
-            else:
-                if monotonic() >= CLOCK.next_look:
-                    check_deadline(step.span)
-                position = position.at(pc)
-                if (after := self.step(step, position)) is None:
-                    return position
-                position, is_new_frame = after, True
-        raise self._runaway(position if is_new_frame else position.at(pc))
+            if position.stack is EMPTY_STACK or (after := self.advanced(position)) is None:
+                return position
+            position = after
+        raise self._runaway(position)
+
+    def advanced(self, position: Position) -> Position | None:
+        """After the next instruction, or with the innermost occasion closed if it has none left. None if it waits."""
+        frame = position.top
+        code = self.program.blocks[frame.block].code
+        if frame.pc < len(code):
+            check_deadline(code[frame.pc].span)
+            return self.step(code[frame.pc], position)
+        after = self._note(None, position, self.closed(position))
+        return after._replace(ending=Ending(None, self.program.blocks[0].rule)) if after.stack is EMPTY_STACK else after
 
     def broken_invariants(self, position: Position) -> list[Guard]:
         if position.ending:
@@ -192,9 +178,11 @@ class Machine:
 
     def step(self, step: i.Instruction, position: Position) -> Position | None:
         """The position after one instruction, or None if it waits for a decision."""
-        match step:  # The commonest come first.
+        match step:
+            case i.Jump():
+                return self._jump(step, position)
             case i.Decide():
-                return self._decide(step, position)
+                return self.decide(step, position)
             case i.Store():
                 return self._store(step, position)
             case i.Open():
@@ -204,7 +192,7 @@ class Machine:
             case i.Commit():
                 return self._commit(step, position)
             case i.Walk():
-                return self._walk(step, position)
+                return self.walk(step, position)
             case i.Place():
                 return self._place(step, position)
             case i.Chance():
@@ -222,13 +210,11 @@ class Machine:
             case i.Cancel():
                 return self._note(step, position, _onward(self._cancelled(step, position)))
             case i.Abandon():
-                return self._abandoned(position) if _CANCELLED in position.top.fields else _onward(position)
+                return self._abandoned(position) if CANCELLED in position.top.fields else _onward(position)
             case i.ResetSnapshots():
                 return _onward(
                     position.changed(None, lambda f: f._replace(start=snapshot(self.program, position, f.names)))
                 )
-            case i.Jump():
-                return self._jump(step, position)
             case _:
                 assert_never(step)
 
@@ -238,9 +224,7 @@ class Machine:
     def _commit(self, step: i.Commit, position: Position) -> Position:
         """An observer is told only of a phase, or of an occasion that the log has a sentence for."""
         block, names, pc = position.top[:3]
-        after = position.at(pc + 1)
-        if not self.program.noticed.isdisjoint(names):
-            after = self._watched(tallied(self.program, position, names), block, names).at(pc + 1)
+        after = self.watched(tallied(self.program, position, names), block, names).at(pc + 1)
         if self.observer and not self.program.announced.isdisjoint(names):
             self.observer(Happening(step, position, after))
         return after
@@ -252,21 +236,16 @@ class Machine:
         return self.opened(_onward(position), step.block, fields)
 
     def _store(self, step: i.Store, position: Position) -> Position:
-        into, top, value = step.into, position.stack.first, self.evaluator.value(step.value, position, {})
-        if value.__class__ is int and value.bit_length() > 3 * DIGIT_LIMIT and abs(value) >= 10**DIGIT_LIMIT:
+        into, value = step.into, self._value(step.value, position)
+        if isinstance(value, int) and abs(value) >= TOO_LARGE:
             raise Fault(f"This number has more than {DIGIT_LIMIT} digits.", step.value.span)
-        if isinstance(into, Field) and into.owner in top.names:
-            return self._note(step, position, position.with_top(top.pc + 1, {into.key: value}))
         return self._changed(into, position, self._note(step, position, _onward(self._write(position, into, value))))
 
     def _next(self, step: i.Next, position: Position) -> Position:
         rest = self._value(step.rest, position)
         if not rest:
             return position.at(step.target)
-        top, variable = position.stack.first, step.variable
-        if isinstance(variable, Field) and variable.owner == step.rest.owner in top.names:
-            return position.with_top(top.pc + 1, {step.rest.key: rest[1:], variable.key: rest[0]})
-        after = self._write(self._write(position, step.rest, rest[1:]), variable, rest[0])
+        after = self._write(self._write(position, step.rest, rest[1:]), step.variable, rest[0])
         return self._changed(step.variable, position, _onward(after))
 
     def _place(self, step: i.Place, position: Position) -> Position:
@@ -277,7 +256,7 @@ class Machine:
             return self._note(step, position, _onward(after))
         place = self._value(step.place, position)
         after = self._note(step, position, _onward(placed(self.program, position, pieces, place)))
-        return self._entered(after, pieces, place) if step.entering else after
+        return self.entered(after, pieces, place) if step.entering else after
 
     def _reveal(self, step: i.Reveal, position: Position) -> Position:
         pieces = self._value(step.pieces, position)
@@ -299,7 +278,7 @@ class Machine:
         ending = Ending(winners[0], step.rule) if len(winners) == 1 else Ending(None, step.rule, winners)
         return self._note(step, position, Position(position.facts, ending=ending))
 
-    def _decide(self, decide: i.Decide, position: Position) -> Position | None:
+    def decide(self, decide: i.Decide, position: Position) -> Position | None:
         """Wait only if there is something to decide."""
         prompt, onward = prompt_at(self.scout, position, decide), position.top.pc + 1
         if decide.balance and prompt.balance <= 0:
@@ -322,7 +301,7 @@ class Machine:
         if position.frame(step.occasion) is None:
             raise Fault(f"No {step.occasion} is under way, so none can be ended.", step.span)
         while step.occasion not in position.top.names:
-            position = self._closed(position)
+            position = self.closed(position)
         block = self.program.blocks[position.top.block]
         # The counter has passed the statement that is under way, so it stands at `after` during the last one.
         is_in_handlers = position.top.pc >= block.after if self.program.as_released else position.top.pc > block.after
@@ -334,29 +313,29 @@ class Machine:
             raise Fault(f"No {' or '.join(step.occasions)} is under way, so none can be cancelled.", step.span)
         if any(isinstance(past, i.Commit) for past in self.program.blocks[frame.block].code[: frame.pc]):
             raise Fault(f"This {frame.names[0]} is past its `before` handlers, so it cannot be cancelled.", step.span)
-        return position.changed(frame.names[0], lambda f: f.with_field(_CANCELLED, True))
+        return position.changed(frame.names[0], lambda f: f.with_field(CANCELLED, True))
 
     def _abandoned(self, position: Position) -> Position:
         """Count the occasion as failed, close it, and give back what was paid for it."""
         frame = position.top
         failed = tallied(self.program, position, tuple(FAILURE + name for name in frame.names))
-        after = self._note(None, position, self._closed(failed))
-        if _PAID not in frame.fields:
+        after = self._note(None, position, self.closed(failed))
+        if PAID not in frame.fields:
             return after
         asked = awaited(self.program, after)
         assert isinstance(asked, i.Decide) and asked.balance
-        return self._write(after, asked.balance, self._value(asked.balance, after) + frame.fields[_PAID])
+        return self._write(after, asked.balance, self._value(asked.balance, after) + frame.fields[PAID])
 
-    def _closed(self, position: Position) -> Position:
+    def closed(self, position: Position) -> Position:
         """Pop the innermost occasion, and reset the states that last until it ends."""
         names = position.top.names
         for column, values in self.program.resets(names):
             position = position.with_column(column, values)
         block, position = position.top.block, position.popped()
         is_outermost = "action" in names and self.program.watches and position.frame("action") is None
-        return self._watched(position, block) if is_outermost else position
+        return self.watched(position, block) if is_outermost else position
 
-    def _watched(self, position: Position, block: int, opening: tuple[str, ...] | None = None) -> Position:
+    def watched(self, position: Position, block: int, opening: tuple[str, ...] | None = None) -> Position:
         """Note each `throughout` that fails now: as its occasion opens, or after an action inside it."""
         for watch in self.program.watches:
             frame = position.frame(watch.occasion)
@@ -368,8 +347,7 @@ class Machine:
             holding = [subject for subject in subjects if (key, "", subject) not in tallies]
             failing = self.scout.passing(watch.part, position, {}, name, holding)
             if lapses := {(key, "", subject): block for subject in failing}:
-                tallies = frame.tallies.updated(lapses)
-                position = position.changed(watch.occasion, partial(Frame._replace, tallies=tallies))
+                position = position.changed(watch.occasion, partial(Frame.with_tallies, more=lapses))
         return position
 
     def _changed(self, into: Field | Read, before: Position, after: Position) -> Position:
@@ -391,7 +369,7 @@ class Machine:
             self.program, position, into.attribute, subject if into.subject.type.is_collection else (subject,), value
         )
 
-    def _entered(self, position: Position, pieces: Iterable[int], place: int | None) -> Position:
+    def entered(self, position: Position, pieces: Iterable[int], place: int | None) -> Position:
         """Open each piece's entry event, so that they run in the pieces' order."""
         for piece in sorted(pieces, reverse=True):
             type_name = self.program.pieces[piece].type
@@ -400,11 +378,11 @@ class Machine:
                 position = self.opened(position, block, {type_name: piece, "hex": place})
         return position
 
-    def _walk(self, step: i.Walk, position: Position) -> Position:
+    def walk(self, step: i.Walk, position: Position) -> Position:
         """One step of a path. The move ends early where events have made its next step illegal."""
         frame = position.top
         path: Path = self._value(step.path, position)
-        index = frame.fields.get(_WALKED, 0)
+        index = frame.fields.get(WALKED, 0)
         drops, places = dict(path.drops), position.facts[PLACES]
         walking = (p for p in self._value(step.pieces, position) if drops.get(p, len(path.places)) > index)
         movers = frozenset(piece for piece in walking if places[piece] == path.places[index])
@@ -413,13 +391,13 @@ class Machine:
         is_over = index + 1 == len(path.places) or not movers
         rule = obstacle(self.scout, position, path, index, movers) if is_in_doubt and not is_over else None
         if is_over or rule:
-            after = position.popped().pushed(frame._replace(pc=frame.pc + 1, fields=frame.fields.without(_WALKED)))
+            after = position.popped().pushed(frame._replace(pc=frame.pc + 1, fields=frame.fields.without(WALKED)))
             if rule:
                 self._note(i.Halt(rule.rule, rule.span, movers, path.places[index]), position, after)
             return after
-        after = position.with_top(frame.pc, {_WALKED: index + 1})
+        after = position.with_top(frame.pc, {WALKED: index + 1})
         after = self._note(step, position, placed(self.program, after, movers, path.places[index + 1]))
-        return self._entered(after, movers, path.places[index + 1])
+        return self.entered(after, movers, path.places[index + 1])
 
 
 def _only_steers(step: i.Instruction) -> bool:
@@ -438,8 +416,8 @@ def _only_steers(step: i.Instruction) -> bool:
 
 
 def is_cancelled(frame: Frame) -> bool:
-    return _CANCELLED in frame.fields
+    return CANCELLED in frame.fields
 
 
 def _onward(position: Position) -> Position:
-    return position.at(position.stack.first.pc + 1)
+    return position.at(position.top.pc + 1)

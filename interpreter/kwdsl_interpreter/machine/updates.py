@@ -1,13 +1,10 @@
 """The changes that instructions make to a position. Each gives a new position, and evaluates no rule."""
 
 from collections.abc import Iterable
-from functools import partial
-
-from pyrsistent import plist
 
 from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.ir.types import Value
-from kwdsl_interpreter.position import Frame, Position, TallyKey
+from kwdsl_interpreter.position import Position, TallyKey
 
 
 def _with(column: Value, subjects: Iterable[Value], value: Value) -> Value:
@@ -46,19 +43,20 @@ def placed(
     return position.with_column(PLACES, _with(position.facts[PLACES], moved, place))
 
 
-def _counted(keys: list[TallyKey], frame: Frame) -> Frame:
-    return frame._replace(tallies=frame.tallies.updated({key: frame.tallies.get(key, 0) + 1 for key in keys}))
-
-
 def tallied(program: Program, position: Position, deeds: tuple[str, ...]) -> Position:
     """Count the innermost occasion as each of `deeds`, in every open occasion where some rule keeps that count."""
-    frame = position.top
-    for deed, occasion, parameter in program.tallies:
-        if deed in deeds:
-            given = frame.fields[parameter] if parameter else None
-            keys = [(deed, parameter, one) for one in (given if isinstance(given, frozenset) else (given,))]
-            position = position.changed(occasion, partial(_counted, keys), every=True)
-    return position
+    kept = program.tallies_of(deeds)
+    if not kept:
+        return position
+    fields, frames, changed = position.top.fields, list(position.frames()), 0
+    for depth, frame in enumerate(frames):
+        for occasion in frame.names:
+            for deed, parameter in kept.get(occasion, ()):
+                given, tallies = fields[parameter] if parameter else None, frames[depth].tallies
+                keys = [(deed, parameter, one) for one in (given if isinstance(given, frozenset) else (given,))]
+                frames[depth] = frames[depth].with_tallies({key: tallies.get(key, 0) + 1 for key in keys})
+                changed = depth + 1
+    return position.with_frames(frames[:changed])
 
 
 def noted(program: Program, position: Position, occasion: str, key: TallyKey, times: int) -> Position:
@@ -67,8 +65,8 @@ def noted(program: Program, position: Position, occasion: str, key: TallyKey, ti
     first = next(depth for depth, frame in enumerate(frames) if occasion in frame.names)
     for depth, frame in enumerate(frames[first:], first):
         if any((deed, name, parameter) in program.tallies for name in frame.names):
-            frames[depth] = frame._replace(tallies=frame.tallies.updated({key: max(times, frame.tallies.get(key, 0))}))
-    return position._replace(stack=plist(frames))
+            frames[depth] = frame.with_tallies({key: max(times, frame.tallies.get(key, 0))})
+    return position.with_frames(frames)
 
 
 def snapshot(program: Program, position: Position, names: tuple[str, ...]) -> tuple[tuple[int, Value], ...]:

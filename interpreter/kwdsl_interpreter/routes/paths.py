@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir.arithmetic import Number, exact
 from kwdsl_interpreter.ir.expressions import Guard, Trip
-from kwdsl_interpreter.ir.types import Env
+from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.limits import check_deadline
 from kwdsl_interpreter.position import Position
 
-from .search import Arrival, places_of, points, ticks
+from .search import Arrival, RouteSearch, places_of, points, ticks
 from .steps import Path, Steps, can_set_out, chains_of, explore, party_of, together, trip_args
 
 DETOUR_LIMIT = 250
@@ -31,6 +31,42 @@ class NamedPath(NamedTuple):
     via: tuple[int, ...] = ()
     drops: tuple[tuple[int, int], ...] = ()
     """Pieces that stay behind, each with its place."""
+
+
+def _searches(
+    evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env
+) -> Iterator[tuple[Trip, tuple[Value, ...], RouteSearch]]:
+    for trip in trips:
+        args = trip_args(evaluator, position, trip, env)
+        yield trip, args, explore(party_of(evaluator, position, trip.route, args, trip.party))
+
+
+def _path(trip: Trip, args: tuple[Value, ...], arrival: Arrival) -> Path:
+    return Path(trip.route, args, places_of(arrival), points(arrival[0]), trip.party)
+
+
+def paths_along(evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env) -> Iterator[Path]:
+    """The cheapest path to each place in reach, by the first of the routes that comes to it. The nearest come first."""
+    ends: set[int] = set()
+    for trip, args, search in _searches(evaluator, position, trips, env):
+        for arrival in search:
+            if arrival[1] not in ends:
+                ends.add(arrival[1])
+                yield _path(trip, args, arrival)
+
+
+class Destinations:
+    """The same paths as `paths_along`, by their ends. Each is laid out only when it is asked for."""
+
+    def __init__(self, evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env) -> None:
+        self._found = [(trip, args, one.by_place()) for trip, args, one in _searches(evaluator, position, trips, env)]
+
+    def ends(self) -> list[int]:
+        """In the order of `paths_along`."""
+        return list(dict.fromkeys(chain.from_iterable(arrivals for _, _, arrivals in self._found)))
+
+    def path_to(self, end: int) -> Path:
+        return next(_path(trip, args, arrivals[end]) for trip, args, arrivals in self._found if end in arrivals)
 
 
 class Leg(NamedTuple):
@@ -151,7 +187,7 @@ def lay_out(party: Sequence[Steps], request: NamedPath) -> tuple[int, ...]:
     if start is None:
         return ()
     if (length := party[0].length) and not request.via:
-        chains = [chain for chain in chains_of(party[0], start, length, party[0].adjacent) if chain[-1] == request.end]
+        chains = [one for one in chains_of(party[0], start, length, party[0].adjacent) if one[-1] == request.end]
         if chains:
             return min(chains, key=lambda c: sum(len(leg.broken) for one in party for leg in legs_of(one, c, {})))
     places: tuple[int, ...] = (start,)
@@ -183,7 +219,7 @@ def find_path(
         party = party_of(evaluator, position, trip.route, args, trip.party)
         if not asked.via and not asked.drops:
             if arrival := explore(party).nearest(frozenset((asked.end,))):
-                return Path(trip.route, args, places_of(arrival), points(arrival[0]), trip.party)
+                return _path(trip, args, arrival)
         elif can_set_out(party) and len(places := lay_out(party, asked)) > 1:
             drops = drop_points(places, asked, party[0].env.get("movers", frozenset()))
             if drops is None or not party[0].fits(places):

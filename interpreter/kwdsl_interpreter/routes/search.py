@@ -77,6 +77,10 @@ class RouteSearch:
             found += batch
         return found
 
+    def by_place(self) -> dict[int, Arrival]:
+        """All of it, nearest first."""
+        return {arrival[1]: arrival for arrival in self.whole()}
+
     def nearest(self, goal: frozenset[int]) -> Arrival | None:
         count, order = len(self._order), self._order
         if known := [order[place] for place in goal if place in order]:

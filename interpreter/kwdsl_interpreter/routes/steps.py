@@ -51,6 +51,10 @@ class Path(NamedTuple):
     """Whether its text needs `via`, because it is not the path that the search would choose."""
 
 
+def step_env(walker: Env, here: int, to: int, first: bool) -> Env:
+    return {**walker, "from": here, "to": to, "first_step": first}
+
+
 class Steps:
     """One walker's view of a route in one position, by direct evaluation of its rules."""
 
@@ -100,7 +104,7 @@ class Steps:
         return [*around, *self.links[here]] if here in self.links else around
 
     def step_env(self, here: int, to: int, first: bool) -> Env:
-        return {**self.env, "from": here, "to": to, "first_step": first}
+        return step_env(self.env, here, to, first)
 
     def applying(self, guards: Iterable[Guard], env: Env) -> Iterator[Guard]:
         return (guard for guard in guards if self.evaluator.value(guard, self.position, env))

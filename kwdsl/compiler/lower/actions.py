@@ -16,12 +16,12 @@ from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.builtins import Builtin
+from kwdsl_interpreter.ir.monotonic import trend
 from kwdsl_interpreter.ir.program import Action, Ban, Formula, Mode, Parameter, Preference, Score, Timing
 from kwdsl_interpreter.ir.types import Name
 
 from .attachments import ByTarget, check_placeholders, opponents
 from .guards import Attached, Guards
-from .monotonic import trend
 
 _Parameters = tuple[Parameter, ...]
 _Lineage = list[Placed[ast.ActionDef]]

@@ -6,10 +6,11 @@ An answer of "unknown" is always safe, and only makes that search slower.
 
 from collections.abc import Iterable
 
-from kwdsl_interpreter.ir import expressions as x
-from kwdsl_interpreter.ir.builtins import Builtin
-from kwdsl_interpreter.ir.program import Formula
 from kwdsl_interpreter.limits import check_deadline
+
+from . import expressions as x
+from .builtins import Builtin
+from .program import Formula
 
 Trend = int | None
 """As the set grows: 1 if a value can only rise (or turn true), -1 if only fall, 0 if it stays, None if unknown."""

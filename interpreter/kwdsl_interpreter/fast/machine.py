@@ -1,0 +1,86 @@
+"""The machine that is used in play. It runs the parts of the sequence that come round often as generated Python.
+
+A block is cut into pages of a few instructions. The plain machine runs a page until it has been used enough to repay
+the generating of it, so a command that plays a few actions generates nothing.
+"""
+
+from collections.abc import Callable
+
+from kwdsl_interpreter.actions.decisions import Answer, LegalAction
+from kwdsl_interpreter.ir.instructions import Decide
+from kwdsl_interpreter.limits import check_deadline, may_skip_check
+from kwdsl_interpreter.machine import STEP_LIMIT, Machine
+from kwdsl_interpreter.position import EMPTY_STACK, Entries, Position
+
+from .evaluator import FastEvaluator
+
+PAGE = 32
+"""Instructions in a page."""
+
+Page = Callable[[Position], Position | tuple[Position]]
+"""It runs until play leaves the page or goes back in it. If play must wait, it gives the position in a plain tuple."""
+
+
+class FastMachine(Machine):
+    """It comes to the same positions as `Machine`, and raises the same faults. It has no observer."""
+
+    def __init__(self, host: FastEvaluator) -> None:
+        super().__init__(host)
+        self.host, self._plain = host, Machine(host)
+        self._pages: dict[int, list[Page]] = {}
+        """By block."""
+
+    def answer(self, position: Position, answer: Answer) -> Position:
+        if type(answer) is not LegalAction or answer.cost:
+            return super().answer(position, answer)
+        program, frame = self.program, position.stack.first
+        asked, index = program.blocks[frame.block].code[frame.pc], program.actions[answer.offer.action].block
+        assert type(asked) is Decide
+        pc, names = frame.pc if asked.repeat or answer.offer.is_free else frame.pc + 1, program.blocks[index].names
+        kept = program.kept_by(names)
+        start = tuple([(column, position.facts[column]) for column in kept]) if kept else ()
+        return self.run(position.called(pc, index, names, Entries(answer.env), start))
+
+    def run(self, position: Position) -> Position:
+        start, pages = position, self._pages
+        for _ in range(STEP_LIMIT // (PAGE + 1)):
+            if (stack := position.stack) is EMPTY_STACK:
+                return position
+            frame = stack.first
+            try:
+                page = pages[frame.block][frame.pc // PAGE]
+            except KeyError:
+                page = self._first_pages(frame.block)[frame.pc // PAGE]
+            after = page(position)
+            if type(after) is not Position:
+                return after[0]  # type: ignore[return-value]
+            position = after
+            if not may_skip_check() and (code := self.program.blocks[frame.block].code):
+                check_deadline(code[min(frame.pc, len(code) - 1)].span)
+        return self._plain.run(start)  # It may be near the limit, and only the plain machine counts every step.
+
+    def plain_step(self, position: Position) -> Position | tuple[Position]:
+        """One instruction, with a result like a page's."""
+        return self.advanced(position) or (position,)
+
+    def _first_pages(self, block: int) -> list[Page]:
+        count = len(self.program.blocks[block].code) // PAGE + 1
+        pages = self._pages[block] = [self._counting(block, number) for number in range(count)]
+        return pages
+
+    def _counting(self, block: int, number: int) -> Page:
+        """Stands for a page until it is worth generating."""
+        uses = 0
+
+        def page(position: Position) -> Position | tuple[Position]:
+            nonlocal uses
+            uses += 1
+            if uses <= self.host.patience * PAGE // 4:
+                return self.plain_step(position)
+            from .block_code import PageWriter
+
+            pcs = range(number * PAGE, (number + 1) * PAGE)
+            made = self._pages[block][number] = PageWriter(self.host, self, self.plain_step, block, pcs).page()
+            return made(position)  # type: ignore[no-any-return]
+
+        return page

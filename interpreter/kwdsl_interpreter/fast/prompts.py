@@ -1,0 +1,128 @@
+"""The decisions that are met in play. The search for an offer that comes up often is run as generated Python."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import inf
+from random import Random
+from threading import Lock
+
+from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
+from kwdsl_interpreter.actions.legal import shuffled
+from kwdsl_interpreter.errors import FAST_PATH_ERRORS
+from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.instructions import Decide, Manner, Offer
+from kwdsl_interpreter.ir.types import Env
+from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.visibility import as_known
+
+from .host import Host
+
+_new = tuple.__new__
+_DONE = Done()
+
+
+class Search:
+    """One offer's search. `Drafting` does the work until the offer has come up often enough to repay generating it."""
+
+    def __init__(self, host: Host, offer: Offer) -> None:
+        self.offer, self._host, self._uses, self._lock = offer, host, 0, Lock()
+        match offer.guard:
+            case x.Guard(condition=x.Const(value=True) | x.And(parts=()), exceptions=()):
+                self.is_conditional = False
+            case _:
+                self.is_conditional = True
+        self.proof: Callable[[Position, Prompt], bool | None] = self._plain_proof
+        self.sampler: Callable[[Position, Prompt, Random], Env | None] = self._plain_sample
+
+    def _plain_proof(self, position: Position, prompt: Prompt) -> bool | None:
+        self._uses += 1
+        if self._uses == self._host.patience + 1:
+            from .search_code import SearchWriter, is_translatable
+
+            if is_translatable(self._host, self.offer):
+                self._writer = SearchWriter(self._host, self.offer)
+                self.proof, self.sampler = self._writer.proof(), self._first_sample
+                return self.proof(position, prompt)
+        return prompt.drafting(self.offer).is_possible
+
+    def _plain_sample(self, position: Position, prompt: Prompt, random: Random) -> Env | None:
+        return prompt.drafting(self.offer).sample(random)
+
+    def _first_sample(self, position: Position, prompt: Prompt, random: Random) -> Env | None:
+        with self._lock:
+            self.sampler = self._writer.sampler()
+        return self.sampler(position, prompt, random)
+
+
+class Agenda:
+    """What is the same each time that play comes to one decision."""
+
+    def __init__(self, host: Host, decide: Decide, search: Callable[[Offer], Search]) -> None:
+        self.host, self.decide, self.side = host, decide, host.function(decide.side)
+        offers = (*decide.offers, *host.program.free_offers)
+        self.ordinary = [search(offer) for offer in offers if not offer.is_free]
+        self.free = [search(offer) for offer in offers if offer.manner is Manner.FREE]
+        self.has_secrets = bool(host.program.concealable)
+        is_lone = decide.must and len(self.ordinary) == 1 and not (self.free or self.ordinary[0].is_conditional)
+        self.only = self.ordinary if is_lone else None
+        """The one offer that must be taken, if the decision is as simple as that."""
+
+
+class FastPrompt(Prompt):
+    """It gives the same answers as `Prompt`. What the machine proves on stopping is kept for `sample`."""
+
+    balance = ceiling = 0
+
+    def __init__(self, agenda: Agenda, position: Position) -> None:
+        self.evaluator = host = agenda.host
+        self.decide = decide = agenda.decide
+        self._agenda = agenda
+        self.position = self._whole = position
+        self._proofs: dict[Search, bool | None] = {}
+        try:
+            self.actor = agenda.side(position, None) or host.needed(decide.side, position, {})
+        except FAST_PATH_ERRORS:
+            self.actor = host.needed(decide.side, position, {})
+        if agenda.has_secrets:
+            self.position = as_known(host, position, self.actor)
+        if decide.balance:
+            self.balance = host.needed(decide.balance, position, {})
+            self.ceiling = inf if decide.at_least else self.balance
+
+    def is_open(self) -> bool:
+        for search in self._agenda.ordinary:
+            if not search.is_conditional or self.stands(search.offer):
+                if search not in (proofs := self._proofs):
+                    proofs[search] = search.proof(self.position, self)
+                if proofs[search] is not False:
+                    return True
+        return False
+
+    def sample(self, random: Random) -> Answer:
+        agenda = self._agenda
+        if agenda.only:
+            return self._drawn(agenda.only[0], random) or self._give_up()
+        slots: list[Search | list[Search] | None] = [*self._standing(agenda.ordinary)]
+        if agenda.free and (free := self._standing(agenda.free)):
+            slots.append(free)
+        if not self.decide.must:
+            slots.append(None)
+        for slot in shuffled(slots, random) if len(slots) > 1 else slots:
+            if slot is None:
+                return _DONE
+            for search in (slot,) if isinstance(slot, Search) else shuffled(slot, random) if len(slot) > 1 else slot:
+                if found := self._drawn(search, random):
+                    return found
+        self._give_up()
+
+    def _standing(self, searches: list[Search]) -> list[Search]:
+        return [one for one in searches if not one.is_conditional or one in self._proofs or self.stands(one.offer)]
+
+    def _drawn(self, search: Search, random: Random) -> LegalAction | None:
+        position, proofs, offer = self.position, self._proofs, search.offer
+        if search not in proofs:
+            proofs[search] = search.proof(position, self)
+        if not proofs[search] or (env := search.sampler(position, self, random)) is None:
+            return None
+        return self._priced(offer, env) if offer.price else _new(LegalAction, (offer, env, 0))
