@@ -96,14 +96,25 @@ def doc(
     game: GameName,
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Default: the game's name, with .html.")] = None,
     variants: Variants = None,
+    paper: Annotated[str | None, typer.Option(help="a4 or letter: add the map and the counters, to print.")] = None,
+    counter_size: Annotated[
+        float | None, typer.Option(metavar="MM", help="It scales the map too. Default: 16.")
+    ] = None,
+    one_sided: Annotated[bool, typer.Option("--one-sided", help="Give each side of a counter its own square.")] = False,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a manual of a game and its variants, as one HTML file."""
     from kwdsl.authoring.manual.page import is_manual, manual
+    from kwdsl.authoring.manual.paper import USUAL, Printing
 
+    if paper is None and (counter_size is not None or one_sided):
+        raise UsageError("That option is for printing. Add --paper a4 or --paper letter.")
+    size = USUAL if counter_size is None else counter_size
+    printing = None if paper is None else Printing(paper.casefold(), size, one_sided)
+    then = "Open it in a browser, pick a part at the top of the page, and print." if printing else ""
     file = file or Path(f"{Path((variants or [game])[-1]).resolve().stem}.html")
-    _written({file: manual(game, variants or ()).encode()}, force or is_manual(file), as_json)
+    _written({file: manual(game, variants or (), printing).encode()}, force or is_manual(file), as_json, then)
 
 
 @command()

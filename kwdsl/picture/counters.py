@@ -105,6 +105,18 @@ def _drawn(
     return body + printed + "".join(_badges(badges))
 
 
+def printed(view: View, piece: PieceView, face: Face) -> str:
+    """The ink on a cardboard counter, without its ground. Badges must stay inside it, so two stand along its edges."""
+    legend, ink = _Legend(piece.name, title(view, piece.type), piece.label), ink_on(face.traits["fill"])
+    drawn = "".join(_print(legend, face.traits))
+    for badge, angle in zip(reversed(face.badges), (90, -90), strict=False):
+        mark = fitted(badge, -2 * angle / 90, -14.5, 6.5, 19, font_weight="bold", fill=ink)
+        is_short = len(badge) < 3
+        upright = text(badge, 16 * angle / 90, 2.5, font_size=8 / len(badge) ** 0.5, font_weight="bold", fill=ink)
+        drawn += upright if is_short else tag("g", mark, transform=f"rotate({angle})")
+    return tag("g", drawn, transform="scale(.94)")
+
+
 def _print(legend: _Legend, traits: dict[str, str]) -> Iterator[str]:
     ink = figures = ink_on(traits["fill"])
     if legend.name is None:

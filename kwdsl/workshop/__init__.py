@@ -4,8 +4,8 @@
 Importing a module here registers its calls.
 """
 
-from . import projects
+from . import printing, projects
 from .calls import CALLS
 from .shop import Workshop
 
-__all__ = ["CALLS", "Workshop", "projects"]
+__all__ = ["CALLS", "Workshop", "printing", "projects"]

@@ -15,6 +15,7 @@ from kwdsl.storage.encoding import encode_like
 from .calls import Saved
 from .project import Project, stamp_of, text_of
 from .sheet import Sheet
+from .workbooks import check_none_is_newer, refuse_workbook
 
 OWN_RULE = 'rule Own "The owner\'s components."\n    printed "Typed in."\n'
 _OWN_BLOCK = re.compile(r'^rule Own ".*\n(?:\n*[ \t]+\S.*\n)*', re.MULTILINE)
@@ -48,11 +49,13 @@ class Draft:
 
     def write(self, name: str, contents: str | bytes | None) -> None:
         """A text keeps the encoding and line ends of the file that it replaces. None deletes the file."""
+        refuse_workbook(name)
         self._old(name)
         self._written[name] = contents
 
     def sheet(self, name: str, keys: Sequence[str]) -> Sheet:
         """A CSV file to edit in place, which need not exist yet. `keys` head the columns that tell its rows apart."""
+        refuse_workbook(name)
         found = self._written.get(name)
         if not isinstance(found, Sheet):
             found = self._written[name] = Sheet(name, self.text(name), keys)
@@ -97,6 +100,7 @@ class Draft:
             for name in changes:
                 if not seen.get(name, "") == stamp_of(self._old(name)) == stamp_of(self.project.data(name)):
                     raise Refusal("stale", f"{name} has changed on disk since this page read it, so nothing was saved.")
+                check_none_is_newer(self.project, name)
             self._replace(changes)
         return Saved(stamps={name: stamp_of(data) for name, data in changes.items()})
 

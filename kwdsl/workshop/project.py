@@ -13,6 +13,7 @@ from kwdsl.compiler.load.sources import Sources
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.service.files import inside
 from kwdsl.storage.encoding import decode_text
+from kwdsl.storage.workbooks.text import workbook_in
 
 HEADING = re.compile(r'^(game|variant)[ \t]+["“]([^"”\n]*)', re.MULTILINE)
 TEXT_SUFFIXES = (".kw", ".csv", ".tsv")
@@ -78,9 +79,10 @@ class Project:
                 found += [Path(folder, name).relative_to(self.root).as_posix() for name in files]
         else:
             beside = [name for name in os.listdir(self.root) if name.startswith(self.own_name(""))]
-            found = [*beside, *_SHEET.findall(self.text(self.path.name))]
+            cited = _SHEET.findall(self.text(self.path.name))
+            found = [*beside, *((workbook_in(name) or [name])[0] for name in cited)]
             found = [self.path.name, *(name for name in found if not name.endswith(".kw"))]
-        return sorted({name for name in found if self._is_file(name) and not self._is_record(name)})
+        return sorted({name for name in found if self._is_file(name) and not (self._is_record(name) or "~$" in name)})
 
     def _is_file(self, name: str) -> bool:
         try:

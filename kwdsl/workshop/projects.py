@@ -129,7 +129,8 @@ def check(shop: Workshop, request: Opened) -> Checked:
     project = shop.project(request.project)
     stamps = project.stamps()
     try:
-        found = check_sources(project.sources())
+        sources = project.sources()
+        found = [*sources.passed_over, *check_sources(sources)]
     except RulebookError as error:
         found = error.diagnostics
     names = {project.path_of(name): name for name in stamps}

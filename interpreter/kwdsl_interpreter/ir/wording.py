@@ -29,6 +29,7 @@ class Aspect(StrEnum):
     CARD = "card"
     FIGURE = "figure"
     ORDER = "order"
+    FACE = "face"
     HEADING = "heading"
     TRACK = "track"
     STANDING = "standing"

@@ -21,13 +21,20 @@ from kwdsl.storage.templates import template
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import capitalised, spaced
 from kwdsl_interpreter.frozen import FrozenDict
-from kwdsl_interpreter.ir.program import Program
+from kwdsl_interpreter.ir.program import DOCTRINE, Program
 from kwdsl_interpreter.ir.tables import Table
+from kwdsl_interpreter.views.cache import ViewCache
+from kwdsl_interpreter.views.view import bare_map
 
+from .counters import counter_sheets
 from .keys import actions, boxes, figures
 from .outline import outline
+from .paper import Printing
+from .tiles import map_sheets
 
 _SIGNATURE = '<meta name="generator" content="kwdsl">'
+_PAGE_WIDTH = 120
+"""About how many characters of a chart fit across a printed page."""
 
 
 class Cell(NamedTuple):
@@ -48,6 +55,22 @@ class Chart(NamedTuple):
     figures: Sequence[str] = ()
     """For a type of piece, what the figures on its counters mean."""
 
+    def widths(self) -> list[int]:
+        """Of each column in characters, with its padding, if its texts are broken between words."""
+        columns = zip(self.headings, *([cell.text for cell in row] for row in self.rows), strict=True)
+        return [2 + max(len(word) for text in column for word in re.split("[ _]", text)) for column in columns]
+
+    def bands(self) -> list[list[int]]:
+        """Its columns, in as many groups as are needed to fit across a page. Each group starts with the keys."""
+        widths = self.widths()
+        keys = list(range(self.keys))
+        bands = [list(keys)]
+        for index in range(self.keys, len(widths)):
+            if bands[-1] != keys and widths[index] + sum(widths[other] for other in bands[-1]) > _PAGE_WIDTH:
+                bands.append(list(keys))
+            bands[-1].append(index)
+        return bands
+
 
 def is_manual(path: Path) -> bool:
     """Whether a file is one of ours, which may be written afresh."""
@@ -56,7 +79,10 @@ def is_manual(path: Path) -> bool:
     return False
 
 
-def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]] = ()) -> str:
+def manual(
+    game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]] = (), printing: Printing | None = None
+) -> str:
+    """With `printing`, the page has four parts to choose from: rules, charts, map tiles and counters."""
     variants = list(variants)
     book, sources = load(game, variants), gather(game, variants).for_play()
     pair = Pair.of(sources) if sources.layers[1:] else None
@@ -69,14 +95,21 @@ def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[st
         for _, label in bearing(compiled, compiled, clause):
             bears.setdefault(index_of[label], {})[clause.rule] = None
     chapters: dict[str, list[int]] = {}
+    titles = dict(zip((layer.name for layer in sources.layers[1:]), book.variants, strict=False))
     for index, rule in enumerate(program.rules):
-        layer = rule.span.layer
-        chapters.setdefault(
-            _chapter(program, rule.number, sources.layers[0].files.values())
-            if layer == sources.layers[0].name
-            else f"Variant: {layer}",
-            [],
-        ).append(index)
+        if rule.source == DOCTRINE:
+            title = "How the bots play"
+        elif rule.span.layer == sources.layers[0].name:
+            title = _chapter(program, rule.number, sources.layers[0].files.values())
+        else:
+            title = f"Variant: {titles.get(rule.span.layer, rule.span.layer)}"
+        if not (printing and rule.source == DOCTRINE):
+            chapters.setdefault(title, []).append(index)
+    engine = rules_of(book).engine
+    with rules_of(book).running:
+        bare = bare_map(engine, ViewCache(engine.fast))
+        tiles = map_sheets(bare, printing) if printing and program.board.labels else []
+        counters = counter_sheets(engine, bare, printing) if printing else []
     return template(__package__, "manual.html").render(
         signature=_SIGNATURE,
         book=book,
@@ -90,9 +123,12 @@ def manual(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[st
         chapter_abouts=[program.about(f"chapter {_head(program.rules[own[0]].number)}") for own in chapters.values()],
         actions=list(actions(program)),
         boxes=list(boxes(program)),
-        charts=[_chart(rules_of(book).engine, table, marked) for table in program.tables.values()],
+        charts=[_chart(engine, table, marked) for table in program.tables.values()],
         rosters=list(_rosters(program, marked)),
         changes=changed,
+        printing=printing,
+        tiles=tiles,
+        counters=counters,
         map=svg(book.start().view("referee"), pieces=False) if program.board.labels else "",
     )
 

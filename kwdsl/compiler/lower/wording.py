@@ -92,7 +92,7 @@ class Wording:
             lines = Aspect.ABOUT, Aspect.HEADING, Aspect.TRACK, Aspect.STANDING, Aspect.SCHEDULE
             found.append(_Meaning(Sort.GAME, layer, lines))
         if key in names.piece_types:
-            aspects = Aspect.TITLE, Aspect.SYNONYM, Aspect.CARD, Aspect.FIGURE, Aspect.ORDER
+            aspects = Aspect.TITLE, Aspect.SYNONYM, Aspect.CARD, Aspect.FIGURE, Aspect.ORDER, Aspect.FACE
             found.append(_Meaning(Sort.THING, key, aspects, seeing(Name(key, Type(Form.PIECE, key)))))
         if key in ("hex", "box"):
             place = Name(key, t.HEX if key == "hex" else t.BOX)

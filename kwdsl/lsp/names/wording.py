@@ -10,7 +10,7 @@ _HAPPENING = *ASKING, *TELLING, Aspect.REPORT, Aspect.ODDS, Aspect.BRIEF
 
 _ASPECTS: dict[Category, tuple[Aspect, ...]] = {
     Category.SEQUENCE: (Aspect.HEADING, Aspect.TRACK, Aspect.STANDING, Aspect.SCHEDULE, *_HAPPENING),
-    Category.PIECE_TYPE: (Aspect.TITLE, Aspect.SYNONYM, Aspect.CARD, Aspect.FIGURE, Aspect.ORDER),
+    Category.PIECE_TYPE: (Aspect.TITLE, Aspect.SYNONYM, Aspect.CARD, Aspect.FIGURE, Aspect.ORDER, Aspect.FACE),
     Category.BUILT_IN_TYPE: (Aspect.TITLE, Aspect.SYNONYM, Aspect.CARD),
     Category.BOX: (Aspect.CARD,),
     Category.ACTION: (Aspect.HELP, Aspect.GRAVE, *_HAPPENING),
@@ -41,6 +41,7 @@ _MEANINGS = {
     Aspect.BRIEF: "A few words of the odds, by which answers are compared.",
     Aspect.CARD: "A fact that matters about it now.",
     Aspect.FIGURE: "What the next figure on the counter means.",
+    Aspect.FACE: "A printed side of the counter, with a short mark for it.",
     Aspect.ORDER: "One number in braces. A stack shows the greatest on top.",
     Aspect.HEADING: "What the log calls the present turn.",
     Aspect.TRACK: "A figure that players follow.",

@@ -20,7 +20,7 @@ const TABS = {
   rules: { title: "Rules", module: () => import("./files.js") },
   scenarios: { title: "Scenarios", module: () => import("./files.js") },
 
-  print: { title: "Print", module: () => import("./print/tab.js") },
+  print: { title: "Print", module: () => import("./print/tab.js"), style: "print/print.css" },
 };
 
 /** @param {string} name A style sheet in this folder. */
