@@ -6,7 +6,7 @@ They are immutable all the way down, because caches share one object among many 
 from fractions import Fraction
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, PlainSerializer, SerializationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, SerializationInfo
 
 from .frozen import FrozenDict, FrozenList
 
@@ -249,6 +249,8 @@ class View(Model):
     """How each side stands towards victory."""
     schedule: tuple[Line, ...] = ()
     """What is still to come."""
+    players: Frozen[dict[str, str]] = Field(default={}, validate_default=True)
+    """The title of each side's player, in a game whose players change sides. In any other it is empty."""
 
 
 class Effect(Model):

@@ -5,7 +5,7 @@ The larger tools are imported by the methods that use them, so that a command wh
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from random import Random
 
@@ -16,6 +16,7 @@ from kwdsl.referee.forecast.results import Odds, OddsComparison
 from kwdsl.referee.remedies.results import Remedies
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.explain.reasons import Explanation
+from kwdsl_interpreter.frozen import FrozenDict
 from kwdsl_interpreter.results import Choice, Decision, Outcome, View
 
 from .action import Action, action_for, answer_for, chosen_action
@@ -61,6 +62,11 @@ class State(Immutable):
     @property
     def decision(self) -> Decision | None:
         return self._turn.decision
+
+    @property
+    def seats(self) -> Mapping[str, str]:
+        """For each side, the seat that plays it. A seat is named after the side at which it starts."""
+        return FrozenDict(self._turn.seats)
 
     @property
     def outcome(self) -> Outcome | None:

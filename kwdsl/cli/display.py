@@ -57,6 +57,10 @@ def tracks(view: View) -> str:
 
 def status(view: View) -> str:
     lines = [tracks(view)]
+    if view.players:
+        lines.append(
+            wrapped("", (f"{who} plays {view.titles.get(side, side)}" for side, who in view.players.items()), " · ")
+        )
     if view.outcome:
         lines.append(textwrap.fill(f"The game is over. {view.outcome}", WIDTH))
     elif decision := view.decision:

@@ -58,8 +58,16 @@ class PromptGame:
     def __init__(self, file: Path, bots: list[str], seed: int | None) -> None:
         self.file, self.game, self.random = file, opened(file), Random(seed)
         self.bots = _seated(bots, self.game.book.sides)
-        people = [side for side in self.game.book.sides if side not in self.bots]
-        self.side = people[0] if len(people) == 1 else None if people else "referee"
+
+    @property
+    def side(self) -> str | None:
+        """That of the one person who plays; None if there are several, and "referee" if there is none."""
+        people = [side for side, seat in self.game.state.seats.items() if seat not in self.bots]
+        return people[0] if len(people) == 1 else None if people else "referee"
+
+    def bot_to_act(self, game: Game) -> Bot | None:
+        """A bot keeps its seat when the players change sides."""
+        return self.bots.get(game.state.seats.get(game.state.actor or "", ""))
 
     @property
     def viewer(self) -> str:
@@ -68,13 +76,14 @@ class PromptGame:
     def act(self, action: object) -> None:
         viewer, count = self.viewer, len(self.game.actions)
         if self._saved(self.game.do(str(action))):
+            viewer = self.side or viewer
             for line in display.log_lines(self.game.log(viewer, since=count), headings=False):
                 say(line)
 
     def let_bots_play(self) -> None:
-        while (actor := self.game.state.actor) and actor in self.bots:
+        while bot := self.bot_to_act(self.game):
             try:
-                self.act(self.bots[actor](self.game.state, self.random))
+                self.act(bot(self.game.state, self.random))
             except BotFailed as error:
                 played = counted(len(self.game.actions), "action")
                 raise UsageError(f"{self.file} stopped after {played}, and is saved there.\n{error}") from None
@@ -100,7 +109,7 @@ class PromptGame:
     def undo(self, force: bool) -> None:
         """Back to a person's last decision, so that the bot does not simply play on."""
         game: Game = self.game.undo(force=force)
-        while game.state.actor in self.bots:
+        while self.bot_to_act(game):
             game = game.undo(force=force)
         self._saved(game)
 

@@ -16,6 +16,7 @@ from kwdsl_interpreter.ir.program import Score
 from kwdsl_interpreter.ir.types import NUMBER, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
+from kwdsl_interpreter.seating import side_later
 
 WIDTH = 100
 """Ways for the dice to fall that are followed. Beyond that they are sampled."""
@@ -86,7 +87,7 @@ class Outlook(Prospect):
         return self.mean() - self._standing(self.position)
 
     def _standing(self, position: Position) -> Number:
-        env, fast = {"actor": self.deed.env["actor"]}, self.engine.fast
+        env, fast = {"actor": self._own_side(position)}, self.engine.fast
         return sum(fast.needed(s.amount, position, env) for s in self.scores if fast.value(s.guard, position, env))
 
     def _measure(self, position: Position) -> Value:
@@ -94,4 +95,8 @@ class Outlook(Prospect):
             return self._standing(position)
         if not (winners := position.ending.winners):
             return 0
-        return VICTORY if self.deed.env["actor"] in winners else -VICTORY
+        return VICTORY if self._own_side(position) in winners else -VICTORY
+
+    def _own_side(self, position: Position) -> str:
+        """The action may lead to a change of sides."""
+        return side_later(self.engine.program, self.deed.env["actor"], self.position, position)

@@ -247,6 +247,8 @@ class Playthrough:
             return {(piece, name) for piece, names in hidden.items() for name in names}
 
         hidden = secrets(before.position)
+        if before.rules.program.hides and before.seats != self.state.seats:
+            return "moved a player to another side, with its secrets"
         if hidden and self.state.actor is None:
             return "ended the game, which shows every secret"
         if hidden and any(hidden - secrets(happening.after) for happening in self.happenings(count + 1)):

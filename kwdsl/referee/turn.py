@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from random import Random
 
+from kwdsl_interpreter import seating
 from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, LegalAction, Prompt, chances, sampled
 from kwdsl_interpreter.actions.notation import Malformed
 from kwdsl_interpreter.errors import Secret
@@ -194,6 +195,11 @@ class Turn:
             with self.rules.running:
                 words = engine.words_for(self.position, self.actor, answer)
         return engine.text(words or engine.open_words, self.position, answer)
+
+    @property
+    def seats(self) -> dict[str, str]:
+        """For each side, the seat that plays it. A seat is named after the side at which it starts."""
+        return seating.seats(self.rules.program, self.position)
 
     @property
     def phase(self) -> tuple[str, ...]:

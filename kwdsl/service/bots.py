@@ -32,8 +32,9 @@ class _Halt:
 
 
 def _is_to_act(version: Version) -> bool:
-    game, players = version.game, version.seating.players
-    return game.state.actor is not None and (players.get(game.viewer()) == "bot" or set(players.values()) == {"bot"})
+    game, seating = version.game, version.seating
+    is_bots = seating.player_to_act(game) == "bot" or set(seating.players.values()) == {"bot"}
+    return game.state.actor is not None and is_bots
 
 
 class Bots:

@@ -85,7 +85,7 @@ def _seats(saved: SavedGame, version: Version) -> m.Seats:
         name=saved.name,
         title=" + ".join((book.title, *book.variants)),
         players=seating.players,
-        titles=summaries.side_titles(book),
+        titles=summaries.seat_titles(version.game),
         sides=seating.sides,
         here=seating.here,
         referee=seating.referee,

@@ -208,6 +208,7 @@ class Summary(BaseModel):
     variants: list[str]
     scenario: str = Field(description="Empty if the game has only one.")
     titles: dict[str, str] = Field(description="Of the sides.")
+    seats: dict[str, str] = Field({}, description="The titles of the seats. They name any players who change sides.")
     turn: str = Field(description="What the log calls the present turn, which may be nothing.")
     actor: str | None = Field(description="A side, `chance`, or null once the game is over.")
     winner: str | None

@@ -9,7 +9,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from kwdsl import RecordError
+from kwdsl import Game, RecordError
 from kwdsl.record.disk import Conflict
 
 from .messages import Player
@@ -32,6 +32,7 @@ class Seating(BaseModel):
     here: str = Field(default_factory=new_token)
     sides: dict[str, str] = {}
     players: dict[str, Player] = {}
+    """These two go by seat. A seat is named after the side at which it starts, even once it plays another."""
     sources: list[str] | None = None
     """The catalogue's ids of the game and its variants. Empty if they are not all there."""
     sources_of: str = ""
@@ -48,6 +49,10 @@ class Seating(BaseModel):
 
     def is_referee(self, token: str) -> bool:
         return secrets.compare_digest(token.encode(), self.referee.encode())
+
+    def player_to_act(self, game: Game) -> Player | None:
+        """Who is at the seat that must act, or that called for the die."""
+        return self.players.get(game.state.seats.get(game.viewer(), ""))
 
     def for_sides(self, sides: Iterable[str]) -> Self:
         """With a new seat for each side, played here."""

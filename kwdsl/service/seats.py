@@ -31,15 +31,18 @@ class Seat:
     def __init__(self, saved: SavedGame, version: Version, token: str) -> None:
         self.saved, self.version, self.token = saved, version, token
         self.game, seating = version.game, version.seating
-        self.players = seating.players
+        seats = self.game.state.seats
+        self.players = {side: seating.players[seat] for side, seat in seats.items()}
+        """Who plays each side now."""
         if not seating.holds(token):
             raise Refusal("denied", NO_SEAT)
         self.is_referee = token == seating.referee
-        self.sides = [
-            side
-            for side, player in self.players.items()
-            if self.is_referee or token == seating.sides[side] or (token == seating.here and player == "here")
+        self._held = [
+            seat
+            for seat, player in seating.players.items()
+            if self.is_referee or token == seating.sides[seat] or (token == seating.here and player == "here")
         ]
+        self.sides = [side for side, seat in seats.items() if seat in self._held]
         if not self.sides:
             raise Refusal("denied", "No side of this game is played from this link.")
         self.sees_all = self.is_referee or self.game.state.actor is None
@@ -121,8 +124,8 @@ class Seat:
                 # Its message quotes the action, which may be another side's secret.
                 message = f"A die or a secret is in the way, so only {by} can take this back."
                 raise Refusal("undo", message, forcible=self.is_alone) from None
-            if is_edit or self.players.get(game.viewer()) != "bot":
+            if is_edit or self.version.seating.player_to_act(game) != "bot":
                 break
-        if not is_edit and game.viewer() not in (*self.sides, REFEREE):
+        if not is_edit and game.viewer() != REFEREE and game.state.seats[game.viewer()] not in self._held:
             raise Refusal("denied", "The last action was another side's, so this seat cannot take it back.")
         return with_note(game, _END_TAKEN_BACK) if is_over else game

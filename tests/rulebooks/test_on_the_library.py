@@ -173,3 +173,16 @@ def test_a_refusal_does_not_cite_the_list_of_counters(start, raiding):
 @pytest.mark.parametrize("side", ["caravan", "raiders"])
 def test_an_action_with_no_legal_instance_is_listed_for_nobody(start, raiding, side):
     assert ["foul UNIT" in game.state.view(side).decision.forms for game in (start, raiding)] == [False, True]
+
+
+def test_the_first_word_of_a_longer_verb_stands_for_it(variant):
+    rules = 'rule H "Wells."\n    action dig(unit in forces(actor)) reads "dig a well with {unit}"'
+    rules += "\n    offer dig in movement_phase"
+    state = kwdsl.load(variant(rules)).start()
+    assert state.why("dig").summary == state.why("dig a well").summary and "Salt or Bows" in state.why("dig").summary
+    rules += '\n    action trench reads "dig in deep"\n    offer trench in movement_phase'
+    found = kwdsl.load(variant(rules)).start().why("dig")
+    assert (found.verdict, [one.questions for one in found.reasons]) == (
+        "ambiguous",
+        [("dig a well",), ("dig in deep",)],
+    )

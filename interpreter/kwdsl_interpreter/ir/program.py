@@ -68,6 +68,8 @@ class Attribute:
     until: str = ""
     """The occasion whose end resets it."""
     is_from_library: bool = False
+    is_seating: bool = False
+    """Whether it says which player has each side. Every player then has exactly one."""
 
 
 class Piece(NamedTuple):
@@ -403,6 +405,11 @@ class Program:
     @property
     def sides(self) -> tuple[str, ...]:
         return self.kinds["side"]
+
+    @cached_property
+    def seating(self) -> Attribute | None:
+        """The state that says which player has each side, if they can change sides."""
+        return next((one for one in self.attributes.values() if one.is_seating), None)
 
     @property
     def offers(self) -> tuple[Offer, ...]:

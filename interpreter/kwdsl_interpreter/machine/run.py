@@ -365,6 +365,8 @@ class Machine:
         subject = self._value(into.subject, position)
         if subject is None:
             raise Fault("This is nothing here, so nothing can be set on it.", into.subject.span)
+        if value is None and self.program.attributes[into.attribute].is_seating:
+            raise Fault("Every side must have a player, so this cannot be set to nothing.", into.span)
         return stored(
             self.program, position, into.attribute, subject if into.subject.type.is_collection else (subject,), value
         )

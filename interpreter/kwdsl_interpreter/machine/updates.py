@@ -17,6 +17,14 @@ def _with(column: Value, subjects: Iterable[Value], value: Value) -> Value:
     return tuple(values)
 
 
+def _reseated(players: Value, sides: Iterable[Value], player: Value) -> Value:
+    """A player takes a side, and whoever had that side takes the one that is left."""
+    for side in sorted(sides):
+        left = next(one for one in players if players[one] == player)
+        players = players.update({left: players[side], side: player})
+    return players
+
+
 def stored(
     program: Program, position: Position, attribute: str, subjects: Iterable[Value] | None, value: Value
 ) -> Position:
@@ -25,6 +33,8 @@ def stored(
     assert column is not None
     if subjects is None:
         return position.with_column(column, value)
+    if program.attributes[attribute].is_seating:
+        return position.with_column(column, _reseated(position.facts[column], subjects, value))
     return position.with_column(column, _with(position.facts[column], subjects, value))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.english import capitalised, doing, with_article
+from kwdsl_interpreter.english import capitalised, doing, listed, with_article
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir.expressions import Field, Read
@@ -21,7 +21,7 @@ from kwdsl_interpreter.visibility import Visibility
 
 from .events import changes_of
 from .log import effect_of, words_across
-from .view import phases
+from .view import phases, player_titles
 from .wording import Narrator, Told
 
 
@@ -137,6 +137,8 @@ class _Teller:
             self.tells_action |= is_worded and isinstance(step, i.Chance)
             if is_worded:
                 return
+            if isinstance(step.into, Read) and self._program.attributes[step.into.attribute].is_seating:
+                return self._reseating(happening, step.rule)
         is_worded_layer = step.span.written.layer in self._program.storied_layers
         if is_worded_layer and isinstance(step, i.Store):
             return
@@ -153,6 +155,12 @@ class _Teller:
             sentence = self._sentence(f"{capitalised(effect.text)}.", before, step.rule, news=isinstance(step, i.Win))
             questions = (effect.question,) if effect.question else ()
             self._found.append((sentence.model_copy(update={"questions": questions}), names))
+
+    def _reseating(self, happening: Happening, rule: int) -> None:
+        """It is told even if nobody moves, since that too settles who plays what."""
+        shown, titles = self._engine.open_words.shown, player_titles(self._program, happening.after)
+        text = f"{listed(f'{title} plays {shown(side, SIDE)}' for side, title in titles.items())}."
+        self._found.append((self._sentence(text, happening.after, rule, news=True), ()))
 
     def _cut_short(self, position: Position, past: Past) -> None:
         """The game ends without closing its occasions. Those whose own statements are over are still reported."""

@@ -3,12 +3,14 @@
 from math import inf
 
 from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.english import capitalised, listed
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.ir.wording import Aspect, Sort
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Line, Outcome, View
+from kwdsl_interpreter.seating import players
 from kwdsl_interpreter.secrecy import ScreeningEvaluator, SideEvaluator
 
 from .cache import ViewCache
@@ -25,6 +27,8 @@ def outcome(engine: Engine, position: Position) -> Outcome | None:
         return None
     winners, rule = position.ending.winners, engine.rules[position.ending.rule]
     result = engine.open_words.result(winners) if winners else "The game is drawn"
+    if winners and (titles := player_titles(engine.program, position)):
+        result = f"{result} for {listed(titles[side] for side in winners)}"
     return Outcome(winner=position.ending.winner, winners=winners, rule=rule, summary=f"{result} by rule {rule}")
 
 
@@ -60,7 +64,12 @@ def view(
         status=game_lines(surveyor, position, Aspect.TRACK),
         standing=game_lines(surveyor, position, Aspect.STANDING),
         schedule=game_lines(surveyor, position, Aspect.SCHEDULE),
+        players=player_titles(program, position),
     )
+
+
+def player_titles(program: Program, position: Position) -> dict[str, str]:
+    return {side: capitalised(program.title_of(player)) for side, player in players(program, position).items()}
 
 
 def bare_map(engine: Engine, cache: ViewCache) -> View:

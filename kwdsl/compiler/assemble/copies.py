@@ -16,14 +16,17 @@ _BRACES = re.compile(r"\{.*?\}")
 
 
 class Copier:
-    """Each node of a copy stands at `place`, and has the place of its original as its `origin`."""
+    """Each node of a copy stands at `place`, and has the place of its original as its `origin`.
 
-    def __init__(self, place: Span, names: Mapping[str, str]) -> None:
+    With no `place`, each stays where it was, and only the names change.
+    """
+
+    def __init__(self, place: Span | None, names: Mapping[str, str]) -> None:
         self._place, self._names = place, names
 
     def copy(self, node: _Node) -> _Node:
         if isinstance(node, ast.ClauseBase):
-            check_deadline(self._place)
+            check_deadline(self._place or node.span)
         parts: dict[str, Any] = {}
         for name, value in node.fields():
             copier = Copier(self._place, {}) if _is_fixed_word(node, name) else self
@@ -35,7 +38,8 @@ class Copier:
             parts["title"] = ast.String(parts["title"].span, spaced(self._names[node.occasion]).title())
         if isinstance(node, ast.ActionDef) and node.reads and node.name.text in self._names:
             parts["reads"] = _with_verb(parts["reads"], node.name.text, parts["name"].text)
-        return type(node)(self._place._replace(origin=(node.span,)), self._text(node), **parts)
+        span = self._place._replace(origin=(node.span,)) if self._place else node.span
+        return type(node)(span, self._text(node), **parts)
 
     def _text(self, node: ast.Node) -> str:
         """In quotes, only what stands in braces is a name."""

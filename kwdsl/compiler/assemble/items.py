@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 from typing import TypeVar, assert_never
 
 from kwdsl.compiler.diagnostics import Problem, Report
@@ -10,11 +9,12 @@ from kwdsl.compiler.load.sources import Sources, start_of
 from kwdsl.compiler.syntax import ast
 from kwdsl.compiler.syntax.parse import parse_layer
 
+from .added import give_way
 from .clauses import Assembly, Clause, Placed
 from .mechanics import Mechanics, as_value
 from .needs import unmet_needs
 from .rules import Bearing, RuleDraft, bearing_of, drop_duplicates, number_rules
-from .variants import repeal, replacement
+from .variants import base_of, repeal, replacement
 
 LANGUAGE = 1
 
@@ -55,16 +55,20 @@ class _Assembler:
         """Those of the layer at hand."""
 
     def run(self) -> Assembly:
-        out, layers = self.out, [(0, self.sources.common), *enumerate(self.sources.layers)]
-        parsed = [(index, items) for index, layer in layers for items in parse_layer(layer, self.report)]
+        out = self.out
+        common, *layers = (
+            [item for items in parse_layer(layer, self.report) for item in items]
+            for layer in (self.sources.common, *self.sources.layers)
+        )
         if self.report.errors:
             return out
-        for node in (node for _, items in parsed for node in items if isinstance(node, ast.MechanicDef)):
+        layers = give_way(self.sources, layers)
+        layers[0] = [*common, *layers[0]]
+        for node in (node for items in layers for node in items if isinstance(node, ast.MechanicDef)):
             with self.report.catching():
                 self.mechanics.declare(node)
-        for layer in range(len(self.sources.layers)):
-            for items in (items for index, items in parsed if index == layer):
-                self._items(items, _Around(layer))
+        for layer, items in enumerate(layers):
+            self._items(items, _Around(layer))
             self._amend(layer)
         start = start_of(self.sources)
         if not out.title:
@@ -109,8 +113,7 @@ class _Assembler:
                 out.sides = node.members
             case ast.VariantHeading():
                 out.variants.append(node.title.text)
-                base = PurePath(node.base.text)
-                name = base.parent.name if base.stem == "game" else base.stem
+                name = base_of(node)
                 out.bases[self.sources.layers[around.layer].name] = {name, *out.bases.get(name, ())}
             case ast.LanguageVersion(version=version):
                 if version.text != str(LANGUAGE):
@@ -127,6 +130,9 @@ class _Assembler:
                 self._items(node.items, replace(around, conditions=(*around.conditions, node)))
             case ast.WhileGroup():
                 self._items(node.items, replace(around, conditions=(*around.conditions, node.condition)))
+            case ast.AddedNames():
+                if around.conditions:
+                    raise Problem("Added names are listed for the whole game.", node.span, "Take out the indent.")
             case ast.Repeal():
                 if around.conditions:
                     help = "To switch a rule off for a time, `waive` it."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 from kwdsl.compiler.diagnostics import Problem
@@ -9,6 +10,12 @@ from kwdsl.compiler.syntax import ast
 
 from .clauses import Assembly, Clause, Placed, declared_key, declared_name, is_declaration
 from .rules import RuleDraft
+
+
+def base_of(heading: ast.VariantHeading) -> str:
+    """The name of the layer that a variant is built on."""
+    base = PurePath(heading.base.text)
+    return base.parent.name if base.stem == "game" else base.stem
 
 
 def repeal(reference: ast.Reference, layer: int, drafts: dict[str, RuleDraft], assembly: Assembly) -> None:

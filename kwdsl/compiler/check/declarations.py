@@ -252,7 +252,7 @@ class Declarations:
         if not clause.inside:
             return
         info = self.names.occasion(clause.inside[-1])
-        if node.owner or node.until or info.kind == "general":
+        if node.owner or node.until or node.is_seating or info.kind == "general":
             message = "A state inside an occasion is a single value, which lasts as long as that occasion."
             raise Problem(message, node.span)
         if name.text in info.fields:

@@ -86,6 +86,26 @@ class States:
             values = pmap(dict.fromkeys(names.kinds["side"], start))
         elif owner:
             values = (start,) * len(names.board.places if owner == "hex" else names.pieces)
+        if node.is_seating:
+            values = pmap(dict(zip(names.kinds["side"], self._players(node, owner, type_), strict=True)))
         until = node.until.text if node.until else ""
-        state = Attribute(owner, node.name.text, type_, clause.rule, values, until=until)
+        state = Attribute(owner, node.name.text, type_, clause.rule, values, until=until, is_seating=node.is_seating)
         self._store(key, replace(state, is_from_library=node.span.is_from_library))
+
+    def _players(self, node: ast.StateDef, owner: str, type_: Type) -> tuple[str, ...]:
+        """Those of a state that is `one for each seat`. They start at the sides in order."""
+        names = self.names
+        if owner != "side" or type_.form is not Form.KIND or type_ == t.SIDE or node.initial or node.until:
+            help = "Declare the players with `kind player: …`, and write: state side.player: player one for each seat"
+            raise Problem(
+                "This must be a state of each side, of a kind of its own, with no `=` or `until`.", node.span, help
+            )
+        if other := next((one for one in names.attributes.values() if one.is_seating), None):
+            raise Problem(f"side.{other.name} already says who plays each side.", node.span)
+        players, sides = names.kinds[type_.name], names.kinds["side"]
+        if len(players) != len(sides):
+            message = (
+                f"The kind {type_.name} must have one word for each of the {len(sides)} sides, and has {len(players)}."
+            )
+            raise Problem(message, node.type.span)
+        return players

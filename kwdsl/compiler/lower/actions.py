@@ -1,6 +1,7 @@
 """Builds each action together with the bans, preferences and advice that rules attach to it."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -64,6 +65,7 @@ class Actions:
     ) -> tuple[tuple[Ban, ...], tuple[Preference, ...]]:
         """An `allow` is checked too, but takes effect only as an exception inside the others' guards."""
         attached, bans, preferences = self._rules.on(line), [], list[Preference]()
+        outranked = defaultdict[int, set[int]](set)
         rivals, condition = opponents(attached), partial(self._condition, parameters)
         for clause in attached:
             with self.report.catching():
@@ -75,7 +77,27 @@ class Actions:
                     inner = self.guards.scope(clause, scope)
                     group = self.checker.check(node.group, inner) if node.group else None
                     preferences += (Preference(guard, score, group) for score in self._priorities(node.ranking, inner))
-        return tuple(bans), tuple(preferences)
+                    outranked[clause.rule] |= self.declarations.assembly.referred(node.despite)
+        return tuple(bans), self._by_precedence(preferences, outranked)
+
+    def _by_precedence(self, preferences: list[Preference], outranked: dict[int, set[int]]) -> tuple[Preference, ...]:
+        """In rule order, but that a rule's preferences come before those of the rules that it is `despite`."""
+        ranked, ordered = list(dict.fromkeys(one.guard.rule for one in preferences)), list[int]()
+
+        def enter(rule: int, below: tuple[int, ...]) -> None:
+            if rule in below:
+                rules = self.declarations.assembly.rules
+                circle = " → ".join(rules[one].label for one in (*below[below.index(rule) :], rule))
+                raise Problem(f"These rules are exceptions to each other in a circle: {circle}.", rules[rule].span)
+            if rule not in ordered:
+                for other in ranked:
+                    if other != rule and rule in outranked[other]:
+                        enter(other, (*below, rule))
+                ordered.append(rule)
+
+        for rule in ranked:
+            enter(rule, ())
+        return tuple(sorted(preferences, key=lambda one: ordered.index(one.guard.rule)))
 
     def _advice(
         self, line: _Lineage, parameters: _Parameters, scope: Scope

@@ -128,11 +128,14 @@ def _attributes(node: ast.HideClause, owner: str, guards: Guards) -> frozenset[s
     is_piece = owner in guards.names.piece_types
     if is_piece:
         known = (known - {"hex"}) | {"id"}
+    public = {one.name for one in guards.names.attributes.values() if one.is_seating and one.owner == owner}
     for name in node.names:
+        if name.text in public and not node.all_but:
+            raise Problem("Who plays each side is known to all.", name.span)
         if name.text not in known:
             raise guards.names.missing("attribute" if is_piece else "state", name, known)
     named = frozenset(name.text for name in node.names)
-    return frozenset(known) - named if node.all_but else named
+    return frozenset(known) - named - public if node.all_but else named
 
 
 def _from_viewers(

@@ -116,6 +116,7 @@ _ITEMS: dict[str, _Builder] = {
     ),
     "default": _present,
     "repeal": ast.Repeal,
+    "added": ast.AddedNames,
     "rule": _rule(is_doctrine=False),
     "doctrine": _rule(is_doctrine=True),
     "group": ast.WhileGroup,
@@ -162,7 +163,10 @@ _DECLARATIONS: dict[str, _Builder] = {
     "legend_entry": ast.LegendEntry,
     "attribute": ast.AttributeDef,
     "box": ast.BoxDef,
-    "state": ast.StateDef,
+    "state": lambda span, text, owner, name, type_, initial, until, seats: ast.StateDef(
+        span, text, owner, name, type_, initial, until, bool(seats)
+    ),
+    "seats": _present,
     "table": lambda span, text, name, keys, reads, rounding, rows: ast.TableDef(
         span, text, name, keys or (), reads, bool(rounding), rows
     ),
@@ -198,7 +202,7 @@ _ATTACHMENTS: dict[str, _Builder] = {
     "forbid": _optional_list(ast.Forbid, 4),
     "allow": ast.Allow,
     "stop": _optional_list(ast.Stop, 2),
-    "prefer": ast.Prefer,
+    "prefer": _optional_list(ast.Prefer, 3),
     "prefer_when": _tagged(ast.Ranking, ast.Ordering.WHEN),
     "prefer_greatest": _tagged(ast.Ranking, ast.Ordering.GREATEST),
     "prefer_least": _tagged(ast.Ranking, ast.Ordering.LEAST),

@@ -8,6 +8,7 @@ from itertools import chain, groupby, islice
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.turn import Turn
+from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.english import capitalised
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.explain import verdicts
@@ -110,6 +111,18 @@ class Interpreter:
                 update={"reasons": (*term.reasons, *offered(self._on_topics(words, []), "You can ask "))}
             )
         yield self._action(words[:-1] if words[-1:] in _LEGALITY else words, by_full_name=True, most_missing=2)
+        yield self._begun(words)
+
+    def _begun(self, words: Phrase) -> Explanation | None:
+        """The first words of a longer verb, such as `break` for `break down`, stand for it."""
+        verbs = dict.fromkeys(verb_of(action) for action in self.program.actions.values())
+        longer = [verb for verb in verbs if words and phrase_of(verb)[: len(words)] == words != phrase_of(verb)]
+        if len(longer) > 1:
+            return self._one_of(longer)
+        return self._verb(longer[0]) if longer else None
+
+    def _verb(self, verb: str) -> Explanation | None:
+        return self._answer(verb) or self._action(phrase_of(verb), by_full_name=False, most_missing=2)
 
     def _result(self, words: Phrase) -> Explanation | None:
         """To ask about a battle is to ask for its result."""

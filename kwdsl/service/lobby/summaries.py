@@ -14,11 +14,20 @@ from kwdsl.service.storage import Stamp
 from kwdsl.storage.cache import DiskCache
 from kwdsl.storage.paths import cache_folder
 from kwdsl_interpreter.views.story import turn_heading
+from kwdsl_interpreter.views.view import player_titles
 
 
 def side_titles(book: Rulebook) -> dict[str, str]:
     titles = rules_of(book).program.titles
     return {side: titles.get(side) or side.replace("_", " ") for side in book.sides}
+
+
+def seat_titles(game: Game) -> dict[str, str]:
+    """A seat goes by its side; or, if the players change sides, by its player and the side that it now has."""
+    turn, sides = turn_of(game.state), side_titles(game.book)
+    players = player_titles(turn.rules.program, turn.position)
+    found = {seat: f"{players[side]} ({sides[side]})" if players else sides[side] for side, seat in turn.seats.items()}
+    return {seat: found[seat] for seat in sides}
 
 
 def public_turn(state: State) -> str:
@@ -36,6 +45,7 @@ def _summary(game: Game) -> Summary:
         variants=list(game.book.variants),
         scenario=game.scenario if len(game.book.scenarios) > 1 else "",
         titles=side_titles(game.book),
+        seats=seat_titles(game),
         turn=public_turn(state),
         actor=state.actor,
         winner=state.outcome.winner if state.outcome else None,

@@ -233,7 +233,7 @@ def replies(moment, earlier, folder: Path):
     folder.mkdir()
     service = Service(folder)
     table = service.store.add(moment.game, dict.fromkeys(moment.game.book.sides, "link"), None).current()
-    seat, transport = table.seating.sides[moment.side], httpx.ASGITransport(make_app(service))
+    seat, transport = table.seating.sides[moment.game.state.seats[moment.side]], httpx.ASGITransport(make_app(service))
     calls = [call(moment, numbering(moment.game, moment.side).seen(earlier)) for call in CALLS]
 
     async def posted():
@@ -356,6 +356,27 @@ def test_a_side_cannot_tell_sealed_bids_and_orders_apart(write, tmp_path, first,
     assert {"shu.bid": 2, "shu.luck": 3}.items() <= one.state.view("shu").tracks.items()
     assert "wei.bid" not in one.state.view("shu").tracks and one.state.why("top", "shu").verdict == "unknown"
     assert one.state.suppose("set wei.bid to 3", side="shu").why("wei.bid", "shu").value == 3
+
+
+def test_a_seat_cannot_tell_twins_apart_before_or_after_it_changes_sides(write, tmp_path):
+    auction = """
+        variant "Auction" of "sealed.kw"
+        rule 3 "Whoever has Shu may first take Wei, and the other player then has Shu."
+            kind player: ann, bob, cy
+            state side.player: player one for each seat
+            action usurp: set wei.player to actor.player
+            before plotting when turn is 1: shu may usurp
+    """
+    write("sealed.kw", SEALED)
+    start = kwdsl.Game.new(kwdsl.load(write("auction.kw", auction)), dice="manual")
+    for choice, seat in (("done", "shu"), ("usurp", "wei")):
+        games = [play(start, choice, *own, "done") for own in (("bid 0", "roll 1"), ("bid 3", "roll 6"))]
+        assert games[0].state.seats["shu"] == seat
+        questions = ["wei.bid", "wei.player", "top"]
+        one, two = (Moment(g, g.state, len(g.actions), "shu", questions, ["bid 1"], ["Cao"]) for g in games)
+        for name, ask in ASKS.items():
+            assert ask(one) == ask(two), name
+        assert replies(one, 2, tmp_path / f"{seat}1") == replies(two, 2, tmp_path / f"{seat}2")
 
 
 def test_every_shipped_rulebook_with_a_secret_has_twins():

@@ -97,6 +97,8 @@ class Prefer(ClauseBase):
     targets: tuple[Identifier, ...]
     group: Expression | None
     ranking: Ranking
+    despite: tuple[Reference, ...]
+    """The rules whose preferences it goes ahead of."""
 
 
 @node

@@ -229,6 +229,8 @@ class StateDef(ClauseBase):
     type: TypeNode
     initial: Expression | None
     until: Identifier | None
+    is_seating: bool
+    """`one for each seat`: its words are the players, and it says which of them plays each side."""
 
 
 @node

@@ -65,6 +65,13 @@ class Repeal(Node):
 
 
 @node
+class AddedNames(Node):
+    """`added names rest_of_stack, can_trace`"""
+
+    names: tuple[Identifier, ...]
+
+
+@node
 class RuleDef(Node):
     """`rule 7.2 rivers`, or `doctrine D1`, with its statement in quotes and its clauses"""
 
@@ -115,6 +122,7 @@ Item = (
     | OptionDef
     | ScenarioDef
     | Repeal
+    | AddedNames
     | RuleDef
     | MechanicDef
     | WhileGroup

@@ -26,7 +26,8 @@ function standing({ actor, winners, titles }) {
 /** @param {Saved} saved */
 function details({ summary, players }) {
   if (!summary) return h("span", "Reading the record…");
-  const who = Object.entries(players).map(([side, player]) => `${summary.titles[side]}: ${PLAYERS[player]}`);
+  const titles = { ...summary.titles, ...summary.seats };
+  const who = Object.entries(players).map(([side, player]) => `${titles[side]}: ${PLAYERS[player]}`);
   const variants = summary.variants.length > 0 && ` with ${listed(summary.variants)}`;
   return [
     h("span", summary.game, variants, summary.scenario && ` · ${titled(summary.scenario)}`),

@@ -1,13 +1,13 @@
 // What is being decided: the rulebook's question, its answers, and the action being built.
 
-import { button, capital, coded, fill, h, spaced, titleOf } from "../../dom.js";
+import { button, capital, coded, fill, h, spaced } from "../../dom.js";
 import { after, isBegun, lastChoice, pickedPieces, standing } from "../draft.js";
 import { told } from "../map/subjects.js";
 import { isPiece } from "../menu.js";
 import { ARMING_MS, offerOf } from "../play.js";
 import { countOf, placeOf } from "../state.js";
 import { choiceControls, oddsSlot, showOdds } from "./choices.js";
-import { askable, heading, ruleChip } from "./parts.js";
+import { askable, heading, playedAs, ruleChip } from "./parts.js";
 
 /** @import { Schema } from "../../api.js" */
 /** @import { Geometry } from "../map/geometry.js" */
@@ -58,7 +58,7 @@ function asked({ scene }, { questions }) {
   );
   const where = h("p.where", view.phase.slice(-2).join(" › "));
   if (decision) return [where, h(scene.mayAct ? "h2" : "h2.others", emphasised(capital(decision.prompt)), " ", chip)];
-  const winners = outcome?.winners.map((side) => titleOf(view, side)).join(" and ");
+  const winners = outcome?.winners.map((side) => playedAs(view, side)).join(" and ");
   const result = winners ? `Victory for ${winners}` : "The game is drawn";
   return [h("p.where", "The game is over"), h("h2", h("b", result)), h("p", outcome?.rule.statement, " ", chip)];
 }

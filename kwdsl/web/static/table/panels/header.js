@@ -1,10 +1,11 @@
 // Above the map: the game and seat, the tracks, the question box, and any trouble.
 
 import { download } from "../../api.js";
-import { button, coded, fill, h, titleOf } from "../../dom.js";
+import { button, coded, fill, h } from "../../dom.js";
 import { showSeats } from "../../start/seats.js";
 import { isPlayers } from "../draft.js";
 import { track, tracksOf } from "./aids.js";
+import { playedAs } from "./parts.js";
 
 /** @import { Analysis } from "../analysis.js" */
 /** @import { Link } from "../link.js" */
@@ -30,9 +31,15 @@ export function showHeader(elements, store, { link, analysis, questions, undo })
 
   store.watch(["scene"], ({ scene }) => {
     const { view, snapshot, supposed } = scene;
-    const seat = view.side === "referee" ? "Referee" : `You: ${titleOf(view, view.side)}`;
+    const seat = view.side === "referee" ? "Referee" : `You: ${playedAs(view, view.side)}`;
+    const others = Object.keys(view.players).filter((side) => side !== view.side);
     markTurn(view.game, snapshot.may_act);
-    fill(elements.title, h("h1", [view.game, ...snapshot.variants].join(" + ")), h("span.pill", seat));
+    fill(
+      elements.title,
+      h("h1", [view.game, ...snapshot.variants].join(" + ")),
+      h("span.pill", seat),
+      others.map((side) => h("span.pill", playedAs(view, side))),
+    );
     fill(
       elements.tracks,
       tracksOf(view).map((line) => track(line, (texts) => questions.ask(texts))),

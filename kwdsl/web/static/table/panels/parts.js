@@ -68,3 +68,12 @@ export const heading = (view, name) => capital(titleOf(view, name).replace(/^the
  */
 export const askable = (text, questions, ask) =>
   questions.length ? button(text, () => ask([...questions]), { class: "askable", title: "Why?" }) : h("span", text);
+
+/**
+ * A side's title, after that of its player in a game whose players change sides.
+ * @param {Schema["View"]} view
+ * @param {string} side
+ */
+export function playedAs(view, side) {
+  return Object.hasOwn(view.players, side) ? `${view.players[side]} as ${titleOf(view, side)}` : titleOf(view, side);
+}
