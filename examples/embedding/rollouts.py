@@ -1,8 +1,8 @@
 """A bot that knows no game. It tries a few actions, plays each out at random, and takes the one that wins most often.
 
-From this folder, with a small game such as the one that `kwdsl init my-game` makes:
+Random play says little about a long game, so it suits short ones. From this folder:
 
-    kwdsl simulate my-game --bot random --bot red=rollouts:choose --games 20
+    kwdsl simulate ../classics/tic-tac-toe.kw --bot crosses=rollouts:choose --bot noughts=random
 """
 
 from random import Random

@@ -25,9 +25,12 @@ _SWITCH = {"yes": True, "no": False, "true": True, "false": False, "on": True, "
 
 
 class Option(Model):
+    """An optional rule or other setting, which is chosen as a game starts."""
+
     description: str
+    """What the rulebook says that it does."""
     choices: tuple[str | bool, ...]
-    """The default comes first."""
+    """The values that it may take, with the default first."""
 
 
 class Rulebook(Immutable):

@@ -23,10 +23,14 @@ _ABOUT = re.compile(r'(?:^[ \t]+|^[a-z ]+:[ \t]*)about((?:\s*"[^"\n]*")+)', re.M
 
 
 class Entry(Model):
+    """A rule that was looked up, with what bears on it."""
+
     rule: Rule
+    """The rule that was found."""
     text: str
     """The rule as it is written, and then any mechanics that it takes."""
     exceptions: tuple[Rule, ...]
+    """The rules that make exceptions to it."""
     excepts: tuple[Rule, ...]
     """The rules that it is itself an exception to."""
     examples: tuple[str, ...]
@@ -34,6 +38,7 @@ class Entry(Model):
     topics: tuple[Topic, ...] = ()
     """What the query named, if the rule declares that or is in that chapter."""
     tables: tuple[Chart, ...] = ()
+    """The tables that the rule gives."""
     only: str = ""
     """When it is in force, such as "while heavy_strikes"; empty if it always is."""
 

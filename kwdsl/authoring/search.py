@@ -37,9 +37,13 @@ class Topic(Model):
     """A name or a chapter, as the rulebook describes it."""
 
     name: str
+    """The name as the rules use it, or the word `chapter` with its number."""
     title: str
+    """What to call it when showing it."""
     about: str
+    """What the rulebook says of it. It may be empty."""
     synonyms: tuple[str, ...]
+    """Other words by which players may look it up."""
 
     @property
     def is_chapter(self) -> bool:

@@ -13,14 +13,24 @@ _OUR_WORDS |= dict.fromkeys(("int", "integer", "float"), "number") | dict.fromke
 
 
 class Diagnostic(Model):
+    """A mistake or a doubtful point in a rulebook, and where it is."""
+
     file: FileName
+    """The file that it is in. A reply to a call gives only the file's name."""
     line: int
+    """Its line in the file, counted from 1."""
     column: int
+    """The column at which it starts, counted from 1."""
     end_column: int
+    """The column just after its end."""
     severity: Literal["error", "warning"]
+    """An error keeps the rules from being used, and a warning does not."""
     message: str
+    """What is wrong, in a sentence."""
     help: str = ""
+    """How to put it right. It may be empty."""
     excerpt: str = ""
+    """The text of that line. It is empty if there is none to show."""
 
     def __str__(self) -> str:
         lines = [f"{self.file}:{self.line}:{self.column}: {self.severity}: {self.message}"]

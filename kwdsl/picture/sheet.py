@@ -20,29 +20,32 @@ class Layers(BaseModel):
     """The map, which is the same all game. Drawings are SVG fragments whose text is anchored at its middle."""
 
     bounds: tuple[float, float, float, float]
-    """Left, top, width and height."""
+    """The left, top, width and height of the map, for an SVG `viewBox`."""
     corners: list[tuple[float, float]]
-    """Of a hex whose centre is the origin."""
+    """The corners of a hex whose centre is the origin, each as x and y."""
     centres: dict[str, tuple[float, float]]
+    """The x and y of each place's centre, by its name."""
     base: str
+    """The drawing of the terrain, the hexsides and the labels."""
     links: list[tuple[str, str]] | None = None
-    """On a map of points or areas, each two places that are adjacent. On a grid, those are the hexes that touch."""
+    """On a map of points or areas, each two places that are adjacent. On a grid it is None."""
     outlines: dict[str, list[tuple[float, float]]] = {}
-    """In place of `corners`, those of each area, from its centre. Any spot belongs to the nearest centre's area."""
+    """On a map of areas, the corners of each, from its centre. Any spot belongs to the nearest centre's area."""
 
 
 class Position(BaseModel):
-    """What lies on the map at one moment."""
+    """What lies on the map at one moment, as SVG fragments."""
 
     under: str
+    """The markers that lie under the counters."""
     over: str
-    """Markers, to lie under and over the counters."""
+    """The markers that lie over the counters."""
     counters: dict[str, str]
-    """By piece, each centred on the origin."""
+    """The drawing of each piece, by its name or handle, centred on the origin."""
     stacks: dict[str, list[str]]
     """The pieces in each place, from the bottom up."""
     key: list[tuple[str, str]]
-    """Each caption with its sample, which is centred on the origin."""
+    """The map's key: each caption with its sample, which is centred on the origin."""
 
 
 def layers(view: View) -> Layers:

@@ -17,14 +17,20 @@ from kwdsl_interpreter.views.wording import Narrator
 
 
 class Chart(Model):
+    """A table that players use, such as a combat results table."""
+
     name: str
+    """The rulebook's name for it."""
     title: str
+    """What to call it when showing it."""
     about: str
+    """What the rulebook says of it. It may be empty."""
     rows: tuple[tuple[str, ...], ...]
-    """The headings come first."""
+    """The cells as text, a row at a time. The first row holds the headings of the columns."""
     meanings: Frozen[dict[str, str]]
-    """By result, for those that the rulebook explains."""
+    """What each result means, for those that the rulebook explains."""
     rule: Rule
+    """The rule that gives the table."""
     keys: int
     """How many cells at the start of each row are its headings."""
     across: str
@@ -32,7 +38,7 @@ class Chart(Model):
     titles: Frozen[dict[str, str]]
     """How to show a heading or a cell, where its name will not do."""
     reconstructed: bool
-    """Whether any cell is."""
+    """Whether any cell is reconstructed, and not taken from the printed game."""
 
 
 def charts(engine: Engine) -> tuple[Chart, ...]:

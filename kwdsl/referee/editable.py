@@ -27,13 +27,16 @@ _SORTS: dict[Form, Sort] = {Form.KIND: "word", Form.TRUTH: "truth", Form.NUMBER:
 
 
 class Setting(Model):
+    """A state that an edit can set, or that tells apart the times that a phase comes round."""
+
     name: str
     """As it is typed: `set NAME to VALUE`, `set SUBJECT.NAME to VALUE`, or `when NAME is VALUE`."""
     title: str
+    """What to call it when showing it."""
     owner: str = ""
-    """Whose it is: "" for the game, "side", "hex", or a type of piece."""
+    """Whose it is: `side`, `hex` or a type of piece. It is empty for a state of the game."""
     sort: Sort
-    """For "words", the value is a set of the `values`, typed as `{one, other}`."""
+    """What kind of value it takes. For `words`, that is a set of the `values`, typed as `{one, other}`."""
     values: dict[str, str] = {}
     """The title of each value, by how it is typed. It is empty if any number or hex will do."""
     bookkeeping: bool = False
@@ -41,9 +44,12 @@ class Setting(Model):
 
 
 class Phase(Model):
+    """A phase or step at which an edit can have play begin."""
+
     name: str
     """As it is typed after `begin at`."""
     title: str
+    """What to call it when showing it."""
     depth: int
     """How many phases and steps it stands in."""
     when: tuple[Setting, ...]
@@ -51,9 +57,12 @@ class Phase(Model):
 
 
 class Editable(Model):
+    """What an edit can change in this game."""
+
     states: tuple[Setting, ...]
+    """The states that `set` accepts, with the `bookkeeping` ones last."""
     phases: tuple[Phase, ...]
-    """With the steps, in the order of play."""
+    """The phases and steps that `begin at` accepts, in the order of play."""
 
 
 def editable(turn: Turn) -> Editable:

@@ -14,6 +14,7 @@ from starlette.responses import Response, StreamingResponse
 from kwdsl.service import CALLS, Refusal, Service
 from kwdsl.service.messages import Failure, Seated
 
+from .contract import describe_fully
 from .dispatch import Dispatcher
 from .guard import WORKSHOP, Guard, refused
 from .streams import Streams
@@ -30,6 +31,7 @@ def make_app(
     The workshop writes rule files on the server, so it is left out within another application.
     """
     app = FastAPI(title="kwdsl", version="1", docs_url=None, redoc_url=None)
+    describe_fully(app)
     app.state.dispatcher = dispatcher = Dispatcher(service)
     app.state.streams = streams = Streams(service.store, dispatcher)
     app.add_middleware(Guard, names=names, public=public, origins=origins)

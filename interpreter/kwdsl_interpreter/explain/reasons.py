@@ -12,7 +12,7 @@ from pydantic import computed_field
 
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.fitting import Branch, fitted
-from kwdsl_interpreter.results import Datum, Model, Rule
+from kwdsl_interpreter.results import Datum, Model, Rule, Source
 
 SCREEN_LINES = 24
 _STORY_LINES = 7
@@ -33,21 +33,33 @@ class Reason(Model):
     """A fact, with the `rule` that defines it; or, in any other role, a rule at work, with the facts behind it."""
 
     text: str
+    """The fact; or, in another role, the words that lead up to the rule, such as "Forbidden by"."""
     role: Role = "fact"
+    """What part it plays.
+
+    It is a plain `fact`; or a rule that `forbids` the action, `awaits` something else, `offers` the action, is
+    `defeated` by an exception, `excepts` it from another rule, `modifies` a figure, or keeps a `secret`.
+    """
     rule: Rule | None = None
+    """The rule at work, or the one that defines the fact. It is None for a fact that needs no rule."""
     line: int | None = None
-    """The line of the clause at work, in the rule's file."""
-    source: str = "printed"
-    """Where the datum itself comes from."""
+    """The line of the clause at work in the rule's file, or None if there is no such clause."""
+    source: Source = "printed"
+    """Where the datum itself comes from, such as a value on the map that is reconstructed."""
     applied: bool = True
+    """False for a rule that was considered, and whose condition did not hold."""
     minor: bool = False
+    """Whether it is a detail, which only a full explanation shows."""
     secondary: bool = False
     """Whether it holds, but a verdict is clear without it. Only a fuller text shows it."""
     figure: bool = False
     """Whether it is part of the arithmetic: a number, a modifier, a rounding or a table cell."""
     pieces: tuple[str, ...] = ()
+    """The names or handles of the pieces that it is about, to highlight."""
     hexes: tuple[str, ...] = ()
+    """The names of the hexes that it is about, to highlight."""
     reasons: tuple[Reason, ...] = ()
+    """The reasons for this one in turn."""
     questions: tuple[str, ...] = ()
     """What to ask `why` to learn more about it."""
 
@@ -70,15 +82,26 @@ class _Cut(NamedTuple):
 
 
 class Explanation(Model):
+    """An answer to a question about the rules, with a tree of the reasons for it."""
+
     question: str
+    """What was asked."""
     verdict: Verdict
+    """What kind of answer it is.
+
+    An action is `legal`, `illegal`, `malformed` if it cannot be read, or `ambiguous`. Any other question has a `value`.
+    Either is `unknown` if it rests on a secret.
+    """
     summary: str
+    """The answer in a sentence, ready to show."""
     value: Datum = None
+    """The value that was asked for, if the verdict is `value`. Otherwise it is None."""
     reasons: tuple[Reason, ...] = ()
+    """The facts and rules behind the answer, each with its own reasons."""
     story: tuple[str, ...] = ()
     """For a figure of a battle or the like, what the log told of that."""
     reading: str = ""
-    """The action, expression or name that the question was taken to mean, unless it was typed just so."""
+    """The action, expression or name that the question was taken to mean. It is empty if it was typed just so."""
     alternatives: tuple[str, ...] = ()
     """For an illegal action, legal ones that come close to it, nearest first."""
     ahead: Explanation | None = None
@@ -87,7 +110,7 @@ class Explanation(Model):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def legal(self) -> bool | None:
-        """None for a value, and for an action whose legality rests on a secret."""
+        """Whether the action is legal. It is None for a value, and where that rests on a secret."""
         return None if self.verdict in ("value", "unknown") else self.verdict == "legal"
 
     @computed_field  # type: ignore[prop-decorator]

@@ -11,7 +11,7 @@ from string import ascii_uppercase
 from kwdsl_interpreter.english import capitalised, spaced
 from kwdsl_interpreter.explain.reasons import WIDTH
 from kwdsl_interpreter.ir.types import Value
-from kwdsl_interpreter.results import Datum, Model, Rule
+from kwdsl_interpreter.results import Datum, Model, Probability, Rule
 
 UNDECIDED, UNKNOWN = "undecided", "unknown"
 _RESULTS = 3
@@ -22,22 +22,29 @@ _PARTIAL = "Some consequences may be missing, because they rest on what is hidde
 
 
 class Possibility(Model):
+    """One way in which an action may turn out, with its chance."""
+
     value: Datum
+    """The result, or the value of the expression that was asked about."""
     text: str
-    chance: Datum
-    """An exact fraction."""
+    """That value, ready to show."""
+    chance: Probability
+    """Its exact probability, from 0 to 1."""
     meaning: str = ""
-    """What the rulebook says that this result means."""
+    """What the rulebook says that this result means. It may be empty."""
 
 
 class Modifier(Model):
+    """A rule that changes one of a battle's figures."""
+
     figure: str
     """What it changes; and the value that this comes to, unless the dice decide that."""
     change: str
-    """Such as "+1" or "÷2"."""
+    """What it does to the figure, such as "+1" or "÷2"."""
     causes: tuple[str, ...]
     """The fact that brings it about. It is empty where the statement of the rule says that better."""
     rule: Rule
+    """The rule that makes the change."""
     question: str = ""
     """In a `Battle`, what to ask `why` for its derivation. It is empty if the figure has no value yet."""
 
@@ -46,8 +53,9 @@ class Row(Model):
     """The ways for the dice to fall that have the same consequences."""
 
     lines: tuple[str, ...]
-    chance: Datum
-    """An exact fraction."""
+    """The consequences, in the rulebook's sentences."""
+    chance: Probability
+    """Their exact probability, from 0 to 1."""
     dice: str = ""
     """The rolls that lead here, such as "2-3", if one die decides the row."""
     results: tuple[str, ...] = ()
@@ -55,19 +63,28 @@ class Row(Model):
 
 
 class Odds(Model):
-    """The chances sum to one. A branch that waits on a player has the value "undecided", and a secret "unknown"."""
+    """The exact chances of what may come of an action.
+
+    They sum to one. A branch that waits on a player has the value "undecided", and one that rests on a secret
+    "unknown".
+    """
 
     action: str
+    """The action whose odds these are."""
     of: str
+    """What the `outcomes` are values of, such as the battle's result. It may be empty."""
     outcomes: tuple[Possibility, ...]
+    """Each value that it may take, with its chance."""
     assumed: tuple[str, ...] = ()
+    """The decisions on the way that were taken for granted, each as a clause to follow "Assuming that"."""
     hidden_by: Rule | None = None
+    """The rule that hides what the odds rest on, or None if they are known."""
     heading: tuple[str, ...] = ()
     """The rulebook's `odds` lines that no die changes."""
     modifiers: tuple[Modifier, ...] = ()
-    """Those behind the figures in the lines, if they apply whatever the dice."""
+    """The modifiers behind the figures in the lines, if they apply whatever the dice."""
     rows: tuple[Row, ...] = ()
-    """The other lines. It is empty if the caller chose the expression, or the result is hidden."""
+    """What each fall of the dice leads to. It is empty if the caller chose the expression, or the result is hidden."""
     partial: bool = False
     """Whether some line may be missing because it rests on a secret."""
     brief: str = ""
@@ -87,7 +104,9 @@ class OddsComparison(Model):
     """The odds of the answers to one decision."""
 
     prompt: str
+    """The question that the answers are to."""
     answers: tuple[Odds, ...]
+    """The odds of up to eight of the answers on offer."""
     more: bool = False
     """Whether other answers have odds too."""
 

@@ -9,18 +9,25 @@ _CUT_SHORT = "The search was cut short, so there may be other ways."
 
 
 class Way(Model):
+    """One set of changes that would do what was asked."""
+
     text: str
+    """What would have to be different, in a sentence."""
     suppose: tuple[str, ...] = ()
     """The edits and actions that bring it about. There are none if no edit can, as for an option."""
     action: str = ""
-    """The action that is then legal, or better."""
+    """The action that is then legal, or better. It is empty if the question was about a condition."""
 
 
 class Remedies(Model):
+    """What it would take for an action to be legal, an attack to be better, or a condition to hold."""
+
     question: str
+    """What was asked."""
     summary: str
+    """How things stand, and what the search found, ready to show."""
     ways: tuple[Way, ...] = ()
-    """Those that a player can bring about come first."""
+    """The smallest changes that were found. Those that a player can bring about come first."""
     cut_short: bool = False
     """Whether the search reached its limit with changes still untried."""
 
