@@ -116,12 +116,12 @@ def call(document, tmp_path):
 
 
 HALVES = """
-    rule H1 "Able stands next to Yoke, and tires by halves."
-        state unit.fatigue: number = 1 / 2
-        after move: set unit.fatigue to unit.fatigue + 1 / 3
+    rule H1 "Able stands next to Yoke, and is half tired."
+        state unit.fatigue: number = 0
         begin at combat when side is red
             place Able in 0302
             place Yoke in 0301
+            set Able.fatigue to 1 / 2
 """
 
 

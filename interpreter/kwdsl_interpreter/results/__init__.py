@@ -379,7 +379,7 @@ class Fought(Model):
 
 
 class Began(Model):
-    """A phase began."""
+    """Play went on to a new phase."""
 
     kind: Literal["began"] = "began"
     """Marks the event as the start of a phase."""
@@ -388,7 +388,7 @@ class Began(Model):
 
 
 class Ended(Model):
-    """The game ended."""
+    """The game came to its end, with a win or a draw."""
 
     kind: Literal["ended"] = "ended"
     """Marks the event as the end of the game."""

@@ -5,7 +5,7 @@
 /** @typedef {Exclude<keyof operations, "watch" | "events">} CallName */
 /**
  * @template {CallName} Name
- * @typedef {operations[Name]["requestBody"]["content"]["application/json"]} Request
+ * @typedef {Partial<operations[Name]["requestBody"]["content"]["application/json"]>} Request
  */
 /**
  * @template {CallName} Name

@@ -50,7 +50,7 @@ export function showOverlays(element, store, link, board) {
   async function area(scene, overlay) {
     const question = overlay.side ? `${overlay.name}(${overlay.side})` : overlay.name;
     const { value, verdict } = await link.call("why", { ...about(scene), question });
-    const hexes = Array.isArray(value) ? value : [];
+    const hexes = Array.isArray(value) ? value.map(String) : [];
     const note = verdict === "unknown" ? "Unknown: it rests on a secret." : `${hexes.length} on the map`;
     return { note, drawing: s(`path.area.${toneOf(overlay)}`, { d: board.geometry.outline(hexes) }) };
   }
