@@ -12,6 +12,7 @@ from kwdsl.authoring.lookup import Entry
 from kwdsl.picture import Position
 from kwdsl.referee.supposing import LIMIT
 from kwdsl_interpreter.results import REMOTE as REMOTE
+from kwdsl_interpreter.results.fields import SHARED_TITLES as SHARED_TITLES
 
 REQUEST_LIMIT = 64_000
 UPLOAD_LIMIT = 16_000_000

@@ -18,8 +18,7 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 
 from kwdsl.service import CALLS
-from kwdsl.service.messages import Failure
-from kwdsl_interpreter.results.fields import SHARED_TITLES
+from kwdsl.service.messages import SHARED_TITLES, Failure
 
 Json = dict[str, Any]
 
