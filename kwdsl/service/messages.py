@@ -336,7 +336,7 @@ class Status(BaseModel):
     rules: Literal["current", "changed", "broken"] = Field(
         description="Whether the rule files are as the game has them, have `changed`, or have changed and are `broken`."
     )
-    diagnostics: list[Diagnostic] = Field(description="The mistakes in the changed rule files, if there are any.")
+    diagnostics: list[Diagnostic] = Field(description="Any mistakes in the changed rule files, and other warnings.")
     halted: str = Field(description="Why a bot cannot go on. It is empty if nothing stops it.")
     rules_digest: str = Field(description="Changes when the game moves to other rules, which may have another map.")
 

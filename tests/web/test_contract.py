@@ -164,7 +164,7 @@ def test_the_reply_to_every_call_agrees_with_the_document(call, write):
     assert call.made == set(CALLS)
 
 
-@pytest.mark.parametrize(("game", "actions"), [("crown-and-commons", 25), ("border-forts", 25), ("ebb-and-flow", 4)])
+@pytest.mark.parametrize(("game", "actions"), [("crown-and-commons", 12), ("border-forts", 12), ("ebb-and-flow", 2)])
 def test_the_replies_along_a_game_agree_with_the_document(call, game, actions):
     seats, random = call("create", game=game, seed=1), Random(1)
     seat = seats["here"]

@@ -73,7 +73,7 @@ class Offered(Model):
     verb: str
     """The words that it begins with."""
     form: str
-    """How to type it, with each parameter in capitals, as in `move UNIT to HEX`."""
+    """How to type it, with each parameter in capitals, as in `move UNIT to PATH`."""
     title: str
     """What to put on its button."""
     help: str = ""
