@@ -133,7 +133,8 @@ def _bot_failure(job: Job, result: Result, folder: Path) -> str:
 
     arm, side = job.arms[result.arm], result.failed_bot
     game = " + ".join((arm.book.title, *arm.book.variants))
-    again = ["kwdsl", "play", str(write_bot_failure(folder, job, result)), "--bot", f"{side}={job.bots[side]}"]
+    path, stopped = write_bot_failure(folder, job, result)
+    again = ["kwdsl", "play", str(path), "--bot", f"{stopped.state.seats[side]}={job.bots[side]}"]
     return (
         f"Game {result.game} of {game} stopped after {counted(len(result.script), 'action')}.\n{result.problem}\n"
         f"To try the bot on that position: {shlex.join(again)}"

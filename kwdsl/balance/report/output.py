@@ -36,11 +36,12 @@ def write_outputs(folder: Path, job: Job, results: Sequence[Sequence[Result]], s
                 _replayed(job, arm, games[fault.games[0] - 1]).save(folder / fault.record)
 
 
-def write_bot_failure(folder: Path, job: Job, result: Result) -> Path:
+def write_bot_failure(folder: Path, job: Job, result: Result) -> tuple[Path, Game]:
     """A record that stops where a bot failed. It never replaces another, which may have been played on from."""
     path = next(one for number in count(1) if not (one := folder / f"bot-failure-{number}.json").exists())
-    _replayed(job, job.arms[result.arm], result).save(path)
-    return path
+    game = _replayed(job, job.arms[result.arm], result)
+    game.save(path)
+    return path, game
 
 
 def _replayed(job: Job, arm: Arm, result: Result) -> Game:
