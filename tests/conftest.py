@@ -34,6 +34,19 @@ def ebb():
     return kwdsl.load("ebb-and-flow")
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+    from support import program
+
+    path = program("chromium", "chromium-browser", "google-chrome")
+    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=path, args=flags)
+        yield launched
+        launched.close()
+
+
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """A command's output, once its exit status is as expected."""

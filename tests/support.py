@@ -52,3 +52,12 @@ def program(*names):
     if found is None:
         (pytest.fail if os.environ.get("KWDSL_NO_SKIPS") else pytest.skip)(f"{names[0]} is not installed")
     return found
+
+
+def rasteriser():
+    """CairoSVG. Without the Cairo library the test is skipped, but not in CI."""
+    try:
+        import cairosvg
+    except OSError:
+        (pytest.fail if os.environ.get("KWDSL_NO_SKIPS") else pytest.skip)("Cairo is not installed")
+    return cairosvg

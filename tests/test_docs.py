@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, SKIRMISH
+from support import ROOT, SKIRMISH, rasteriser
 from typer.testing import CliRunner
 
 import kwdsl
@@ -35,6 +35,8 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 def test_python_runs(text):
     if "pettingzoo" in text and sys.version_info >= (3, 15):
         pytest.importorskip("pettingzoo", reason="PettingZoo does not yet install on this Python")
+    if "cairosvg" in text:
+        rasteriser()
     names = {}
     exec(text, names)
     assert names["kwdsl"] is kwdsl

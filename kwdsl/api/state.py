@@ -21,6 +21,7 @@ from kwdsl_interpreter.results import Choice, Decision, Outcome, View
 
 from .action import Action, action_for, answer_for, chosen_action
 from .immutable import Immutable
+from .picture import Printer, Svg
 
 
 class State(Immutable):
@@ -171,6 +172,29 @@ class State(Immutable):
     def view(self, side: str | None = None) -> View:
         """All that a front end draws."""
         return self._turn.view(self._turn.viewer(side))
+
+    def svg(self, side: str | None = None) -> str:
+        """The map, its counters and its key, as a self-contained SVG document.
+
+        Without `side` it leaves out whatever is hidden from any side, and so may be shown to everyone.
+        """
+        from kwdsl.picture import svg
+        from kwdsl_interpreter.views.onlooker import onlookers_view
+
+        if side is not None:
+            return Svg(svg(self.view(side)))
+        rules = self._turn.rules
+        with rules.running:
+            view = onlookers_view(rules.engine, rules.view_cache, self._turn.position)
+        return Svg(svg(view))
+
+    def _repr_svg_(self) -> str | None:
+        """A notebook is saved and passed on, so it gets no secret. A game without a map has no picture."""
+        return str(self.svg()) if self._turn.rules.program.board.labels else None
+
+    def _repr_pretty_(self, printer: Printer, cycle: bool) -> None:
+        """A notebook keeps this beside the picture. The prompt, which `repr` gives, may name a secret."""
+        printer.text(f"<State {' > '.join(self.phase)}: {self.outcome or f'{self.actor} to act'}>")
 
 
 _set_turn = vars(State)["_turn"].__set__

@@ -25,11 +25,18 @@ def text(words: str, x: float, y: float, **attributes: object) -> str:
 
 
 def fitted(words: str, x: float, y: float, size: float, room: float, **attributes: object) -> str:
-    """Text that shrinks, and is then squeezed, to stay within `room`."""
+    """Text that shrinks, and is then squeezed, to stay within `room`.
+
+    `textLength` makes the fit exact in a browser. Many rasterisers ignore it, so the squeeze itself is a transform.
+    """
     width = 0.6 * size * len(words)
     shrunk = max(0.7, min(1.0, room / max(width, 1)))
-    squeeze = {"textLength": room, "lengthAdjust": "spacingAndGlyphs"} if width * shrunk > room - 0.5 else {}
-    return text(words, x, y, font_size=number(size * shrunk), **squeeze, **attributes)
+    width *= shrunk
+    if width > room - 0.5:
+        attributes |= {"textLength": max(width, room), "lengthAdjust": "spacingAndGlyphs"}
+    if width > room + 0.05:
+        attributes["transform"], x = f"translate({number(x)} 0) scale({room / width:.3g} 1)", 0
+    return text(words, x, y, font_size=number(size * shrunk), **attributes)
 
 
 def moved(inner: str, x: float, y: float, scale: float = 1, **attributes: object) -> str:

@@ -10,7 +10,7 @@ from .grid import Point
 from .looks import BARE_GROUND, Look, title
 from .markup import INK, PAPER, moved, tag, text
 from .network import DISC, Network, path_through
-from .terrain import HALO, TEXTURES, badge, stroke, symbol
+from .terrain import TEXTURES, badge, haloed, stroke, symbol
 
 _BORDER, _PLAIN_LINK, _GROUND = "#6f6d58", "#7d7660", "#e4e0cf"
 _GAP = 8
@@ -39,7 +39,7 @@ def base(view: View, network: Network, looks: list[Look]) -> str:
     parts += _lines(network, looks, fixed=True)
     parts += _signs(network, looks, fixed=True)
     names = (_name(view, network, hex_) for hex_ in view.hexes)
-    return "".join(parts) + tag("g", "".join(names), font_size=15, font_weight="bold", fill=INK, **HALO)
+    return "".join(parts) + tag("g", haloed("".join(names)), font_size=15, font_weight="bold", fill=INK)
 
 
 def marks(network: Network, looks: list[Look]) -> tuple[str, str]:

@@ -10,14 +10,7 @@ from .looks import BARE_GROUND, Look
 from .markup import INK, PAPER, fitted, moved, number, tag, text
 
 _BEYOND = "#d8d5c9"
-HALO = {
-    "stroke_linejoin": "round",
-    "stroke": "#ffffff",
-    "stroke_opacity": 0.85,
-    "stroke_width": 3,
-    "paint_order": "stroke",
-}
-"""What keeps a name legible on any ground."""
+_HALO = {"fill": "none", "stroke": "#ffffff", "stroke_opacity": 0.85, "stroke_width": 3, "stroke_linejoin": "round"}
 
 TEXTURES = {
     "peaks": "M-15 8l8-14 6 10 5-7 8 11M-7-6l1 6",
@@ -45,6 +38,11 @@ STROKES: dict[str, dict[str, object]] = {
 }
 _SIGN_PLACES = ((0, 0), (-15, 1), (15, 1), (0, -11))
 _MARK_PLACES = ((-21, -15), (21, -15), (-21, 16), (21, 16))
+
+
+def haloed(names: str) -> str:
+    """Keeps names legible on any ground. They are written twice, since many rasterisers ignore `paint-order`."""
+    return tag("g", names, aria_hidden="true", **_HALO) + names
 
 
 def symbol(look: Look, x: float, y: float) -> str:
@@ -132,7 +130,7 @@ def _names(view: View, grid: Grid, major: set[str]) -> str:
                 style = {"font_weight": "bold", "font_size": 13} if is_major else {}
                 parts.append(text(name.upper() if is_major else name, x, y + 21, **style))
             written.setdefault(name, []).append((x, y))
-    return tag("g", "".join(parts), font_size=11, fill=INK, **HALO)
+    return tag("g", haloed("".join(parts)), font_size=11, fill=INK)
 
 
 def marks(grid: Grid, looks: list[Look], occupied: Iterable[str]) -> tuple[str, str]:

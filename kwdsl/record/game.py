@@ -8,6 +8,7 @@ from typing import Literal
 
 from kwdsl.api.action import Action
 from kwdsl.api.immutable import Immutable
+from kwdsl.api.picture import Printer
 from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
 from kwdsl.api.state import State, turn_of
 from kwdsl.referee.battle.results import Battle
@@ -61,6 +62,8 @@ class Game(Immutable):
         if not isinstance(text, str | bytes | bytearray | memoryview):
             raise UsageError("`loads` takes the text of a record, which `dumps` gives. For a file, use `Game.open`.")
         raw = text.encode(errors="replace") if isinstance(text, str) else bytes(text)
+        if len(raw) < 1000 and raw.lower().endswith(b".json"):
+            raise RecordError("The text is a file's name, and not a record. To read a file, use `Game.open`.")
         if len(raw) > SIZE_LIMIT:
             raise RecordError(f"The text: This is larger than a record may be ({SIZE_LIMIT // 1_000_000} MB).")
         return cls(Playthrough.loaded(raw, "The text"))
@@ -182,6 +185,13 @@ class Game(Immutable):
 
     def __repr__(self) -> str:
         return f"<Game {self.book.title}, {self.scenario}, {len(self.actions)} actions>"
+
+    def _repr_svg_(self) -> str | None:
+        return self.state._repr_svg_()  # noqa: SLF001
+
+    def _repr_pretty_(self, printer: Printer, cycle: bool) -> None:
+        """For a notebook. The count of actions, which `repr` gives, may be a secret."""
+        printer.text(f"<Game {self.book.title}, {self.scenario}>")
 
 
 def with_note(game: Game, text: str) -> Game:

@@ -5,8 +5,8 @@ import threading
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from support import SKIRMISH, program
+from playwright.sync_api import expect
+from support import SKIRMISH
 
 from kwdsl.service import Service
 from kwdsl.web.server import Server, listen
@@ -14,7 +14,6 @@ from kwdsl.workshop import Workshop
 
 TIMEOUT_MS = 60_000
 expect.set_options(timeout=TIMEOUT_MS)
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 ON_SCREEN = """([x, y]) => {
     const point = new DOMPoint(x, y).matrixTransform(document.querySelector('#map .live').getScreenCTM());
     return [point.x, point.y];
@@ -73,15 +72,6 @@ def small_game(site):
     """Offers the small example game, and starts a game of it."""
     shutil.copytree(SKIRMISH, site.folder / "skirmish", dirs_exist_ok=True)
     return lambda **more: site.create("skirmish", **more)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=path, args=FLAGS)
-        yield launched
-        launched.close()
 
 
 class Player:

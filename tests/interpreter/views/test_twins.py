@@ -126,6 +126,8 @@ ASKS = {
             ("page", m.names[-1]),
         )
     ],
+    "a side's picture": lambda m: m.state.svg(m.side),
+    "everyone's picture": lambda m: m.state.svg(),
     "the turn in a list of games": lambda m: public_turn(m.state),
     "a thumbnail's counters": lambda m: public_tops([m.state.view(side) for side in m.game.book.sides]),
     "asking ahead": lambda m: [outcome(ask, t, side=m.side) for t in to_come(m) for ask in (m.state.why, m.state.odds)],

@@ -1,0 +1,18 @@
+"""Text that a notebook shows as a picture."""
+
+from typing import Protocol
+
+
+class Printer(Protocol):
+    """What IPython hands to `_repr_pretty_`."""
+
+    def text(self, text: str) -> None: ...
+
+
+class Svg(str):
+    """An SVG document. It is an ordinary string, except that a notebook draws it."""
+
+    __slots__ = ()
+
+    def _repr_svg_(self) -> str:
+        return str(self)
