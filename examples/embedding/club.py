@@ -1,6 +1,6 @@
 """A club's own site, with the table mounted under /games/ and the games kept in SQLite.
 
-    uvicorn club:site
+uvicorn club:site
 """
 
 from collections.abc import AsyncIterator

@@ -20,7 +20,9 @@ def annotations(found):
     yield from (hint for name, hint in fields.items() if not name.startswith("_"))
     for base in (one for one in found.__mro__ if is_ours(one)):
         for name, member in list(vars(base).items()):
-            function = next(filter(None, (getattr(member, part, None) for part in ("fget", "func", "__func__"))), member)
+            function = next(
+                filter(None, (getattr(member, part, None) for part in ("fget", "func", "__func__"))), member
+            )
             is_public = not name.startswith("_") or (name == "__init__" and issubclass(found, Exception))
             if is_public and inspect.isfunction(function):
                 yield from annotations(function)
@@ -31,7 +33,10 @@ def is_ours(hint):
 
 
 def reached(roots):
-    seen, pending = set(), [*roots, *(hint for root in roots if not inspect.isclass(root) for hint in annotations(root))]
+    seen, pending = (
+        set(),
+        [*roots, *(hint for root in roots if not inspect.isclass(root) for hint in annotations(root))],
+    )
     while pending:
         hint = pending.pop()
         pending += hint if isinstance(hint, list) else get_args(hint)

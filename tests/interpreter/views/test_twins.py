@@ -21,11 +21,13 @@ from support import ROOT, play
 
 import kwdsl
 from kwdsl.api.rulebook import rules_of
+from kwdsl.api.state import turn_of
 from kwdsl.picture.thumbnail import public_tops
 from kwdsl.record.game import numbering, playthrough_of
 from kwdsl.service import Service
 from kwdsl.service.lobby.summaries import public_turn
 from kwdsl.web.app import make_app
+from kwdsl_interpreter.views.onlooker import onlookers_view
 
 from .twins import by_action, by_draw
 
@@ -52,6 +54,10 @@ def outcome(call, *args, **named):
 
 def to_act(ask):
     return lambda m: ask(m) if m.state.actor == m.side else None
+
+
+def onlookers(turn):
+    return onlookers_view(turn.rules.engine, turn.rules.view_cache, turn.position)
 
 
 def loosely(m):
@@ -126,8 +132,8 @@ ASKS = {
             ("page", m.names[-1]),
         )
     ],
-    "a side's picture": lambda m: m.state.svg(m.side),
-    "everyone's picture": lambda m: m.state.svg(),
+    "a side's picture": lambda m: m.at == len(m.game.actions) and m.state.svg(m.side),  # It is slow, so only the last.
+    "what everyone's picture is drawn from": lambda m: onlookers(turn_of(m.state)),
     "the turn in a list of games": lambda m: public_turn(m.state),
     "a thumbnail's counters": lambda m: public_tops([m.state.view(side) for side in m.game.book.sides]),
     "asking ahead": lambda m: [outcome(ask, t, side=m.side) for t in to_come(m) for ask in (m.state.why, m.state.odds)],
