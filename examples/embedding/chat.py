@@ -20,7 +20,7 @@ BOT = ""
 """Stands for the user of a side that the bot plays."""
 TABLES = """
 CREATE TABLE IF NOT EXISTS games (channel TEXT PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS players (channel TEXT, side TEXT, user TEXT NOT NULL, PRIMARY KEY (channel, side));
+CREATE TABLE IF NOT EXISTS players (channel TEXT, seat TEXT, user TEXT NOT NULL, PRIMARY KEY (channel, seat));
 """
 
 
@@ -47,17 +47,19 @@ def _answer(db: sqlite3.Connection, channel: str, user: str, message: str) -> st
         db.execute("REPLACE INTO games VALUES (?, ?)", (channel, game.dumps()))
         db.execute("DELETE FROM players WHERE channel = ?", (channel,))
         return f"{game.book.title} has begun. Its sides are {' and '.join(game.book.sides)}. {HELP}"
-    if game is None or command == "new":
-        return f"When a channel has no game under way, say `new` and one of these: {', '.join(GAMES)}."
+    if game is None or (command == "new" and not game.state.actor):
+        return f"To begin, say `new` and one of these: {', '.join(GAMES)}."
+    if command == "new":
+        return "This channel's game is not over."
 
-    players = dict(db.execute("SELECT side, user FROM players WHERE channel = ?", (channel,)))
+    players = dict(db.execute("SELECT seat, user FROM players WHERE channel = ?", (channel,)))
     if command in ("join", "bot"):
-        free = [side for side in game.book.sides if side not in players]
+        free = {side: seat for side, seat in game.state.seats.items() if seat not in players}
         if rest not in free or (command == "join" and user in players.values()):
             return f"Each player takes one free side. The free sides are: {', '.join(free) or 'none'}."
-        players[rest] = user if command == "join" else BOT
-        db.execute("INSERT INTO players VALUES (?, ?, ?)", (channel, rest, players[rest]))
-    side = next((side for side, player in players.items() if player == user), None)
+        players[free[rest]] = user if command == "join" else BOT
+        db.execute("INSERT INTO players VALUES (?, ?, ?)", (channel, free[rest], players[free[rest]]))
+    side = _side_of(user, game, players)
     if side is None:
         raise kwdsl.UsageError("Take a side first, with `join SIDE`.")
 
@@ -79,11 +81,17 @@ def _answer(db: sqlite3.Connection, channel: str, user: str, message: str) -> st
             return _prompt(game, side)
         case _:
             game = game.do(message)
-    while players.get(game.state.actor) == BOT:
+    while game.state.actor and players.get(game.state.seats[game.state.actor]) == BOT:
         game = game.do(game.state.advice().value)
     db.execute("UPDATE games SET record = ? WHERE channel = ?", (game.dumps(), channel))
+    side = _side_of(user, game, players) or side
     story = [sentence.text for entry in game.log(side, since=since) for sentence in entry.story]
     return "\n".join((*story, _prompt(game, side)))
+
+
+def _side_of(user: str, game: kwdsl.Game, players: dict[str, str]) -> str | None:
+    """Users are stored by seat, since in some games the players change sides."""
+    return next((side for side, seat in game.state.seats.items() if players.get(seat) == user), None)
 
 
 def _prompt(game: kwdsl.Game, side: str) -> str:
@@ -96,4 +104,5 @@ def _prompt(game: kwdsl.Game, side: str) -> str:
 if __name__ == "__main__":
     if len(sys.argv) < 5:
         sys.exit(__doc__)
-    print(answer(*sys.argv[1:4], " ".join(sys.argv[4:])))
+    database, channel, user, *words = sys.argv[1:]
+    print(answer(database, channel, user, " ".join(words)))

@@ -16,3 +16,7 @@ class Svg(str):
 
     def _repr_svg_(self) -> str:
         return str(self)
+
+    def _repr_pretty_(self, printer: Printer, cycle: bool) -> None:
+        """Or a notebook would store the document twice."""
+        printer.text(f"<SVG of {len(self):,} characters>")

@@ -146,7 +146,7 @@ class Service:
 
     def _check_may_start(self, request: m.Keyed) -> None:
         if self.trust != "new" and not self._is_host(request):
-            raise Refusal("denied", f"Only the host can start games here. {_HOSTS_LINK}")
+            raise Refusal("denied", f"Only the host can start games here, and give you a seat. {_HOSTS_LINK}")
 
     def _check_is_host(self, request: m.Keyed) -> None:
         if not self._is_host(request):
