@@ -1,7 +1,7 @@
 // Above the map: the game and seat, the tracks, the question box, and any trouble.
 
 import { download } from "../../api.js";
-import { button, coded, fill, h } from "../../dom.js";
+import { button, coded, fill, h, titleOf } from "../../dom.js";
 import { showSeats } from "../../start/seats.js";
 import { isPlayers } from "../draft.js";
 import { track, tracksOf } from "./aids.js";
@@ -31,8 +31,11 @@ export function showHeader(elements, store, { link, analysis, questions, undo })
 
   store.watch(["scene"], ({ scene }) => {
     const { view, snapshot, supposed } = scene;
-    const seat = view.side === "referee" ? "Referee" : `You: ${playedAs(view, view.side)}`;
-    const others = Object.keys(view.players).filter((side) => side !== view.side);
+    // In a past or supposed position, the seat's side may have another player.
+    const isPresent = !supposed && scene.at >= snapshot.count;
+    const own = isPresent ? playedAs(view, view.side) : titleOf(view, view.side);
+    const seat = view.side === "referee" ? "Referee" : `You: ${own}`;
+    const others = Object.keys(view.players).filter((side) => side !== view.side || !isPresent);
     markTurn(view.game, snapshot.may_act);
     fill(
       elements.title,
