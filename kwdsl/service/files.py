@@ -52,11 +52,11 @@ class Folder(Storage):
 
     def stamp(self, name: str) -> Stamp | None:
         """It differs after every write, even one that puts an older copy back."""
-        try:
-            found = os.lstat(self.path / name)
-        except OSError:
-            return None
-        return Stamp(str((found.st_ino, found.st_mtime_ns, found.st_ctime_ns, found.st_size)), found.st_mtime)
+        for stat in (os.stat, os.lstat):  # A link has the stamp of its file, or its own if it leads nowhere.
+            with suppress(OSError):
+                found = stat(self.path / name)
+                return Stamp(str((found.st_ino, found.st_mtime_ns, found.st_ctime_ns, found.st_size)), found.st_mtime)
+        return None
 
     def read(self, name: str) -> bytes:
         path = self.path / name

@@ -10,10 +10,9 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from kwdsl import Game, RecordError
-from kwdsl.record.disk import Conflict
 
 from .messages import Player
-from .storage import HIDDEN, Stamp, Storage
+from .storage import HIDDEN, Stamp, Storage, retried
 
 
 def new_token() -> str:
@@ -98,17 +97,18 @@ class StoredSeating:
     def read(self) -> Seating:
         """The same object until it is written. A record that has no seats yet gets them."""
         with self._lock:
-            while True:
-                stamp = self._storage.stamp(self._name)
-                if self.last_read is not None and stamp in (None, self._stamp):
-                    self._stamp = stamp
-                    return self.last_read
-                if stamp:
-                    with suppress(ValidationError):
-                        self.last_read, self._stamp = Seating.model_validate_json(self._storage.read(self._name)), stamp
-                        return self.last_read
-                with suppress(Conflict):
-                    return self._write(self._name, self.last_read or Seating(), stamp)
+            return retried(self._read)
+
+    def _read(self) -> Seating:
+        stamp = self._storage.stamp(self._name)
+        if self.last_read is not None and stamp in (None, self._stamp):
+            self._stamp = stamp
+            return self.last_read
+        if stamp:
+            with suppress(ValidationError):
+                self.last_read, self._stamp = Seating.model_validate_json(self._storage.read(self._name)), stamp
+                return self.last_read
+        return self._write(self._name, self.last_read or Seating(), stamp)
 
     def create(self, seating: Seating) -> None:
         """Raises `Conflict` if there are seats under this name."""
@@ -122,10 +122,7 @@ class StoredSeating:
     def update(self, change: Callable[[Seating], Seating]) -> Seating:
         """`change` is called again if another server has written the seating meanwhile."""
         with self._lock:
-            while True:
-                seating = change(self.read())
-                with suppress(Conflict):
-                    return self._write(self._name, seating, self._stamp)
+            return retried(lambda: self._write(self._name, change(self._read()), self._stamp))
 
     def follow(self, record: str) -> None:
         """To the record's new name. It replaces any seats that an earlier record of that name left."""

@@ -4,11 +4,14 @@ import secrets
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
 from kwdsl import RecordError
 from kwdsl.record.disk import Conflict
+
+T = TypeVar("T")
 
 HIDDEN = ".kwdsl"
 """Begins the names of the seats, the host's key and the deleted games."""
@@ -44,7 +47,10 @@ class Storage(ABC):
 
     @abstractmethod
     def write(self, name: str, data: bytes, over: Stamp | None) -> Stamp:
-        """Raises `Conflict` unless `over` is what `stamp` gives at that moment. So with None it only creates."""
+        """Raises `Conflict` unless `over` is what `stamp` gives at that moment. So with None it only creates.
+
+        It returns exactly what `stamp` will now give.
+        """
 
     @abstractmethod
     def move(self, name: str, target: str) -> None:
@@ -53,6 +59,14 @@ class Storage(ABC):
     @abstractmethod
     def remove(self, name: str) -> None:
         """Does nothing if there is no such entry."""
+
+
+def retried(attempt: Callable[[], T]) -> T:
+    """Tries again after a `Conflict`, but not for ever, since a host's own storage may be at fault."""
+    for _ in range(100):
+        with suppress(Conflict):
+            return attempt()
+    raise RecordError("The storage reports a conflict at every write. Its `write` and its `stamp` may disagree.")
 
 
 class Memory(Storage):

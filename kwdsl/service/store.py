@@ -20,7 +20,7 @@ from .lobby import names
 from .messages import Player, Refusal
 from .saved import SavedGame
 from .seating import Seating, new_token, seats_of, ticket_of
-from .storage import HIDDEN, Stamp, Storage
+from .storage import HIDDEN, Stamp, Storage, retried
 
 IDLE_SECONDS = 300.0
 """A game that nobody has watched or used for this long is closed."""
@@ -127,8 +127,10 @@ class Store:
         return all(names.folded(other) != names.folded(name) for other in self.storage.names() if other != but)
 
     def _numbered(self, stem: str) -> Iterator[str]:
+        """Free names. The seats of a record that is lost keep its name, so that their tokens open no later game."""
         taken = set(map(names.folded, self.storage.names()))
-        return (name for n in count(1) if names.folded(name := f"{stem}-{n}.json") not in taken)
+        numbered = (f"{stem}-{n}.json" for n in count(1))
+        return (name for name in numbered if taken.isdisjoint(map(names.folded, (name, seats_of(name)))))
 
     def _check_is_listed(self, saved: SavedGame) -> None:
         if self._games.get(saved.name) is not saved:  # Another call has just deleted it.
@@ -175,11 +177,14 @@ class Store:
         seating = Seating(sides={side: new_token() for side in game.book.sides}, players=dict(players))
         if sources is not None:
             seating = seating.with_sources(sources, rules_of(game.book).digest)
+
+        def create() -> SavedGame:
+            """It conflicts if another server has just taken the name."""
+            saved = SavedGame(self.storage, next(free))
+            saved.create(game, seating)
+            self._games[saved.name] = saved
+            return saved
+
         with self._lock:
             free = self._numbered(stem)
-            while True:
-                saved = SavedGame(self.storage, next(free))
-                with suppress(Conflict):  # Another server has just taken the name, or a lost record's seats have it.
-                    saved.create(game, seating)
-                    self._games[saved.name] = saved
-                    return saved
+            return retried(create)

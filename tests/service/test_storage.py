@@ -147,6 +147,27 @@ def test_a_failed_write_changes_nothing(serve, monkeypatch):
     assert contents(storage) == before and change(service, "act", seat, action="done").count == 1
 
 
+def test_a_storage_that_always_conflicts_is_reported(serve, monkeypatch):
+    def conflict(*_):
+        raise Conflict
+
+    service = serve()
+    seats = call(service, "create", game="skirmish")
+    monkeypatch.setattr(service.store.storage, "write", conflict)
+    assert "at every write" in refusal(call, service, "create", game="skirmish").message
+    assert "at every write" in refusal(call, service, "seats", seat=seats.referee, players={"red": "bot"}).message
+
+
+def test_a_link_in_the_folder_is_stamped_as_its_file(tmp_path):
+    folder = Folder(tmp_path)
+    first = folder.write("game.json", b"old", None)
+    (tmp_path / "latest.json").symlink_to("game.json")
+    seen = folder.stamp("latest.json")
+    folder.write("game.json", b"newer", first)
+    with pytest.raises(Conflict):
+        folder.write("latest.json", b"lost", seen)
+
+
 def test_a_lost_records_tokens_do_not_open_a_later_game(serve):
     service = serve()
     lost = call(service, "create", game="skirmish")
