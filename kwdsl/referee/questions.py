@@ -72,7 +72,13 @@ def _literally(turn: Turn, text: str, viewer: str | None, history: History | Non
         has_handle = not set(re.findall(_HANDLE, text)).isdisjoint(visibility.handles.values())
         if is_order or not has_handle:
             return as_action
-    return ask(turn, text, viewer, history)
+    try:
+        return ask(turn, text, viewer, history)
+    except UsageError:
+        # A verb such as `place` may also name a field, which has no value just now.
+        if len(tokens) == 1 and tokens[0].casefold() in Reader(rules.engine.open_words, ()).verbs():
+            return as_action
+        raise
 
 
 def _unread(turn: Turn, text: str, as_action: Explanation, nearest: list[str]) -> Explanation:

@@ -186,3 +186,10 @@ def test_the_first_word_of_a_longer_verb_stands_for_it(variant):
         "ambiguous",
         [("dig a well",), ("dig in deep",)],
     )
+
+
+def test_a_verb_is_understood_though_a_field_has_the_same_name(variant):
+    rules = 'rule H "Wells."\n    event pour(well: hex)\n    action dig reads "well sinking"'
+    rules += "\n    offer dig in movement_phase"
+    found = kwdsl.load(variant(rules)).start().why("well")
+    assert (found.verdict, found.reading) == ("legal", "well sinking")

@@ -22,7 +22,7 @@ AUCTION = """
         action plan(n: number in 1 to 3) reads "plan {n}": set actor.plan to n
         hide plan of side from enemy(side)
         sequence
-            for side in sides: side must plan
+            phase "Planning": for side in sides: side must plan
             red wins
 """
 
@@ -52,7 +52,9 @@ def test_the_higher_bidder_decides_sees_and_wins_as_the_side_that_was_bid_for(st
     table.change("act", table.ann, action="bid 1")
     assert "red.bid" not in table.call("view", table.bob).view.tracks
     table.change("act", table.bob, action="bid 2")
-    assert "Bob plays Red and Ann plays Blue." in [line.text for line in table.call("log", table.ann).entries[-1].story]
+    for seat in (table.ann, table.bob):
+        told = {line.text for line in table.call("log", seat).entries[-1].story}
+        assert told >= {"Ann bid 1.", "Bob bid 2.", "Bob plays Red and Ann plays Blue."}
     with pytest.raises(Refusal, match="this seat does not play it"):
         table.change("act", table.ann, action="plan 3")
     table.change("act", table.bob, action="plan 3")
@@ -124,9 +126,16 @@ def test_a_record_keeps_the_players_and_an_edit_can_move_them(start, tmp_path):
     play(start, "bid 1", "bid 2").save(tmp_path / "a.json")
     game = kwdsl.Game.open(tmp_path / "a.json")
     assert game.state.seats == {"red": "blue", "blue": "red"}
+    assert "set red.player to bob" in game.export("scenario", side="referee")
     assert game.edit("set blue.player to bob", force=True).state.seats == {"red": "red", "blue": "blue"}
     with pytest.raises((kwdsl.UsageError, kwdsl.RulebookError), match="Every side must have a player"):
         game.edit("set red.player to nothing", force=True)
+
+
+def test_a_decision_outside_any_phase_cannot_start_a_scenario(write):
+    game = kwdsl.Game.new(kwdsl.load(write("pie.kw", PIE))).do("swap")
+    with pytest.raises(kwdsl.UsageError, match="the sequence of play"):
+        game.export("scenario")
 
 
 def test_of_three_players_only_the_displaced_one_moves(write):

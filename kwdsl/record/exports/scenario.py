@@ -114,7 +114,8 @@ def _point(turn: Turn) -> list[str]:
 def _point_text(turn: Turn) -> str:
     if turn.decision is None:
         return "the end of the game"
-    return f"“{turn.decision.prompt}” ({', '.join(turn.phase[-2:]) or turn.decision.occasions[-1]})"
+    where = ", ".join(turn.phase[-2:] or turn.decision.occasions[-1:]) or "the sequence of play"
+    return f"“{turn.decision.prompt}” ({where})"
 
 
 def differences(wanted: Turn, found: Turn) -> Iterator[str]:
