@@ -36,7 +36,8 @@ def give_way(sources: Sources, layers: Sequence[list[ast.Item]]) -> list[list[as
 
 def declared_names(items: Iterable[ast.Item]) -> Iterator[str]:
     """Every name to which the items give a meaning that other rules can meet. A `replace` gives none."""
-    nodes = [node for item in items for node in item.walk()]
+    kept = (item for item in items if not (isinstance(item, ast.RuleDef) and item.is_replacement))
+    nodes = [node for item in kept for node in item.walk()]
     replaced = {node.declaration for node in nodes if isinstance(node, ast.Replace)}
     for node in nodes:
         match node:

@@ -14,7 +14,7 @@ from .clauses import Assembly, Clause, Placed
 from .mechanics import Mechanics, as_value
 from .needs import unmet_needs
 from .rules import Bearing, RuleDraft, bearing_of, drop_duplicates, number_rules
-from .variants import base_of, repeal, replacement
+from .variants import base_of, repeal, replacement, withdraw
 
 LANGUAGE = 1
 
@@ -53,6 +53,8 @@ class _Assembler:
         """Those of the layer at hand, each with the list that it is to join."""
         self.repeals: list[ast.Reference] = []
         """Those of the layer at hand."""
+        self.withdrawn: list[Clause] = []
+        """What the rules that this layer replaces had themselves replaced. Their new texts may replace it again."""
 
     def run(self) -> Assembly:
         out = self.out
@@ -143,6 +145,12 @@ class _Assembler:
 
     def _rule(self, node: ast.RuleDef, around: _Around) -> None:
         reference = node.reference
+        replaced = withdraw(node, around.layer, self.drafts, self.out) if node.is_replacement else None
+        if replaced:
+            if around.conditions:
+                raise Problem("A replacement holds for the whole game.", node.span, "For a time only, use `waive`.")
+            around = replace(around, conditions=replaced.conditions)
+            self.withdrawn += (clause for clause in replaced.clauses if clause.replaces)
         earlier = self.drafts.get(reference.label)
         if earlier and self.out.are_strangers(earlier.node.span, node.span):
             # Variants written apart may number their rules alike, so the later one's gains its variant's name.
@@ -157,7 +165,7 @@ class _Assembler:
         if not node.clauses:
             help = "Indent its clauses under it, or cite it with `also`."
             raise Problem(f"Rule {label} says nothing.", reference.span, help)
-        draft = self.drafts[label] = RuleDraft(node, around.layer)
+        draft = self.drafts[label] = RuleDraft(node, around.layer, conditions=around.conditions, replaces=replaced)
         around = replace(around, advises=node.is_doctrine)
         for clause in node.clauses:
             with self.report.catching():
@@ -212,12 +220,12 @@ class _Assembler:
         """Applies one layer's replacements and repeals to all that came before."""
         for clause, home in self.replacements:
             with self.report.catching():
-                homes = [self.loose, *(draft.clauses for draft in self.drafts.values())]
+                homes = [self.loose, self.withdrawn, *(draft.clauses for draft in self.drafts.values())]
                 home.append(replacement(clause, homes, self.out))
         for reference in self.repeals:
             with self.report.catching():
                 repeal(reference, layer, self.drafts, self.out)
-        self.replacements, self.repeals = [], []
+        self.replacements, self.repeals, self.withdrawn = [], [], []
 
 
 def _check_first(keyword: str, node: ast.Node, around: _Around, *, is_given: bool) -> None:

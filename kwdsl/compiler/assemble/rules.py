@@ -59,6 +59,9 @@ class RuleDraft:
     marks: list[ast.Mark] = field(default_factory=list)
     needs: list[tuple[ast.Use, ast.Need]] = field(default_factory=list)
     """What the mechanics that it takes ask of the game."""
+    conditions: tuple[ast.Expression | ast.ScenarioDef, ...] = ()
+    """The `while` conditions and the scenario around it."""
+    replaces: "RuleDraft | None" = None
 
 
 def number_rules(assembly: Assembly, drafts: Iterable[RuleDraft]) -> None:
@@ -100,6 +103,8 @@ def drop_duplicates(assembly: Assembly, report: Report) -> None:
 
 def _order(draft: RuleDraft) -> tuple[int, list[tuple[int, int, str]], str, int]:
     """By layer, and then by rule number, so that 2.9 comes before 2.10 and digits before letters."""
+    while draft.replaces:
+        draft = draft.replaces
     node = draft.node
     pieces = re.findall(r"\d{1,9}|[^\d.]+", node.reference.number.text)
     number = [(0, int(piece), "") if piece.isdecimal() else (1, 0, piece) for piece in pieces]

@@ -1,4 +1,4 @@
-"""What a variant does to the layers before it: replacing declarations and repealing rules."""
+"""What a variant does to the layers before it: replacing declarations, and replacing or repealing rules."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -28,9 +28,24 @@ def repeal(reference: ast.Reference, layer: int, drafts: dict[str, RuleDraft], a
         raise assembly.missing("earlier rule", label, reference.span, spans)
     for key in named:
         assembly.repealed |= {key, key.split()[0]}
-        for clause in filter(is_declaration, drafts.pop(key).clauses):
-            _, name = declared_key(clause.node)
-            assembly.lapsed[name] = f"{key}, which is repealed at {assembly.where(reference.span)}"
+        _note_lapsed(drafts.pop(key), f"{key}, which is repealed at {assembly.where(reference.span)}", assembly)
+
+
+def withdraw(node: ast.RuleDef, layer: int, drafts: dict[str, RuleDraft], assembly: Assembly) -> RuleDraft:
+    """Removes from `drafts` the one rule of an earlier layer that a `replace rule` names, and gives it."""
+    label, span = node.reference.label, node.reference.span
+    earlier = {key: draft.node.span for key, draft in drafts.items() if draft.layer < layer}
+    if label not in earlier:
+        raise assembly.missing("earlier rule", label, span, earlier)
+    if assembly.are_strangers(earlier[label], span):
+        help = "Use one of the two. To overrule the other on purpose, make this a variant of its file."
+        raise Problem(f"Another variant also gives rule {label}, at {assembly.where(earlier[label])}.", span, help)
+    _note_lapsed(drafts[label], f"{label}, which is replaced at {assembly.where(span)}", assembly)
+    return drafts.pop(label)
+
+
+def _note_lapsed(draft: RuleDraft, fate: str, assembly: Assembly) -> None:
+    assembly.lapsed |= {declared_key(clause.node)[1]: fate for clause in filter(is_declaration, draft.clauses)}
 
 
 def replacement(

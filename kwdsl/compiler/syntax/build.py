@@ -71,9 +71,9 @@ def _is(word: str) -> _Builder:
     return lambda span, text, keyword: keyword.text == word
 
 
-def _rule(*, is_doctrine: bool) -> _Builder:
+def _rule(*, is_doctrine: bool, is_replacement: bool = False) -> _Builder:
     return lambda span, text, reference, statement, clauses: ast.RuleDef(
-        span, text, is_doctrine, reference, statement, clauses or ()
+        span, text, is_doctrine, reference, statement, clauses or (), is_replacement
     )
 
 
@@ -119,6 +119,7 @@ _ITEMS: dict[str, _Builder] = {
     "added": ast.AddedNames,
     "rule": _rule(is_doctrine=False),
     "doctrine": _rule(is_doctrine=True),
+    "replace_rule": _rule(is_doctrine=False, is_replacement=True),
     "group": ast.WhileGroup,
     "items": _all,
     "clauses": _all,

@@ -38,7 +38,8 @@ def described(index: SymbolIndex, symbol: Symbol) -> str:
     statement = _statement(rule) if rule else ""
     where = _where(span)
     if repeal := index.repeal_of(symbol.node):
-        where += f". Repealed at {_where(repeal.span)}."
+        fate = "Replaced" if isinstance(index.ancestry.parent(repeal), ast.RuleDef) else "Repealed"
+        where += f". {fate} at {_where(repeal.span)}."
     if symbol.category is Category.RULE:
         return _paragraphs(statement, shown, where)
     return _paragraphs(shown, statement, where)

@@ -140,9 +140,12 @@ class SymbolIndex:
         return [rule for rule in self.of(Category.RULE) if label in (rule.name, rule.name.split()[0])]
 
     def repeal_of(self, node: ast.Node | None) -> ast.Reference | None:
-        """The reference by which a later layer repeals the rule around a node."""
-        if not (self._repeals and (rule := self.ancestry.enclosing(node, ast.RuleDef))):
+        """The reference by which a later layer repeals or replaces the rule around a node."""
+        if not ((self._repeals or self._replacements) and (rule := self.ancestry.enclosing(node, ast.RuleDef))):
             return None
+        for other in self._replacements:
+            if other.label == rule.reference.label and self.layer(other) > self.layer(rule):
+                return other
         labels = rule.reference.label, rule.reference.number.text
         later = (repeal for repeal in self._repeals if self.layer(repeal) > self.layer(rule))
         return next((repeal for repeal in later if repeal.label in labels), None)
@@ -185,6 +188,11 @@ class SymbolIndex:
     def hexside_kind(self) -> str:
         """The kind whose words are the features of hexsides. Empty if there is none."""
         return next((clause.feature_kind.text for clause in self.clauses() if isinstance(clause, ast.HexsidesDef)), "")
+
+    @cached_property
+    def _replacements(self) -> list[ast.Reference]:
+        rules = (symbol.declaration for symbol in self.of(Category.RULE))
+        return [rule.reference for rule in rules if isinstance(rule, ast.RuleDef) and rule.is_replacement]
 
     @cached_property
     def _repeals(self) -> list[ast.Reference]:

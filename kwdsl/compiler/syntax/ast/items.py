@@ -79,6 +79,8 @@ class RuleDef(Node):
     reference: Reference
     statement: String
     clauses: tuple[ClauseNode, ...]
+    is_replacement: bool = False
+    """Whether it is written `replace rule`."""
 
 
 @node
