@@ -6,6 +6,9 @@ Importing a module here registers its calls.
 
 from . import printing, projects
 from .calls import CALLS
+from .grids import calls as grid_calls
+from .rules import changing, reports, trying
+from .scenarios import calls as scenario_calls
 from .shop import Workshop
 
-__all__ = ["CALLS", "Workshop", "printing", "projects"]
+__all__ = ["CALLS", "Workshop", "changing", "grid_calls", "printing", "projects", "reports", "scenario_calls", "trying"]

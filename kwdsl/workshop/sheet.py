@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kwdsl import UsageError
@@ -67,9 +67,10 @@ class Sheet:
     def _record(self, row: Line) -> dict[str, str]:
         return {heading: plain(self._cell(row, heading)) for heading in self.headings if heading}
 
-    def rows(self) -> list[dict[str, str]]:
-        """Each by folded heading."""
-        return [self._record(row) for row in self._rows.values()]
+    def rows(self, but: Iterable[Sequence[str]] = ()) -> list[dict[str, str]]:
+        """Each by folded heading. Those with the keys in `but` are left out."""
+        left_out = set(map(_key, but))
+        return [self._record(row) for key, row in self._rows.items() if key not in left_out]
 
     def get(self, key: Sequence[str]) -> dict[str, str] | None:
         row = self._rows.get(_key(key))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from kwdsl import RecordError, RulebookError, UsageError
+from kwdsl import IllegalAction, RecordError, RulebookError, UsageError
 from kwdsl.service import Refusal, Service
 from kwdsl.service.files import inside
 from kwdsl.service.redaction import Redactor
@@ -40,7 +40,7 @@ class Workshop:
         except RulebookError as error:
             diagnostics = self.redactor.diagnostics(error.diagnostics)
             raise Refusal("rulebook", self.redactor.error(error), diagnostics=diagnostics) from None
-        except (UsageError, RecordError) as error:
+        except (UsageError, RecordError, IllegalAction) as error:
             raise Refusal("usage", self.redactor.error(error)) from None
 
     def projects(self) -> dict[str, Project]:

@@ -43,3 +43,26 @@ def desk_of(shop):
 @pytest.fixture
 def desk(desk_of):
     return desk_of("new_variant", title="Mine", base="skirmish")
+
+
+@pytest.fixture
+def guessed(shop):
+    """Marks the small game's counters and its table as reconstructed."""
+    file = shop.folder / "skirmish" / "game.kw"
+    text = file.read_text().replace('"units.csv"', '"units.csv", reconstructed')
+    file.write_text(text.replace("results rounding down", "results rounding down, reconstructed"))
+
+
+@pytest.fixture
+def table(shop):
+    """Starts a game with some edits, and gives its seats."""
+
+    def started(*edits, game="skirmish", **more):
+        service = shop.service
+        seats = service.call("create", {"game": game, "key": service.store.key, "seed": 1, **more})
+        if edits:
+            revision = service.call("status", {"seat": seats.referee}).revision
+            service.call("edit", {"seat": seats.referee, "revision": revision, "edits": edits, "force": True})
+        return seats
+
+    return started

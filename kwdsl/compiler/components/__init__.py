@@ -1,4 +1,4 @@
 """Stage 4: builds what comes in the box, which is the kinds, board, pieces, states and tables.
 
-`build` runs it. `sheets` and `rows` read spreadsheets for the editing tools too.
+`build` runs it. `sheets`, `rows` and `marks` read spreadsheets for the editing tools too.
 """

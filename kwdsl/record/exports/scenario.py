@@ -66,6 +66,13 @@ def scenario(course: Course, heading: Heading, *, force: bool) -> str:
     return variant_text(course.game, heading, title, [command, *notes], body)
 
 
+def beginning(course: Course) -> list[str]:
+    """The `begin at` that comes nearest to the position, and under it its statements. No action may be under way."""
+    with course.turn.rules.running:
+        scene, facts = _closest(course)
+    return [scene.line, *statements(course.turn.rules.program, facts, indent=4)]
+
+
 def _closest(course: Course) -> tuple[Scene, list[Fact]]:
     """The scene and facts that start at the position, or else those that come nearest."""
     turn, tried = course.turn, list[tuple[int, int, int, Scene, list[Fact]]]()

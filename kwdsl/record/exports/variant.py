@@ -44,8 +44,8 @@ def rulebook_arguments(game: Playthrough, heading: Heading) -> str:
     return " --variant ".join(names)
 
 
-def with_variant(sources: Sources, body: Iterable[str]) -> Sources:
+def with_variant(sources: Sources, body: Iterable[str], title: str = "Export") -> Sources:
     """The rules with those lines as one more variant, so that they can be tried before they are written."""
     name = "-".join(("export", *(layer.name for layer in sources.layers)))
-    text = "\n".join([f'variant "Export" of {string(sources.layers[0].name)}', *body, ""])
+    text = "\n".join([f"variant {string(title)} of {string(sources.layers[0].name)}", *body, ""])
     return replace(sources, layers=(*sources.layers, Layer(name, {"export.kw": text})))

@@ -2,6 +2,7 @@
 
 import { call, watch } from "../api.js";
 import { $, fill, h } from "../dom.js";
+import { showVisit } from "../workshop/table.js";
 import { Analysis, EDITOR } from "./analysis.js";
 import { chartsPanel } from "./battle/charts.js";
 import { isPlayers, NO_DRAFT } from "./draft.js";
@@ -188,6 +189,7 @@ export async function showTable(seat, opensAnalysis) {
   // The server's first card takes several times as long as the rest, so one is asked for before the player clicks.
   const [sample] = snapshot.view.pieces.filter((piece) => geometry.has(piece.place));
   if (sample) link.background(() => link.call("why", { question: sample.name }));
+  showVisit($("tools"), link, questions);
   link.run(async () => (await analysis.resume()) || (opensAnalysis && analysis.enter()));
   // Once the link is withdrawn, loading the page again shows why, and nothing of the game.
   watch(

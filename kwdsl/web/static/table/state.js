@@ -30,6 +30,7 @@
  * @property {Schema["Remedies"]} [ways] The reply to "what would it take?".
  * @property {Schema["Odds"]} [odds]
  * @property {string} [problem]
+ * @property {string} [remark] What to know before reading it.
  * @property {string} [subject] The piece or place, if this is its card.
  * @property {string} [action] The action that a click on the subject would have added to, if it were allowed.
  * @property {number} [at] The moment that it is about, if that is not the one on show.

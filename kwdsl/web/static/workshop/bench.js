@@ -11,6 +11,7 @@ import { call } from "./api.js";
  * @property {string} tab
  * @property {number} version It rises with every save, and when the files are read again.
  * @property {number} saving How many saves are waiting or under way.
+ * @property {boolean} isTyping Whether a tab has a change that it will save in a moment.
  * @property {Refusal | null} failure Why the last save was refused, if it was.
  * @property {Schema["Finding"][] | null} findings The compiler's problems. It is null until the first check.
  * @property {boolean} isChecking Whether the files have changed since `findings` were made.
@@ -23,6 +24,7 @@ import { call } from "./api.js";
  * @property {HTMLElement} element It fills the page under the header.
  * @property {() => Promise<unknown>} load Reads the project. It is called when the tab is shown, if the files have
  *   changed since it was last on show. If it throws a `Refusal`, the page shows that in the tab's place.
+ * @property {() => void} [resume] Called in place of `load` if the files have not changed.
  * @property {() => Promise<unknown>} [flush] Saves what is not yet saved, before the tab is left or a game is started.
  * @property {() => boolean} [isDirty] Whether `flush` has anything to save.
  */
@@ -50,6 +52,7 @@ export class Bench {
         tab: "",
         version: 0,
         saving: 0,
+        isTyping: false,
         failure: null,
         findings: null,
         isChecking: true,

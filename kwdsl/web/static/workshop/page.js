@@ -8,6 +8,8 @@ import { Bench } from "./bench.js";
 import { playButton } from "./playing.js";
 import { notices, problems, savingState } from "./status.js";
 
+const grids = () => import("./grids/tab.js");
+
 /**
  * Each tab is a module that is loaded when it is first opened. See `Tab` in bench.js.
  * @type {Record<string, { title: string, module: () => Promise<{ tab: (bench: Bench) => Tab }>, style?: string }>}
@@ -15,10 +17,10 @@ import { notices, problems, savingState } from "./status.js";
 const TABS = {
   map: { title: "Map", module: () => import("./map/tab.js"), style: "map/map.css" },
 
-  counters: { title: "Counters", module: () => import("./files.js") },
-  tables: { title: "Tables", module: () => import("./files.js") },
-  rules: { title: "Rules", module: () => import("./files.js") },
-  scenarios: { title: "Scenarios", module: () => import("./files.js") },
+  counters: { title: "Counters", module: async () => ({ tab: (await grids()).counters }), style: "grids/grids.css" },
+  tables: { title: "Tables", module: async () => ({ tab: (await grids()).tables }), style: "grids/grids.css" },
+  rules: { title: "Rules", module: () => import("./rules/tab.js"), style: "rules/rules.css" },
+  scenarios: { title: "Scenarios", module: () => import("./scenarios.js"), style: "scenarios.css" },
 
   print: { title: "Print", module: () => import("./print/tab.js"), style: "print/print.css" },
 };
@@ -121,8 +123,9 @@ class Tabs {
     history.replaceState(null, "", `#${link}`);
     this.panels.ariaLabel = TABS[name].title;
     const made = this.#made.get(name);
-    if (made?.version === store.state.version) fill(this.panels, made.tab.element);
-    else await this.#load(name);
+    if (made?.version !== store.state.version) return this.#load(name);
+    fill(this.panels, made.tab.element);
+    made.tab.resume?.();
   }
 
   /** @param {string} name */

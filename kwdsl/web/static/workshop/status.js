@@ -14,8 +14,8 @@ export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${
 /** @param {Bench} bench */
 export function savingState({ store }) {
   const element = h("p.saving", { role: "status" });
-  store.watch(["saving", "failure"], ({ saving, failure, project }) => {
-    element.textContent = saving ? "Saving…" : failure ? "Not saved" : "Saved";
+  store.watch(["saving", "isTyping", "failure"], ({ saving, isTyping, failure, project }) => {
+    element.textContent = saving || isTyping ? "Saving…" : failure ? "Not saved" : "Saved";
     element.title = `Every change is saved at once, as ordinary files in ${project.id} in the served folder.`;
     element.classList.toggle("failed", !saving && failure !== null);
   });

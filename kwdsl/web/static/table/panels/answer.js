@@ -1,6 +1,7 @@
 // The sheet over the map, which holds a card, a refusal or a derivation.
 
 import { button, capital, coded, fill, h } from "../../dom.js";
+import { changeThis } from "../../workshop/table.js";
 import { oddsTable } from "../battle/panel.js";
 import { lightsOf, told } from "../map/subjects.js";
 import { counterButton, counterPicture, ruleChip } from "./parts.js";
@@ -61,6 +62,7 @@ export function showAnswer(element, tools) {
       h(
         "div.scrolling",
         answer.at !== undefined && answer.at !== scene.at && h("p.note", `As things stood after ${answer.at} actions.`),
+        answer.remark && h("p.note", answer.remark),
         answer.problem && h("p.problem", coded(answer.problem)),
         isCard
           ? card(state, answer, first, tools)
@@ -184,7 +186,7 @@ function reason(one, open, isBarred, tools) {
     rule && ruleChip(rule, (query) => questions.openRule(query)),
     [...marks].map((mark) => h("i.mark", { title: rule?.note }, mark)),
     one.questions.length > 0 && button("why?", further, { class: "further", "aria-label": `Why: ${text}` }),
-    rule && role !== "fact" && h("q", rule.statement),
+    rule && role !== "fact" && [changeThis(tools.analysis.link, rule), h("q", rule.statement)],
   ];
   const inner = told(one.reasons);
   if (!inner.length) return h(`li.${role}`, h("div.leaf", events, line));

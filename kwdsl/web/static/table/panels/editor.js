@@ -1,6 +1,7 @@
 // The controls that change a position on the analysis board. What can be set comes from the server.
 
 import { button, coded, fill, h } from "../../dom.js";
+import { isHost, saveScenario } from "../../workshop/table.js";
 import { about } from "../state.js";
 import { counterButton, heading } from "./parts.js";
 
@@ -211,6 +212,7 @@ export class Editor {
   #steps({ supposed }) {
     const { analysis, link } = this;
     if (!supposed) return null;
+    const keep = () => (isHost() ? link.run(() => saveScenario(analysis)) : analysis.export("scenario"));
     return [
       supposed.length > 0 &&
         h(
@@ -223,7 +225,7 @@ export class Editor {
         ),
       h(
         "p.row.minor",
-        button("Save as a scenario", () => analysis.export("scenario"), {
+        button("Save as a scenario", () => keep(), {
           title: "A variant that starts from this position",
         }),
         analysis.isKeepable && button("Make these changes in the game", () => link.run(() => analysis.keep())),

@@ -1,6 +1,7 @@
 // Looking rules up.
 
 import { fill, h, ruleLabel } from "../../dom.js";
+import { changeThis } from "../../workshop/table.js";
 import { chartTable } from "../battle/charts.js";
 import { ruleChip } from "./parts.js";
 
@@ -31,7 +32,7 @@ export function showRules(element, store, link) {
     h(
       "article",
       h("h3", ruleLabel(rule), rule.source !== "printed" && h("i.mark", rule.source)),
-      h("p", rule.statement),
+      h("p", rule.statement, " ", changeThis(link, rule)),
       rule.note && h("p.note", `Our reading: ${rule.note}`),
       only && h("p.note", `Only ${only}.`),
       exceptions.length > 0 &&
