@@ -4,7 +4,8 @@ They take no locks. A list of tables is replaced and never edited, so threads th
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from operator import itemgetter
+from itertools import compress, count
+from operator import itemgetter, ne
 from typing import Any, Generic, TypeVar
 
 from .position import Facts
@@ -56,6 +57,25 @@ class Latest(Generic[_T]):
         return last[1]
 
 
+_CHUNK = 64
+_differences: dict[tuple[int, int], tuple[object, object, list[int]]] = {}
+
+
+def changed(old: tuple[object, ...], new: tuple[object, ...]) -> list[int]:
+    """The indices at which two columns of the facts differ. Many caches ask about the same two, one after another."""
+    key = id(old), id(new)
+    if known := _differences.get(key):
+        return known[2]
+    found: list[int] = []
+    for at in range(0, len(new), _CHUNK):  # Most chunks are equal, and a whole one is quick to compare.
+        if (some := old[at : at + _CHUNK]) != (others := new[at : at + _CHUNK]):
+            found += compress(count(at), map(ne, some, others))
+    if len(_differences) >= 4 * _KEPT:
+        _differences.clear()
+    _differences[key] = old, new, found  # While they are kept, no other columns have their identities.
+    return found
+
+
 _Holders = tuple[int | None, ...]
 """A column of facts that says, for each piece, which place or carrier holds it."""
 
@@ -64,7 +84,7 @@ class Holdings:
     """An index of such a column: which of some pieces each place or carrier holds."""
 
     def __init__(self, pieces: Sequence[int]) -> None:
-        self._pieces = pieces
+        self._pieces = frozenset(pieces)
         self._known: list[tuple[_Holders, dict[int, frozenset[int]]]] = []
         self.last: tuple[_Holders | None, dict[int, frozenset[int]]] = (None, {})
 
@@ -81,8 +101,8 @@ class Holdings:
     def _derived(self, column: _Holders) -> dict[int, frozenset[int]]:
         """Few pieces move between one question and the next, so a copy of the last index is patched."""
         last, known = self.last
-        old, index = last or (None,) * len(column), dict(known)
-        for piece in [piece for piece in self._pieces if old[piece] != column[piece]]:
+        old, index = last or (None,) * len(column), known.copy()
+        for piece in self._pieces.intersection(changed(old, column)):
             left, holder = old[piece], column[piece]
             if left is not None:
                 index[left] -= {piece}

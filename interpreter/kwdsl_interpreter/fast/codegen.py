@@ -8,6 +8,7 @@ No optimisation may evaluate what the rule itself would not, since that part may
 
 - A part that reads nothing that can change is worked out on first use, and kept for good.
 - In a loop, a part that does not depend on the loop's variable is worked out on first use, and kept for that loop.
+- A large set whose members each count by their own facts is updated from what has changed; see `incremental`.
 - A small definition is inlined. A costly one has its results cached while the facts that it reads are unchanged.
 
 In the text, `p` is the position, `f` its facts and `e` the environment.
@@ -32,6 +33,7 @@ from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.steps import survey
 
 from .host import Host
+from .incremental import KeptSet, footprint
 from .writer import Function, ModuleWriter
 
 _DEEPEST = 24
@@ -344,6 +346,9 @@ class CodeGenerator:
                 return f"(({args[1]}, {args[2]}) in {self._bind(board.crossings.get(feature, frozenset()))})"
             case Builtin.LOOKUP | Builtin.PART, (x.Const(value=tuple() as pairs), _):
                 return f"{self._bind(dict(pairs))}[{args[1]}]"
+            case Builtin.DISTANCE, _ if board.is_grid:
+                cells, by_offset = map(self._bind, board.offset_distances)
+                return f"{by_offset}[{cells}[{args[0]}] - {cells}[{args[1]}]]"
             case Builtin.NEIGHBOURS, _:
                 return f"{self._bind(board.around)}[{args[0]}]"
             case Builtin.TURNED, _:
@@ -373,13 +378,22 @@ class CodeGenerator:
             return self._held(carrier.column, carrier.owner, expr.where.args[1], at)
         members, tests = self._members(expr, at)
         taken = sorted(frozenset[str]().union(*(x.free_names(p) for p in (*tests, expr.body) if p)) - {expr.name})
+        if reads := None if expr.name in x.free_names(expr) else footprint(self._reads, expr):
+            taken = sorted(x.free_names(expr))
         names = {name: self._fresh("v") for name in (expr.name, *taken)}
         hoisted: list[str] = []
         inner = _Context(names, frozenset((expr.name,)), hoisted)
         test = " and ".join(self._code(part, inner) for part in tests) or "True"
-        before, action, result = _gathering(expr, self._code(expr.body, inner) if expr.body else names[expr.name])
+        item = self._code(expr.body, inner) if expr.body else names[expr.name]
+        before, action, result = _gathering(expr, item)
+        if reads:
+            share = item if expr.body and expr.body.type.is_collection else f"({item},)"
+            before, action, result = ["found = {}"], f"found[{names[expr.name]}] = {share}", "found"
         loop = [*before, f"for {names[expr.name]} in members:", f"    if {test}: {action}", f"return {result}"]
         helper = self.module.define(["members", *(names[name] for name in taken)], [*declared(hoisted), *loop])
+        if reads:
+            namespace, shares = self.module.namespace, helper
+            helper = self._bind(KeptSet(reads, lambda *args: namespace[shares](*args)).value)  # type: ignore[operator]
         return f"{helper}({', '.join(['p', members, *(at.names[name] for name in taken)])})"
 
     def _members(self, expr: x.Over, at: _Context) -> tuple[str, list[x.Expr]]:

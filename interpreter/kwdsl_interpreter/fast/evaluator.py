@@ -7,11 +7,11 @@ from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.instructions import Decide
 from kwdsl_interpreter.ir.program import Formula, Program, Route
-from kwdsl_interpreter.ir.types import Env, Value
+from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.memo import Memo
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
-from kwdsl_interpreter.routes.steps import Steps, fill_parameters, party_of, walks_to
+from kwdsl_interpreter.routes.steps import Leads, Steps, fill_parameters, party_of, walks_to
 
 from .codegen import CodeGenerator
 from .host import KEYS_KEPT, Host
@@ -74,16 +74,17 @@ class FastEvaluator(Host):
         return self._formulas(formula)
 
     def prefiltered(self, source: x.Expr, condition: x.Expr, name: str, taken: Sequence[str]) -> Function:
-        known: dict[tuple[Value, ...], tuple[Value, ...]] = {}
+        known: dict[tuple[Value, ...], Value] = {}
+        kind = frozenset if source.type.form is Form.SET else tuple
         ban = x.Not(condition.type, condition.span, condition)
 
-        def members(position: Position, *key: Value) -> tuple[Value, ...]:
+        def members(position: Position, *key: Value) -> Value:
             if (found := known.get(key)) is None:
                 if len(known) >= KEYS_KEPT:
                     known.clear()
                 env = dict(zip(taken, key, strict=True))
                 try:
-                    found = tuple(self._filters(ban, name)(position, env, self.value(source, position, {})))
+                    found = kind(self._filters(ban, name)(position, env, self.value(source, position, {})))
                 except Fault as fault:  # The rule may never come to that member, so the reference must decide.
                     raise ValueError from fault
                 known[key] = found
@@ -97,7 +98,7 @@ class FastEvaluator(Host):
         used, reads = fill_parameters(route), self.reads.of_declaration(route)
         if used is None or trip.party or reads.stack:
             return lambda p, *args: walks_to(party_of(self, p, route.name, args[:-1], trip.party), args[-1])
-        names, table = [parameter.name for parameter in route.parameters], Memo[bytes](reads.columns).table
+        names, table = [parameter.name for parameter in route.parameters], Memo[Leads](reads.columns).table
         start = self.function(route.start, names)
         is_barred = self.function(x.any_of(route.bans, trip.span), names)
         indices = [names.index(name) for name in used]

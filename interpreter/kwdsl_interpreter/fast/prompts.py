@@ -11,6 +11,7 @@ from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Promp
 from kwdsl_interpreter.actions.legal import shuffled
 from kwdsl_interpreter.errors import FAST_PATH_ERRORS
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.instructions import Decide, Manner, Offer
 from kwdsl_interpreter.ir.types import Env
 from kwdsl_interpreter.position import Position
@@ -43,7 +44,6 @@ class Search:
             if is_translatable(self._host, self.offer):
                 self._writer = SearchWriter(self._host, self.offer)
                 self.proof, self.sampler = self._writer.proof(), self._first_sample
-                return self.proof(position, prompt)
         return prompt.drafting(self.offer).is_possible
 
     def _plain_sample(self, position: Position, prompt: Prompt, random: Random) -> Env | None:
@@ -52,7 +52,7 @@ class Search:
     def _first_sample(self, position: Position, prompt: Prompt, random: Random) -> Env | None:
         with self._lock:
             self.sampler = self._writer.sampler()
-        return self.sampler(position, prompt, random)
+        return self._plain_sample(position, prompt, random)
 
 
 class Agenda:
@@ -72,7 +72,8 @@ class Agenda:
 class FastPrompt(Prompt):
     """It gives the same answers as `Prompt`. What the machine proves on stopping is kept for `sample`."""
 
-    balance = ceiling = 0
+    balance: Number = 0
+    ceiling: Number | float = 0
 
     def __init__(self, agenda: Agenda, position: Position) -> None:
         self.evaluator = host = agenda.host

@@ -215,19 +215,29 @@ class Board:
         return self._links_from(a).get(b)
 
     @cached_property
+    def offset_distances(self) -> tuple[list[int], dict[int, int]]:
+        """On a grid, a number for each hex, and the distance between any two by the difference of their numbers."""
+        rows = [y for _, y in self.points] or [0]
+        height = 2 * (max(rows) - min(rows)) + 1
+
+        class Distances(dict[int, int]):
+            def __missing__(known, offset: int) -> int:
+                dx, dy = divmod(offset + height // 2, height)
+                found = known[offset] = self._span(abs(dx), abs(dy - height // 2))
+                return found
+
+        return [x * height + y for x, y in self.points], Distances()
+
+    def _span(self, dx: int, dy: int) -> int:
+        if self.shape == "square":
+            return max(dx, dy)
+        whole, doubled = (dy, dx) if self.shape == "pointy" else (dx, dy)
+        return max(whole, (whole + doubled) // 2)
+
+    @cached_property
     def distance(self) -> Callable[[int, int], int]:
         """Places that no links join are further apart than any others."""
         if not self.is_grid:
             return lambda a, b: self._links_from(a).get(b, len(self.labels))
-        points = [(y, x) for x, y in self.points] if self.shape == "pointy" else self.points
-
-        def on_squares(a: int, b: int) -> int:
-            (x, y), (to_x, to_y) = points[a], points[b]
-            return max(abs(x - to_x), abs(y - to_y))
-
-        def on_hexes(a: int, b: int) -> int:
-            (x, y), (to_x, to_y) = points[a], points[b]
-            whole, doubled = x - to_x if x > to_x else to_x - x, y - to_y if y > to_y else to_y - y
-            return (whole + doubled) // 2 if doubled > whole else whole
-
-        return on_squares if self.shape == "square" else on_hexes
+        cells, by_offset = self.offset_distances
+        return lambda a, b: by_offset[cells[a] - cells[b]]

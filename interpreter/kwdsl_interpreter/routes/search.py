@@ -39,6 +39,9 @@ class RouteSearch:
     Several threads may read one search.
     """
 
+    held: object = None
+    """Whatever a cache must keep alive for as long as it keeps this search."""
+
     def __init__(self, arrivals: Iterator[Arrival]) -> None:
         self._rest, self._lock = arrivals, Lock()
         self._found: list[Arrival] = []

@@ -8,7 +8,7 @@ only where a move ends.
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from heapq import heappop, heappush
 from itertools import count, pairwise
@@ -36,6 +36,8 @@ BOUNDLESS = 10**300
 
 Edge = tuple[int, Number, bool]
 """Where a step leads, its cost in ticks, and whether the route must stop there."""
+Leads = bytes | Mapping[int, bool]
+"""By place, whether some path leads from it to a goal."""
 
 
 class Path(NamedTuple):
@@ -142,8 +144,7 @@ class Steps:
         """Each place in reach of a party whose first member is this walker."""
         return _explore_together(party, start) if len(party) > 1 else _explore_alone(self, start)
 
-    def filled(self, goal: frozenset[int]) -> bytes:
-        """For each place, whether some path leads from it to the goal."""
+    def filled(self, goal: frozenset[int]) -> Leads:
         found, frontier = set(goal), list(goal)
         while frontier:
             to = frontier.pop()

@@ -1,0 +1,147 @@
+"""Sets that are kept up to date from what has changed, such as a side's units, the hexes that they hold, or its zone.
+
+This suits `each …` and `set of …` where a member's share depends on that member's own facts, and otherwise only on
+facts that seldom change. After a move, only the movers' shares are worked out again.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from itertools import chain
+from typing import NamedTuple
+
+from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of, within
+from kwdsl_interpreter.ir.program import PLACES
+from kwdsl_interpreter.ir.types import Form, Value
+from kwdsl_interpreter.memo import changed
+from kwdsl_interpreter.position import Facts, Position
+
+from .writer import Function
+
+_FEW = 12
+"""With fewer members than this, working a set out afresh is quicker."""
+_NOTHING = frozenset((None,))
+_Shares = dict[Value, Collection[Value]]
+
+
+class Footprint(NamedTuple):
+    """The columns of the facts that one member's share reads."""
+
+    own: tuple[int, ...]
+    """Only in that member's entry."""
+    shared: tuple[int, ...]
+
+
+def footprint(reads: DependencyAnalysis, expr: x.Over) -> Footprint | None:
+    """None unless the set is worth keeping. One is kept for each value of its locals, so those must be few."""
+    inner = [part for part in (expr.where, expr.body) if part]
+    if expr.mode not in (x.Gather.EACH, x.Gather.SET) or expr.source.type.form is not Form.SET:
+        return None
+    source = reads.of(expr.source)
+    if reads.of_all(inner).stack or source.stack or not (source.costly or isinstance(expr.source, x.Const)):
+        return None
+    outer = x.free_names(expr)
+    used = (part for part in within(reads.program, expr, enter=False) if isinstance(part, x.Local))
+    if any(part.name in outer and part.type.form is not Form.KIND for part in used):
+        return None
+    own, shared = set[int](), set[int]()
+    seen: set[tuple[str, frozenset[str]]] = set()
+
+    def note(part: x.Expr, member: frozenset[str]) -> None:
+        match part:
+            case x.Read(subject=x.Local(name=name)) if name in member and expr.source.type.member.form is not Form.KIND:
+                own.update(reads.own(part).columns)
+                return
+            case x.Call():
+                formula = reads.program.formulas[part.formula]
+                pairs = zip(formula.parameters, part.args, strict=True)
+                inside = frozenset(one.name for one, arg in pairs if isinstance(arg, x.Local) and arg.name in member)
+                if not inside:
+                    shared.update(reads.own(part).columns)
+                elif (part.formula, inside) not in seen:
+                    seen.add((part.formula, inside))
+                    for top in expressions_of(formula):
+                        note(top, inside)
+            case x.Survey() | x.Reaches() | x.Can():
+                shared.update(reads.of(part).columns)
+                return
+            case x.Over():
+                member -= {part.name}
+            case _:
+                shared.update(reads.own(part).columns)
+        for one in x.parts_of(part):
+            note(one, member)
+
+    for part in inner:
+        note(part, frozenset((expr.name,)))
+    is_small = isinstance(expr.source, x.Const) and len(expr.source.value or ()) < _FEW
+    if PLACES in shared or is_small or not (own or source.columns):
+        return None
+    return Footprint(tuple(sorted(own - shared)), tuple(sorted(shared)))
+
+
+class _Kept:
+    __slots__ = ("counts", "facts", "members", "result", "shares")
+
+    def __init__(self, facts: Facts, members: frozenset[Value], shares: _Shares) -> None:
+        self.facts, self.members, self.shares = facts, members, shares
+        self.counts: dict[Value, int] | None = None
+        """How many shares hold each thing. It waits until some share changes."""
+        self.result = frozenset(chain.from_iterable(shares.values())) - _NOTHING
+
+
+class KeptSet:
+    """`shares(position, members, *locals)` gives what each member that counts adds to the set."""
+
+    def __init__(self, reads: Footprint, shares: Function) -> None:
+        self._own, self._shared, self._shares = reads.own, reads.shared, shares
+        self._kept: dict[tuple[Value, ...], _Kept] = {}
+
+    def value(self, position: Position, members: frozenset[Value], *key: Value) -> frozenset[Value]:
+        """It is the very same object for as long as it is equal, so that other caches know it at a glance."""
+        facts, kept = position.facts, self._kept.pop(key, None)  # While it is out, no other thread can see it half done.
+        stale = self._stale(kept, facts, members) if kept else None
+        if kept is None or stale is None:
+            kept = _Kept(facts, members, self._shares(position, members, *key))
+        else:
+            if stale:
+                _update(kept, stale, self._shares(position, members.intersection(stale), *key))
+            kept.facts, kept.members = facts, members
+        result = kept.result
+        self._kept[key] = kept
+        return result
+
+    def _stale(self, kept: _Kept, facts: Facts, members: frozenset[Value]) -> frozenset[Value] | None:
+        """Those whose shares may have changed, or None if it is better to start again."""
+        old = kept.facts
+        for column in self._shared:
+            if old[column] is not facts[column] and old[column] != facts[column]:
+                return None
+        stale: frozenset[Value] = frozenset() if members is kept.members else members ^ kept.members
+        for column in self._own:
+            if old[column] is not facts[column]:
+                stale |= members.intersection(changed(old[column], facts[column]))
+        return stale if 3 * len(stale) <= len(members) else None
+
+
+def _update(kept: _Kept, stale: Iterable[Value], fresh: _Shares) -> None:
+    shares, flipped = kept.shares, set[Value]()
+    for member in stale:
+        old, new = shares.get(member, ()), fresh.get(member, ())
+        if old != new:
+            if (counts := kept.counts) is None:
+                counts = kept.counts = dict(Counter(chain.from_iterable(shares.values())))
+            shares[member] = new
+            for one in new:
+                if count := counts.get(one, 0):
+                    counts[one] = count + 1
+                else:
+                    counts[one] = 1
+                    flipped ^= {one}
+            for one in old:
+                counts[one] = count = counts[one] - 1
+                if not count:
+                    flipped ^= {one}
+    flipped.discard(None)
+    if flipped:
+        kept.result = frozenset(flipped) ^ kept.result
