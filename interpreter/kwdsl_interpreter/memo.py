@@ -3,7 +3,7 @@
 They take no locks. A list of tables is replaced and never edited, so threads that race only repeat work.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import compress, count
 from operator import itemgetter, ne
 from typing import Any, Generic, TypeVar
@@ -16,13 +16,17 @@ _ENTRIES = 50_000
 _T = TypeVar("_T")
 
 
+def stamp_of(indices: Iterable[int]) -> Callable[[Facts], object]:
+    """It picks some items of a tuple. There are two at least, so that stamps are tuples, which try identity first."""
+    ordered = sorted(indices)
+    return itemgetter(*ordered, ordered[0]) if ordered else itemgetter(slice(0))
+
+
 class Memo(Generic[_T]):
     """Tables of results, each valid while some columns of the facts keep their values."""
 
     def __init__(self, columns: Iterable[int]) -> None:
-        ordered = sorted(columns)
-        # Two indices at least, so that the stamp is a tuple and compares its columns by identity first.
-        self._stamp: Callable[[Facts], object] = itemgetter(*ordered, ordered[0]) if ordered else lambda facts: ()
+        self._stamp = stamp_of(columns)
         self._tables: list[tuple[object, dict[Hashable, _T]]] = []
         self.last: tuple[Facts | None, dict[Hashable, _T]] = (None, {})
         """The facts last asked about, and their table. Generated code looks here first."""
@@ -32,11 +36,13 @@ class Memo(Generic[_T]):
         if last_facts is facts:
             return table
         stamp, tables = self._stamp(facts), self._tables
-        for entry in tables:
-            if entry[0] == stamp and len(table := entry[1]) < _ENTRIES:
-                if entry is not tables[0]:
-                    self._tables = [entry, *[other for other in tables if other is not entry]]
+        at = 0
+        for known, table in tables:
+            if known == stamp and len(table) < _ENTRIES:
+                if at:
+                    self._tables = [tables[at], *tables[:at], *tables[at + 1 :]]
                 break
+            at += 1  # noqa: SIM113
         else:
             table = {}
             self._tables = [(stamp, table), *tables[: _KEPT - 1]]
@@ -59,10 +65,27 @@ class Latest(Generic[_T]):
 
 _CHUNK = 64
 _differences: dict[tuple[int, int], tuple[object, object, list[int]]] = {}
+"""Many caches ask about the same two columns, one after another."""
+_origins: dict[int, tuple[object, tuple[object, ...], Collection[int]]] = {}
+"""For the last few columns that were made, by their identity: the column, the one before it, and what was changed."""
+_TRACED = 24
+
+
+def note_change(old: tuple[object, ...], new: tuple[object, ...], indices: Collection[int]) -> None:
+    """Spares `changed` the search."""
+    if new is not old:
+        if len(_origins) >= 8 * _TRACED:
+            _origins.clear()
+        _origins[id(new)] = new, old, indices
 
 
 def changed(old: tuple[object, ...], new: tuple[object, ...]) -> list[int]:
-    """The indices at which two columns of the facts differ. Many caches ask about the same two, one after another."""
+    """The indices at which two columns of the facts differ, and perhaps a few more."""
+    column, moved = new, []
+    while (origin := _origins.get(id(column))) and len(moved) < _TRACED:
+        moved += origin[2]
+        if (column := origin[1]) is old:
+            return moved
     key = id(old), id(new)
     if known := _differences.get(key):
         return known[2]

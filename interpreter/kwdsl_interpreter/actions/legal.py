@@ -209,19 +209,24 @@ class Drafting:
         if arrange:
             # `close` stands for ending the set. Pieces that are known to be barred stay in the list, so that a seeded
             # shuffle does not depend on what was asked before.
+            likely = self._narrowed(draft, options)
             for member in arrange([close, *options]):
-                yield self.finished(draft) if member == close else self.grown(draft, member)
+                if member == close or member in likely:
+                    yield self.finished(draft) if member == close else self.grown(draft, member)
             return
         if draft.picked:
             yield self.finished(draft)
-        options = options.difference(self._barred.get(draft.stage, ()))
-        for hint in self._tests[draft.stage].candidates:
-            if (candidates := self.evaluator.hint(hint, self.position, draft.env)) is not None:
-                options &= candidates
+        options = self._narrowed(draft, options).difference(self._barred.get(draft.stage, ()))
         left = sorted(options)
         for member in self.joiners(draft, left[bisect_left(left, draft.floor) :]) if left else ():
             if (larger := self._joined(draft, member, member + 1)) and not self._is_hopeless(larger, parameter):
                 yield larger
+
+    def _narrowed(self, draft: Draft, options: frozenset[int]) -> frozenset[int]:
+        for hint in self._tests[draft.stage].candidates:
+            if (candidates := self.evaluator.hint(hint, self.position, draft.env)) is not None:
+                options &= candidates
+        return options
 
     def _is_hopeless(self, draft: Draft, parameter: Parameter) -> bool:
         for hint in self._tests[draft.stage].hopeless:

@@ -13,7 +13,6 @@ from typing import assert_never
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir.arithmetic import bounded
-from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.machine import CANCELLED, Machine, placed, stored, tallied
 from kwdsl_interpreter.position import NO_ENTRIES, Entries, Position
@@ -159,8 +158,6 @@ class PageWriter:
     def _place(self, step: i.Place, pc: int) -> list[str]:
         lines = [f"pieces = {self._value(step.pieces)}", f"place = {self._value(step.place)}"]
         moved = f"{self._bind(placed)}(program, p, pieces, place)"
-        if not self._program.carriers:
-            moved = f"(p.with_fact({PLACES:d}, *pieces, place) if len(pieces) == 1 else {moved})"
         if step.entering and any(name.endswith(" enters") for name in self._program.block_index):
             return [*lines, f"return {self._bind(self._machine.entered)}({moved}.at({pc + 1:d}), pieces, place)"]
         return [*lines, f"p = {moved}", "f = p.facts", f"pc = {pc + 1:d}"]

@@ -33,7 +33,7 @@ from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.steps import survey
 
 from .host import Host
-from .incremental import KeptSet, footprint
+from .incremental import KeptSet, Supported, footprint, has_support, support
 from .writer import Function, ModuleWriter
 
 _DEEPEST = 24
@@ -104,7 +104,12 @@ class CodeGenerator:
         names = {parameter.name: self._fresh("v") for parameter in formula.parameters}
         self._is_formula = True
         body = [self.deadline(formula.base.span), *self._stages(formula, _Context(names))]
-        if self._is_cached(formula):
+        if self._is_cached(formula) and has_support(self._reads, formula):
+            kept = Supported(self._reads.of_declaration(formula).columns, partial(support, self._host, formula))
+            work_out, key = self.module.define(names.values(), [*body, "return result"]), ", ".join(names.values())
+            body = self._looked_up(Latest(), "f", "table", f"({key})", "result")
+            body.append(f"result = table[({key})] = {self._bind(kept.value)}(p, {work_out}, {key})")
+        elif self._is_cached(formula):
             reads, key = self._reads.of_declaration(formula), f"({', '.join(names.values())})"
             lookup = self._looked_up(Memo(reads.columns), "f", "table", key, "result")
             if not reads.stack:
@@ -323,10 +328,13 @@ class CodeGenerator:
         return f"{self._bind(self._program.board.as_hex)}[{found}]" if is_hex else found
 
     def _held(self, column: int, type_name: str, holder: x.Expr, at: _Context) -> str:
-        """The pieces in a place or on a carrier. The index is used as it is if the column is the one last seen."""
+        """The pieces in a place or on a carrier."""
+        return f"{self._index(column, type_name)}.get({self._code(holder, at)}, NOBODY)"
+
+    def _index(self, column: int, type_name: str) -> str:
+        """It is used as it is if the column is the one last seen."""
         index, kept = self._bind(self._host.holdings(column, type_name)), self._fresh("t")
-        table = f"({kept}[1] if ({kept} := {index}.last)[0] is f[{column:d}] else {index}.of(f[{column:d}]))"
-        return f"{table}.get({self._code(holder, at)}, NOBODY)"
+        return f"({kept}[1] if ({kept} := {index}.last)[0] is f[{column:d}] else {index}.of(f[{column:d}]))"
 
     def _tally(self, expr: x.Tally, at: _Context) -> str:
         subject = self._code(expr.subject, at) if expr.subject else "None"
@@ -376,6 +384,10 @@ class CodeGenerator:
             carrier = self._program.attributes[expr.where.args[0].attribute]
             assert carrier.column is not None
             return self._held(carrier.column, carrier.owner, expr.where.args[1], at)
+        if isinstance(expr.body, x.Occupants) and expr.mode is x.Gather.SET and not expr.where:
+            if isinstance(expr.body.place, x.Local) and expr.body.place.name == expr.name:
+                index = self._index(PLACES, expr.type.member.name)
+                return f"NOBODY.union(*filter(None, map({index}.get, {self._code(expr.source, at)})))"
         members, tests = self._members(expr, at)
         taken = sorted(frozenset[str]().union(*(x.free_names(p) for p in (*tests, expr.body) if p)) - {expr.name})
         if reads := None if expr.name in x.free_names(expr) else footprint(self._reads, expr):

@@ -5,21 +5,24 @@ facts that seldom change. After a move, only the movers' shares are worked out a
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain, takewhile
 from typing import NamedTuple
 
+from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of, within
-from kwdsl_interpreter.ir.program import PLACES
-from kwdsl_interpreter.ir.types import Form, Value
-from kwdsl_interpreter.memo import changed
+from kwdsl_interpreter.ir.program import PLACES, Formula
+from kwdsl_interpreter.ir.types import Env, Form, Value
+from kwdsl_interpreter.memo import changed, stamp_of
 from kwdsl_interpreter.position import Facts, Position
 
 from .writer import Function
 
 _FEW = 12
 """With fewer members than this, working a set out afresh is quicker."""
+_VERSIONS = 3
 _NOTHING = frozenset((None,))
 _Shares = dict[Value, Collection[Value]]
 
@@ -100,7 +103,7 @@ class KeptSet:
     def value(self, position: Position, members: frozenset[Value], *key: Value) -> frozenset[Value]:
         """It is the very same object for as long as it is equal, so that other caches know it at a glance."""
         facts, kept = position.facts, self._kept.pop(key, None)  # While it is out, no other thread can see it half done.
-        stale = self._stale(kept, facts, members) if kept else None
+        stale = self._stale(kept, facts, members) if kept and len(members) >= _FEW else None
         if kept is None or stale is None:
             kept = _Kept(facts, members, self._shares(position, members, *key))
         else:
@@ -145,3 +148,90 @@ def _update(kept: _Kept, stale: Iterable[Value], fresh: _Shares) -> None:
     flipped.discard(None)
     if flipped:
         kept.result = frozenset(flipped) ^ kept.result
+
+
+class Supported:
+    """A definition's results, each kept while the pieces that it can look at stay where they are.
+
+    So a move by one side leaves the other's zone as it was. `support` gives those pieces for some arguments.
+    """
+
+    def __init__(self, columns: frozenset[int], support: Callable[[tuple[Value, ...]], Collection[int]]) -> None:
+        self._others, self._support = stamp_of(columns - {PLACES}), support
+        self._places: dict[tuple[Value, ...], Callable[[Value], object]] = {}
+        self._results: dict[tuple[Value, ...], list[tuple[Value, object, object, Value]]] = {}
+        """By arguments, the last few results, each with a column of places, its stamp, and the other columns'."""
+
+    def value(self, position: Position, work_out: Function, *key: Value) -> Value:
+        places, others, known = position.facts[PLACES], self._others(position.facts), self._results.get(key, ())
+        for entry in known:
+            if entry[0] is places and entry[2] == others:
+                return entry[3]
+        if key not in self._places:
+            self._places[key] = stamp_of(self._support(key))
+        stamp, rest = self._places[key](places), known[: _VERSIONS - 1]
+        for entry in known:
+            if entry[1] == stamp and entry[2] == others:
+                result, rest = entry[3], [other for other in known if other is not entry]
+                break
+        else:
+            result = work_out(position, *key)
+        self._results[key] = [(places, stamp, others, result), *rest]
+        return result
+
+
+def has_support(reads: DependencyAnalysis, formula: Formula) -> bool:
+    """Whether a definition has few arguments, and finds the pieces that it looks at only by listing them."""
+    own = reads.of_declaration(formula)
+    if own.stack or PLACES not in own.columns or any(one.type.form is not Form.KIND for one in formula.parameters):
+        return False
+    parts = (part for top in expressions_of(formula) for part in within(reads.program, top))
+    return not any(
+        isinstance(part, x.Occupants | x.Trip | x.Can)
+        or (isinstance(part, x.Read | x.Cell) and part.type.member.form is Form.PIECE)
+        for part in parts
+    )
+
+
+def support(evaluator: Evaluator, formula: Formula, args: tuple[Value, ...]) -> Collection[int]:
+    """For a definition that `has_support`, every piece that it can come upon."""
+    reads, program, found = evaluator.reads, evaluator.program, set[int]()
+    nowhere, seen = Position(program.initial_facts), set[tuple[object, ...]]()
+
+    def is_fixed(expr: x.Expr, names: Iterable[str]) -> bool:
+        return reads.of(expr).static and x.free_names(expr).issubset(names)
+
+    def enter(called: Formula, env: Env) -> None:
+        if (call := (called, *env.items())) not in seen:
+            seen.add(call)
+            for top in expressions_of(called):
+                visit(top, env)
+
+    def visit(expr: x.Expr, env: Env) -> None:
+        if is_fixed(expr, env):
+            if expr.type.member.form is Form.PIECE and (value := evaluator.value(expr, nowhere, env)) is not None:
+                found.update(value if expr.type.is_collection else (value,))
+        elif isinstance(expr, x.Over):
+            inner = {name: value for name, value in env.items() if name != expr.name}
+            if expr.source.type.member.form is Form.PIECE and is_fixed(expr.source, env) and expr.where:
+                tests = list(takewhile(lambda test: is_fixed(test, (*inner, expr.name)), x.conjuncts(expr.where)))
+                for piece in evaluator.value(expr.source, nowhere, env) or ():
+                    if all(evaluator.value(test, nowhere, {**inner, expr.name: piece}) for test in tests):
+                        found.add(piece)
+            else:
+                visit(expr.source, env)
+            for part in filter(None, (expr.where, expr.body)):
+                visit(part, inner)
+        else:
+            for part in x.parts_of(expr):
+                visit(part, env)
+            if isinstance(expr, x.Call):
+                pairs = zip(program.formulas[expr.formula].parameters, expr.args, strict=True)
+                fixed = {one.name: evaluator.value(arg, nowhere, env) for one, arg in pairs if is_fixed(arg, env)}
+                enter(program.formulas[expr.formula], fixed)
+
+    try:
+        enter(formula, {one.name: arg for one, arg in zip(formula.parameters, args, strict=True)})
+    except Fault:  # A part that play may never come to cannot be evaluated.
+        return range(len(program.pieces))
+    return found - {None}

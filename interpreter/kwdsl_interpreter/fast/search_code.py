@@ -143,11 +143,18 @@ class SearchWriter:
             lines += self._unless_paid(stage + 1, "continue")
         return lines
 
-    def _joined(self, stage: int) -> list[str]:
+    def _options(self, stage: int) -> list[str]:
+        """The members of `domain` that are worth trying in a set."""
+        lines = ["options = frozenset(domain)"]
+        for hint in self._tests[stage].candidates:
+            lines += [*self._hinted(hint, stage), "if found is not None: options &= found"]
+        return lines
+
+    def _joined(self, stage: int, hoisted: list[str]) -> list[str]:
         """In a loop, makes the set of `picked` and `one`, or passes over `one`. `known` remembers who may join."""
         lines = []
         for ban, name, alone in self._tests[stage].joining:
-            code = self._generator.inline(ban, {**self._names(stage), name: "one"})
+            code = self._generator.inline(ban, {**self._names(stage), name: "one"}, [name], hoisted)
             plain = f"host.value({self._bind(ban)}, p, {self._env(stage, **{name: 'one'})})"
             noted = f"barred[{stage:d}].add(one); " if alone and stage else ""
             lines += [f"try: found = {code}", f"except ERRORS: found = {plain}"]
@@ -155,7 +162,7 @@ class SearchWriter:
         if lines:
             lines = ["if one not in known:", *indented([*lines, "known[one] = True"]), "elif not known[one]: continue"]
         lines.append(f"{self._variable(stage)} = picked | {{one}}")
-        return lines + self._unless(self._tests[stage].growing, stage + 1, "continue")
+        return lines + self._unless(self._tests[stage].growing, stage + 1, "continue", hoisted)
 
     # Whether there is a completion
 
@@ -186,16 +193,18 @@ class SearchWriter:
         tests, whole = self._tests[stage], self._variable(stage)
         closing = self._evaluated("found", tests.closed, stage + 1) if tests.closed else ["found = False"]
         closing.append(f"if not found and {self._call(self._completes[stage + 1], stage + 1, 'visit')}: return True")
-        listing = [*self._domain(stage), f"options = frozenset(domain){f' - barred[{stage:d}]' if stage else ''}"]
-        for hint in tests.candidates:
-            listing += [*self._hinted(hint, stage), "if found is not None: options &= found"]
-        joining = ["one = left[at]", "if one in picked: continue", *self._joined(stage)]
+        hoisted: list[str] = []
+        listing = [*self._domain(stage), *self._options(stage)]
+        if stage:
+            listing.append(f"if options and barred[{stage:d}]: options -= barred[{stage:d}]")
+        listing += ["if not options: return False", "left = sorted(options)"]
+        joining = ["one = left[at]", "if one in picked: continue", *self._joined(stage, hoisted)]
         for hint in tests.hopeless:
             joining += [*self._hinted(hint, stage + 1), "if found: continue"]
         joining += ["visit()", f"if {self._call(name, stage, 'visit', whole, 'left', 'at + 1', 'known')}: return True"]
         body = [
             *(self._deadline, "if picked:", *indented([f"{whole} = picked", *closing])),
-            *("if left is None:", *indented([*listing, "left = sorted(options)"])),
+            *("if left is None:", *indented(listing), *declared(hoisted)),
             *("for at in range(first, len(left)):", *indented(joining), "return False"),
         ]
         return self._defined(stage, ["visit", "picked", "left", "first", "known"], body, name)
@@ -219,12 +228,14 @@ class SearchWriter:
         closing = ["if not picked: continue", f"{whole} = picked"]
         closing += self._unless(self._tests[stage].closed, stage + 1, "continue")
         closing += [*_if_proven(self._search(stage + 1), "break"), "continue"]
+        hoisted: list[str] = []
+        joining = ["if one not in options: continue", *self._joined(stage, hoisted)]
         grows = self._call(self._grows[stage], stage, "iter(EFFORT[1:]).__next__", whole, "None", "0", "known")
-        loop = [*_DRAW, "if one == -1:", *indented(closing), *self._joined(stage), *_if_proven(grows, "break")]
+        loop = [*_DRAW, "if one == -1:", *indented(closing), *joining, *_if_proven(grows, "break")]
         rounds = ["left = order.copy()", "while left:", *indented(loop), "else: return None"]
         rounds += ["if one == -1: break", f"picked = {whole}", "order.remove(one)"]
-        before = [*self._domain(stage), "order = sorted([-1, *frozenset(domain)])", "picked, known = NOBODY, {}"]
-        return [*before, "while True:", *indented(rounds)]
+        before = [*self._domain(stage), *self._options(stage), "order = [*frozenset(domain), -1]", "order.sort()"]
+        return [*before, "picked, known = NOBODY, {}", *declared(hoisted), "while True:", *indented(rounds)]
 
 
 def _if_proven(search: str, then: str) -> list[str]:

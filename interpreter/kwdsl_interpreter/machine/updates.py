@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.ir.types import Value
+from kwdsl_interpreter.memo import note_change
 from kwdsl_interpreter.position import Position, TallyKey
 
 
@@ -44,13 +45,16 @@ def placed(
     """Move pieces. They leave any carrier that they had for `carrier`, and what they carry goes with them."""
     moved, columns = set(pieces), program.carriers
     for type_name, column in columns.items():
-        if own := [piece for piece in moved if program.pieces[piece].type == type_name]:
-            position = position.with_column(column, _with(position.facts[column], own, carrier))
+        holders = position.facts[column]
+        if own := [piece for piece in moved if program.pieces[piece].type == type_name and holders[piece] != carrier]:
+            position = position.with_column(column, _with(holders, own, carrier))
     for _ in columns:  # Cargo may have cargo, but never of its own type, so one round for each type is enough.
-        for holders in (position.facts[column] for column in columns.values()):
-            if not moved.isdisjoint(holders):
+        for column in columns.values():
+            if not moved.isdisjoint(holders := position.facts[column]):
                 moved |= {piece for piece, holder in enumerate(holders) if holder in moved}
-    return position.with_column(PLACES, _with(position.facts[PLACES], moved, place))
+    after = position.with_column(PLACES, _with(position.facts[PLACES], moved, place))
+    note_change(position.facts[PLACES], after.facts[PLACES], moved)
+    return after
 
 
 def tallied(program: Program, position: Position, deeds: tuple[str, ...]) -> Position:
