@@ -12,6 +12,7 @@ from .fast.machine import FastMachine
 from .ir.instructions import Chance, Decide
 from .ir.program import Mode, Program
 from .ir.types import Form
+from .meter import Meter
 from .naming import Words
 from .position import Position
 from .results import Rule
@@ -21,9 +22,9 @@ from .visibility import Visibility
 class Engine:
     """A program with its evaluator and machine. `rules` are the program's rules as they are shown, in its order."""
 
-    def __init__(self, program: Program, rules: Sequence[Rule]) -> None:
+    def __init__(self, program: Program, rules: Sequence[Rule], meter: Meter | None = None) -> None:
         self.program, self.rules = program, rules
-        self.fast = FastEvaluator(program)
+        self.fast = FastEvaluator(program, meter)
         self.machine = FastMachine(self.fast)
         self.open_words = Words(program)
         """The referee's names for things, in which nothing is hidden."""

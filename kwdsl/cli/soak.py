@@ -1,4 +1,4 @@
-"""The command that hunts for faults by playing."""
+"""The commands that hunt for faults, and for slow rules, by playing."""
 
 import shlex
 import textwrap
@@ -9,7 +9,7 @@ import typer
 
 from kwdsl.text import counted
 
-from .common import FAILED, AsJson, GameName, Variants, command, say, say_json
+from .common import FAILED, AsJson, GameName, Scenario, Variants, command, say, say_json
 from .display import WIDTH
 from .progress import Jobs, progress
 
@@ -76,6 +76,37 @@ def soak(
         say(f"{report.stopped} {', '.join(totals)}, {counted(len(report.findings), 'fault')}".strip())
     if report.findings or report.stopped:
         raise typer.Exit(FAILED)
+
+
+@command()
+def profile(
+    game: GameName,
+    variants: Variants = None,
+    scenario: Scenario = None,
+    decisions: Annotated[int, typer.Option(min=1, help="How many decisions to measure.")] = 1000,
+    seed: int = 0,
+    bot: Annotated[str, typer.Option(help="random or doctrine.")] = "random",
+    top: Annotated[int, typer.Option(min=1, help="How many clauses to list.")] = 8,
+    as_json: AsJson = False,
+) -> None:
+    """Play some decisions between bots, and say which rules take the time and how to quicken them."""
+    from kwdsl.api.rulebook import load
+    from kwdsl.trials import profile as trial
+
+    report = trial.profile(load(game, variants or ()), scenario, decisions=decisions, seed=seed, bot=bot)
+    if as_json:
+        say_json(report)
+        return
+    say(f"{counted(report.decisions, 'decision')}, at {report.per_second:,.0f} a second. These take the most time:\n")
+    advised = set[str]()
+    for cost in report.costs[:top]:
+        text = cost.text if cost.advice in advised else f"{cost.text} {cost.advice}"
+        advised.add(cost.advice)
+        say(f"{cost.share:4.0%}  Rule {cost.rule} [{cost.file}:{cost.line}]")
+        say(textwrap.fill(text, WIDTH, initial_indent=" " * 6, subsequent_indent=" " * 6))
+    if rest := report.costs[top:]:
+        say(f"{sum(cost.share for cost in rest):4.0%}  {counted(len(rest), 'other clause')}")
+    say(f"{report.referee:4.0%}  The referee's and the bot's own work")
 
 
 def _described(finding: "Finding") -> str:

@@ -1,1 +1,1 @@
-"""Long trials of a rulebook: whether its examples pin its clauses, and what random play can break."""
+"""Long trials of a rulebook: whether its examples pin its clauses, what random play can break, and what is slow."""

@@ -30,7 +30,7 @@ from kwdsl_interpreter.ir.types import TRUTH, Value
 from kwdsl_interpreter.limits import check_deadline, may_skip_check
 from kwdsl_interpreter.memo import Latest, Memo
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.routes.steps import survey
+from kwdsl_interpreter.routes.steps import reach_of, survey
 
 from .host import Host
 from .incremental import KeptSet, Supported, footprint, has_support, support
@@ -253,7 +253,10 @@ class CodeGenerator:
             case x.Call():
                 return self._call(expr, at)
             case x.Guard():
-                return self._joined(" and not ", (expr.condition, *expr.exceptions), at)
+                code = self._joined(" and not ", (expr.condition, *expr.exceptions), at)
+                if host.meter:
+                    return f"{bind(host.meter.leave)}({bind(host.meter.enter)}({bind(expr)}), {code})"
+                return code
             case x.And():
                 return self._joined(" and ", expr.parts, at) if expr.parts else "True"
             case x.Or():
@@ -414,6 +417,9 @@ class CodeGenerator:
         if isinstance(source, x.Const) and len(source.value or ()) >= _MANY:
             while tests and self._reads.of(tests[0]).static:
                 fixed.append(tests.pop(0))
+        if isinstance(source, x.Survey) and expr.mode is x.Gather.ANY and not self._reads.of(source).stack:
+            reach = f"{self._bind(reach_of)}({self._bind(self._host)}, p, {self._bind(source.trip)}"
+            return f"{reach}, {self._env(source, at)}).places()", tests  # It searches no further than it must.
         if not fixed:
             return self._code(source, at), tests
         condition = x.And(TRUTH, expr.span, tuple(fixed))

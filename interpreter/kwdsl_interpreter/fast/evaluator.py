@@ -8,7 +8,8 @@ from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.instructions import Decide
 from kwdsl_interpreter.ir.program import Formula, Program, Route
 from kwdsl_interpreter.ir.types import Env, Form, Value
-from kwdsl_interpreter.memo import Memo
+from kwdsl_interpreter.memo import Memo, stamp_of
+from kwdsl_interpreter.meter import Meter
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.routes.steps import Leads, Steps, fill_parameters, party_of, walks_to
@@ -26,13 +27,13 @@ class FastEvaluator(Host):
     It sees every secret, and does not note which rules applied. It may be shared between threads.
     """
 
-    def __init__(self, program: Program) -> None:
-        super().__init__(program)
+    def __init__(self, program: Program, meter: Meter | None = None) -> None:
+        super().__init__(program, meter)
         searches = cache(partial(Search, self))
         self.agendas: Callable[[Decide], Agenda] = cache(lambda decide: Agenda(self, decide, searches))
         self.prompt_maker = lambda position, decide: FastPrompt(self.agendas(decide), position)
         self._function = cache(self.function)
-        self._formulas = cache(lambda formula: CodeGenerator(self).of_formula(formula))
+        self._formulas = cache(lambda formula: self.timed(formula, CodeGenerator(self).of_formula(formula)))
         self._filters = cache(lambda ban, name: CodeGenerator(self).of_filter(ban, name))
         self._any_of = cache(lambda guards: x.any_of(guards, guards[0].span))
         self._routes: Callable[[Route], TabledRoute] = cache(lambda route: TabledRoute(self, route))
@@ -101,14 +102,14 @@ class FastEvaluator(Host):
         names, table = [parameter.name for parameter in route.parameters], Memo[Leads](reads.columns).table
         start = self.function(route.start, names)
         is_barred = self.function(x.any_of(route.bans, trip.span), names)
-        indices = [names.index(name) for name in used]
+        picked = stamp_of(map(names.index, used))
 
         def reaches(position: Position, *given: Value) -> bool:
             *args, goal = given
-            origin = start(position, {}, *args)
-            if origin is None or is_barred(position, {}, *args):
+            origin = start(position, None, *args)
+            if origin is None or (route.bans and is_barred(position, None, *args)):
                 return False
-            fills, key = table(position[0]), (goal, *[args[index] for index in indices])
+            fills, key = table(position[0]), (goal, picked(given))
             if (fill := fills.get(key)) is None:
                 env = dict(zip(names, args, strict=True))
                 steps = self.steps(position, route, env)
@@ -118,4 +119,4 @@ class FastEvaluator(Host):
                     return walks_to([Steps(self, position, route, env)], goal)
             return bool(fill[origin])
 
-        return reaches
+        return self.timed(route, reaches)

@@ -8,6 +8,7 @@ from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.program import Formula, Program
 from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.memo import Holdings
+from kwdsl_interpreter.meter import Clause, Meter
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.steps import RouteEvaluator
 
@@ -19,11 +20,13 @@ KEYS_KEPT = 4096
 class Host(RouteEvaluator):
     """The caches that all of one program's generated functions share. `FastEvaluator` adds the abstract methods."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, meter: Meter | None = None) -> None:
         super().__init__(program)
+        self.meter = meter
+        """If there is one, it is told of the time that each clause takes."""
         self.holdings: Callable[[int, str], Holdings] = cache(lambda _, name: Holdings(program.pieces_of(name)))
         """By a column that says what holds each piece, and a type of piece, the index that turns it round."""
-        self.patience = 24
+        self.patience = 0 if meter else 24
         """How often a part of the sequence or an action's search is run plainly, before code is generated for it."""
         self.at_start_of = cache(_at_start_of)
         self.inlined_size = cache(self._inlined_size)
@@ -49,6 +52,9 @@ class Host(RouteEvaluator):
     @abstractmethod
     def reaching(self, trip: x.Trip) -> Function:
         """`function(position, *arguments, goal)` says whether a route reaches a goal."""
+
+    def timed(self, clause: Clause, function: Function) -> Function:
+        return self.meter.timed(clause, function) if self.meter else function
 
     def cells(self, expr: x.Cell) -> Function:
         """`function(*keys)` gives a table's cell."""

@@ -102,7 +102,10 @@ class KeptSet:
 
     def value(self, position: Position, members: frozenset[Value], *key: Value) -> frozenset[Value]:
         """It is the very same object for as long as it is equal, so that other caches know it at a glance."""
-        facts, kept = position.facts, self._kept.pop(key, None)  # While it is out, no other thread can see it half done.
+        facts, kept = (
+            position.facts,
+            self._kept.pop(key, None),
+        )  # While it is out, no other thread can see it half done.
         stale = self._stale(kept, facts, members) if kept and len(members) >= _FEW else None
         if kept is None or stale is None:
             kept = _Kept(facts, members, self._shares(position, members, *key))

@@ -80,7 +80,8 @@ class FastMachine(Machine):
             from .block_code import PageWriter
 
             pcs = range(number * PAGE, (number + 1) * PAGE)
-            made = self._pages[block][number] = PageWriter(self.host, self, self.plain_step, block, pcs).page()
+            made = PageWriter(self.host, self, self.plain_step, block, pcs).page()
+            made = self._pages[block][number] = self.host.timed(self.program.blocks[block], made)
             return made(position)  # type: ignore[no-any-return]
 
         return page

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from math import inf
 from random import Random
 from threading import Lock
+from typing import Any
 
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
 from kwdsl_interpreter.actions.legal import shuffled
@@ -14,6 +16,7 @@ from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.instructions import Decide, Manner, Offer
 from kwdsl_interpreter.ir.types import Env
+from kwdsl_interpreter.memo import lazy, stamp_of
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.visibility import as_known
 
@@ -33,8 +36,28 @@ class Search:
                 self.is_conditional = False
             case _:
                 self.is_conditional = True
-        self.proof: Callable[[Position, Prompt], bool | None] = self._plain_proof
-        self.sampler: Callable[[Position, Prompt, Random], Env | None] = self._plain_sample
+        action = host.program.actions[offer.action]
+        self._timed = partial(host.timed, action)
+        self.proof: Callable[[Position, Prompt], bool | None] = self._timed(self._plain_proof)
+        self.sampler: Callable[[Position, Prompt, Random], Env | None] = self._timed(self._plain_sample)
+        self._last: tuple[object, ...] = (None,)
+
+    def kept_proof(self, position: Position, prompt: Prompt) -> bool | None:
+        """A free action comes back to the very same stack, and seldom changes what the other offers depend on."""
+        stack, *rest = self._last
+        if stack is position.stack:
+            actor, facts, found = rest
+            if actor == prompt.actor and self._stamp(facts) == self._stamp(position.facts):
+                return found  # type: ignore[return-value]
+        found = self.proof(position, prompt)
+        self._last = position.stack, prompt.actor, position.facts, found
+        return found
+
+    @lazy
+    def _stamp(self) -> Callable[[Any], object]:
+        reads, offer = self._host.reads, self.offer
+        terms = reads.of_all(filter(None, (*offer.args, offer.price)))
+        return stamp_of(terms.columns | reads.of_declaration(self._host.program.actions[offer.action]).columns)
 
     def _plain_proof(self, position: Position, prompt: Prompt) -> bool | None:
         self._uses += 1
@@ -43,7 +66,7 @@ class Search:
 
             if is_translatable(self._host, self.offer):
                 self._writer = SearchWriter(self._host, self.offer)
-                self.proof, self.sampler = self._writer.proof(), self._first_sample
+                self.proof, self.sampler = self._timed(self._writer.proof()), self._first_sample
         return prompt.drafting(self.offer).is_possible
 
     def _plain_sample(self, position: Position, prompt: Prompt, random: Random) -> Env | None:
@@ -51,7 +74,7 @@ class Search:
 
     def _first_sample(self, position: Position, prompt: Prompt, random: Random) -> Env | None:
         with self._lock:
-            self.sampler = self._writer.sampler()
+            self.sampler = self._timed(self._writer.sampler())
         return self._plain_sample(position, prompt, random)
 
 
@@ -95,7 +118,7 @@ class FastPrompt(Prompt):
         for search in self._agenda.ordinary:
             if not search.is_conditional or self.stands(search.offer):
                 if search not in (proofs := self._proofs):
-                    proofs[search] = search.proof(self.position, self)
+                    proofs[search] = (search.kept_proof if self._agenda.free else search.proof)(self.position, self)
                 if proofs[search] is not False:
                     return True
         return False
@@ -123,7 +146,7 @@ class FastPrompt(Prompt):
     def _drawn(self, search: Search, random: Random) -> LegalAction | None:
         position, proofs, offer = self.position, self._proofs, search.offer
         if search not in proofs:
-            proofs[search] = search.proof(position, self)
+            proofs[search] = search.kept_proof(position, self)
         if not proofs[search] or (env := search.sampler(position, self, random)) is None:
             return None
         return self._priced(offer, env) if offer.price else _new(LegalAction, (offer, env, 0))

@@ -109,7 +109,9 @@ class SortedRules:
         route, keys = self._route, list[str]()
         self._module.namespace.update(Fault=Fault, Check=Check, new=tuple.__new__)
         body = [f"{variable} = e[{self._bind(name)}]" for name, variable in self._names.items()]
-        links = [Hoisted((), part) for _, *parts in route.links for part in parts if not self._host.reads.of(part).static]
+        links = [
+            Hoisted((), part) for _, *parts in route.links for part in parts if not self._host.reads.of(part).static
+        ]
         tabled = [key for ban in self.tabled_bans for key in self._keys[ban].keys]
         body += self._key([*tabled, *links, *self.cost.keys], self.cost.columns, keys)
         sets = []
@@ -145,7 +147,11 @@ class SortedRules:
         for part in parts:
             into.append(self._module.fresh("t"))
             lines, code = self._hoisted(part)
-            body += ["try:", *indented([*lines, f"{into[-1]} = {code}"]), f"except (Fault, *ERRORS): {into[-1]} = UNSET"]
+            body += [
+                "try:",
+                *indented([*lines, f"{into[-1]} = {code}"]),
+                f"except (Fault, *ERRORS): {into[-1]} = UNSET",
+            ]
         into += (f"{self._bind(self._mark)}(f[{column:d}])" for column in sorted(columns))
         return body
 

@@ -15,8 +15,8 @@ never have evaluated it. Every failure therefore falls back on `Steps`, which ke
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
 from heapq import heappop, heappush
 from operator import itemgetter
 
@@ -73,6 +73,7 @@ class TabledRoute:
         self.fills: dict[tuple[object, ...], Leads] = {}
         self.searches: dict[tuple[object, ...], RouteSearch] = {}
         self.start = host.function(route.start)
+        self.prepare = host.timed(route, self.rules.prepare)
         self.is_barred = host.function(x.any_of(route.bans, route.start.span))
         self._steps = Latest[Steps]()
 
@@ -99,10 +100,12 @@ class _TabledSteps(Steps):
             self.barred = barred = bool(tabled.is_barred(position, env))
             if not barred:
                 self._prepare()
+        if tabled.route.length is None:
+            self.length = None
 
     def _prepare(self) -> None:
         tabled = self.tabled
-        prepared = tabled.rules.prepare(self.position, self.env)
+        prepared = tabled.prepare(self.position, self.env)
         key, self.cost_sets, self.bans, self.ban_checks, self.stops, self.stop_checks = prepared
         if (table := tabled.tables.get(key)) is None:
             if len(tabled.tables) >= _TABLES_KEPT:
@@ -114,7 +117,8 @@ class _TabledSteps(Steps):
         for guard, places, known, stride in checks:
             if known is not None:
                 if (found := known.get(key := here * stride + to)) is None:
-                    found = known[key] = self.tabled.rules.of_step(guard)(self.position, self.env, here, to, first)
+                    test = self.tabled.rules.of_step(guard)
+                    found = known[key] = bool(test(self.position, self.env, here, to, first))
                 if found:
                     return True
             elif places is None or to in places:
@@ -129,46 +133,53 @@ class _TabledSteps(Steps):
         except _FAILURES:
             return any(self.applying(self.route.step_bans, self.step_env(here, to, first)))
 
-    def party_arrivals(self, party: Sequence[Steps], start: int) -> Iterator[Arrival]:
+    def party_search(self, party: Sequence[Steps], start: int) -> RouteSearch:
         alike = []
         for one in party:
             if type(one) is _TabledSteps and one.table is self.table and one.cost_sets == self.cost_sets:
                 alike += () if one.stop_checks else (one,)
         if len(alike) < len(party) or not self.tabled.rules.cost.is_tabled:
-            return super().party_arrivals(party, start)
-        return self._explore(alike, start)
+            return super().party_search(party, start)
+        best: dict[int, Number] = {start: 0}
+        parents: dict[int, int] = {}
+        places = self._explore(alike, start, best, parents)
+        if meter := self.tabled.host.meter:
+            places = meter.iterated(self.route, places)
+        return RouteSearch(places, partial(_arrival, best, parents))
 
-    def _explore(self, party: Sequence[_TabledSteps], start: int) -> Iterator[Arrival]:
+    def _explore(
+        self, party: Sequence[_TabledSteps], start: int, best: dict[int, Number], parents: dict[int, int]
+    ) -> Iterator[int]:
         """Dijkstra's search, for walkers who all pay the same for each step and whose stops are all sets of places.
 
-        Nothing here takes time in proportion to the size of a zone, unless there are more sets than usual.
+        It fills in each place's cost and the place before it. Nothing here takes time in proportion to the size of a
+        zone, unless there are more sets than usual.
         """
         budget: Number = BOUNDLESS
-        bans, stops, asking = self.bans, self.stops, []
+        bans, stops, checks, checkers = self.bans, self.stops, list[Check](), []
         for one in party:
             if one.limit is not None and one.limit < budget:
                 budget = one.limit
             if one is not self:
                 bans, stops = _merged(bans, one.bans), _merged(stops, one.stops)
-            for check in one.ban_checks:
-                asking.append((check.places, one))
+            if one.ban_checks:
+                checks += one.ban_checks
+                checkers.append(one)
         banned, also_banned, stopping = _united(bans[:1]), _united(bans[1:]), _united(stops)
-        suspect = None if any(places is None for places, _ in asking) else _united([places for places, _ in asking])
-        checkers = [one.is_forbidden for one in party if one.ban_checks]
+        suspect, passed, stride = _suspects(checks)
         rows, targets, in_cost_sets = self.table.rows, self.table.targets, _united(self.cost_sets)
-        best: dict[int, Number] = {start: 0}
-        # Few totals differ, so only they go in the heap, and the arrivals wait in a list for each.
+        # Few totals differ, so only they go in the heap, and the places wait in a list for each.
         totals: list[Number] = [0]
-        waiting: dict[Number, list[Arrival]] = {0: [(0, start, None)]}
+        waiting: dict[Number, list[int]] = {0: [start]}
         while totals:
             level = waiting.pop(spent := heappop(totals))
-            level.sort(key=_SECOND)
+            level.sort()
             left = budget - spent
-            for arrival in level:
-                if (here := arrival[1]) != start:
+            for here in level:
+                if here != start:
                     if spent > best[here]:
                         continue
-                    yield arrival
+                    yield here
                     if here in stopping:
                         continue
                 if here in rows and (
@@ -184,20 +195,21 @@ class _TabledSteps(Steps):
                         continue
                     if to in banned or to in also_banned:
                         continue
-                    if suspect is None or to in suspect:
-                        for is_forbidden in checkers:
-                            if is_barred := is_forbidden(here, to, here == start):
+                    if to in suspect or (passed is not None and passed(here * stride + to) is not False):
+                        for one in checkers:
+                            if is_barred := one.is_forbidden(here, to, here == start):
                                 break
                         if is_barred:
                             continue
                     best[to] = total = spent + cost
+                    parents[to] = here
                     if total in waiting:
-                        waiting[total].append((total, to, arrival))
+                        waiting[total].append(to)
                     elif cost:
-                        waiting[total] = [(total, to, arrival)]
+                        waiting[total] = [to]
                         heappush(totals, total)
                     else:  # A free step joins the level that is being walked.
-                        insort(level, (total, to, arrival), level.index(arrival) + 1, key=_SECOND)
+                        insort(level, to, level.index(here) + 1)
 
     def _row(self, here: int, first: bool) -> _Row:
         """Every step that is open, and perhaps some that a rule outside the table forbids."""
@@ -317,6 +329,29 @@ class _TabledSteps(Steps):
 
         count = len(self.evaluator.program.board.places)
         return flooded(goal, self._sources, count, _united(self.bans), allows if self.ban_checks else None)
+
+
+def _arrival(best: dict[int, Number], parents: dict[int, int], end: int) -> Arrival:
+    way = [end]
+    while way[-1] in parents:
+        way.append(parents[way[-1]])
+    arrival: Arrival = (0, way.pop(), None)
+    for place in reversed(way):
+        arrival = (best[place], place, arrival)
+    return arrival
+
+
+def _suspects(checks: Sequence[Check]) -> tuple[Places, Callable[[int], bool | None] | None, int]:
+    """Which steps need checking: those into some places, and any for which a look-up, by a stride, is not False."""
+    places, anywhere = _NOWHERE, []
+    for check in checks:
+        if check.places is None:
+            anywhere.append(check)
+        elif check.places is not places:
+            places = joined(places, check.places) if places else check.places
+    if len(anywhere) == 1 and anywhere[0].known is not None:
+        return places, anywhere[0].known.get, anywhere[0].stride
+    return places, (lambda _: None) if anywhere else None, 0
 
 
 def _merged(some: tuple[Places, ...], more: tuple[Places, ...]) -> tuple[Places, ...]:

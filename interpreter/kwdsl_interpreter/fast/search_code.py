@@ -16,7 +16,7 @@ from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.ir.expressions import Expr
 from kwdsl_interpreter.ir.instructions import Offer
 from kwdsl_interpreter.ir.program import Mode
-from kwdsl_interpreter.routes.paths import Destinations, paths_along
+from kwdsl_interpreter.routes.paths import Destinations, has_path, paths_along
 
 from .codegen import CodeGenerator, declared
 from .host import Host
@@ -176,6 +176,9 @@ class SearchWriter:
             return [f"return {self._call(self._growing(stage), stage, 'visit', 'NOBODY', 'None', '0', '{}')}"]
         tests = self._tested(stage, hoisted)
         is_enough = not tests and self._search(stage + 1) == "True"
+        if is_enough and parameter.mode is Mode.PATH:
+            found = f"{self._bind(has_path)}(host, p, {self._bind(parameter.trips)}, {self._env(stage)})"
+            return [f"return {found} and visit() is not None"]
         if parameter.mode is Mode.PATH:
             before, values = (
                 [],

@@ -49,7 +49,7 @@ class Slope:
 class Fill(dict[int, bool]):
     """The same answers as `flooded`, each found when it is asked for, by following a slope round what is banned.
 
-    A line is usually clear, and soon meets one that is known, so a move need not be followed by a fill of the whole map.
+    A line is usually clear, and soon meets one that is known, so a move need not be followed by a whole fill.
     """
 
     def __init__(self, slope: Slope, banned: frozenset[int]) -> None:

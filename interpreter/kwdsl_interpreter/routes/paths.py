@@ -33,12 +33,9 @@ class NamedPath(NamedTuple):
     """Pieces that stay behind, each with its place."""
 
 
-def _searches(
-    evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env
-) -> Iterator[tuple[Trip, tuple[Value, ...], RouteSearch]]:
-    for trip in trips:
-        args = trip_args(evaluator, position, trip, env)
-        yield trip, args, explore(party_of(evaluator, position, trip.route, args, trip.party))
+def _search(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> tuple[tuple[Value, ...], RouteSearch]:
+    args = trip_args(evaluator, position, trip, env)
+    return args, explore(party_of(evaluator, position, trip.route, args, trip.party))
 
 
 def _path(trip: Trip, args: tuple[Value, ...], arrival: Arrival) -> Path:
@@ -48,25 +45,39 @@ def _path(trip: Trip, args: tuple[Value, ...], arrival: Arrival) -> Path:
 def paths_along(evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env) -> Iterator[Path]:
     """The cheapest path to each place in reach, by the first of the routes that comes to it. The nearest come first."""
     ends: set[int] = set()
-    for trip, args, search in _searches(evaluator, position, trips, env):
-        for arrival in search:
-            if arrival[1] not in ends:
-                ends.add(arrival[1])
-                yield _path(trip, args, arrival)
+    for trip in trips:
+        args, search = _search(evaluator, position, trip, env)
+        for end in search.places():
+            if end not in ends:
+                ends.add(end)
+                yield _path(trip, args, search.arrival(end))
+
+
+def has_path(evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env) -> bool:
+    """Whether `paths_along` would give any."""
+    for trip in trips:  # noqa: SIM110
+        if _search(evaluator, position, trip, env)[1].after(0, 1):
+            return True
+    return False
 
 
 class Destinations:
     """The same paths as `paths_along`, by their ends. Each is laid out only when it is asked for."""
 
     def __init__(self, evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env) -> None:
-        self._found = [(trip, args, one.by_place()) for trip, args, one in _searches(evaluator, position, trips, env)]
+        self._found = []
+        for trip in trips:
+            args, search = _search(evaluator, position, trip, env)
+            self._found.append((trip, args, search, search.all_places()))
 
     def ends(self) -> list[int]:
         """In the order of `paths_along`."""
-        return list(dict.fromkeys(chain.from_iterable(arrivals for _, _, arrivals in self._found)))
+        if len(self._found) == 1:
+            return self._found[0][-1].copy()
+        return list(dict.fromkeys(chain.from_iterable(ends for *_, ends in self._found)))
 
     def path_to(self, end: int) -> Path:
-        return next(_path(trip, args, arrivals[end]) for trip, args, arrivals in self._found if end in arrivals)
+        return next(_path(trip, args, search.arrival(end)) for trip, args, search, ends in self._found if end in ends)
 
 
 class Leg(NamedTuple):

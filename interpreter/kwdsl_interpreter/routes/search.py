@@ -1,6 +1,6 @@
 """A search that is run only as far as it is asked, and remembers what it has found."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
@@ -36,26 +36,31 @@ def places_of(arrival: Arrival | None) -> tuple[int, ...]:
 class RouteSearch:
     """Each place in reach, nearest first. A fault in the rules is raised again for each reader who comes that far.
 
-    Several threads may read one search.
+    `arrival` gives the way to a place that `places` has yielded. Several threads may read one search.
     """
 
     held: object = None
     """Whatever a cache must keep alive for as long as it keeps this search."""
+    _fault: BaseException | None = None
+    _order: dict[int, int] | None = None
+    """Each place's index in `_found`, as far as `nearest` has looked."""
 
-    def __init__(self, arrivals: Iterator[Arrival]) -> None:
-        self._rest, self._lock = arrivals, Lock()
-        self._found: list[Arrival] = []
-        self._order: dict[int, int] = {}
-        """Each place's index in `_found`, as far as `nearest` has looked."""
-        self._fault: BaseException | None = None
+    def __init__(self, places: Iterator[int], arrival: Callable[[int], Arrival]) -> None:
+        self._rest, self.arrival, self._lock = places, arrival, Lock()
+        self._found: list[int] = []
+
+    @classmethod
+    def of(cls, arrivals: Iterator[Arrival]) -> "RouteSearch":
+        known: dict[int, Arrival] = {}
+        return cls((known.setdefault(arrival[1], arrival)[1] for arrival in arrivals), known.__getitem__)
 
     @property
     def is_sound(self) -> bool:
         """False once it has failed or been interrupted, after which a cache must not hand it out."""
         return self._fault is None
 
-    def _after(self, count: int, more: int | None) -> list[Arrival]:
-        """The arrivals after the first `count`, searching for `more` if none is known yet. Empty only at the end."""
+    def after(self, count: int, more: int | None) -> list[int]:
+        """The places after the first `count`, searching for `more` if none is known yet. Empty only at the end."""
         with self._lock:
             if len(self._found) == count and not self._fault:
                 try:
@@ -68,30 +73,35 @@ class RouteSearch:
                 raise self._fault
             return self._found[count:]
 
-    def __iter__(self) -> Iterator[Arrival]:
+    def places(self) -> Iterator[int]:
         count = 0
-        while batch := self._after(count, 1 + count // 4):
+        while batch := self.after(count, 1 + count // 4):
             yield from batch
             count += len(batch)
 
-    def whole(self) -> list[Arrival]:
-        found = self._after(0, None)
-        while batch := self._after(len(found), None):
+    def __iter__(self) -> Iterator[Arrival]:
+        return map(self.arrival, self.places())
+
+    def all_places(self) -> list[int]:
+        found = self.after(0, None)
+        while batch := self.after(len(found), None):
             found += batch
         return found
 
-    def by_place(self) -> dict[int, Arrival]:
-        """All of it, nearest first."""
-        return {arrival[1]: arrival for arrival in self.whole()}
+    def whole(self) -> list[Arrival]:
+        return list(map(self.arrival, self.all_places()))
 
-    def nearest(self, goal: frozenset[int]) -> Arrival | None:
-        count, order = len(self._order), self._order
-        if known := [order[place] for place in goal if place in order]:
-            return self._found[min(known)]
-        while batch := self._after(count, 1 + count // 4):
-            order.update({arrival[1]: index for index, arrival in enumerate(batch, count)})
-            for arrival in batch:
-                if arrival[1] in goal:
-                    return arrival
+    def nearest_place(self, goal: frozenset[int]) -> int | None:
+        order = self._order = self._order or {}
+        count = len(order)
+        if known := order.keys() & goal:
+            return min(known, key=order.__getitem__)
+        while batch := self.after(count, 1 + count // 4):
+            order.update(zip(batch, range(count, count + len(batch)), strict=True))
+            if not frozenset(goal).isdisjoint(batch):
+                return next(place for place in batch if place in goal)
             count += len(batch)
         return None
+
+    def nearest(self, goal: frozenset[int]) -> Arrival | None:
+        return None if (place := self.nearest_place(goal)) is None else self.arrival(place)

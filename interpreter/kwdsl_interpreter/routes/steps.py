@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from heapq import heappop, heappush
 from itertools import count, pairwise
 from operator import le
@@ -138,11 +138,11 @@ class Steps:
         ]
 
     def search(self) -> RouteSearch:
-        return RouteSearch(arrivals([self]))
+        return searched([self])
 
-    def party_arrivals(self, party: Sequence[Steps], start: int) -> Iterator[Arrival]:
+    def party_search(self, party: Sequence[Steps], start: int) -> RouteSearch:
         """Each place in reach of a party whose first member is this walker."""
-        return _explore_together(party, start) if len(party) > 1 else _explore_alone(self, start)
+        return RouteSearch.of(_explore_together(party, start) if len(party) > 1 else _explore_alone(self, start))
 
     def filled(self, goal: frozenset[int]) -> Leads:
         found, frontier = set(goal), list(goal)
@@ -170,17 +170,27 @@ def steps_of(evaluator: Evaluator, position: Position, route: Route, env: Env) -
     return Steps(evaluator, position, route, env)
 
 
+@lru_cache(maxsize=1024)
+def _signature(route: Route) -> tuple[tuple[str, ...], str]:
+    """The names of its parameters, and that of the piece that walks it, if any does."""
+    names = tuple(parameter.name for parameter in route.parameters)
+    return names, names[0] if names and route.parameters[0].type.form is Form.PIECE else ""
+
+
 def walker_envs(route: Route, args: tuple[Value, ...], party: bool) -> list[Env]:
     """One environment for each piece that walks a route, or a single one if no piece does."""
-    env = {parameter.name: arg for parameter, arg in zip(route.parameters, args, strict=True)}
-    if not route.parameters or route.parameters[0].type.form is not Form.PIECE:
-        return [env]
-    movers = args[0] if party else frozenset(args[:1])
-    return [{**env, route.parameters[0].name: piece, "movers": movers} for piece in sorted(movers)]
+    names, walker = _signature(route)
+    env = dict(zip(names, args))  # noqa: B905
+    if walker:
+        env["movers"] = movers = args[0] if party else frozenset(args[:1])
+        if party and len(movers) != 1:
+            return [{**env, walker: piece} for piece in sorted(movers)]
+        (env[walker],) = movers
+    return [env]
 
 
 def trip_args(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> tuple[Value, ...]:
-    return tuple(evaluator.value(arg, position, env) for arg in trip.args)
+    return tuple([evaluator.value(arg, position, env) for arg in trip.args])
 
 
 def trip_envs(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> list[Env]:
@@ -193,6 +203,8 @@ def party_of(evaluator: Evaluator, position: Position, name: str, args: tuple[Va
 
 
 def can_set_out(party: Sequence[Steps]) -> bool:
+    if len(party) == 1:
+        return party[0].start is not None and not party[0].barred
     starts = {steps.start for steps in party}
     return len(starts) == 1 and None not in starts and not any(steps.barred for steps in party)
 
@@ -209,15 +221,16 @@ def together(party: Sequence[Steps], here: int, first: bool) -> list[Edge]:
 
 def explore(party: Sequence[Steps]) -> RouteSearch:
     """Each place in reach with its cheapest path, nearest first, ties by hex number."""
-    return party[0].search() if len(party) == 1 and can_set_out(party) else RouteSearch(arrivals(party))
+    return party[0].search() if len(party) == 1 and can_set_out(party) else searched(party)
 
 
-def arrivals(party: Sequence[Steps]) -> Iterator[Arrival]:
+def searched(party: Sequence[Steps]) -> RouteSearch:
+    """A new search, which no cache has had a part in."""
     if not can_set_out(party):
-        return iter(())
+        return RouteSearch.of(iter(()))
     start, length = party[0].start, party[0].length
     assert start is not None
-    return _explore_exactly(party, start, length) if length else party[0].party_arrivals(party, start)
+    return RouteSearch.of(_explore_exactly(party, start, length)) if length else party[0].party_search(party, start)
 
 
 def _explore_alone(steps: Steps, start: int) -> Iterator[Arrival]:
@@ -300,11 +313,15 @@ def _explore_exactly(party: Sequence[Steps], start: int, length: int) -> Iterato
             yield trail
 
 
+def reach_of(evaluator: Evaluator, position: Position, trip: Trip, env: Env) -> RouteSearch:
+    return explore(party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party))
+
+
 def survey(evaluator: Evaluator, position: Position, expr: Survey, env: Env) -> Value:
     trip = expr.trip
-    party = party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party)
     if expr.goal is None:
-        return frozenset([end for _, end, _ in explore(party).whole()])
+        return frozenset(reach_of(evaluator, position, trip, env).all_places())
+    party = party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party)
     return distance_to(party, evaluator.value(expr.goal, position, env))
 
 
@@ -316,7 +333,7 @@ def distance_to(party: Sequence[Steps], goal: frozenset[int]) -> Number | None:
 
 
 def walks_to(party: Sequence[Steps], goal: frozenset[int]) -> bool:
-    return can_set_out(party) and (party[0].start in goal or explore(party).nearest(goal) is not None)
+    return can_set_out(party) and (party[0].start in goal or explore(party).nearest_place(goal) is not None)
 
 
 def fill_parameters(route: Route) -> tuple[str, ...] | None:
