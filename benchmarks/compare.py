@@ -58,8 +58,9 @@ class Checkout:
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def ratio(top: Timer, bottom: Timer, rounds: int, warm_up: int = 1) -> str:
+def ratio(timers: Sequence[Timer], rounds: int, warm_up: int = 1) -> str:
     """They take turns to go first."""
+    top, bottom = timers
     pairs = [(top(), bottom()) if turn % 2 else (bottom(), top())[::-1] for turn in range(warm_up + rounds)][warm_up:]
 
     def of(sample: Sequence[tuple[float, float]]) -> float:
@@ -79,32 +80,32 @@ def show(label: str, figure: str) -> None:
 def random_play(other: Checkout, this: Checkout) -> None:
     for game in GAMES:
         timers = [partial(one.ask, "random", game, 1000) for one in (other, this)]
-        show(f"Random actions a second, this over the other: {game}", ratio(*timers, rounds=12, warm_up=3))
+        show(f"Random actions a second, this over the other: {game}", ratio(timers, rounds=12, warm_up=3))
 
 
 def playouts(other: Checkout, this: Checkout) -> None:
     for game, peer, count in ("tic-tac-toe", "OpenSpiel", 300), ("connect-four", "PettingZoo", 50):
         for name, one in ("the other", other), ("this", this):
             timers = partial(one.ask, "peer", peer, count), partial(one.ask, "playouts", game, count)
-            show(f"Playouts a second, {name} over {peer}: {game}", ratio(*timers, rounds=15))
+            show(f"Playouts a second, {name} over {peer}: {game}", ratio(timers, rounds=15))
 
 
 def reach(other: Checkout, this: Checkout) -> None:
     for name, one in ("the other", other), ("this", this):
         timers = partial(one.ask, "reach", 10), partial(one.ask, "reach", 1)
-        show(f"One unit's reach, the time on ten times the board: {name}", ratio(*timers, rounds=15))
+        show(f"One unit's reach, the time on ten times the board: {name}", ratio(timers, rounds=15))
 
 
 def check(other: Checkout, this: Checkout) -> None:
     for name, one, rounds in ("the other", other, 1), ("this", this, 6):
         timers = partial(one.ask, "check", 3000), partial(one.ask, "check", 300)
         one.ask("check", 30)
-        show(f"Check, the time of 3,000 rules over 300: {name}", ratio(*timers, rounds=rounds, warm_up=0))
+        show(f"Check, the time of 3,000 rules over 300: {name}", ratio(timers, rounds=rounds, warm_up=0))
 
 
 def doctrine(other: Checkout, this: Checkout) -> None:
     timers = [partial(one.ask, "doctrine", "ebb-and-flow", 100) for one in (this, other)]
-    show("The doctrine bot, this time over the other's: ebb-and-flow", ratio(*timers, rounds=12))
+    show("The doctrine bot, this time over the other's: ebb-and-flow", ratio(timers, rounds=12))
 
 
 def shell(other: Checkout, this: Checkout) -> None:
@@ -120,7 +121,7 @@ def shell(other: Checkout, this: Checkout) -> None:
 
     for line in "check VARIANT", "show FILE", "do FILE ACTION", "log FILE --last 20":
         timers = [partial(timed, one, line.split()) for one in (this, other)]
-        show(f"kwdsl {line}, this time over the other's", ratio(*timers, rounds=7))
+        show(f"kwdsl {line}, this time over the other's", ratio(timers, rounds=7))
 
 
 MEASURES = {

@@ -3,6 +3,7 @@
 The other benchmarks that it imports are that checkout's own, since they may use its internals.
 """
 
+import gc
 import json
 import sys
 import tempfile
@@ -49,6 +50,10 @@ RULES = (
     "value rate{n} = {n}\n    multiply rate{n} by 2 when score is 3\n    always rate{n} is more than 0",
 )
 """The made-up rules take these forms in turn."""
+_streams: list[object] = []
+"""The command wraps the standard streams each time, and a wrapper that is dropped closes its stream."""
+_BOTS = vars(play)
+"""Checkouts keep the bots in different modules."""
 
 
 @cache
@@ -79,21 +84,24 @@ def _checked(count: int) -> float:
     rules = (f'rule {n} "Rule {n}."\n    {RULES[n % len(RULES)].format(n=n)}\n' for n in range(1, count))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "game.kw").write_text(RULEBOOK.format(salt=time.time_ns()) + "".join(rules))
-        sys.argv[1:], started = ["check", folder], time.process_time()
+        _streams.append((sys.stdout, sys.stderr))
+        sys.argv[1:], threshold, started = ["check", folder], gc.get_threshold(), time.process_time()
         try:
             command()
         except SystemExit as end:
             if end.code:
                 print(f"The check of {count:,} rules failed.", file=sys.stderr)
-        return time.process_time() - started
+        taken = time.process_time() - started
+    gc.set_threshold(*threshold)
+    return taken
 
 
 def _recorded(name: str, path: str) -> str:
     """Saves a random game, and gives a move that is legal at its end."""
     game, random = kwdsl.Game.new(kwdsl.load(name), "campaign", seed=0), Random(0)
-    while len(game.actions) < 1000 and (after := game.do(play.random_action(game.state, random))).state.actor:
+    while len(game.actions) < 1000 and (after := game.do(_BOTS["random_action"](game.state, random))).state.actor:
         game = after
-    while len((action := play.random_action(game.state, random)).text.split()) < 4:
+    while len((action := _BOTS["random_action"](game.state, random)).text.split()) < 4:
         game = game.undo(force=True)
     game.save(path)
     return action.text
@@ -102,7 +110,7 @@ def _recorded(name: str, path: str) -> str:
 _field = cache(searches.field)
 JOBS: dict[str, Callable[..., Any]] = {
     "random": partial(_played, kwdsl.State.sample),
-    "doctrine": partial(_played, play.doctrine_action),
+    "doctrine": partial(_played, _BOTS["doctrine_action"]),
     "playouts": lambda game, count: seconds(partial(playouts.ours, _classic(game), count)),
     "peer": lambda name, count: seconds(partial(_peer(name), count)),
     "reach": lambda copies: seconds(partial(_field(copies).answers, "reach")),

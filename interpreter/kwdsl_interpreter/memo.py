@@ -81,7 +81,8 @@ def note_change(old: tuple[object, ...], new: tuple[object, ...], indices: Colle
 
 def changed(old: tuple[object, ...], new: tuple[object, ...]) -> list[int]:
     """The indices at which two columns of the facts differ, and perhaps a few more."""
-    column, moved = new, []
+    column = new
+    moved: list[int] = []
     while (origin := _origins.get(id(column))) and len(moved) < _TRACED:
         moved += origin[2]
         if (column := origin[1]) is old:

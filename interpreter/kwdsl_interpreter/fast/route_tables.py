@@ -134,7 +134,7 @@ class _TabledSteps(Steps):
             return any(self.applying(self.route.step_bans, self.step_env(here, to, first)))
 
     def party_search(self, party: Sequence[Steps], start: int) -> RouteSearch:
-        alike = []
+        alike: list[_TabledSteps] = []
         for one in party:
             if type(one) is _TabledSteps and one.table is self.table and one.cost_sets == self.cost_sets:
                 alike += () if one.stop_checks else (one,)
