@@ -1,4 +1,4 @@
-"""Commands for designers: variant, init, diff, fmt and doc."""
+"""Commands for designers: variant, init, import, diff, fmt and doc."""
 
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -13,7 +13,7 @@ from kwdsl.authoring.files import unformatted, write_all
 from kwdsl.text import counted
 
 from .common import FAILED, AsJson, GameName, Variants, command, say, say_json
-from .display import filled, wrapped
+from .display import WIDTH, filled, wrapped
 
 if TYPE_CHECKING:
     from kwdsl.authoring.diff.changes import Changes
@@ -70,6 +70,35 @@ def init(
     from kwdsl.authoring.starter import game_files
 
     _written(game_files(folder, starter), force, as_json, f"Watch it play: kwdsl demo {folder}")
+
+
+@command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(metavar="FILE.vmod", help="A VASSAL module.")],
+    folder: Annotated[Path | None, typer.Argument(metavar="[FOLDER]", help="Default: the module's name.")] = None,
+    board: Annotated[int | None, typer.Option(help="The number of one of its boards. Default: the best.")] = None,
+    onto: Annotated[
+        str | None, typer.Option(metavar="GAME", help="Only lay the picture under this game's or variant's map.")
+    ] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take a VASSAL module's map picture, grid and numbering, as a blank game to paint."""
+    from kwdsl.workshop.vassal.folders import import_module
+
+    found = import_module(file, folder, board, onto, force=force)
+    if as_json:
+        return say_json(found._asdict())
+    say(f"Wrote to {found.target}.\n")
+    for note in found.notes:
+        say(textwrap.fill(note, WIDTH, initial_indent="- ", subsequent_indent="  "))
+    if len(found.boards) > 1:
+        say("\nIts boards, of which --board NUMBER takes another:")
+        for number, title in enumerate(found.boards[:_ROWS], 1):
+            say(f"  {number}. {title}{', taken' if number == found.board else ''}")
+        if len(found.boards) > _ROWS:
+            say(f"  and {len(found.boards) - _ROWS} more, which --json lists")
+    say(f"\nTo paint the map, press Edit on the start page of: kwdsl serve {found.target.parent}")
 
 
 @command()

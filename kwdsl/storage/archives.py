@@ -30,11 +30,21 @@ class Archive:
         self.names = self._zip.namelist()
         self._limit, self._unpacked = limit, 0
 
-    def read(self, name: str) -> bytes:
+    def read(self, name: str, most: int | None = None) -> bytes:
+        """`most` is a limit for this member alone."""
+        size = self._member(name).file_size
+        if most is not None and size > most:
+            raise ArchiveError(f"has a part, {name}, that is larger than {most // 1_000_000} MB")
+        return self.head(name, size)
+
+    def _member(self, name: str) -> zipfile.ZipInfo:
         if name not in self._zip.NameToInfo:
             raise ArchiveError(f"lacks its part {name}")
-        member = self._zip.getinfo(name)
-        self._unpacked += member.file_size
+        return self._zip.getinfo(name)
+
+    def head(self, name: str, length: int) -> bytes:
+        member = self._member(name)
+        self._unpacked += min(length, member.file_size)
         if self._unpacked > self._limit:
             raise ArchiveError(f"would unpack to more than {self._limit // 1_000_000} MB")
         if member.flag_bits & 1:
@@ -44,7 +54,7 @@ class Archive:
             raise ArchiveError("is compressed by an unusual method")
         try:
             with self._zip.open(member) as file:
-                return file.read(member.file_size + 1)
+                return file.read(length)
         except _DAMAGE:
             raise ArchiveError(f"is damaged in its part {name}") from None
 

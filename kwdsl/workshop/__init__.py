@@ -10,5 +10,17 @@ from .grids import calls as grid_calls
 from .rules import changing, reports, trying
 from .scenarios import calls as scenario_calls
 from .shop import Workshop
+from .vassal import calls as vassal_calls
 
-__all__ = ["CALLS", "Workshop", "changing", "grid_calls", "printing", "projects", "reports", "scenario_calls", "trying"]
+__all__ = [
+    "CALLS",
+    "Workshop",
+    "changing",
+    "grid_calls",
+    "printing",
+    "projects",
+    "reports",
+    "scenario_calls",
+    "trying",
+    "vassal_calls",
+]

@@ -199,7 +199,8 @@ def _named(cell: SheetCell, type_: Type, names: Names) -> Value:
     if type_.is_place:
         if not names.board.is_grid and (place := names.board.find(label_of(text, 0))) is not None:
             return place
-        known, text = names.board.index, label_of(text, len(next(iter(names.board.labels), "")))
+        known = names.board.index
+        text = text if text in known else label_of(text, len(next(iter(names.board.labels), "")))
     elif type_.form is Form.PIECE:
         known = {folded(piece.name): index for index, piece in enumerate(names.pieces) if piece.type == type_.name}
     elif type_.form is Form.TRUTH:

@@ -97,8 +97,12 @@ class Grid:
     def _sheet(self, numbers: Numbers) -> Point | None:
         return next((shift for name, shift in self.sheets.items() if name.lower() == numbers.sheet.lower()), None)
 
+    def _restored(self, text: str) -> str:
+        """3.0 is a spreadsheet's way to write 3, unless it is a label as it stands."""
+        return text if not text.isdigit() and self.form.read(text) else label_of(text, len(self.form.text))
+
     def _read(self, cell: SheetCell) -> Numbers:
-        label = label_of(cell.text, len(self.form.text))
+        label = self._restored(cell.text)
         if (numbers := self.form.read(label)) is None:
             message = f'{cell.text or "A blank"} is not a label of the form "{self.form.text}".'
             raise Problem(message, cell.span, self.form.advice(label))
@@ -114,7 +118,7 @@ class Grid:
 
     def label(self, cell: SheetCell) -> str:
         self.numbers(cell)
-        return label_of(cell.text, len(self.form.text))
+        return self._restored(cell.text)
 
     def label_for(self, numbers: Numbers) -> str | None:
         """None if the form of the labels has no room for these numbers."""

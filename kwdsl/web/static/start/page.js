@@ -5,6 +5,7 @@
 import { call } from "../api.js";
 import { fill, h, storageKey } from "../dom.js";
 import { editLinks, newGameButton } from "../workshop/entrances.js";
+import { importButton } from "../workshop/modules.js";
 import { about, choice } from "./parts.js";
 import { Picture } from "./pictures.js";
 import { SavedGames } from "./saved.js";
@@ -29,7 +30,7 @@ export async function showStart(given, wanted) {
     h("h1", h("img", { src: "icon.svg", alt: "" }), "kwdsl"),
     h("p", "Board wargames with a referee. It keeps the rules, gives the odds, and tells you why."),
     savedGames.shortcut,
-    entrances && newGameButton(),
+    entrances && [newGameButton(), importButton()],
   );
   document.body.replaceChildren(
     h("main.start.lobby", masthead, newGame(key, games, savedGames, entrances, wanted), savedGames.element),
