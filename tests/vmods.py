@@ -39,7 +39,8 @@ def board(*inner, name="Main", image="map.png"):
 
 def vmod(*boards, description="buildFile.xml", prolog="", files=None):
     inner = tag("Map", tag("BoardPicker", *boards))
-    xml = f'<?xml version="1.0"?>{prolog}<VASSAL.build.GameModule name="Hill &lt;60&gt;">{inner}</VASSAL.build.GameModule>'
+    root = "VASSAL.build.GameModule"
+    xml = f'<?xml version="1.0"?>{prolog}<{root} name="Hill &lt;60&gt;">{inner}</{root}>'
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in {description: xml, "images/map.png": PICTURE, **(files or {})}.items():

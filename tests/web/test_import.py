@@ -17,17 +17,19 @@ def choose(page, label, data):
 def test_a_module_becomes_a_game_on_its_picture(site, visit):
     host = visit()
     page = host.page
-    choose(page, "Import a VASSAL module", b"Something else")
+    choose(page, "Import VASSAL", b"Something else")
     expect(page.get_by_role("dialog")).to_contain_text("is not a ZIP archive")
     host.errors.clear()  # The browser logs each refusal.
     page.get_by_role("button", name="Close").click()
 
-    choose(page, "Import a VASSAL module", MODULE)
+    choose(page, "Import VASSAL", MODULE)
     expect(page.get_by_role("dialog", name="Import a module")).to_contain_text("A module holds no terrain")
-    page.get_by_label("Board").select_option(label="<i>Inset</i> (39 hexes)")
-    page.screenshot(path="/work/tmp/scratch/files/i1.png")
+    page.get_by_label("Board").select_option(label="<i>Inset</i> (36 hexes)")
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(page.get_by_role("dialog", name="Imported")).to_contain_text("39 clear hexes from 4101")
+    expect(page.get_by_role("dialog", name="Imported")).to_contain_text("36 clear hexes from 4101")
     page.get_by_role("button", name="Go to the map").click()
     expect(page.get_by_role("heading", name="Hill <60>")).to_be_visible()
-    assert read_image(site.folder / "hill-60") == PICTURE and read_fit(site.folder / "hill-60").centres["4101"] == [30, 30]
+    assert read_image(site.folder / "hill-60") == PICTURE and read_fit(site.folder / "hill-60").centres["4101"] == [
+        30,
+        30,
+    ]

@@ -14,7 +14,9 @@ from kwdsl.workshop.vassal.boards import board_of
 from kwdsl.workshop.vassal.module import Module
 
 OBLIQUE = "ObliqueHexGridNumbering"
-SQUARES = tag("SquareGrid", tag("SquareGridNumbering", hType="A", hOff=0, vLeading=0, vDescend=True), x0=20, y0=20, dx=40, dy=40)
+SQUARES = tag(
+    "SquareGrid", tag("SquareGridNumbering", hType="A", hOff=0, vLeading=0, vDescend=True), x0=20, y0=20, dx=40, dy=40
+)
 
 
 def taken(inner, number=0):
@@ -65,7 +67,11 @@ CASES = [
         'flat hexes, rows slant southeast labelled "xxyy"',
         {"0111": (30, 30), "0211": (82, 60), "0310": (134, 30)},
     ),
-    (grid(stagger=False, hOff=97), 'flat hexes, even columns lower labelled "xyy"', {"9701": (30, 30), "10001": (186, 60)}),
+    (
+        grid(stagger=False, hOff=97),
+        'flat hexes, even columns lower labelled "xyy"',
+        {"9701": (30, 30), "10001": (186, 60)},
+    ),
     (
         grid(stagger=False, hLeading=0, vLeading=0, vOff=0, sep="."),
         'flat hexes, even columns lower labelled "x.y"',
@@ -129,7 +135,9 @@ def test_grids_within_zones():
 
 
 def test_the_command_makes_a_game_that_plays_on_the_fitted_picture(run, write, tmp_path):
-    main = tag("ZonedGrid", zone("Map", 0, 200, useParentGrid=True), zone("Turns", 320, 400), grid(stagger=False, sep=","))
+    main = tag(
+        "ZonedGrid", zone("Map", 0, 200, useParentGrid=True), zone("Turns", 320, 400), grid(stagger=False, sep=",")
+    )
     write("Hill 60.vmod", vmod(board(SQUARES, name="Chart"), board(main), description="buildFile"))
     said = " ".join(run("import", "Hill 60.vmod").split())
     for words in ("holds no terrain", "are left out: Turns", "1. Main (32 hexes), taken", "2. Chart (80 squares)"):

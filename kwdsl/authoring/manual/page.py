@@ -92,6 +92,8 @@ def manual(
     index_of = {rule.label: index for index, rule in enumerate(program.rules)}
     bears: dict[int, dict[int, None]] = {}
     for clause in (clause for clause in compiled.assembly.clauses if clause.rule >= 0):
+        if printing and program.rules[clause.rule].source == DOCTRINE:
+            continue
         for _, label in bearing(compiled, compiled, clause):
             bears.setdefault(index_of[label], {})[clause.rule] = None
     chapters: dict[str, list[int]] = {}

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from math import ceil
 from typing import NamedTuple
 
-from kwdsl.picture import Layers, layers, position
+from kwdsl.picture import Layers, layers, position, terrain
 from kwdsl.picture.grid import Grid
+from kwdsl.picture.looks import Look, of_map
 from kwdsl.picture.markup import INK, fitted, tag, text
 from kwdsl.referee.errors import UsageError
 from kwdsl.storage.workbooks.text import address
@@ -19,6 +20,7 @@ BLEED = 5
 TILE_LIMIT = 400
 _WHOLE = '<use href="#whole-map"/>'
 _KEY_COLUMNS, _KEY_ROW, _KEY_LIMIT = 3, 7, 48
+_BLOCK = 300
 _MESH = {"fill": "none", "stroke": INK, "stroke_opacity": 0.3, "stroke_width": 0.6}
 _STEPS = (
     "Print on one side, at 100%, and check the line at the top of a sheet.",
@@ -94,12 +96,30 @@ def _tile(game: str, tile: Tile, cut: Tiling, printing: Printing) -> str:
     return printing.sheet(f"Map tile {tile.name} · {game}", note, placed(tag("g", drawing, transform=turn), 0, HEADER))
 
 
+def _grid_map(view: View) -> str:
+    """The table's map, with darker lines between its hexes, which a printer would otherwise lose.
+
+    A browser puts the whole of a path into each page that shows any of it, so those of hexsides are cut into blocks.
+    """
+    grid, looks = Grid(view), list[Look]()
+    for look in of_map(view):
+        blocks: dict[tuple[int, int], list[str]] = {}
+        for member in look.members:
+            x, y = grid.centre(member.split(" ")[0]) if look.subject == "hexside" else (0, 0)
+            blocks.setdefault((int(x // _BLOCK), int(y // _BLOCK)), []).append(member)
+        looks += (look.model_copy(update={"members": tuple(members)}) for members in blocks.values())
+    return terrain.base(view, grid, looks) + tag("path", d=grid.mesh(), **_MESH)
+
+
 def _key(view: View, board: Layers, cut: Tiling, printing: Printing) -> str:
     left, top, *size = board.bounds
     width, height = (length * printing.scale for length in size)
-    # The lines between hexes are faint on a screen, and a printer would lose them.
-    mesh = tag("g", tag("path", d=Grid(view).mesh()), **_MESH) if board.links is None else ""
-    whole = placed(board.base + mesh, -left * printing.scale, -top * printing.scale, printing.scale)
+    whole = placed(
+        _grid_map(view) if board.links is None else board.base,
+        -left * printing.scale,
+        -top * printing.scale,
+        printing.scale,
+    )
     parts = [tag("defs", tag("g", whole, id="whole-map"))]
     steps = _STEPS if len(cut.tiles) > 1 else _STEPS[:1]
     for index, step in enumerate(steps):

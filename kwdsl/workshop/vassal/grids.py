@@ -99,7 +99,9 @@ class Numbering:
             if abs(offset) > 9999 or leading > 9:
                 raise ValueError("its numbers are too long")
             descends = attributes.get(f"{on_screen}Descend") == "true"
-            return Axis(attributes.get(f"{part}Type") == "A", leading + 1, offset, most[on_screen] if descends else None)
+            return Axis(
+                attributes.get(f"{part}Type") == "A", leading + 1, offset, most[on_screen] if descends else None
+            )
 
         axes = (axis("h", "v"), axis("v", "h")) if geometry.shape == "pointy" else (axis("h", "h"), axis("v", "v"))
         parts = ("$row$", "$column$") if attributes.get("first") == "V" else ("$column$", "$row$")

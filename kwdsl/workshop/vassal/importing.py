@@ -67,7 +67,10 @@ def new_game(module: Module, grid: Grid, title: str) -> tuple[dict[str, bytes], 
     files["hexes.csv"] = as_csv(iter([["hex", "terrain"], *([label, "clear"] for label in labels)]))
     starts = (f'"{protected(label)}"'.encode() for label in labels[len(labels) // 2 - 1 :])
     files["counters.csv"] = re.sub(rb"'\d{4}", lambda _: next(starts), files["counters.csv"])
-    notes = [f"The map is {grid.title}, with {len(labels):,} clear hexes from {labels[0]} to {labels[-1]}.", *board.notes]
+    notes = [
+        f"The map is {grid.title}, with {len(labels):,} clear hexes from {labels[0]} to {labels[-1]}.",
+        *board.notes,
+    ]
     if grid.covering:
         zones = grid.covering if len(grid.covering) < 6 else [*grid.covering[:4], f"{len(grid.covering) - 4} more"]
         notes.append(f"Hexes under the module's tracks, boxes and other zones are left out: {listed(zones)}.")

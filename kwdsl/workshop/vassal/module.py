@@ -59,7 +59,7 @@ def _words(text: str | None) -> str:
 
 
 class Module:
-    """Raises `UsageError` if it cannot be read, or has no grid. The file must stay open while `picture` may be called."""
+    """Raises `UsageError` if it cannot be read, or has no grid. The file must stay open for `picture`."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self.grids: list[Grid] = []

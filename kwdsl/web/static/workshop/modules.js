@@ -92,5 +92,5 @@ export function importButton() {
     input.value = "";
   };
   const title = "Start a game of your own on the map of a VASSAL module";
-  return [input, button("Import a VASSAL module", () => input.click(), { title })];
+  return [input, button("Import VASSAL", () => input.click(), { title })];
 }
