@@ -10,6 +10,7 @@ from pathlib import Path
 from kwdsl import Rulebook, UsageError
 from kwdsl.compiler.load.files import gather
 from kwdsl.compiler.load.sources import Sources
+from kwdsl.record.format import FORMAT
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.service.files import inside
 from kwdsl.storage.encoding import decode_text
@@ -71,11 +72,12 @@ class Project:
         return text_of(self.data(name) or b"")
 
     def names(self) -> list[str]:
-        """Its files, of any kind but records. It needs no file to be sound."""
+        """Its files, but for records and the variants inside it. It needs no file to be sound."""
         if self.root == self.path:
             found = []
             for folder, folders, files in os.walk(self.root):
-                folders[:] = [name for name in folders if not name.startswith(".")]
+                visible = (name for name in folders if not name.startswith("."))
+                folders[:] = [name for name in visible if not Path(folder, name, "variant.kw").exists()]
                 found += [Path(folder, name).relative_to(self.root).as_posix() for name in files]
         else:
             beside = [name for name in os.listdir(self.root) if name.startswith(self.own_name(""))]
@@ -91,7 +93,8 @@ class Project:
             return False
 
     def _is_record(self, name: str) -> bool:
-        return name.endswith((".json", ".bak")) and (self.root / ".kwdsl").is_dir() and self.root == self.path
+        """Saved games lie among the files of a project that has the served folder for its own."""
+        return name.endswith((".json", ".bak")) and FORMAT in self.text(name)
 
     def stamps(self) -> dict[str, str]:
         return {name: stamp_of(self.data(name)) for name in self.names()}

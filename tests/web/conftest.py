@@ -184,13 +184,21 @@ class Player:
 
 @pytest.fixture
 def visit(site, browser):
-    """Opens a seat, or with none the start page. At `pace` 0 nothing is replayed. A console error fails the test."""
+    """Opens a seat, or with none the start page. At `pace` 0 nothing is replayed. A console error fails the test.
+
+    With `as_host`, it opens that fragment with the host's key, and spares the drawing of the start page's pictures.
+    """
     players = []
 
-    def opened(seat=None, size=(1280, 800), pace=0):
+    def opened(seat=None, size=(1280, 800), pace=0, as_host=None):
         context = browser.new_context(viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce")
         context.add_init_script(f"localStorage.setItem('kwdsl.pace', {pace})")
         players.append(player := Player(site, context.new_page()))
+        if as_host:
+            context.add_init_script(f"localStorage.setItem('key', '{site.service.store.key}')")
+            player.page.route("**/v1/preview", lambda route: route.fulfill(json={"svg": ""}))
+            player.page.goto(f"{site.url}#{as_host}")
+            return player
         player.page.goto(f"{site.url}#seat={seat}" if seat else f"{site.url}#key={site.service.store.key}")
         if seat:
             player.settle()
@@ -209,9 +217,7 @@ def workshop(site, visit):
 
     def opened(tab, call="new_variant", **request):
         made = Workshop(site.service).call(call, {"title": "Mine", **request})
-        host = visit()
-        host.page.wait_for_selector(".offer")
-        host.page.goto(f"{site.url}#workshop={made.id}&tab={tab}")
+        host = visit(as_host=f"workshop={made.id}&tab={tab}")
         host.page.wait_for_selector(".workshop > main[aria-busy=false]")
         return host
 

@@ -25,11 +25,8 @@ def guessed(site):
 
 @pytest.fixture
 def host(site, guessed, visit):
-    """At the start page, with the small game picked. The bundled games' pictures would take long to draw."""
-    player = visit()
-    player.page.route("**/v1/preview", lambda route: route.fulfill(json={"svg": ""}))
-    player.page.get_by_role("radio", name="Skirmish").check()
-    return player
+    """At the start page, with the small game picked."""
+    return visit(as_host="play=skirmish")
 
 
 def click(host, name, role="button"):
@@ -160,7 +157,6 @@ def test_a_fault_shows_at_its_line_and_text_outlasts_a_change_on_disk(site, gues
 def test_a_scenario_goes_from_the_board_to_the_start_page(site, guessed, workshop):
     host = workshop("scenarios", base="skirmish")
     page = host.page
-    page.route("**/v1/preview", lambda route: route.fulfill(json={"svg": ""}))
     click(host, "New scenario…")
     click(host, "Open the board")
     page.wait_for_selector(".analysing")

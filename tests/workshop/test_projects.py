@@ -4,8 +4,9 @@ import errno
 
 import pytest
 
-from kwdsl.service import Refusal
+from kwdsl.service import Refusal, Service
 from kwdsl.storage import atomic
+from kwdsl.workshop import Workshop
 from kwdsl.workshop.draft import Draft
 
 
@@ -101,3 +102,22 @@ def test_a_sheet_keeps_what_was_not_touched(shop, desk, encoding, delimiter, end
     sheet.remove(["Yoke"])
     draft.save(desk.seen)
     assert (desk.folder / "units.csv").read_bytes() == written(*kept, "Baker|'1/2|à voir", "'=Zed|4|")
+
+
+def test_a_lone_rule_file_gets_sheets_beside_it_and_owns_no_record(shop, desk_of, table):
+    (shop.folder / "old.kw").write_bytes(b'# Mine.\r\nvariant "Old" of "skirmish"\r\n')
+    shop.service.call("rename", {"key": shop.service.store.key, "seat": table().referee, "name": "old-1"})
+    desk = desk_of("open_project", project="old.kw")
+    desk.save("edit_grid", part="counters", name="unit", rows=[{"key": ["Able"], "cells": {"strength": "9"}}])
+    assert list(desk.ask("open_project").stamps) == ["old-corrections-unit-piece.csv", "old.kw"]
+    assert desk.book().start().why("Able.strength").value == 9
+    assert (shop.folder / "old.kw").read_bytes().count(b"\r\n") == 6
+
+
+def test_the_served_folder_may_be_the_game(shop):
+    inner = Workshop(Service(shop.folder / "skirmish"))
+    made = inner.call("new_variant", {"title": "Mine", "base": "skirmish"})
+    assert inner.project(made.id).book().variants == ("Mine",)
+    assert not any(name.startswith("mine/") for name in inner.project("skirmish").names())
+    with pytest.raises(Refusal, match="itself a game"):
+        inner.call("new_game", {"title": "Other"})

@@ -121,6 +121,8 @@ class GridFile:
             row = sheet.get(key) or {}
             if base and not any(text for name, text in row.items() if name not in (*sheet.keys, "reconstructed")):
                 sheet.remove(key)
+        if self.is_in_place and not sheet.rows():
+            raise UsageError("The last row cannot be removed.")
         if not self.is_in_place:
             self._keep_blanks_reconstructed()
             self._attach(source or self.source or "printed")

@@ -10,6 +10,7 @@ import { oneAtATime } from "../start/parts.js";
  */
 export function playButton(bench, flush) {
   const play = oneAtATime(async () => {
+    bench.store.set({ failure: null });
     await flush();
     if (!bench.store.state.failure) location.assign(`#${new URLSearchParams({ play: bench.project.id })}`);
   });
