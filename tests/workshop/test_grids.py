@@ -134,3 +134,10 @@ def test_checking_every_value_of_a_real_game_changes_none(desk_of, game="ebb-and
     assert not any(chart.reconstructed for chart in desk.book().charts())
     assert all(one.values == new.attributes[key].values for key, one in old.attributes.items())
     assert all(one.cells == new.tables[name].cells for name, one in old.tables.items())
+
+
+def test_a_grid_names_the_table_that_gives_its_counters_their_figures(desk):
+    more = 'rule H1 "x"\n    table speeds\n        | side | speed |\n        | red | 1 |\n        | blue | 2 |\n'
+    more += "    label unit with speeds[unit.side]\n"
+    desk.save("write_files", texts={"variant.kw": f'variant "Mine" of "../skirmish"\n{more}'})
+    assert list(desk.ask("read_grid", **COUNTERS).tables) == ["speeds"]

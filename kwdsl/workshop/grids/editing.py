@@ -94,6 +94,7 @@ class GridFile:
             columns=subject.columns,
             rows=rows,
             meanings=subject.meanings,
+            tables=subject.tables,
             file=self.name,
             source=None if self.is_in_place else self.source or "printed",
         )

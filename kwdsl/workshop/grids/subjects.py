@@ -13,6 +13,8 @@ from kwdsl.referee.charts import cell_text, chart
 from kwdsl.referee.rules import CompiledRules
 from kwdsl_interpreter.english import capitalised, plural, spaced
 from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.ir.dependencies import within
+from kwdsl_interpreter.ir.expressions import Cell
 from kwdsl_interpreter.ir.program import Attribute, Program
 from kwdsl_interpreter.ir.tables import Table
 from kwdsl_interpreter.ir.types import Form, Type
@@ -37,6 +39,7 @@ class Subject:
     """Takes a column's name and a text. Raises `Problem` if it is no value for that column."""
     about: str = ""
     meanings: dict[str, str] = field(default_factory=dict)
+    tables: dict[str, str] = field(default_factory=dict)
 
     @property
     def keyword(self) -> str:
@@ -84,6 +87,8 @@ def _counters(rules: CompiledRules, type_: str) -> Subject:
         if text not in BLANKS:
             value_of(typed, wanted, names, Report())
 
+    read = (part for label in program.labels.get(type_, ()) for part in within(program, label))
+    tables = (part.table for part in read if isinstance(part, Cell))
     return Subject(
         part="counters",
         name=type_,
@@ -97,6 +102,7 @@ def _counters(rules: CompiledRules, type_: str) -> Subject:
         },
         check=check,
         about=program.about(type_),
+        tables={name: program.title_of(name) for name in dict.fromkeys(tables)},
     )
 
 
@@ -118,7 +124,7 @@ def _table(rules: CompiledRules, table: Table) -> Subject:
     return Subject(
         part="tables",
         name=table.name,
-        title=shown.title,
+        title=capitalised(shown.title.removeprefix("The ")),
         keys=list(table.keys),
         columns=[_column(program, name, spaced(name), type_) for name, type_ in types.items()],
         rows={

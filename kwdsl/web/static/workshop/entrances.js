@@ -6,6 +6,8 @@ import { button, h } from "../dom.js";
 import { attempt, oneAtATime, problemBox } from "../start/parts.js";
 import { call } from "./api.js";
 
+const MOST_ON_COVER = 3;
+
 /** @typedef {Awaited<ReturnType<typeof editLinks>>} Entrances */
 
 /**
@@ -89,6 +91,11 @@ export async function editLinks() {
       h(
         "div.entrances",
         own.has(game.id) && button("Edit", () => location.assign(workshopLink(game.id))),
+        // The rest have their links in the list of variants, which may be out of sight.
+        game.variants
+          .filter(({ id }) => own.has(id))
+          .slice(0, MOST_ON_COVER)
+          .map(({ id, title }) => button(`Edit “${title}”`, () => location.assign(workshopLink(id)))),
         button("Make a variant", () => makeVariant(game)),
       ),
   };

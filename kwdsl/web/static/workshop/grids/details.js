@@ -6,6 +6,7 @@ import { button, capital, h, spaced } from "../../dom.js";
 import { stateOf, textOf } from "./cells.js";
 
 const MOST_CHOICES = 14;
+const EITHER = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
 /**
  * @param {Grid} grid
@@ -22,7 +23,10 @@ export function cellDetails(grid, { row, column, cell }, restore) {
     checked: "You have checked this value.",
     changed: `You have changed this. The game has ${cell.base ? `“${cell.base}”` : "a blank"}.`,
   }[state];
-  const choices = column.choices.slice(0, MOST_CHOICES).join(", ") + (column.choices[MOST_CHOICES] ? "…" : "");
+  const choices = EITHER.format([
+    ...column.choices.slice(0, MOST_CHOICES),
+    ...(column.choices[MOST_CHOICES] ? ["others"] : []),
+  ]);
   const holds = [column.hint, choices].filter(Boolean).join(": ");
   return h(
     "div.cell",

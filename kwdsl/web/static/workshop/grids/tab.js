@@ -86,9 +86,32 @@ export class Grids {
     this.element.classList.toggle("bare", !this.#entries.length);
     if (!this.#entries.length) return fill(this.#heading, h("p.empty", `This game has no ${this.part}.`));
     const names = this.#entries.map(({ name }) => name);
-    const wanted = [this.#grid?.name, this.#entries.find((one) => one.unchecked)?.name];
+    const wanted = [this.#asked(), this.#grid?.name, this.#entries.find((one) => one.unchecked)?.name];
     await this.#open(wanted.find((name) => name && names.includes(name)) ?? names[0]);
     this.faces?.refresh(0);
+  }
+
+  resume() {
+    const name = this.#asked();
+    if (name) this.#open(name).catch((thrown) => this.bench.store.set({ failure: refusal(thrown) }));
+  }
+
+  /** The table that the Counters tab has sent the user to. */
+  #asked() {
+    const name = this.bench.link.get("table");
+    this.bench.link.delete("table");
+    return name;
+  }
+
+  /** @param {Grid} grid */
+  #sources({ tables }) {
+    const { link, store } = this.bench;
+    const open = (/** @type {string} */ name) => () => (link.set("table", name), store.set({ tab: "tables" }));
+    const links = Object.entries(tables).map(([name, title], at) => [
+      at > 0 && " and ",
+      button(title, open(name), { class: "link" }),
+    ]);
+    return links.length > 0 && [" The figures on these counters come from ", links, "."];
   }
 
   async flush() {
@@ -210,7 +233,7 @@ export class Grids {
       this.#heading,
       h("h2", grid.title),
       left && h(`b.${unchecked ? "left" : "done"}`, left),
-      h("p.note", grid.about),
+      h("p.note", grid.about, this.#sources(grid)),
     );
     this.element.classList.toggle("sure", !hadAny);
     this.#undoing.disabled = !this.#history.undo.length;
