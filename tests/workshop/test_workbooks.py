@@ -29,3 +29,11 @@ def test_a_sheet_with_a_newer_workbook_beside_it_is_warned_of_and_not_saved(desk
 def test_a_workbook_is_never_written_as_text(desk, shop):
     with pytest.raises(UsageError, match="kept in the workbook units.xlsx"):
         Draft(shop.project(desk.id)).sheet("units.xlsx#units", ["id"])
+
+
+def test_a_pasted_table_does_not_take_the_place_of_a_workbooks(desk):
+    (desk.folder / "t.xlsx").write_bytes(as_xlsx({"results": [["die", "1:1"], ["1-6", "held"]]}))
+    rules = RULES.replace("extend piece unit", "replace table results").format("t.xlsx#results")
+    desk.save("write_files", texts={"variant.kw": rules})
+    with pytest.raises(Refusal, match="kept in the workbook t.xlsx"):
+        desk.save("replace_table", name="results", text="die\t1:1\n1-6\trouted")

@@ -10,6 +10,7 @@ from kwdsl.referee.rules import CompiledRules
 from kwdsl.workshop.calls import Opened, call
 from kwdsl.workshop.draft import Draft
 from kwdsl.workshop.shop import Workshop
+from kwdsl.workshop.workbooks import refuse_workbook
 
 from . import messages as m
 from .editing import GridFile, uncorrected
@@ -77,6 +78,8 @@ def replace_table(shop: Workshop, request: m.ReplaceTable) -> m.SavedGrid:
         for index, (heading, text) in enumerate(zip(header, row, strict=False)):
             if index >= count and (*map(folded, row[:count]), folded(heading), text) in unchecked:
                 row[index] = f"{text} (reconstructed)"
+    for cited in file.cited():
+        refuse_workbook(cited)
     name = file.declared or draft.project.own_name(f"{request.name}-table.csv")
     out = io.StringIO()
     out.writelines(f"{line}\n" for line in draft.text(name).split("\n") if line.startswith("#"))

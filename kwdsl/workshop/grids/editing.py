@@ -44,12 +44,16 @@ class GridFile:
         self.is_in_place = self._can_edit_in_place()
         self.name = self.declared if self.is_in_place else self.corrections
 
-    def _declared_sheet(self) -> str:
+    def cited(self) -> list[str]:
+        """What the project's own declarations of the subject name after `from`."""
         project, subject = self.draft.project, self.subject
         line = rf'(?m)^[ \t]*(?:replace )?{subject.keyword} {re.escape(subject.name)}(?![\w-])[^\n]*? from "([^"\n]+)"'
         found = (re.search(line, self.draft.text(name)) for name in project.names() if name.endswith(".kw"))
-        sheets = [name for name in project.names() if name.lower().endswith((".csv", ".tsv"))]
-        return next((one[1] for one in found if one and one[1] in sheets), "")
+        return [one[1] for one in found if one]
+
+    def _declared_sheet(self) -> str:
+        sheets = [name for name in self.draft.project.names() if name.lower().endswith((".csv", ".tsv"))]
+        return next((name for name in self.cited() if name in sheets), "")
 
     def _can_edit_in_place(self) -> bool:
         """Marks of provenance, and rows that come from elsewhere, are more than that sheet's cells can show."""
