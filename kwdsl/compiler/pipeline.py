@@ -31,9 +31,9 @@ class Compiled(NamedTuple):
     warnings: list[Diagnostic]
 
 
-def check_sources(sources: Sources) -> list[Diagnostic]:
+def check_sources(sources: Sources, flaws: list[Flaw] | None = None) -> list[Diagnostic]:
     """The warnings for a game, or for its variants if it has any. Raises `RulebookError` with every fault."""
-    return compile_sources(sources, examples=True, only_own=True, base_wording=False).warnings
+    return compile_sources(sources, examples=True, only_own=True, base_wording=False, flaws=flaws).warnings
 
 
 def compile_sources(
@@ -49,8 +49,8 @@ def compile_sources(
 
     With `examples`, it also checks the examples and warns of likely mistakes. With `only_own`, a variant's base's
     examples are left out. Without `base_wording` so are its `describe` clauses, whose faults are never reported.
-    Without `needs_sequence`, a game that has none gets an empty one. What the `warn of` clauses find is added to
-    `flaws`, if that is given.
+    Without `needs_sequence`, a game that has none gets an empty one. With `examples`, the places on the map that are
+    warned of are added to `flaws`.
     """
     sources.check_size()
     report = Report(as_released=sources.semantics == 1)
@@ -105,13 +105,13 @@ def _stages(
         suggest_quotes(components.ids, sources, report)
         return None
     check_designations(program, components.ids, report)
-    if flaws is not None:
-        flaws += Flaws(lowering, program).found(report)
     if not examples:
         as_released = (program.has_late_end or has_search_from_field(program)) and report.reads_as_released()
         return replace(program, is_corrected=report.is_corrected, as_released=as_released), [], assembly
     Lint(lowering, program).report_to(report)
-    Flaws(lowering, program).report_to(report)
+    found = Flaws(lowering, program).report_to(report)
+    if flaws is not None:
+        flaws += found
     checked = Examples(lowering, program).checked(only_own)
     suggest_quotes(components.ids, sources, report)
     return program, checked, assembly

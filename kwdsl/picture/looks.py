@@ -123,6 +123,12 @@ def _styles(words: Counter[str], usual: dict[str, _Traits], spare: Iterator[_Tra
     return found
 
 
+def usual_looks(words: list[str], subject: str) -> dict[str, _Traits]:
+    """A look of its own for each word of a `hex` or a `hexside`. It does not change as words are added after it."""
+    usual, spare = (_USUAL_GROUNDS, _GROUNDS) if subject == "hex" else (_USUAL_EDGES, _EDGES)
+    return _styles(Counter(words), usual, cycle(spare))
+
+
 def _darker(colour: str) -> str:
     return "#" + bytes(part * 85 // 100 for part in bytes.fromhex(colour[1:])).hex()
 

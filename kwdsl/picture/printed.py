@@ -47,7 +47,11 @@ class Fit(BaseModel):
 
 def _beside(rules: Path, suffix: str) -> Path:
     """`rules` is the folder of a game or a variant, or its one file."""
-    return rules / f"{STEM}.{suffix}" if rules.is_dir() else rules.with_name(f"{rules.stem}.{STEM}.{suffix}")
+    return rules / f"{STEM}.{suffix}" if rules.is_dir() else rules.with_name(f"{rules.stem}-{STEM}.{suffix}")
+
+
+def fit_path(rules: Path) -> Path:
+    return _beside(rules, "toml")
 
 
 def _is_own(file: Path) -> bool:
@@ -81,7 +85,7 @@ def read_image(rules: Path) -> bytes | None:
 
 def read_fit(rules: Path) -> Fit:
     """An empty one if there is no file. Raises `PictureError` if the file is faulty."""
-    if not _is_own(file := _beside(rules, "toml")):
+    if not _is_own(file := fit_path(rules)):
         return Fit()
     try:
         return Fit.model_validate(tomllib.loads(decode_text(file.read_bytes())))
@@ -92,7 +96,8 @@ def read_fit(rules: Path) -> Fit:
         raise PictureError(f"{file.name} cannot be read: {error}.") from None
 
 
-def write_fit(rules: Path, fit: Fit) -> None:
+def fit_text(fit: Fit, earlier: str = "") -> str:
+    """The comments of an `earlier` text are kept, at the top."""
     lines = [
         "# Whether players who have only a seat's link are sent the picture.",
         f"shared = {json.dumps(fit.shared)}",
@@ -101,7 +106,8 @@ def write_fit(rules: Path, fit: Fit) -> None:
         "[centres]",
         *(f"{json.dumps(hex_, ensure_ascii=False)} = [{x:.1f}, {y:.1f}]" for hex_, (x, y) in fit.centres.items()),
     ]
-    atomic.write(_beside(rules, "toml"), "".join(f"{line}\n" for line in lines).encode())
+    comments = [found for found in re.findall(r"(?m)^[^#\n]*(#.*)", earlier) if found not in lines]
+    return "".join(f"{line}\n" for line in (*comments, *lines))
 
 
 def write_picture(rules: Path, image: bytes, centres: dict[str, tuple[float, float]] | None = None) -> Path:
@@ -112,7 +118,8 @@ def write_picture(rules: Path, image: bytes, centres: dict[str, tuple[float, flo
     target, earlier = _beside(rules, _suffix_of(image)), image_path(rules)
     if earlier:
         atomic.write(earlier.with_name(f"{earlier.name}.bak"), earlier.read_bytes())
-    write_fit(rules, Fit(centres={hex_: list(pixel) for hex_, pixel in (centres or {}).items()}))
+    fit = Fit(centres={hex_: list(pixel) for hex_, pixel in (centres or {}).items()})
+    atomic.write(fit_path(rules), fit_text(fit).encode())
     atomic.write(target, image)
     if earlier and earlier != target:
         earlier.unlink()

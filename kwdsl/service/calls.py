@@ -40,7 +40,7 @@ from . import new_rules
 from .bots import Bots
 from .catalogue import Catalogue
 from .files import Folder
-from .lobby import previews, summaries
+from .lobby import previews, printed_maps, summaries
 from .messages import Refusal
 from .redaction import Redactor
 from .rule_files import Compiled, RuleFiles
@@ -323,6 +323,14 @@ class Service:
         """The map as SVG, and where each hex lies on it."""
         seat = self._seat(request)
         return picture.layers(seat.game.state.view(seat.viewer(request.side)))
+
+    @_call
+    def printed_map(self, request: printed_maps.AskPrintedMap) -> printed_maps.PrintedMap:
+        """The owner's picture of the printed map, if there is one. Unless he has shared it, it needs the host's key."""
+        seat, paths = self._seat(request), self.rulebooks.paths()
+        rules = (paths[id_] for id_ in self._rule_files.sources(seat.saved, seat.version) if id_ in paths)
+        is_host = secrets.compare_digest(request.key.encode(), self.store.key.encode())
+        return printed_maps.printed_map(rules, is_host=is_host, with_image=request.image)
 
     @_call
     def choices(self, request: m.Choose) -> m.Choices:

@@ -4,7 +4,7 @@
 Importing a module here registers its calls.
 """
 
-from . import printing, projects
+from . import maps, printing, projects
 from .calls import CALLS
 from .grids import calls as grid_calls
 from .rules import changing, reports, trying
@@ -17,6 +17,7 @@ __all__ = [
     "Workshop",
     "changing",
     "grid_calls",
+    "maps",
     "printing",
     "projects",
     "reports",

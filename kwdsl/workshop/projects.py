@@ -7,11 +7,13 @@ from pydantic import BaseModel, Field
 
 from kwdsl import Diagnostic, RulebookError, UsageError
 from kwdsl.compiler.pipeline import check_sources
+from kwdsl.compiler.verify.flaws import Flaw
 from kwdsl.service.messages import Name, Request
 
 from . import creating
 from .calls import Change, Opened, Saved, call
 from .draft import Draft
+from .maps.numbering import Numbering, renumbered
 from .project import TEXT_SUFFIXES, Project, stamp_of, text_of
 from .shop import Workshop
 
@@ -25,6 +27,7 @@ class NewGame(Request):
     title: Name
     columns: int = Field(20, ge=4, le=99)
     rows: int = Field(15, ge=4, le=99)
+    numbering: Numbering = Numbering()
 
 
 class ReadFile(Opened):
@@ -55,6 +58,7 @@ class Document(BaseModel):
 class Finding(BaseModel):
     diagnostic: Diagnostic
     own_file: str = Field(description="The project's file that it is in, or nothing if it is in the base game's.")
+    hexes: list[str] = Field(description="Where on the map it is, if it comes from a `warn of`.")
 
 
 class Checked(BaseModel):
@@ -89,6 +93,7 @@ def new_variant(shop: Workshop, request: NewVariant) -> Overview:
 def new_game(shop: Workshop, request: NewGame) -> Overview:
     """Makes a blank game that can be played at once."""
     files = creating.game_files(request.title, request.columns, request.rows)
+    files = renumbered(files, request.numbering, request.columns, request.rows)
     return overview(creating.create(shop, request.title, files))
 
 
@@ -128,14 +133,16 @@ def check(shop: Workshop, request: Opened) -> Checked:
     """What `kwdsl check` reports."""
     project = shop.project(request.project)
     stamps = project.stamps()
+    flaws: list[Flaw] = []
     try:
         sources = project.sources()
-        found = [*sources.passed_over, *check_sources(sources)]
+        found = [*sources.passed_over, *check_sources(sources, flaws)]
     except RulebookError as error:
         found = error.diagnostics
     names = {project.path_of(name): name for name in stamps}
+    places = {flaw.message: list(flaw.hexes) for flaw in flaws}
     findings = [
-        Finding(diagnostic=shown, own_file=names.get(Path(one.file).resolve(), ""))
+        Finding(diagnostic=shown, own_file=names.get(Path(one.file).resolve(), ""), hexes=places.get(one.message, []))
         for one, shown in zip(found, shop.redactor.diagnostics(found), strict=True)
     ]
     return Checked(findings=findings, stamps=stamps)

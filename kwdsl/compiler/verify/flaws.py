@@ -43,12 +43,12 @@ class Flaws:
         self._evaluator, self._position = FastEvaluator(program), Position(program.initial_facts)
         self._first_own = min(1, len(lowering.assembly.sources.layers) - 1)
 
-    def report_to(self, report: Report) -> None:
+    def report_to(self, report: Report) -> list[Flaw]:
         """A variant is told only if it changes the map, or has a `warn of` itself. The warning points into it."""
         clauses = self.lowering.assembly.clauses
         own = [one.node for one in clauses if one.layer >= self._first_own and _is_about_the_map(one.node)]
         by_clause: dict[Span, list[Flaw]] = {}
-        for flaw in self.found(report) if own else ():
+        for flaw in self._found(report) if own else ():
             by_clause.setdefault(flaw.span, []).append(flaw)
         for span, flaws in by_clause.items():
             where = span if any(node.span == span for node in own) else own[0].span
@@ -57,8 +57,9 @@ class Flaws:
                 report.warn(Problem(flaw.message, where, help))
             if rest := [flaw.hexes[0] for flaw in flaws[_MOST_WARNINGS:]]:
                 report.warn(Problem(f"There is more of the same sort, in {len(rest)} places from {rest[0]} on.", where))
+        return [flaw for flaws in by_clause.values() for flaw in flaws]
 
-    def found(self, report: Report) -> list[Flaw]:
+    def _found(self, report: Report) -> list[Flaw]:
         """A base's clause that a variant has made faulty, as by replacing the board, is passed over."""
         flaws, accepted = list[Flaw](), set[str]()
         for clause in self.lowering.assembly.of(ast.Warn):

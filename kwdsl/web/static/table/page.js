@@ -16,6 +16,7 @@ import { allowDragging } from "./map/dragging.js";
 import { Geometry } from "./map/geometry.js";
 import { RECENT, showOverlays } from "./map/overlays.js";
 import { listenToMap, placeAt, showMapTools } from "./map/pointing.js";
+import { showPrintedMap } from "./map/printed.js";
 import { boxesPanel, keyPanel, scorePanel, turnPanel } from "./panels/aids.js";
 import { showAnswer } from "./panels/answer.js";
 import { showQuestionBox } from "./panels/asking.js";
@@ -165,8 +166,9 @@ export async function showTable(seat, opensAnalysis) {
   ]);
   /** @param {HTMLElement} element */
   function mapTab(element) {
-    const [overlays, key] = [h("div"), h("div")];
-    fill(element, h("h3", "Overlays"), overlays, key);
+    const [printed, overlays, key] = [h("div"), h("div"), h("div")];
+    fill(element, h("h3", "Overlays"), printed, overlays, key);
+    showPrintedMap(printed, link, board);
     showOverlays(overlays, store, link, board);
     store.watch(["tab", "scene"], ({ tab, scene }) => tab === "Map" && fill(key, keyPanel(scene)));
   }

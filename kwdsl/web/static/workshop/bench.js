@@ -17,6 +17,7 @@ import { call } from "./api.js";
  * @property {boolean} isChecking Whether the files have changed since `findings` were made.
  * @property {boolean} isStale Whether another program has changed the files.
  * @property {{ file: string, line: number } | null} spot A line that the Rules tab is asked to show.
+ * @property {{ message: string, hexes: string[] } | null} place A warning that the Map tab is asked to show.
  */
 /**
  * What a tab's module gives from `export function tab(bench)`, which is called when the tab is first opened.
@@ -58,6 +59,7 @@ export class Bench {
         isChecking: true,
         isStale: false,
         spot: null,
+        place: null,
       }),
     );
   }

@@ -5,6 +5,7 @@
 import { button, h } from "../dom.js";
 import { attempt, oneAtATime, problemBox } from "../start/parts.js";
 import { call } from "./api.js";
+import { numberingFields } from "./numbering.js";
 
 const MOST_ON_COVER = 3;
 
@@ -65,13 +66,16 @@ function makeGame() {
   const [columns, rows] = [20, 15].map((value) =>
     h("input", { type: "number", value, min: 4, max: 99, required: true }),
   );
-  const fields = [field("Name", name), h("div.row", field("Columns of hexes", columns), field("Rows", rows))];
+  const numbering = numberingFields(rows);
+  const size = h("div.row", field("Columns of hexes", columns), field("Rows", rows));
+  const fields = [field("Name", name), size, numbering.element];
   const about = "It starts with a clear map, one counter a side and plain rules for moving and fighting.";
   formDialog("New game", about, fields, "Make it", async () => {
     const made = await call("new_game", {
       title: name.value,
       columns: columns.valueAsNumber,
       rows: rows.valueAsNumber,
+      numbering: numbering.value(),
     });
     location.assign(workshopLink(made.id));
   });

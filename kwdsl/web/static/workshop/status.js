@@ -58,8 +58,12 @@ export function problems(bench) {
  * @param {Bench} bench
  * @param {Schema["Finding"]} finding
  */
-function finding({ store }, { diagnostic, own_file: file }) {
+function finding({ store }, { diagnostic, own_file: file, hexes }) {
   const { severity, line, message, help } = diagnostic;
+  if (hexes.length) {
+    const show = button("Show on the map", () => store.set({ tab: "map", place: { message, hexes } }));
+    return h("li", { "data-severity": severity }, show, h("span", message));
+  }
   const where = `${file || diagnostic.file}, line ${line}`;
   const place = file ? button(where, () => store.set({ tab: "rules", spot: { file, line } })) : h("span", where);
   return h("li", { "data-severity": severity }, place, h("span", coded(message), " ", h("small", coded(help))));
