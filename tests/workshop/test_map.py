@@ -162,3 +162,15 @@ def test_the_picture_reaches_a_seat_only_if_it_is_shared_and_never_a_record(shop
     assert sent() == b""
     with pytest.raises(Refusal, match="map-picture.toml cannot be read"):
         mine.ask("map_picture")
+
+
+def test_a_new_map_is_numbered_as_asked(desk_of):
+    numbering = {"layout": "pointy hexes, odd rows right", "labels": "Ay", "rows_run_north": True, "first_column": 25}
+    desk = desk_of("new_game", title="Lettered", columns=4, rows=4, numbering=numbering)
+    data = desk.ask("open_map")
+    at = dict(zip(data.labels, data.centres, strict=True))
+    assert sorted(at) == [f"{column}{row}" for column in ("AA", "BB", "Y", "Z") for row in range(1, 5)]
+    assert at["Y2"][1] < at["Y1"][1] and at["Y2"][0] < at["Y1"][0] < at["Z2"][0]
+    assert desk.ask("check").findings == []
+    with pytest.raises(Refusal, match="past 99"):
+        desk_of("new_game", title="Wide", columns=20, numbering={"first_column": 90})

@@ -162,7 +162,7 @@ function drawLines({ mesh, chart, data, state }, context, hexes, isOverPicture) 
   ];
   const isInHand = (/** @type {Schema["Word"]} */ one) => state.step === "lines" && one.word === state.feature;
   const rank = (/** @type {Schema["Word"]} */ one) =>
-    isInHand(one) ? 3 : one.traits.link ? 2 : one.traits.stroke === "wide" ? 0 : 1;
+    isOverPicture && isInHand(one) ? 3 : one.traits.stroke === "wide" ? 0 : one.traits.link || one.traits.stroke ? 2 : 1;
   for (const feature of data.features.toSorted((one, other) => rank(one) - rank(other))) {
     const [{ link, line, stroke: style }, path] = [feature.traits, new Path2D()];
     for (const side of sides.filter((one) => wordsOf(values[one]).includes(feature.word))) {
@@ -172,7 +172,7 @@ function drawLines({ mesh, chart, data, state }, context, hexes, isOverPicture) 
       path.lineTo(...points[points.length - 1]);
     }
     const [width, dashes] = STROKES[style] ?? STROKES.solid;
-    if (isOverPicture || isInHand(feature)) stroke(context, path, "#fff", isOverPicture ? 6 : width + 3);
+    if (isOverPicture) stroke(context, path, "#fff", 6);
     context.setLineDash(isOverPicture ? [] : dashes);
     stroke(context, path, isOverPicture && isInHand(feature) ? ACCENT : (link ?? line), isOverPicture ? 3 : width);
     context.setLineDash([]);

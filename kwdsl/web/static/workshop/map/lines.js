@@ -77,7 +77,7 @@ export function linesStep(editor) {
       chosen && [
         editor.eraser(editor.state.isErasing),
         h("p.note", how, " Go back to take it up again. A click adds or removes one hexside."),
-        button(`Erase every ${chosen.title} hexside`, clear, {
+        button(`Erase all: ${chosen.title}`, clear, {
           disabled: !entries[data.features.indexOf(chosen)].note,
         }),
       ],

@@ -4,7 +4,6 @@
 /** @import { Editor } from "./editor.js" */
 import { button, capital, h } from "../../dom.js";
 import { contextOf } from "../../table/map/fitting.js";
-import { counted } from "../status.js";
 import { CHECKED, knownIn } from "./chart.js";
 import { propose } from "./colours.js";
 import { colourOf, stroke } from "./drawing.js";
@@ -128,7 +127,7 @@ export class Review {
     });
     const doubtful = rest.filter((one) => one.sureness < 0).length;
     const left = doubtful
-      ? `${counted(doubtful, "more hex")} in doubt.`.replace("hexs", "hexes")
+      ? `${doubtful} more ${doubtful > 1 ? "are" : "is"} in doubt.`
       : "None of the others is in doubt.";
     return h(
       "div.review",

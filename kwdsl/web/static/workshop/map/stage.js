@@ -32,7 +32,7 @@ export class Stage {
   /** @type {(context: CanvasRenderingContext2D, point: Point | null) => void} */
   mark = () => {};
   #sheets = [h("canvas"), h("canvas")];
-  element = h("div.stage", { tabindex: 0, role: "application", "aria-label": "Map" }, this.#sheets);
+  element = h("div.easel", { tabindex: 0, role: "application", "aria-label": "Map" }, this.#sheets);
   /** @type {Box | null} */
   #stale = null;
   #frame = 0;

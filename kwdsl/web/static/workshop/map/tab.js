@@ -17,7 +17,7 @@ const PAN_PIXELS = 150;
  * @returns {Tab}
  */
 export function tab(bench) {
-  const [element, warning, stage] = [h("div.mapping"), h("div.warning", { role: "alert" }), new Stage()];
+  const [element, warning, stage] = [h("div.mapping"), h("div.flaw", { role: "alert" }), new Stage()];
   /** @type {Editor | null} */
   let editor = null;
   /** @type {{ stamp: string, image: Decoded | null }} */

@@ -1,0 +1,110 @@
+"""The Map tab in Chromium, by clicks alone."""
+
+import csv
+from random import Random
+
+from mapping import Owner
+from playwright.sync_api import expect
+from support import ROOT
+
+from kwdsl import Game
+from kwdsl.service.lobby.previews import reconstructed
+
+MAP = ROOT / "rulebooks/ebb-and-flow/map"
+COLUMNS, ROWS, WEST = 23, 17, 20
+"""The part of that map that is photographed, which has coast, towns and rivers."""
+
+
+def rows_of(name):
+    with (MAP / name).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def shifted(label):
+    return f"{int(label[:2]) - WEST:02}{label[2:]}"
+
+
+def test_twenty_hexes_and_a_tilted_photograph_give_a_blank_map_its_terrain(site, workshop, visit):
+    host = workshop("map", "new_game", columns=COLUMNS, rows=ROWS)
+    owner, page = Owner(site, host.page), host.page
+    labels = owner.map.labels
+    known = {shifted(row["hex"]): (row["terrain"] or "clear").replace("city", "town") for row in rows_of("hexes.csv")}
+    truth = [known[label] for label in labels]
+    ends = ([shifted(row[end]) for end in ("hex_a", "hex_b")] for row in rows_of("hexsides.csv"))
+    rivers = [[labels.index(end) for end in pair] for pair in ends if set(pair) <= set(labels)]
+    jpeg, pixels = owner.photograph(truth, rivers)
+
+    owner.choose(b"not a picture", "map.jpg")
+    expect(page.locator(".workshop > .notice")).to_contain_text("map.jpg is not a picture")
+    owner.choose(jpeg)
+    random = Random(1)
+    shaky = {label: [part + random.uniform(-3, 3) for part in pixels[label]] for label in ("0202", "2202", "2216", "0216")}
+    owner.fit(shaky)
+    owner.press("It fits: paint the terrain")
+    for word in ("clear", "rough", "mountain", "town", "sea"):
+        owner.press(word.title())
+        owner.click(*random.sample([label for label in labels if known[label] == word], 4))
+    owner.press("Propose the rest")
+    expect(page.locator(".cards button")).to_have_count(24)
+    assert sum(word != "clear" for word in owner.saved().attributes[0].values) == 16  # Nothing is taken unreviewed.
+    owner.press(f"Accept all {len(labels) - 20}")
+    found = owner.saved().attributes[0].values
+    assert sum(map(str.__eq__, found, truth)) >= 0.95 * len(truth)
+
+    owner.press("↶ Undo")
+    owner.press("Propose the rest")
+    second = page.locator(".cards button").nth(1).get_attribute("aria-label")[:4]
+    for key in ("ArrowRight", "5", "Enter", "Escape"):
+        page.keyboard.press(key)
+    assert owner.saved().attributes[0].values[labels.index(second)] == "swamp"
+
+    seat = site.create(owner.project).here
+    guest = visit(seat)
+    guest.press("Map", "#tabs")
+    assert "Recent moves" in guest.text("#panels") and "printed map" not in guest.text("#panels")
+    page.goto(f"{site.url}#seat={seat}")
+    page.get_by_role("tab", name="Map", exact=True).and_(page.locator("#tabs *")).click()
+    page.get_by_label("Play on the picture of the printed map").check()
+    expect(page.locator("#map .printed canvas")).to_be_visible()
+    expect(page.locator("#map .ground .drawn")).to_be_hidden()
+
+
+def test_an_owner_corrects_a_region_and_a_river_and_a_game_uses_them(site, workshop):
+    owner = Owner(site, page := workshop("map", base="ebb-and-flow").page)
+    owner.press("Terrain")
+    owner.press("Mountain")
+    owner.drag(owner.centres[label] for label in ("2214", "2215"))
+    owner.press("Sea")
+    owner.click("2314")
+    page.keyboard.press("Control+z")
+
+    owner.press("Lines")
+    owner.press("Erase (Shift)")
+    owner.drag_along(("2114", "2214"), ("2115", "2214"))
+    page.get_by_role("button", name="Show on the map").first.click()
+    expect(page.locator(".easel .flaw")).to_contain_text("The river has a gap between 211")
+    owner.press("Draw")
+    owner.drag_along(("2114", "2214"), ("2114", "2115"), ("2014", "2115"), ("2015", "2115"))
+    expect(page.locator(".problems")).to_have_attribute("data-state", "sound")
+
+    owner.press("Names")
+    owner.click("2215")
+    page.keyboard.type("Hill <b>303\n")
+    owner.press("Check")
+    owner.drag([(x - 10, y - 10) for x, y in [owner.centres["2114"]]] + [(x + 10, y + 10) for x, y in [owner.centres["2315"]]])
+    owner.click("2215")
+    expect(page.locator(".panel [role=status]")).to_contain_text("1,028 of 1,034 hexes are still reconstructed")
+    owner.saved()
+
+    book = owner.shop.project(owner.project).book()
+    state = Game.new(book, seed=1).state
+    for question, value in {
+        "2215.terrain": "mountain",
+        "2314.terrain": "town",
+        "2215.name": "Hill <b>303",
+        "river between 2115 and 2214": False,
+        "river between 2115 and 2015": True,
+    }.items():
+        answer = state.why(question)
+        assert (answer.value, "reconstructed" in str(answer)) == (value, False), question
+    assert "reconstructed" in str(state.why("2216.terrain")) and "map" in reconstructed(book)
