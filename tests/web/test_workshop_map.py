@@ -35,7 +35,7 @@ def test_twenty_hexes_and_a_tilted_photograph_give_a_blank_map_its_terrain(site,
     jpeg, pixels = owner.photograph(truth, rivers)
 
     owner.choose(b"not a picture", "map.jpg")
-    expect(page.locator(".workshop > .notice")).to_contain_text("map.jpg is not a picture")
+    expect(page.locator(".workshop > [role=alert]")).to_contain_text("map.jpg is not a picture")
     owner.choose(jpeg)
     random = Random(1)
     shaky = {label: [part + random.uniform(-3, 3) for part in pixels[label]] for label in ("0202", "2202", "2216", "0216")}

@@ -39,7 +39,7 @@ def _gaps(
 ) -> list[Gap]:
     """A loose end has a gap if one step leads to a far part of the line, or two to another loose end.
 
-    So it has if one step leads to an outlet, and its piece of the line reaches none.
+    If its piece of the line reaches no outlet, so it has if one step leads to an outlet, or two to a piece that does.
     """
     around: dict[_Node, set[_Node]] = {}
     for a, b in line:
@@ -58,7 +58,7 @@ def _gaps(
                 (to, (first, side))
                 for middle, first in steps.items()
                 for to, side in exits(middle).items()
-                if to in loose and to not in near
+                if to not in near and (to in loose or (to in drained and end not in drained))
             ),
             *((to, (side,)) for to, side in steps.items() if end not in drained and is_outlet(to)),
         ]

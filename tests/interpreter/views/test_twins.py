@@ -159,6 +159,7 @@ CALLS = [
     lambda m, at: ("battle", {"odds": False}),
     lambda m, at: ("battle", {"at": at, "odds": False}),
     lambda m, at: ("charts", {}),
+    lambda m, at: ("printed_map", {"image": True}),
     lambda m, at: ("export", {"kind": "page", "question": m.names[-1], "suppose": m.actions[:1], "force": True}),
     lambda m, at: ("compare_odds", {"at": at}),
     lambda m, at: ("view", {"suppose": m.actions[:1]}),

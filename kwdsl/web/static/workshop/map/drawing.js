@@ -162,7 +162,13 @@ function drawLines({ mesh, chart, data, state }, context, hexes, isOverPicture) 
   ];
   const isInHand = (/** @type {Schema["Word"]} */ one) => state.step === "lines" && one.word === state.feature;
   const rank = (/** @type {Schema["Word"]} */ one) =>
-    isOverPicture && isInHand(one) ? 3 : one.traits.stroke === "wide" ? 0 : one.traits.link || one.traits.stroke ? 2 : 1;
+    isOverPicture && isInHand(one)
+      ? 3
+      : one.traits.stroke === "wide"
+        ? 0
+        : one.traits.link || one.traits.stroke
+          ? 2
+          : 1;
   for (const feature of data.features.toSorted((one, other) => rank(one) - rank(other))) {
     const [{ link, line, stroke: style }, path] = [feature.traits, new Path2D()];
     for (const side of sides.filter((one) => wordsOf(values[one]).includes(feature.word))) {

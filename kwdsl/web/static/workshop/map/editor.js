@@ -220,7 +220,10 @@ export class Editor {
     if (this.readout.textContent !== text) this.readout.textContent = text;
     const { findings, place } = this.bench.store.state;
     for (const { hexes, diagnostic } of this.isFitting ? [] : (findings ?? [])) {
-      const path = mesh.outline(hexes.flatMap((label) => mesh.index.get(label) ?? []), 0.72);
+      const path = mesh.outline(
+        hexes.flatMap((label) => mesh.index.get(label) ?? []),
+        0.72,
+      );
       const isShown = place?.message === diagnostic.message;
       stroke(context, path, "#fff", (isShown ? 7 : 4) / stage.scale);
       stroke(context, path, "#e05a00", (isShown ? 4 : 2) / stage.scale);
