@@ -13,6 +13,7 @@ import threading
 import time
 from math import sin
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
@@ -78,14 +79,18 @@ def main(game: str = "fire-and-ice") -> None:
     with tempfile.TemporaryDirectory() as folder, listen("127.0.0.1", 0) as listener, sync_playwright() as playwright:
         service = Service(Path(folder))
         shop, server = Workshop(service), Server(service, listener)
-        made = shop.call("new_variant", {"title": "Mine", "base": game})
-        project = {"project": dict(made)["id"]}
-        data = dict(shop.call("open_map", project))
+
+        def call(name: str, request: object, upload: bytes = b"") -> dict[str, Any]:
+            return vars(shop.call(name, request, upload))
+
+        made = call("new_variant", {"title": "Mine", "base": game})
+        project = {"project": made["id"]}
+        data = call("open_map", project)
         print(f"{game}: {len(data['labels']):,} hexes")
 
         start = time.process_time()
         hexes = {label: {"values": {"name": "Here"}} for label in data["labels"][:100]}
-        shop.call("paint_map", {**project, "seen": dict(made)["stamps"], "hexes": hexes})
+        call("paint_map", {**project, "seen": made["stamps"], "hexes": hexes})
         print(f"Saving a stroke takes the server {time.process_time() - start:.2f} s, while painting goes on")
 
         thread = threading.Thread(target=server.run)
@@ -102,9 +107,9 @@ def main(game: str = "fire-and-ice") -> None:
             page.get_by_text("Saved", exact=True).wait_for()
 
             seen = {**project, "seen": {}}
-            seen["seen"] = dict(shop.call("set_map_image", seen, bytes(page.evaluate(PICTURE))))["stamps"]
+            seen["seen"] = call("set_map_image", seen, bytes(page.evaluate(PICTURE)))["stamps"]
             ends = {data["labels"][at]: list(data["centres"][at]) for at in (0, -1)}
-            shop.call("fit_map_picture", {**seen, "fit": {"centres": ends}})
+            call("fit_map_picture", {**seen, "fit": {"centres": ends}})
             page.reload()
             strokes(page, ", over a picture")
             browser.close()

@@ -38,7 +38,9 @@ def test_twenty_hexes_and_a_tilted_photograph_give_a_blank_map_its_terrain(site,
     expect(page.locator(".workshop > [role=alert]")).to_contain_text("map.jpg is not a picture")
     owner.choose(jpeg)
     random = Random(1)
-    shaky = {label: [part + random.uniform(-3, 3) for part in pixels[label]] for label in ("0202", "2202", "2216", "0216")}
+    shaky = {
+        label: [part + random.uniform(-3, 3) for part in pixels[label]] for label in ("0202", "2202", "2216", "0216")
+    }
     owner.fit(shaky)
     owner.press("It fits: paint the terrain")
     for word in ("clear", "rough", "mountain", "town", "sea"):
@@ -91,7 +93,8 @@ def test_an_owner_corrects_a_region_and_a_river_and_a_game_uses_them(site, works
     owner.click("2215")
     page.keyboard.type("Hill <b>303\n")
     owner.press("Check")
-    owner.drag([(x - 10, y - 10) for x, y in [owner.centres["2114"]]] + [(x + 10, y + 10) for x, y in [owner.centres["2315"]]])
+    (left, top), (right, bottom) = owner.centres["2114"], owner.centres["2315"]
+    owner.drag([(left - 10, top - 10), (right + 10, bottom + 10)])
     owner.click("2215")
     expect(page.locator(".panel [role=status]")).to_contain_text("1,028 of 1,034 hexes are still reconstructed")
     owner.saved()

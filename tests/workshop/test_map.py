@@ -34,7 +34,11 @@ PNG = b"\x89PNG\r\n\x1a\nnot decoded here"
 @pytest.fixture
 def mine(shop, desk_of):
     (base := shop.folder / "guessed").mkdir()
-    for name, text in {"game.kw": GAME, "hexes.csv": HEXES, "hexsides.csv": "hex_a,hex_b,features\n0101,0102,river"}.items():
+    for name, text in {
+        "game.kw": GAME,
+        "hexes.csv": HEXES,
+        "hexsides.csv": "hex_a,hex_b,features\n0101,0102,river",
+    }.items():
         (base / name).write_text(text)
     return desk_of("new_variant", title="Mine", base="guessed")
 
@@ -97,7 +101,8 @@ def test_comments_and_other_rows_stay_and_a_stale_sheet_is_not_overwritten(mine)
 
 
 @pytest.mark.parametrize(
-    ("values", "message"), [({"terrain": "lava"}, "lava is not"), ({"height": "x"}, "not a number"), ({"up": "1"}, "no 'up'")]
+    ("values", "message"),
+    [({"terrain": "lava"}, "lava is not"), ({"height": "x"}, "not a number"), ({"up": "1"}, "no 'up'")],
 )
 def test_a_bad_value_is_refused_and_nothing_is_written(mine, values, message):
     with pytest.raises(Refusal, match=message):

@@ -8,11 +8,12 @@ from pydantic import BaseModel, Field
 
 from kwdsl import UsageError
 from kwdsl.picture import printed
-
 from kwdsl.service.messages import Keyed, Seated
 
 
 class AskPrintedMap(Seated, Keyed):
+    """Asks whether a game has a picture of its printed map that this caller may see."""
+
     image: bool = Field(default=False, description="Whether to send the picture itself, which may be large.")
 
 

@@ -49,7 +49,10 @@ def text_of(value: Value) -> str:
 def with_texts(sources: Sources, texts: Mapping[str, str]) -> Sources:
     """With these in place of the project's own files."""
     *others, own = sources.layers
-    layers = (*others, replace(own, files=own.files | {name: cleaned(text, Path(name)) for name, text in texts.items()}))
+    layers = (
+        *others,
+        replace(own, files=own.files | {name: cleaned(text, Path(name)) for name, text in texts.items()}),
+    )
     common = common_for(text for layer in layers for text in layer.files.values())
     return replace(sources, layers=layers, common=common)
 

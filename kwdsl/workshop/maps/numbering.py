@@ -23,8 +23,8 @@ class Numbering(Request):
     layout: Layout = "flat hexes, even columns lower"
     labels: Literal["xxyy", "yyxx", "Ay"] = "xxyy"
     rows_run_north: bool = False
-    first_column: int = Field(1, ge=0, le=96)
-    first_row: int = Field(1, ge=0, le=96)
+    first_column: int = Field(default=1, ge=0, le=96)
+    first_row: int = Field(default=1, ge=0, le=96)
 
 
 def _label(form: str, column: int, row: int) -> str:

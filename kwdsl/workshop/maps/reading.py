@@ -56,9 +56,13 @@ def _words(view: View, subject: str, members: dict[str, set[str]]) -> list[Word]
         covering = [(len(shown), dict(traits)) for shown, traits in drawn if own and own <= shown]
         # A look that is about this word covers little else. The narrowest has the last say.
         fitting = sorted((one for one in covering if one[0] <= 3 * len(own)), key=lambda one: -one[0])
-        traits = {name: value for _, one in (fitting if subject == "hex" else fitting[-1:]) for name, value in one.items()}
+        traits = {
+            name: value for _, one in (fitting if subject == "hex" else fitting[-1:]) for name, value in one.items()
+        }
         is_coloured = traits.keys() & {"fill", "water", "line", "link"}
-        found.append(Word(word=word, title=looks.title(view, word), traits=traits if is_coloured else usual[word] | traits))
+        found.append(
+            Word(word=word, title=looks.title(view, word), traits=traits if is_coloured else usual[word] | traits)
+        )
     return found
 
 
@@ -94,7 +98,7 @@ def open_map(shop: Workshop, request: Opened) -> MapData:
     if not board.labels:
         raise UsageError("This game has no map. A rule declares one with `board of`.")
     if not board.is_grid:
-        raise UsageError(f"This tab paints hexes and squares. A map of {board.shape}s is edited in its rules or sheets.")
+        raise UsageError(f"This tab paints hexes and squares. A map of {board.shape}s is edited in its rows.")
     view, draft = bare_view(program, rules.sources), Draft(project)
     grid = Grid(view)
     features = {word: set[str]() for word in program.kinds.get(program.hexside_kind, ())}

@@ -68,10 +68,7 @@ def add_map_word(shop: Workshop, request: NewWord) -> Saved:
     word = re.sub(r"[\W_]+", "_", request.title.lower()).strip("_")
     if not word[:1].isalpha():
         raise UsageError("Start its name with a letter.")
-    if request.attribute:
-        clauses = _for_hexes(program, request, word)
-    else:
-        clauses = _for_hexsides(program, request, word, draft)
+    clauses = _for_hexes(program, request, word) if request.attribute else _for_hexsides(program, request, word, draft)
     if any(word in words for kind, words in program.kinds.items() if clauses[0].startswith(f"extend kind {kind} ")):
         raise UsageError(f"There is a {word.replace('_', ' ')} already.")
     for clause in clauses:

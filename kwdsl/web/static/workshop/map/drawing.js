@@ -4,7 +4,7 @@
 /** @import { Schema } from "../api.js" */
 /** @import { Editor } from "./editor.js" */
 /** @import { Box } from "./mesh.js" */
-import { CHECKED, SIDES, wordsOf } from "./chart.js";
+import { CHECKED, knownIn, SIDES, wordsOf } from "./chart.js";
 
 /** @typedef {CanvasRenderingContext2D} Context */
 
@@ -21,6 +21,7 @@ const STROKES = {
   dotted: [2.5, [0.1, 5]],
   ties: [2, []],
 };
+const CHIP_OFFSET = 17;
 /** How far a hex's name may reach from its centre. */
 export const OVERHANG = 80;
 
@@ -110,13 +111,13 @@ export function drawMap(editor, context, box) {
 }
 
 /**
- * A sample of its colour in each hex, which leaves most of the picture in sight.
+ * A sample of its colour in each hex, which leaves most of the picture in sight. An example has a dot.
  * @param {Editor} editor
  * @param {Context} context
  * @param {number[]} hexes
  * @param {string} colour
  */
-function drawChips({ mesh }, context, hexes, colour) {
+function drawChips({ mesh, chart, state }, context, hexes, colour) {
   for (const [style, half] of /** @type {const} */ ([
     ["#0009", 8.5],
     [colour, 7.3],
@@ -124,8 +125,13 @@ function drawChips({ mesh }, context, hexes, colour) {
     context.fillStyle = style;
     for (const hex of hexes) {
       const [x, y] = mesh.centres[hex];
-      context.fillRect(x - half, y + 16 - half, 2 * half, 2 * half);
+      context.fillRect(x - CHIP_OFFSET - half, y - half, 2 * half, 2 * half);
     }
+  }
+  const known = chart.layer(knownIn(state.attribute));
+  context.fillStyle = INK;
+  for (const [x, y] of hexes.filter((hex) => known[hex] && state.step === "hexes").map((hex) => mesh.centres[hex])) {
+    context.fillRect(x - CHIP_OFFSET - 3, y - 3, 6, 6);
   }
 }
 

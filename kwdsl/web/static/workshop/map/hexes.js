@@ -75,8 +75,9 @@ export function hexesStep(editor) {
     }
     const kinds = new Set(review.known().values()).size;
     const start = button("Propose the rest", () => review.start(), { class: "primary", disabled: kinds < 2 });
+    const chips = "Over the picture, the square in each hex shows what it is now. Your examples have a dot.";
     const advice = `Paint ${ENOUGH_EXAMPLES} typical hexes of each kind, well apart, with the one-hex brush. Then:`;
-    return h("div.next", h("p.note", advice), start);
+    return h("div.next", h("p.note", advice), start, h("p.note", chips));
   }
 
   function panel() {

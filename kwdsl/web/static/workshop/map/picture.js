@@ -9,6 +9,7 @@ import { Refusal } from "../../api.js";
 import { button, h } from "../../dom.js";
 import { decode, pairsOf, projection, straightened } from "../../table/map/fitting.js";
 import { distance } from "../../table/map/geometry.js";
+import { importPicture } from "../modules.js";
 import { looksOf } from "./colours.js";
 import { ACCENT, caption, stroke } from "./drawing.js";
 import { nearest } from "./mesh.js";
@@ -80,6 +81,7 @@ export function pictureStep(editor) {
 
   /** @param {File | undefined} file */
   async function choose(file) {
+    if (file && /\.vmod$/i.test(file.name)) return importPicture(bench, file);
     const image = file && (await decode(file));
     if (!image) {
       const message = `${file?.name} is not a picture that this browser can read. Save it as a JPEG or a PNG.`;
@@ -133,17 +135,17 @@ export function pictureStep(editor) {
 
   function panel() {
     const { image, shared } = editor.picture;
-    const input = h("input", { type: "file", hidden: true, accept: ".png,.jpg,.jpeg,.gif,.webp,.bmp" });
+    const input = h("input", { type: "file", hidden: true, accept: ".png,.jpg,.jpeg,.gif,.webp,.bmp,.vmod" });
     input.onchange = () => choose(input.files?.[0]);
     const picker = button(image ? "Choose another picture…" : "Choose a picture…", () => input.click(), {
       class: image ? "" : "primary",
     });
     const share = h("input", { type: "checkbox", checked: shared, onchange: () => refit({ shared: !shared }) });
     const intro =
-      "Put a photograph or a scan of your printed map underneath, to trace it. It need not be taken square on.";
+      "Put a photograph or a scan of your printed map underneath, to trace it. It need not be taken square on. A VASSAL module will do too.";
     const sharing = shared
       ? "Anyone who has a seat's link can download it."
-      : "It is now sent only to browsers that have the host's link.";
+      : "At present only browsers with the host's link get it.";
     return [
       image ? marks() : h("p", intro),
       h("div.next", input, picker),
