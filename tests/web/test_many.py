@@ -69,15 +69,17 @@ def test_another_programs_move_reaches_the_watchers_and_the_bot(site, run):
 
 
 def test_a_bot_in_the_background_outlasts_a_record_that_is_in_use(site, monkeypatch):
-    seats = site.create("skirmish")
+    seats, write = site.create("skirmish"), site.service.store.storage.write
 
-    def in_use(*_, **__):
-        raise kwdsl.RecordError("This cannot be saved: Access is denied.")
+    def in_use(name, data, over):
+        if name == seats.name:
+            raise kwdsl.RecordError("This cannot be saved: Access is denied.")
+        return write(name, data, over)
 
     with watching(site, seats.referee) as stream:
         events = statuses(stream)
         with monkeypatch.context() as patched:
-            patched.setattr(kwdsl.Game, "save", in_use)
+            patched.setattr(site.service.store.storage, "write", in_use)
             call(site.service, "seats", seat=seats.referee, players={"red": "bot"})
             assert any("Access is denied" in status["halted"] for status in events)
         assert any(status["count"] and not status["halted"] for status in events)
