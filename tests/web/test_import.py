@@ -33,3 +33,15 @@ def test_a_module_becomes_a_game_on_its_picture(site, visit):
         30,
         30,
     ]
+
+
+def test_a_modules_picture_goes_under_a_projects_map(site, workshop):
+    page = workshop("map", "new_game", columns=5, rows=4).page
+    choose(page, "Choose a picture…", MODULE)
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_role("dialog", name="Imported")).to_contain_text("It shows 20 of the map's 20 hexes")
+    page.get_by_role("button", name="Go to the map").click()
+    page.get_by_role("button", name="Remove the mark on 0101").click()
+    expect(page.get_by_role("button", name="Remove the mark on 0101")).to_be_hidden()
+    expect(page.locator(".saving")).to_have_text("Saved")
+    assert read_fit(site.folder / "mine").centres == {"0104": [30, 210], "0501": [238, 30], "0504": [238, 210]}
