@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from kwdsl import UsageError
 from kwdsl.authoring.export import protected
@@ -15,7 +16,7 @@ from kwdsl.text import CONTROL
 
 def plain(cell: str) -> str:
     """A cell as the compiler reads it, without the `'` or `="…"` that marks text in a spreadsheet."""
-    return re.sub(r'^="(.*)"$|^\'', lambda found: found[1] or "", " ".join(cell.split()))
+    return re.sub(r'^="(.*)"$|^\'', lambda found: found[1] or "", " ".join(normalize("NFC", cell).split()))
 
 
 def _key(cells: Sequence[str]) -> tuple[str, ...]:

@@ -178,7 +178,7 @@ def test_an_uploaded_record_is_listed_and_a_bad_one_is_refused(site, start, tmp_
     chooser.value.set_files({"name": "notes.json", "mimeType": "text/plain", "buffer": b"{}"})
     expect(host.page.get_by_text("This is not a game record")).to_be_in_viewport()
     forgive(host, 422)
-    host.page.locator("input[type=file]").set_input_files(path)
+    host.page.locator(".saved input[type=file]").set_input_files(path)
     press(host.page, "Close")
     press(host.page, "Open: skirmish-1")
     assert entered(site, host)[0].actions == ("done",)

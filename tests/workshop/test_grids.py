@@ -141,3 +141,11 @@ def test_a_grid_names_the_table_that_gives_its_counters_their_figures(desk):
     more += "    label unit with speeds[unit.side]\n"
     desk.save("write_files", texts={"variant.kw": f'variant "Mine" of "../skirmish"\n{more}'})
     assert list(desk.ask("read_grid", **COUNTERS).tables) == ["speeds"]
+
+
+def test_a_sheet_from_a_mac_with_a_row_of_totals_is_edited_in_place(shop, desk_of):
+    file = shop.folder / "skirmish" / "units.csv"
+    file.write_text(file.read_text().replace("Zebra", "Ze\u0300bre") + "Total,,9,\n", encoding="utf-8")
+    grid = edit(desk_of("open_project", project="skirmish"), COUNTERS, "Z\u00e8bre", strength="4")
+    assert [row.key[0] for row in grid.rows] == ["Able", "Baker", "Yoke", "Z\u00e8bre"]
+    assert file.read_text(encoding="utf-8").endswith("Ze\u0300bre,blue,4,0503\nTotal,,9,\n")

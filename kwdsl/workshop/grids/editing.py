@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kwdsl import UsageError
-from kwdsl.compiler.components.sheets import BLANKS, folded
+from kwdsl.compiler.components.sheets import BLANKS, TOTAL, folded
 from kwdsl.compiler.diagnostics import Problem
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.workshop.draft import OWN_RULE, Draft
@@ -88,6 +88,9 @@ class GridFile:
             ]
             rows.append(Row(key=list(key), cells=made))
         for own in sheet.rows(but=[row.key for row in rows]):
+            name = own[sheet.keys[0]]
+            if (name,) not in subject.rows and (not name or TOTAL.fullmatch(name)):
+                continue  # The compiler passes over a row of totals.
             made = [Cell(base=None, own=own.get(heading, ""), is_reconstructed=False) for heading in headings]
             rows.append(Row(key=[own[key] for key in sheet.keys], cells=made))
         return Grid(

@@ -89,7 +89,7 @@ export async function editLinks() {
   return {
     /** @param {Schema["Listed"]} variant */
     edit: ({ id, title }) =>
-      own.has(id) && h("a.edit", { href: workshopLink(id), "aria-label": `Edit ${title}` }, "Edit"),
+      own.has(id) && h("a.edit", { href: workshopLink(id), title: `Open ${title} in the workshop` }, "Edit"),
     /** @param {Schema["Listed"]} game */
     forGame: (game) =>
       h(
