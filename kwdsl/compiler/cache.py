@@ -1,6 +1,7 @@
 """Programs, maps, syntax trees and the parser's tables on disk, by the hash of their sources and of the compiler."""
 
 import hashlib
+from pathlib import Path
 from typing import Any
 
 from kwdsl.storage.cache import DiskCache
@@ -8,8 +9,8 @@ from kwdsl.storage.paths import cache_folder, code_digest
 from kwdsl_interpreter.ir.program import Program
 
 
-def _cache() -> DiskCache:
-    return DiskCache(cache_folder(), ".kwdsl.json", max_files=60, max_bytes=500_000_000)
+def _cache(folder: Path | None = None) -> DiskCache:
+    return DiskCache(folder or cache_folder(), ".kwdsl.json", max_files=60, max_bytes=500_000_000)
 
 
 def _name(key: str) -> str:
@@ -26,8 +27,8 @@ def fetch_data(key: str) -> Any:
     return _cache().fetch(_name(key))
 
 
-def store_data(key: str, data: object) -> None:
+def store_data(key: str, data: object, folder: Path | None = None) -> None:
     """`data` may hold only what `storage.codec` can write. A cache that cannot be written is done without."""
-    cache = _cache()
+    cache = _cache(folder)
     cache.store(_name(key), data)
     cache.prune()

@@ -106,14 +106,14 @@ class Service:
     With `trust` "all" no call needs the host's key; with "new", only listing saved games does.
     """
 
-    def __init__(self, games: Path | Storage, rules: Sequence[Path] = (), trust: str = "none") -> None:
+    def __init__(self, games: Path | Storage, rules: Sequence[Path] | Catalogue = (), trust: str = "none") -> None:
         """It starts no thread. If the `games` are in a folder, the rulebooks in that folder are offered too."""
         storage = Folder(games) if isinstance(games, Path) else games
         places = [storage.path] if isinstance(storage, Folder) else []
-        places += [place.resolve() for place in rules]
+        places += [place.resolve() for place in (rules.places if isinstance(rules, Catalogue) else rules)]
         self.trust, self.store = trust, Store(storage)
         self._redactor = Redactor(places)
-        self.rulebooks = Catalogue(places, self._redactor)
+        self.rulebooks = rules if isinstance(rules, Catalogue) else Catalogue(places, self._redactor)
         self.bots = Bots(self.store)
         self._rule_files, self._lines = RuleFiles(self.rulebooks), Lines()
 

@@ -44,8 +44,10 @@ def cache_folder() -> Path:
 def code_digest() -> str:
     """A hash of the grammar and all our Python, so that no cache outlives the code that filled it.
 
-    It is the same on every system.
+    It is the same on every system. A published site holds only bytecode, and is given the hash of its sources.
     """
+    if (given := _PACKAGE / "data" / "digest").is_file():
+        return given.read_text(encoding="ascii")
     digest = hashlib.sha256()
     files = [str(GRAMMAR)]
     for folder, folders, names in chain(os.walk(_PACKAGE), os.walk(_INTERPRETER)):

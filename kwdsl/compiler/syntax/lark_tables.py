@@ -6,6 +6,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from functools import cache
 from itertools import count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import lark
@@ -94,6 +95,12 @@ def parser() -> Parser:
     layout = Layout()
     tables["data"]["options"]["postlex"] = layout
     return Parser(Lark.load(tables), layout, spelled)
+
+
+def store_in(folder: Path) -> None:
+    """Puts the tables in another cache folder."""
+    parser()
+    disk.store_data(_CACHE_KEY, disk.fetch_data(_CACHE_KEY) or _tables(), folder)
 
 
 def _tables() -> tuple[str, dict[str, str]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 from typing import Literal
 
 from kwdsl import Game, Rulebook, State, picture
@@ -53,9 +54,13 @@ def _set_up(game: Game) -> State:
     return later.state if later.state.actor and _has_every_side(later.state) else game.state
 
 
-def picture_of(sources: Sources, scenario: str | None) -> str:
-    """The set-up, as SVG. Once it has been drawn, the rules need not be compiled to show it again."""
-    cache = DiskCache(cache_folder() / "previews", ".preview", max_files=300, max_bytes=50_000_000, compressed=True)
+def picture_of(sources: Sources, scenario: str | None, folder: Path | None = None) -> str:
+    """The set-up, as SVG. Once it has been drawn, the rules need not be compiled to show it again.
+
+    It is kept in the cache `folder`, or else in the user's.
+    """
+    folder = (folder or cache_folder()) / "previews"
+    cache = DiskCache(folder, ".preview", max_files=300, max_bytes=50_000_000, compressed=True)
     key = hashlib.sha256(json.dumps([code_digest(), sources.digest(), scenario]).encode()).hexdigest()[:40]
     if isinstance(found := cache.fetch(key), str):
         return found

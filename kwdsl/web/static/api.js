@@ -1,4 +1,4 @@
-// The server's calls. Their types are generated from its OpenAPI document by `npm run check` in tests/web.
+// The calls. Their types are generated from its OpenAPI document by `npm run check` in tests/web.
 
 /** @import { components, operations } from "kwdsl-openapi" */
 /** @typedef {components["schemas"]} Schema */
@@ -35,6 +35,43 @@ export function refusal(thrown) {
   throw thrown;
 }
 
+/**
+ * @typedef {object} Transport What carries the calls: HTTP, unless a published site puts its worker in the place of that.
+ * @property {(name: string, request: object) => Promise<any>} call
+ * @property {(seat: string, onStatus: (status: Schema["Status"]) => void, onBreak: (error: Refusal) => void) => unknown} watch
+ */
+
+/**
+ * @typedef {object} Site A published site. It has no server, and so no seats by link and no workshop.
+ * @property {boolean} isKept Whether its games outlast the page.
+ * @property {boolean} isLinked Whether its one game is a copy of the position in a link.
+ * @property {(seat: string, at: number) => Promise<string>} positionAt As a link carries it.
+ */
+
+/** @type {Transport} */
+let transport = { call: callServer, watch: watchServer };
+/** @type {Site | null} */
+export let site = null;
+
+/**
+ * @param {Transport} carrier
+ * @param {Site} published
+ */
+export function useTransport(carrier, published) {
+  [transport, site] = [carrier, published];
+}
+
+/**
+ * @template {CallName} Name
+ * @param {Name} name
+ * @param {Request<Name>} request
+ * @returns {Promise<Reply<Name>>}
+ */
+export const call = (name, request) => transport.call(name, request);
+
+/** @type {Transport["watch"]} Reports each status of a seat's game, and each break in hearing of them. */
+export const watch = (seat, onStatus, onBreak) => transport.watch(seat, onStatus, onBreak);
+
 const RETRY_MS = 1500;
 const HIDDEN_RETRY_MS = 300;
 
@@ -57,25 +94,23 @@ async function post(name, request, signal) {
 }
 
 /**
- * @template {CallName} Name
- * @param {Name} name
- * @param {Request<Name>} request
- * @returns {Promise<Reply<Name>>}
+ * @param {string} name
+ * @param {object} request
  */
-export async function call(name, request) {
+async function callServer(name, request) {
   return (await post(name, request)).json().catch(() => {
     throw new Refusal("offline", "The server's answer was cut short.");
   });
 }
 
 /**
- * Reports each status and each break, and connects again after a break unless the seat is denied.
+ * Connects again after a break unless the seat is denied.
  * A hidden tab disconnects, since a browser allows few connections to one server.
  * @param {string} seat
  * @param {(status: Schema["Status"]) => void} onStatus
  * @param {(error: Refusal) => void} onBreak
  */
-export async function watch(seat, onStatus, onBreak) {
+async function watchServer(seat, onStatus, onBreak) {
   let stop = new AbortController();
   document.addEventListener("visibilitychange", () => document.hidden && stop.abort());
   for (;;) {

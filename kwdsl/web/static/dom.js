@@ -1,5 +1,7 @@
 // Building elements. A string always becomes text; only `drawn` takes markup, and only the server's escaped SVG.
 
+import { isAside } from "./framing.js";
+
 /** @import { Schema } from "./api.js" */
 /** @typedef {Node | string | number | false | null | undefined | Children} Child Falsy ones but 0 are left out. */
 /** @typedef {Array<Child>} Children */
@@ -89,7 +91,7 @@ export function drawn(markup, attributes = {}) {
 export function fill(element, ...children) {
   const focused = element.contains(document.activeElement) ? document.activeElement : null;
   element.replaceChildren(...nodes(children));
-  if (!focused || focused.isConnected) return;
+  if (!focused || focused.isConnected || isAside()) return;
   const label = (/** @type {Element} */ control) => control.ariaLabel ?? control.textContent;
   const controls = [...element.querySelectorAll("button, select, input, summary")];
   const same = controls.find((control) => control.tagName === focused.tagName && label(control) === label(focused));

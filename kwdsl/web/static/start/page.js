@@ -4,6 +4,7 @@
 /** @import { Entrances } from "../workshop/entrances.js" */
 import { call } from "../api.js";
 import { fill, h, storageKey } from "../dom.js";
+import { scrollUpTo } from "../framing.js";
 import { editLinks, newGameButton } from "../workshop/entrances.js";
 import { importButton } from "../workshop/modules.js";
 import { about, choice } from "./parts.js";
@@ -50,7 +51,8 @@ function newGame(key, games, savedGames, entrances, wanted) {
   /** @type {Map<string, Setup>} Each game keeps its form, and so its choices. */
   const forms = new Map();
   const pick = (/** @type {Schema["Listed"]} */ game) => {
-    const form = forms.get(game.id) ?? new Setup(key, game, () => savedGames.refresh(), entrances, wanted);
+    const form =
+      forms.get(game.id) ?? new Setup(key, game, () => savedGames.refresh(), entrances, wanted ? [wanted] : []);
     forms.set(game.id, form);
     localStorage.setItem(storageKey("game"), game.id);
     fill(place, form.element);
@@ -77,5 +79,5 @@ function newGame(key, games, savedGames, entrances, wanted) {
 /** @param {HTMLElement} element */
 function reveal(element) {
   const { top } = element.getBoundingClientRect();
-  if (top < 0 || top > innerHeight / 2) element.scrollIntoView();
+  if (top < 0 || top > innerHeight / 2) scrollUpTo(element);
 }

@@ -1,8 +1,9 @@
 // The list of saved games.
 
 /** @import { Schema } from "../api.js" */
-import { call, download, refusal, upload } from "../api.js";
+import { call, download, refusal, site, upload } from "../api.js";
 import { button, confirmed, fill, h } from "../dom.js";
+import { go, scrollUpTo } from "../framing.js";
 import { linkTo, ownSeat, remember, remembered } from "./links.js";
 import { attempt, listed, oneAtATime, problemBox, titled } from "./parts.js";
 import { showSeats, showSeatsOf } from "./seats.js";
@@ -19,7 +20,8 @@ const nameOf = (saved) => saved.name.replace(/\.json$/, "");
 
 /** @param {Schema["Summary"]} summary */
 function standing({ actor, winners, titles }) {
-  if (actor === null) return winners.length ? `${winners.map((side) => titles[side]).join(" and ")} won` : "Ended in a draw";
+  if (actor === null)
+    return winners.length ? `${winners.map((side) => titles[side]).join(" and ")} won` : "Ended in a draw";
   return Object.hasOwn(titles, actor) ? `${titles[actor]} to act` : "A die or a draw is awaited";
 }
 
@@ -52,7 +54,7 @@ export class SavedGames {
   #title = h("h2", { tabindex: -1 }, "Saved games");
   /** It takes the page down to the list. */
   shortcut = button("Saved games", () => {
-    this.element.scrollIntoView();
+    scrollUpTo(this.element);
     this.#title.focus({ preventScroll: true });
   });
   isHost = false;
@@ -64,7 +66,7 @@ export class SavedGames {
       "div.head",
       this.#title,
       this.#search,
-      button("Upload a record", () => this.#file.click()),
+      button(site ? "Open a record" : "Upload a record", () => this.#file.click()),
       this.#file,
     );
     this.element = h("section.saved", { "aria-label": "Saved games" }, head, this.#problem, this.#list, this.#hint);
@@ -104,6 +106,7 @@ export class SavedGames {
       this.#hint,
       !kept.length && "There are none yet. A game is saved after every action. ",
       kept.length > 0 && kept.every((row) => row.element.hidden) && "No saved game has those words. ",
+      site?.isKept && "Games are kept only in this browser, and go if its data is cleared. Download any that matter. ",
       !this.isHost && [
         "Only games started in this browser are listed. To see them all, and to rename or delete one, open the link that ",
         h("code", "kwdsl serve"),
@@ -213,7 +216,7 @@ class Row {
   async #resume() {
     const seats = await call("seats", { seat: this.saved.referee });
     const seat = ownSeat(seats);
-    if (seat) location.assign(linkTo(seat));
+    if (seat) go(linkTo(seat));
     else await this.#seats();
   }
 
@@ -239,7 +242,7 @@ class Row {
       { onsubmit: oneAtATime(() => attempt(problem, rename)) },
       h("h2", "Rename the game"),
       input,
-      h("small", "Its file takes the new name. Its links go on working."),
+      !site && h("small", "Its file takes the new name. Its links go on working."),
       problem,
       h(
         "p.buttons",
@@ -260,9 +263,10 @@ class Row {
       h("div.doomed", this.saved.summary && details(this.saved)),
       h(
         "p",
-        "Any table that is open on it closes. Its files are moved to ",
-        h("code", ".kwdsl/deleted"),
-        " in the folder of games.",
+        "Any table that is open on it closes. ",
+        site
+          ? "Once you leave this page, it cannot be brought back."
+          : ["Its files are moved to ", h("code", ".kwdsl/deleted"), " in the folder of games."],
       ),
     ];
     if (!(await confirmed(`Delete “${name}”?`, body, "Delete the game", "Keep it"))) return;

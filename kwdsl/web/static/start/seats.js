@@ -1,7 +1,7 @@
 // The Seats dialog: who plays each side of a game, and the links to its seats.
 
 /** @import { Request, Schema } from "../api.js" */
-import { call } from "../api.js";
+import { call, site } from "../api.js";
 import { button, confirmed, fill, h } from "../dom.js";
 import { linkTo, ownSeat, remember } from "./links.js";
 import { BOT_PLAYS, attempt, oneAtATime, problemBox } from "./parts.js";
@@ -65,13 +65,14 @@ class SeatsDialog {
           h("code", "--host 0.0.0.0"),
           ".",
         ),
-      h(
-        "details",
-        { open: wasOpen },
-        h("summary", "The referee's link"),
-        h("small", "It sees every secret, may act for any person, and can download the record."),
-        this.#link("the referee", referee),
-      ),
+      !site &&
+        h(
+          "details",
+          { open: wasOpen },
+          h("summary", "The referee's link"),
+          h("small", "It sees every secret, may act for any person, and can download the record."),
+          this.#link("the referee", referee),
+        ),
       this.#problem,
       this.#foot,
     );
@@ -82,9 +83,9 @@ class SeatsDialog {
   #side(side) {
     const { players, titles, sides, bot } = this.seats;
     const chosen = this.#changes.get(side) ?? players[side];
-    const options = Object.entries(PLAYERS).map(([value, text]) =>
-      h("option", { value, selected: value === chosen }, text),
-    );
+    const options = Object.entries(PLAYERS)
+      .filter(([value]) => !site || value !== "link")
+      .map(([value, text]) => h("option", { value, selected: value === chosen }, text));
     const onchange = () => {
       if (select.value === players[side]) this.#changes.delete(side);
       else this.#changes.set(side, /** @type {Player} */ (select.value));

@@ -3,8 +3,9 @@
 /** @import { Schema } from "../api.js" */
 /** @import { Child } from "../dom.js" */
 /** @import { Entrances } from "../workshop/entrances.js" */
-import { call, refusal } from "../api.js";
+import { call, refusal, site } from "../api.js";
 import { button, fill, h, spaced } from "../dom.js";
+import { go } from "../framing.js";
 import { linkTo, ownSeat, remember } from "./links.js";
 import { BOT_PLAYS, about, attempt, choice, listed, oneAtATime, problemBox, titled } from "./parts.js";
 import { Picture } from "./pictures.js";
@@ -15,6 +16,8 @@ import { showSeatsOf } from "./seats.js";
 
 /** The value of "You play" for a game between bots. No side can have this name. */
 const WATCH = "(watch)";
+/** @type {[string, string, string]} */
+const BY_LINK = ["link", "A friend, by link", "You get a link to send."];
 const COMPONENTS = { map: "the map", counters: "counter values", tables: "some tables", rules: "some rules" };
 
 export class Setup {
@@ -50,10 +53,10 @@ export class Setup {
    * @param {Schema["Listed"]} game
    * @param {() => unknown} onSaved Called when a game has been started and the page stays.
    * @param {Entrances | null} entrances
-   * @param {string | null} ticked The id of a variant to start with.
+   * @param {string[]} ticked The ids of the variants to start with.
    */
   constructor(key, game, onSaved, entrances, ticked) {
-    if (ticked) this.#chosen.set(`variant:${ticked}`, true);
+    for (const id of ticked) this.#chosen.set(`variant:${id}`, true);
     this.key = key;
     this.game = game;
     this.onSaved = onSaved;
@@ -63,7 +66,7 @@ export class Setup {
         type: "checkbox",
         name: `variant:${variant.id}`,
         value: "",
-        checked: variant.id === ticked,
+        checked: ticked.includes(variant.id),
       });
       return choice(input, variant.title, [about(variant), entrances?.edit(variant)], picture);
     });
@@ -159,7 +162,7 @@ export class Setup {
     const sides = radios("side", now.side, [...Object.entries(book.sides), [WATCH, "Watch the bots"]]);
     const opponents = radios("opponent", now.opponent, [
       ["bot", "The bot", BOT_PLAYS[book.bot]],
-      ["link", "A friend, by link", "You get a link to send."],
+      ...(site ? [] : [BY_LINK]),
       ["here", "Someone at this screen", "Or play every side yourself."],
     ]);
     const scenarios = Object.entries(book.scenarios).map(
@@ -245,7 +248,7 @@ export class Setup {
   /** @param {string} link */
   #leaveFor(link) {
     this.element.inert = true; // The page stays on show for a moment, and must not start a second game.
-    location.assign(link);
+    go(link);
   }
 }
 

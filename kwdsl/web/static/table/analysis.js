@@ -42,6 +42,14 @@ export class Analysis {
     this.store.set({ tab: EDITOR });
   }
 
+  /** @param {string[]} texts The edits and actions that a link supposes. */
+  open(texts) {
+    return this.#show(
+      this.store.state.scene.at,
+      texts.map((text) => ({ text, isEdit: false })),
+    );
+  }
+
   async leave() {
     const { supposed } = this.store.state.scene;
     const body = h("p", "What you have tried here will be forgotten. The game is as you left it.");

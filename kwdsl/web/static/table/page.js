@@ -17,6 +17,7 @@ import { Geometry } from "./map/geometry.js";
 import { RECENT, showOverlays } from "./map/overlays.js";
 import { listenToMap, placeAt, showMapTools } from "./map/pointing.js";
 import { showPrintedMap } from "./map/printed.js";
+import { showFirst } from "./opening.js";
 import { boxesPanel, keyPanel, scorePanel, turnPanel } from "./panels/aids.js";
 import { showAnswer } from "./panels/answer.js";
 import { showQuestionBox } from "./panels/asking.js";
@@ -76,9 +77,9 @@ const firstState = (snapshot) => ({
 
 /**
  * @param {string} seat
- * @param {boolean} opensAnalysis
+ * @param {URLSearchParams} fragment The link's, which may say what to show first.
  */
-export async function showTable(seat, opensAnalysis) {
+export async function showTable(seat, fragment) {
   const [layers, snapshot] = await Promise.all([call("board", { seat }), call("view", { seat, drawing: true })]);
   document.body.replaceChildren(/** @type {HTMLTemplateElement} */ ($("table")).content.cloneNode(true));
   const store = new Store(firstState(snapshot));
@@ -192,7 +193,7 @@ export async function showTable(seat, opensAnalysis) {
   const [sample] = snapshot.view.pieces.filter((piece) => geometry.has(piece.place));
   if (sample) link.background(() => link.call("why", { question: sample.name }));
   showVisit($("tools"), link, questions);
-  link.run(async () => (await analysis.resume()) || (opensAnalysis && analysis.enter()));
+  link.run(() => showFirst(fragment, { store, session, analysis, questions, geometry }));
   // Once the link is withdrawn, loading the page again shows why, and nothing of the game.
   watch(
     seat,

@@ -2,6 +2,7 @@
 
 import { refusal } from "../api.js";
 import { coded, confirmed, h } from "../dom.js";
+import { isFramed } from "../framing.js";
 import { NO_DRAFT } from "./draft.js";
 import { about, countOf, sceneOf } from "./state.js";
 
@@ -52,6 +53,8 @@ export class Session {
     this.store.cancel(...ABOUT_A_SCENE);
     // A player who is only watching may read on while the other side plays.
     const isWatching = !before.mayAct && !scene.mayAct && scene.at > before.at && !this.store.state.isLookingBack;
+    // In another page, a position keeps its answer while the game goes on.
+    const isPinned = isFramed && this.store.state.isLookingBack && scene.at === before.at && !supposed;
     this.store.set({
       scene,
       trouble: "",
@@ -61,7 +64,7 @@ export class Session {
       verdict: null,
       forecasts: new Map(),
       planned: null,
-      answer: isWatching ? answer : null,
+      answer: isWatching || isPinned ? answer : null,
       pointed: null,
       tray: null,
       carried: null,

@@ -4,12 +4,13 @@
 /** @import { Analysis } from "../table/analysis.js" */
 /** @import { Link } from "../table/link.js" */
 /** @import { Questions } from "../table/questions.js" */
+import { site } from "../api.js";
 import { button, h, ruleLabel } from "../dom.js";
 import { call, hostKey } from "./api.js";
 import { field, formDialog, nameInput, workshopLink } from "./entrances.js";
 import { arrivals, boards, origins, trials } from "./visits.js";
 
-export const isHost = () => window === top && hostKey() !== "";
+export const isHost = () => window === top && !site && hostKey() !== "";
 
 /**
  * @param {Link} link

@@ -1,5 +1,7 @@
 // Which part of the map is in sight: dragging, pinching and the wheel.
 
+import { isAside } from "../../framing.js";
+
 import { distance } from "./geometry.js";
 
 /** @import { Point } from "./geometry.js" */
@@ -50,6 +52,7 @@ export class Camera {
     // A long press opens a card, and its release is no tap.
     element.addEventListener("contextmenu", () => this.#pointers.clear());
     const wheel = (/** @type {WheelEvent} */ event) => {
+      if (isAside() && !event.ctrlKey) return;
       event.preventDefault();
       this.zoom(
         Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.0015)),

@@ -1,5 +1,6 @@
 // The switch that puts the owner's picture of the printed map in place of the drawn one.
 
+import { site } from "../../api.js";
 import { fill, h, s } from "../../dom.js";
 import { decode, pairsOf, projection, straightened } from "./fitting.js";
 
@@ -44,7 +45,7 @@ export function showPrintedMap(element, link, board) {
   link.background(async () => {
     const { centres, shared } = await link.call("printed_map", { key });
     if (!Object.keys(centres).length) return;
-    fill(note, shared ? "Every seat may have it." : "Only the host is sent it.");
+    if (!site) fill(note, shared ? "Every seat may have it." : "Only the host is sent it.");
     fill(element, h("label.tick", box, h("span", "Play on the picture of the printed map", note)));
     box.checked = Boolean(localStorage.getItem(CHOICE));
     if (box.checked) await apply();

@@ -1,11 +1,13 @@
 // Above the map: the game and seat, the tracks, the question box, and any trouble.
 
-import { download } from "../../api.js";
+import { download, site } from "../../api.js";
 import { button, coded, fill, h, titleOf } from "../../dom.js";
+import { isFramed } from "../../framing.js";
 import { showSeats } from "../../start/seats.js";
 import { isPlayers } from "../draft.js";
 import { track, tracksOf } from "./aids.js";
 import { playedAs } from "./parts.js";
+import { showSharing } from "./sharing.js";
 
 /** @import { Analysis } from "../analysis.js" */
 /** @import { Link } from "../link.js" */
@@ -27,7 +29,13 @@ export function showHeader(elements, store, { link, analysis, questions, undo })
   );
   const saving = button("Download", () => link.run(() => download(link.seat)), { class: "spare" });
   const seating = button("Seats", () => link.run(() => showSeats(link.seat)), { class: "spare" });
-  fill(elements.tools, undoing, analysing, saving, seating);
+  const sharing = button("Share", () => link.run(() => site && showSharing(site, link.seat, store.state)), {
+    title: "Get a link to this position, with a question",
+  });
+  fill(elements.tools, undoing, analysing, site && sharing, saving, seating);
+  const copy = site?.isLinked && h("span.copy", { title: "Download it to keep what you play" }, "A copy, not saved");
+  // A page that shows one game or position has no use for the start page.
+  if (isFramed && (!site || site.isLinked)) document.querySelector(".home")?.remove();
 
   store.watch(["scene"], ({ scene }) => {
     const { view, snapshot, supposed } = scene;
@@ -42,6 +50,7 @@ export function showHeader(elements, store, { link, analysis, questions, undo })
       h("h1", [view.game, ...snapshot.variants].join(" + ")),
       h("span.pill", seat),
       others.map((side) => h("span.pill", playedAs(view, side))),
+      copy,
     );
     fill(
       elements.tracks,
@@ -49,8 +58,8 @@ export function showHeader(elements, store, { link, analysis, questions, undo })
     );
     analysing.textContent = supposed ? "Back to the game" : "Analyse";
     analysing.title = supposed ? "" : "Try moves and changes on a copy that nobody else sees";
-    saving.hidden = !snapshot.may_download;
-    seating.hidden = !snapshot.is_referee;
+    saving.hidden = !snapshot.may_download && !site;
+    seating.hidden = !snapshot.is_referee || Boolean(site?.isLinked);
     document.body.classList.toggle("analysing", supposed !== null);
   });
   store.watch(["scene", "draft", "isLookingBack", "isReplaying"], ({ scene, draft, isLookingBack, isReplaying }) => {
@@ -97,7 +106,12 @@ export function showBanner(element, store, { link, session }) {
     fill(
       element,
       trouble && h("p", trouble),
-      rules === "changed" && h("p.row", "The rule files have changed.", reload),
+      site &&
+        !site.isKept &&
+        !site.isLinked &&
+        h("p", "This browser saves nothing. Download the game before you leave."),
+      rules === "changed" &&
+        h("p.row", site ? "This site now has newer rules than this game." : "The rule files have changed.", reload),
       rules === "broken" && [
         h("p", "The rule files now have faults. The game goes on under its old rules."),
         h("pre", faults.join("\n")),
