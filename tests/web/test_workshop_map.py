@@ -7,7 +7,6 @@ from mapping import Owner
 from playwright.sync_api import expect
 from support import ROOT
 
-from kwdsl import Game
 from kwdsl.service.lobby.previews import reconstructed
 
 MAP = ROOT / "rulebooks/ebb-and-flow/map"
@@ -71,8 +70,9 @@ def test_twenty_hexes_and_a_tilted_photograph_give_a_blank_map_its_terrain(site,
     expect(page.locator("#map .ground .drawn")).to_be_hidden()
 
 
-def test_an_owner_corrects_a_region_and_a_river_and_a_game_uses_them(site, workshop):
-    owner = Owner(site, page := workshop("map", base="ebb-and-flow").page)
+def test_an_owner_corrects_a_region_a_river_a_counter_and_a_table_cell_and_a_game_uses_them(site, workshop):
+    host = workshop("map", base="ebb-and-flow")
+    owner = Owner(site, page := host.page)
     owner.press("Terrain")
     owner.press("Mountain")
     owner.drag(owner.centres[label] for label in ("2214", "2215"))
@@ -97,17 +97,29 @@ def test_an_owner_corrects_a_region_and_a_river_and_a_game_uses_them(site, works
     owner.drag([(left - 10, top - 10), (right + 10, bottom + 10)])
     owner.click("2215")
     expect(page.locator(".panel [role=status]")).to_contain_text("1,028 of 1,034 hexes are still reconstructed")
-    owner.saved()
 
-    book = owner.shop.project(owner.project).book()
-    state = Game.new(book, seed=1).state
+    page.get_by_role("tab", name="Counters").click()
+    page.locator(".sheet tr", has_text="US-1M").get_by_text("20 18 16").click()
+    page.keyboard.type("18 12 6\n")
+    page.get_by_role("tab", name="Tables").click()
+    page.get_by_role("button", name="Terrain Effects Chart").click()
+    page.locator(".sheet tr", has_text="mountain").get_by_text("4").click()
+    page.keyboard.type("5\n")
+    page.get_by_role("button", name="Play this").click()
+    page.get_by_role("button", name="Play", exact=True).click()
+    host.settle()
+
+    book, state = host.game.book, host.game.state
     for question, value in {
         "2215.terrain": "mountain",
         "2314.terrain": "town",
         "2215.name": "Hill <b>303",
         "river between 2115 and 2214": False,
         "river between 2115 and 2015": True,
+        "combat_factor(US-1M)": 18,
+        "terrain_chart[2215.terrain, un]": 5,
     }.items():
-        answer = state.why(question)
+        answer = state.why(question, "referee")
         assert (answer.value, "reconstructed" in str(answer)) == (value, False), question
     assert "reconstructed" in str(state.why("2216.terrain")) and "map" in reconstructed(book)
+    assert "reconstructed" in str(state.why("combat_factor(US-2)", "referee"))
