@@ -53,7 +53,10 @@ def test_twenty_hexes_and_a_tilted_photograph_give_a_blank_map_its_terrain(site,
     assert sum(map(str.__eq__, found, truth)) >= 0.95 * len(truth)
 
     owner.press("↶ Undo")
+    owner.press("7 hexes")
+    owner.click("2104")
     owner.press("Propose the rest")
+    expect(page.get_by_role("button", name="Accept all")).not_to_have_text(f"Accept all {len(labels) - 20}")
     second = page.locator(".cards button").nth(1).get_attribute("aria-label")[:4]
     for key in ("ArrowRight", "5", "Enter", "Escape"):
         page.keyboard.press(key)
@@ -123,3 +126,55 @@ def test_an_owner_corrects_a_region_a_river_a_counter_and_a_table_cell_and_a_gam
         assert (answer.value, "reconstructed" in str(answer)) == (value, False), question
     assert "reconstructed" in str(state.why("2216.terrain")) and "map" in reconstructed(book)
     assert "reconstructed" in str(state.why("combat_factor(US-2)", "referee"))
+
+
+def test_a_designer_numbers_a_blank_map_and_paints_it_with_every_tool(site, visit):
+    page = (host := visit()).page
+    page.get_by_role("button", name="New game").click()
+    page.get_by_label("Columns of hexes").fill("8")
+    page.get_by_label("Rows", exact=True).fill("6")
+    page.get_by_label("Grid").select_option("Hexes in columns, odd ones lower")
+    page.get_by_label("Numbers").first.select_option("C12: lettered columns")
+    page.get_by_role("button", name="Make it").click()
+    page.wait_for_selector(".easel[data-view]")
+    owner = Owner(site, page)
+
+    def painted(word):
+        data = owner.saved()
+        return {label for label, value in zip(data.labels, data.attributes[0].values, strict=True) if value == word}
+
+    owner.press("Lines")
+    owner.drag_along(*((f"B{row}", f"C{other}") for row in range(1, 7) for other in (row - 1, row) if other))
+    owner.press("Road")
+    owner.drag(owner.centres[label] for label in ("E1", "E4", "E3"))
+    data = owner.saved()
+    assert [(data.labels[a], data.labels[b]) for a, b, has in data.hexsides if has == "road"] == [
+        ("E1", "E2"),
+        ("E2", "E3"),
+    ]
+
+    owner.press("Terrain")
+    owner.press("+ Add another…")
+    page.get_by_label("Name", exact=True).fill("Salt pan")
+    owner.press("Add it")
+    expect(page.get_by_role("button", name="Salt pan")).to_have_attribute("aria-pressed", "true")
+    owner.press("Fill")
+    page.get_by_label("River hexsides").check()
+    owner.click("A3")
+    assert painted("salt_pan") == {f"{column}{row}" for column in "AB" for row in range(1, 7)}
+
+    owner.press("7 hexes")
+    page.keyboard.press("2")
+    owner.click("G3")
+    woods = {"G2", "G3", "G4", "F3", "F4", "H3", "H4"}
+    assert painted("woods") == woods
+    owner.press("↶ Undo")
+    assert painted("woods") == set()
+
+    with (site.folder / owner.project / "map-changes.csv").open("a", encoding="utf-8") as file:
+        file.write("H6,swamp\n")
+    owner.press("↷ Redo")
+    with page.expect_response(lambda response: response.url.endswith("/paint_map") and response.ok):
+        owner.press("Read the files again")
+    assert "409" in host.errors.pop()
+    assert (painted("woods"), painted("swamp")) == (woods, {"H6"})

@@ -44,7 +44,7 @@ function sample({ layout, labels, rows_run_north, first_column, first_row }, row
 /** @param {HTMLInputElement} rows The number of rows, which the sample needs if they are counted upwards. */
 export function numberingFields(rows) {
   const [layout, labels] = [menu(LAYOUTS), menu(LABELS)];
-  const north = h("input", { type: "checkbox" });
+  const north = h("input", { type: "checkbox", style: "width: auto" });
   const [column, row] = [1, 1].map((value) => h("input", { type: "number", value, min: 0, max: 96 }));
   const drawing = s("svg", { viewBox: "-27 -27 200 158", width: 200, "text-anchor": "middle", "font-size": 12 });
   const value = () =>
@@ -57,12 +57,17 @@ export function numberingFields(rows) {
     });
   const show = () => fill(drawing, sample(value(), rows.valueAsNumber || 3));
   const fields = h(
-    "div.fields",
-    { oninput: show, style: "flex: 1; margin: 0" },
+    "div",
+    { oninput: show, style: "flex: 1; display: grid; gap: 10px" },
     h("label", "Grid", layout),
     h("label", "Numbers", labels),
     h("div.row", h("label", "First column", column), h("label", "First row", row)),
-    h("label", { style: "display: flex; gap: 6px" }, north, "Row numbers rise towards the top"),
+    h(
+      "label",
+      { style: "display: flex; justify-content: start; gap: 6px; font-weight: 400" },
+      north,
+      "Row numbers rise towards the top",
+    ),
   );
   rows.addEventListener("input", show);
   show();

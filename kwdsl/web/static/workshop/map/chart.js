@@ -7,8 +7,11 @@
 /** The layers beside the attributes: each hexside's features, and "yes" for each hex that has been checked. */
 export const [SIDES, CHECKED] = ["#sides", "#checked"];
 
+/** Proposals learn from an example. A wide brush is too rough for that, but what it has painted is kept. */
+export const [EXAMPLE, KEPT] = ["example", "kept"];
+
 /**
- * The layer that says which hexes the owner has vouched for, so that proposals can learn from them. It is not saved.
+ * The layer that says which hexes are an `EXAMPLE` or `KEPT`. It is not saved.
  * @param {string} attribute
  */
 export const knownIn = (attribute) => `?${attribute}`;

@@ -4,7 +4,7 @@
 /** @import { Schema } from "../api.js" */
 /** @import { Editor } from "./editor.js" */
 /** @import { Box } from "./mesh.js" */
-import { CHECKED, knownIn, SIDES, wordsOf } from "./chart.js";
+import { CHECKED, EXAMPLE, knownIn, SIDES, wordsOf } from "./chart.js";
 
 /** @typedef {CanvasRenderingContext2D} Context */
 
@@ -130,7 +130,9 @@ function drawChips({ mesh, chart, state }, context, hexes, colour) {
   }
   const known = chart.layer(knownIn(state.attribute));
   context.fillStyle = INK;
-  for (const [x, y] of hexes.filter((hex) => known[hex] && state.step === "hexes").map((hex) => mesh.centres[hex])) {
+  for (const [x, y] of hexes
+    .filter((hex) => known[hex] === EXAMPLE && state.step === "hexes")
+    .map((hex) => mesh.centres[hex])) {
     context.fillRect(x - CHIP_OFFSET - 3, y - 3, 6, 6);
   }
 }

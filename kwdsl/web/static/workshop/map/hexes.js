@@ -3,7 +3,7 @@
 /** @import { Point } from "../../table/map/geometry.js" */
 /** @import { Editor, Step } from "./editor.js" */
 import { button, capital, h } from "../../dom.js";
-import { knownIn, SIDES, withWord, wordsOf } from "./chart.js";
+import { EXAMPLE, KEPT, knownIn, SIDES, withWord, wordsOf } from "./chart.js";
 import { ACCENT, INK, stroke } from "./drawing.js";
 import { between } from "./mesh.js";
 import { addWord, choice, paints, palette } from "./parts.js";
@@ -48,8 +48,7 @@ export function hexesStep(editor) {
     for (const hex of under(point)) {
       const old = chart.layer(attribute.name)[hex];
       chart.set(attribute.name, hex, attribute.sort === "words" ? withWord(old, word, !erases) : word);
-      // A wide brush is not exact enough to teach from.
-      chart.set(knownIn(attribute.name), hex, brush === 0 ? "yes" : "");
+      chart.set(knownIn(attribute.name), hex, brush === FILL ? "" : brush ? KEPT : EXAMPLE);
     }
   }
 
@@ -76,7 +75,7 @@ export function hexesStep(editor) {
     const kinds = new Set(review.known().values()).size;
     const start = button("Propose the rest", () => review.start(), { class: "primary", disabled: kinds < 2 });
     const chips = "Over the picture, the square in each hex shows what it is now. Your examples have a dot.";
-    const advice = `Paint ${ENOUGH_EXAMPLES} typical hexes of each kind, well apart, with the one-hex brush. Then:`;
+    const advice = `Paint ${ENOUGH_EXAMPLES} typical hexes of each kind, well apart, with the one-hex brush. Cover any printed key or chart with a wider one. Then:`;
     return h("div.next", h("p.note", advice), start, h("p.note", chips));
   }
 

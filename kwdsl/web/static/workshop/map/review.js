@@ -4,7 +4,7 @@
 /** @import { Editor } from "./editor.js" */
 import { button, capital, h } from "../../dom.js";
 import { contextOf } from "../../table/map/fitting.js";
-import { CHECKED, knownIn } from "./chart.js";
+import { CHECKED, EXAMPLE, KEPT, knownIn } from "./chart.js";
 import { propose } from "./colours.js";
 import { colourOf, stroke } from "./drawing.js";
 import { paints, palette } from "./parts.js";
@@ -33,13 +33,14 @@ export class Review {
     const [values, vouched, checked] = [state.attribute, knownIn(state.attribute), CHECKED].map((name) =>
       chart.layer(name),
     );
-    return new Map(mesh.all.filter((hex) => vouched[hex] || checked[hex]).map((hex) => [hex, values[hex]]));
+    return new Map(mesh.all.filter((hex) => vouched[hex] === EXAMPLE || checked[hex]).map((hex) => [hex, values[hex]]));
   }
 
   /** Proposes from all that is known by now, and shows the most doubtful. Like is put with like, so that a slip stands out. */
   start() {
     const { chart, mesh, picture, store, state, attribute } = this.editor;
-    const all = propose(picture.looks(), mesh, this.known());
+    const vouched = chart.layer(knownIn(state.attribute));
+    const all = propose(picture.looks(), mesh, this.known()).filter(({ hex }) => vouched[hex] !== KEPT);
     const values = [...chart.layer(state.attribute)];
     for (const { hex, word } of all) values[hex] = word;
     const rank = (/** @type {Proposal} */ one) => attribute?.words.findIndex(({ word }) => word === one.word) ?? 0;
@@ -73,7 +74,7 @@ export class Review {
     if (!state.review) return;
     const { page, rest } = state.review;
     for (const { hex, word } of isAll ? [...page, ...rest] : page) chart.set(state.attribute, hex, word);
-    for (const { hex } of page) chart.set(knownIn(state.attribute), hex, "yes");
+    for (const { hex } of page) chart.set(knownIn(state.attribute), hex, EXAMPLE);
     store.set({ review: null });
     chart.commit();
     if (isAll) stage.whole();

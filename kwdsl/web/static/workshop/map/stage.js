@@ -36,6 +36,8 @@ export class Stage {
   /** @type {Box | null} */
   #stale = null;
   #frame = 0;
+  /** The left, top and scale of what is on the canvas. */
+  #painted = [0, 0, 0];
   #isWhole = true;
   /** @type {Point | null} */
   #hover = null;
@@ -108,7 +110,8 @@ export class Stage {
   }
 
   /** @param {number[]} pixels */
-  pan([across, down]) {
+  pan(pixels) {
+    const [across, down] = pixels.map((length) => Math.round(length * devicePixelRatio) / devicePixelRatio);
     this.#place(this.left + across / this.scale, this.top + down / this.scale);
   }
 
@@ -120,7 +123,7 @@ export class Stage {
     });
     this.#isWhole = false;
     this.element.dataset.view = `${this.left} ${this.top} ${this.scale}`;
-    this.repaint();
+    this.remark();
   }
 
   /** @param {Box} [box] */
@@ -148,10 +151,31 @@ export class Stage {
     this.#draw();
   }
 
+  /**
+   * Slides what is painted to where the camera now has it, and gives the strips that this leaves bare, in pixels.
+   * @param {CanvasRenderingContext2D} context
+   */
+  #slide(context) {
+    const [[left, top, before], { width, height }] = [this.#painted, context.canvas];
+    const scale = this.scale * devicePixelRatio;
+    const shift = [(left - this.left) * scale, (top - this.top) * scale];
+    const [x, y] = shift.map(Math.round);
+    this.#painted = [this.left, this.top, scale];
+    if (before !== scale || distance([x, y], [shift[0], shift[1]]) > 0.01) return [[0, 0, width, height]];
+    if (!x && !y) return [];
+    context.globalCompositeOperation = "copy";
+    context.drawImage(context.canvas, x, y);
+    context.globalCompositeOperation = "source-over";
+    const across = x > 0 ? [0, 0, x, height] : [width + x, 0, width, height];
+    const down = y > 0 ? [0, 0, width, y] : [0, height + y, width, height];
+    return [...(x ? [across] : []), ...(y ? [down] : [])];
+  }
+
   #draw() {
     const [ground, marks] = this.#sheets.map(contextOf);
     const [{ width, height }, scale, origin] = [this.#sheets[0], this.scale * devicePixelRatio, [this.left, this.top]];
-    const patch = this.#stale?.map((value, index) =>
+    const strips = this.#slide(ground);
+    const stale = this.#stale?.map((value, index) =>
       Math.min([width, height][index % 2], Math.max(0, Math.round((value - origin[index % 2]) * scale))),
     );
     [this.#frame, this.#stale] = [0, null];
@@ -164,7 +188,8 @@ export class Stage {
       context.setTransform(scale, 0, 0, scale, -this.left * scale, -this.top * scale);
       Object.assign(context, { lineJoin: "round", lineCap: "round", textAlign: "center" });
     };
-    if (patch) {
+    const isAll = stale?.every((value, index) => value === [0, 0, width, height][index]);
+    for (const patch of [...(isAll ? [] : strips), ...(stale ? [stale] : [])]) {
       within(ground, patch);
       this.paint(ground, /** @type {Box} */ (patch.map((value, index) => origin[index % 2] + value / scale)));
       ground.restore();
