@@ -8,7 +8,7 @@ from .errors import Fault, NotYet
 from .ir.dependencies import DependencyAnalysis
 from .ir.expressions import Cell, Column, Expr, Field, Guard, Tally, Throughout
 from .ir.instructions import Decide
-from .ir.program import Program
+from .ir.program import Program, Route
 from .ir.types import TRUTH, Env, Form, Value
 from .position import EMPTY_STACK, Position
 
@@ -24,6 +24,8 @@ class Evaluator(ABC):
         """Room for `decisions.prompt_at` to keep the last few decisions, by the identity of their positions."""
         self.prompt_maker: Callable[[Position, Decide], Any] | None = None
         """It makes a quicker kind of `Prompt`, if this evaluator has one."""
+        self.steps_maker: Callable[[Route], Callable[[Position, Env], Any]] | None = None
+        """Likewise for a route's `Steps`."""
 
     def keep_prompt(self, position: Position, prompt: object) -> None:
         if len(self.prompts) >= _PROMPTS_KEPT:

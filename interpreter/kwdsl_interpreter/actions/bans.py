@@ -10,7 +10,7 @@ from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.monotonic import trend
 from kwdsl_interpreter.ir.program import PLACES, Action, Ban, Mode, Program, Timing
-from kwdsl_interpreter.ir.types import PLACE, TRUTH, list_of, set_of
+from kwdsl_interpreter.ir.types import PLACE, TRUTH, Type, list_of
 
 _MEMBER, _PLACE = "#member", "#place"
 
@@ -31,8 +31,10 @@ class Tests(NamedTuple):
     growing: x.Expr | None
     closed: x.Expr | None
     joining: tuple[Joining, ...]
+    places: tuple[x.Expr, ...]
+    """Hints: each is a collection of places outside which no piece can join, unless it is nothing."""
     candidates: tuple[x.Expr, ...]
-    """Hints: each is a set outside which no piece can join."""
+    """Hints: for each of those, the pieces that are there."""
     hopeless: tuple[x.Expr, ...]
     """Hints: each holds if a later parameter can have no value, with this set or any larger one."""
 
@@ -53,19 +55,21 @@ def priced_at(action: Action, price: x.Expr) -> int:
 def _tests(program: Program, action: Action, stage: int) -> Tests:
     bans = [ban for ban in action.bans if ban.stage == stage]
     if stage < 0 or action.parameters[stage].mode is not Mode.SET:
-        return Tests(_gathered(action, bans), None, None, (), (), ())
+        return Tests(_gathered(action, bans), None, None, (), (), (), ())
     members, growing, closed = ([ban for ban in bans if ban.timing == timing] for timing in Timing)
     # Only the leading ones are taken, since a ban may rely on an earlier one to keep it from failing.
     while growing and (on_member := _on_member(action, growing[0])):
         members.append(on_member)
         del growing[0]
     runs = ((key, [ban.guard for ban in run]) for key, run in groupby(members, lambda b: (b.member, b.alone)))
+    places = tuple(found for ban in members for found in _places(program, ban))
     return Tests(
         _gathered(action, bans),
         _gathered(action, growing),
         _gathered(action, closed),
         tuple(Joining(x.any_of(guards, guards[0].span), *key) for key, guards in runs),
-        tuple(found for ban in members for found in _candidates(program, ban)),
+        places,
+        tuple(_pieces_in(one, action.parameters[stage].type) for one in places),
         tuple(filter(None, (_hopeless(program, action, stage, k) for k in range(stage + 1, len(action.parameters))))),
     )
 
@@ -101,8 +105,13 @@ def _on_member(action: Action, ban: Ban) -> Ban | None:
     return None
 
 
-def _candidates(program: Program, ban: Ban) -> Iterator[x.Expr]:
-    """For a ban `unless PIECE.hex in S` or `unless PIECE.hex is H`, the pieces that are there."""
+def _pieces_in(places: x.Expr, pieces: Type) -> x.Expr:
+    here = x.Occupants(pieces, places.span, x.Local(PLACE, places.span, _PLACE))
+    return x.Over(pieces, places.span, x.Gather.SET, _PLACE, places, None, here)
+
+
+def _places(program: Program, ban: Ban) -> Iterator[x.Expr]:
+    """For a ban `unless PIECE.hex in S` or `unless PIECE.hex is H`, where the piece must be."""
     condition, span = _plain(ban.guard.condition), ban.guard.span
     for required in x.conjuncts(condition.part) if isinstance(condition, x.Not) and not ban.guard.exceptions else ():
         match required:
@@ -110,14 +119,11 @@ def _candidates(program: Program, ban: Ban) -> Iterator[x.Expr]:
                 is_about_place = piece.name == ban.member and program.attributes[read.attribute].column == PLACES
                 if not is_about_place or ban.member in x.free_names(where):
                     continue
-                pieces = set_of(piece.type)
                 if required.builtin is Builtin.IN:
-                    here = x.Occupants(pieces, span, x.Local(PLACE, span, _PLACE))
-                    yield x.Over(pieces, span, x.Gather.SET, _PLACE, where, None, here)
+                    yield where
                 else:
-                    nothing = x.Const(where.type, span, None)
-                    is_nowhere = x.Op(TRUTH, span, Builtin.IS, (where, nothing))
-                    yield x.If(pieces, span, is_nowhere, nothing, x.Occupants(pieces, span, where))
+                    nothing, alone = x.Const(where.type, span, None), x.Op(list_of(PLACE), span, Builtin.LIST, (where,))
+                    yield x.If(alone.type, span, x.Op(TRUTH, span, Builtin.IS, (where, nothing)), nothing, alone)
 
 
 def _hopeless(program: Program, action: Action, stage: int, later: int) -> x.Expr | None:

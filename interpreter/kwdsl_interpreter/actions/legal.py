@@ -19,7 +19,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -38,6 +39,8 @@ from .bans import priced_at, tests_of
 SEARCH_LIMIT = 20_000
 """Drafts that one search for a completion may visit before it gives up."""
 
+LONG = 200
+"""The length from which a domain is worth probing; see `spread`."""
 _T = TypeVar("_T")
 Arrange = Callable[[Iterable[Value]], Iterable[Value]]
 
@@ -294,7 +297,18 @@ class Drafting:
             is_paid = not self.price or self.cost(draft.env) <= self.balance
             return is_paid and (not self.action.preferences or self.outranked(draft.env) is None)
         check_deadline(self._span)
+        if self._has_sure_value(draft):
+            return self._has_completion(draft._replace(stage=self._last), effort)
         return any(self._has_completion(successor, effort) for successor in self.successors(draft))
+
+    def _has_sure_value(self, draft: Draft) -> bool:
+        """Whether the last choice is from a long list, and one of a few that are spread through it is legal."""
+        parameter, ban = self.action.parameters[draft.stage], self._tests[draft.stage].whole
+        if draft.stage + 1 < self._last or parameter.mode is not Mode.ONE or self.price or self.action.preferences:
+            return False
+        probes = spread(self.domain(parameter, draft.env)) if ban else ()
+        envs = ({**draft.env, parameter.name: value} for value in probes)
+        return any(ban and self.evaluator.hint(ban, self.position, env) is False for env in envs)
 
     def completes(self, draft: Draft | None) -> bool | None:
         """Whether a draft has a legal completion; None if the search reached its limit."""
@@ -329,6 +343,17 @@ class Drafting:
             onward = self.successors(draft, lambda options: shuffled(sorted(options), random))
             draft = next(filter(self.completes, onward), None)
         return draft.env if draft else None
+
+
+def spread(domain: Collection[Value]) -> Sequence[Value]:
+    """Legal places lie together, so a few from all over a large map come upon one sooner than the first few would."""
+    return _spread(domain) if len(domain) >= LONG else ()
+
+
+@lru_cache(maxsize=16)
+def _spread(domain: Collection[Value]) -> Sequence[Value]:
+    ordered = sorted(domain)
+    return [*ordered[::67], *ordered[5::13]]
 
 
 def shuffled(left: list[_T], random: Random) -> Iterator[_T]:

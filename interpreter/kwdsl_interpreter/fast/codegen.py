@@ -33,8 +33,8 @@ from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.steps import reach_of, survey
 
 from .host import Host
-from .incremental import KeptSet, Supported, footprint, has_support, support
-from .writer import Function, ModuleWriter
+from .incremental import KeptSet, Supported, footprint, support
+from .writer import Function, ModuleWriter, indented
 
 _DEEPEST = 24
 """Nodes nested in one Python expression. A deeper part gets a function of its own, or Python's parser would fail."""
@@ -96,7 +96,9 @@ class CodeGenerator:
         names, loads = self._loaded(ban, (name,))
         hoisted: list[str] = []
         test = self._code(ban, _Context(names, frozenset((name,)), hoisted))
-        loop = [f"for {names[name]} in values:", f"    if not {test}: yield {names[name]}"]
+        plain = f"{self._bind(self._host.value)}({self._bind(ban)}, p, {{**e, {self._bind(name)}: {names[name]}}})"
+        each = [f"try: found = {test}", f"except ERRORS: found = {plain}", f"if not found: yield {names[name]}"]
+        loop = [f"for {names[name]} in values:", *indented(each)]
         return self._built(["e", "values"], [*loads, *declared(hoisted), *loop])
 
     def of_formula(self, formula: Formula) -> Function:
@@ -104,14 +106,14 @@ class CodeGenerator:
         names = {parameter.name: self._fresh("v") for parameter in formula.parameters}
         self._is_formula = True
         body = [self.deadline(formula.base.span), *self._stages(formula, _Context(names))]
-        if self._is_cached(formula) and has_support(self._reads, formula):
+        if self._is_cached(formula) and self._host.has_support(formula):
             kept = Supported(self._reads.of_declaration(formula).columns, partial(support, self._host, formula))
             work_out, key = self.module.define(names.values(), [*body, "return result"]), ", ".join(names.values())
-            body = self._looked_up(Latest(), "f", "table", f"({key})", "result")
+            body = self._looked_up(self._host.memos(formula), "f", "table", f"({key})", "result")
             body.append(f"result = table[({key})] = {self._bind(kept.value)}(p, {work_out}, {key})")
         elif self._is_cached(formula):
             reads, key = self._reads.of_declaration(formula), f"({', '.join(names.values())})"
-            lookup = self._looked_up(Memo(reads.columns), "f", "table", key, "result")
+            lookup = self._looked_up(self._host.memos(formula), "f", "table", key, "result")
             if not reads.stack:
                 body = [*lookup, *body, f"table[{key}] = result"]
             else:
@@ -190,7 +192,13 @@ class CodeGenerator:
             return function(*args)
 
         namespace[name] = first_call
-        return f"{name}(p, {self._listed(expr.args, at)})"
+        if at.hoisted is None or not self._is_cached(formula):
+            return f"{name}(p, {self._listed(expr.args, at)})"
+        # In a loop, the definition's table is fetched once, and a result that is in it needs no call.
+        table = self._hoisted(f"{self._bind(host.memos(formula).table)}(f)", at.hoisted)
+        key, found = self._fresh("t"), self._fresh("t")
+        lookup = f"({found} := {table}.get({key} := ({self._listed(expr.args, at)}), UNSET))"
+        return f"({found} if {lookup} is not UNSET else {name}(p, {'' if len(expr.args) == 1 else '*'}{key}))"
 
     def _inlined(self, formula: Formula, args: Sequence[x.Expr], at: _Context) -> str:
         """Each argument is evaluated once, before the body, in a condition that always holds."""
@@ -360,6 +368,11 @@ class CodeGenerator:
             case Builtin.DISTANCE, _ if board.is_grid:
                 cells, by_offset = map(self._bind, board.offset_distances)
                 return f"{by_offset}[{cells}[{args[0]}] - {cells}[{args[1]}]]"
+            case Builtin.LIST, _:
+                return f"({''.join(f'{arg}, ' for arg in args)})"
+            case Builtin.SET, (_,):
+                kept = self._fresh("t")
+                return f"(NOBODY if ({kept} := {args[0]}) is None else frozenset(({kept},)))"
             case Builtin.NEIGHBOURS, _:
                 return f"{self._bind(board.around)}[{args[0]}]"
             case Builtin.TURNED, _:

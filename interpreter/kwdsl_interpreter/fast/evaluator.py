@@ -6,13 +6,13 @@ from functools import cache, partial
 from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.instructions import Decide
-from kwdsl_interpreter.ir.program import Formula, Program, Route
+from kwdsl_interpreter.ir.program import Formula, Program
 from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.memo import Memo, stamp_of
 from kwdsl_interpreter.meter import Meter
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator
-from kwdsl_interpreter.routes.steps import Leads, Steps, fill_parameters, party_of, walks_to
+from kwdsl_interpreter.routes.steps import Leads, Steps, fill_parameters, party_of, steps_of, walks_to
 
 from .codegen import CodeGenerator
 from .host import KEYS_KEPT, Host
@@ -36,7 +36,7 @@ class FastEvaluator(Host):
         self._formulas = cache(lambda formula: self.timed(formula, CodeGenerator(self).of_formula(formula)))
         self._filters = cache(lambda ban, name: CodeGenerator(self).of_filter(ban, name))
         self._any_of = cache(lambda guards: x.any_of(guards, guards[0].span))
-        self._routes: Callable[[Route], TabledRoute] = cache(lambda route: TabledRoute(self, route))
+        self.steps_maker = cache(lambda route: TabledRoute(self, route).steps)
 
     def value(self, expr: x.Expr, position: Position, env: Env) -> Value:
         try:
@@ -45,11 +45,7 @@ class FastEvaluator(Host):
             return ReferenceEvaluator(self.program).value(expr, position, env)
 
     def passing(self, ban: x.Expr, position: Position, env: Env, name: str, values: Iterable[Value]) -> Iterator[Value]:
-        left, current = iter(values), None
-        try:
-            yield from self._filters(ban, name)(position, env, ((current := value) for value in left))
-        except FAST_PATH_ERRORS:  # The reference evaluator takes over from the value that failed.
-            yield from ReferenceEvaluator(self.program).passing(ban, position, env, name, (current, *left))
+        return self._filters(ban, name)(position, env, values)  # type: ignore[no-any-return]
 
     def first_applying(self, guards: tuple[x.Guard, ...], position: Position, env: Env) -> x.Guard | None:
         if guards and self.value(self._any_of(guards), position, env):
@@ -61,9 +57,6 @@ class FastEvaluator(Host):
             return self._function(expr)(position, env)
         except (Fault, *FAST_PATH_ERRORS):
             return None
-
-    def steps(self, position: Position, route: Route, env: Env) -> Steps:
-        return self._routes(route).steps(position, env)
 
     def function(self, expr: x.Expr, given: Sequence[str] = ()) -> Function:
         if isinstance(expr, x.Const):
@@ -112,7 +105,7 @@ class FastEvaluator(Host):
             fills, key = table(position[0]), (goal, picked(given))
             if (fill := fills.get(key)) is None:
                 env = dict(zip(names, args, strict=True))
-                steps = self.steps(position, route, env)
+                steps = steps_of(self, position, route, env)
                 try:
                     fill = fills[key] = steps.filled(goal)
                 except Fault:  # The fill looks at steps that this walker may never come to.

@@ -2,22 +2,23 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
+from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.program import Formula, Program
 from kwdsl_interpreter.ir.types import Value
-from kwdsl_interpreter.memo import Holdings
+from kwdsl_interpreter.memo import Holdings, Latest, Memo
 from kwdsl_interpreter.meter import Clause, Meter
 from kwdsl_interpreter.position import Position
-from kwdsl_interpreter.routes.steps import RouteEvaluator
 
+from .incremental import has_support
 from .writer import Function
 
 KEYS_KEPT = 4096
 
 
-class Host(RouteEvaluator):
+class Host(Evaluator):
     """The caches that all of one program's generated functions share. `FastEvaluator` adds the abstract methods."""
 
     def __init__(self, program: Program, meter: Meter | None = None) -> None:
@@ -28,6 +29,9 @@ class Host(RouteEvaluator):
         """By a column that says what holds each piece, and a type of piece, the index that turns it round."""
         self.patience = 0 if meter else 24
         """How often a part of the sequence or an action's search is run plainly, before code is generated for it."""
+        self.memos: Callable[[Formula], Memo[Value] | Latest[Value]] = cache(self._memo)
+        """Where a definition that does not read the control stack keeps its results."""
+        self.has_support: Callable[[Formula], bool] = cache(partial(has_support, self.reads))
         self.at_start_of = cache(_at_start_of)
         self.inlined_size = cache(self._inlined_size)
         self.stack_mark = [object()]
@@ -65,6 +69,9 @@ class Host(RouteEvaluator):
             return self.program.tables[expr.table].cells[row][column]
 
         return cell
+
+    def _memo(self, formula: Formula) -> Memo[Value] | Latest[Value]:
+        return Latest() if self.has_support(formula) else Memo(self.reads.of_declaration(formula).columns)
 
     def _inlined_size(self, expr: x.Expr) -> int:
         """The number of its nodes, with those of the definitions that may be inlined in it."""

@@ -162,24 +162,24 @@ class Supported:
     def __init__(self, columns: frozenset[int], support: Callable[[tuple[Value, ...]], Collection[int]]) -> None:
         self._others, self._support = stamp_of(columns - {PLACES}), support
         self._places: dict[tuple[Value, ...], Callable[[Value], object]] = {}
-        self._results: dict[tuple[Value, ...], list[tuple[Value, object, object, Value]]] = {}
+        self._results: dict[tuple[Value, ...], list[list[Value]]] = {}
         """By arguments, the last few results, each with a column of places, its stamp, and the other columns'."""
 
     def value(self, position: Position, work_out: Function, *key: Value) -> Value:
-        places, others, known = position.facts[PLACES], self._others(position.facts), self._results.get(key, ())
+        facts = position.facts
+        places, others, known = facts[PLACES], self._others(facts), self._results.get(key, ())
         for entry in known:
             if entry[0] is places and entry[2] == others:
                 return entry[3]
         if key not in self._places:
             self._places[key] = stamp_of(self._support(key))
-        stamp, rest = self._places[key](places), known[: _VERSIONS - 1]
+        stamp = self._places[key](places)
         for entry in known:
             if entry[1] == stamp and entry[2] == others:
-                result, rest = entry[3], [other for other in known if other is not entry]
-                break
-        else:
-            result = work_out(position, *key)
-        self._results[key] = [(places, stamp, others, result), *rest]
+                entry[0] = places  # Every column that has this stamp will do, so threads may race here.
+                return entry[3]
+        result = work_out(position, *key)
+        self._results[key] = [[places, stamp, others, result], *known[: _VERSIONS - 1]]
         return result
 
 

@@ -6,7 +6,7 @@ the generating of it, so a command that plays a few actions generates nothing.
 
 from collections.abc import Callable
 
-from kwdsl_interpreter.actions.decisions import Answer, LegalAction
+from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction
 from kwdsl_interpreter.ir.instructions import Decide
 from kwdsl_interpreter.limits import check_deadline, may_skip_check
 from kwdsl_interpreter.machine import STEP_LIMIT, Machine
@@ -31,6 +31,8 @@ class FastMachine(Machine):
         """By block."""
 
     def answer(self, position: Position, answer: Answer) -> Position:
+        if type(answer) is Done:
+            return self.run(position.at(position.stack.first.pc + 1))
         if type(answer) is not LegalAction or answer.cost:
             return super().answer(position, answer)
         program, frame = self.program, position.stack.first

@@ -29,13 +29,13 @@ from kwdsl_interpreter.memo import Latest
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.fills import Fill, Slope, flooded
 from kwdsl_interpreter.routes.search import SCALE, Arrival, RouteSearch, ticks
-from kwdsl_interpreter.routes.steps import BOUNDLESS, Edge, Leads, Steps
+from kwdsl_interpreter.routes.steps import BOUNDLESS, Edge, Leads, Steps, searched
 
 from .host import Host
 from .route_filters import Check, Places, SortedRules, joined
 
 _FAILURES = (Fault, *FAST_PATH_ERRORS)
-_SECOND = itemgetter(1)
+_BY_COST = itemgetter(1, 0)
 _NOWHERE = frozenset[int]()
 _FILLS_KEPT = 64
 _SLOPES_KEPT = 8
@@ -72,9 +72,10 @@ class TabledRoute:
         self.tables: dict[tuple[Value, ...], _EdgeTable] = {}
         self.fills: dict[tuple[object, ...], Leads] = {}
         self.searches: dict[tuple[object, ...], RouteSearch] = {}
+        self.searches_here = Latest[RouteSearch]()
         self.start = host.function(route.start)
         self.prepare = host.timed(route, self.rules.prepare)
-        self.is_barred = host.function(x.any_of(route.bans, route.start.span))
+        self.is_barred = route.bans and host.function(x.any_of(route.bans, route.start.span))
         self._steps = Latest[Steps]()
 
     def steps(self, position: Position, env: Env) -> Steps:
@@ -90,14 +91,13 @@ class TabledRoute:
 class _TabledSteps(Steps):
     """One walker's view of a tabled route in one position."""
 
-    _search: RouteSearch | None = None
     _is_prepared = False
 
     def __init__(self, tabled: TabledRoute, position: Position, env: Env) -> None:
         self.tabled, self.position, self.env = tabled, position, env
         self.evaluator, self.route, self.start = tabled.host, tabled.route, tabled.start(position, env)
         if self.start is not None:
-            self.barred = barred = bool(tabled.is_barred(position, env))
+            self.barred = barred = bool(tabled.is_barred and tabled.is_barred(position, env))
             if not barred:
                 self._prepare()
         if tabled.route.length is None:
@@ -165,12 +165,25 @@ class _TabledSteps(Steps):
             if one.ban_checks:
                 checks += one.ban_checks
                 checkers.append(one)
-        banned, also_banned, stopping = _united(bans[:1]), _united(bans[1:]), _united(stops)
-        suspect, passed, stride = _suspects(checks)
+        banned, also_banned = bans if len(bans) == 2 else (_united(bans[:1]), _united(bans[1:]))
+        suspect, passed, stride = _suspects(checks) if checks else (_NOWHERE, None, 0)
+        # Most searches only prove that there is some way to go, so the nearest place is given with the least work.
+        nearest = None
+        for to, cost in self._row(start, True):
+            if not 0 < cost <= budget or to == start:
+                break
+            if not (to in banned or to in also_banned or any(one.is_forbidden(start, to, True) for one in checkers)):
+                best[to], parents[to], nearest = cost, start, to
+                yield to
+                break
+        stopping = _united(stops)
         rows, targets, in_cost_sets = self.table.rows, self.table.targets, _united(self.cost_sets)
         # Few totals differ, so only they go in the heap, and the places wait in a list for each.
         totals: list[Number] = [0]
         waiting: dict[Number, list[int]] = {0: [start]}
+        if nearest is not None:
+            totals.append(best[nearest])
+            waiting[best[nearest]] = [nearest]
         while totals:
             level = waiting.pop(spent := heappop(totals))
             level.sort()
@@ -179,7 +192,8 @@ class _TabledSteps(Steps):
                 if here != start:
                     if spent > best[here]:
                         continue
-                    yield here
+                    if here != nearest:
+                        yield here
                     if here in stopping:
                         continue
                 if here in rows and (
@@ -218,11 +232,11 @@ class _TabledSteps(Steps):
             targets = self._targets(here)
             touched = [places.intersection((here, *targets)) for places in self.cost_sets]
             key = (here, *touched) if any(touched) else None
-            if key and key in (rows := table.touched_rows):
-                return rows[key]
-            row = tuple(sorted([(to, self._ticks(here, to, first)) for to in targets], key=_SECOND))
+            if (row := table.touched_rows.get(key) if key else table.rows.get(here)) is not None:
+                return row
+            row = tuple(sorted([(to, self._ticks(here, to, first)) for to in targets], key=_BY_COST))
         except _FAILURES:
-            return tuple(sorted([(to, cost) for to, cost, _ in self.onward(here, first)], key=_SECOND))
+            return tuple(sorted([(to, cost) for to, cost, _ in self.onward(here, first)], key=_BY_COST))
         if key is None:
             table.rows[here] = row
         elif len(table.touched_rows) < _ROWS_KEPT:
@@ -284,20 +298,23 @@ class _TabledSteps(Steps):
         return found
 
     def search(self) -> RouteSearch:
-        """A search that only tables and sets decide is shared by every position in which those are the same."""
-        if self._search is None or not self._search.is_sound:
-            tabled, settlers = self.tabled, self._settlers()
-            if settlers is None or self.stop_checks or not tabled.rules.cost.is_tabled:
-                self._search = super().search()
-            else:
-                key = self.table, self.start, self.limit, self.length, self.cost_sets, self.bans, self.stops, settlers
-                if (found := tabled.searches.get(key)) is None or not found.is_sound:
-                    if len(tabled.searches) >= _SEARCHES_KEPT:
-                        tabled.searches = {}
-                    found = tabled.searches[key] = super().search()
-                    found.held = self.ban_checks
-                self._search = found
-        return self._search
+        """A search that only tables and sets decide is shared by every position in which those are the same.
+
+        A walker does not hold its own search, since that cycle would leave both to the garbage collector.
+        """
+        tabled, settlers = self.tabled, self._settlers()
+        key: tuple[object, ...]
+        if settlers is None or self.stop_checks or not tabled.rules.cost.is_tabled:
+            known, key = tabled.searches_here.table(self.position), (*self.env.values(),)
+        else:
+            key = self.table, self.start, self.limit, self.length, self.cost_sets, self.bans, self.stops, settlers
+            if len(known := tabled.searches) >= _SEARCHES_KEPT:
+                known = tabled.searches = {}
+        if (found := known.get(key)) is None or not found.is_sound:
+            assert self.start is not None
+            found = known[key] = searched([self]) if self.length else self.party_search((self,), self.start)
+            found.held = self.ban_checks
+        return found
 
     def filled(self, goal: Places) -> Leads:
         """Like a search, a fill is shared if no ban is checked step by step."""
@@ -359,4 +376,6 @@ def _merged(some: tuple[Places, ...], more: tuple[Places, ...]) -> tuple[Places,
 
 
 def _united(sets: Sequence[Places]) -> Places:
+    if len(sets) == 1:
+        return sets[0]
     return reduce(joined, sets) if sets else _NOWHERE

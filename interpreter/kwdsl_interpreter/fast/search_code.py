@@ -13,9 +13,9 @@ from collections import defaultdict
 from kwdsl_interpreter.actions import legal
 from kwdsl_interpreter.actions.bans import priced_at, tests_of
 from kwdsl_interpreter.errors import Fault
-from kwdsl_interpreter.ir.expressions import Expr
+from kwdsl_interpreter.ir.expressions import Expr, free_names
 from kwdsl_interpreter.ir.instructions import Offer
-from kwdsl_interpreter.ir.program import Mode
+from kwdsl_interpreter.ir.program import PLACES, Mode
 from kwdsl_interpreter.routes.paths import Destinations, has_path, paths_along
 
 from .codegen import CodeGenerator, declared
@@ -186,9 +186,30 @@ class SearchWriter:
             )
         else:
             before, values = self._domain(stage), "domain" if is_enough else "sorted(domain)"
+            if (ban := self._tests[stage].whole) and self._search(stage + 1) == "True":
+                probe = [*self._hinted(ban, stage + 1), "if found is False: return visit() is not None"]
+                probe = [f"for {self._variable(stage)} in {self._bind(legal.spread)}(domain):", *indented(probe)]
+                before += [f"if len(domain) >= {legal.LONG:d}:", *indented(probe)]
+            before, tests = self._foreseen(stage, before, tests)
         onward = f"if {self._call(self._completes[stage + 1], stage + 1, 'visit')}: return True"
         loop = [f"for {self._variable(stage)} in {values}:", *indented([*tests, onward])]
         return [self._deadline, *before, *declared(hoisted), *loop, "return False"]
+
+    def _foreseen(self, stage: int, before: list[str], tests: list[str]) -> tuple[list[str], list[str]]:
+        """If the next set's members must be in certain places, passes quickly over a value that has none of them."""
+        later = self._action.parameters[stage + 1] if stage + 1 < self._last else None
+        if not (later and later.domain and self._tests[stage + 1].places):
+            return before, tests
+        if self._action.parameters[stage].name in free_names(later.domain):
+            return before, tests
+        members = self._generator.inline(later.domain, self._names(stage))
+        places = self._generator.inline(self._tests[stage + 1].places[0], self._names(stage + 1))
+        test = [
+            f"if held is None: held = set(map(f[{PLACES:d}].__getitem__, {members}))",
+            f"found = held.isdisjoint({places})",
+        ]
+        test = ["try:", *indented(test), "except (Fault, *ERRORS): found = False", "if found: visit(); continue"]
+        return [*before, "held = None"], [*tests, *test]
 
     def _growing(self, stage: int) -> str:
         """Members join in rising order, from `left[first]` on. The caller has counted this draft."""

@@ -62,7 +62,9 @@ def _look_up(pairs: tuple[tuple[Value, Value], ...], key: Value) -> Value:
 
 
 def _first(items: Iterable[Value]) -> Value:
-    return min(items, default=None) if isinstance(items, frozenset) else next(iter(items), None)
+    if isinstance(items, frozenset):
+        return min(items) if items else None
+    return next(iter(items), None)
 
 
 def _following(member: Value, items: tuple[Value, ...]) -> Value:

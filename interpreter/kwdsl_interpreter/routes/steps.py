@@ -7,7 +7,6 @@ only where a move ends.
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from heapq import heappop, heappush
@@ -21,7 +20,7 @@ from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Guard, Survey, Trip, free_names
 from kwdsl_interpreter.ir.program import Route
 from kwdsl_interpreter.ir.types import Env, Form, Value
-from kwdsl_interpreter.limits import LIST_LIMIT, check_deadline
+from kwdsl_interpreter.limits import LIST_LIMIT, check_deadline, may_skip_check
 from kwdsl_interpreter.memo import lazy
 from kwdsl_interpreter.position import Position
 
@@ -76,7 +75,8 @@ class Steps:
     @lazy
     def limit(self) -> Number | None:
         """The budget in ticks."""
-        return None if self.budget is None else ticks(self.budget)
+        budget = self.budget
+        return None if budget is None else ticks(budget)
 
     @lazy
     def length(self) -> int | None:
@@ -155,19 +155,12 @@ class Steps:
         return bytes(place in found for place in range(len(self.evaluator.program.board.places)))
 
 
-class RouteEvaluator(Evaluator):
-    """An evaluator that has a quicker form of `Steps`."""
-
-    @abstractmethod
-    def steps(self, position: Position, route: Route, env: Env) -> Steps: ...
-
-
 def steps_of(evaluator: Evaluator, position: Position, route: Route, env: Env) -> Steps:
     """The quickest `Steps` that the evaluator can give."""
-    check_deadline(route.start.span)
-    if isinstance(evaluator, RouteEvaluator):
-        return evaluator.steps(position, route, env)
-    return Steps(evaluator, position, route, env)
+    if not may_skip_check():
+        check_deadline(route.start.span)
+    make = evaluator.steps_maker
+    return make(route)(position, env) if make else Steps(evaluator, position, route, env)
 
 
 @lru_cache(maxsize=1024)

@@ -256,20 +256,16 @@ class Resolver:
 
     def _attributes_of(self, type_: Type) -> dict[str, str]:
         """The keys of a type's attributes, by their names."""
-        if type_.is_place:
-            owner = "hex"
-        elif type_.form is Form.PIECE or type_ == t.SIDE:
-            owner = type_.name
-        else:
-            return {}
-        return {a.name: key for key, a in self.names.attributes.items() if a.owner == owner}
+        owner = _owner(type_)
+        return {a.name: key for key, a in self.names.attributes.items() if a.owner == owner} if owner else {}
 
     def attribute(self, subject: x.Expr, name: ast.Identifier, span: Span) -> x.Expr:
         """What follows a dot: an attribute, a place's pieces, a carrier's cargo, or a part of a path or a cell."""
         text, type_, names = name.text, subject.type, self.names
+        key = f"{_owner(type_)}.{text}"
+        if key in names.attributes and _owner(type_):
+            return x.Read(names.attributes[key].type, span, key, subject)
         own = self._attributes_of(type_)
-        if text in own:
-            return x.Read(names.attributes[own[text]].type, span, own[text], subject)
         occupants = {plural(piece): piece for piece in names.piece_types} if type_.is_place else {}
         if text in occupants:
             return x.Occupants(t.set_of(Type(Form.PIECE, occupants[text])), span, subject)
@@ -331,3 +327,10 @@ class Resolver:
             return None
         words = (word for a in own.values() for word in names.kinds.get(a.type.member.name, ()))
         raise names.missing(f"sort of {subject.type}", name, (*words, *(a.name for a in own.values()), *names.formulas))
+
+
+def _owner(type_: Type) -> str:
+    """What the attributes of a type are filed under, if it can have any."""
+    if type_.is_place:
+        return "hex"
+    return type_.name if type_.form is Form.PIECE or type_ == t.SIDE else ""

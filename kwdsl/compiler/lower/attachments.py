@@ -1,7 +1,7 @@
 """Finds the clauses that attach to a route or an action, and checks that every attachment has a target."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Generic, TypeVar, assert_never
 
 from kwdsl.compiler.assemble.clauses import Assembly, Clause, Placed, overruled_by
@@ -13,21 +13,35 @@ from kwdsl_interpreter.english import listed
 from .doctrine import POSITION
 from .guards import Attached, Rivals
 
+_T = TypeVar("_T")
 _Targeting = TypeVar(
     "_Targeting", bound=ast.Forbid | ast.Allow | ast.Stop | ast.Prefer | ast.Link | ast.ScoreClause | ast.Avoid
 )
 
 
-class ByTarget(Generic[_Targeting]):
+class Index(Generic[_T]):
+    """Some clauses, to be looked up by the names that each is filed under."""
+
+    def __init__(self, clauses: Iterable[_T], names_of: Callable[[_T], Iterable[str]]) -> None:
+        self._clauses = list(clauses)
+        self._filed: dict[str, list[int]] = {}
+        for number, clause in enumerate(self._clauses):
+            for name in names_of(clause):
+                self._filed.setdefault(name, []).append(number)
+
+    def under(self, names: Iterable[str]) -> list[_T]:
+        """Those that are filed under any of these, in the order of their rules."""
+        return [self._clauses[number] for number in sorted({n for name in names for n in self._filed.get(name, ())})]
+
+
+class ByTarget(Index[Placed[_Targeting]]):
     """Some clauses, to be looked up by the routes or actions that they name."""
 
     def __init__(self, clauses: Iterable[Placed[_Targeting]]) -> None:
-        self._clauses = [(clause, {name.text for name in clause.node.targets}) for clause in clauses]
+        super().__init__(clauses, lambda clause: (name.text for name in clause.node.targets))
 
     def on(self, lineage: Iterable[Placed[ast.RouteDef | ast.ActionDef]]) -> list[Placed[_Targeting]]:
-        """Those that name any of these, in the order of their rules."""
-        names = {one.node.name.text for one in lineage}
-        return [clause for clause, targets in self._clauses if not names.isdisjoint(targets)]
+        return self.under(one.node.name.text for one in lineage)
 
 
 def opponents(clauses: Sequence[Attached]) -> Rivals:

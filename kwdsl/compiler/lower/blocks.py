@@ -27,6 +27,7 @@ from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import Block
 
+from .attachments import Index
 from .guards import Attached, Guards
 from .offers import Offers
 from .statements import Code, Context, Reordering, StandingTrigger
@@ -65,7 +66,9 @@ class Blocks:
         self._nested: dict[tuple[ast.Statement, str], int] = {}
         """The block of each phase or step, by its statement and the routine that it is lowered for."""
         self._in_progress: list[ast.Statement] = []
-        self._triggers = [(clause, {_awaited(one): one for one in clause.node.triggers}) for clause in of(ast.Handler)]
+        self._triggers = Index(of(ast.Handler), lambda clause: map(_awaited, clause.node.triggers))
+        self._skips = Index(of(ast.Skip), lambda clause: (name.text for name in clause.node.targets))
+        self._states = Index(of(ast.StateDef), lambda clause: (name.text for name in clause.inside[-1:]))
         statements = (one for clause in self.assembly.clauses for one in ast.statements_in(block_of(clause.node)))
         cancels = (one for one in statements if isinstance(one, ast.CancelStatement))
         self._cancellable = {name.text for cancel in cancels for name in cancel.occasions}
@@ -157,8 +160,9 @@ class Blocks:
         if name.text in self.names.actions:
             help = f"Write `SIDE must {name.text}`."
             raise Problem(f"{name.text} is an action, which a side chooses.", name.span, help)
-        procedures = [key for key, info in self.names.occasions.items() if info.kind in ("procedure", "event")]
-        if name.text not in procedures:
+        kinds, occasions = ("procedure", "event"), self.names.occasions
+        if name.text not in occasions or occasions[name.text].kind not in kinds:
+            procedures = [key for key, info in occasions.items() if info.kind in kinds]
             raise self.names.missing("procedure or event", name, procedures)
         return self.index[name.text]
 
@@ -175,11 +179,11 @@ class Blocks:
         return found
 
     def _handlers(self, names: tuple[str, ...]) -> list[_Waiting]:
-        return [
-            _Waiting(clause, next(trigger for awaited, trigger in triggers.items() if awaited in names))
-            for clause, triggers in self._triggers
-            if not triggers.keys().isdisjoint(names)
-        ]
+        found = []
+        for clause in self._triggers.under(names):
+            triggers = {_awaited(one): one for one in clause.node.triggers}
+            found.append(_Waiting(clause, next(one for awaited, one in triggers.items() if awaited in names)))
+        return found
 
     def _occasion(
         self, index: int, names: tuple[str, ...], rule: int, span: Span, body: ast.Body, context: Context
@@ -188,7 +192,7 @@ class Blocks:
         code = Code(names, self, self._standing)
         outside = replace(context, scope=Scope(occasions=context.scope.occasions), private=True, in_handler=True)
         handlers = self._handlers(names)
-        skips = [one for one in self.assembly.of(ast.Skip) if any(name.text in names for name in one.node.targets)]
+        skips = self._skips.under(names)
         rivals: list[Attached] = [*(handler.clause for handler in handlers), *skips]
 
         def at(moment: ast.Moment) -> list[_Waiting]:
@@ -244,15 +248,14 @@ class Blocks:
         return guard, replace(outside, rule=clause.rule, scope=scope, because=guard)
 
     def _initialise(self, code: Code, scope: Scope) -> None:
-        for clause in self.assembly.of(ast.StateDef):
-            if clause.inside and clause.inside[-1].text in code.block_names:
-                with self.report.catching():
-                    node, type_ = clause.node, self.names.type(clause.node.type)
-                    value: x.Expr = x.Const(type_, node.span, t.empty_value(type_))
-                    if node.initial:
-                        value = self.checker.typed(node.initial, scope, type_)
-                    field = x.Field(type_, node.span, clause.inside[-1].text, node.name.text)
-                    code.emit(i.Store(clause.rule, node.span, field, value, quiet=True))
+        for clause in self._states.under(code.block_names):
+            with self.report.catching():
+                node, type_ = clause.node, self.names.type(clause.node.type)
+                value: x.Expr = x.Const(type_, node.span, t.empty_value(type_))
+                if node.initial:
+                    value = self.checker.typed(node.initial, scope, type_)
+                field = x.Field(type_, node.span, clause.inside[-1].text, node.name.text)
+                code.emit(i.Store(clause.rule, node.span, field, value, quiet=True))
 
     def _entry_test(self, trigger: ast.Trigger) -> list[x.Expr]:
         """`enters hex` is about any hex; `enters` and a box's name is about that box."""

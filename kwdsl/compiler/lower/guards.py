@@ -1,6 +1,7 @@
 """Turns an attachment's conditions into a guard, with the clauses that make exceptions to it."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import assert_never
 
 from kwdsl.compiler.assemble.clauses import Assembly, Clause, Placed, overruled_by
@@ -45,7 +46,7 @@ class Guards:
         self.assembly, self.checker, self.names = assembly, checker, checker.names
         self.exceptions: dict[int, set[int]] = {}
         """For each rule, the rules that make exceptions to it in the guards built so far."""
-        self._overruled: dict[Attached, set[int]] = {}
+        self._overruled: dict[Clause, set[int]] = {}
 
     def scope(self, clause: Clause, scope: Scope) -> Scope:
         """The scope of a clause's target, widened by the `in` blocks around the clause."""
@@ -100,14 +101,19 @@ class Guards:
         read = condition if condition and not isinstance(clause.node, ast.Waive) else self.condition
         own = read(clause, scope)
         parts = [*self.context(clause, scope), *first, *own]
-        candidates = (*rivals(clause), *self.assembly.of(ast.Waive))
+        candidates = (*rivals(clause), *self.assembly.of(ast.Waive)) if clause.rule in self._contested else ()
         others = [other for other in candidates if other is not clause and clause.rule in self._overruled_by(other)]
         self.exceptions.setdefault(clause.rule, set()).update(other.rule for other in others)
         inner = self.scope(clause, scope)
         exceptions = tuple(self.guard(other, inner, rivals, (), condition, (*above, clause)) for other in others)
         return x.Guard(t.TRUTH, span, clause.rule, all_of(parts, span), exceptions)
 
-    def _overruled_by(self, clause: Attached) -> set[int]:
+    @cached_property
+    def _contested(self) -> set[int]:
+        """The rules to which any clause makes an exception. Few are, so the rest need no search for rivals."""
+        return set[int]().union(*(self._overruled_by(one) for one in self.assembly.clauses if overruled_by(one.node)))
+
+    def _overruled_by(self, clause: Clause) -> set[int]:
         if clause not in self._overruled:
             try:
                 self._overruled[clause] = self.assembly.referred(overruled_by(clause.node))

@@ -25,7 +25,7 @@ def longest_chain(assembly: Assembly) -> list[ast.Identifier]:
         for target in _shaped_by(node):
             parts.setdefault(target.text, []).append(node)
     uses = {
-        name: sorted({part.text for node in parts[name] for part in _used_in(node)} & names.keys() - {name})
+        name: sorted({part.text for node in parts[name] for part in _used_in(node) if part.text in names} - {name})
         for name in names
     }
     lengths: dict[str, int] = {}
