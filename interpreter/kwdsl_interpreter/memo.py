@@ -79,14 +79,20 @@ def note_change(old: tuple[object, ...], new: tuple[object, ...], indices: Colle
         _origins[id(new)] = new, old, indices
 
 
+def traced(old: tuple[object, ...], new: tuple[object, ...]) -> list[int] | None:
+    """Like `changed`, but None unless the one column was made from the other by a few changes that were noted."""
+    moved: list[int] = []
+    while (origin := _origins.get(id(new))) and len(moved) < _TRACED:
+        moved += origin[2]
+        if (new := origin[1]) is old:
+            return moved
+    return None
+
+
 def changed(old: tuple[object, ...], new: tuple[object, ...]) -> list[int]:
     """The indices at which two columns of the facts differ, and perhaps a few more."""
-    column = new
-    moved: list[int] = []
-    while (origin := _origins.get(id(column))) and len(moved) < _TRACED:
-        moved += origin[2]
-        if (column := origin[1]) is old:
-            return moved
+    if (moved := traced(old, new)) is not None:
+        return moved
     key = id(old), id(new)
     if known := _differences.get(key):
         return known[2]

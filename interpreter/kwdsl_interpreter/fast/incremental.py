@@ -12,10 +12,11 @@ from typing import NamedTuple
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of, within
 from kwdsl_interpreter.ir.program import PLACES, Formula
 from kwdsl_interpreter.ir.types import Env, Form, Value
-from kwdsl_interpreter.memo import changed, stamp_of
+from kwdsl_interpreter.memo import changed, stamp_of, traced
 from kwdsl_interpreter.position import Facts, Position
 
 from .writer import Function
@@ -161,25 +162,28 @@ class Supported:
 
     def __init__(self, columns: frozenset[int], support: Callable[[tuple[Value, ...]], Collection[int]]) -> None:
         self._others, self._support = stamp_of(columns - {PLACES}), support
-        self._places: dict[tuple[Value, ...], Callable[[Value], object]] = {}
+        self._pieces: dict[tuple[Value, ...], tuple[frozenset[int], Callable[[Value], object]]] = {}
         self._results: dict[tuple[Value, ...], list[list[Value]]] = {}
-        """By arguments, the last few results, each with a column of places, its stamp, and the other columns'."""
+        """By arguments, the last few results, each after a column of places and the stamp of the other columns."""
 
     def value(self, position: Position, work_out: Function, *key: Value) -> Value:
         facts = position.facts
         places, others, known = facts[PLACES], self._others(facts), self._results.get(key, ())
         for entry in known:
-            if entry[0] is places and entry[2] == others:
-                return entry[3]
-        if key not in self._places:
-            self._places[key] = stamp_of(self._support(key))
-        stamp = self._places[key](places)
+            if entry[0] is places and entry[1] == others:
+                return entry[2]
         for entry in known:
-            if entry[1] == stamp and entry[2] == others:
-                entry[0] = places  # Every column that has this stamp will do, so threads may race here.
-                return entry[3]
+            if entry[1] == others:
+                if key not in self._pieces:
+                    self._pieces[key] = (found := frozenset(self._support(key))), stamp_of(found)
+                (pieces, stamp), moved = self._pieces[key], traced(old := entry[0], places)
+                if stamp(old) == stamp(places) if moved is None else pieces.isdisjoint(moved):
+                    entry[0] = places  # Any column with those pieces in the same places will do, so threads may race.
+                    return entry[2]
+                if moved is not None:
+                    break
         result = work_out(position, *key)
-        self._results[key] = [[places, stamp, others, result], *known[: _VERSIONS - 1]]
+        self._results[key] = [[places, others, result], *known[: _VERSIONS - 1]]
         return result
 
 
@@ -191,9 +195,13 @@ def has_support(reads: DependencyAnalysis, formula: Formula) -> bool:
     parts = (part for top in expressions_of(formula) for part in within(reads.program, top))
     return not any(
         isinstance(part, x.Occupants | x.Trip | x.Can)
-        or (isinstance(part, x.Read | x.Cell) and part.type.member.form is Form.PIECE)
+        or (_is_looked_up(part) and part.type.member.form is Form.PIECE)
         for part in parts
     )
+
+
+def _is_looked_up(expr: x.Expr) -> bool:
+    return isinstance(expr, x.Read | x.Cell) or (isinstance(expr, x.Op) and expr.builtin in (Builtin.LOOKUP, Builtin.PART))
 
 
 def support(evaluator: Evaluator, formula: Formula, args: tuple[Value, ...]) -> Collection[int]:

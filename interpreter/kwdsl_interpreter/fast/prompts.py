@@ -21,6 +21,7 @@ from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.visibility import as_known
 
 from .host import Host
+from .writer import Function
 
 _new = tuple.__new__
 _DONE = Done()
@@ -41,6 +42,16 @@ class Search:
         self.proof: Callable[[Position, Prompt], bool | None] = self._timed(self._plain_proof)
         self.sampler: Callable[[Position, Prompt, Random], Env | None] = self._timed(self._plain_sample)
         self._last: tuple[object, ...] = (None,)
+
+    def stands(self, prompt: Prompt) -> bool:
+        try:
+            return self._guard(prompt.position, None, prompt.actor)  # type: ignore[no-any-return]
+        except FAST_PATH_ERRORS:
+            return prompt.stands(self.offer)
+
+    @lazy
+    def _guard(self) -> Function:
+        return self._host.function(self.offer.guard, ("actor",))
 
     def kept_proof(self, position: Position, prompt: Prompt) -> bool | None:
         """A free action comes back to the very same stack, and seldom changes what the other offers depend on."""
@@ -116,7 +127,7 @@ class FastPrompt(Prompt):
 
     def is_open(self) -> bool:
         for search in self._agenda.ordinary:
-            if not search.is_conditional or self.stands(search.offer):
+            if not search.is_conditional or search.stands(self):
                 if search not in (proofs := self._proofs):
                     proofs[search] = (search.kept_proof if self._agenda.free else search.proof)(self.position, self)
                 if proofs[search] is not False:
@@ -141,7 +152,7 @@ class FastPrompt(Prompt):
         self._give_up()
 
     def _standing(self, searches: list[Search]) -> list[Search]:
-        return [one for one in searches if not one.is_conditional or one in self._proofs or self.stands(one.offer)]
+        return [one for one in searches if not one.is_conditional or one in self._proofs or one.stands(self)]
 
     def _drawn(self, search: Search, random: Random) -> LegalAction | None:
         position, proofs, offer = self.position, self._proofs, search.offer

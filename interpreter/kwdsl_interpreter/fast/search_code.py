@@ -9,6 +9,7 @@ pieces that are known to be kept out of a set whatever else is chosen. An expres
 """
 
 from collections import defaultdict
+from math import floor
 
 from kwdsl_interpreter.actions import legal
 from kwdsl_interpreter.actions.bans import priced_at, tests_of
@@ -22,8 +23,9 @@ from .codegen import CodeGenerator, declared
 from .host import Host
 from .writer import Function, indented
 
-_DRAW = ["at = int(draw() * len(left))", "one = left[at]", "left[at] = left[-1]", "left.pop()"]
-"""The next of `legal.shuffled(left)`."""
+_SHUFFLED = "for size in range(len(left), 0, -1):"
+_DRAW = ["at = floor(draw() * size)", "one = left[at]", "left[at] = left[size - 1]"]
+"""The head and the first lines of a loop over `legal.shuffled(left)`."""
 
 
 def is_translatable(host: Host, offer: Offer) -> bool:
@@ -47,7 +49,7 @@ class SearchWriter:
         self._grows: dict[int, str] = {}
         """The same for a draft that has some members of that stage's set."""
         self._module.namespace.update(
-            host=host, offer=offer, Fault=Fault, EFFORT=range(legal.SEARCH_LIMIT), defaultdict=defaultdict
+            host=host, offer=offer, Fault=Fault, EFFORT=range(legal.SEARCH_LIMIT), defaultdict=defaultdict, floor=floor
         )
 
     def proof(self) -> Function:
@@ -190,12 +192,12 @@ class SearchWriter:
                 probe = [*self._hinted(ban, stage + 1), "if found is False: return visit() is not None"]
                 probe = [f"for {self._variable(stage)} in {self._bind(legal.spread)}(domain):", *indented(probe)]
                 before += [f"if len(domain) >= {legal.LONG:d}:", *indented(probe)]
-            before, tests = self._foreseen(stage, before, tests)
+            before, tests = self._foreseen(stage, before, tests, "visit(); continue")
         onward = f"if {self._call(self._completes[stage + 1], stage + 1, 'visit')}: return True"
         loop = [f"for {self._variable(stage)} in {values}:", *indented([*tests, onward])]
         return [self._deadline, *before, *declared(hoisted), *loop, "return False"]
 
-    def _foreseen(self, stage: int, before: list[str], tests: list[str]) -> tuple[list[str], list[str]]:
+    def _foreseen(self, stage: int, before: list[str], tests: list[str], then: str) -> tuple[list[str], list[str]]:
         """If the next set's members must be in certain places, passes quickly over a value that has none of them."""
         later = self._action.parameters[stage + 1] if stage + 1 < self._last else None
         if not (later and later.domain and self._tests[stage + 1].places):
@@ -208,7 +210,7 @@ class SearchWriter:
             f"if held is None: held = set(map(f[{PLACES:d}].__getitem__, {members}))",
             f"found = held.isdisjoint({places})",
         ]
-        test = ["try:", *indented(test), "except (Fault, *ERRORS): found = False", "if found: visit(); continue"]
+        test = ["try:", *indented(test), "except (Fault, *ERRORS): found = False", f"if found: {then}"]
         return [*before, "held = None"], [*tests, *test]
 
     def _growing(self, stage: int) -> str:
@@ -242,9 +244,10 @@ class SearchWriter:
             before, value = [f"ways = {found}", "left = sorted(ways.ends())"], "ways.path_to(one)"
         else:
             before, value = [*self._domain(stage), "left = sorted(domain)"], "one"
-        loop = [*_DRAW, f"{self._variable(stage)} = {value}", *self._tested(stage, hoisted)]
+        before, tests = self._foreseen(stage, before, self._tested(stage, hoisted), "continue")
+        loop = [*_DRAW, f"{self._variable(stage)} = {value}", *tests]
         loop += _if_proven(self._search(stage + 1), "break")
-        return [*before, *declared(hoisted), "while left:", *indented(loop), "else: return None"]
+        return [*before, *declared(hoisted), _SHUFFLED, *indented(loop), "else: return None"]
 
     def _drawing_set(self, stage: int) -> list[str]:
         """As in `Drafting`, -1 stands for ending the set."""
@@ -256,7 +259,7 @@ class SearchWriter:
         joining = ["if one not in options: continue", *self._joined(stage, hoisted)]
         grows = self._call(self._grows[stage], stage, "iter(EFFORT[1:]).__next__", whole, "None", "0", "known")
         loop = [*_DRAW, "if one == -1:", *indented(closing), *joining, *_if_proven(grows, "break")]
-        rounds = ["left = order.copy()", "while left:", *indented(loop), "else: return None"]
+        rounds = ["left = order.copy()", _SHUFFLED, *indented(loop), "else: return None"]
         rounds += ["if one == -1: break", f"picked = {whole}", "order.remove(one)"]
         before = [*self._domain(stage), *self._options(stage), "order = [*frozenset(domain), -1]", "order.sort()"]
         return [*before, "picked, known = NOBODY, {}", *declared(hoisted), "while True:", *indented(rounds)]

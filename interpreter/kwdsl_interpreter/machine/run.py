@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import filterfalse
 from typing import NamedTuple, assert_never
 
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, awaited, prompt_at
@@ -343,8 +344,9 @@ class Machine:
                 continue
             name, type_name = (watch.subject.name, watch.subject.type.name) if watch.subject else ("", "")
             subjects: Sequence[int | None] = self.program.pieces_of(type_name) or [None]
-            key, tallies = watch.key, frame.tallies
-            holding = [subject for subject in subjects if (key, "", subject) not in tallies]
+            key = watch.key
+            lapsed = {subject for deed, _, subject in frame.tallies if deed == key}
+            holding = filterfalse(lapsed.__contains__, subjects)
             failing = self.scout.passing(watch.part, position, {}, name, holding)
             if lapses := {(key, "", subject): block for subject in failing}:
                 position = position.changed(watch.occasion, partial(Frame.with_tallies, more=lapses))
