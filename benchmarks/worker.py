@@ -104,7 +104,7 @@ def _recorded(name: str, path: str) -> str:
     while len((action := _BOTS["random_action"](game.state, random)).text.split()) < 4:
         game = game.undo(force=True)
     game.save(path)
-    return action.text
+    return str(action)
 
 
 _field = cache(searches.field)

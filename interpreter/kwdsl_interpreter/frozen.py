@@ -49,6 +49,11 @@ def _shown(self: Any) -> str:
 
 @dataclass_transform(eq_default=False, frozen_default=True)
 def record(cls: type[_V]) -> type[_V]:
-    """A frozen dataclass that compares by identity. All share one `__repr__`, since each is slow to generate."""
+    """A dataclass that compares by identity, and must never change.
+
+    Every command makes these classes and loads thousands of them, so only mypy holds them frozen, and they share one
+    `__repr__`. A class that is frozen at run time is three times as slow both to make and to build.
+    """
     cls.__repr__ = _shown  # type: ignore[method-assign]
-    return dataclass(frozen=True, eq=False, repr=False, slots=True)(cls)
+    cls.__doc__ = cls.__doc__ or cls.__name__  # `dataclass` is slow to write one.
+    return dataclass(eq=False, repr=False, slots=True)(cls)

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from .errors import Fault, Secret
 from .evaluator import Evaluator
-from .ir.expressions import Expr, conjuncts
+from .ir.builtins import Builtin
+from .ir.expressions import And, Expr, Local, Not, Op, conjuncts
 from .ir.program import PLACES, Attribute, Hide, Program, state_of
-from .ir.types import Env, Form, Type, Value
+from .ir.types import SIDE, TRUTH, Env, Form, Type, Value
 from .position import NONE_REVEALED, Position
 
 Hidden = dict[int | None, dict[str, int]]
 """Attributes of pieces, and of the game itself and its sides (under None), each with the rule that hides it."""
+_VIEWER = "#viewer"
 _Columns = tuple[tuple[int, Value], ...]
 
 
@@ -62,20 +64,18 @@ class Visibility:
         if veil := position.veil:
             visibility.hidden = {piece: dict(names) for piece, names in veil.hidden.items()}
         for hide in () if veil else program.hides:
-            subjects: Sequence[int | None] = [None]
+            subjects: Iterable[int | None] = [None]
             if hide.piece_type:
                 typed = program.pieces_of(hide.piece_type)
                 subjects = [p for p in typed if (wanted is None or places[p] in wanted) and p not in revealed]
-            tests = None if trusted is None else _trusted_tests(evaluator, hide, side, trusted)
+            if trusted is None:
+                subjects = evaluator.passing(_spares(hide), position, {_VIEWER: side}, hide.piece_type, subjects)
+            else:
+                tests = _trusted_tests(evaluator, hide, side, trusted)
+                subjects = [one for one in subjects if _may_pass(evaluator, tests, position, {hide.piece_type: one})]
+            names = dict.fromkeys(hide.attributes, hide.guard.rule)
             for subject in subjects:
-                env = {hide.piece_type: subject}
-                if tests is None:
-                    aimed = hide.side is None or evaluator.value(hide.side, position, env) == side
-                    applies = aimed and evaluator.value(hide.guard, position, env)
-                else:
-                    applies = _may_pass(evaluator, tests, position, env)
-                if applies:
-                    visibility.hidden.setdefault(subject, {}).update(dict.fromkeys(hide.attributes, hide.guard.rule))
+                visibility.hidden.setdefault(subject, {}).update(names)
         visibility.unseen = [
             piece for piece, names in visibility.hidden.items() if piece is not None and "place" in names
         ]
@@ -126,12 +126,14 @@ class Visibility:
         nameless = [piece for piece, hidden in self.hidden.items() if piece is not None and "id" in hidden]
         nameless.sort(key=rank)
         counts: dict[str, int] = {}
-        concealed = Counter([places[piece] for piece in {*nameless, *self.unseen}])
+        unseen = set(self.unseen)
+        concealed = unseen.union(nameless)
+        shown = Counter([place for piece, place in enumerate(places) if piece not in concealed] if nameless else ())
         for piece in nameless:
             place = places[piece]
-            label = "unseen" if piece in self.unseen else "aside" if place is None else self.program.board.places[place]
+            label = "unseen" if piece in unseen else "aside" if place is None else self.program.board.places[place]
             if label not in counts:
-                counts[label] = 0 if label == "unseen" else places.count(place) - concealed[place]
+                counts[label] = 0 if label == "unseen" else shown[place]
             counts[label] += 1
             self.handles[piece] = f"{label}/{counts[label]}"
 
@@ -213,6 +215,15 @@ def _settings(program: Program) -> frozenset[int]:
     """The columns that hold the scenario and the options, which stay the same for a whole game."""
     columns = (program.attributes[name].column for name in ("scenario", *program.options) if name in program.attributes)
     return frozenset(column for column in columns if column is not None)
+
+
+@lru_cache(maxsize=256)
+def _spares(hide: Hide) -> Expr:
+    """Whether a rule hides nothing of its subject from the viewer."""
+    span, applies = hide.guard.span, list[Expr]([hide.guard])
+    if hide.side:
+        applies.insert(0, Op(TRUTH, span, Builtin.IS, (hide.side, Local(SIDE, span, _VIEWER))))
+    return Not(TRUTH, span, And(TRUTH, span, tuple(applies)))
 
 
 def _trusted_tests(evaluator: Evaluator, hide: Hide, side: str, trusted: frozenset[int]) -> list[tuple[Expr, Value]]:

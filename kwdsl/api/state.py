@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from random import Random
 
-from kwdsl.referee import questions
 from kwdsl.referee.battle.results import Battle
 from kwdsl.referee.edits import edited, statements_of
 from kwdsl.referee.forecast.results import Odds, OddsComparison
@@ -91,6 +90,8 @@ class State(Immutable):
 
     def choices(self, text: str = "", side: str | None = None) -> list[Choice]:
         """What may come next in a half-built action. Only the side to act and the referee are told."""
+        from kwdsl.referee import questions
+
         return questions.choices(self._turn, text, self._turn.viewer(side))
 
     def apply(self, action: Action | str) -> State:
@@ -127,10 +128,14 @@ class State(Immutable):
 
     def why_not(self, text: str, word: str, side: str | None = None) -> Explanation:
         """Why a piece or place is not among `choices(text)`: the verdict on the nearest whole action that holds it."""
+        from kwdsl.referee import questions
+
         return questions.why_not(self._turn, text, word, self._turn.viewer(side))
 
     def ask(self, expression: str, side: str | None = None) -> Explanation:
         """The value of an expression in the rules language, and its derivation."""
+        from kwdsl.referee import questions
+
         return questions.ask(self._turn, expression, self._turn.viewer(side))
 
     def odds(

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from kwdsl.compiler.diagnostics import Diagnostic, Problem
 from kwdsl_interpreter.errors import Fault
-from kwdsl_interpreter.explain.questions import explainer_at
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.frozen import FrozenDict
 from kwdsl_interpreter.ir.expressions import Guard
@@ -165,6 +164,8 @@ def _broken(turn: Turn) -> list[Guard]:
 
 
 def _breach(turn: Turn, guard: Guard) -> str:
+    from kwdsl_interpreter.explain.questions import explainer_at  # It is slow to import, and seldom needed.
+
     engine, position = turn.rules.engine, turn.position
     if veil := position.veil:
         # Only ids stay hidden, so that the search for the facts at fault can get past a stand-in.

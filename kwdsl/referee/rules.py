@@ -14,7 +14,6 @@ from kwdsl.compiler.load.sources import Revision, Sources, start_of
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed, suggestion
 from kwdsl_interpreter.errors import Fault
-from kwdsl_interpreter.explain.questions import dead_end
 from kwdsl_interpreter.ir.expressions import Expr
 from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.limits import CLOCK, Overdue, TimeLimit
@@ -83,6 +82,8 @@ class RunContext(TimeLimit):
         if isinstance(fault, Fault):
             if fault.span.file == QUESTION:
                 raise UsageError(fault.message) from None
+            from kwdsl_interpreter.explain.questions import dead_end
+
             help = dead_end(self._engine, fault) if isinstance(fault, DeadEnd) else ""
             raise RulebookError([self._sources.diagnostic(Problem(fault.message, fault.span, help))]) from None
 

@@ -11,9 +11,7 @@ from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, LegalActio
 from kwdsl_interpreter.actions.notation import Malformed
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import Evaluator
-from kwdsl_interpreter.explain import verdicts
 from kwdsl_interpreter.explain.history import History
-from kwdsl_interpreter.explain.questions import explainer_at
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.ir.instructions import Chance
 from kwdsl_interpreter.ir.types import Value
@@ -145,6 +143,9 @@ class Turn:
 
     def verdict(self, text: str, viewer: str | None, history: History | None = None) -> Explanation:
         """Whether a text is a legal answer and by which rules, as far as a viewer may know."""
+        from kwdsl_interpreter.explain import verdicts  # Explanations are slow to import, and play needs none.
+        from kwdsl_interpreter.explain.questions import explainer_at
+
         with self.rules.running:
             explainer = explainer_at(self.rules.engine, self.position, viewer)
             if history and explainer.evaluator.has_secrets:  # The past tells which stored values a side may know.
@@ -153,6 +154,9 @@ class Turn:
 
     def verdict_on_played(self, text: str, viewer: str | None, history: History) -> Explanation:
         """Why the action that was played here was legal. `text` is as the viewer's log gives it."""
+        from kwdsl_interpreter.explain import verdicts
+        from kwdsl_interpreter.explain.questions import explainer_at
+
         with self.rules.running:
             explainer = explainer_at(self.rules.engine, self.position, viewer, history)
             return verdicts.of_played(explainer, self.position, text)

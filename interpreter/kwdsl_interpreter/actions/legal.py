@@ -19,7 +19,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple, TypeVar
@@ -345,13 +345,13 @@ class Drafting:
         return draft.env if draft else None
 
 
-def spread(domain: Collection[Value]) -> Sequence[Value]:
+def spread(domain: frozenset[Value] | tuple[Value, ...]) -> Sequence[Value]:
     """Legal places lie together, so a few from all over a large map come upon one sooner than the first few would."""
     return _spread(domain) if len(domain) >= LONG else ()
 
 
 @lru_cache(maxsize=16)
-def _spread(domain: Collection[Value]) -> Sequence[Value]:
+def _spread(domain: frozenset[Value] | tuple[Value, ...]) -> Sequence[Value]:
     ordered = sorted(domain)
     return [*ordered[::67], *ordered[5::13]]
 

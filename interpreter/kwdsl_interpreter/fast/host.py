@@ -27,7 +27,7 @@ class Host(Evaluator):
         """If there is one, it is told of the time that each clause takes."""
         self.holdings: Callable[[int, str], Holdings] = cache(lambda _, name: Holdings(program.pieces_of(name)))
         """By a column that says what holds each piece, and a type of piece, the index that turns it round."""
-        self.patience = 0 if meter else 24
+        self.patience = 0 if meter else 50
         """How often a part of the sequence or an action's search is run plainly, before code is generated for it."""
         self.memos: Callable[[Formula], Memo[Value] | Latest[Value]] = cache(self._memo)
         """Where a definition that does not read the control stack keeps its results."""

@@ -194,14 +194,15 @@ def has_support(reads: DependencyAnalysis, formula: Formula) -> bool:
         return False
     parts = (part for top in expressions_of(formula) for part in within(reads.program, top))
     return not any(
-        isinstance(part, x.Occupants | x.Trip | x.Can)
-        or (_is_looked_up(part) and part.type.member.form is Form.PIECE)
+        isinstance(part, x.Occupants | x.Trip | x.Can) or (_is_looked_up(part) and part.type.member.form is Form.PIECE)
         for part in parts
     )
 
 
 def _is_looked_up(expr: x.Expr) -> bool:
-    return isinstance(expr, x.Read | x.Cell) or (isinstance(expr, x.Op) and expr.builtin in (Builtin.LOOKUP, Builtin.PART))
+    return isinstance(expr, x.Read | x.Cell) or (
+        isinstance(expr, x.Op) and expr.builtin in (Builtin.LOOKUP, Builtin.PART)
+    )
 
 
 def support(evaluator: Evaluator, formula: Formula, args: tuple[Value, ...]) -> Collection[int]:

@@ -15,7 +15,7 @@ never have evaluated it. Every failure therefore falls back on `Steps`, which ke
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial, reduce
 from heapq import heappop, heappush
 from operator import itemgetter
@@ -71,7 +71,7 @@ class TabledRoute:
         self.host, self.route, self.rules = host, route, SortedRules(host, route)
         self.tables: dict[tuple[Value, ...], _EdgeTable] = {}
         self.fills: dict[tuple[object, ...], Leads] = {}
-        self.searches: dict[tuple[object, ...], RouteSearch] = {}
+        self.searches: dict[Hashable, RouteSearch] = {}
         self.searches_here = Latest[RouteSearch]()
         self.start = host.function(route.start)
         self.prepare = host.timed(route, self.rules.prepare)

@@ -18,6 +18,7 @@ def node(cls: type[_Class]) -> type[_Class]:
     Nodes are shared between compilations and must never change. Only mypy enforces that, because a dataclass that is
     frozen at run time is three times as slow to build.
     """
+    cls.__doc__ = cls.__doc__ or cls.__name__  # `dataclass` is slow to write one.
     return dataclass(eq=False, repr=False)(cls)
 
 
