@@ -111,6 +111,14 @@ class Position(NamedTuple):
     def top(self) -> Frame:
         return self.stack.first
 
+    @property
+    def depth(self) -> int:
+        """How many occasions are open. `len(stack)` is several times slower."""
+        count, stack = 0, self.stack
+        while stack is not EMPTY_STACK:
+            count, stack = count + 1, stack.rest
+        return count
+
     def values_of(self, attribute: Attribute) -> Value:
         """Its column of the facts, or its fixed values if it never changes."""
         return attribute.values if attribute.column is None else self.facts[attribute.column]

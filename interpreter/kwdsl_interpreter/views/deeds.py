@@ -45,7 +45,7 @@ def told(engine: Engine, deed: Deed, side: str | None) -> str:
         ending = _last_within(engine, deed, answer)
         evaluator = SideEvaluator(engine.fast, Visibility.of(engine.fast, ending, side))
         for parameter in action.parameters:
-            if evaluator.fields.hider(len(before.stack), parameter.name) is not None:
+            if evaluator.fields.hider(before.depth, parameter.name) is not None:
                 if parameter.mode is not Mode.PATH:
                     return verb_of(action) + IN_SECRET
                 env[parameter.name] = env[parameter.name]._replace(spelled=False)
@@ -106,18 +106,18 @@ def _positions(deed: Deed) -> list[Position]:
 
 def _last_within(engine: Engine, deed: Deed, action: LegalAction) -> Position:
     """The position as an action ends, or as it stops for a decision."""
-    block, depth = engine.program.actions[action.offer.action].block, len(deed.before.stack)
+    block, depth = engine.program.actions[action.offer.action].block, deed.before.depth
 
     def is_within(position: Position) -> bool:
-        return len(position.stack) > depth and position.stack[-1 - depth].block == block
+        return position.depth > depth and position.stack[-1 - depth].block == block
 
     return [engine.machine.opened(deed.before, block, action.env), *takewhile(is_within, _positions(deed))][-1]
 
 
 def _last_with_field(deed: Deed) -> Position:
     """The last position before the occasion that called for a die ends."""
-    depth = len(deed.before.stack)
-    return list(takewhile(lambda position: len(position.stack) >= depth, _positions(deed)))[-1]
+    depth = deed.before.depth
+    return list(takewhile(lambda position: position.depth >= depth, _positions(deed)))[-1]
 
 
 def _is_hidden(engine: Engine, chance: Chance, position: Position, side: str | None) -> bool:

@@ -94,6 +94,8 @@ def events(
 def _moves(engine: Engine, happening: Happening, side: str | None) -> Iterator[tuple[frozenset[int], Moved]]:
     """One for each place that pieces left. Where a piece was or is unseen, that end of its path is None."""
     _, before, after = happening
+    if before.facts[PLACES] is after.facts[PLACES]:
+        return
     then, now = (Visibility.of(engine.fast, position, side) for position in (before, after))
     names = words_across(engine, before, after, side).visibility
     groups: dict[tuple[str | None, str | None], list[int]] = {}

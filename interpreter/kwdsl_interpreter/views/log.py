@@ -11,6 +11,7 @@ from kwdsl_interpreter.ir.expressions import Field, Read
 from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import PLACE, SIDE, Form, Type, Value, set_of
 from kwdsl_interpreter.machine import Happening
+from kwdsl_interpreter.memo import changed
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Effect
@@ -36,9 +37,14 @@ def words_across(
         owned = (a.column for a in engine.program.attributes.values() if a.owner not in ("", "hex", "side"))
         columns = [column for column in owned if column is not None and before.facts[column] != after.facts[column]]
 
+        def differing(column: int) -> set[int]:
+            old, new = before.facts[column], after.facts[column]
+            return {piece for piece in changed(old, new) if old[piece] != new[piece]}
+
+        moved, altered = differing(PLACES), set[int]().union(*map(differing, columns))
+
         def rank(piece: int) -> tuple[bool, bool, bool, int]:
-            is_same = all(before.facts[column][piece] == after.facts[column][piece] for column in columns)
-            return piece not in named, places[piece] == after.facts[PLACES][piece], is_same, piece
+            return piece not in named, piece not in moved, piece not in altered, piece
 
         visibility.name_by_place(places, rank)
         later.name_by_place(after.facts[PLACES], rank)

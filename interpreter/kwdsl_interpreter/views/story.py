@@ -71,20 +71,20 @@ def story(
     """
     teller = _Teller(engine, side)
     # Every occasion that was open at the start has begun. One that opens later and never begins has been skipped.
-    oldest, begun = len(start.stack), set[int]()
+    oldest, begun = start.depth, set[int]()
     for count, happening in enumerate(happenings[first:], first + 1):
         step, before, after = happening
         with suppress(Secret):
             if isinstance(step, i.Commit):
-                begun.add(len(before.stack))
-                is_action = oldest == len(start.stack) == len(before.stack) - 1 and "action" in before.top.names
+                begun.add(before.depth)
+                is_action = oldest == start.depth == before.depth - 1 and "action" in before.top.names
                 teller.tells_action |= teller.beginning(before, past_at(count)) and is_action
             elif step is None:
-                if (len(before.stack) <= oldest or len(before.stack) in begun) and not is_cancelled(before.top):
+                if (before.depth <= oldest or before.depth in begun) and not is_cancelled(before.top):
                     teller.ending(before, past_at(count - 1))
             else:
                 teller.change(happening, past_at(count))
-        oldest, begun = min(oldest, len(after.stack)), {depth for depth in begun if depth <= len(after.stack)}
+        oldest, begun = min(oldest, after.depth), {depth for depth in begun if depth <= after.depth}
     return Story(teller.sentences(), teller.tells_action)
 
 

@@ -77,8 +77,8 @@ def _just_ended(program: Program, past: Past) -> Iterator[tuple[Battle, History]
         )
         if (may_start or under_way(program, before)) and not past.is_secret(number):
             for cut, one in reversed(list(enumerate(past.history.happenings(number), 1))):
-                closes = len(one.after.stack) < len(one.before.stack)
-                if closes and (battle := under_way(program, one.before)) and len(one.after.stack) <= battle.depth:
+                closes = one.after.depth < one.before.depth
+                if closes and (battle := under_way(program, one.before)) and one.after.depth <= battle.depth:
                     yield battle, replace(past.history, action=number, cut=cut)
         if not isinstance(asked, Chance):
             return
@@ -89,7 +89,7 @@ def _traced(program: Program, battle: Battle, past: Past, end: History) -> Cours
     for number in range(end.action, max(-1, end.action - LOOK_BACK), -1):
         happenings = end.happenings(number)[: end.cut if number == end.action else None]
         last = len(happenings) - (number == end.action and end.cut is not None)
-        outside = [index for index, one in enumerate(happenings[:last]) if len(one.after.stack) <= battle.depth]
+        outside = [index for index, one in enumerate(happenings[:last]) if one.after.depth <= battle.depth]
         if not past.is_secret(number):
             stretches.insert(0, (replace(end, action=number, cut=len(happenings)), outside[-1] + 1 if outside else 0))
         if outside or not number or len(past.position_at(number - 1).stack) <= battle.depth:
