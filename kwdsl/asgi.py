@@ -49,10 +49,11 @@ class App:
         players: Mapping[str, Player] | None = None,
         seed: int | None = None,
         dice: Literal["auto", "manual"] = "auto",
+        strength: Literal["quick", "normal", "strong"] = "normal",
     ) -> Seats:
         """Starts a game, as the call of this name does. Raises `Refusal`."""
         listed = [variants] if isinstance(variants, str) else list(variants)
-        settings = {"scenario": scenario, "options": options or {}, "seed": seed, "dice": dice}
+        settings = {"scenario": scenario, "options": options or {}, "seed": seed, "dice": dice, "strength": strength}
         return Seats(**self.call("create", game=game, variants=listed, players=players or {}, **settings))
 
     def call(self, name: str, /, **fields: object) -> dict[str, Any]:

@@ -164,15 +164,22 @@ class State(Immutable):
 
         return battle(self._turn, None if action is None else str(action), self._turn.viewer(side), None, odds=odds)
 
-    def advice(self, action: Action | str | None = None, random: Random | None = None) -> Explanation:
-        """What the bot would do, as the `value`, and the doctrine behind it; or what it makes of a given action.
+    def advice(
+        self, action: Action | str | None = None, random: Random | None = None, strength: str = "normal"
+    ) -> Explanation:
+        """What the bot would do, as the `value`, and its reasons; or what it makes of a given action.
 
-        It rests only on what the side to act may know. `random` breaks ties.
+        It rests only on what the side to act may know. `random` breaks ties. `strength` is quick, normal or strong.
         """
-        from kwdsl.doctrine.advice import Adviser
+        from kwdsl.doctrine.advice import adviser_for
+        from kwdsl.doctrine.strengths import EFFORTS
+        from kwdsl.referee.rules import one_of
 
+        effort = EFFORTS[one_of("strength", strength, list(EFFORTS))]
         with self._turn.rules.running:
-            return Adviser(self._turn, random or Random(0)).explanation(None if action is None else str(action))
+            return adviser_for(self._turn, random or Random(0), effort).explanation(
+                None if action is None else str(action)
+            )
 
     def view(self, side: str | None = None) -> View:
         """All that a front end draws."""

@@ -84,7 +84,7 @@ def plan(
     sides = list(dict.fromkeys(side for book in books for side in book.sides))
     seated, own_bots = _seated(bots, sides)
     if not any(rules_of(book).program.has_doctrine for book in books):  # That is how they will play, so say so.
-        seated = {side: "random" if bot == "doctrine" else bot for side, bot in seated.items()}
+        seated = {side: "search" if bot == "doctrine" else bot for side, bot in seated.items()}
     return Job(tuple(arms), scenario, seated, seed, max_actions, own_bots)
 
 

@@ -1,10 +1,13 @@
-"""Players that need no person: the two that are built in. `own` runs a user's, whose source `modules` gathers."""
+"""Players that need no person: those that are built in. `own` runs a user's, whose source `modules` gathers."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from random import Random
+from typing import get_args
 
 from kwdsl.api.action import Action, chosen_action
 from kwdsl.api.state import State, turn_of
+from kwdsl.doctrine.strengths import EFFORTS, NORMAL, Effort, Strength
 from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.frozen import FrozenDict
 
@@ -32,17 +35,39 @@ def _is_stop(state: State, action: Action) -> bool:
     return action.name == "done" or bool(is_debt and declared and not declared.parameters)
 
 
-def doctrine_action(state: State, random: Random) -> Action:
-    """What the rulebook's doctrine scores highest. A rulebook with none is played at random."""
-    from kwdsl.doctrine.advice import Adviser  # Most commands have no use for the bot's search.
+def doctrine_action(state: State, random: Random, strength: Strength = "normal") -> Action:
+    """What the rulebook's doctrine scores highest. In a rulebook with none, what the tree search finds best."""
+    from kwdsl.doctrine.advice import adviser_for  # Most commands have no use for the bot's search.
 
     turn = turn_of(state)
-    if not (isinstance(turn.pending, Prompt) and turn.rules.program.has_doctrine):
+    if not isinstance(turn.pending, Prompt):
         return random_action(state, random)
     with turn.rules.running:
-        return chosen_action(turn, Adviser(turn, random).choice())
+        return chosen_action(turn, adviser_for(turn, random, EFFORTS[strength]).choice())
+
+
+def search_action(state: State, random: Random, effort: Effort = NORMAL) -> Action:
+    """What the tree search finds best, whatever doctrine there is."""
+    from kwdsl.doctrine.mcts.advice import Searcher
+
+    turn = turn_of(state)
+    if not isinstance(turn.pending, Prompt):
+        return random_action(state, random)
+    with turn.rules.running:
+        return chosen_action(turn, Searcher(turn, random, effort).choice())
+
+
+def _doctrine_or_random(state: State, random: Random) -> Action:
+    return (doctrine_action if turn_of(state).rules.program.has_doctrine else random_action)(state, random)
 
 
 Bot = Callable[[State, Random], Action]
-BOTS: Mapping[str, Bot] = FrozenDict(doctrine=doctrine_action, random=random_action)
+BOTS: Mapping[str, Bot] = FrozenDict(
+    doctrine=doctrine_action,
+    **{strength: partial(doctrine_action, strength=strength) for strength in get_args(Strength)},
+    search=search_action,
+    random=random_action,
+)
 """Each is a pure function of the state and the generator, and also answers for chance."""
+TRIAL_BOTS: Mapping[str, Bot] = FrozenDict(doctrine=_doctrine_or_random, random=random_action)
+"""For trials of the rules, which need many decisions more than good ones, and so never search."""

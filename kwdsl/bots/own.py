@@ -24,7 +24,7 @@ from kwdsl_interpreter.english import suggestion
 from . import BOTS, Bot
 from .modules import Module, local_modules, make_importable
 
-_FORM = "A bot is doctrine, random, or a function of your own as MODULE:FUNCTION, such as mybot:choose."
+_FORM = f"A bot is {', '.join(BOTS)}, or a function of your own as MODULE:FUNCTION, such as mybot:choose."
 _FRAMES_SHOWN = 5
 _OUR_PACKAGES = ("kwdsl", "kwdsl_interpreter", "importlib", "contextlib")
 

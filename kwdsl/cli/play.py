@@ -192,7 +192,8 @@ def play(
         typer.Option(
             "--bot",
             metavar="SIDE[=BOT]",
-            help="A side for a bot: doctrine (the default), random, or your own as MODULE:FUNCTION. Repeat for more.",
+            help="A side for a bot: quick, normal (the default), strong, search, random, or your own as"
+            " MODULE:FUNCTION. Repeat for more.",
         ),
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Makes the bot repeatable.")] = None,

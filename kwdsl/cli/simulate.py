@@ -43,7 +43,8 @@ def simulate(
         typer.Option(
             "--bot",
             metavar="[SIDE=]BOT",
-            help="doctrine (the default), random, or your own as MODULE:FUNCTION; for one side or for all.",
+            help="quick, normal (the default), strong, search, random, or your own as MODULE:FUNCTION; for one side"
+            " or for all.",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(help="Another seed plays other games.")] = 1,

@@ -17,8 +17,10 @@ from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Guard
 from kwdsl_interpreter.naming import Words
 
+from .mcts.advice import Searcher
 from .prospects import VICTORY, Outlook
 from .search import Plan, Search, plans
+from .strengths import NORMAL, Effort
 
 
 def _figure(number: Number, sign: str = "") -> str:
@@ -32,13 +34,13 @@ class Adviser:
     result is legal.
     """
 
-    def __init__(self, turn: Turn, random: Random) -> None:
+    def __init__(self, turn: Turn, random: Random, effort: Effort = NORMAL) -> None:
         engine, prompt = turn.rules.engine, turn.pending
         if not isinstance(prompt, Prompt):
             raise UsageError("No side has a decision to make here.")
         self.turn, self.engine, self.prompt, self.random = turn, engine, prompt, random
         self.words = self.guessed_words = turn.words(prompt.actor)
-        self.guessed = prompt
+        self.guessed, self.effort = prompt, effort
         self.guessed_engine = engine_for(engine, self.words.visibility)
         guess = Guess(engine.program, turn.position, self.words.visibility) if self.words.visibility.hideable else None
         if guess and (self.words.visibility.hidden or guess.position != turn.position):
@@ -67,13 +69,13 @@ class Adviser:
         return Done()
 
     def choice(self) -> Answer:
-        return self._pick(plans(self.guessed_engine, self.guessed, self.random))
+        return self._pick(plans(self.guessed_engine, self.guessed, self.random, self.effort))
 
     def explanation(self, action: str | None) -> Explanation:
         """Explains its own choice, or its score for a given action. Raises `IllegalAction`."""
         if action is not None:
             self.turn.admit(action)
-        found = plans(self.guessed_engine, self.guessed, self.random)
+        found = plans(self.guessed_engine, self.guessed, self.random, self.effort)
         text = action or self.turn.text(self._pick(found), self.words)
         answer = self._admitted(text, self.guessed_words, self.guessed)
         shares = list(self._shares(answer)) if isinstance(answer, LegalAction) else []
@@ -82,9 +84,7 @@ class Adviser:
         notes = [
             f"`{self._text(plan)}` would be worth {_figure(plan.worth)}" for plan in found if self._text(plan) != text
         ]
-        if not self.engine.program.has_doctrine:
-            notes = ["This rulebook has no doctrine, so its bot plays at random"]
-        elif isinstance(answer, Done):
+        if isinstance(answer, Done):
             notes.insert(0, "`done` is always worth 0, and the bot takes it when it finds nothing worth more")
         elif not shares:
             notes.insert(0, "No doctrine scores this")
@@ -114,3 +114,8 @@ class Adviser:
             for score in engine.program.standing:
                 if part := Outlook(engine, search.position, deed, (score,)).change():
                     yield part, by(f"{_figure(part, '+')} to the position", score.guard)
+
+
+def adviser_for(turn: Turn, random: Random, effort: Effort) -> Adviser | Searcher:
+    """The bot follows the rulebook's doctrine, and searches if there is none."""
+    return (Adviser if turn.rules.program.has_doctrine else Searcher)(turn, random, effort)

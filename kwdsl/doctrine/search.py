@@ -22,13 +22,10 @@ from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.memo import lazy
 
 from .prospects import Outlook, Prospect
+from .strengths import NORMAL, Effort
 
-ENOUGH = 60
-"""Choices that are scored before a large decision settles for the best so far. A `must` looks at five times as many."""
 LIMIT = 20_000
 """Choices of one action that are scored at most."""
-WEIGHED = (6, 24)
-"""The least and the most instances of one action whose odds are worked out, if it has so many."""
 
 
 class Plan(NamedTuple):
@@ -66,7 +63,7 @@ class _Heedful(Drafting):
 class Search:
     """The search among the instances of one offer."""
 
-    def __init__(self, engine: Engine, prompt: Prompt, offer: Offer, random: Random) -> None:
+    def __init__(self, engine: Engine, prompt: Prompt, offer: Offer, random: Random, effort: Effort = NORMAL) -> None:
         self.engine, self.position, self.offer, self.random = engine, prompt.position, offer, random
         self.must, self.drafting = prompt.decide.must, _Heedful(prompt.drafting(offer))
         self.scores, self.last = self.drafting.action.scores, len(self.drafting.action.parameters)
@@ -74,8 +71,9 @@ class Search:
         self.is_slow = self.by_position or any(score.forecasts for score in self.scores)
         self.is_scored = self.by_position or bool(self.scores)
         self._staged = [[s for s in self.scores if s.stage == stage] for stage in range(-1, self.last + 1)]
-        self._enough = ENOUGH * (5 if self.must or self.is_slow else 1)
-        self._effort = 0
+        self._enough = effort.enough * (5 if self.must or self.is_slow else 1)
+        self._breadth, (self._least_weighed, self._most_weighed) = effort.breadth, effort.weighed
+        self._effort, self._samples_left = 0, effort.sampled
 
     def _gain(self, stage: int, env: Env) -> Number:
         fast, position, total = self.engine.fast, self.position, 0
@@ -103,10 +101,13 @@ class Search:
 
     def _weighed(self, plan: Plan) -> Plan:
         if self.by_position:
-            return plan._replace(
-                worth=Outlook(self.engine, self.position, plan.deed, self.engine.program.standing).change()
-            )
-        return plan._replace(worth=plan.worth + sum(share.amount for share in self.shares(plan.deed, self._staged[-1])))
+            outlook = Outlook(self.engine, self.position, plan.deed, self.engine.program.standing)
+            worth, is_exact = outlook.change(), outlook.is_exact
+        else:
+            shares = list(self.shares(plan.deed, self._staged[-1]))
+            worth, is_exact = plan.worth + sum(one.amount for one in shares), all(one.is_exact for one in shares)
+        self._samples_left -= not is_exact
+        return plan._replace(worth=worth)
 
     def best(self) -> Plan | None:
         root = self.drafting.root
@@ -130,7 +131,7 @@ class Search:
         best = None
         for count, plan in enumerate(map(self._weighed, plans), 1):
             best = plan if best is None or plan.worth > best.worth else best
-            if count >= WEIGHED[0] and best.worth > 0 and not self.by_position:
+            if self._samples_left <= 0 or (count >= self._least_weighed and best.worth > 0 and not self.by_position):
                 break
         return best
 
@@ -138,7 +139,7 @@ class Search:
         """The best few completions by the quick scores, the best first."""
         if self.drafting.is_whole(draft):
             return [Plan(worth, self._deed(env)) for env in self.drafting.instances(draft)]
-        found, started, kept = list[Plan](), self._effort, WEIGHED[1] if self.is_slow else 1
+        found, started, kept = list[Plan](), self._effort, self._most_weighed if self.is_slow else 1
         is_set = self.drafting.action.parameters[draft.stage].mode is Mode.SET
         for gain, after in self._sets(draft) if is_set else self._ranked(draft):
             found += self._plans(after, worth + gain)
@@ -152,6 +153,8 @@ class Search:
     def _ranked(self, draft: Draft) -> list[tuple[Number, Draft]]:
         onward = list(self.drafting.successors(draft))
         self.random.shuffle(onward)
+        if draft.stage == self.last - 1:  # An earlier choice may have no completion, so none of those is left out.
+            onward = onward[: self._breadth]
         self._effort += len(onward) + 1
         scored = [(self._gain(draft.stage, after.env) if after.stage > draft.stage else 0, after) for after in onward]
         return sorted(scored, key=lambda pair: -pair[0])
@@ -198,19 +201,20 @@ class Search:
         merits = self._merits(before, sorted(best.deed.env[parameters[stage].name]))
         for member in sorted(merits, key=merits.__getitem__):
             rest = best.deed.env[parameters[stage].name] - {member}
-            if rest and (after := drafting.extended(before, rest)):
+            if rest and self._samples_left > 0 and (after := drafting.extended(before, rest)):
                 worth = sum(self._gain(earlier, after.env) for earlier in range(-1, stage + 1))
                 other = self._chosen(self._plans(after, worth))
                 best = other if other and other.worth > best.worth else best
         return best
 
 
-def plans(engine: Engine, prompt: Prompt, random: Random) -> list[Plan]:
+def plans(engine: Engine, prompt: Prompt, random: Random, effort: Effort = NORMAL) -> list[Plan]:
     """The best instance of each offer that was looked into, the best first.
 
     Once one is worth doing, offers that open with a lower score are passed over.
     """
-    searches = [Search(engine, prompt, offer, random) for offer in prompt.offers if offer.manner is not Manner.UNLISTED]
+    listed = (offer for offer in prompt.offers if offer.manner is not Manner.UNLISTED)
+    searches = [Search(engine, prompt, offer, random, effort) for offer in listed]
     random.shuffle(searches)
     found, floor = list[Plan](), None
     for search in sorted((one for one in searches if one.is_scored), key=lambda one: -one.opening):

@@ -95,7 +95,7 @@ class Bots:
                 return False
             game = version.game
             random = Random() if game.seed is None else Random(f"{game.seed}/bot/{len(game.actions)}")
-            saved.save(game.do(doctrine_action(game.state, random)), over=version)
+            saved.save(game.do(doctrine_action(game.state, random, version.seating.strength)), over=version)
         except Conflict:
             pass
         except (RulebookError, RecordError) as error:

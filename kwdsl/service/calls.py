@@ -89,6 +89,7 @@ def _seats(saved: SavedGame, version: Version) -> m.Seats:
         sides=seating.sides,
         here=seating.here,
         referee=seating.referee,
+        strength=seating.strength,
         bot=previews.bot_of(book),
     )
 
@@ -225,7 +226,7 @@ class Service:
         game = Game.new(book, request.scenario, request.seed, options=request.options, dice=request.dice)
         if request.empty and (edits := clearing(rules_of(book).program)):
             game = game.edit(*edits, force=True)
-        saved = self.store.add(game, _players(book, request.players), sources)
+        saved = self.store.add(game, _players(book, request.players), sources, request.strength)
         return _seats(saved, saved.current())
 
     @_call
@@ -270,12 +271,16 @@ class Service:
         seat = self._seat(request)
         if not seat.is_referee:
             raise Refusal("denied", "Only the referee's link gives out seats.")
-        if not (request.players or request.withdraw):
+        if not (request.players or request.withdraw or request.strength):
             return _seats(seat.saved, seat.version)
         _check_sides(seat.game.book, request.players)
         if not all(map(seat.version.seating.holds, request.withdraw)):
             raise UsageError("That link is not a seat at this game. It may have been withdrawn already.")
-        version = seat.saved.reseat(lambda old: old.without(request.withdraw).reassigned(request.players).rewound())
+        version = seat.saved.reseat(
+            lambda old: (
+                old.without(request.withdraw).reassigned(request.players).with_strength(request.strength).rewound()
+            )
+        )
         return _seats(seat.saved, version)
 
     @_call
@@ -414,7 +419,7 @@ class Service:
         state, viewer = self._asked(self._seat(request), request)
         if state.actor in turn_of(state).rules.program.sides and viewer not in (state.actor, REFEREE):
             raise Refusal("denied", f"It is for {state.actor} to act, and advice would show what {state.actor} knows.")
-        return state.advice(request.action)
+        return state.advice(request.action, strength=request.strength)
 
     @_call
     def battle(self, request: m.Follow) -> m.Fighting:

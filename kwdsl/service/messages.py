@@ -26,8 +26,10 @@ Player = Annotated[
 ]
 Component = Literal["map", "counters", "tables", "rules"]
 Bot = Annotated[
-    Literal["doctrine", "random"], Field(description="Whether bots follow the rulebook's doctrine, or it has none.")
+    Literal["doctrine", "search"],
+    Field(description="Whether bots follow the rulebook's doctrine, or search ahead since it has none."),
 ]
+Strength = Annotated[Literal["quick", "normal", "strong"], Field(description="How hard the bot tries.")]
 Kind = Literal["usage", "denied", "stale", "illegal", "rulebook", "record", "undo", "too_large", "differs", "doubtful"]
 
 
@@ -95,6 +97,7 @@ class Create(Preview):
     )
     dice: Literal["auto", "manual"] = Field("auto", description="With `manual`, players enter each roll as an action.")
     empty: bool = Field(False, description="Clear the map, for `edit` to fill.")
+    strength: Strength = "normal"
 
 
 class Upload(Keyed):
@@ -128,6 +131,7 @@ class Assign(Seated):
         {}, description="The sides that are to be played otherwise, each with its new player."
     )
     withdraw: list[Name] = Field([], max_length=100, description="Tokens of this game, each to be replaced.")
+    strength: Strength | None = Field(None, description="How hard the bots are to try from now on.")
 
 
 class Asked(Seated):
@@ -195,6 +199,7 @@ class Advise(Past):
     """Asks what the bot would do."""
 
     action: Text | None = Field(None, description="Score this action, in place of choosing one.")
+    strength: Strength = "normal"
 
 
 class CompareOdds(Past):
@@ -277,6 +282,7 @@ class Seats(BaseModel):
     here: str = Field(description="The token that holds every side that is played `here`.")
     referee: str = Field(description="The token that sees every secret, and may edit the game and give out seats.")
     bot: Bot
+    strength: Strength = "normal"
 
 
 class Summary(BaseModel):

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from kwdsl import Game, RecordError
 
-from .messages import Player
+from .messages import Player, Strength
 from .storage import HIDDEN, Stamp, Storage, retried
 
 
@@ -32,6 +32,8 @@ class Seating(BaseModel):
     sides: dict[str, str] = {}
     players: dict[str, Player] = {}
     """These two go by seat. A seat is named after the side at which it starts, even once it plays another."""
+    strength: Strength = "normal"
+    """Of every bot in the game."""
     sources: list[str] | None = None
     """The catalogue's ids of the game and its variants. Empty if they are not all there."""
     sources_of: str = ""
@@ -68,6 +70,9 @@ class Seating(BaseModel):
         """A side that is given to the host or to a bot is taken from whoever has its link."""
         taken = [self.sides[side] for side, player in players.items() if player not in ("link", self.players[side])]
         return self.model_copy(update={"players": self.players | dict(players)}).without(taken)
+
+    def with_strength(self, strength: Strength | None) -> Self:
+        return self.model_copy(update={"strength": strength or self.strength})
 
     def without(self, withdrawn: Collection[str]) -> Self:
         """With a new token in the place of each of these."""

@@ -17,7 +17,7 @@ from kwdsl.storage.encoding import decode_text
 
 from .files import Folder
 from .lobby import names
-from .messages import Player, Refusal
+from .messages import Player, Refusal, Strength
 from .saved import SavedGame
 from .seating import Seating, new_token, seats_of, ticket_of
 from .storage import HIDDEN, Stamp, Storage, retried
@@ -171,10 +171,14 @@ class Store:
             self._games[saved.name] = saved
         return saved
 
-    def add(self, game: Game, players: Mapping[str, Player], sources: Sequence[str] | None) -> SavedGame:
+    def add(
+        self, game: Game, players: Mapping[str, Player], sources: Sequence[str] | None, strength: Strength = "normal"
+    ) -> SavedGame:
         """`sources` are the catalogue's ids of its rules, or None if they have yet to be looked for."""
         stem = re.sub(r"[^a-z0-9]+", "-", game.book.title.partition(":")[0].lower())[:40].strip("-") or "game"
-        seating = Seating(sides={side: new_token() for side in game.book.sides}, players=dict(players))
+        seating = Seating(
+            sides={side: new_token() for side in game.book.sides}, players=dict(players), strength=strength
+        )
         if sources is not None:
             seating = seating.with_sources(sources, rules_of(game.book).digest)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kwdsl.api.action import Action
 from kwdsl.api.rulebook import Rulebook
 from kwdsl.api.state import State, turn_of
-from kwdsl.bots import BOTS
+from kwdsl.bots import TRIAL_BOTS
 
 from . import faults
 from .faults import Flaw, Found, Point
@@ -79,7 +79,7 @@ class Playout:
         players: dict[str, Callable[[State, Random], Action]] = {"chance": State.sample}
         prolonging = set[str]()
         for side, name in self.setting.players.items():
-            players[side] = Style(random, side, points) if name == STYLED else BOTS[name]
+            players[side] = Style(random, side, points) if name == STYLED else TRIAL_BOTS[name]
             prolonging |= {side} if name == STYLED and random.random() < 0.75 else set()
         landmark, returns = state, 0
         while (actor := state.actor) and (len(self.decisions) != decisions or actor == "chance"):

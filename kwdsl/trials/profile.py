@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, assert_never
 
 from kwdsl.api.rulebook import Rulebook, rules_of
 from kwdsl.api.state import State, turn_of
-from kwdsl.bots import BOTS, Bot
+from kwdsl.bots import TRIAL_BOTS, Bot
 from kwdsl.referee.rules import CompiledRules, one_of
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.engine import Engine
@@ -69,7 +69,7 @@ def profile(
     book: Rulebook, scenario: str | None = None, *, decisions: int = 1000, seed: int = 0, bot: str = "random"
 ) -> Profile:
     """Plays the same games twice over, and measures the second time, when the referee has warmed up."""
-    start, player, meter = turn_of(book.start(scenario)), BOTS[one_of("bot", bot, list(BOTS))], Meter()
+    start, player, meter = turn_of(book.start(scenario)), TRIAL_BOTS[one_of("bot", bot, list(TRIAL_BOTS))], Meter()
     rules = copy(rules_of(book))
     rules.engine = Engine(rules.program, rules.engine.rules, meter)
     metered = Turn(rules, start.position)

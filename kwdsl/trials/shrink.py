@@ -7,7 +7,7 @@ from itertools import islice
 from random import Random
 
 from kwdsl.api.state import State, turn_of
-from kwdsl.bots import BOTS
+from kwdsl.bots import TRIAL_BOTS
 
 from . import faults
 from .faults import Flaw, Found
@@ -72,5 +72,5 @@ class Shrinker:
         elif self.flaw.kind == "error":
             faults.check_views(state)
             list(islice(state.actions(), _LISTED))
-            for bot in BOTS.values() if state.actor else ():
+            for bot in TRIAL_BOTS.values() if state.actor else ():
                 bot(state, Random(0))

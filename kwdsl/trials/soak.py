@@ -11,7 +11,7 @@ from itertools import accumulate, count
 from pathlib import Path
 
 from kwdsl.api.rulebook import Rulebook, load, rules_of, settings_of
-from kwdsl.bots import BOTS
+from kwdsl.bots import TRIAL_BOTS
 from kwdsl.record.disk import RecordError
 from kwdsl.record.game import Game
 from kwdsl.referee.rules import one_of
@@ -107,7 +107,9 @@ def soak(
             books[name] = load(game, [*given, path])
     if scenario:
         scenario = settings_of(books[""], scenario, None)["scenario"]
-    players = [one_of("bot", name, [STYLED, *BOTS]) for name in bots] or [STYLED] * len(BOTS) + list(BOTS)
+    players = [one_of("bot", name, [STYLED, *TRIAL_BOTS]) for name in bots] or [STYLED] * len(TRIAL_BOTS) + list(
+        TRIAL_BOTS
+    )
     plan = _Plan(books, scenario, tuple(players), limit, seed)
     endings, worst, met, stopped = Counter[str](), dict[object, Played](), Counter[object](), ""
     actions = Counter({name: 0 for book in books.values() for name in _playable(book)})

@@ -133,7 +133,7 @@ def test_a_pair_shares_its_dice_even_when_the_variant_rolls_others(simulate, wri
     assert (high["lost"], low["gained"], high["gained"]) == (0, 0, changed["games"] - base["games"])
     for estimate, truth in ((base["rate"], 3 / 6), (changed["rate"], 4 / 6), (high["change"], 1 / 6)):
         assert estimate["low"] < truth < estimate["high"]
-    assert found["bots"] == {"high": "random", "low": "random"}  # It has no doctrine.
+    assert found["bots"] == {"high": "search", "low": "search"}  # It has no doctrine.
     row = sheet("o/wins.csv")[-1]
     assert (row["side"], int(row["games"]), float(row["low"])) == ("low", -high["gained"], -high["change"]["high"])
     assert sum(row["winner"] == "high" for row in sheet("o/games.csv")) == base["games"] + changed["games"]

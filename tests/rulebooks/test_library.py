@@ -39,7 +39,8 @@ def test_the_examples_of_the_mechanics_pass(path):
 
 def test_every_mechanic_has_examples_and_each_of_its_clauses_is_pinned_by_one():
     taken = {f"common/{Path(name).stem}" for path in EXAMPLES for name in gather(path).common.files}
-    assert {one.name for one in mechanics()} - taken == {"common/marching_doctrine"}  # The three games take that.
+    advice = {"common/field_doctrine", "common/card_doctrine"}  # These are tested in tests/doctrine.
+    assert {one.name for one in mechanics()} - taken == advice
     pinned = {text for path in EXAMPLES for text in pinned_by(path)[1]}
     unpinned = {one.text for path in EXAMPLES for one in pinned_by(path)[0].unpinned_clauses if "(from " in one.text}
     only_for_speed = "forbid attack unless exposed(actor, defenders)"

@@ -43,7 +43,7 @@ def test_a_description_says_what_is_reconstructed_and_how_bots_play(service, var
         'game "Bare"\nsides one, two\nrule 1 "One may wait."\n    action wait\n    sequence\n        one may wait\n'
     )
     assert call(service, "describe", game="bare.kw").bot == call(service, "create", game="bare.kw", empty=True).bot
-    assert call(service, "describe", game="bare.kw").bot == "random"
+    assert call(service, "describe", game="bare.kw").bot == "search"
     assert call(service, "preview", game="bare.kw").svg.startswith("<svg")
 
 

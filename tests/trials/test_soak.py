@@ -6,7 +6,7 @@ from support import GAMES, SKIRMISH
 
 import kwdsl
 from kwdsl.authoring.invariants import broken_invariants, check_leaks
-from kwdsl.bots import BOTS
+from kwdsl.bots import TRIAL_BOTS
 from kwdsl.trials import shrink
 from kwdsl.trials.soak import soak
 
@@ -157,9 +157,9 @@ def test_scenarios_options_bots_and_shipped_variants_all_get_their_turn(planted,
     (found,) = soak(path, folder=tmp_path, games=20).findings
     assert (found.scenario, found.options, found.then) == ("b", {"odd": True}, ())
     assert soak(path, folder=tmp_path, games=20, scenario="a").findings == ()
-    bots = {**BOTS, "cheat": lambda state, random: kwdsl.Action("add 4", "add")}
+    bots = {**TRIAL_BOTS, "cheat": lambda state, random: kwdsl.Action("add 4", "add")}
     for module in ("playout", "shrink", "soak"):
-        monkeypatch.setattr(f"kwdsl.trials.{module}.BOTS", bots)
+        monkeypatch.setattr(f"kwdsl.trials.{module}.TRIAL_BOTS", bots)
     (found,) = soak(path, folder=tmp_path, games=20, scenario="a").findings
     assert "cheat" in found.players.values() and "offered is refused" in found.message
     (variant := tmp_path / "steps" / "bad.kw").parent.mkdir()

@@ -95,13 +95,16 @@ def test_play_starts_one_game_against_the_bot_and_tells_the_truth_about_it(site,
     host = start()
     form = host.page.get_by_role("form")
     expect(form.locator(".cover svg").first).to_contain_text("Able")
-    expect(form).to_contain_text("It plays at random")
+    expect(form).to_contain_text("It searches ahead")
     tick(host.page, "Taught")
     expect(form).to_contain_text("It follows this game's doctrine")
-    expect(form).not_to_contain_text("at random")
+    expect(form).not_to_contain_text("searches ahead")
+    form.get_by_role("radio", name="Strong").check()
+    expect(form).to_contain_text("against the strong bot")
     host.page.get_by_role("button", name="Play").dblclick()
     _, seating = entered(site, host)
     assert seating.players == {"red": "here", "blue": "bot"} and seating.here in host.page.url
+    assert seating.strength == "strong"
     assert len(site.service.store.scan()) == 1
 
 

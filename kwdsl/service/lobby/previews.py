@@ -16,8 +16,8 @@ from kwdsl.storage.paths import cache_folder, code_digest
 _MOST_DECLINED = 5
 
 
-def bot_of(book: Rulebook) -> Literal["doctrine", "random"]:
-    return "doctrine" if rules_of(book).program.has_doctrine else "random"
+def bot_of(book: Rulebook) -> Literal["doctrine", "search"]:
+    return "doctrine" if rules_of(book).program.has_doctrine else "search"
 
 
 def reconstructed(book: Rulebook) -> list[Component]:

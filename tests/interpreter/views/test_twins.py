@@ -22,6 +22,8 @@ from support import ROOT, play
 import kwdsl
 from kwdsl.api.rulebook import rules_of
 from kwdsl.api.state import turn_of
+from kwdsl.bots import search_action
+from kwdsl.doctrine.strengths import EFFORTS
 from kwdsl.picture.thumbnail import public_tops
 from kwdsl.record.game import numbering, playthrough_of
 from kwdsl.service import Service
@@ -139,6 +141,7 @@ ASKS = {
     "asking ahead": lambda m: [outcome(ask, t, side=m.side) for t in to_come(m) for ask in (m.state.why, m.state.odds)],
     "how": lambda m: {text: outcome(m.game.how, text, m.at, m.side) for text in (m.actions[-1], m.questions[-1])},
     "advice": to_act(lambda m: m.state.advice()),
+    "the tree search": to_act(lambda m: search_action(m.state, Random(1), EFFORTS["quick"]).text),
     "a bot's seat": to_act(seated),
 }
 """The things that a side can ask in Python."""

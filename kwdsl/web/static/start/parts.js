@@ -8,8 +8,11 @@ import { capital, fill, h } from "../dom.js";
 /** @type {Record<Schema["Seats"]["bot"], string>} */
 export const BOT_PLAYS = {
   doctrine: "It follows this game's doctrine, the rulebook's own advice on good play.",
-  random: "It plays at random, since this rulebook gives it no doctrine.",
+  search: "It searches ahead, since this rulebook gives it no doctrine. That suits short games.",
 };
+
+/** @type {Record<NonNullable<Schema["Seats"]["strength"]>, string>} */
+export const STRENGTHS = { quick: "Quick", normal: "Normal", strong: "Strong" };
 
 /** @param {string[]} words */
 export const listed = (words) => new Intl.ListFormat("en-GB").format(words);

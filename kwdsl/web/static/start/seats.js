@@ -4,7 +4,7 @@
 import { call, site } from "../api.js";
 import { button, confirmed, fill, h } from "../dom.js";
 import { linkTo, ownSeat, remember } from "./links.js";
-import { BOT_PLAYS, attempt, oneAtATime, problemBox } from "./parts.js";
+import { BOT_PLAYS, STRENGTHS, attempt, oneAtATime, problemBox } from "./parts.js";
 
 /** @typedef {Schema["Seats"]["players"][string]} Player */
 
@@ -58,6 +58,7 @@ class SeatsDialog {
       h("h2", { tabindex: -1, autofocus: true }, "Seats"),
       h("p.game", title),
       Object.keys(players).map((side) => this.#side(side)),
+      Object.values(players).includes("bot") && this.#strength(),
       isLocal &&
         h(
           "p.aside",
@@ -77,6 +78,15 @@ class SeatsDialog {
       this.#foot,
     );
     this.#showFoot();
+  }
+
+  #strength() {
+    const options = Object.entries(STRENGTHS).map(([value, text]) =>
+      h("option", { value, selected: value === this.seats.strength }, text),
+    );
+    const onchange = () => this.#send({ strength: /** @type {keyof STRENGTHS} */ (select.value) });
+    const select = h("select", { "aria-label": "The bot's strength", onchange }, options);
+    return h("div.side", h("label", h("b", "The bot's strength"), select));
   }
 
   /** @param {string} side */

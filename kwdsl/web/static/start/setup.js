@@ -7,7 +7,7 @@ import { call, refusal, site } from "../api.js";
 import { button, fill, h, spaced } from "../dom.js";
 import { go } from "../framing.js";
 import { linkTo, ownSeat, remember } from "./links.js";
-import { BOT_PLAYS, about, attempt, choice, listed, oneAtATime, problemBox, titled } from "./parts.js";
+import { BOT_PLAYS, STRENGTHS, about, attempt, choice, listed, oneAtATime, problemBox, titled } from "./parts.js";
 import { Picture } from "./pictures.js";
 import { showSeatsOf } from "./seats.js";
 
@@ -119,6 +119,7 @@ export class Setup {
       players: Object.fromEntries(sides.map((other) => [other, playerOf(other)])),
       scenario: this.#value("scenario", Object.keys(book.scenarios)),
       options: Object.fromEntries(options),
+      strength: this.#value("strength", /** @type {(keyof STRENGTHS)[]} */ (["normal", "quick", "strong"])),
       isManual: this.#value("dice", [false, true]),
     };
   }
@@ -176,6 +177,11 @@ export class Setup {
       this.#players,
       h("fieldset.sides", h("legend", "You play"), sides),
       h("fieldset.opponents", { hidden: Object.keys(book.sides).length < 2 }, h("legend", "Against"), opponents),
+      h(
+        "fieldset.sides.strengths",
+        h("legend", "The bot's strength"),
+        radios("strength", now.strength, Object.entries(STRENGTHS)),
+      ),
     );
     fill(this.#scenarios, h("legend", "Scenario"), radios("scenario", now.scenario, scenarios));
     this.#scenarios.hidden = scenarios.length < 2;
@@ -198,8 +204,9 @@ export class Setup {
    * @param {Book} book
    */
   #showPlan(book) {
-    const { side, opponent, scenario, options, isManual } = this.#settings(book);
-    const against = { bot: " against the bot", link: " against a friend", here: ", with every side at this screen" };
+    const { side, opponent, players, strength, scenario, options, isManual } = this.#settings(book);
+    const bot = strength === "normal" ? "bot" : `${strength} bot`;
+    const against = { bot: ` against the ${bot}`, link: " against a friend", here: ", with every side at this screen" };
     const who = `You play ${book.sides[side]}${Object.keys(book.sides).length > 1 ? against[opponent] : ""}.`;
     const variants = this.game.variants.filter(({ id }) => this.#rules.variants.includes(id)).map(({ title }) => title);
     const changed = Object.keys(options).filter((name) => options[name] !== book.options[name].choices[0]);
@@ -211,23 +218,25 @@ export class Setup {
     const scenarios = Object.keys(book.scenarios);
     fill(
       this.#plan,
-      side === WATCH ? "The bots play, and you see everything." : who,
+      side === WATCH ? `The ${bot}s play, and you see everything.` : who,
       scenarios.length > 1 && ` ${/^scenario/i.test(scenario) ? "" : "Scenario: "}${titled(scenario)}.`,
       extras.length > 0 && ` With ${listed(extras)}.`,
     );
     fill(this.#optionsTitle, `Options (${Object.keys(options).length + 1})`);
     this.#players.querySelector(".opponents")?.toggleAttribute("disabled", side === WATCH);
+    this.#players.querySelector(".strengths")?.toggleAttribute("hidden", !Object.values(players).includes("bot"));
     this.#picture.show({ ...this.#rules, scenario: scenario === scenarios[0] ? null : scenario });
   }
 
   async #start() {
     if (!this.#book) return;
-    const { scenario, options, players, isManual } = this.#settings(this.#book);
+    const { scenario, options, players, strength, isManual } = this.#settings(this.#book);
     const seats = await call("create", {
       ...this.#rules,
       scenario,
       options,
       players,
+      strength,
       dice: isManual ? "manual" : "auto",
     });
     remember(seats);
