@@ -2,14 +2,30 @@
 
 import { Refusal, refusal, site } from "../api.js";
 import { isFramed, tellHost } from "../framing.js";
+import { lightsOfVerdict } from "./map/subjects.js";
+import { about, placeOf } from "./state.js";
 import { SUPERSEDED } from "./store.js";
 
 /** @import { Analysis } from "./analysis.js" */
+/** @import { Link } from "./link.js" */
+/** @import { Camera } from "./map/camera.js" */
 /** @import { Geometry } from "./map/geometry.js" */
 /** @import { Questions } from "./questions.js" */
 /** @import { Session } from "./session.js" */
 /** @import { Store } from "./store.js" */
-/** @typedef {{ store: Store, session: Session, analysis: Analysis, questions: Questions, geometry: Geometry }} Tools */
+/**
+ * @typedef {object} Tools
+ * @property {Store} store
+ * @property {Link} link
+ * @property {Session} session
+ * @property {Analysis} analysis
+ * @property {Questions} questions
+ * @property {Geometry} geometry
+ * @property {Camera} camera
+ */
+
+/** How many pixels of the map's width the answer covers. */
+const COVERED = 480;
 
 /**
  * From then on, a page around the table is told of each position.
@@ -33,7 +49,8 @@ export async function showFirst(fragment, tools) {
  * @param {URLSearchParams} fragment
  * @param {Tools} tools
  */
-async function follow(fragment, { store, session, analysis, questions, geometry }) {
+async function follow(fragment, tools) {
+  const { store, session, analysis } = tools;
   const [at, supposed, question] = [fragment.get("at"), fragment.getAll("suppose"), fragment.get("question")?.trim()];
   // Frames of one page share their storage, and one must not take up the board of another.
   if (!isFramed && at === null && !supposed.length && !question && (await analysis.resume())) return;
@@ -47,8 +64,27 @@ async function follow(fragment, { store, session, analysis, questions, geometry 
   }
   if (supposed.length) await analysis.open(supposed);
   else if (fragment.has("analysis")) await analysis.enter();
-  if (!question) return;
+  if (question) await ask(question, tools);
+}
+
+/**
+ * The reader has clicked nothing, so the map is moved to have the place in question beside the answer.
+ * @param {string} question
+ * @param {Tools} tools
+ */
+async function ask(question, { store, link, questions, geometry, camera }) {
+  const { scene } = store.state;
   /** @type {HTMLInputElement} */ (document.querySelector("#asking input")).value = question;
-  const isName = store.state.scene.pieces.has(question) || geometry.has(question);
-  questions.ask([question], { subject: isName ? question : undefined });
+  const subject = scene.pieces.has(question) || geometry.has(question) ? question : undefined;
+  const explanation = await store.latest("answer", link.call("why", { ...about(scene), question }));
+  const { pieces, paths, hexes } = lightsOfVerdict(geometry, explanation);
+  const names = subject ? [subject] : [...pieces, ...paths.flat(), ...hexes];
+  const place = names.map((name) => placeOf(scene, name)).findLast((name) => geometry.has(name));
+  if (place) {
+    const [point] = geometry.points([place]);
+    camera.visit([point]);
+    if (camera.size[0] > COVERED) camera.visit([[point[0] - COVERED / 2 / camera.scale, point[1]]]);
+    store.set({ cursor: place }); // The answer keeps to the other side.
+  }
+  questions.show({ title: "", explanations: [explanation], subject });
 }

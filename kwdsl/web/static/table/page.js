@@ -193,7 +193,7 @@ export async function showTable(seat, fragment) {
   const [sample] = snapshot.view.pieces.filter((piece) => geometry.has(piece.place));
   if (sample) link.background(() => link.call("why", { question: sample.name }));
   showVisit($("tools"), link, questions);
-  link.run(() => showFirst(fragment, { store, session, analysis, questions, geometry }));
+  link.run(() => showFirst(fragment, { store, link, session, analysis, questions, geometry, camera }));
   // Once the link is withdrawn, loading the page again shows why, and nothing of the game.
   watch(
     seat,

@@ -33,7 +33,8 @@ export function showHeader(elements, store, { link, analysis, questions, undo })
     title: "Get a link to this position, with a question",
   });
   fill(elements.tools, undoing, analysing, site && sharing, saving, seating);
-  const copy = site?.isLinked && h("span.copy", { title: "Download it to keep what you play" }, "A copy, not saved");
+  const copy =
+    site?.isLinked && !isFramed && h("span.copy", { title: "Download it to keep what you play" }, "A copy, not saved");
   // A page that shows one game or position has no use for the start page.
   if (isFramed && (!site || site.isLinked)) document.querySelector(".home")?.remove();
 
