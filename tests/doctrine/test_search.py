@@ -4,7 +4,6 @@ from random import Random
 
 import pytest
 from support import ROOT, flat
-from test_seat import CARDS
 
 import kwdsl
 from kwdsl.api.state import turn_of
@@ -134,17 +133,6 @@ def test_it_stops_when_going_on_loses_and_is_not_thrown_by_a_fault_in_another_li
     """,
     )
     assert choices(state) == {"done"}
-
-
-def test_it_plays_the_odds_of_what_it_cannot_see_and_not_the_truth(write):
-    """Pointing wins one time in three, and a toss one time in two."""
-    rules = CARDS.replace("blue must point", "blue must point or toss") + (
-        '    rule 3 "x"\n        action toss\n            roll die on d6\n            if die is more than 3: blue wins\n'
-    )
-    start = kwdsl.load(write("cards.kw", rules)).start()
-    twins = [start.apply(f"draw {one}").apply(f"draw {other}") for one, other in ("AB", "BA", "BC")]
-    (advice,) = {str(twin.advice()) for twin in twins}
-    assert advice.startswith("The bot would play `toss`") and "is guessed" in advice
 
 
 def test_a_long_game_costs_less_than_the_work_allowed_and_is_still_played(skirmish):

@@ -95,3 +95,15 @@ def test_with_no_secrets_the_guess_is_the_state():
 def test_the_dice_have_no_seat(write):
     with pytest.raises(kwdsl.UsageError, match="No side has a decision"):
         Seat.at(kwdsl.load(write("cards.kw", CARDS)).start())
+
+
+def test_the_tree_search_plays_the_odds_of_what_it_cannot_see_and_not_the_truth(write):
+    """Pointing wins one time in three, and a toss one time in two."""
+    rules = CARDS.replace("blue must point", "blue must point or toss") + (
+        '    rule 3 "x"\n        action toss\n            roll die on d6\n'
+        "            if die is more than 3: blue wins\n"
+    )
+    start = kwdsl.load(write("cards.kw", rules)).start()
+    twins = [start.apply(f"draw {one}").apply(f"draw {other}") for one, other in ("AB", "BA", "BC")]
+    (advice,) = {str(twin.advice()) for twin in twins}
+    assert advice.startswith("The bot would play `toss`") and "is guessed" in advice

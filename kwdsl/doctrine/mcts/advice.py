@@ -99,9 +99,9 @@ def _prospects(search: TreeSearch, node: Node | None) -> str:
         return "as good as any other action, for all that it can see"
     worth = search.worth(node)
     if search.is_solving and node.point.exact is not None:
-        return {1: "sure to win with best play", 0: "sure to lose against best play"}.get(
-            worth, f"worth exactly {worth:.0%} with best play"
-        )
+        if worth in (0, 1):
+            return "sure to win with best play" if worth else "sure to lose against best play"
+        return f"worth exactly {worth:.0%} with best play"
     return f"worth {worth:.0%} over {node.visits:,} simulated game{'s' if node.visits > 1 else ''}"
 
 

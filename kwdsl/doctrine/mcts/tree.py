@@ -19,6 +19,7 @@ from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.decisions import Answer, LegalAction
 from kwdsl_interpreter.errors import Fault
 
+from .solver import best_solved, solved
 from .worlds import Key, Point, Rewards, World, step_cost
 
 EXPLORATION = 0.5
@@ -78,20 +79,22 @@ class TreeSearch:
         return world
 
     def _next_world(self) -> World:
-        """Drawing worlds may take a quarter of the work."""
-        if self.is_guessing and self._spent_on_worlds < self._spent / 4:
+        """A new one, until drawing them has taken a quarter of the work. Then they are used in turn."""
+        if self.is_guessing and self.root.visits and self._spent_on_worlds < self._budget / 4:
             return self._new_world()
         return self._worlds[self.root.visits % len(self._worlds)]
 
     def run(self) -> None:
         for count in range(1, self._simulations + 1):
             world = self._next_world()
-            before, is_solved = world.steps, world.root.exact is not None
+            steps, faults, is_solved = world.steps, world.faults, world.root.exact is not None
             try:
                 self._simulate(world)
-            except Fault:  # The rules may fail in a line that is only imagined. If they fail in play, play says so.
-                self._spent += self._budget / 20
-            self._spent += world.steps - before
+            except Fault:
+                world.faults += 1
+            # A fault may be that of an endless loop, which is slow to find.
+            self._spent += world.steps - steps + (world.faults - faults) * self._budget / 20
+            # One more simulation after the proof puts the winning line in the tree.
             if is_solved or (self._spent >= self._budget and world.root.exact is None):
                 break
             if count == 2 and not self.finished:
@@ -155,12 +158,9 @@ class TreeSearch:
         for node in nodes:
             node.visits += 1
             node.totals = [total + reward for total, reward in zip(node.totals, rewards, strict=True)]
-        if self.is_solving and self._first is None:
-            points = [world.root, *(point for _, point in line)]
-        else:
-            points = [point for _, point in line] if self.is_solving else []
-        for point in reversed(points):
-            if not _solved(world, point):
+        points = [point for _, point in reversed(line)]
+        for point in [*points, world.root] if self._first is None else points:
+            if not (self.is_solving and solved(world, point)):
                 break
 
     def _estimate(self, seat: int, node: Node | None, key: Key) -> tuple[float, int]:
@@ -176,7 +176,7 @@ class TreeSearch:
         """The option with the highest upper confidence bound. Its child is made."""
         seat, options = point.seat or 0, world.options(point)
         if point.exact is not None:
-            return _best_solved(point)
+            return best_solved(point)
 
         def bound(key: Key) -> float:
             if self.is_solving and (after := point.children.get(key)) and after.exact is not None:
@@ -204,9 +204,9 @@ class TreeSearch:
                     break
                 if is_root or (at.seat, getattr(option[0], "action", None)) in self._finishers:
                     after = world.child(at, key)
-                    if after and (explore(after) if after.draft else after.exact is not None) and _solved(world, at):
+                    if after and (explore(after) if after.draft else after.exact is not None) and solved(world, at):
                         return True
-            return _solved(world, at)
+            return solved(world, at)
 
         explore(point)
 
@@ -222,8 +222,9 @@ class TreeSearch:
         def merit(key: Key) -> tuple[float, float]:
             child = parent.children[key]
             if self.is_solving and (exact := child.point.exact) is not None:
-                reward = exact[self.seat]
-                return reward, {1: -child.point.distance, 0: child.point.distance}.get(reward, child.mean(self.seat))
+                if exact[self.seat] == 1:
+                    return 1, -child.point.distance
+                return exact[self.seat], child.mean(self.seat) if exact[self.seat] else child.point.distance
             mean, visits = self._estimate(self.seat, parent, key)
             cautious = mean - EXPLORATION / sqrt(visits + 1)
             return min(max(cautious, 0.001), 0.999), cautious
@@ -231,36 +232,3 @@ class TreeSearch:
         for key in sorted(parent.children, key=merit, reverse=True):
             child = parent.children[key]
             yield from self.ranked(child) if child.point.answer is None else [(child.point.answer, child)]
-
-
-def _best_solved(point: Point) -> Key | None:
-    """Among the solved choices: the quickest win, or else the best result that is furthest off."""
-
-    def merit(key: Key) -> tuple[float, int]:
-        child = point.children[key]
-        reward = (child.exact or ())[point.seat or 0]
-        return reward, -child.distance if reward == 1 else child.distance
-
-    return max((key for key, child in point.children.items() if child.exact is not None), key=merit, default=None)
-
-
-def _solved(world: World, point: Point) -> bool:
-    """Gives a point its exact result, if that follows from its children's."""
-    if point.exact is not None:
-        return True
-    solved = {key: child.exact for key, child in point.children.items() if child.exact is not None}
-    if not solved:
-        return False
-    if point.seat is None:
-        if len(solved) < len(point.children) or len(solved) < len(odds := world.odds(point)):
-            return False
-        means = (sum(odds[key] * one[seat] for key, one in solved.items()) for seat in range(len(world.drawn)))
-        point.exact = tuple(round(mean, 9) for mean in means)
-        point.distance = 1 + max(child.distance for child in point.children.values())
-        return True
-    is_whole = not point.is_partial and len(solved) == len(point.options or ())
-    if not (is_whole or any(rewards[point.seat] == 1 for rewards in solved.values())):
-        return False
-    best = point.children[_best_solved(point)]
-    point.exact, point.distance = best.exact, best.distance + 1
-    return True

@@ -14,6 +14,7 @@ from random import Random
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, chances, sampled
 from kwdsl_interpreter.actions.legal import Draft, shuffled
+from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.ir.instructions import Chance, Manner, Offer
 from kwdsl_interpreter.ir.program import Mode, Parameter, Program
 from kwdsl_interpreter.ir.types import Form, Value
@@ -61,7 +62,11 @@ class Point:
 
 
 class World:
-    """One complete position that a side cannot tell from the true one. Its methods raise `Fault` if a rule fails."""
+    """One complete position that a side cannot tell from the true one.
+
+    The rules may fail in a line that is only imagined. That counts as a draw, and if it comes about, play says so.
+    Listing a point's options may still raise `Fault`.
+    """
 
     def __init__(self, turn: Turn, side: str, random: Random) -> None:
         self.turn, self.engine, self.program, self.random = turn, turn.rules.engine, turn.rules.program, random
@@ -72,6 +77,7 @@ class World:
         """A draw is worth an even share of a win. So is a game whose end is out of sight."""
         self.steps = 0.0
         """The actions and dice that have been played, with a share for the choices that have been listed."""
+        self.faults = 0
         self.root = self.point(turn.position)
 
     def _seat(self, position: Position, side: str) -> int:
@@ -90,7 +96,11 @@ class World:
 
     def after(self, position: Position, answer: Answer) -> Point:
         self.steps += 1
-        return self.point(self.engine.machine.answer(position, answer), answer)
+        try:
+            return self.point(self.engine.machine.answer(position, answer), answer)
+        except Fault:
+            self.faults += 1
+            return Point(position, None, answer=answer, exact=self.drawn)
 
     def options(self, point: Point) -> dict[Key, tuple[Offer, Draft] | Done | ChanceResult]:
         """In a random order. Some may yet prove to have no legal completion."""
@@ -167,6 +177,13 @@ class World:
 
     def playout(self, point: Point, horizon: int) -> tuple[Rewards | None, list[tuple[int, LegalAction]]]:
         """Random play: its result, or None if it goes beyond the horizon; and each seat's actions on the way."""
+        try:
+            return self._playout(point, horizon)
+        except Fault:
+            self.faults += 1
+            return self.drawn, []
+
+    def _playout(self, point: Point, horizon: int) -> tuple[Rewards | None, list[tuple[int, LegalAction]]]:
         engine, random, position, pending = self.engine, self.random, point.position, point.pending
         played: list[tuple[int, LegalAction]] = []
         for _ in range(horizon):
