@@ -179,11 +179,13 @@ function drawLines({ mesh, chart, data, state }, context, hexes, isOverPicture) 
           : 1;
   for (const feature of data.features.toSorted((one, other) => rank(one) - rank(other))) {
     const [{ link, line, stroke: style }, path] = [feature.traits, new Path2D()];
+    const aside = link && style === "ties" ? 4 : 0; // A railway often runs beside a road.
     for (const side of sides.filter((one) => wordsOf(values[one]).includes(feature.word))) {
       const { a, b, ends } = mesh.sides[side];
       const points = link ? [mesh.centres[a], mesh.centres[b]] : ends.map((end) => mesh.corners.points[end]);
-      path.moveTo(...points[0]);
-      path.lineTo(...points[points.length - 1]);
+      const [[x, y], [toX, toY]] = [points[0], points[points.length - 1]];
+      path.moveTo(x + aside, y + aside);
+      path.lineTo(toX + aside, toY + aside);
     }
     const [width, dashes] = STROKES[style] ?? STROKES.solid;
     if (isOverPicture) stroke(context, path, "#fff", 6);
