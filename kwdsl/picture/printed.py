@@ -110,6 +110,10 @@ def fit_text(fit: Fit, earlier: str = "") -> str:
     return "".join(f"{line}\n" for line in (*comments, *lines))
 
 
+def write_fit(rules: Path, fit: Fit) -> None:
+    atomic.write(fit_path(rules), fit_text(fit).encode())
+
+
 def write_picture(rules: Path, image: bytes, centres: dict[str, tuple[float, float]] | None = None) -> Path:
     """Stores an image, unshared, with the pixel at the centre of some hexes: those at the map's four corners are best.
 
@@ -118,8 +122,7 @@ def write_picture(rules: Path, image: bytes, centres: dict[str, tuple[float, flo
     target, earlier = _beside(rules, _suffix_of(image)), image_path(rules)
     if earlier:
         atomic.write(earlier.with_name(f"{earlier.name}.bak"), earlier.read_bytes())
-    fit = Fit(centres={hex_: list(pixel) for hex_, pixel in (centres or {}).items()})
-    atomic.write(fit_path(rules), fit_text(fit).encode())
+    write_fit(rules, Fit(centres={hex_: list(pixel) for hex_, pixel in (centres or {}).items()}))
     atomic.write(target, image)
     if earlier and earlier != target:
         earlier.unlink()
