@@ -12,7 +12,7 @@ from .position import Facts
 
 _KEPT = 4
 """Tables kept at once: rules that look back, and games played side by side, each need their own."""
-_ENTRIES = 50_000
+ENTRIES = 50_000
 _T = TypeVar("_T")
 
 
@@ -27,7 +27,8 @@ class Memo(Generic[_T]):
 
     def __init__(self, columns: Iterable[int]) -> None:
         self._stamp = stamp_of(columns)
-        self._tables: list[tuple[object, dict[Hashable, _T]]] = []
+        self._kept: tuple[tuple[object, ...], tuple[dict[Hashable, _T], ...]] = (), ()
+        """Stamps, and their tables, the most recently used first."""
         self.last: tuple[Facts | None, dict[Hashable, _T]] = (None, {})
         """The facts last asked about, and their table. Generated code looks here first."""
 
@@ -35,17 +36,16 @@ class Memo(Generic[_T]):
         last_facts, table = self.last
         if last_facts is facts:
             return table
-        stamp, tables = self._stamp(facts), self._tables
-        at = 0
-        for known, table in tables:
-            if known == stamp and len(table) < _ENTRIES:
-                if at:
-                    self._tables = [tables[at], *tables[:at], *tables[at + 1 :]]
-                break
-            at += 1  # noqa: SIM113
-        else:
+        stamp, (stamps, tables) = self._stamp(facts), self._kept
+        if stamp not in stamps:
             table = {}
-            self._tables = [(stamp, table), *tables[: _KEPT - 1]]
+            self._kept = (stamp, *stamps[: _KEPT - 1]), (table, *tables[: _KEPT - 1])
+        else:
+            table = tables[at := stamps.index(stamp)]
+            if at:
+                self._kept = (stamp, *stamps[:at], *stamps[at + 1 :]), (table, *tables[:at], *tables[at + 1 :])
+            if len(table) >= ENTRIES:
+                self._kept = (), ()
         self.last = facts, table
         return table
 

@@ -212,7 +212,7 @@ class Position(NamedTuple):
 
     def with_column(self, column: int, values: Value) -> Position:
         """An equal write keeps the old column, so that caches keyed on it stay warm."""
-        if self.facts[column] == values:
+        if (old := self.facts[column]) is values or old == values:
             return self
         facts = list(self.facts)
         facts[column] = values

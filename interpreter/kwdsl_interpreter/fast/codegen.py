@@ -28,11 +28,11 @@ from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.program import PLACES, Formula
 from kwdsl_interpreter.ir.types import TRUTH, Value
 from kwdsl_interpreter.limits import check_deadline, may_skip_check
-from kwdsl_interpreter.memo import Latest, Memo
+from kwdsl_interpreter.memo import ENTRIES, Latest, Memo
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.steps import reach_of, survey
 
-from .host import Host
+from .host import Host, is_short
 from .incremental import KeptSet, Supported, footprint, support
 from .writer import Function, ModuleWriter, indented
 
@@ -111,6 +111,10 @@ class CodeGenerator:
             work_out, key = self.module.define(names.values(), [*body, "return result"]), ", ".join(names.values())
             body = self._looked_up(self._host.memos(formula), "f", "table", f"({key})", "result")
             body.append(f"result = table[({key})] = {self._bind(kept.value)}(p, {work_out}, {key})")
+        elif self._is_cached(formula) and self._reads.of_declaration(formula).static:
+            table, key = self._bind(self._host.constants(formula)), f"({', '.join(names.values())})"
+            lookup = [f"result = {table}.get({key}, UNSET)", "if result is not UNSET: return result"]
+            body = [*lookup, *body, f"if len({table}) >= {ENTRIES:d}: {table}.clear()", f"{table}[{key}] = result"]
         elif self._is_cached(formula):
             reads, key = self._reads.of_declaration(formula), f"({', '.join(names.values())})"
             lookup = self._looked_up(self._host.memos(formula), "f", "table", key, "result")
@@ -151,7 +155,9 @@ class CodeGenerator:
     def _is_cached(self, formula: Formula) -> bool:
         """Pieces move so often that a cheap value which reads their places is not worth caching."""
         reads = self._reads.of_declaration(formula)
-        return reads.costly or (_is_modified(formula) and not reads.stack and PLACES not in reads.columns)
+        return self._host.is_costly(formula) or (
+            _is_modified(formula) and not reads.stack and PLACES not in reads.columns
+        )
 
     def _looked_up(
         self, memo: Memo[Value] | Latest[Value], subject: str, table: str, key: str, result: str
@@ -182,7 +188,8 @@ class CodeGenerator:
 
     def _call(self, expr: x.Call, at: _Context) -> str:
         host, formula = self._host, self._program.formulas[expr.formula]
-        if not (_is_modified(formula) or self._is_cached(formula)) and host.inlined_size(formula.base) <= _INLINED:
+        is_plain = not (_is_modified(formula) or self._reads.of_declaration(formula).costly)
+        if is_plain and host.inlined_size(formula.base) <= _INLINED:
             return self._inlined(formula, expr.args, at)
         name, namespace = self._fresh("c"), self.module.namespace
 
@@ -192,10 +199,14 @@ class CodeGenerator:
             return function(*args)
 
         namespace[name] = first_call
-        if at.hoisted is None or not self._is_cached(formula):
+        is_static = self._reads.of_declaration(formula).static
+        if not self._is_cached(formula) or (at.hoisted is None and not is_static):
             return f"{name}(p, {self._listed(expr.args, at)})"
         # In a loop, the definition's table is fetched once, and a result that is in it needs no call.
-        table = self._hoisted(f"{self._bind(host.memos(formula).table)}(f)", at.hoisted)
+        if at.hoisted is None or is_static:
+            table = self._bind(host.constants(formula))
+        else:
+            table = self._hoisted(f"{self._bind(host.memos(formula).table)}(f)", at.hoisted)
         key, found = self._fresh("t"), self._fresh("t")
         lookup = f"({found} := {table}.get({key} := ({self._listed(expr.args, at)}), UNSET))"
         return f"({found} if {lookup} is not UNSET else {name}(p, {'' if len(expr.args) == 1 else '*'}{key}))"
@@ -235,7 +246,7 @@ class CodeGenerator:
     def _checked(self, expr: x.Expr, at: _Context) -> str:
         """Adds a look at the clock before what may take long, and a new mark before what reads the stack."""
         code = self._translated(expr, at)
-        if isinstance(expr, x.Over) or (isinstance(expr, x.Op) and expr.is_linear):
+        if (isinstance(expr, x.Over) and not is_short(expr)) or (isinstance(expr, x.Op) and expr.is_linear):
             code = f"({self.deadline(expr.span)} and {code})"
         return _marked(code) if self._is_formula and self._reads_stack_unmarked(expr) else code
 
@@ -400,6 +411,11 @@ class CodeGenerator:
             carrier = self._program.attributes[expr.where.args[0].attribute]
             assert carrier.column is not None
             return self._held(carrier.column, carrier.owner, expr.where.args[1], at)
+        if expr.mode is x.Gather.ANY and expr.where and is_short(expr):
+            assert isinstance(expr.source, x.Const)
+            each = [x.Const(expr.source.type.member, expr.span, one) for one in expr.source.value]
+            tests = [x.with_local(expr.where, expr.name, one) for one in each]
+            return f"(not not {self._joined(' or ', tests, at)})"
         if isinstance(expr.body, x.Occupants) and expr.mode is x.Gather.SET and not expr.where:
             if isinstance(expr.body.place, x.Local) and expr.body.place.name == expr.name:
                 index = self._index(PLACES, expr.type.member.name)

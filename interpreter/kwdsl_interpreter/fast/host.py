@@ -6,6 +6,7 @@ from functools import cache, lru_cache, partial
 
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.dependencies import expressions_of, within
 from kwdsl_interpreter.ir.program import Formula, Program
 from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.memo import Holdings, Latest, Memo
@@ -16,6 +17,7 @@ from .incremental import has_support
 from .writer import Function
 
 KEYS_KEPT = 4096
+_SHORT = 6
 
 
 class Host(Evaluator):
@@ -31,6 +33,9 @@ class Host(Evaluator):
         """How often a part of the sequence or an action's search is run plainly, before code is generated for it."""
         self.memos: Callable[[Formula], Memo[Value] | Latest[Value]] = cache(self._memo)
         """Where a definition that does not read the control stack keeps its results."""
+        self.constants: Callable[[Formula], dict[Value, Value]] = cache(lambda _: {})
+        """The same for one that reads nothing that can change."""
+        self.is_costly: Callable[[Formula], bool] = cache(self._is_costly)
         self.has_support: Callable[[Formula], bool] = cache(partial(has_support, self.reads))
         self.at_start_of = cache(_at_start_of)
         self.inlined_size = cache(self._inlined_size)
@@ -70,6 +75,13 @@ class Host(Evaluator):
 
         return cell
 
+    def _is_costly(self, formula: Formula) -> bool:
+        """Whether it searches, or loops over more than a few constants, by itself or through another definition."""
+        if not self.reads.of_declaration(formula).costly:
+            return False
+        parts = (part for top in expressions_of(formula) for part in within(self.program, top, enter=False))
+        return any(self.reads.own(part).costly and not (isinstance(part, x.Over) and is_short(part)) for part in parts)
+
     def _memo(self, formula: Formula) -> Memo[Value] | Latest[Value]:
         return Latest() if self.has_support(formula) else Memo(self.reads.of_declaration(formula).columns)
 
@@ -81,6 +93,18 @@ class Host(Evaluator):
             if not self.reads.of_declaration(called).costly:
                 size += self.inlined_size(called.base)
         return size
+
+
+def is_short(loop: x.Over) -> bool:
+    """Whether a loop is over a few constants, such as directions, and holds no other. It can then be written out."""
+    if not isinstance(loop.source, x.Const) or not 0 < len(loop.source.value or ()) <= _SHORT:
+        return False
+    left = [part for part in (loop.where, loop.body) if part]
+    for part in left:
+        if isinstance(part, x.Over | x.Throughout | x.Trip | x.Can):
+            return False
+        left += x.parts_of(part)
+    return True
 
 
 def _at_start_of(occasion: str) -> Callable[[Position], Position]:

@@ -164,7 +164,7 @@ class Supported:
         self._others, self._support = stamp_of(columns - {PLACES}), support
         self._pieces: dict[tuple[Value, ...], tuple[frozenset[int], Callable[[Value], object]]] = {}
         self._results: dict[tuple[Value, ...], list[list[Value]]] = {}
-        """By arguments, the last few results, each after a column of places and the stamp of the other columns."""
+        """By arguments, the last few of: the places, the other columns, the result, and perhaps its pieces' places."""
 
     def value(self, position: Position, work_out: Function, *key: Value) -> Value:
         facts = position.facts
@@ -172,18 +172,21 @@ class Supported:
         for entry in known:
             if entry[0] is places and entry[1] == others:
                 return entry[2]
+        stamp = None
         for entry in known:
             if entry[1] == others:
                 if key not in self._pieces:
                     self._pieces[key] = (found := frozenset(self._support(key))), stamp_of(found)
-                (pieces, stamp), moved = self._pieces[key], traced(old := entry[0], places)
-                if stamp(old) == stamp(places) if moved is None else pieces.isdisjoint(moved):
+                (pieces, pick), moved = self._pieces[key], traced(entry[0], places)
+                if moved is None:
+                    stamp, entry[3] = stamp or pick(places), entry[3] or pick(entry[0])
+                if entry[3] == stamp if moved is None else pieces.isdisjoint(moved):
                     entry[0] = places  # Any column with those pieces in the same places will do, so threads may race.
                     return entry[2]
                 if moved is not None:
                     break
         result = work_out(position, *key)
-        self._results[key] = [[places, others, result], *known[: _VERSIONS - 1]]
+        self._results[key] = [[places, others, result, stamp], *known[: _VERSIONS - 1]]
         return result
 
 

@@ -6,8 +6,8 @@ the generating of it, so a command that plays a few actions generates nothing.
 
 from collections.abc import Callable
 
-from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction
-from kwdsl_interpreter.ir.instructions import Decide
+from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, awaited
+from kwdsl_interpreter.ir.instructions import Decide, Offer
 from kwdsl_interpreter.limits import check_deadline, may_skip_check
 from kwdsl_interpreter.machine import STEP_LIMIT, Machine
 from kwdsl_interpreter.position import EMPTY_STACK, Entries, Position
@@ -19,6 +19,8 @@ PAGE = 32
 
 Page = Callable[[Position], Position | tuple[Position]]
 """It runs until play leaves the page or goes back in it. If play must wait, it gives the position in a plain tuple."""
+_Call = tuple[int, int, tuple[str, ...], list[int]]
+"""For an offer at a decision: where play goes on afterwards, the action's block and names, and the columns it keeps."""
 
 
 class FastMachine(Machine):
@@ -29,19 +31,25 @@ class FastMachine(Machine):
         self.host, self._plain = host, Machine(host)
         self._pages: dict[int, list[Page]] = {}
         """By block."""
+        self._calls: dict[tuple[int, int, Offer], _Call] = {}
 
     def answer(self, position: Position, answer: Answer) -> Position:
         if type(answer) is Done:
             return self.run(position.at(position.stack.first.pc + 1))
         if type(answer) is not LegalAction or answer.cost:
             return super().answer(position, answer)
-        program, frame = self.program, position.stack.first
-        asked, index = program.blocks[frame.block].code[frame.pc], program.actions[answer.offer.action].block
-        assert type(asked) is Decide
-        pc, names = frame.pc if asked.repeat or answer.offer.is_free else frame.pc + 1, program.blocks[index].names
-        kept = program.kept_by(names)
+        frame = position.stack.first
+        if (call := self._calls.get((frame.block, frame.pc, answer.offer))) is None:
+            call = self._calls[frame.block, frame.pc, answer.offer] = self._call(position, answer.offer)
+        pc, index, names, kept = call
         start = tuple([(column, position.facts[column]) for column in kept]) if kept else ()
         return self.run(position.called(pc, index, names, Entries(answer.env), start))
+
+    def _call(self, position: Position, offer: Offer) -> _Call:
+        asked, index = awaited(self.program, position), self.program.actions[offer.action].block
+        assert isinstance(asked, Decide)
+        pc, names = position.top.pc, self.program.blocks[index].names
+        return pc if asked.repeat or offer.is_free else pc + 1, index, names, self.program.kept_by(names)
 
     def run(self, position: Position) -> Position:
         start, pages = position, self._pages

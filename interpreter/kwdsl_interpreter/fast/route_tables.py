@@ -40,6 +40,8 @@ _NOWHERE = frozenset[int]()
 _FILLS_KEPT = 64
 _SLOPES_KEPT = 8
 _SEARCHES_KEPT = 128
+_PLACES_KEYED = 1500
+"""Sets of more places than this cost more to hash and keep than sharing a search would save."""
 _ROWS_KEPT = 20_000
 _TABLES_KEPT = 48
 """A table of a whole map takes a megabyte or two."""
@@ -304,7 +306,8 @@ class _TabledSteps(Steps):
         """
         tabled, settlers = self.tabled, self._settlers()
         key: tuple[object, ...]
-        if settlers is None or self.stop_checks or not tabled.rules.cost.is_tabled:
+        is_vast = sum(map(len, self.bans + self.stops + self.cost_sets)) > _PLACES_KEYED
+        if settlers is None or is_vast or self.stop_checks or not tabled.rules.cost.is_tabled:
             known, key = tabled.searches_here.table(self.position), (*self.env.values(),)
         else:
             key = self.table, self.start, self.limit, self.length, self.cost_sets, self.bans, self.stops, settlers

@@ -23,6 +23,8 @@ from .codegen import CodeGenerator, declared
 from .host import Host
 from .writer import Function, indented
 
+_COUNTED = "visit() is not None"
+"""True, once a whole draft has been counted against the limit."""
 _SHUFFLED = "for size in range(len(left), 0, -1):"
 _DRAW = ["at = floor(draw() * size)", "one = left[at]", "left[at] = left[size - 1]"]
 """The head and the first lines of a loop over `legal.shuffled(left)`."""
@@ -176,25 +178,26 @@ class SearchWriter:
         parameter, hoisted = self._action.parameters[stage], list[str]()
         if parameter.mode is Mode.SET:
             return [f"return {self._call(self._growing(stage), stage, 'visit', 'NOBODY', 'None', '0', '{}')}"]
-        tests = self._tested(stage, hoisted)
-        is_enough = not tests and self._search(stage + 1) == "True"
-        if is_enough and parameter.mode is Mode.PATH:
-            found = f"{self._bind(has_path)}(host, p, {self._bind(parameter.trips)}, {self._env(stage)})"
-            return [f"return {found} and visit() is not None"]
+        tests, is_last = self._tested(stage, hoisted), self._search(stage + 1) == "True"
         if parameter.mode is Mode.PATH:
-            before, values = (
-                [],
-                f"{self._bind(paths_along)}(host, p, {self._bind(parameter.trips)}, {self._env(stage)})",
-            )
+            arguments = f"(host, p, {self._bind(parameter.trips)}, {self._env(stage)})"
+            if is_last and not tests:
+                return [f"return {self._bind(has_path)}{arguments} and {_COUNTED}"]
+            before, values = [], f"{self._bind(paths_along)}{arguments}"
         else:
-            before, values = self._domain(stage), "domain" if is_enough else "sorted(domain)"
-            if (ban := self._tests[stage].whole) and self._search(stage + 1) == "True":
-                probe = [*self._hinted(ban, stage + 1), "if found is False: return visit() is not None"]
+            before, values = self._domain(stage), "sorted(domain)"
+            if is_last and not tests:
+                return [*before, f"return len(domain) > 0 and {_COUNTED}"]
+            if is_last and (ban := self._tests[stage].whole):
+                probe = [*self._hinted(ban, stage + 1), f"if found is False: return {_COUNTED}"]
                 probe = [f"for {self._variable(stage)} in {self._bind(legal.spread)}(domain):", *indented(probe)]
                 before += [f"if len(domain) >= {legal.LONG:d}:", *indented(probe)]
             before, tests = self._foreseen(stage, before, tests, "visit(); continue")
         onward = f"if {self._call(self._completes[stage + 1], stage + 1, 'visit')}: return True"
-        loop = [f"for {self._variable(stage)} in {values}:", *indented([*tests, onward])]
+        loop = [
+            f"for {self._variable(stage)} in {values}:",
+            *indented([*tests, f"return {_COUNTED}" if is_last else onward]),
+        ]
         return [self._deadline, *before, *declared(hoisted), *loop, "return False"]
 
     def _foreseen(self, stage: int, before: list[str], tests: list[str], then: str) -> tuple[list[str], list[str]]:

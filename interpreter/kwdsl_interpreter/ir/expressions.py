@@ -324,6 +324,22 @@ def substituted(expr: Expr, old: Expr, new: Expr) -> Expr:
     return replace(expr, **changes)
 
 
+def with_local(expr: Expr, name: str, value: Expr) -> Expr:
+    """With `value` wherever a local stands. The expression must not bind that name again."""
+    if name not in free_names(expr):
+        return expr
+    if isinstance(expr, Local):
+        return value
+
+    def changed(part: Any) -> object:
+        if isinstance(part, tuple):
+            return tuple(map(changed, part))
+        return with_local(part, name, value) if part.__class__ in _CLASSES else part
+
+    changes: dict[str, Any] = {field: changed(getattr(expr, field)) for field in _own_fields(expr.__class__)}  # type: ignore[arg-type]
+    return replace(expr, **changes)
+
+
 def any_of(parts: Sequence[Expr], span: Span) -> Expr:
     return Or(TRUTH, span, tuple(parts)) if parts else Const(TRUTH, span, False)
 

@@ -64,12 +64,15 @@ def tallied(program: Program, position: Position, deeds: tuple[str, ...]) -> Pos
         return position
     fields, frames, changed = position.top.fields, list(position.frames()), 0
     for depth, frame in enumerate(frames):
+        counts: dict[TallyKey, int] = {}
         for occasion in frame.names:
             for deed, parameter in kept.get(occasion, ()):
-                given, tallies = fields[parameter] if parameter else None, frames[depth].tallies
-                keys = [(deed, parameter, one) for one in (given if isinstance(given, frozenset) else (given,))]
-                frames[depth] = frames[depth].with_tallies({key: tallies.get(key, 0) + 1 for key in keys})
-                changed = depth + 1
+                given = fields[parameter] if parameter else None
+                for one in given if isinstance(given, frozenset) else (given,):
+                    key = deed, parameter, one
+                    counts[key] = counts.get(key, frame.tallies.get(key, 0)) + 1
+        if counts:
+            frames[depth], changed = frame.with_tallies(counts), depth + 1
     return position.with_frames(frames[:changed])
 
 
