@@ -35,9 +35,6 @@ class Entries(FrozenDict[Value, Value]):
 
     __slots__ = ()
 
-    def updated(self, more: Mapping[Value, Value]) -> Entries:
-        return Entries({**self, **more})
-
     def without(self, key: Value) -> Entries:
         return Entries({other: value for other, value in self.items() if other != key})
 
@@ -187,15 +184,15 @@ class Position(NamedTuple):
         frame = _new(Frame, (block, names, pc, Entries(fields, **more), tallies, start, revealed))
         return _new(Position, (self.facts, cons(frame, stack.rest), None))
 
-    def changed(self, name: str | None, change: Callable[[Frame], Frame], *, every: bool = False) -> Position:
-        """Change the innermost occasion of that name, or every one. With no name, change them all."""
+    def changed(self, name: str | None, change: Callable[[Frame], Frame]) -> Position:
+        """Change the innermost occasion of that name. With no name, change them all."""
         above: list[Frame] = []
         stack = self.stack
         while stack is not EMPTY_STACK:
             frame, stack = stack.first, stack.rest
             found = name is None or name in frame.names
             above.append(change(frame) if found else frame)
-            if found and name and not every:
+            if found and name:
                 break
         for frame in reversed(above):
             stack = cons(frame, stack)
