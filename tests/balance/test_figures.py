@@ -175,7 +175,8 @@ def test_a_fault_is_reported_with_a_record_that_shows_it(simulate, write, varian
 
 
 def test_a_game_that_does_not_end_is_given_up(simulate):
-    printed = simulate(ROOT / "examples/classics/pig.kw", "--games", 3, "--max-actions", 10, "--out", "o", status=1)
+    pig = ROOT / "examples/classics/pig.kw"
+    printed = simulate(pig, "--bot", "random", "--games", 3, "--max-actions", 10, "--out", "o", status=1)
     assert "3 games did not end (no. 1, 2, 3)" in printed
     assert [row["result"] for row in sheet("o/games.csv")] == ["unending"] * 3
     assert "Still in Turn after 10 actions" in Path("o/report.html").read_text(encoding="utf-8")
