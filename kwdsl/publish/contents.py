@@ -1,6 +1,5 @@
 """What a site offers: one game and its variants, gathered and compiled."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,11 +60,10 @@ class Contents:
                 centres, image = printed.read_fit(place).centres, printed.read_image(place)
             except printed.PictureError as error:
                 raise UsageError(f"{place}: {error}") from None
-            if image and len(centres) > 1:
-                with tempfile.TemporaryDirectory() as scratch:
-                    printed.write_picture(Path(scratch), image)
-                    printed.write_fit(Path(scratch), printed.Fit(centres=centres, shared=True))
-                    files |= {f"{PICTURES}/{name}/{file.name}": file.read_bytes() for file in Path(scratch).iterdir()}
+            if image and (file := printed.image_path(place)) and len(centres) > 1:
+                stem = f"{PICTURES}/{name}/{printed.STEM}"
+                files[stem + file.suffix] = image
+                files[f"{stem}.toml"] = printed.fit_text(printed.Fit(centres=centres, shared=True)).encode()
         return files
 
     def fill_cache(self, folder: Path) -> None:
