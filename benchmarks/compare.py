@@ -26,19 +26,38 @@ KWDSL = "-c", "from kwdsl.cli import main; main()"
 Timer = Callable[[], float]
 
 
+def tree_of(other: str, folder: Path) -> Path:
+    """A checkout that is given by its path, or by a git revision, which is then unpacked in `folder`."""
+    tree = Path(other).resolve()
+    if not tree.is_dir():
+        (tree := folder / "tree").mkdir()
+        archive = subprocess.run(["git", "-C", HERE, "archive", other], check=False, stdout=subprocess.PIPE)
+        if archive.returncode:
+            sys.exit(f"{other} is neither a folder nor a git revision.")
+        subprocess.run(["tar", "-x", "-C", tree], input=archive.stdout, check=True)
+    if not (tree / "kwdsl" / "__init__.py").is_file():  # Python would quietly use the installed one.
+        sys.exit(f"{other} is not a checkout of kwdsl.")
+    return tree
+
+
+def environment_for(tree: Path, folder: Path) -> dict[str, str]:
+    """For a process that imports the code in `tree`, and keeps its caches in `folder` and beside it."""
+    roots = [tree, tree / "benchmarks", *(package.parent for package in tree.glob("*/kwdsl_interpreter"))]
+    return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {
+        "PYTHONPATH": os.pathsep.join(map(str, roots)),
+        "PYTHONHASHSEED": "0",
+        "KWDSL_CACHE": str(folder / "cache"),
+        "PYTHONPYCACHEPREFIX": os.environ.get("PYTHONPYCACHEPREFIX", str(folder.parent / "bytecode")),
+    }
+
+
 class Checkout:
     """A worker process that times things in one checkout; see `worker.py`."""
 
     def __init__(self, tree: Path, folder: Path) -> None:
         self.folder = folder
         folder.mkdir(mode=0o700)
-        roots = [tree, tree / "benchmarks", *(package.parent for package in tree.glob("*/kwdsl_interpreter"))]
-        self._environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {
-            "PYTHONPATH": os.pathsep.join(map(str, roots)),
-            "PYTHONHASHSEED": "0",
-            "KWDSL_CACHE": str(folder / "cache"),
-            "PYTHONPYCACHEPREFIX": os.environ.get("PYTHONPYCACHEPREFIX", str(folder.parent / "bytecode")),
-        }
+        self._environment = environment_for(tree, folder)
         command = [sys.executable, "-P", str(HERE / "benchmarks" / "worker.py")]
         self.worker = subprocess.Popen(
             command, env=self._environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
@@ -136,11 +155,8 @@ MEASURES = {
 
 def main(other: str, *measures: str) -> None:
     with tempfile.TemporaryDirectory() as name:
-        folder, tree = Path(name), Path(other).resolve()
-        if not tree.is_dir():
-            (tree := folder / "tree").mkdir()
-            archive = subprocess.run(["git", "-C", HERE, "archive", other], check=True, stdout=subprocess.PIPE)
-            subprocess.run(["tar", "-x", "-C", tree], input=archive.stdout, check=True)
+        folder = Path(name)
+        tree = tree_of(other, folder)
         checkouts = Checkout(tree, folder / "other"), Checkout(HERE, folder / "this")
         with checkouts[0].worker, checkouts[1].worker:
             for measure in measures or list(MEASURES)[:4]:

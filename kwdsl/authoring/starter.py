@@ -102,10 +102,14 @@ def _workbook(rows: dict[str, export.Rows]) -> bytes:
     return as_xlsx(rows)
 
 
-def _starter(game: str, target: Path) -> str:
-    program = rules_of(load(game)).program
+def base_named(game: str, target: Path) -> str:
+    """A game as it is named in the heading of a variant that is written to `target`."""
     is_bundled = game in bundled_games() or (game in bundled_variants() and not os.path.exists(game))
-    base = game if is_bundled else f'"{Path(os.path.relpath(game, target.parent)).as_posix()}"'
+    return game if is_bundled else f'"{Path(os.path.relpath(game, target.parent)).as_posix()}"'
+
+
+def _starter(game: str, target: Path) -> str:
+    program, base = rules_of(load(game)).program, base_named(game, target)
     battles = sorted(program.actions.values(), key=lambda action: (not action.odds_of, -len(action.bans)))
     has_turn = "turn" in program.attributes and program.attributes["turn"].type == NUMBER
     return _STARTER.format(

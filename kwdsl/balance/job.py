@@ -9,8 +9,11 @@ from kwdsl.api.rulebook import Rulebook, load, rules_of, settings_of
 from kwdsl.bots.own import OwnBot, bot_named
 from kwdsl.compiler.load.sources import Sources
 from kwdsl.referee.errors import UsageError
+from kwdsl.referee.guessing.figures import Figure
 from kwdsl.referee.rules import CompiledRules, one_of
 from kwdsl.storage.paths import code_digest
+
+Figures = tuple[Figure, ...]
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Job:
     max_actions: int
     own_bots: dict[str, OwnBot] = field(default_factory=dict)
     """Those of the `bots` that are not built in, by name."""
+    figures: dict[tuple[int, int], dict[str, Figures]] = field(default_factory=dict)
+    """What each side's bot takes in place of the doctrine's figures, by the game's number and arm."""
+    tuning: dict[str, object] = field(default_factory=dict)
+    """The settings from which those follow, which stand for them in the `identity`."""
 
     def identity(self) -> dict[str, object]:
         """Equal for jobs whose games go alike. The keys are shown to a user whose job differs."""
@@ -42,6 +49,7 @@ class Job:
             "options": [arm.options for arm in self.arms],
             "bots": self.bots,
             **({"bots' code": code} if code else {}),
+            **self.tuning,
             "seed": self.seed,
             "limit of actions": self.max_actions,
             "version of kwdsl": code_digest(),

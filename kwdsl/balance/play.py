@@ -9,11 +9,13 @@ from functools import lru_cache
 from random import Random
 from typing import Literal, NamedTuple
 
-from kwdsl.api.state import State
+from kwdsl.api.state import State, turn_of
 from kwdsl.bots import BOTS
 from kwdsl.bots.own import BotFailed
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee.errors import IllegalAction, UsageError
+from kwdsl.referee.guessing.figures import with_figures
+from kwdsl.referee.turn import Turn
 from kwdsl.storage.paths import code_digest
 from kwdsl_interpreter.results import Model
 
@@ -82,9 +84,16 @@ class _Playing:
             self.streams[key] = Random(key)
         return self.streams[key]
 
+    def _state_for(self, actor: str) -> State:
+        """The game under the figures that this side plays by."""
+        if figures := self.job.figures.get(self.task, {}).get(actor):
+            turn = turn_of(self.game.state)
+            return State(Turn(with_figures(turn.rules, *figures), turn.position))
+        return self.game.state
+
     def _act(self, actor: str) -> None:
         choose = State.sample if actor == "chance" else self.bots[self.job.bots[actor]]
-        action = choose(self.game.state, self._stream(actor))
+        action = choose(self._state_for(actor), self._stream(actor))
         self.attempted = action.text
         self.game.take(action)
         self.script.append(action.text)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import shlex
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,9 +23,17 @@ if TYPE_CHECKING:
     from kwdsl.balance.journal import Journal
     from kwdsl.balance.play import Result, Task
     from kwdsl.balance.summary import Summary
+    from kwdsl.workers import Workers
 
 INTERRUPTED = 130
 _LISTED = 5
+
+Seed = Annotated[int, typer.Option(help="Another seed plays other games.")]
+MaxActions = Annotated[int, typer.Option(min=1, help="Give a game up after so many actions and dice.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
+Folder = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Where to write. Default: a folder here, named for the job.")
+]
 
 
 @command()
@@ -47,13 +56,11 @@ def simulate(
             " or for all.",
         ),
     ] = None,
-    seed: Annotated[int, typer.Option(help="Another seed plays other games.")] = 1,
-    max_actions: Annotated[int, typer.Option(min=1, help="Give a game up after so many actions and dice.")] = 50_000,
+    seed: Seed = 1,
+    max_actions: MaxActions = 50_000,
     jobs: Jobs = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Where to write. Default: a folder here, named for the job.")
-    ] = None,
+    scheduler: Scheduler = None,
+    out: Folder = None,
     as_json: AsJson = False,
 ) -> None:
     """Play many games between bots, and report who wins. Run it again to resume."""
@@ -62,10 +69,8 @@ def simulate(
     from kwdsl.balance.play import Task
     from kwdsl.balance.report.output import REPORT, write_outputs
     from kwdsl.balance.summary import summarise
-    from kwdsl.workers import WorkersLost
 
-    if jobs and scheduler is not None:
-        raise UsageError("--jobs is for this machine. With --scheduler, the cluster's workers play.")
+    check_place(jobs, scheduler)
     job = plan(
         game,
         variants=variants or (),
@@ -79,18 +84,12 @@ def simulate(
     folder = out or Path(f"balance-{job.name}")
     tasks = [Task(number, arm) for number in range(1, games + 1) for arm in range(len(job.arms))]
     with journal_in(folder, job) as journal:
-        try:
+
+        def kept() -> str:
+            return f"{sum(task in journal.results for task in tasks):,} of {len(tasks):,} games are kept in {folder}."
+
+        with resumable(kept, as_json):
             _play(job, tasks, journal, jobs, scheduler)
-        except (KeyboardInterrupt, WorkersLost) as error:
-            kept = sum(task in journal.results for task in tasks)
-            advice = f"{kept:,} of {len(tasks):,} games are kept in {folder}. Run the same command to go on."
-            if isinstance(error, WorkersLost):
-                raise UsageError(f"{error} {advice}") from None
-            if as_json:
-                say_json({"error": f"Interrupted. {advice}"})
-            else:
-                say(f"Interrupted. {advice}", error=True)
-            raise typer.Exit(INTERRUPTED) from None
         results = [[journal.results[task] for task in tasks if task.arm == arm] for arm in range(len(job.arms))]
         summary = summarise(job, results)
         write_outputs(folder, job, results, summary)
@@ -104,21 +103,47 @@ def simulate(
         raise typer.Exit(FAILED)
 
 
-def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, scheduler: str | None) -> None:
-    from kwdsl.balance.batches import played
+def check_place(jobs: int | None, scheduler: str | None) -> None:
+    if jobs and scheduler is not None:
+        raise UsageError("--jobs is for this machine. With --scheduler, the cluster's workers play.")
+
+
+def workers_at(jobs: int | None, scheduler: str | None, games: int) -> AbstractContextManager[Workers]:
     from kwdsl.balance.cluster import on_dask
     from kwdsl.workers import cores, on_this_machine
+
+    if scheduler is None:
+        return on_this_machine(min(jobs or cores(), games), tasks_each=2)
+    return on_dask(scheduler, lambda text: say(text, error=True))
+
+
+@contextmanager
+def resumable(kept: Callable[[], str], as_json: bool) -> Iterator[None]:
+    """After Ctrl-C or the loss of the workers, says what is kept and how to go on."""
+    from kwdsl.workers import WorkersLost
+
+    try:
+        yield
+    except (KeyboardInterrupt, WorkersLost) as error:
+        advice = f"{kept()} Run the same command to go on."
+        if isinstance(error, WorkersLost):
+            raise UsageError(f"{error} {advice}") from None
+        if as_json:
+            say_json({"error": f"Interrupted. {advice}"})
+        else:
+            say(f"Interrupted. {advice}", error=True)
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, scheduler: str | None) -> None:
+    from kwdsl.balance.batches import played
 
     left = [task for task in tasks if task not in journal.results]
     if kept := len(tasks) - len(left):
         say(f"{kept:,} of {len(tasks):,} games were played earlier.", error=True)
     if not left:
         return
-    if scheduler is None:
-        place = on_this_machine(min(jobs or cores(), len(left)), tasks_each=2)
-    else:
-        place = on_dask(scheduler, lambda text: say(text, error=True))
-    with place as workers, progress() as show:
+    with workers_at(jobs, scheduler, len(left)) as workers, progress() as show:
         done = kept
         show("games", done, len(tasks))
         for results in played(job, left, workers):
