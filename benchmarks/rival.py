@@ -132,7 +132,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, command = Path(name), [sys.executable, "-P", __file__, "--serve"]
         environment = environment_for(tree_of(given.other, folder), folder / "other")
-        with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as rival:
+        with subprocess.Popen(
+            command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as rival:
             match = Match(rival)
             for game in given.names or GAMES:
                 match.report(game, given.games, given.seed)

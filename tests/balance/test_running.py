@@ -13,10 +13,12 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 from support import ROOT, SKIRMISH, flat
+from typer.testing import CliRunner
 
 from kwdsl.balance import cluster, play
 from kwdsl.balance.job import plan
 from kwdsl.balance.journal import Journal, journal_in
+from kwdsl.cli import app as cli
 from kwdsl.workers import _Processes
 
 # A test run that was started in the background ignores Ctrl-C, and so would its children.
@@ -205,6 +207,12 @@ def test_dask_survives_a_worker_and_reports_a_lost_scheduler(simulate, job, pyth
         simulate(*own, "--out", f"near-{version}")
         assert outputs(f"far-{version}") == outputs(f"near-{version}")
     assert lines("far-0") != lines("far-1")
+
+    Path("eager.kw").write_text(f'variant "E" of "{SKIRMISH}"\ndoctrine X "x"\n value zeal = 1\n score attack by zeal')
+    for folder, *where in ("tuned-there", "--scheduler", address), ("tuned-here", "--jobs", "1"):
+        tuning = ["tune", "eager.kw", "--figure=zeal=2..9", "--rounds=1", "--pairs=1", "--check=1", "--out", folder]
+        assert CliRunner().invoke(cli.app, [*tuning, *where]).exit_code == 0
+    assert outputs("tuned-there") == outputs("tuned-here")
 
     with monkeypatch.context() as patch:
         patch.setattr("kwdsl.balance.batches.code_digest", lambda: "newer")
