@@ -2,8 +2,8 @@
 
     python benchmarks/rival.py OTHER [GAME ...] [--games N] [--seed N]
 
-OTHER is a folder or a git revision. Its bot runs in a process of its own, on its own code and rulebooks, and follows the
-game by the text of each action. So the two checkouts must agree on the rules. Each seed is played once from each seat.
+OTHER is a folder or a git revision. Its bot runs in a process of its own, on its own code and rulebooks, and follows
+the game by the text of each action. So the checkouts must agree on the rules. Each seed is played once from each seat.
 """
 
 import argparse
