@@ -79,6 +79,11 @@ class Visibility:
         visibility.unseen = [
             piece for piece, names in visibility.hidden.items() if piece is not None and "place" in names
         ]
+        if visibility.unseen and not veil and (trusted is None or not trusted <= _settings(program)):
+            # Whether another rule hides something of an unseen piece could tell where it is, so each is taken to.
+            for piece in visibility.unseen:
+                own = visibility.hidden[piece]
+                visibility.hidden[piece] = own | visibility.hideable.get(piece, {}) | {"place": own["place"]}
         visibility.name_by_place(places)
         return visibility
 

@@ -117,7 +117,24 @@ class Narrator:
     def _value(self, expr: x.Expr, position: Position, env: Env) -> Value:
         if not x.free_names(expr) <= env.keys():
             raise NotYet("This has not been chosen yet.", expr.span)
-        return self.evaluator.value(expr, position, env)
+        try:
+            return self.evaluator.value(expr, position, env)
+        except Secret:
+            if not self._lists_by_print(expr):
+                raise
+        pieces = self.engine.fast.value(expr, position, env)
+        for piece in pieces:
+            for attribute in ("id", "place", *sorted(self.engine.fast.reads.attributes(expr))):
+                self.words.visibility.check(piece, attribute)
+        return pieces
+
+    def _lists_by_print(self, expr: x.Expr) -> bool:
+        """Whether it picks pieces by their printed values alone, and so is the same in every game.
+
+        Such a list is told if all its members are in plain view, though hidden pieces were passed over to make it.
+        """
+        is_list = isinstance(expr, x.Over) and expr.mode is x.Gather.EACH and expr.type.member.form is Form.PIECE
+        return is_list and not x.free_names(expr) and self.engine.fast.reads.of(expr).static
 
     def _filled(self, remark: Remark, values: Iterable[Value]) -> str:
         """`(s)` and `(is|are)` agree with the last number or set before them. `+{n}` shows the number's own sign."""

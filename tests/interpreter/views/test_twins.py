@@ -391,6 +391,33 @@ def test_a_seat_cannot_tell_twins_apart_before_or_after_it_changes_sides(write, 
         assert replies(one, 2, tmp_path / f"{seat}1") == replies(two, 2, tmp_path / f"{seat}2")
 
 
+def test_a_side_cannot_tell_whether_unseen_units_are_stacked():
+    """The base game hides what is under the top of a stack, and the variant hides the whole stack."""
+    start = kwdsl.load(VARIANTS["hidden-movement"]).start()
+    apart, stacked = (start.suppose(f"place C-113 in {hex_}", side="referee") for hex_ in ("1002", "1001"))
+    assert apart.view("un") == stacked.view("un")
+    for question in ("C-113", "C-124", "C-113.arrival", "C-124.arrival", "C-113.losses", "C-124.losses"):
+        assert outcome(apart.why, question, "un") == outcome(stacked.why, question, "un"), question
+    assert apart.suppose("", side="un") == stacked.suppose("", side="un")
+    # One line lists the UN's reinforcements, which it finds by passing over every unit, seen or not.
+    assert apart.view("un").schedule == apart.view("referee").schedule
+
+
+def test_a_line_that_lists_pieces_by_their_printed_values_names_no_hidden_one(write):
+    lines = """
+        variant "Lists" of "sealed.kw"
+        rule 3 "Nobody knows Wei's units."
+            hide all but place of unit from (sides - unit.side) when unit.side is wei
+        describe game
+            schedule "Wu has {each unit where unit.side is wu}."
+            schedule "Wei has {each unit where unit.side is wei}."
+            schedule "Idle: {each unit where unit.side is wu and unit.order is nothing}."
+    """
+    write("sealed.kw", SEALED)
+    view = kwdsl.load(write("lists.kw", lines)).start().view("shu")
+    assert [line.text for line in view.schedule] == ["Wu has Sun."]
+
+
 def test_every_shipped_rulebook_with_a_secret_has_twins():
     folders = {game: ROOT / "rulebooks" / game for game in kwdsl.games()}
     files = {name: [path] for name, path in VARIANTS.items()} | {name: at.rglob("*.kw") for name, at in folders.items()}
