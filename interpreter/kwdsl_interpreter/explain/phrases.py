@@ -147,6 +147,8 @@ class Phrases:
                 )
             case x.Op(builtin=Builtin.OPPOSITE):
                 pass
+            case x.Op(builtin=Builtin.NORTHERNMOST | Builtin.SOUTHERNMOST | Builtin.EASTERNMOST | Builtin.WESTERNMOST):
+                return f"the {expr.builtin} of {of(expr.args[0])}"
             case x.Op():
                 return f"the {expr.builtin} of {', '.join(self.shown(arg, position, env) for arg in expr.args)}"
         return self.shown(expr, position, env)

@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from kwdsl_interpreter.limits import check_length
@@ -87,6 +88,18 @@ def _enemy(board: Board, sides: tuple[str, ...]) -> Function:
 
 def _signature(result: Type, *parameters: tuple[str, Type]) -> Signature:
     return Signature(tuple(Name(*parameter) for parameter in parameters), result)
+
+
+def _furthest(word: str, axis: int, sign: int) -> BuiltinRecord:
+    """The hex of a set that lies furthest one way along an axis of `Board.points`, or nothing if it has none."""
+
+    def for_game(board: Board, _: tuple[str, ...]) -> Function:
+        ranks = {place: (sign * spot[axis], -place) for place, spot in enumerate(board.points)}
+        # A route's rules ask about the same set at every step.
+        return lru_cache(maxsize=16)(lambda places: max(ranks.keys() & places, key=ranks.__getitem__, default=None))
+
+    signature = _signature(t.HEX, ("hexes", t.set_of(t.HEX)))
+    return BuiltinRecord(word, for_game=for_game, signature=signature, reserved=False, needs_grid=True, is_linear=True)
 
 
 _TWO_NUMBERS = _signature(t.NUMBER, ("one", t.NUMBER), ("other", t.NUMBER))
@@ -174,6 +187,10 @@ class Builtin(Enum):
         signature=_signature(t.HEX, ("hex", t.HEX), ("from", t.HEX), ("to", t.HEX)),
         reserved=False,
     )
+    NORTHERNMOST = _furthest("northernmost", 1, -1)
+    SOUTHERNMOST = _furthest("southernmost", 1, 1)
+    EASTERNMOST = _furthest("easternmost", 0, 1)
+    WESTERNMOST = _furthest("westernmost", 0, -1)
     FOLLOWING = BuiltinRecord(
         "following",
         _following,

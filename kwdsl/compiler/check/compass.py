@@ -26,15 +26,18 @@ class Compass:
         self.checker, self.names = checker, names
 
     def bearing(self, node: ast.Bearing, scope: Scope) -> x.Expr:
+        """A box, or nothing, lies in no direction from anything."""
         builtin = Builtin.IS_MORE_THAN if self._numbers_rise(node.point, node.span) else Builtin.IS_LESS_THAN
         args = self._line(node.subject, node.point, scope), self._line(node.landmark, node.point, scope)
-        return x.Op(t.TRUTH, node.span, builtin, args)
+        hexes = x.Const(t.set_of(t.HEX), node.span, frozenset(range(len(self.names.board.labels))), "hexes")
+        on_map = (x.Op(t.TRUTH, node.span, Builtin.IN, (line.subject, hexes)) for line in args if line.subject)
+        return x.And(t.TRUTH, node.span, (*on_map, x.Op(t.TRUTH, node.span, builtin, args)))
 
     def how_far(self, node: ast.HowFar, scope: Scope) -> x.Expr:
         do_rise, line = self._numbers_rise(node.point, node.span), self._line(node.subject, node.point, scope)
         return line if do_rise else x.Op(t.NUMBER, node.span, Builtin.SUBTRACT, (x.Const(t.NUMBER, node.span, 0), line))
 
-    def _line(self, node: ast.Expression, point: ast.CompassPoint, scope: Scope) -> x.Expr:
+    def _line(self, node: ast.Expression, point: ast.CompassPoint, scope: Scope) -> x.Read:
         """The number of a hex's row or column."""
         return x.Read(t.NUMBER, node.span, f"hex.{_HEADINGS[point][0]}", self.checker.typed(node, scope, t.HEX))
 

@@ -61,6 +61,10 @@ def _optional_list(cls: type[ast.Node], index: int) -> _Builder:
     )
 
 
+_SHARED_STAGES = {"subtract": "add", "divide": "multiply"}
+"""A value may call a stage after either of the two changes that it collects."""
+
+
 def _one_of(cls: type[Enum]) -> _Builder:
     """For a choice of keywords, which are the values of an enum."""
     return lambda span, text, keyword: cls(keyword.text)
@@ -178,7 +182,7 @@ _DECLARATIONS: dict[str, _Builder] = {
     "value": _optional_list(ast.ValueDef, 1),
     "stages": lambda span, text, *stages: ast.StageList(span, text, stages) if stages else None,
     "stage": ast.StageDef,
-    "operation": _one_of(StageKind),
+    "operation": lambda span, text, keyword: StageKind(_SHARED_STAGES.get(keyword.text, keyword.text)),
     "route": _optional_list(ast.RouteDef, 1),
     "action": _optional_list(ast.ActionDef, 1),
     "procedure": _optional_list(ast.ProcedureDef, 1),

@@ -19,6 +19,10 @@ _TYPES = {
 }
 _FUNCTION_RESULTS = {
     "following": "the next item of the list.",
+    "northernmost": "the hex of the set that is furthest north, or nothing if it is empty.",
+    "southernmost": "the hex of the set that is furthest south, or nothing if it is empty.",
+    "easternmost": "the hex of the set that is furthest east, or nothing if it is empty.",
+    "westernmost": "the hex of the set that is furthest west, or nothing if it is empty.",
     "crossed": "the hexes that a straight line between them passes through or runs along, nearest first.",
     "opposite": "the hex across that line from this one, where it runs along their hexside; otherwise this one.",
 }
