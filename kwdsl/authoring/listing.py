@@ -13,6 +13,7 @@ from kwdsl_interpreter.explain.reasons import WIDTH
 BEST = 10
 """How many rules a search by words lists."""
 _LABEL = 22
+_MOST_CHANGERS = 8
 
 
 def briefly(entries: Sequence[Entry], most: int | None = None) -> Iterator[str]:
@@ -51,6 +52,7 @@ def in_full(entries: Sequence[Entry], examples: Mapping[str, str]) -> Iterator[s
         yield entry.text
         for heading, others in (("Exception", entry.exceptions), ("An exception to", entry.excepts)):
             yield from (f"  {heading}: rule {other}" for other in others)
+        yield from _names(entry)
         for title in entry.examples:
             yield f"\n{examples[title]}" if title in examples else f"  Example: {title}"
         has_rows = any(line.lstrip().startswith("|") for line in entry.text.splitlines())
@@ -58,6 +60,26 @@ def in_full(entries: Sequence[Entry], examples: Mapping[str, str]) -> Iterator[s
             if chart.about or chart.meanings or not has_rows:
                 yield from ("", *_chart(chart, has_grid=not has_rows))
         yield ""
+
+
+def _names(entry: Entry) -> Iterator[str]:
+    """The rules that change what it declares, and then what its other names mean."""
+    others = {other.label: other for other in entry.changed_by}
+    for term in (term for term in entry.declares if term.changed_by):
+        yield f"  The {term.sort} {term.name} is changed by:"
+        yield from (_indented(f"rule {others[label]}") for label in term.changed_by)
+    if entry.uses:
+        yield "  Names from other rules:"
+    for term in entry.uses:
+        changers = term.changed_by
+        if len(changers) > _MOST_CHANGERS:
+            changers = (*changers[: _MOST_CHANGERS - 1], f"{len(changers) - _MOST_CHANGERS + 1} more")
+        changed = f", changed by {listed(changers)}" if changers else ""
+        yield _indented(f"{term.form}: {term.about} (rule {term.rule}{changed})")
+
+
+def _indented(text: str) -> str:
+    return textwrap.fill(text, WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8)
 
 
 def _labelled(label: str, text: str, lines: int | None = None) -> str:

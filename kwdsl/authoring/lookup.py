@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from kwdsl.api.rulebook import Rulebook, load, rules_of
 from kwdsl.api.state import State, turn_of
+from kwdsl.authoring.glossary import Term, declared_by, used_by
 from kwdsl.authoring.library import with_mechanics
 from kwdsl.authoring.search import Found, Match, Query, Topic
 from kwdsl.compiler.load.files import gather
@@ -41,6 +42,12 @@ class Entry(Model):
     """The tables that the rule gives."""
     only: str = ""
     """When it is in force, such as "while heavy_strikes"; empty if it always is."""
+    declares: tuple[Term, ...] = ()
+    """The names that it declares, each with the other rules that change it."""
+    changed_by: tuple[Rule, ...] = ()
+    """Every other rule that changes one of those."""
+    uses: tuple[Term, ...] = ()
+    """The names from other rules that it uses, in the order of its text."""
 
 
 def look_up(game: str | os.PathLike[str], variants: Iterable[str | os.PathLike[str]], query: str) -> list[Entry]:
@@ -72,6 +79,8 @@ def look_up_in(book: Rulebook, query: str, sources: Sources | None = None, state
             continue
         if is_by_words and rule.source == DOCTRINE and DOCTRINE not in query.casefold():
             continue
+        declares = declared_by(engine.program, index)
+        changers = {label for term in declares for label in term.changed_by}
         entry = Entry(
             rule=rule,
             text=text,
@@ -81,6 +90,9 @@ def look_up_in(book: Rulebook, query: str, sources: Sources | None = None, state
             topics=found.topics,
             tables=tuple(chart(engine, table) for table in engine.program.tables.values() if table.rule == index),
             only=only,
+            declares=declares,
+            changed_by=tuple(other for other in book.rules if other.label in changers) if changers else (),
+            uses=used_by(engine.program, index, text),
         )
         matches.append((found.match, entry))
     return _ranked(matches, is_by_words=is_by_words) if query.strip() else [entry for _, entry in matches]

@@ -157,7 +157,8 @@ def _names_a_rule(words: str, entries: list["Entry"]) -> bool:
 def _term(term: "Term") -> str:
     meaning = f": {term.meaning}" if term.meaning else ""
     rule = f" [{term.rule}]" if term.rule else ""
-    return filled(f"{term.sort} {term.form}{meaning}{rule}")
+    changed = f", changed by {', '.join(term.changed_by)}" if term.changed_by else ""
+    return filled(f"{term.sort} {term.form}{meaning}{rule}{changed}")
 
 
 @command("map")

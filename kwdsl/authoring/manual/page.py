@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kwdsl.api.rulebook import load, rules_of
 from kwdsl.authoring.diff.changes import Pair, bearing, changes
 from kwdsl.authoring.export import sheet_rows
+from kwdsl.authoring.glossary import declared_by, used_by
 from kwdsl.authoring.library import with_mechanics
 from kwdsl.authoring.lookup import block_at
 from kwdsl.compiler.load.files import gather
@@ -108,6 +109,7 @@ def manual(
         if not (printing and rule.source == DOCTRINE):
             chapters.setdefault(title, []).append(index)
     engine = rules_of(book).engine
+    texts = [with_mechanics(block_at(sources, rule.span), sources) for rule in program.rules]
     with rules_of(book).running:
         bare = bare_map(engine, ViewCache(engine.fast))
         tiles = map_sheets(bare, printing) if printing and program.board.labels else []
@@ -116,7 +118,8 @@ def manual(
         signature=_SIGNATURE,
         book=book,
         rules=program.rules,
-        texts=[with_mechanics(block_at(sources, rule.span), sources) for rule in program.rules],
+        texts=texts,
+        names=[(*declared_by(program, index), *used_by(program, index, text)) for index, text in enumerate(texts)],
         index_of=index_of,
         chapters=chapters,
         bears=bears,

@@ -1,6 +1,6 @@
 // Looking rules up.
 
-import { fill, h, ruleLabel } from "../../dom.js";
+import { button, fill, h, ruleLabel } from "../../dom.js";
 import { changeThis } from "../../workshop/table.js";
 import { chartTable } from "../battle/charts.js";
 import { ruleChip } from "./parts.js";
@@ -27,8 +27,24 @@ export function showRules(element, store, link) {
   const found = h("div");
   fill(element, h("form.row", { onsubmit }, input, h("button", "Find")), found);
 
+  const chip = (/** @type {string} */ label) => button(label, () => open(label), { class: "chip" });
+  /** @param {Schema["Term"]} term */
+  const changers = ({ changed_by }) => changed_by.length > 0 && [" is changed by ", changed_by.map(chip)];
+  /** @param {Schema["Term"]} term */
+  const own = (term) => term.changed_by.length > 0 && h("p", h("code", term.name), changers(term));
+  /** @param {Schema["Term"]} term */
+  const borrowed = (term) =>
+    h(
+      "p",
+      h("code", term.form),
+      `: ${term.about} `,
+      chip(term.rule),
+      term.changed_by.length > 0 && " It",
+      changers(term),
+    );
+
   /** @param {Schema["Entry"]} entry */
-  const article = ({ rule, text, exceptions, tables, only }) =>
+  const article = ({ rule, text, exceptions, tables, only, declares, changed_by, uses }) =>
     h(
       "article",
       h("h3", ruleLabel(rule), rule.source !== "printed" && h("i.mark", rule.source)),
@@ -41,8 +57,21 @@ export function showRules(element, store, link) {
           "Exceptions: ",
           exceptions.map((other) => ruleChip(other, open)),
         ),
+      changed_by.length > 0 &&
+        h(
+          "p",
+          "Changed by: ",
+          changed_by.map((other) => ruleChip(other, open)),
+        ),
       tables.map((chart) => chartTable(chart)),
-      h("details", h("summary", "As the rulebook writes it"), h("small", `${rule.file}:${rule.line}`), h("pre", text)),
+      h(
+        "details",
+        h("summary", "As the rulebook writes it"),
+        h("small", `${rule.file}:${rule.line}`),
+        h("pre", text),
+        declares.map(own),
+        uses.map(borrowed),
+      ),
     );
 
   store.watch(["ruleQuery"], ({ ruleQuery: query }) => {
