@@ -68,13 +68,13 @@ _differences: dict[tuple[int, int], tuple[object, object, list[int]]] = {}
 """Many caches ask about the same two columns, one after another."""
 _origins: dict[int, tuple[object, tuple[object, ...], Collection[int]]] = {}
 """For the last few columns that were made, by their identity: the column, the one before it, and what was changed."""
-_TRACED = 24
+_TRACED = 8
 
 
 def note_change(old: tuple[object, ...], new: tuple[object, ...], indices: Collection[int]) -> None:
     """Spares `changed` the search."""
     if new is not old:
-        if len(_origins) >= 8 * _TRACED:
+        if len(_origins) >= 24 * _TRACED:
             _origins.clear()
         _origins[id(new)] = new, old, indices
 

@@ -85,7 +85,7 @@ class FastMachine(Machine):
         def page(position: Position) -> Position | tuple[Position]:
             nonlocal uses
             uses += 1
-            if uses <= self.host.patience * PAGE // 2:
+            if uses <= self.host.patience * PAGE // 8:
                 return self.plain_step(position)
             from .block_code import PageWriter
 

@@ -61,7 +61,8 @@ class _EdgeTable:
         """By a step's ends, and then for each of the cost's sets that holds either, its number and which it holds."""
         self.rows: dict[int, _Row] = {}
         """For places where no step touches any of the cost's sets."""
-        self.touched_rows: dict[tuple[object, ...], _Row] = {}
+        self.touched_rows: dict[tuple[int, bytes], _Row] = {}
+        """For the other places, by which of the sets hold the place and each of its targets."""
         self.slopes: dict[Places, Slope | None] = {}
         """By goal. It is None until the goal is asked for a second time."""
 
@@ -232,8 +233,10 @@ class _TabledSteps(Steps):
         table = self.table
         try:
             targets = self._targets(here)
-            touched = [places.intersection((here, *targets)) for places in self.cost_sets]
-            key = (here, *touched) if any(touched) else None
+            ends, touched = (here, *targets), b""
+            for places in self.cost_sets:
+                touched += bytes(map(places.__contains__, ends))
+            key = (here, touched) if 1 in touched else None
             if (row := table.touched_rows.get(key) if key else table.rows.get(here)) is not None:
                 return row
             row = tuple(sorted([(to, self._ticks(here, to, first)) for to in targets], key=_BY_COST))
