@@ -53,7 +53,7 @@ def app_for(arguments: Sequence[str]) -> typer.Typer:
     The commands that are run most often are looked for first, which spares them the imports of all the others.
     """
     name = arguments[0] if arguments else ""
-    for module in ("books", "games", "app") if name.isalpha() else ("app",):
+    for module in ("designing.books", "games", "app") if name.isalpha() else ("app",):
         import_module(f"kwdsl.cli.{module}")
         if asked := [one for one in app.registered_commands if one.name == name]:
             narrowed = copy(app)
@@ -68,7 +68,9 @@ def _listing() -> typer.Typer:
     listing = copy(app)
     listing.registered_commands = []
     for one in app.registered_commands:
-        listing.command(one.name, help=one.help or getdoc(one.callback), hidden=one.hidden)(lambda: None)
+        summary = (one.help or getdoc(one.callback) or "").partition("\n\n")[0]
+        # A `short_help` is wrapped, where a `help` would be cut off at the end of the line.
+        listing.command(one.name, short_help=" ".join(summary.split()), hidden=one.hidden)(lambda: None)
     return listing
 
 

@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kwdsl import UsageError
+from kwdsl.cli.common import FAILED, AsJson, GameName, Options, Scenario, Variants, chosen, command, say, say_json
+from kwdsl.cli.display import filled
+from kwdsl.cli.progress import Jobs, progress
 from kwdsl.text import counted
-
-from .common import FAILED, AsJson, GameName, Options, Scenario, Variants, chosen, command, say, say_json
-from .display import filled
-from .progress import Jobs, progress
 
 if TYPE_CHECKING:
     from kwdsl.balance.job import Job

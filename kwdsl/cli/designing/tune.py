@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kwdsl.cli.common import AsJson, GameName, Options, Scenario, chosen, command, say, say_json
+from kwdsl.cli.display import filled
+from kwdsl.cli.progress import Jobs, progress
 from kwdsl.text import counted
 
-from .common import AsJson, GameName, Options, Scenario, chosen, command, say, say_json
-from .display import filled
-from .progress import Jobs, progress
 from .simulate import Folder, MaxActions, Scheduler, Seed, check_place, resumable, workers_at
 
 if TYPE_CHECKING:

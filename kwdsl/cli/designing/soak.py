@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kwdsl.cli.common import FAILED, AsJson, GameName, Scenario, Variants, command, say, say_json
+from kwdsl.cli.display import WIDTH
+from kwdsl.cli.progress import Jobs, progress
 from kwdsl.text import counted
-
-from .common import FAILED, AsJson, GameName, Scenario, Variants, command, say, say_json
-from .display import WIDTH
-from .progress import Jobs, progress
 
 if TYPE_CHECKING:
     from kwdsl.trials.soak import Finding

@@ -10,10 +10,9 @@ import typer
 
 from kwdsl import Game, UsageError
 from kwdsl.authoring.files import unformatted, write_all
+from kwdsl.cli.common import FAILED, AsJson, GameName, Variants, command, say, say_json
+from kwdsl.cli.display import WIDTH, filled, wrapped
 from kwdsl.text import counted
-
-from .common import FAILED, AsJson, GameName, Variants, command, say, say_json
-from .display import WIDTH, filled, wrapped
 
 if TYPE_CHECKING:
     from kwdsl.authoring.diff.changes import Changes

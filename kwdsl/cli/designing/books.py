@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kwdsl.cli.common import FAILED, AsJson, GameName, Variants, command, say, say_json
+from kwdsl.cli.display import WIDTH, filled, print_map
+from kwdsl.cli.progress import Jobs, progress
 from kwdsl.referee.errors import UsageError
 from kwdsl.text import counted
-
-from .common import FAILED, AsJson, GameName, Variants, command, say, say_json
-from .display import WIDTH, filled, print_map
-from .progress import Jobs, progress
 
 if TYPE_CHECKING:
     from kwdsl.authoring.glossary import Term

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .common import GameName, command, say
+from kwdsl.cli.common import GameName, command, say
 
 
 @command()
