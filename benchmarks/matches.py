@@ -143,22 +143,23 @@ def slowest(game: str, decisions: int, seed: int) -> str:
     return f"strong, over {len(bot.seconds)} decisions: {bot}"
 
 
-STARTERS = ("three-bridges", "border-forts", "crown-and-commons")
 MATCHES: dict[str, tuple[Callable[[int, int], str], int]] = {
+    "three-bridges": (partial(versus, "three-bridges", "normal", "random"), 40),
+    "three-bridges/itself": (partial(itself, "three-bridges"), 20),
     "tic-tac-toe": (partial(every_line, "tic-tac-toe"), 3),
-    "connect-four": (partial(versus, "connect-four", "normal", "random"), 40),
-    "breakthrough": (partial(versus, "breakthrough", "normal", "random"), 20),
     "connect-four/open-spiel": (partial(open_spiel, "connect-four"), 40),
-    "breakthrough/open-spiel": (partial(open_spiel, "breakthrough"), 10),
-    "connect-four/quick": (partial(versus, "connect-four", "normal", "quick"), 10),
-    **{game: (partial(versus, game, "normal", "random"), 40 if game == STARTERS[0] else 20) for game in STARTERS},
-    **{f"{game}/itself": (partial(itself, game), 20) for game in STARTERS},
-    "three-bridges/quick": (partial(versus, "three-bridges", "normal", "quick"), 20),
-    "three-bridges/strong": (partial(versus, "three-bridges", "strong", "normal"), 20),
-    **{f"{game}/slowest": (partial(slowest, game), 6) for game in ("tic-tac-toe", "connect-four", "hex")},
+    "connect-four": (partial(versus, "connect-four", "normal", "random"), 30),
+    "breakthrough": (partial(versus, "breakthrough", "normal", "random"), 20),
+    "breakthrough/open-spiel": (partial(open_spiel, "breakthrough"), 8),
+    "crown-and-commons": (partial(versus, "crown-and-commons", "normal", "random"), 20),
+    "border-forts": (partial(versus, "border-forts", "normal", "random"), 12),
+    "three-bridges/quick": (partial(versus, "three-bridges", "normal", "quick"), 16),
+    "three-bridges/strong": (partial(versus, "three-bridges", "strong", "normal"), 16),
+    **{f"{game}/slowest": (partial(slowest, game), 3) for game in ("connect-four", "breakthrough", "hex")},
+    "connect-four/quick": (partial(versus, "connect-four", "normal", "quick"), 8),
     **{
-        f"{game}/slowest": (partial(slowest, game), 150)
-        for game in ("ebb-and-flow", "drive-on-pyongyang", "korean-war", "fire-and-ice")
+        f"{game}/slowest": (partial(slowest, game), 100)
+        for game in ("border-forts", "ebb-and-flow", "drive-on-pyongyang", "korean-war", "fire-and-ice")
     },
 }
 """Each with its usual number of games; or of seeds for `every_line`, and of decisions for `slowest`."""
