@@ -84,6 +84,7 @@ class SeatsDialog {
     const options = Object.entries(STRENGTHS).map(([value, text]) =>
       h("option", { value, selected: value === this.seats.strength }, text),
     );
+    /** @type {() => unknown} */
     const onchange = () => this.#send({ strength: /** @type {keyof STRENGTHS} */ (select.value) });
     const select = h("select", { "aria-label": "The bot's strength", onchange }, options);
     return h("div.side", h("label", h("b", "The bot's strength"), select));
