@@ -70,7 +70,9 @@ class Words:
 
     def held(self, value: Value, type_: Type, place: int | None = None) -> Value:
         """As `plain`, without the pieces that are unseen, or would be in the `place` whose state this is."""
-        if value is None or type_.member.form is not _PIECE or type_.form is Form.MAP:
+        if value is None or value.__class__ in (str, bool):  # Most of a map's attributes are such.
+            return value
+        if type_.member.form is not _PIECE or type_.form is Form.MAP:
             return self.plain(value, type_)
         members = self.visibility.ordered(value, type_) if type_.is_collection else [value]
         names = [self.visibility.name(piece) for piece in members if self.visibility.shows(piece, place)]

@@ -70,7 +70,7 @@ def tallied(program: Program, position: Position, deeds: tuple[str, ...]) -> Pos
                 given = fields[parameter] if parameter else None
                 for one in given if isinstance(given, frozenset) else (given,):
                     key = deed, parameter, one
-                    counts[key] = counts.get(key, frame.tallies.get(key, 0)) + 1
+                    counts[key] = (counts[key] if key in counts else frame.tallies.get(key, 0)) + 1
         if counts:
             frames[depth], changed = frame.with_tallies(counts), depth + 1
     return position.with_frames(frames[:changed])
