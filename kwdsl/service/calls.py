@@ -192,7 +192,7 @@ class Service:
         self._check_may_start(request)
         saved = None
         if self._is_host(request):
-            saved = [summaries.listed(one) for one, _ in self.store.scan()]
+            saved = [summaries.listed(one) for one, seating in self.store.scan() if not seating.is_scratch]
         return m.Catalogue(games=self.rulebooks.listed(), saved=saved)
 
     @_call
@@ -333,7 +333,8 @@ class Service:
     def printed_map(self, request: printed_maps.AskPrintedMap) -> printed_maps.PrintedMap:
         """The owner's picture of the printed map, if there is one. Unless he has shared it, it needs the host's key."""
         seat, paths = self._seat(request), self.rulebooks.paths()
-        rules = (paths[id_] for id_ in self._rule_files.sources(seat.saved, seat.version) if id_ in paths)
+        ids = self._rule_files.sources(seat.saved, seat.version) or seat.version.seating.trial_of
+        rules = (paths[id_] for id_ in ids if id_ in paths)
         is_host = secrets.compare_digest(request.key.encode(), self.store.key.encode())
         return printed_maps.printed_map(rules, is_host=is_host, with_image=request.image)
 

@@ -145,6 +145,8 @@ class SavedGame:
             if current.revision != over.revision:
                 raise Conflict(f"{self.name}: This game has changed since it was read.")
             seating = self.seats.update(Seating.rewound) if is_rewind else current.seating
+            if seating.is_scratch:
+                seating = self.seats.update(Seating.kept)
             with self._backed_up() if backup else nullcontext():
                 return self._write(game, seating, current.stamp)
 

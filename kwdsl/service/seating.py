@@ -40,6 +40,10 @@ class Seating(BaseModel):
     """The digest of the rules that `sources` were found for. They say nothing of a record that holds other rules."""
     rewinds: int = 0
     """Counted into the revision, so that no position has the same one twice."""
+    is_scratch: bool = False
+    """Whether the game was opened only to look at, and nothing has been played in it. Such a game is not listed."""
+    trial_of: list[str] = []
+    """For a trial, which has no `sources`: the catalogue's ids of the rules whose picture of the map it may use."""
 
     @property
     def tokens(self) -> tuple[str, ...]:
@@ -62,6 +66,9 @@ class Seating(BaseModel):
 
     def with_sources(self, sources: Iterable[str], digest: str) -> Self:
         return self.model_copy(update={"sources": list(sources), "sources_of": digest})
+
+    def kept(self) -> Self:
+        return self.model_copy(update={"is_scratch": False})
 
     def rewound(self) -> Self:
         return self.model_copy(update={"rewinds": self.rewinds + 1})

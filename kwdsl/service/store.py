@@ -24,6 +24,8 @@ from .storage import HIDDEN, Stamp, Storage, retried
 
 IDLE_SECONDS = 300.0
 """A game that nobody has watched or used for this long is closed."""
+SCRATCH_GAMES = 10
+"""How many games are kept that were opened only to look at."""
 NO_SEAT = "This link is not a seat at any game here. It may have been withdrawn. Ask the host for a new one."
 DELETED = f"{HIDDEN}/deleted"
 """Holds a folder for each deleted game."""
@@ -157,6 +159,13 @@ class Store:
             del self._games[name]
         saved.notify()  # Only now are its watchers refused.
 
+    def _clear_scratch(self) -> None:
+        """The latest are spared, since a page may still lead back to them."""
+        scratch = [saved for saved, seating in self.scan() if seating.is_scratch and not saved.is_watched]
+        for saved in scratch[SCRATCH_GAMES - 1 :]:
+            with suppress(RecordError, Refusal):
+                self.delete(saved)
+
     def restore(self, token: str) -> SavedGame:
         """The deleted game whose referee has this token. It gets a number if its name has since been taken."""
         with self._lock:
@@ -172,13 +181,21 @@ class Store:
         return saved
 
     def add(
-        self, game: Game, players: Mapping[str, Player], sources: Sequence[str] | None, strength: Strength = "normal"
+        self,
+        game: Game,
+        players: Mapping[str, Player],
+        sources: Sequence[str] | None,
+        strength: Strength = "normal",
+        *,
+        is_scratch: bool = False,
     ) -> SavedGame:
         """`sources` are the catalogue's ids of its rules, or None if they have yet to be looked for."""
         stem = re.sub(r"[^a-z0-9]+", "-", game.book.title.partition(":")[0].lower())[:40].strip("-") or "game"
-        seating = Seating(
-            sides={side: new_token() for side in game.book.sides}, players=dict(players), strength=strength
-        )
+        sides = {side: new_token() for side in game.book.sides}
+        seating = Seating(sides=sides, players=dict(players), strength=strength, is_scratch=is_scratch)
+        if is_scratch:
+            stem = f"trial-{stem}"
+            self._clear_scratch()
         if sources is not None:
             seating = seating.with_sources(sources, rules_of(game.book).digest)
 

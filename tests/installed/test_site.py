@@ -138,7 +138,7 @@ def test_a_move_is_made_refused_explained_and_kept(context, url, tmp_path):
     expect(page.get_by_label("Baker <b>waits</b>")).to_be_checked()
     expect(page.locator(".launch .primary")).to_be_enabled()
     text = page.inner_text("body")
-    assert "can keep no secrets from you" in text and not re.search("by link|Make a variant|New game", text)
+    assert "can keep no secrets from you" in text and not re.search("by link|Make a variant|Design a game", text)
     page.get_by_role("button", name="Play", exact=True).click()
     settle(page)
     seat = page.url.partition("#seat=")[2]

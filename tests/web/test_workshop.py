@@ -1,5 +1,6 @@
 """The workshop, by clicks and keys alone."""
 
+import re
 import shutil
 
 import pytest
@@ -99,6 +100,11 @@ def test_pasting_undoing_and_a_refused_cell(site, guessed, workshop):
     expect(strengths).to_have_text(["3", "2", "1", "3"])
     click(host, "Redo")
     expect(strengths).to_have_text(["3", "4", "5", "3"])
+    click(host, "Remove Baker")
+    expect(page.locator(".sheet tr.removed")).to_contain_text("Baker")
+    click(host, "Put back Baker")
+    expect(page.locator(".sheet tr.removed")).to_have_count(0)
+    cell(host, "Baker", 1).click()
     page.keyboard.type("many\n")
     expect(page.locator(".trouble")).to_contain_text("many is not a number")
     expect(strengths).to_have_text(["3", "4", "5", "3"])
@@ -171,7 +177,7 @@ def test_a_scenario_goes_from_the_board_to_the_start_page(site, guessed, worksho
     click(host, "Add a reinforcement")
     page.get_by_label("Counter", exact=True).fill("Baker")
     play_this(host)
-    page.get_by_role("radio", name="Over the Stream").check()
+    expect(page.get_by_role("radio", name="Over the Stream")).to_be_checked()
     click(host, "Play")
     host.settle()
     assert (host.place_of("Able"), host.game.why("last_turn").value) == ("0302", 3)
@@ -180,3 +186,28 @@ def test_a_scenario_goes_from_the_board_to_the_start_page(site, guessed, worksho
     while state.why("turn").value == 1:
         state = state.apply("done")
     assert state.why("Baker.hex").value == "0103"
+
+
+def test_a_rules_sentence_follows_its_figures_or_is_said_not_to(site, guessed, workshop):
+    page = (host := workshop("rules", "new_game", columns=6, rows=6)).page
+    reworded = "async ([url, ...given]) => (await import(url)).reworded(...given)"
+    url = page.evaluate("performance.getEntriesByType('resource').find(one => one.name.endsWith('/page.js')).name")
+    url = url.rsplit("/", 2)[0] + "/workshop/rules/figures.js"
+    for sentence, before, after, wanted, stale in [
+        ("Three may stack, in 1930.", "3", "4", "Four may stack, in 1930.", []),
+        ("It costs 2, or 3 by night.", "2 3", "3 2.5", "It costs 3, or 2.5 by night.", []),
+        ("It has six.", "6", "30", "It has 30.", []),
+        ("It has two of two.", "2", "3", "It has two of two.", ["2"]),
+        ("Either moves 4.", "4 4", "4 5", "Either moves 4.", ["4"]),
+        ("It is doubled.", "2", "3", "It is doubled.", ["2"]),
+    ]:
+        given = [url, sentence, before.split(), after.split()]
+        assert page.evaluate(reworded, given) == {"sentence": wanted, "stale": stale}
+    page.get_by_placeholder("Its number, or words").fill("eight turns")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="2", exact=False).first.click()
+    page.get_by_label("Figure 1").press_sequentially("12")
+    expect(page.locator(".says input")).to_have_value(re.compile("^There are twelve turns"))
+    saved(host)
+    [file] = site.folder.glob("m*/game.kw")
+    assert 'rule 2 "There are twelve turns.' in file.read_text()

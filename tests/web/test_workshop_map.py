@@ -130,7 +130,7 @@ def test_an_owner_corrects_a_region_a_river_a_counter_and_a_table_cell_and_a_gam
 
 def test_a_designer_numbers_a_blank_map_and_paints_it_with_every_tool(site, visit):
     page = (host := visit()).page
-    page.get_by_role("button", name="New game").click()
+    page.get_by_role("button", name="Design a game").click()
     page.get_by_label("Columns of hexes").fill("8")
     page.get_by_label("Rows", exact=True).fill("6")
     page.get_by_label("Grid").select_option("Hexes in columns, odd ones lower")

@@ -37,7 +37,7 @@ def test_only_the_corrections_are_written_and_a_game_uses_them(guessed, desk):
 def test_taking_back_every_correction_leaves_no_sheet(desk):
     edit(desk, COUNTERS, "Able", strength="5")
     grid = edit(desk, COUNTERS, "Able", strength=None)
-    assert ([cell.own for cell in grid.rows[0].cells], list(files(desk))) == ([None] * 3, ["variant.kw"])
+    assert ([cell.own for cell in grid.rows[0].cells], list(files(desk))) == ([None] * 4, ["variant.kw"])
     assert desk.book().start().why("Able.strength").value == 3
 
 
@@ -78,7 +78,7 @@ def test_a_mark_is_shown_and_kept_on_its_number(shop, desk):
     marked = 'start: hex\n        static: truth marked "()" on strength\n'
     (game / "game.kw").write_text(rules.replace("start: hex\n", marked))
     (game / "units.csv").write_text((game / "units.csv").read_text().replace("red,3", "red,(3)"))
-    assert [cell.base for cell in desk.ask("read_grid", **COUNTERS).rows[0].cells] == ["red", "(3)", "0102"]
+    assert [cell.base for cell in desk.ask("read_grid", **COUNTERS).rows[0].cells] == ["red", "(3)", "0102", ""]
     edit(desk, COUNTERS, "Able", strength="(4)")
     assert desk.book().start().why("Able is static and Able.strength is 4").value is True
 
@@ -149,3 +149,33 @@ def test_a_sheet_from_a_mac_with_a_row_of_totals_is_edited_in_place(shop, desk_o
     grid = edit(desk_of("open_project", project="skirmish"), COUNTERS, "Z\u00e8bre", strength="4")
     assert [row.key[0] for row in grid.rows] == ["Able", "Baker", "Yoke", "Z\u00e8bre"]
     assert file.read_text(encoding="utf-8").endswith("Ze\u0300bre,blue,4,0503\nTotal,,9,\n")
+
+
+def test_a_variant_removes_a_counter_and_puts_it_back(guessed, desk):
+    def names():
+        return [piece.name for piece in desk.book().start().view("referee").pieces]
+
+    assert edit(desk, COUNTERS, "Baker", removed="yes").may_remove
+    assert names() == ["Able", "Yoke", "Zebra"]
+    assert desk.ask("grids", part="counters").entries[0].unchecked == 9
+    assert desk.ask("check").findings == []
+    edit(desk, COUNTERS, "Baker", removed=None)
+    assert (names(), list(files(desk))) == (["Able", "Baker", "Yoke", "Zebra"], ["variant.kw"])
+
+
+def test_a_counter_that_a_rule_names_is_not_removed(desk):
+    file = desk.folder / "variant.kw"
+    file.write_text(f'{file.read_text()}rule H "Baker is lame."\n    define is_lame(unit) = unit is Baker\n')
+    desk.reopen()
+    with pytest.raises(Refusal, match=r"The rules need Baker, at line \d+ of variant\.kw"):
+        edit(desk, COUNTERS, "Baker", removed="yes")
+    with pytest.raises(Refusal, match="Able, Removed: It must be yes or no"):
+        edit(desk, COUNTERS, "Able", removed="1")
+
+
+def test_an_attribute_may_be_named_removed(desk):
+    file = desk.folder / "variant.kw"
+    rows = "        removed: truth = no\n        | id | removed |\n        | Baker | yes |\n"
+    file.write_text(f'{file.read_text()}rule H "Some are far off."\n    extend piece unit\n{rows}')
+    assert desk.book().start().why("Baker.removed and Baker in 0103").value is True
+    assert not desk.ask("read_grid", **COUNTERS).may_remove

@@ -75,3 +75,30 @@ def test_a_new_set_up_keeps_the_rest_and_edits_leave_no_trace(desk, kept):
 def test_mistakes(desk, kept, more, message):
     with pytest.raises(Refusal, match=message):
         edit(desk, kept, **more)
+
+
+def test_a_reinforcement_may_be_sent_to_a_named_place(desk_of):
+    desk = desk_of("new_game", title="Mine", columns=6, rows=6)
+    file = desk.folder / "game.kw"
+    rows = "".join(f"        | {row} |\n" for row in ("hex | name", "0505 | Oak Hill", "0601 | Ford", "0602 | Ford"))
+    file.write_text(f'{file.read_text()}rule N "Names."\n    extend board\n{rows}')
+    desk.reopen()
+    name = desk.save("keep_position", moment={"seat": desk.ask("open_board").seat}, title="Late").name
+    edit(desk, name, arrivals=[{"piece": "Red-1", "turn": 2, "place": "oak hill"}])
+    assert desk.ask("scenarios").own[0].arrivals[0].place == "0505"
+    assert desk.ask("outset", name=name).on_map == ["Blue-1"]
+    with pytest.raises(Refusal, match="Ford is several hexes. Give 0601 or 0602"):
+        edit(desk, name, arrivals=[{"piece": "Red-1", "turn": 2, "place": "Ford"}])
+
+
+def test_a_board_is_listed_as_a_saved_game_only_once_it_is_changed(shop, desk, monkeypatch):
+    monkeypatch.setattr("kwdsl.service.store.SCRATCH_GAMES", 2)
+    service = shop.service
+    seat = desk.ask("open_board").seat
+    assert service.call("catalogue", {"key": service.store.key}).saved == []
+    revision = service.call("status", {"seat": seat}).revision
+    service.call("edit", {"seat": seat, "revision": revision, "edits": ["place Able in 0302"], "force": True})
+    for _ in range(4):
+        desk.ask("open_board")
+    assert len(service.call("catalogue", {"key": service.store.key}).saved) == 1
+    assert len(list(shop.folder.glob("*.json"))) == 3

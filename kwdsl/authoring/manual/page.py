@@ -99,10 +99,12 @@ def manual(
             bears.setdefault(index_of[label], {})[clause.rule] = None
     chapters: dict[str, list[int]] = {}
     titles = dict(zip((layer.name for layer in sources.layers[1:]), book.variants, strict=False))
+    game_rules = pair.base.program.rules if pair else ()
+    replaced = {rule.label for rule in game_rules if rule.span.layer == sources.layers[0].name}
     for index, rule in enumerate(program.rules):
         if rule.source == DOCTRINE:
             title = "How the bots play"
-        elif rule.span.layer == sources.layers[0].name:
+        elif rule.span.layer == sources.layers[0].name or rule.label in replaced:
             title = _chapter(program, rule.number, sources.layers[0].files.values())
         else:
             title = f"Variant: {titles.get(rule.span.layer, rule.span.layer)}"

@@ -15,11 +15,14 @@ from .maps.drawings import drawn_rows
 from .maps.grid import SIZE_LIMIT, Grid
 from .maps.network import PLACE_LIMIT, Network
 from .rows import provenance_of, rows_of, span_of, without_totals
-from .sheets import DELETE_ROW, SOURCES, SheetCell, folded, looks_like_date, records, refuse_converted_name
+from .sheets import DELETE_ROW, SOURCES, SheetCell, folded, is_yes, looks_like_date, records, refuse_converted_name
 
 PIECE_LIMIT = 10_000
 AXES = ("column", "row")
 """The attributes that a grid takes from its labels, and a map of points or areas from its rows."""
+
+REMOVED = "removed"
+"""The heading of the column in which an extension takes pieces out of the game, unless it is an attribute's name."""
 
 Layout = Grid | Network
 
@@ -118,11 +121,15 @@ class Roster:
         owner = owner_of(clause.node)
         header, lines = records(rows_of(source, self.assembly.sources), (key_heading(owner),))
         lines = without_totals(lines, key_heading(owner), self.report)
+        may_remove = isinstance(clause.node, ast.PieceExtension) and REMOVED not in self.declared(owner)
         if clause.layer:
-            self._check_headings(
-                owner, [one for one in header if not (isinstance(layout, Network) and one.text in AXES)]
-            )
+            special = (REMOVED,) if may_remove else AXES if isinstance(layout, Network) else ()
+            self._check_headings(owner, [one for one in header if one.text not in special])
         self._add(clause, lines, provenance_of(source, clause), span_of(source), layout)
+        for row in lines if may_remove else ():
+            with self.report.catching():
+                if REMOVED in row and is_yes(row[REMOVED]):
+                    self.rows[owner].pop(" ".join(row["id"].text.split()).casefold(), None)
 
     def _add(
         self,

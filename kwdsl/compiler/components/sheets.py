@@ -30,7 +30,7 @@ DELETE_ROW = "If this row holds totals or a remark, delete it, or put # at its s
 DELETE_COLUMN = "If this column holds remarks or totals, delete it."
 
 _REMARKS = re.compile(r"((foot)?note|remark|comment|source)s?:?( .*)?|비고|", re.IGNORECASE)
-_TRUTHS = dict.fromkeys(("yes", "y", "true", "x", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
+TRUTHS = dict.fromkeys(("yes", "y", "true", "x", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     rf"\d+[-/. ]+{_MONTH}([-/. ]+\d+)?|{_MONTH}[-/. ]+\d+|\d+([-/.])\d+\4\d{{2,}}( .*)?"
@@ -204,7 +204,7 @@ def _named(cell: SheetCell, type_: Type, names: Names) -> Value:
     elif type_.form is Form.PIECE:
         known = {folded(piece.name): index for index, piece in enumerate(names.pieces) if piece.type == type_.name}
     elif type_.form is Form.TRUTH:
-        known, choices = _TRUTHS, ["yes", "no"]
+        known, choices = TRUTHS, ["yes", "no"]
     else:
         known = {folded(word): word for word in names.kinds[type_.name]}
         choices = list(known)
@@ -215,3 +215,10 @@ def _named(cell: SheetCell, type_: Type, names: Names) -> Value:
         help = f"It must be {listed(choices, 'or')}."
     what = names.board.noun if type_.form is Form.HEX else type_
     raise Problem(f"{cell.text} is not a known {what}.", cell.span, help)
+
+
+def is_yes(cell: SheetCell) -> bool:
+    """A blank is no."""
+    if cell.text and cell.text not in BLANKS and folded(cell.text) not in TRUTHS:
+        raise Problem(f"{cell.text} must be yes or no.", cell.span)
+    return TRUTHS.get(folded(cell.text), False)

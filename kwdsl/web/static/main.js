@@ -13,7 +13,7 @@ try {
   if (seat) await showTable(seat, link);
   // A site that may frame the table may not frame the workshop.
   else if (link.has("workshop") && !isFramed) await (await import("./workshop/page.js")).showWorkshop(link);
-  else await showStart(link.get("key"), link.get("play"));
+  else await showStart(link.get("key"), link.get("play"), link.get("scenario"));
 } catch (thrown) {
   const back = h("a", { href: "./" }, "Start page");
   const problem = h("pre.error", { role: "alert" }, refusal(thrown).message);

@@ -2,15 +2,18 @@
 
 import csv
 import io
+from pathlib import Path
 
-from kwdsl import UsageError, picture
+from kwdsl import RulebookError, UsageError, picture
 from kwdsl.authoring.export import protected
+from kwdsl.compiler.components.roster import REMOVED
 from kwdsl.compiler.components.sheets import folded
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.workshop.calls import Opened, call
 from kwdsl.workshop.draft import Draft
 from kwdsl.workshop.shop import Workshop
 from kwdsl.workshop.workbooks import refuse_workbook
+from kwdsl_interpreter.english import listed
 
 from . import messages as m
 from .editing import GridFile, uncorrected
@@ -54,12 +57,25 @@ def edit_grid(shop: Workshop, request: m.EditGrid) -> m.SavedGrid:
     file = _opened(shop, request.project, request.part, request.name)
     known = {tuple(map(str.casefold, key)) for key in file.subject.rows}
     file.edit(request.rows, request.source)
+    if removed := [row.key[0] for row in request.rows if file.subject.may_remove and (row.cells or {}).get(REMOVED)]:
+        _check_removal(file.draft, removed)
     # Compiling takes seconds, so it is spared where the check of each cell is enough.
     has_parts = request.part == "tables" and uncorrected(file.draft.project).program.tables[request.name].parts
     if file.is_in_place or has_parts or any(tuple(map(str.casefold, row.key)) not in known for row in request.rows):
         file.draft.check()
     grid = file.grid()
     return m.SavedGrid(stamps=file.draft.save(request.seen).stamps, grid=grid)
+
+
+def _check_removal(draft: Draft, counters: list[str]) -> None:
+    try:
+        draft.compiled()
+    except RulebookError as error:
+        fault = next(one for one in error.diagnostics if one.severity == "error")
+        raise UsageError(
+            f"The rules need {listed(counters, 'or')}, at line {fault.line} of {Path(fault.file).name}. "
+            "Change or repeal that rule first."
+        ) from None
 
 
 @call()

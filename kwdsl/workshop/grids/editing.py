@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kwdsl import UsageError
-from kwdsl.compiler.components.sheets import BLANKS, TOTAL, folded
+from kwdsl.compiler.components.sheets import BLANKS, TOTAL, TRUTHS, folded
 from kwdsl.compiler.diagnostics import Problem
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.workshop.draft import OWN_RULE, Draft
@@ -43,6 +43,8 @@ class GridFile:
         """The sheet from which the project itself declares the subject, if it does."""
         self.is_in_place = self._can_edit_in_place()
         self.name = self.declared if self.is_in_place else self.corrections
+        if not self.is_in_place:
+            self.subject = subject.removable()
 
     def cited(self) -> list[str]:
         """What the project's own declarations of the subject name after `from`."""
@@ -86,6 +88,9 @@ class GridFile:
                 Cell(base=text, own=self._shown(own.get(heading), text), is_reconstructed=is_reconstructed)
                 for heading, (text, is_reconstructed) in zip(headings, cells, strict=True)
             ]
+            if subject.may_remove and TRUTHS.get(folded(made[-1].own or "")):
+                made = [cell.model_copy(update={"is_reconstructed": False}) for cell in made]
+                made[-1].own = "yes"
             rows.append(Row(key=list(key), cells=made))
         for own in sheet.rows(but=[row.key for row in rows]):
             name = own[sheet.keys[0]]
@@ -102,6 +107,7 @@ class GridFile:
             rows=rows,
             meanings=subject.meanings,
             tables=subject.tables,
+            may_remove=subject.may_remove,
             file=self.name,
             source=None if self.is_in_place else self.source or "printed",
         )
@@ -146,7 +152,8 @@ class GridFile:
         try:
             self.subject.check(name, text)
         except Problem as problem:
-            where = f"{', '.join(key)}, {self.subject.columns[names.index(name)].title}"
+            row = key if self.subject.part == "counters" else [f"Row {key[0]}", *key[1:]]
+            where = f"{', '.join(row)}, {self.subject.columns[names.index(name)].title}"
             raise UsageError(f"{where}: {problem.message} {problem.help}".strip()) from None
         choices = self.subject.columns[names.index(name)].choices
         return next((choice for choice in choices if folded(choice) == folded(text)), text)

@@ -39,6 +39,7 @@ class Grid(BaseModel):
     rows: list[Row]
     meanings: dict[str, str] = Field(description="Of a table's results.")
     tables: dict[str, str] = Field(description="The titles of the tables that give counters their figures, by name.")
+    may_remove: bool = Field(description="Whether `yes` in the last column takes a counter out of the game.")
     file: str = Field(description="The sheet that changes go to.")
     source: Source | None = Field(description="What corrections count as. It is null for a sheet edited in place.")
 

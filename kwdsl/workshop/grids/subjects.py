@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 from kwdsl.compiler.check.names import Names
 from kwdsl.compiler.components.marks import split_marks
+from kwdsl.compiler.components.roster import REMOVED
 from kwdsl.compiler.components.sheets import BLANKS, BRACKETS, SheetCell, folded, refuse_date, value_of
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.referee.charts import cell_text, chart
@@ -40,10 +41,27 @@ class Subject:
     about: str = ""
     meanings: dict[str, str] = field(default_factory=dict)
     tables: dict[str, str] = field(default_factory=dict)
+    may_remove: bool = False
 
     @property
     def keyword(self) -> str:
         return "piece" if self.part == "counters" else "table"
+
+    def removable(self) -> "Subject":
+        """With the column in which a sheet of corrections takes counters out of the game."""
+        if self.part != "counters" or any(column.name == REMOVED for column in self.columns):
+            return self
+
+        def check(column: str, text: str) -> None:
+            """A 1 or an x from a pasted block that is too wide must not remove a counter."""
+            if column != REMOVED:
+                self.check(column, text)
+            elif folded(text) not in ("yes", "no"):
+                raise Problem("It must be yes or no.", _NOWHERE)
+
+        columns = [*self.columns, Column(name=REMOVED, title="Removed", choices=["yes", "no"])]
+        rows = {key: [*cells, ("", False)] for key, cells in self.rows.items()}
+        return replace(self, columns=columns, rows=rows, check=check, may_remove=True)
 
 
 def subjects(rules: CompiledRules, part: Part) -> Iterator[Subject]:

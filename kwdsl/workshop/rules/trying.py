@@ -76,8 +76,10 @@ def try_rules(shop: Workshop, request: TryRules) -> Trial:
     if game is None:
         game, notes = _set_up(seat, request.moment, sources)
     game = with_note(game, " ".join(["This is a trial of changed rules, on a copy of the position.", *notes]))
-    saved = shop.service.store.add(game, dict.fromkeys(game.book.sides, "here"), [])
-    return Trial(seat=saved.current().seating.here, notes=notes)
+    saved = shop.service.store.add(game, dict.fromkeys(game.book.sides, "here"), [], is_scratch=True)
+    ids = [*(seat.version.seating.sources or seat.version.seating.trial_of), request.project]
+    trial = saved.reseat(lambda seating: seating.model_copy(update={"trial_of": ids}))
+    return Trial(seat=trial.seating.here, notes=notes)
 
 
 def _joined(played: Sources, project: Sources) -> Sources:

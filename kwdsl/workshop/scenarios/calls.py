@@ -53,6 +53,11 @@ def _has_turns(program: Program) -> bool:
     return "turn" in program.attributes and program.attributes["turn"].type == NUMBER
 
 
+def _is_hex(program: Program, label: str | None) -> bool:
+    place = program.board.find(label or "")
+    return place is not None and program.board.is_hex(place)
+
+
 def _turns(state: State, program: Program) -> tuple[int | None, int | None]:
     """The present turn and the last, as far as the rules have them."""
     turn = state.why("turn", "referee").value if _has_turns(program) else None
@@ -101,6 +106,7 @@ def outset(shop: Workshop, request: Named) -> Outset:
         turn=turn,
         last_turn=last_turn,
         places={piece.name: piece.place or "" for piece in view.pieces},
+        on_map=[piece.name for piece in view.pieces if _is_hex(program, piece.place)],
     )
 
 
@@ -111,7 +117,7 @@ def open_board(shop: Workshop, request: OpenBoard) -> Board:
     game = Game.new(book, request.name, dice="manual")
     if request.empty and (edits := clearing(rules_of(book).program)):
         game = game.edit(*edits, force=True)
-    saved = shop.service.store.add(game, dict.fromkeys(book.sides, "here"), [request.project])
+    saved = shop.service.store.add(game, dict.fromkeys(book.sides, "here"), [request.project], is_scratch=True)
     return Board(seat=saved.current().seating.referee)
 
 

@@ -11,7 +11,7 @@ from kwdsl.compiler.diagnostics import Report
 from kwdsl.compiler.syntax import ast
 from kwdsl.workshop.draft import Draft
 from kwdsl.workshop.rules.blocks import Block, blocks, own_blocks
-from kwdsl_interpreter.english import capitalised, plural
+from kwdsl_interpreter.english import capitalised, listed, plural
 from kwdsl_interpreter.ir.program import Change as Adjustment
 from kwdsl_interpreter.ir.program import Program
 
@@ -84,17 +84,30 @@ def despite(draft: Draft) -> str:
     return f" despite {', '.join(dict.fromkeys(labels))}" if labels else ""
 
 
+def _place_of(arrival: Arrival, program: Program) -> int:
+    """By its label, or by the name that the map shows."""
+    typed, board = arrival.place.strip(), program.board
+    if (place := board.find(typed)) is not None:
+        return place
+    names = program.attributes["hex.name"].values if "hex.name" in program.attributes else ()
+    named = [hex_ for hex_, name in enumerate(names) if typed and str(name).casefold() == typed.casefold()]
+    if not named:
+        raise UsageError(f"{arrival.piece} cannot arrive in {typed!r}, which is no hex or box.")
+    if named[1:]:
+        raise UsageError(f"{typed} is several hexes. Give {listed([board.places[hex_] for hex_ in named], 'or')}.")
+    return named[0]
+
+
 def arrival_lines(arrivals: list[Arrival], number: str, program: Program) -> Iterator[str]:
     box, seen = f"arrivals_{number.lower().replace('.', '_')}", set[int]()
     if arrivals:
         yield f'rule {number} "{ARRIVALS}"'
         yield f'    box {box} "the reinforcements"'
     for arrival in arrivals:
-        index, place = program.piece_index.get(arrival.piece.casefold()), program.board.find(arrival.place.strip())
+        index = program.piece_index.get(arrival.piece.casefold())
         if index is None:
             raise UsageError(f"There is no counter {arrival.piece}.")
-        if place is None:
-            raise UsageError(f"{arrival.piece} cannot arrive in {arrival.place!r}, which is no hex or box.")
+        place = _place_of(arrival, program)
         if index in seen:
             raise UsageError(f"{arrival.piece} is listed twice.")
         seen.add(index)

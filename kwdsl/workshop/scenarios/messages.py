@@ -35,6 +35,7 @@ class Outset(BaseModel):
     turn: int | None
     last_turn: int | None
     places: dict[str, str] = Field(description="Where each counter starts. It is empty for one that is nowhere.")
+    on_map: list[str] = Field(description="The counters that start in a hex.")
 
 
 class SavedScenario(Saved):

@@ -16,8 +16,9 @@ import { Setup } from "./setup.js";
  * Throws a `Refusal` if the games cannot be listed.
  * @param {string | null} given The host's key, if the link holds it. It is remembered, and taken out of the address.
  * @param {string | null} wanted The id of a game or a variant to pick.
+ * @param {string | null} [scenario] One of its scenarios to pick.
  */
-export async function showStart(given, wanted) {
+export async function showStart(given, wanted, scenario = null) {
   if (given) localStorage.setItem(storageKey("key"), given);
   history.replaceState(null, "", location.pathname);
   const key = localStorage.getItem(storageKey("key")) ?? "";
@@ -34,7 +35,7 @@ export async function showStart(given, wanted) {
     entrances && [newGameButton(), importButton()],
   );
   document.body.replaceChildren(
-    h("main.start.lobby", masthead, newGame(key, games, savedGames, entrances, wanted), savedGames.element),
+    h("main.start.lobby", masthead, newGame(key, games, savedGames, entrances, wanted, scenario), savedGames.element),
   );
   savedGames.show(saved);
 }
@@ -45,14 +46,16 @@ export async function showStart(given, wanted) {
  * @param {SavedGames} savedGames
  * @param {Entrances | null} entrances The ways into the workshop, which only the host has.
  * @param {string | null} wanted
+ * @param {string | null} scenario
  */
-function newGame(key, games, savedGames, entrances, wanted) {
+function newGame(key, games, savedGames, entrances, wanted, scenario) {
   const place = h("div.chosen");
   /** @type {Map<string, Setup>} Each game keeps its form, and so its choices. */
   const forms = new Map();
   const pick = (/** @type {Schema["Listed"]} */ game) => {
     const form =
       forms.get(game.id) ?? new Setup(key, game, () => savedGames.refresh(), entrances, wanted ? [wanted] : []);
+    if (scenario && !forms.size) form.prefer(scenario);
     forms.set(game.id, form);
     localStorage.setItem(storageKey("game"), game.id);
     fill(place, form.element);

@@ -89,6 +89,11 @@ export class Setup {
     );
   }
 
+  /** @param {string} scenario It is picked if the rules offer it. */
+  prefer(scenario) {
+    this.#chosen.set("scenario", scenario);
+  }
+
   get #rules() {
     const variants = this.game.variants.map(({ id }) => id).filter((id) => this.#chosen.get(`variant:${id}`));
     return { key: this.key, game: this.game.id, variants };

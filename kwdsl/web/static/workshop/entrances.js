@@ -70,7 +70,7 @@ function makeGame() {
   const size = h("div.row", field("Columns of hexes", columns), field("Rows", rows));
   const fields = [field("Name", name), size, numbering.element];
   const about = "It starts with a clear map, one counter a side and plain rules for moving and fighting.";
-  formDialog("New game", about, fields, "Make it", async () => {
+  formDialog("Design a game", about, fields, "Make it", async () => {
     const made = await call("new_game", {
       title: name.value,
       columns: columns.valueAsNumber,
@@ -81,7 +81,8 @@ function makeGame() {
   });
 }
 
-export const newGameButton = () => button("New game", makeGame, { title: "Design a game of your own in the workshop" });
+export const newGameButton = () =>
+  button("Design a game", makeGame, { title: "Start a game of your own in the workshop" });
 
 /** Throws a `Refusal` unless this browser has the host's key. */
 export async function editLinks() {

@@ -1,4 +1,4 @@
-// The fields of the New game dialog that say how the printed map is numbered, with a sample of its top left corner.
+// The fields of the dialog for a new game that say how the printed map is numbered, with a sample of its top left corner.
 
 /** @import { Schema } from "./api.js" */
 import { fill, h, s } from "../dom.js";

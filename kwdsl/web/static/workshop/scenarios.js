@@ -58,6 +58,7 @@ class Scenarios {
       [this.#name, this.#notes] = [name, []];
       this.#attempt(() => this.load());
     };
+    this.bench.link.set("scenario", this.#name);
     this.#list.hidden = !this.#all.own.length;
     fill(
       this.#list,
@@ -107,12 +108,17 @@ class Scenarios {
     const usual =
       scenario.last_turn === null && outset.last_turn !== null ? `${outset.last_turn}, as usual` : "As usual";
     const last = h("input", { type: "number", min: first, value: scenario.last_turn, placeholder: usual });
-    const rows = h("tbody");
+    const [rows, unfinished] = [h("tbody"), h("div", { role: "status" })];
     const picture = h("div.picture", drawn(outset.svg).firstElementChild);
     // A save may rename the scenario, so each waits for the last. A refused form stays as it was typed, to be mended.
     const save = () => (this.#saving = this.#saving.then(send));
     const send = async () => {
       const due = [...rows.rows].map((row) => [...row.querySelectorAll("input")].map((input) => input.value.trim()));
+      const lacking = due.filter((row) => row[0] && !row.every(Boolean));
+      fill(
+        unfinished,
+        lacking.map(([piece, turn]) => h("p.remark", `${piece} is not saved until it has a ${turn ? "hex" : "turn"}.`)),
+      );
       const request = {
         name: scenario.name,
         title: title.value.trim(),
@@ -134,10 +140,10 @@ class Scenarios {
     const addRow = ({ piece, turn, place }) => {
       const counter = h("input", { type: "text", list: "counter-ids", value: piece, "aria-label": "Counter" });
       const when = h("input", { type: "number", min: first + 1, value: turn, "aria-label": "Turn" });
-      const where = h("input", { type: "text", value: place, "aria-label": "Hex" });
+      const where = h("input", { type: "text", value: place, placeholder: "Number or name", "aria-label": "Hex" });
       // A counter that was set up on the map arrives where it was put, unless another hex is typed.
       counter.onchange = () =>
-        (where.value ||= Object.hasOwn(outset.places, counter.value) ? outset.places[counter.value] : "");
+        (where.value ||= outset.on_map.includes(counter.value) ? outset.places[counter.value] : "");
       const remove = button("Remove", () => (row.remove(), save()), { class: "quiet" });
       const row = h(
         "tr",
@@ -162,6 +168,7 @@ class Scenarios {
         ),
         rows,
       ),
+      unfinished,
       h("datalist", { id: "counter-ids" }, ids),
       h(
         "p",

@@ -18,6 +18,12 @@ export function stateOf({ base, own, is_reconstructed: isReconstructed }) {
   return own === base ? "checked" : "changed";
 }
 
+/**
+ * @param {Grid} grid
+ * @param {Schema["Row"]} row
+ */
+export const isRemoved = (grid, { cells }) => grid.may_remove && cells.at(-1)?.own === "yes";
+
 /** @param {string} text */
 const folded = (text) =>
   text

@@ -89,6 +89,7 @@ export function addCounter(grid, model = grid.rows[0], grids) {
       throw new Refusal("usage", `There is already a counter ${key[0]}.`);
     }
     const cells = Object.fromEntries(grid.columns.map(({ name }, at) => [name, textOf(model.cells[at])]));
+    if (grid.may_remove) delete cells.removed;
     const refused = await grids.edit([{ key, cells }]);
     if (refused) throw refused;
     setTimeout(() => grids.goTo(key));

@@ -58,6 +58,7 @@ export function keyAndHelp({ source, file }, hasReconstructed, setSource) {
   return [
     h(
       "p.row",
+      states.length > 0 && "Key:",
       states.map((state) => h("span", { "data-state": state }, state)),
     ),
     h(

@@ -4,7 +4,7 @@
 /** @import { Child } from "../../dom.js" */
 /** @import { Grid, RowEdit } from "./cells.js" */
 import { capital, fill, h, spaced } from "../../dom.js";
-import { byHeadings, copied, keyText, ownFor, parsed, stateOf, textOf } from "./cells.js";
+import { byHeadings, copied, isRemoved, keyText, ownFor, parsed, stateOf, textOf } from "./cells.js";
 
 /**
  * @typedef {object} Listeners
@@ -78,6 +78,9 @@ export class Sheet {
         if (element.firstChild && element.firstChild.textContent !== text) element.firstChild.textContent = text;
         if (element.dataset.state !== state) element.dataset.state = state;
       }),
+    );
+    this.#rows.forEach((row, at) =>
+      this.#cells[at][0]?.parentElement?.classList.toggle("removed", isRemoved(grid, row)),
     );
     if (isOther) this.element.scrollTo(0, 0);
     if (shape !== this.#shape) this.#select(isOther ? [0, 0] : this.#cursor, undefined, false);

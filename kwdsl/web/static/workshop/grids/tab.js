@@ -6,7 +6,7 @@
 import { Refusal, refusal } from "../../api.js";
 import { button, fill, h } from "../../dom.js";
 import { counted } from "../status.js";
-import { edited, keyText, stateOf, textOf } from "./cells.js";
+import { edited, isRemoved, keyText, stateOf, textOf } from "./cells.js";
 import { Faces, addCounter } from "./counters.js";
 import { cellDetails, keyAndHelp } from "./details.js";
 import { Sheet } from "./sheet.js";
@@ -261,12 +261,14 @@ export class Grids {
     this.#checking.disabled = grid?.source === "house" || !selected.some((cell) => stateOf(cell) === "reconstructed");
     if (!current || !grid) return fill(this.#details, h("p.note", "No row matches."));
     const { key } = current.row;
-    const isRemovable = this.faces && current.cell.base === null;
+    const isGone = isRemoved(grid, current.row);
+    const cells = current.cell.base === null ? null : { removed: isGone ? null : "yes" };
+    const isRemovable = this.faces && (!cells || grid.may_remove);
     fill(
       this.#details,
       this.faces?.large(key[0]),
       cellDetails(grid, current, () => (sheet.restore(), sheet.focus())),
-      isRemovable && button(`Remove ${key[0]}`, () => this.edit([{ key, cells: null }])),
+      isRemovable && button(`${isGone && cells ? "Put back" : "Remove"} ${key[0]}`, () => this.edit([{ key, cells }])),
       meanings(grid, textOf(current.cell)),
     );
   }

@@ -22,6 +22,8 @@ const MOST_EXAMPLES = 30;
 const LAMPS = 12;
 /** A proposal is doubtful if the next best costs less than `MARGIN` more, or if it costs more than `MISFIT` itself. */
 const [MARGIN, MISFIT] = [4, 11];
+/** It is doubtful too if its hue, before any allowance for the light, is this far from that of each of its examples. */
+const TINT = 0.07;
 
 /** @param {number[]} values */
 const quantile = (values, share = 0.5) =>
@@ -169,6 +171,14 @@ export function propose(looks, mesh, known) {
     const models = learn();
     proposals = open.map((hex) => likeliest(hex, even[hex], models));
     for (const { hex, word } of proposals) words.set(hex, word);
+  }
+  // The allowance for light would pass off a large patch of another colour, such as a printed key, as lit ground.
+  const examples = Map.groupBy(taught, (hex) => known.get(hex));
+  const hues = looks.map((look) => look?.slice(1, COLOURS) ?? []);
+  for (const one of proposals) {
+    const apart = (/** @type {number} */ other) => Math.hypot(...hues[one.hex].map((hue, at) => hue - hues[other][at]));
+    const tint = Math.min(...(examples.get(one.word) ?? []).map(apart));
+    one.sureness = Math.min(one.sureness, MISFIT * (1 - tint / TINT));
   }
   return proposals.sort((one, other) => one.sureness - other.sureness);
 }

@@ -152,6 +152,7 @@ export function pictureStep(editor) {
       image
         ? h("label.tick", share, h("span", "Send it to players who join by link", h("small", sharing)))
         : h("p.note", "Or go straight to Terrain, and paint by eye."),
+      image && h("p.note", "To play on it, tick it in the Map tab at the table."),
       h("p.note", "The picture stays in this project's folder. It never goes into a game's record."),
     ];
   }

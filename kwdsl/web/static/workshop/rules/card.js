@@ -1,8 +1,8 @@
 // The rule that is being changed, as a form over its text: what it says, and its figures.
 
 /** @import { Stretch } from "./figures.js" */
-import { button, h, spaced } from "../../dom.js";
-import { ruleIn, withText } from "./figures.js";
+import { button, fill, h, spaced } from "../../dom.js";
+import { reworded, ruleIn, withText } from "./figures.js";
 
 const [NUMBER, CELL] = [/^\d{1,12}(\.\d+)?$/, /^[^|]+$/];
 
@@ -60,6 +60,22 @@ function form({ label, sources }, rule, { text, setText, open }) {
       ? [now.statement, ...now.lines.flatMap(({ parts }) => parts).filter((part) => typeof part !== "string")]
       : [];
   };
+  const texts = () => stretches().map((stretch) => stretch.text);
+  /** The sentence as it was last written by a person, and then the figures that it was written for. */
+  let written = texts();
+  const says = h("input", { type: "text", value: rule.statement.text });
+  const caution = h("div", { role: "status" });
+  const follow = () => {
+    const { sentence, stale } = reworded(written[0], written.slice(1), texts().slice(1));
+    if (sentence !== says.value) setText(withText(text(), stretches()[0], (says.value = sentence)));
+    const advice = `The sentence may still speak of ${stale.join(" and ")}. Reword it, since the referee quotes it.`;
+    fill(caution, stale.length > 0 && h("p.remark", advice));
+  };
+  says.oninput = () => {
+    setText(withText(text(), stretches()[0], says.value.replace(/["“”]/g, "'")));
+    written = texts();
+    fill(caution);
+  };
   let count = 0;
   /**
    * @param {Stretch} stretch
@@ -76,7 +92,9 @@ function form({ label, sources }, rule, { text, setText, open }) {
     input.oninput = () => {
       const typed = input.value.trim();
       input.ariaInvalid = String(!shape.test(typed));
-      if (input.ariaInvalid === "false") setText(withText(text(), stretches()[at], typed));
+      if (input.ariaInvalid === "true") return;
+      setText(withText(text(), stretches()[at], typed));
+      follow();
     };
     return input;
   };
@@ -96,13 +114,12 @@ function form({ label, sources }, rule, { text, setText, open }) {
       " ",
       statement,
     );
-  const says = h("input", { type: "text", value: rule.statement.text });
-  says.oninput = () => setText(withText(text(), stretches()[0], says.value.replace(/["“”]/g, "'")));
   return [
     lines.length
       ? h("ul.figures", { "aria-label": "Its figures" }, lines)
       : h("p", "This rule has no figures of its own. You can repeal it, or change its text below."),
     sources.length > 0 && h("div.sources", h("p.note", "It uses figures from:"), h("ul", sources.map(source))),
     h("label.says", h("span", "The referee quotes it as"), says),
+    caution,
   ];
 }

@@ -1,5 +1,7 @@
 // One rule of a file's text, as its statement and its figures, each with its place in that text.
 
+import { capital } from "../../dom.js";
+
 /** @typedef {{ start: number, text: string }} Stretch */
 /** @typedef {{ isRow: boolean, parts: (string | Stretch)[] }} Line */
 
@@ -64,3 +66,42 @@ function figuresIn(line, start) {
  */
 export const withText = (text, { start, text: old }, typed) =>
   text.slice(0, start) + typed + text.slice(start + old.length);
+
+const WORDS = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+  seventeen eighteen nineteen twenty`.split(/\s+/);
+/** @type {Record<string, RegExp>} The ways to say a figure for which no other figure can simply be put. */
+const ROUNDABOUT = {
+  0: /\b(no|none|nothing|free)\b/i,
+  1: /\b(once|single|first|adjacent|an extra)\b/i,
+  2: /\b(twice|doubl\w+|half|halve\w*|both|second)\b/i,
+  3: /\b(tripl\w+|trebl\w+|third)\b/i,
+  4: /\b(quarter\w*|quadrupl\w+|fourth)\b/i,
+};
+
+/**
+ * A rule's sentence with its new figures. One is put in only where there is no doubt which figure the words mean.
+ * @param {string} sentence
+ * @param {string[]} before The figures when the sentence was written.
+ * @param {string[]} after
+ * @returns {{ sentence: string, stale: string[] }} With the old figures that it may still give.
+ */
+export function reworded(sentence, before, after) {
+  const number = new RegExp(String.raw`(?<![\w.])(?:\d+(?:\.\d+)?|${WORDS.join("|")})(?!\w|\.\d)`, "gi");
+  const valueOf = (/** @type {string} */ said) => (/\d/.test(said) ? said : String(WORDS.indexOf(said.toLowerCase())));
+  const mentions = (sentence.match(number) ?? []).map(valueOf);
+  const changed = new Set(before.filter((old, at) => old !== after[at]));
+  /** @type {Map<string, string>} */
+  const sure = new Map();
+  for (const old of changed) {
+    const now = new Set(after.filter((_, at) => before[at] === old));
+    if (now.size === 1 && mentions.filter((one) => one === old).length === 1) sure.set(old, [...now][0]);
+  }
+  const mayGive = (/** @type {string} */ old) =>
+    (Object.hasOwn(ROUNDABOUT, old) && ROUNDABOUT[old].test(sentence)) || (mentions.includes(old) && !sure.has(old));
+  const put = (/** @type {string} */ said) => {
+    const now = sure.get(valueOf(said));
+    const word = now && !/\d/.test(said) && WORDS[Number(now)];
+    return word ? (said === said.toLowerCase() ? word : capital(word)) : (now?.replaceAll('"', "'") ?? said);
+  };
+  return { sentence: sentence.replace(number, put), stale: [...changed].filter(mayGive) };
+}
