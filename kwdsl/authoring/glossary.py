@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from kwdsl.api.rulebook import Rulebook, rules_of
 from kwdsl_interpreter.english import spaced
@@ -21,14 +21,17 @@ _PROSE = re.compile(r'"[^"\n]*"|#.*|^\s*(?:\||rule |doctrine |also ).*|\b(?:desp
 _FEW = 5
 """A handler that stands in all of a game's actions may have named each one, if there are no more than this."""
 
+OccasionSort = Literal["sequence", "phase", "step", "action", "procedure", "event", "general"]
+Sort = Literal["kind", "table", "attribute", "option", "state", "value", "define", "route", OccasionSort]
+
 
 class Term(Model):
     """A name that a rulebook declares."""
 
-    sort: str
-    """What it names, such as "value", "route" or "action"."""
+    sort: Sort
+    """What it names. "general" is an occasion of the language's own, such as any phase."""
     name: str
-    """The name alone."""
+    """As rules and questions refer to it, without its parameters."""
     form: str
     """As it is written, with its parameters."""
     meaning: str
@@ -42,7 +45,7 @@ class Term(Model):
 
 
 class _Declared(NamedTuple):
-    sort: str
+    sort: Sort
     name: str
     parameters: tuple[Name, ...]
     meaning: str
@@ -120,7 +123,7 @@ def _declared(program: Program) -> Iterator[_Declared]:
         cells = [rule for row in table.rules for rule in row]
         yield _Declared("table", name, (), f"rows by {' and '.join(table.keys)}", table.rule, cells)
     for name, attribute in program.attributes.items():
-        sort = "attribute" if attribute.column is None else "option" if name in program.options else "state"
+        sort: Sort = "attribute" if attribute.column is None else "option" if name in program.options else "state"
         yield _Declared(sort, name, (), str(attribute.type), attribute.rule)
     for name, formula in program.formulas.items():
         sort, changers = "value" if formula.is_value else "define", _rules_in(expressions_of(formula))
@@ -143,7 +146,8 @@ def _occasions(program: Program) -> Iterator[_Declared]:
             given = {"actor", *dict(occasion.parameters)}
             fields = [field for field in occasion.fields if field.isidentifier() and field not in given]
             meaning = f"has {', '.join(fields)}" if fields else ""
-            yield _Declared(occasion.kind, name, occasion.parameters, meaning, rules[name], changers[name])
+            sort = cast(OccasionSort, occasion.kind)
+            yield _Declared(sort, name, occasion.parameters, meaning, rules[name], changers[name])
 
 
 def _handlers(program: Program) -> dict[str, set[int]]:
