@@ -52,6 +52,11 @@ def test_no_line_of_play_beats_it_at_tic_tac_toe(side, opening):
     assert side in winners and winners <= {side, None}
 
 
+@pytest.mark.parametrize("opening", ["a1", "a2", "b2"])
+def test_its_reply_at_tic_tac_toe_is_proved_and_not_merely_likely(opening):
+    assert classic("tic-tac-toe", f"mark {opening}").advice().summary.endswith("worth exactly 50% with best play.")
+
+
 def test_even_the_quick_bot_takes_a_win_and_blocks_one():
     threatened = classic("connect-four", *(f"drop {column}" for column in (1, 7, 1, 7, 1)))
     assert {BOTS["quick"](threatened, Random(seed)).text for seed in range(3)} == {"drop 1"}

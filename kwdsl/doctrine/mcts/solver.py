@@ -1,6 +1,11 @@
 """Exact results, worked back from the ends of the game. They hold only where nothing is hidden."""
 
+from kwdsl_interpreter.position import Position
+
 from .worlds import Key, Point, World
+
+_DEPTH = 60
+"""Choices and dice that `exhaust` follows in one line."""
 
 
 def best_solved(point: Point) -> Key | None:
@@ -34,3 +39,27 @@ def solved(world: World, point: Point) -> bool:
     best = point.children[best_solved(point)]
     point.exact, point.distance = best.exact, best.distance + 1
     return True
+
+
+def exhaust(world: World, steps: float) -> None:
+    """Solves the root depth first, and each position only once. It gives up after so many steps, or at a die."""
+    limit, known = world.steps + steps, dict[Position, Point]()
+
+    def settle(point: Point, depth: int) -> bool:
+        if point.exact is not None:
+            return True
+        if point.draft is None and (same := known.get(point.position)):
+            point.exact, point.distance = same.exact, same.distance
+            return True
+        if point.seat is None or depth > _DEPTH or world.steps > limit:
+            return False
+        for key in list(world.options(point)):
+            if (child := world.child(point, key)) and not settle(child, depth + 1):
+                return False
+            if child and child.exact and child.exact[point.seat] == 1:
+                break
+        if solved(world, point) and point.draft is None:
+            known[point.position] = point
+        return point.exact is not None
+
+    settle(world.root, 0)

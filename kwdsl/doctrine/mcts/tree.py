@@ -19,7 +19,7 @@ from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.decisions import Answer, LegalAction
 from kwdsl_interpreter.errors import Fault
 
-from .solver import best_solved, solved
+from .solver import best_solved, exhaust, solved
 from .worlds import Key, Point, Rewards, World, step_cost
 
 EXPLORATION = 0.5
@@ -29,6 +29,8 @@ PROBED = 48
 """The most actions at a position that are tried for a win on the spot. Ten times as many are tried at the root."""
 SHORT_HORIZON = 4
 """Steps in a playout, once it is clear that the game's end is too far off to reach."""
+TRIALS, NEAR = 20, 8
+"""If the first so many playouts all end within so many actions, the rest of the game may be small enough to solve."""
 
 
 @dataclass(slots=True, eq=False)
@@ -65,6 +67,7 @@ class TreeSearch:
         """For each choice, the rewards and the number of the simulations in which it was made at any time."""
         self._finishers = set[tuple[int, str]]()
         """Each seat and action that has been the last of a game which that seat won."""
+        self._longest = 0
         self.finished = 0
         """The simulations that came to the end of the game."""
         self.world = self._new_world()
@@ -90,6 +93,8 @@ class TreeSearch:
             steps, faults, is_solved = world.steps, world.faults, world.root.exact is not None
             try:
                 self._simulate(world)
+                if count == self.finished == TRIALS and self.is_solving and self._longest <= NEAR and not self._first:
+                    exhaust(world, min(0.7 * self._budget, NEAR * self._simulations))
             except Fault:
                 world.faults += 1
             # A fault may be that of an endless loop, which is slow to find.
@@ -108,6 +113,7 @@ class TreeSearch:
         rewards = leaf.exact
         if rewards is None:
             rewards, played = world.playout(leaf, self._horizon)
+            self._longest = max(self._longest, len(played))
             if rewards and played and rewards[played[-1][0]] == 1:
                 self._finishers.add((played[-1][0], played[-1][1].offer.action))
         self.finished += rewards is not None
