@@ -15,14 +15,22 @@ from .maps.drawings import drawn_rows
 from .maps.grid import SIZE_LIMIT, Grid
 from .maps.network import PLACE_LIMIT, Network
 from .rows import provenance_of, rows_of, span_of, without_totals
-from .sheets import DELETE_ROW, SOURCES, SheetCell, folded, is_yes, looks_like_date, records, refuse_converted_name
+from .sheets import (
+    DELETE_ROW,
+    REMOVED,
+    SOURCES,
+    SheetCell,
+    folded,
+    is_yes,
+    looks_like_date,
+    records,
+    refuse_converted_name,
+)
 
 PIECE_LIMIT = 10_000
 AXES = ("column", "row")
 """The attributes that a grid takes from its labels, and a map of points or areas from its rows."""
 
-REMOVED = "removed"
-"""The heading of the column in which an extension takes pieces out of the game, unless it is an attribute's name."""
 
 Layout = Grid | Network
 

@@ -18,6 +18,8 @@ from kwdsl_interpreter.ir.types import Form, Type, Value
 
 SOURCES = tuple(provenance.value for provenance in ast.Provenance)
 """The headings of the columns in which a row may say where some of its cells come from."""
+REMOVED = "removed"
+"""The heading of the column in which an extension takes pieces out of the game, unless it is an attribute's name."""
 BLANKS = ("-", "–", "—")
 """What a cell holds to say that it has no value."""
 BRACKETS = ("()", "[]", "{}", "<>")

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from kwdsl import RulebookError, UsageError, picture
 from kwdsl.authoring.export import protected
-from kwdsl.compiler.components.roster import REMOVED
-from kwdsl.compiler.components.sheets import folded
+from kwdsl.compiler.components.sheets import REMOVED, folded
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.workshop.calls import Opened, call
 from kwdsl.workshop.draft import Draft

@@ -7,8 +7,7 @@ from itertools import product
 
 from kwdsl.compiler.check.names import Names
 from kwdsl.compiler.components.marks import split_marks
-from kwdsl.compiler.components.roster import REMOVED
-from kwdsl.compiler.components.sheets import BLANKS, BRACKETS, SheetCell, folded, refuse_date, value_of
+from kwdsl.compiler.components.sheets import BLANKS, BRACKETS, REMOVED, SheetCell, folded, refuse_date, value_of
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.referee.charts import cell_text, chart
 from kwdsl.referee.rules import CompiledRules
@@ -59,7 +58,7 @@ class Subject:
             elif folded(text) not in ("yes", "no"):
                 raise Problem("It must be yes or no.", _NOWHERE)
 
-        columns = [*self.columns, Column(name=REMOVED, title="Removed", choices=["yes", "no"])]
+        columns = [*self.columns, Column(name=REMOVED, title="Removed", hint="", choices=["yes", "no"])]
         rows = {key: [*cells, ("", False)] for key, cells in self.rows.items()}
         return replace(self, columns=columns, rows=rows, check=check, may_remove=True)
 
