@@ -205,8 +205,8 @@ def test_a_rules_sentence_follows_its_figures_or_is_said_not_to(site, guessed, w
         assert page.evaluate(reworded, given) == {"sentence": wanted, "stale": stale}
     page.get_by_placeholder("Its number, or words").fill("eight turns")
     page.keyboard.press("Enter")
-    page.get_by_role("button", name="2", exact=False).first.click()
-    page.get_by_label("Figure 1").press_sequentially("12")
+    page.locator(".found li", has_text="There are eight turns").get_by_role("button").click()
+    page.get_by_label("Figure 1").fill("12")
     expect(page.locator(".says input")).to_have_value(re.compile("^There are twelve turns"))
     saved(host)
     [file] = site.folder.glob("m*/game.kw")
