@@ -6,6 +6,7 @@ import pytest
 from support import ROOT, flat, play
 
 import kwdsl
+from kwdsl.authoring.examples.suite import run_examples
 
 FOLDER = ROOT / "rulebooks" / "fire-and-ice"
 LOW = ("1a", "1b", "1c", "1d", "1e", "3a")
@@ -111,3 +112,28 @@ def test_victory_points_are_given_with_their_cause():
     game = play(in_battle(), "roll 3", "roll 4", "pay a vp")
     text = flat(game.why("un.vps"))
     assert "0 → 1 by rule 12.1.1" in text and "as payment for a lost combat" in text
+
+
+OTHER_LIMITS = """
+    variant "Other limits" of fire-and-ice
+    replace define reserve_limit(counter) = depth(counter.side, 1010)
+    replace define front_line(counter) = depth(counter.side, 1418)
+    example "A reserve goes as far as the variant's limit"
+        using communists_to_act
+        place RoK-1 in 1013
+        play "activate NK-HQ-I", "activate UN-HQ-I", "activate RoK-1"
+        expect legal "move RoK-1 to 1010"
+        expect illegal "move RoK-1 to 1009" because 4.6 front
+    example "So does a strategic move"
+        using un_to_march
+        place RoK-1 in 1020
+        place RoK-2 in 1424
+        expect legal "move RoK-2 to 1418"
+        expect illegal "move RoK-2 to 1417" because 4.8 front
+"""
+
+
+def test_a_variant_that_replaces_a_forward_limit_changes_what_is_legal(write):
+    results = run_examples(write("limits.kw", OTHER_LIMITS), own=True)
+    assert [str(result.failure) for result in results.examples if result.failure] == []
+    assert results.passed == 2
