@@ -27,6 +27,12 @@ def test_a_position_becomes_a_scenario_beside_the_whole_game(shop, desk, kept):
     assert desk.ask("check").findings == []
 
 
+def test_a_title_with_punctuation_is_kept_whole(desk, kept):
+    assert desk.book().scenarios[kept].startswith("Road to 'Hill' 3. Starts at")
+    name = edit(desk, kept, title="Ridgway's stand, 1951", about="Short.")
+    assert desk.book().scenarios[name] == "Ridgway's stand, 1951. Short."
+
+
 def test_reinforcements_wait_for_their_turn_and_a_free_hex_and_the_game_ends_on_time(desk, kept):
     arrivals = [{"piece": "Baker", "turn": 3, "place": "0502"}]
     name = edit(desk, kept, title="The ford", about='A "short" one', last_turn=5, arrivals=arrivals)

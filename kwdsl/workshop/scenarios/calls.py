@@ -32,6 +32,7 @@ from .lines import (
     mark_default,
     name_for,
     unquoted,
+    with_title,
     with_waiting,
 )
 from .messages import (
@@ -129,7 +130,8 @@ def keep_position(shop: Workshop, request: KeepPosition) -> SavedScenario:
     program = rules_of(project.book()).program
     if request.name is None:
         name = name_for(request.title, program)
-        about = quoted(f"Starts at: {', '.join(start.turn.phase[-2:]) or 'a position of its own'}.")
+        about = f"Starts at: {', '.join(start.turn.phase[-2:]) or 'a position of its own'}."
+        about = quoted(with_title(about, request.title, name))
         lines = [f"scenario {name} {about}", f'    rule {next(free_numbers(program))} "Play begins at this position."']
         # A game's folder leaves out only those files of a variant inside it that have the variant's heading.
         is_alone = project.root != project.path or (shop.folder / "game.kw").exists()
@@ -187,7 +189,8 @@ def edit_scenario(shop: Workshop, request: EditScenario) -> SavedScenario:
         raise UsageError("This scenario sets up no position, so it can be edited only as text.")
     is_renamed = request.title != request.name.replace("-", " ")
     name = name_for(request.title, program, request.name) if is_renamed else request.name
-    heading = f"scenario {name}{block.heading['default'] or ''} {quoted(request.about)}"
+    about = quoted(with_title(request.about, request.title, name))
+    heading = f"scenario {name}{block.heading['default'] or ''} {about}"
     text = re.sub(HEADING, lambda _: heading, text, count=1)
     if request.last_turn is None:
         if ending := next(blocks(text, ENDING), None):

@@ -48,6 +48,14 @@ def name_for(title: str, program: Program, old: str = "") -> str:
     return name
 
 
+def with_title(about: str, title: str, name: str) -> str:
+    """A title that a name cannot hold, such as one with punctuation, stands in full before the description."""
+    title = title.strip()
+    if title.casefold() == name.replace("-", " ").casefold() or about.startswith(title):
+        return about
+    return f"{title}{'.' if title[-1].isalnum() else ''} {about}"
+
+
 def free_numbers(program: Program) -> Iterator[str]:
     taken = {rule.number for rule in program.rules}
     return (f"S{number}" for number in count(1) if f"S{number}" not in taken)
