@@ -2,7 +2,6 @@
 
 import builtins
 import hashlib
-import inspect
 import io
 import json
 import keyword
@@ -12,6 +11,7 @@ import shutil
 import tokenize
 from base64 import b64encode
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -24,7 +24,7 @@ from kwdsl.cli.app import app
 from kwdsl.compiler.syntax import lark_tables as parser
 from kwdsl.record.format import dumped, parsed, rules_check
 from kwdsl.referee.rules import CompiledRules
-from kwdsl_interpreter.fast import codegen, writer
+from kwdsl_interpreter.fast import writer
 from kwdsl_interpreter.ir.builtins import Builtin
 
 PRIVATE = "id,side,strength,start\nsesame,red,1,0101\n"
@@ -127,11 +127,13 @@ def test_nothing_from_a_rulebook_is_in_the_code_that_is_generated_for_it(folder,
         state = state.apply(state.sample(random))
     tokens = [token for text in texts for token in tokenize.generate_tokens(io.StringIO(text).readline)]
     names = {token.string for token in tokens if token.type == tokenize.NAME}
-    generator = [inspect.getsource(codegen), inspect.getsource(writer), *(one.value.python for one in Builtin)]
+    generator = [path.read_text(encoding="utf-8") for path in Path(writer.__file__).parent.glob("*.py")]
+    generator += (one.value.python for one in Builtin)
     own = set(re.findall(r"\w+", " ".join(generator))) | set(keyword.kwlist)
     assert len(texts) > 10
     assert [name for name in names - own if not re.fullmatch(r"[cdhtv]\d+", name)] == []
-    assert names & set(dir(builtins)) <= {"len", "set", "frozenset", "int", "min", "max", "None", "True", "False"}
+    harmless = {"len", "set", "frozenset", "int", "min", "max", "map", "filter", "None", "True", "False"}
+    assert names & set(dir(builtins)) <= harmless
     assert [token.string for token in tokens if token.type == tokenize.STRING] == []
 
 

@@ -112,7 +112,7 @@ def test_an_upload_in_utf_16_opens_and_its_log_is_read_in_pages(site, visit, ebb
     path.write_text(json.dumps(json.loads(path.read_text())), encoding="utf-16")
     player, pages = visit(), []
     player.page.on("request", lambda request: request.url.endswith("/log") and pages.append(request.post_data_json))
-    player.page.locator("input[type=file]").set_input_files(path)
+    player.page.get_by_role("region", name="Saved games").locator("input[type=file]").set_input_files(path)
     for label in ("Go to the table", "Log", "Earlier"):
         player.press(label)
     assert [(page["since"], page.get("limit")) for page in pages] == [(60, None), (0, 60)]

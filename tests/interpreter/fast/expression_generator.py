@@ -79,6 +79,7 @@ FORMS = {
         "neighbours(<hex>)",
         "each $ in crossed(<hex>, <hex>) where <truth>",
         "{northernmost(neighbours(<hex>)), westernmost(neighbours(<hex>))}",
+        "{southernmost(neighbours(<hex>)), easternmost(neighbours(<hex>))}",
         "set of opposite($, a1, c3) for $ in crossed(a1, <hex>)",
         "<set of unit>.hex",
         "<set of hex> - way.hexes",
