@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import re
 import tempfile
 
 import pytest
@@ -27,6 +28,26 @@ from kwdsl.cli import GC_THRESHOLD  # noqa: E402
 from kwdsl.cli.app import app  # noqa: E402
 
 gc.set_threshold(GC_THRESHOLD)  # As the commands do. With the default, a fifth of the time goes to collecting.
+
+
+# Slow cases of tests that have quicker ones. They run only with `-m long`.
+LONG = re.compile(
+    r"""test_conformance.py::(?!test_random_games).*(scenario-two|free-setup|chinese-intervention|inchon)\]
+    | test_evaluators.py::.*(scenario-two|free-setup|chinese-intervention|inchon|campaign)\]
+    | test_games.py::test_a_refusal_a_move_and_a_battle\[(fire-and-ice|korean-war)
+    | test_against_compiler.py::test_each_name_leads.*\[(fire-and-ice|korean-war|drive-on-pyongyang)
+    | test_a_side_cannot_tell_twins_apart\[(war-aims|decoy-sites)
+    | test_a_kill_at_any_line_of_a_save.*\[False
+    """,
+    re.VERBOSE,
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if LONG.search(item.nodeid):
+            item.add_marker("long")
 
 
 @pytest.fixture(scope="session")

@@ -81,7 +81,7 @@ def _allowed(seconds: float) -> Iterator[None]:
         raise _Overdue
 
     before = signal.signal(signal.SIGVTALRM, overdue)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.1)  # It repeats, since a finaliser would swallow the exception.
     try:
         yield
     finally:

@@ -12,9 +12,8 @@ def test_every_name_in_a_whole_game_is_in_sight_and_every_dot_has_a_type():
     resolver = SymbolResolver(index)
     tokens = (token for token in index.tokens() if isinstance(token, ast.Identifier) and not index.declared_at(token))
     parent = index.ancestry.parent
-    names = [
-        token for token in tokens if not isinstance(parent(token), ast.Trait | ast.Use | ast.TableDef | ast.Reference)
-    ]
+    unresolved = ast.Trait | ast.Use | ast.TableDef | ast.Reference | ast.AddedNames
+    names = [token for token in tokens if not isinstance(parent(token), unresolved)]
     assert len(names) > 2000
     assert [(n.span, n.text) for n in names if all(one.name != n.text for one in resolver.candidates(n))] == []
     dots = [dot for dot in map(parent, names) if isinstance(dot, ast.Dot)]
