@@ -3,7 +3,8 @@
     python benchmarks/rival.py OTHER [GAME ...] [--games N] [--seed N]
 
 OTHER is a folder or a git revision. Its bot runs in a process of its own, on its own code and rulebooks, and follows
-the game by the text of each action. So the checkouts must agree on the rules. Each seed is played once from each seat.
+the game by the text of each action. Each seed is played once from each seat. A game in which the two checkouts rule
+differently is counted apart, and that seat plays one more.
 """
 
 import argparse
@@ -22,6 +23,10 @@ import kwdsl
 
 SEED = 9000
 """The doctrines were developed and tuned on other seeds."""
+
+
+class Disagreement(Exception):
+    """The two checkouts rule differently, so the game cannot go on."""
 
 
 class Player:
@@ -84,12 +89,12 @@ class Match:
                 answer, start, unsent = self._ask(start, unsent), None, []
                 if answer.get("actor") != actor:
                     problem = answer.get("error") or f"It has {answer['actor']} to act, and we have {actor}."
-                    sys.exit(f"The other checkout cannot follow {game} at seed {seed}. {problem}")
+                    raise Disagreement(f"The other checkout cannot follow. {problem}")
                 text, self.rival_seconds = answer["action"], answer["seconds"]
             try:
                 player.follow([text])
             except kwdsl.IllegalAction as error:
-                sys.exit(f"This checkout refuses `{text}` in {game} at seed {seed}. {error}")
+                raise Disagreement(f"This checkout refuses `{text}`. {error}") from error
             unsent.append(text)
         assert player.state.outcome
         return player.state.outcome.winners
@@ -102,10 +107,18 @@ class Match:
             print(f"  {what:<16} won {wins} of {played}, {wins / played:.0%} ({low:.0%} to {high:.0%}); drew {draws}")
 
         sides, ours, theirs = kwdsl.load(game).sides, self.player.seconds, self.rival_seconds
-        played, won, drawn = Counter[str](), Counter[str](), Counter[str]()
-        for number in range(games):
-            side, own_seed = sides[number % len(sides)], seed + number // len(sides)
-            winners = self.winners(game, own_seed, side)
+        played, won, drawn, void = Counter[str](), Counter[str](), Counter[str](), Counter[str]()
+        while played.total() < games:
+            side = sides[played.total() % len(sides)]
+            own_seed = seed + played[side] + void[side]
+            try:
+                winners = self.winners(game, own_seed, side)
+            except Disagreement as error:
+                print(f"{game}, seed {own_seed}, as {side}: set aside. {error}", file=sys.stderr)
+                void[side] += 1
+                if void.total() > games:
+                    sys.exit(f"The checkouts disagree too often on the rules of {game}.")
+                continue
             played[side] += 1
             won[side] += side in winners
             drawn[side] += not winners
@@ -114,6 +127,8 @@ class Match:
         for side in played:
             show(f"as {side}", won[side], drawn[side], played[side])
         show("in all", won.total(), drawn.total(), games)
+        if void:
+            print(f"  Games set aside, because the checkouts ruled differently: {void.total()}.")
         ours, theirs = self.player.seconds - ours, self.rival_seconds - theirs
         print(f"  It thought for {ours:.0f} s of processor time, and the other for {theirs:.0f} s.", flush=True)
 
