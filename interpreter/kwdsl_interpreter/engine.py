@@ -9,8 +9,9 @@ from .actions.notation import Ambiguous, Malformed, Reader, Reading, pieces_in, 
 from .english import listed, spaced
 from .fast.evaluator import FastEvaluator
 from .fast.machine import FastMachine
+from .ir.actions import Mode
 from .ir.instructions import Chance, Decide
-from .ir.program import Mode, Program
+from .ir.program import Program
 from .ir.types import Form
 from .meter import Meter
 from .naming import Words

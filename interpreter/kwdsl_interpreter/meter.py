@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from time import perf_counter
 from typing import TypeVar
 
+from .ir.actions import Action
 from .ir.expressions import Guard
-from .ir.program import Action, Block, Formula, Route
+from .ir.formulas import Formula
+from .ir.program import Block, Route
 from .ir.types import Value
 
 Clause = Guard | Formula | Route | Action | Block

@@ -14,7 +14,8 @@ from .evaluator import Evaluator, first_lapse, read_field, read_tally
 from .ir import expressions as x
 from .ir.arithmetic import total
 from .ir.builtins import Builtin
-from .ir.program import PLACES, Change, Formula, Modifier, Program, state_of
+from .ir.formulas import Change, Formula, Modifier
+from .ir.program import PLACES, Program, state_of
 from .ir.types import Env, Form, Value
 from .limits import TooLarge, check_deadline
 from .position import Facts, Position

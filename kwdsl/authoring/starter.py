@@ -14,7 +14,8 @@ from kwdsl.referee.errors import UsageError
 from kwdsl.referee.rules import one_of
 from kwdsl.storage.paths import bundled_examples, bundled_games, bundled_variants
 from kwdsl_interpreter.ir.expressions import NO_RULE
-from kwdsl_interpreter.ir.program import DOCTRINE, Program, StageKind
+from kwdsl_interpreter.ir.formulas import StageKind
+from kwdsl_interpreter.ir.program import DOCTRINE, Program
 from kwdsl_interpreter.ir.types import NUMBER
 
 from . import export

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from kwdsl_interpreter.actions.decisions import LegalAction
-from kwdsl_interpreter.ir.program import PLACES, Parameter, Program
+from kwdsl_interpreter.ir.actions import Parameter
+from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.ir.types import Form, Name, Value
 from kwdsl_interpreter.position import Position
 

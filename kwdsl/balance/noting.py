@@ -9,9 +9,11 @@ from kwdsl_interpreter.actions.decisions import LegalAction
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.actions import Action, Mode
 from kwdsl_interpreter.ir.dependencies import expressions_of
+from kwdsl_interpreter.ir.formulas import Formula
 from kwdsl_interpreter.ir.instructions import Decide, Instruction, Offer, Store
-from kwdsl_interpreter.ir.program import Action, Formula, Mode, Program, Route
+from kwdsl_interpreter.ir.program import Program, Route
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.memo import Latest, Memo
 from kwdsl_interpreter.position import Position

@@ -9,10 +9,10 @@ from kwdsl.referee.odds import ChanceTree
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.ir.actions import Score
 from kwdsl_interpreter.ir.arithmetic import Number, exact
 from kwdsl_interpreter.ir.expressions import Const, Expr
 from kwdsl_interpreter.ir.instructions import Chance
-from kwdsl_interpreter.ir.program import Score
 from kwdsl_interpreter.ir.types import NUMBER, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from kwdsl_interpreter.actions.decisions import LegalAction, Prompt
 from kwdsl_interpreter.actions.legal import Draft, Drafting, Ranked
 from kwdsl_interpreter.engine import Engine
+from kwdsl_interpreter.ir.actions import Action, Mode, Score
 from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.instructions import Manner, Offer
-from kwdsl_interpreter.ir.program import Action, Mode, Score
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.memo import lazy
 

@@ -17,9 +17,11 @@ from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.ir.actions import Action, Ban, Mode, Timing
 from kwdsl_interpreter.ir.dependencies import DependencyAnalysis
 from kwdsl_interpreter.ir.expressions import Guard, free_names
-from kwdsl_interpreter.ir.program import PLACES, Action, Ban, Block, Formula, Mode, Route, Timing
+from kwdsl_interpreter.ir.formulas import Formula
+from kwdsl_interpreter.ir.program import PLACES, Block, Route
 from kwdsl_interpreter.meter import Clause, Meter
 from kwdsl_interpreter.results import Model
 

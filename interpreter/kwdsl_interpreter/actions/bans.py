@@ -7,9 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.actions import Action, Ban, Mode, Timing
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.monotonic import trend
-from kwdsl_interpreter.ir.program import PLACES, Action, Ban, Mode, Program, Timing
+from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.ir.types import PLACE, TRUTH, Type, list_of
 
 _MEMBER, _PLACE = "#member", "#place"

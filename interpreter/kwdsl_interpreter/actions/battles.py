@@ -3,9 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from kwdsl_interpreter.ir.actions import Action
 from kwdsl_interpreter.ir.expressions import Field
 from kwdsl_interpreter.ir.instructions import Chance, Open, Store
-from kwdsl_interpreter.ir.program import Action, Program
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.wording import Aspect, Remark, Sort
 from kwdsl_interpreter.position import Frame, Position
 

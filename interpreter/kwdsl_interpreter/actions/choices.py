@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from copy import copy
 
+from kwdsl_interpreter.ir.actions import Mode, Parameter
 from kwdsl_interpreter.ir.instructions import Manner
-from kwdsl_interpreter.ir.program import Mode, Parameter
 from kwdsl_interpreter.ir.types import HEX, Form, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.results import Choice

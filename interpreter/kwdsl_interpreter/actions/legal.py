@@ -25,9 +25,9 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 from kwdsl_interpreter.evaluator import Evaluator
+from kwdsl_interpreter.ir.actions import Action, Ban, Mode, Parameter, Preference
 from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Can, Expr
-from kwdsl_interpreter.ir.program import Action, Ban, Mode, Parameter, Preference
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.limits import check_deadline
 from kwdsl_interpreter.memo import lazy

@@ -6,8 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.ir.actions import Mode, Parameter
 from kwdsl_interpreter.ir.instructions import Manner
-from kwdsl_interpreter.ir.program import PLACES, Mode, Parameter
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import PLACE, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.routes.paths import NamedPath

@@ -12,8 +12,9 @@ from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from kwdsl_interpreter.english import listed, spaced, suggestion
+from kwdsl_interpreter.ir.actions import Action, Mode, Parameter
 from kwdsl_interpreter.ir.arithmetic import exact
-from kwdsl_interpreter.ir.program import PLACES, Action, Attribute, Mode, Parameter, Program
+from kwdsl_interpreter.ir.program import PLACES, Attribute, Program
 from kwdsl_interpreter.ir.types import HEX, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Facts

@@ -14,8 +14,9 @@ from kwdsl_interpreter.actions.legal import Draft, Drafting
 from kwdsl_interpreter.actions.notation import Reading, written
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import Evaluator
+from kwdsl_interpreter.ir.actions import Action, Mode, Parameter
 from kwdsl_interpreter.ir.instructions import Manner, Offer
-from kwdsl_interpreter.ir.program import PLACES, Action, Mode, Parameter
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.machine import Machine
 from kwdsl_interpreter.naming import Words

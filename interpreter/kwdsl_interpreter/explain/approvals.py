@@ -8,9 +8,9 @@ from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Promp
 from kwdsl_interpreter.actions.notation import Reading
 from kwdsl_interpreter.english import listed, number_text, spaced
 from kwdsl_interpreter.errors import Fault, Secret
+from kwdsl_interpreter.ir.actions import Mode
 from kwdsl_interpreter.ir.expressions import Field
 from kwdsl_interpreter.ir.instructions import Chance, Offer, Store
-from kwdsl_interpreter.ir.program import Mode
 from kwdsl_interpreter.ir.types import SIDE, Env
 from kwdsl_interpreter.machine import Happening, Machine
 from kwdsl_interpreter.position import Position

@@ -17,8 +17,9 @@ from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.dependencies import within
+from kwdsl_interpreter.ir.formulas import Change, Formula, Modifier
 from kwdsl_interpreter.ir.instructions import Store
-from kwdsl_interpreter.ir.program import PLACES, Change, Formula, Modifier, state_of
+from kwdsl_interpreter.ir.program import PLACES, state_of
 from kwdsl_interpreter.ir.types import PLACE, TRUTH, Env, Form, Type, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Rule

@@ -13,9 +13,9 @@ from kwdsl_interpreter.actions.sites import sites_of
 from kwdsl_interpreter.english import number_text
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.actions import Mode, Parameter
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.instructions import Offer
-from kwdsl_interpreter.ir.program import Mode, Parameter
 from kwdsl_interpreter.ir.types import Env, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.paths import find_path

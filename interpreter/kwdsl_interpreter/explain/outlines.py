@@ -11,8 +11,9 @@ from kwdsl_interpreter.actions.legal import Draft, Drafting, Unproven
 from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.english import listed, plural
 from kwdsl_interpreter.errors import Fault, NotYet, Secret
+from kwdsl_interpreter.ir.actions import Action, Mode, Parameter
 from kwdsl_interpreter.ir.expressions import free_names
-from kwdsl_interpreter.ir.program import PLACES, Action, Mode, Parameter
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import HEX, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position

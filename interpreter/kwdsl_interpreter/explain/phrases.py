@@ -6,7 +6,7 @@ from kwdsl_interpreter.actions.notation import form_of
 from kwdsl_interpreter.english import joined, plural, spaced, with_article
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
-from kwdsl_interpreter.ir.program import Formula
+from kwdsl_interpreter.ir.formulas import Formula
 from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position

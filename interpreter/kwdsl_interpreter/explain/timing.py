@@ -13,10 +13,11 @@ from kwdsl_interpreter.actions.notation import Reading, form_of, verb_of
 from kwdsl_interpreter.actions.sites import Chain, Condition, Site, conditions_of, sites_of
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Fault, Secret
+from kwdsl_interpreter.ir.actions import Action, Mode
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.expressions import Can, Const, Expr, Field, Occupants, Read, free_names
 from kwdsl_interpreter.ir.instructions import Chance, Instead, Jump, Next, Offer
-from kwdsl_interpreter.ir.program import Action, Mode, Program
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import SIDE, TRUTH, Form, Value
 from kwdsl_interpreter.machine import Machine
 from kwdsl_interpreter.position import Position

@@ -10,9 +10,10 @@ from kwdsl_interpreter.actions.notation import Ambiguous, Malformed, Reading
 from kwdsl_interpreter.english import listed, spaced
 from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import Evaluator
+from kwdsl_interpreter.ir.actions import Mode, Parameter
 from kwdsl_interpreter.ir.expressions import NO_RULE, Call, Expr, Read
 from kwdsl_interpreter.ir.instructions import Chance, Offer
-from kwdsl_interpreter.ir.program import PLACES, Mode, Parameter
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import SIDE, Env, Form, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.paths import NamedPath

@@ -25,7 +25,8 @@ from kwdsl_interpreter.evaluator import first_lapse, read_field
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.arithmetic import bounded, total
 from kwdsl_interpreter.ir.builtins import Builtin
-from kwdsl_interpreter.ir.program import PLACES, Formula
+from kwdsl_interpreter.ir.formulas import Formula
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import TRUTH, Value
 from kwdsl_interpreter.limits import check_deadline, may_skip_check
 from kwdsl_interpreter.memo import ENTRIES, Latest, Memo

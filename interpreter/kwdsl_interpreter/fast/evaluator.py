@@ -5,8 +5,9 @@ from functools import cache, partial
 
 from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.formulas import Formula
 from kwdsl_interpreter.ir.instructions import Decide
-from kwdsl_interpreter.ir.program import Formula, Program
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.memo import Memo, stamp_of
 from kwdsl_interpreter.meter import Meter

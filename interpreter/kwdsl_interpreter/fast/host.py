@@ -7,7 +7,8 @@ from functools import cache, lru_cache, partial
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import expressions_of, within
-from kwdsl_interpreter.ir.program import Formula, Program
+from kwdsl_interpreter.ir.formulas import Formula
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Value
 from kwdsl_interpreter.memo import Holdings, Latest, Memo
 from kwdsl_interpreter.meter import Clause, Meter

@@ -14,7 +14,8 @@ from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of, within
-from kwdsl_interpreter.ir.program import PLACES, Formula
+from kwdsl_interpreter.ir.formulas import Formula
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.memo import changed, stamp_of, traced
 from kwdsl_interpreter.position import Facts, Position

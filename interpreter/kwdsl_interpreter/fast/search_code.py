@@ -14,9 +14,10 @@ from math import floor
 from kwdsl_interpreter.actions import legal
 from kwdsl_interpreter.actions.bans import priced_at, tests_of
 from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.ir.actions import Mode
 from kwdsl_interpreter.ir.expressions import Expr, free_names
 from kwdsl_interpreter.ir.instructions import Offer
-from kwdsl_interpreter.ir.program import PLACES, Mode
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.routes.paths import Destinations, has_path, paths_along
 
 from .codegen import CodeGenerator, declared

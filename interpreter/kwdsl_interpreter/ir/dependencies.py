@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, assert_never
 
 from . import expressions as x
+from .actions import Action
 from .expressions import Call, Can, Expr, Trip, parts_of
-from .program import PLACES, Action, Formula, Program, Route
+from .formulas import Formula
+from .program import PLACES, Program, Route
 
 
 class Dependencies(NamedTuple):

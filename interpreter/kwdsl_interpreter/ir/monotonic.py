@@ -10,7 +10,7 @@ from kwdsl_interpreter.limits import check_deadline
 
 from . import expressions as x
 from .builtins import Builtin
-from .program import Formula
+from .formulas import Formula
 
 Trend = int | None
 """As the set grows: 1 if a value can only rise (or turn true), -1 if only fall, 0 if it stays, None if unknown."""

@@ -1,20 +1,19 @@
 """A whole compiled rulebook. Rules and blocks are referred to by index, everything else by name."""
 
-import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cache, cached_property
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.frozen import record
 
-from .arithmetic import Number
+from .actions import Action, Score
 from .board import Board
-from .builtins import BUILTINS, Builtin, Function
-from .expressions import Expr, Guard, Throughout, Trip
+from .builtins import Builtin, Function
+from .expressions import Expr, Guard, Throughout
+from .formulas import Formula
 from .instructions import Decide, End, Instruction, Jump, Offer
 from .tables import Table
 from .types import Name, Type, Value
@@ -77,92 +76,6 @@ class Piece(NamedTuple):
     type: str
 
 
-class Change(StrEnum):
-    """What a modifier does to a value."""
-
-    SET = "set"
-    ADD = "add"
-    SUBTRACT = "subtract"
-    MULTIPLY = "multiply"
-    DIVIDE = "divide"
-    AT_MOST = "at_most"
-    AT_LEAST = "at_least"
-
-    @property
-    def builtin(self) -> Builtin:
-        """What combines the value with the modifier's amount."""
-        match self:
-            case Change.ADD | Change.SUBTRACT | Change.MULTIPLY | Change.DIVIDE:
-                return BUILTINS[self]
-            case Change.AT_MOST:
-                return Builtin.LESSER
-            case Change.AT_LEAST:
-                return Builtin.GREATER
-            case Change.SET:
-                raise AssertionError("A `set` replaces the base, and is in no stage.")
-            case _:
-                assert_never(self)
-
-
-class StageKind(StrEnum):
-    ADD = "add"
-    MULTIPLY = "multiply"
-    LIMIT = "limit"
-    ROUND_UP = "round up"
-    ROUND_DOWN = "round down"
-
-
-_ROUNDINGS: dict[StageKind, Callable[[Number], int]] = {StageKind.ROUND_UP: math.ceil, StageKind.ROUND_DOWN: math.floor}
-
-
-@record
-class Modifier:
-    change: Change
-    amount: Expr
-    guard: Guard
-    rounds: StageKind | None = None
-    """How the value is rounded straight after this change, if at all."""
-
-    def applied(self, value: Value, amount: Value) -> Value:
-        """Before any `rounding`."""
-        function = self.change.builtin.value.function
-        assert function
-        return function(value, amount)
-
-    @property
-    def rounding(self) -> Callable[[Number], int] | None:
-        return _ROUNDINGS[self.rounds] if self.rounds else None
-
-
-@record
-class Stage:
-    """One step in working out a value: some modifiers, or a rounding."""
-
-    kind: StageKind
-    modifiers: tuple[Modifier, ...] = ()
-
-    @property
-    def rounding(self) -> Callable[[Number], int] | None:
-        return _ROUNDINGS.get(self.kind)
-
-
-@record
-class Formula:
-    """A definition, or a value: its base or the one `set` that applies, and then each stage in turn."""
-
-    name: str
-    rule: int
-    parameters: tuple[Name, ...]
-    base: Expr
-    reads: str
-    """How an explanation words it, with `{name}` for each parameter."""
-    occasions: tuple[str, ...]
-    """Those whose fields it can see."""
-    sets: tuple[Modifier, ...] = ()
-    stages: tuple[Stage, ...] = ()
-    is_value: bool = False
-
-
 @record
 class Route:
     name: str
@@ -179,113 +92,6 @@ class Route:
     stops: tuple[Guard, ...]
     links: tuple[tuple[int, Expr, Expr], ...]
     """Each is a rule, a place, and the places that it makes adjacent to it."""
-
-
-class Mode(StrEnum):
-    """How a parameter of an action is chosen."""
-
-    ONE = "one"
-    """One member of its `domain`."""
-    SET = "set"
-    """One or more members of its `domain`."""
-    EACH = "each"
-    """An allocation: a member of its `domain` for each piece of the earlier parameter `over`."""
-    PATH = "path"
-    """A path along one of its `trips`."""
-
-
-@record
-class Parameter:
-    name: str
-    type: Type
-    mode: Mode
-    domain: Expr | None = None
-    over: str = ""
-    trips: tuple[Trip, ...] = ()
-
-    def members(self, value: Value) -> Collection[Value]:
-        """The parts of a value that must each be in the `domain`."""
-        match self.mode:
-            case Mode.ONE:
-                return (value,)
-            case Mode.SET:
-                return frozenset(value)
-            case Mode.EACH:
-                return [chosen for _, chosen in value]
-            case Mode.PATH:
-                return ()
-            case _:
-                assert_never(self.mode)
-
-
-class Timing(StrEnum):
-    """How early a ban can be tested while a set is being chosen."""
-
-    MEMBER = "member"
-    """On each candidate by itself."""
-    GROWING = "growing"
-    """As each member is added. This is sound only if no larger set can escape a ban that a smaller one breaks."""
-    CLOSED = "closed"
-    """Only on the whole set."""
-
-
-@record
-class Ban:
-    """A `forbid` on an action, tested once the parameter at `stage` is chosen (-1: before any).
-
-    With a `member`, it is tested for each member of the set parameter `of`.
-    """
-
-    guard: Guard
-    stage: int
-    timing: Timing = Timing.CLOSED
-    member: str = ""
-    of: str = ""
-    alone: bool = False
-    """Whether it reads no parameter but the member, so that its answer for a piece holds whatever else is chosen."""
-
-
-@record
-class Preference:
-    """Of the instances that `guard` applies to, only those with the greatest `score` stay legal."""
-
-    guard: Guard
-    score: Expr
-    group: Expr | None = None
-    """If it is given, an instance is compared only with those for which it has the same value."""
-
-
-@record
-class Score:
-    """What doctrine makes of an action, once the parameter at `stage` is chosen; or of a position.
-
-    With a `member`, it counts for each member of the set parameter `of`. `amount` reads each of `forecasts` as a
-    local: the mean of that expression if the action is taken.
-    """
-
-    guard: Guard
-    amount: Expr
-    stage: int = -1
-    member: str = ""
-    of: str = ""
-    forecasts: tuple[tuple[str, Expr], ...] = ()
-
-
-@record
-class Action:
-    name: str
-    rule: int
-    block: int
-    parameters: tuple[Parameter, ...]
-    template: tuple[str | int, ...]
-    """The words that are typed, and the index of a parameter where its value stands."""
-    bans: tuple[Ban, ...]
-    preferences: tuple[Preference, ...]
-    occasions: tuple[str, ...]
-    odds_of: str
-    scores: tuple[Score, ...]
-    avoids: tuple[Ban, ...]
-    """Bans that bind only bots."""
 
 
 @record
@@ -530,11 +336,6 @@ class Program:
     def uncounted(self) -> tuple[str, ...]:
         """The actions whose count some rule may hide."""
         return tuple(name for name in self.actions if any(count_of(name) in hide.attributes for hide in self.hides))
-
-    @cached_property
-    def noticed(self) -> frozenset[str]:
-        """The occasions whose happening some rule counts or starts to watch."""
-        return frozenset([deed for deed, _, _ in self.tallies] + [watch.occasion for watch in self.watches])
 
     @cached_property
     def tallies_of(self) -> Callable[[tuple[str, ...]], dict[str, list[tuple[str, str]]]]:

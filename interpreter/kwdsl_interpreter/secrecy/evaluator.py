@@ -9,7 +9,8 @@ from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import Evaluator, read_field, read_tally
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import within
-from kwdsl_interpreter.ir.program import Formula, Program
+from kwdsl_interpreter.ir.formulas import Formula
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator

@@ -9,8 +9,9 @@ from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.engine import Engine, chance_verb
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Secret
+from kwdsl_interpreter.ir.actions import Mode
 from kwdsl_interpreter.ir.instructions import Chance
-from kwdsl_interpreter.ir.program import Mode, count_of
+from kwdsl_interpreter.ir.program import count_of
 from kwdsl_interpreter.ir.types import Form
 from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.position import Position

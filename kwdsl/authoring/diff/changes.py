@@ -16,7 +16,8 @@ from kwdsl.referee.charts import cell_text
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir.expressions import NO_RULE
-from kwdsl_interpreter.ir.program import Formula, Program, Route
+from kwdsl_interpreter.ir.formulas import Formula
+from kwdsl_interpreter.ir.program import Program, Route
 from kwdsl_interpreter.ir.tables import Table
 from kwdsl_interpreter.ir.wording import Sort
 from kwdsl_interpreter.results import Model

@@ -10,8 +10,9 @@ from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
+from kwdsl_interpreter.ir.actions import Parameter
 from kwdsl_interpreter.ir.builtins import BUILTINS, FUNCTIONS
-from kwdsl_interpreter.ir.program import Change, Parameter
+from kwdsl_interpreter.ir.formulas import Change
 from kwdsl_interpreter.ir.types import Form, Name, Type
 
 from .coercion import coerced

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kwdsl.compiler.diagnostics import AlreadyReported, Problem
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.program import Mode, Parameter
+from kwdsl_interpreter.ir.actions import Mode, Parameter
 from kwdsl_interpreter.ir.types import Form, Name, Type
 
 from .coercion import article

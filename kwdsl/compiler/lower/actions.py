@@ -16,9 +16,10 @@ from kwdsl_interpreter.actions.notation import BUILT_IN_VERBS, tokens_of
 from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
+from kwdsl_interpreter.ir.actions import Action, Ban, Mode, Parameter, Preference, Score, Timing
 from kwdsl_interpreter.ir.builtins import Builtin
+from kwdsl_interpreter.ir.formulas import Formula
 from kwdsl_interpreter.ir.monotonic import trend
-from kwdsl_interpreter.ir.program import Action, Ban, Formula, Mode, Parameter, Preference, Score, Timing
 from kwdsl_interpreter.ir.types import Name
 
 from .attachments import ByTarget, check_placeholders, opponents

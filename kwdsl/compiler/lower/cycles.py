@@ -6,8 +6,10 @@ closes it.
 
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.actions import Action
 from kwdsl_interpreter.ir.dependencies import expressions_of, used_by
-from kwdsl_interpreter.ir.program import Action, Formula, Program, Route
+from kwdsl_interpreter.ir.formulas import Formula
+from kwdsl_interpreter.ir.program import Program, Route
 
 _Declared = Formula | Route | Action
 

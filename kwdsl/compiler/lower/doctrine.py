@@ -7,7 +7,8 @@ from kwdsl.compiler.check.names import ACTOR, Scope, locals_of
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.program import DOCTRINE, Score
+from kwdsl_interpreter.ir.actions import Score
+from kwdsl_interpreter.ir.program import DOCTRINE
 
 from .guards import Guards
 

@@ -6,7 +6,7 @@ from kwdsl.compiler.check.names import Scope, locals_of
 from kwdsl.compiler.diagnostics import Problem
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.ir import types as t
-from kwdsl_interpreter.ir.program import Change, Formula, Modifier, Stage, StageKind
+from kwdsl_interpreter.ir.formulas import Change, Formula, Modifier, Stage, StageKind
 from kwdsl_interpreter.ir.types import Type
 
 from .attachments import check_placeholders

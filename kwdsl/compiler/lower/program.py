@@ -13,9 +13,11 @@ from kwdsl.compiler.load.sources import start_of
 from kwdsl.compiler.syntax import ast
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import types as t
+from kwdsl_interpreter.ir.actions import Action
 from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of
+from kwdsl_interpreter.ir.formulas import Formula
 from kwdsl_interpreter.ir.instructions import Offer
-from kwdsl_interpreter.ir.program import Action, Beginning, Formula, Hide, Occasion, Program, Route
+from kwdsl_interpreter.ir.program import Beginning, Hide, Occasion, Program, Route
 from kwdsl_interpreter.ir.types import Form, Name, Type
 
 from .actions import Actions

@@ -11,7 +11,7 @@ from enum import Enum
 from typing import Any
 
 from kwdsl_interpreter.errors import Span
-from kwdsl_interpreter.ir.program import Change, StageKind
+from kwdsl_interpreter.ir.formulas import Change, StageKind
 
 from . import ast
 

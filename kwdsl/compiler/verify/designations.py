@@ -7,7 +7,8 @@ from kwdsl.compiler.check.ids import mentions, quoted
 from kwdsl.compiler.diagnostics import Problem, Report
 from kwdsl.compiler.load.sources import Sources
 from kwdsl_interpreter.errors import Span
-from kwdsl_interpreter.ir.program import Action, Mode, Program
+from kwdsl_interpreter.ir.actions import Action, Mode
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Form
 
 

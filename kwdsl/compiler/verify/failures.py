@@ -11,7 +11,8 @@ from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.dependencies import within
-from kwdsl_interpreter.ir.program import CARRIER, PLACES, Formula, Modifier, Program
+from kwdsl_interpreter.ir.formulas import Formula, Modifier
+from kwdsl_interpreter.ir.program import CARRIER, PLACES, Program
 from kwdsl_interpreter.ir.types import Env, Form, Name, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.reference import ReferenceEvaluator

@@ -15,8 +15,9 @@ from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Done, LegalAction, Prompt, chances, sampled
 from kwdsl_interpreter.actions.legal import Draft, shuffled
 from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.ir.actions import Mode, Parameter
 from kwdsl_interpreter.ir.instructions import Chance, Manner, Offer
-from kwdsl_interpreter.ir.program import Mode, Parameter, Program
+from kwdsl_interpreter.ir.program import Program
 from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.seating import seats

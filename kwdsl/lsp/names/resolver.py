@@ -13,7 +13,7 @@ from kwdsl.compiler.lower.looks import trait_words
 from kwdsl.compiler.syntax import ast
 from kwdsl.lsp.next_tokens import PLACEHOLDER
 from kwdsl_interpreter.ir.builtins import FUNCTIONS, Builtin
-from kwdsl_interpreter.ir.program import Change
+from kwdsl_interpreter.ir.formulas import Change
 
 from . import builtin
 from .index import SymbolIndex

@@ -6,8 +6,9 @@ from contextlib import suppress
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.decisions import LegalAction, Prompt, with_bound
 from kwdsl_interpreter.errors import Fault
+from kwdsl_interpreter.ir.actions import Mode
 from kwdsl_interpreter.ir.arithmetic import Number
-from kwdsl_interpreter.ir.program import PLACES, Mode
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import Env
 from kwdsl_interpreter.position import Position
 

@@ -13,8 +13,9 @@ from kwdsl_interpreter.actions.notation import Reading
 from kwdsl_interpreter.actions.sites import Site, sites_of
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.actions import Mode
 from kwdsl_interpreter.ir.instructions import Next, Offer
-from kwdsl_interpreter.ir.program import PLACES, Beginning, Mode, Program
+from kwdsl_interpreter.ir.program import PLACES, Beginning, Program
 from kwdsl_interpreter.ir.types import TRUTH, Form, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.secrecy import pieces_in

@@ -9,7 +9,7 @@ from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Promp
 from kwdsl_interpreter.actions.notation import Malformed, form_of, verb_of
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import doing, listed
-from kwdsl_interpreter.ir.program import Action
+from kwdsl_interpreter.ir.actions import Action
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 

@@ -10,7 +10,8 @@ from kwdsl.referee.rules import CompiledRules, RunContext
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
-from kwdsl_interpreter.ir.program import Attribute, Formula, Modifier, Program
+from kwdsl_interpreter.ir.formulas import Formula, Modifier
+from kwdsl_interpreter.ir.program import Attribute, Program
 from kwdsl_interpreter.ir.types import NOTHING, TRUTH, Form, Value
 from kwdsl_interpreter.views.cache import ViewCache
 

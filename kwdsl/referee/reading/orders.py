@@ -7,7 +7,8 @@ from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.explain.cards import is_acting
 from kwdsl_interpreter.explain.outlines import Given, member_type
-from kwdsl_interpreter.ir.program import PLACES, Action, Mode
+from kwdsl_interpreter.ir.actions import Action, Mode
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import NUMBER, Form, Value
 
 from .sentences import fits

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from kwdsl_interpreter.english import plural, spaced
 from kwdsl_interpreter.explain.phrases import negated
-from kwdsl_interpreter.ir.program import Attribute, Formula, Program
+from kwdsl_interpreter.ir.formulas import Formula
+from kwdsl_interpreter.ir.program import Attribute, Program
 from kwdsl_interpreter.ir.types import HEX, PLACE, TRUTH, Form, Type
 
 from .vocabulary import Phrase, phrase_of, synonyms

@@ -10,8 +10,9 @@ from kwdsl_interpreter.explain import verdicts
 from kwdsl_interpreter.explain.derivation import Explainer
 from kwdsl_interpreter.explain.outlines import Outline, Ways, member_type, plain_obstacle, tokens
 from kwdsl_interpreter.explain.reasons import Explanation, Reason
+from kwdsl_interpreter.ir.actions import Mode
 from kwdsl_interpreter.ir.instructions import Offer
-from kwdsl_interpreter.ir.program import PLACES, Mode
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import SIDE, Form, Value
 
 from .orders import Order

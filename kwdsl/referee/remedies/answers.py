@@ -17,10 +17,11 @@ from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.explain.questions import question_env
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.actions import Mode
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.instructions import Store
-from kwdsl_interpreter.ir.program import PLACES, Mode
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import TRUTH, Form
 from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.secrecy import pieces_in

@@ -14,7 +14,7 @@ from kwdsl_interpreter.actions.legal import Drafting
 from kwdsl_interpreter.actions.notation import Reading
 from kwdsl_interpreter.english import capitalised, listed, number_text
 from kwdsl_interpreter.explain.outlines import Outline
-from kwdsl_interpreter.ir.program import Mode
+from kwdsl_interpreter.ir.actions import Mode
 from kwdsl_interpreter.ir.types import Form, Value
 
 from .changes import WAIT, Change, Cost

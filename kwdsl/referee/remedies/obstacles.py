@@ -11,8 +11,8 @@ from kwdsl_interpreter.actions.notation import Reading
 from kwdsl_interpreter.actions.sites import conditions_of, sites_of
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.ir import expressions as x
+from kwdsl_interpreter.ir.actions import Mode, Parameter
 from kwdsl_interpreter.ir.instructions import Offer
-from kwdsl_interpreter.ir.program import Mode, Parameter
 from kwdsl_interpreter.ir.types import HEX, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.paths import (

@@ -16,7 +16,8 @@ from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir import instructions as i
-from kwdsl_interpreter.ir.program import PLACES, Action, Mode, Parameter, Program
+from kwdsl_interpreter.ir.actions import Action, Mode, Parameter
+from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.ir.types import HEX, Env, Form, Type, Value
 from kwdsl_interpreter.routes.paths import NamedPath
 

@@ -16,7 +16,8 @@ from typing import NamedTuple, assert_never
 from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
-from kwdsl_interpreter.ir.program import PLACES, Formula, Modifier
+from kwdsl_interpreter.ir.formulas import Formula, Modifier
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.ir.types import Env, Form, Type, Value
 from kwdsl_interpreter.position import Position
 

@@ -12,7 +12,7 @@ from kwdsl.compiler.syntax import ast
 from kwdsl.workshop.draft import Draft
 from kwdsl.workshop.rules.blocks import Block, blocks, own_blocks
 from kwdsl_interpreter.english import capitalised, listed, plural
-from kwdsl_interpreter.ir.program import Change as Adjustment
+from kwdsl_interpreter.ir.formulas import Change as Adjustment
 from kwdsl_interpreter.ir.program import Program
 
 from .messages import Arrival

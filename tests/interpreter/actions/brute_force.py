@@ -7,7 +7,8 @@ A ban's `timing` and `stage` have no say in the result.
 from itertools import combinations, product
 
 from kwdsl_interpreter.errors import Fault
-from kwdsl_interpreter.ir.program import PLACES, Mode, Timing
+from kwdsl_interpreter.ir.actions import Mode, Timing
+from kwdsl_interpreter.ir.program import PLACES
 from kwdsl_interpreter.reference import ReferenceEvaluator
 from kwdsl_interpreter.routes.search import places_of, points
 from kwdsl_interpreter.routes.steps import Path, explore, party_of, trip_args

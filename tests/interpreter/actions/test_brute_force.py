@@ -13,7 +13,7 @@ from kwdsl.compiler.verify.steps import PlayStep, RunStep
 from kwdsl.referee.rehearsal import Rehearsal
 from kwdsl_interpreter.actions.decisions import LegalAction
 from kwdsl_interpreter.engine import Engine
-from kwdsl_interpreter.ir.program import Timing
+from kwdsl_interpreter.ir.actions import Timing
 
 from .brute_force import BruteForce
 

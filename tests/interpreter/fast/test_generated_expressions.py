@@ -16,7 +16,7 @@ from kwdsl_interpreter.fast.evaluator import FastEvaluator
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.dependencies import within
-from kwdsl_interpreter.ir.program import Change
+from kwdsl_interpreter.ir.formulas import Change
 from kwdsl_interpreter.reference import ReferenceEvaluator
 
 from .expression_generator import samples

@@ -14,9 +14,10 @@ from kwdsl_interpreter.explain.derivation import Explainer
 from kwdsl_interpreter.explain.outlines import Outline, broken_bans, given_env, outsiders, plain_obstacle
 from kwdsl_interpreter.explain.reasons import Reason
 from kwdsl_interpreter.explain.timing import phase_title
+from kwdsl_interpreter.ir.actions import Action, Mode
 from kwdsl_interpreter.ir.expressions import Const, Expr, free_names
 from kwdsl_interpreter.ir.instructions import Decide, Manner, Offer, Open
-from kwdsl_interpreter.ir.program import PLACES, Action, Mode, Program
+from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.ir.types import SIDE, Form, Type, Value
 from kwdsl_interpreter.position import Position
 

@@ -9,7 +9,7 @@ from kwdsl_interpreter.explain.derivation import Explainer
 from kwdsl_interpreter.explain.reasons import AFFIRMED, DENIED, Reason
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.dependencies import within
-from kwdsl_interpreter.ir.program import Change, Formula, Modifier
+from kwdsl_interpreter.ir.formulas import Change, Formula, Modifier
 from kwdsl_interpreter.ir.types import TRUTH, Env, Form, Value
 from kwdsl_interpreter.ir.wording import Hole
 from kwdsl_interpreter.position import Position

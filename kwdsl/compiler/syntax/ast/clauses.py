@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from kwdsl_interpreter.ir.program import Change
+from kwdsl_interpreter.ir.formulas import Change
 
 from .base import ClauseBase, Identifier, Keyword, Node, Number, String, node
 from .declarations import Declaration, Extension, Provenance

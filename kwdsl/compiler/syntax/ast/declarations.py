@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum
 
-from kwdsl_interpreter.ir.program import StageKind
+from kwdsl_interpreter.ir.formulas import StageKind
 
 from .base import ClauseBase, Identifier, Node, Number, Row, String, node
 from .expressions import Expression, Invocation
