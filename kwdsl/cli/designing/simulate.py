@@ -4,35 +4,26 @@ from __future__ import annotations
 
 import shlex
 import textwrap
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kwdsl import UsageError
 from kwdsl.cli.common import FAILED, AsJson, GameName, Options, Scenario, Variants, chosen, command, say, say_json
 from kwdsl.cli.display import filled
 from kwdsl.cli.progress import Jobs, progress
 from kwdsl.text import counted
 
+from .matches import Folder, MaxActions, Scheduler, Seed, check_place, play_and_keep, resumable, workers_at
+
 if TYPE_CHECKING:
     from kwdsl.balance.job import Job
     from kwdsl.balance.journal import Journal
-    from kwdsl.balance.play import Result, Task
+    from kwdsl.balance.play import Task
     from kwdsl.balance.summary import Summary
-    from kwdsl.workers import Workers
 
-INTERRUPTED = 130
 _LISTED = 5
-
-Seed = Annotated[int, typer.Option(help="Another seed plays other games.")]
-MaxActions = Annotated[int, typer.Option(min=1, help="Give a game up after so many actions and dice.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
-Folder = Annotated[
-    Path | None, typer.Option(metavar="FOLDER", help="Where to write. Default: a folder here, named for the job.")
-]
 
 
 @command()
@@ -102,68 +93,14 @@ def simulate(
         raise typer.Exit(FAILED)
 
 
-def check_place(jobs: int | None, scheduler: str | None) -> None:
-    if jobs and scheduler is not None:
-        raise UsageError("--jobs is for this machine. With --scheduler, the cluster's workers play.")
-
-
-def workers_at(jobs: int | None, scheduler: str | None, games: int) -> AbstractContextManager[Workers]:
-    from kwdsl.balance.cluster import on_dask
-    from kwdsl.workers import cores, on_this_machine
-
-    if scheduler is None:
-        return on_this_machine(min(jobs or cores(), games), tasks_each=2)
-    return on_dask(scheduler, lambda text: say(text, error=True))
-
-
-@contextmanager
-def resumable(kept: Callable[[], str], as_json: bool) -> Iterator[None]:
-    """After Ctrl-C or the loss of the workers, says what is kept and how to go on."""
-    from kwdsl.workers import WorkersLost
-
-    try:
-        yield
-    except (KeyboardInterrupt, WorkersLost) as error:
-        advice = f"{kept()} Run the same command to go on."
-        if isinstance(error, WorkersLost):
-            raise UsageError(f"{error} {advice}") from None
-        if as_json:
-            say_json({"error": f"Interrupted. {advice}"})
-        else:
-            say(f"Interrupted. {advice}", error=True)
-        raise typer.Exit(INTERRUPTED) from None
-
-
 def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, scheduler: str | None) -> None:
-    from kwdsl.balance.batches import played
-
     left = [task for task in tasks if task not in journal.results]
     if kept := len(tasks) - len(left):
         say(f"{kept:,} of {len(tasks):,} games were played earlier.", error=True)
     if not left:
         return
     with workers_at(jobs, scheduler, len(left)) as workers, progress() as show:
-        done = kept
-        show("games", done, len(tasks))
-        for results in played(job, left, workers):
-            journal.add([result for result in results if not result.failed_bot])
-            if failed := next((result for result in results if result.failed_bot), None):
-                raise UsageError(_bot_failure(job, failed, journal.path.parent))
-            done += len(results)
-            show("games", done, len(tasks))
-
-
-def _bot_failure(job: Job, result: Result, folder: Path) -> str:
-    from kwdsl.balance.report.output import write_bot_failure
-
-    arm, side = job.arms[result.arm], result.failed_bot
-    game = " + ".join((arm.book.title, *arm.book.variants))
-    path, stopped = write_bot_failure(folder, job, result)
-    again = ["kwdsl", "play", str(path), "--bot", f"{stopped.state.seats[side]}={job.bots[side]}"]
-    return (
-        f"Game {result.game} of {game} stopped after {counted(len(result.script), 'action')}.\n{result.problem}\n"
-        f"To try the bot on that position: {shlex.join(again)}"
-    )
+        play_and_keep(job, left, journal, workers, lambda done: show("games", kept + done, len(tasks)))
 
 
 def _lines(summary: Summary, folder: Path) -> Iterator[str]:

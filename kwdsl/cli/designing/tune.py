@@ -16,7 +16,7 @@ from kwdsl.cli.display import filled
 from kwdsl.cli.progress import Jobs, progress
 from kwdsl.text import counted
 
-from .simulate import Folder, MaxActions, Scheduler, Seed, check_place, resumable, workers_at
+from .matches import Folder, MaxActions, Scheduler, Seed, check_place, play_and_keep, resumable, workers_at
 
 if TYPE_CHECKING:
     from kwdsl.balance.job import Job
@@ -50,7 +50,6 @@ def tune(
     as_json: AsJson = False,
 ) -> None:
     """Fit the figures of a game's doctrine by self-play, and write them as a variant. Run it again to resume."""
-    from kwdsl.balance.batches import played
     from kwdsl.balance.job import plan
     from kwdsl.balance.journal import journal_in
     from kwdsl.balance.probe import side_titles
@@ -76,12 +75,8 @@ def tune(
             def play(job: Job, tasks: list[Task]) -> list[Result]:
                 wanted.extend(tasks)
                 if left := [task for task in tasks if task not in journal.results]:
-                    done = len(wanted) - len(left)
-                    show("games", done, total)
-                    for results in played(job, left, workers()):
-                        journal.add(results)
-                        done += len(results)
-                        show("games", done, total)
+                    earlier = len(wanted) - len(left)
+                    play_and_keep(job, left, journal, workers(), lambda done: show("games", earlier + done, total))
                 return [journal.results[task] for task in tasks]
 
             tuning = tuner.run(rounds, check, play)
