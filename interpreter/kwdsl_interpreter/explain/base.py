@@ -8,7 +8,7 @@ from typing import Any
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.ir import expressions as x
-from kwdsl_interpreter.ir.types import SIDE, Env, Form, Type
+from kwdsl_interpreter.ir.types import SIDE, Env, Form, Type, Value
 from kwdsl_interpreter.naming import Words
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.secrecy import Past, SideEvaluator
@@ -78,6 +78,9 @@ class BaseExplainer(ABC):
     def facts(self, expr: x.Expr, position: Position, env: Env) -> list[Reason]:
         """The facts that give an expression its value. A secret stands in for those that are hidden."""
 
+    def facts_of_all(self, exprs: Iterable[x.Expr], position: Position, env: Env) -> list[Reason]:
+        return [reason for expr in exprs for reason in self.facts(expr, position, env)]
+
     @contextmanager
     def sparingly(self) -> Iterator[None]:
         """For facts that are too many to read with every rule that did not apply."""
@@ -89,6 +92,17 @@ class BaseExplainer(ABC):
 
     def fact(self, text: str, rule: int = x.NO_RULE, reasons: Iterable[Reason] = (), **more: Any) -> Reason:
         return Reason(text=text, rule=self.engine.rules[rule] if rule >= 0 else None, reasons=distinct(reasons), **more)
+
+    def occasion_title(self, occasion: str) -> str:
+        return self.program.titles.get(occasion, self.program.occasions[occasion].title).removeprefix("the ")
+
+    def mentions(self, *pairs: tuple[Value, Type]) -> dict[str, Any]:
+        """The fields of a `Reason` that let a front end point at these pieces and places."""
+        known = [(self.words.token(value, type_), type_) for value, type_ in pairs if isinstance(value, int)]
+        return {
+            "pieces": tuple(token for token, type_ in known if type_.form is Form.PIECE),
+            "hexes": tuple(token for token, type_ in known if type_.is_place),
+        }
 
     def secret(self, secret: Secret) -> Reason:
         return self.fact(f"Hidden from {self.words.shown(self.side, SIDE)} by", secret.rule, role="secret")

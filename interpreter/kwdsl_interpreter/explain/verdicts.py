@@ -24,7 +24,7 @@ from kwdsl_interpreter.views.wording import Narrator
 from . import approvals, obstacles, timing
 from .alternatives import Alternatives
 from .base import distinct, led, secondary
-from .derivation import Explainer
+from .derivation import Explainer, as_if_now, latest_changes
 from .history import History
 from .reasons import Explanation, Reason, Verdict
 
@@ -43,13 +43,13 @@ def of_value(explainer: Explainer, position: Position, question: str, expr: Expr
     summary = f"{summary} {Narrator(explainer.engine, explainer.words).meaning(value, expr.type, position)}".strip()
     if isinstance(expr, Read) and (expr.subject is None or expr.subject.type.form is not Form.PIECE):
         subject = explainer.value(expr.subject, position, env) if expr.subject else None
-        reasons = explainer.changes(expr, subject) or reasons
+        reasons = latest_changes(explainer, expr, subject) or reasons
     elif isinstance(expr, Read) and expr.subject and explainer.program.attributes[expr.attribute].column:
         piece = explainer.value(expr.subject, position, env)
         # What befell a piece while it was hidden, or even when it was not, could tell which one it was.
         if piece not in explainer.words.visibility.hideable:
-            reasons = explainer.changes(expr, piece) or reasons
-        reasons += explainer.as_if_now(expr, piece, position)
+            reasons = latest_changes(explainer, expr, piece) or reasons
+        reasons += as_if_now(explainer, expr, piece, position)
     if isinstance(expr, Read) and len(reasons) == 1 and reasons[0].rule is None and reasons[0].role != "modifies":
         if (rule := explainer.program.attributes[expr.attribute].rule) != NO_RULE:
             reasons = [reasons[0].model_copy(update={"rule": explainer.engine.rules[rule]})]

@@ -2,40 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable
 from itertools import islice
-from typing import Any, assert_never
+from typing import assert_never
 
 from kwdsl_interpreter.actions.notation import verb_of
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import number_text, spaced, with_article
-from kwdsl_interpreter.errors import Fault, Secret
+from kwdsl_interpreter.errors import Secret
 from kwdsl_interpreter.evaluator import first_lapse
+from kwdsl_interpreter.explain.base import BaseExplainer, distinct, is_figure, minor
+from kwdsl_interpreter.explain.history import History
+from kwdsl_interpreter.explain.paths import reach_reason
+from kwdsl_interpreter.explain.phrases import negated, spaced_words
+from kwdsl_interpreter.explain.reasons import AFFIRMED, DENIED, Reason
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.builtins import Builtin
-from kwdsl_interpreter.ir.dependencies import within
 from kwdsl_interpreter.ir.formulas import Change, Formula, Modifier
 from kwdsl_interpreter.ir.instructions import Store
-from kwdsl_interpreter.ir.program import PLACES, state_of
-from kwdsl_interpreter.ir.types import PLACE, TRUTH, Env, Form, Type, Value
+from kwdsl_interpreter.ir.program import PLACES
+from kwdsl_interpreter.ir.types import PLACE, TRUTH, Env, Type, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Rule
 from kwdsl_interpreter.visibility import Visibility
 
-from .base import BaseExplainer, distinct, is_figure, minor
-from .episodes import told
-from .history import History
-from .paths import reach_reason
-from .phrases import negated, spaced_words
-from .reasons import AFFIRMED, DENIED, Reason
+from .lookups import cell_reason, column_reasons, tally_reason
 
 _MEMBERS = 20
 """The most members of a collection that are explained one by one."""
 _WITNESSES = 3
-_CHANGES = 8
 _SIGNS = {
     Change.SET: "It is ",
     Change.ADD: "+",
@@ -76,9 +72,6 @@ class Explainer(BaseExplainer):
         except Secret as secret:
             return [self.secret(secret)]
 
-    def _all(self, exprs: Iterable[x.Expr], position: Position, env: Env) -> list[Reason]:
-        return [reason for expr in exprs for reason in self.facts(expr, position, env)]
-
     def _facts(self, expr: x.Expr, position: Position, env: Env) -> list[Reason]:
         match expr:  # These are explained by their parts, even if the whole is secret.
             case x.And() | x.Or():
@@ -89,13 +82,17 @@ class Explainer(BaseExplainer):
                 return self.facts(expr.condition, position, env)
             case x.If():
                 branch = expr.then if self.value(expr.condition, position, env) else expr.otherwise
-                return self._all((expr.condition, branch), position, env)
+                return self.facts_of_all((expr.condition, branch), position, env)
             case x.Earlier():
                 self.value(expr, position, env)
                 then = self._at_start_of(expr.occasion, position).facts(
                     expr.part, position.at_start_of(expr.occasion), env
                 )
-                opening = f"at the start of the {self._title(expr.occasion)}, " if position.frame(expr.occasion) else ""
+                opening = (
+                    f"at the start of the {self.occasion_title(expr.occasion)}, "
+                    if position.frame(expr.occasion)
+                    else ""
+                )
                 return [r.model_copy(update={"text": opening + r.text}) if r.role == "fact" else r for r in then]
         value = self.value(expr, position, env)
         match expr:
@@ -104,9 +101,12 @@ class Explainer(BaseExplainer):
             case x.Local() | x.Const() | x.Occupants() | x.Trip():
                 return []
             case x.Call():
-                return [self._call(expr, value, position, env), *minor(self._all(expr.args, position, env))]
+                return [self._call(expr, value, position, env), *minor(self.facts_of_all(expr.args, position, env))]
             case x.Read():
-                return [self.attribute(expr, value, position, env), *minor(self._all(x.parts_of(expr), position, env))]
+                return [
+                    self.attribute(expr, value, position, env),
+                    *minor(self.facts_of_all(x.parts_of(expr), position, env)),
+                ]
             case x.Field():
                 if (key := (expr.owner, expr.key, value)) not in self._fields:
                     self._fields[key] = self._field(expr, value)
@@ -116,13 +116,13 @@ class Explainer(BaseExplainer):
             case x.Over():
                 return self._over(expr, value, position, env)
             case x.Cell():
-                return [self._cell(expr, position, env)]
+                return [cell_reason(self, expr, position, env)]
             case x.Column():
-                return self._column(expr, value, position, env)
+                return column_reasons(self, expr, value, position, env)
             case x.Within():
-                return [self.fact(f"{'a' if value else 'no'} {self._title(expr.occasion)} is under way")]
+                return [self.fact(f"{'a' if value else 'no'} {self.occasion_title(expr.occasion)} is under way")]
             case x.Tally():
-                return [self._tally(expr, value, position, env)]
+                return [tally_reason(self, expr, value, position, env)]
             case x.Reaches():
                 return [reach_reason(self, expr, value, position, env)]
             case x.Survey(goal=goal) if goal:
@@ -132,7 +132,7 @@ class Explainer(BaseExplainer):
                 text = f"the reach of {with_article(self.program.title_of(expr.trip.route))} is "
                 return [self.fact(text + self.words.shown(value, expr.type), self.program.routes[expr.trip.route].rule)]
             case x.Throughout():
-                lapse, title = first_lapse(expr, position, env), self._title(expr.occasion)
+                lapse, title = first_lapse(expr, position, env), self.occasion_title(expr.occasion)
                 text = f"`{expr.wording}` has {'' if value else 'not '}held throughout this {title}"
                 if lapse is not None:
                     block = self.program.blocks[lapse]
@@ -153,9 +153,6 @@ class Explainer(BaseExplainer):
         explainer.evaluator.seen = self.evaluator.seen
         return explainer
 
-    def _title(self, occasion: str) -> str:
-        return self.program.titles.get(occasion, self.program.occasions[occasion].title).removeprefix("the ")
-
     def _deciding(self, expr: x.And | x.Or, position: Position, env: Env) -> list[Reason]:
         """The one part that settles it, or all of them."""
         for index, part in enumerate(expr.parts):
@@ -163,23 +160,15 @@ class Explainer(BaseExplainer):
                 if bool(self.value(part, position, env)) == isinstance(expr, x.Or):
                     return self.facts(part, position, env)
             except Secret:
-                return self._all(expr.parts[: index + 1], position, env)
-        return self._all(expr.parts, position, env)
-
-    def _mentions(self, *pairs: tuple[Value, Type]) -> dict[str, Any]:
-        """The fields of a `Reason` that let a front end point at these pieces and places."""
-        known = [(self.words.token(value, type_), type_) for value, type_ in pairs if isinstance(value, int)]
-        return {
-            "pieces": tuple(token for token, type_ in known if type_.form is Form.PIECE),
-            "hexes": tuple(token for token, type_ in known if type_.is_place),
-        }
+                return self.facts_of_all(expr.parts[: index + 1], position, env)
+        return self.facts_of_all(expr.parts, position, env)
 
     def whereabouts(self, piece: int, type_: Type, position: Position) -> Reason:
         self.words.visibility.check(piece, "place")
         place = position.facts[PLACES][piece]
         where = "not in the game" if place is None else f"in {self.words.shown(place, PLACE)}"
         return self.fact(
-            f"{self.words.shown(piece, type_)} is {where}", **self._mentions((piece, type_), (place, PLACE))
+            f"{self.words.shown(piece, type_)} is {where}", **self.mentions((piece, type_), (place, PLACE))
         )
 
     def attribute(self, expr: x.Read, value: Value, position: Position, env: Env) -> Reason:
@@ -197,7 +186,7 @@ class Explainer(BaseExplainer):
             who, quality = self.words.shown(subject, expr.subject.type), self.program.title_of(expr.attribute)
             text = f"{who} is {quality}" if value else f"{who} is not {quality}"
         source = attribute.sources[subject] if attribute.sources else "printed"
-        return self.fact(text, source=source, **self._mentions((subject, expr.subject.type)))
+        return self.fact(text, source=source, **self.mentions((subject, expr.subject.type)))
 
     def _field(self, expr: x.Field, value: Value) -> list[Reason]:
         if not is_figure(expr.type):
@@ -225,7 +214,7 @@ class Explainer(BaseExplainer):
             text = phrase if value else negated(phrase)
         else:
             text = f"{phrase}{':' if type_.is_collection else ' is'} {self.words.shown(value, type_)}"
-        mentions = self._mentions(*((inner[p.name], p.type) for p in formula.parameters))
+        mentions = self.mentions(*((inner[p.name], p.type) for p in formula.parameters))
         reasons = _shortened(text, self._stages(formula, position, inner))
         return self.fact(text, self._cited(formula, position, inner), reasons, figure=is_figure(type_), **mentions)
 
@@ -306,9 +295,9 @@ class Explainer(BaseExplainer):
             text = f"the hexside between {one} and {two} is {'' if value else 'not '}{spaced(feature)}"
             if not self.program.board.is_grid:
                 text = f"{one} and {two} are {'' if value else 'not '}linked by {spaced(feature)}"
-            return [self.fact(text, source=source, **self._mentions((a, PLACE), (b, PLACE)))]
+            return [self.fact(text, source=source, **self.mentions((a, PLACE), (b, PLACE)))]
         if expr.type != TRUTH or expr.builtin is Builtin.PART:
-            return self._all(expr.args, position, env)
+            return self.facts_of_all(expr.args, position, env)
         left, right = (self.facts(arg, position, env) for arg in expr.args)
         text = self.phrases.comparison(expr, value, position, env)
         right = minor(right) if isinstance(expr.args[1], x.Read) else right
@@ -335,8 +324,8 @@ class Explainer(BaseExplainer):
         text = self.phrases.membership(member, items, holds, position, env)
         reasons = self._membership(member, items, holds, position, env)
         figures = (arg for arg in items.args if is_figure(arg.type)) if isinstance(items, x.Call) else ()
-        reasons += self._all(figures, position, env)
-        return self.fact(text, rule, reasons, **self._mentions((member, items.type.member)))
+        reasons += self.facts_of_all(figures, position, env)
+        return self.fact(text, rule, reasons, **self.mentions((member, items.type.member)))
 
     def _membership(self, member: Value, items: x.Expr, holds: bool, position: Position, env: Env) -> list[Reason]:
         match items:
@@ -371,7 +360,7 @@ class Explainer(BaseExplainer):
         reasons: list[Reason] = []
         for inner in islice(found, _WITNESSES):
             if body.type.is_collection:
-                reasons += self._all(x.parts_of(body), position, inner) if isinstance(body, x.Call) else ()
+                reasons += self.facts_of_all(x.parts_of(body), position, inner) if isinstance(body, x.Call) else ()
                 reasons += minor([self.contains(member, body, position, inner)])
             else:
                 reasons += self.facts(body, position, inner)
@@ -382,7 +371,7 @@ class Explainer(BaseExplainer):
         members = list(islice(self.evaluator.members(expr, position, env, every=every), 1 if value is True else None))
         if len(members) <= _MEMBERS and (members or not every):
             parts = [part for part in (expr.where, expr.body) if part]
-            reasons = [reason for inner in members for reason in self._all(parts, position, inner)]
+            reasons = [reason for inner in members for reason in self.facts_of_all(parts, position, inner)]
             if expr.mode in (x.Gather.EACH, x.Gather.SET):
                 return minor(reasons)
             if reasons:
@@ -407,130 +396,4 @@ class Explainer(BaseExplainer):
             verb = "runs between" if len(hexes) == 2 else verb
         start, end = (self.words.shown(place, PLACE) for place in (a, b))
         text = f"the line from {start} to {end} {verb} {self.words.shown(hexes, line.type)}"
-        return [self.fact(text, **self._mentions(*((hex_, PLACE) for hex_ in hexes)))]
-
-    def _cell(self, expr: x.Cell, position: Position, env: Env) -> Reason:
-        table, values = self.program.tables[expr.table], [self.value(key, position, env) for key in expr.keys]
-        row, column = self.evaluator.find_cell(expr, values)
-        shown = self.words.shown(table.cells[row][column], expr.type)
-        names = table.keys if len(table.keys) > 1 else ("row",)
-        rows = zip(names, table.rows, values, strict=False)
-        place = ", ".join(
-            f"{spaced(name)} {spaced(axis.headings[axis.find(value) or 0])}" for name, axis, value in rows
-        )
-        place += f", column {spaced(table.columns.headings[column])}"
-        keys = self._all(expr.keys, position, env)
-        rule, source = table.rules[row][column], table.sources[row][column]
-        return self.fact(
-            f"{self._table_title(table.name)} gives {shown} at {place}", rule, keys, source=source, figure=True
-        )
-
-    def _column(self, expr: x.Column, value: Value, position: Position, env: Env) -> list[Reason]:
-        table, key = self.program.tables[expr.table], self.value(expr.key, position, env)
-        headings, shift = table.columns.headings, self.value(expr.shift, position, env) if expr.shift else 0
-        start = self.evaluator.find_column(expr, key, 0)
-        shown = self.words.shown(key, expr.key.type)
-        if ":" in headings[0]:
-            shown = f"{key.numerator}:{key.denominator}"
-        text = f"{shown} falls in column {headings[start]} of {self._table_title(table.name)}"
-        if shift:
-            text += f", and {abs(shift)} {'right' if shift > 0 else 'left'} makes it {headings[value]}"
-            if value != start + shift:
-                text += ", where the table ends"
-        is_plain = not shift and shown == headings[start]
-        return [self.fact(text, table.rule, figure=True, minor=is_plain), *self._all(x.parts_of(expr), position, env)]
-
-    def _table_title(self, name: str) -> str:
-        return with_article(self.program.title_of(name))
-
-    def _tally(self, expr: x.Tally, value: Value, position: Position, env: Env) -> Reason:
-        action = self.program.actions.get(expr.deed)
-        deed, when = (
-            verb_of(action) if action else self.program.title_of(expr.deed),
-            f"this {self._title(expr.occasion)}",
-        )
-        if expr.type != TRUTH:
-            return self.fact(f"{deed} happened {value} {'time' if value == 1 else 'times'} {when}")
-        if expr.subject is None:
-            return self.fact(f"{deed} has {'already' if value else 'not'} happened {when}")
-        subject = self.value(expr.subject, position, env)
-        who = self.words.shown(subject, expr.subject.type)
-        text = f"{who} did {'' if value else 'not '}{deed} {when}"
-        if action:
-            text = f"{who} has {'already' if value else 'not'} used `{deed}` in {when}"
-        return self.fact(text, **self._mentions((subject, expr.subject.type)))
-
-    def changes(self, state: x.Read, subject: Value) -> list[Reason]:
-        """The latest changes to a state, each with the rule that made it.
-
-        They go back no further than the last moment at which the state was hidden.
-        """
-        attribute, found = self.program.attributes[state.attribute], list[Reason]()
-        column = attribute.column
-
-        def held(position: Position) -> Value:
-            values = position.facts[column or PLACES]
-            return values if state.subject is None else values[subject]
-
-        named = replace(state, subject=x.Const(state.subject.type, state.span, subject) if state.subject else None)
-        for (step, before, after), older in self.history.backwards() if self.history and column else ():
-            if hider := self._hider_at(state, subject, before, after):
-                return [self.secret(hider), *found[::-1]] if found else []
-            if (isinstance(step, Store) or (step is None and attribute.until)) and held(before) != held(after):
-                then = Explainer(self.engine, self.side, Visibility.of(self.engine.fast, before, self.side), older)
-                try:
-                    then.value(named, before, {}), then.value(named, after, {})
-                except Secret:
-                    continue
-                old, new = (then.words.shown(held(position), state.type) for position in (before, after))
-                text = f"At action {older.number(older.action)}, {old} → {new} by"
-                if step is None:
-                    ended = self.fact(f"it lasts only until the end of the {self._title(attribute.until)}")
-                    found.append(self.fact(text, attribute.rule, [ended], role="modifies", figure=True))
-                    continue
-                facts = [f for part in (step.because, step.value) if part for f in then.facts(part, before, {})]
-                facts = [fact for fact in facts if fact.text != then.attribute(named, held(before), before, {}).text]
-                # Where a rulebook has no sentences, the log only repeats the change.
-                is_told = step.span.written.layer in self.program.storied_layers
-                if is_told and (cause := self._cause(older, len(before.stack))):
-                    facts = [self.fact(cause), *minor(facts)]
-                if step.rule == x.NO_RULE:
-                    text, facts = f"{text} the referee's edit", []
-                found.append(self.fact(text, step.rule, facts, role="modifies", line=step.span.line, figure=True))
-                if len(found) >= _CHANGES:
-                    break
-        return found[::-1]
-
-    def _cause(self, older: History, depth: int) -> str:
-        """What the log says of a change: its news, or else its first sentence, until the occasion that made it ends."""
-        happenings, first = older.happenings(older.action), older.cut or 0
-        ends = (index + 1 for index in range(first, len(happenings)) if len(happenings[index].after.stack) < depth)
-        sentences = told(self.engine, self.side, older, first, next(ends, None))
-        return next((one.text for one in sorted(sentences, key=lambda one: not one.news)), "")
-
-    def as_if_now(self, state: x.Read, subject: Value, position: Position) -> list[Reason]:
-        """For a piece's state that some rule works out by tracing a route, what that would give now."""
-        if self.words.visibility.hides(subject, "place"):
-            return []
-        piece = x.Const(state.subject.type if state.subject else TRUTH, state.span, subject)
-        stores = (step for block in self.program.blocks for step in block.code if isinstance(step, Store))
-        for step in stores if self.program.board.is_hex(position.facts[PLACES][subject]) else ():
-            if isinstance(step.into, x.Read) and step.into.attribute == state.attribute and step.into.subject:
-                expr = x.substituted(step.value, step.into.subject, piece)
-                reads = self.evaluator.reads.of(expr)
-                if any(isinstance(part, x.Reaches) for part in within(self.program, expr)) and not reads.fields:
-                    with suppress(Fault, Secret):
-                        text = f"Checked now, it would be {self.phrases.shown(expr, position, {})}, by"
-                        facts = self.facts(expr, position, {})
-                        return [self.fact(text, step.rule, facts, role="modifies", line=step.span.line)]
-        return []
-
-    def _hider_at(self, state: x.Read, subject: Value, *positions: Position) -> Secret | None:
-        """What hides a state of the game or of a side at any of the positions."""
-        attribute = self.program.attributes[state.attribute]
-        name = state_of(subject, attribute.name) if attribute.owner == "side" else attribute.name
-        if attribute.owner in ("", "side") and name in self.words.visibility.hideable.get(None, ()):
-            for position in positions:
-                if (rule := Visibility.of(self.engine.fast, position, self.side, ()).hider([None], name)) is not None:
-                    return Secret(rule)
-        return None
+        return [self.fact(text, **self.mentions(*((hex_, PLACE) for hex_ in hexes)))]
