@@ -1,6 +1,9 @@
 """A position that agrees with all that a side can see, and owes nothing to what it cannot."""
 
 from collections import defaultdict
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from typing import TypeVar
 from zlib import crc32
 
 from pyrsistent import plist, pmap, pset
@@ -8,12 +11,43 @@ from pyrsistent import plist, pmap, pset
 from kwdsl_interpreter.ir.expressions import FAILURE
 from kwdsl_interpreter.ir.program import PLACES, Program, state_of
 from kwdsl_interpreter.ir.types import Form, Value
-from kwdsl_interpreter.position import Entries, Frame, Position
+from kwdsl_interpreter.position import Entries, Frame, Position, TallyKey
 from kwdsl_interpreter.secrecy import SideEvaluator, flows_of, pieces_in
-from kwdsl_interpreter.visibility import Visibility
+from kwdsl_interpreter.visibility import Hidden, Visibility
 
 from .deal import Deal, changing, subject_type
 from .stand_ins import stand_in
+
+_T = TypeVar("_T")
+_ENTRIES = 2000
+
+
+class _Cache:
+    """The parts of guesses that were made under one deal and the same secrets, which seldom change within a phase.
+
+    A column that has not changed is guessed as the very same object, and so the evaluator's caches know it at once.
+    """
+
+    def __init__(self, secrets: tuple[Hidden, Hidden, dict[int, int]] | None = None) -> None:
+        self.secrets = secrets
+        self.tallies: dict[tuple[TallyKey, bool], tuple[TallyKey | None, bool]] = {}
+        self._parts: dict[tuple[Hashable, int], tuple[object, Value]] = {}
+
+    def part(self, name: Hashable, source: object, make: Callable[[], _T]) -> _T:
+        """`source` is known by its identity, and is kept so that no other object takes that over."""
+        found = self._parts.get((name, id(source)))
+        if found is None:
+            if len(self._parts) >= _ENTRIES:
+                self._parts = {}
+            found = self._parts[name, id(source)] = source, make()
+        made: _T = found[1]
+        return made
+
+
+@lru_cache(maxsize=8)
+def _latest(program: Program, side: str | None) -> list[_Cache]:
+    """Room for one cache. It is replaced and never cleared, so threads that race only repeat work."""
+    return [_Cache()]
 
 
 class Guess:
@@ -30,6 +64,10 @@ class Guess:
         self.program, self._veil = program, visibility
         deal = Deal(program, self._deal(position) if roles is None else roles)
         self._piece, self._renamed, self._renamed_each = deal.piece, deal.value, deal.values
+        room, secrets = _latest(program, visibility.side), (visibility.hidden, visibility.hideable, dict(deal.roles))
+        self._cache = room[0]
+        if self._cache.secrets != secrets:
+            self._cache = room[0] = _Cache(secrets)
         self.visibility = Visibility(program)
         self.visibility.hidden = {self._piece(piece): names for piece, names in visibility.hidden.items()}
         self.visibility.handles = {self._piece(piece): handle for piece, handle in visibility.handles.items()}
@@ -59,6 +97,9 @@ class Guess:
         return dealt
 
     def _column(self, column: int, values: Value) -> Value:
+        return self._cache.part(column, values, lambda: self._guessed(column, values))
+
+    def _guessed(self, column: int, values: Value) -> Value:
         attributes, visibility = changing(self.program).get(column), self._veil
         if not attributes:
             return values
@@ -78,30 +119,40 @@ class Guess:
         return values if tuple(guessed) == values else tuple(guessed)
 
     def _frame(self, depth: int, frame: Frame) -> Frame:
-        flows, memory = flows_of(self.program), self._known.memory
-        fields = {}
+        flows, fields = flows_of(self.program), {}
         for key, value in frame.fields.items():
             type_ = flows.type_of(frame.names, key)
             is_secret = type_ and self._is_secret(depth, key, pieces_in(value, type_))
             fields[key] = stand_in(self.program, type_, value) if type_ and is_secret else self._renamed(value, type_)
-        tallies = {}
-        for (deed, parameter, subject), count in frame.tallies.items():
-            type_ = subject_type(self.program, (deed, parameter, subject))
-            piece = subject if type_ and type_.form is Form.PIECE else None
-            if deed.removeprefix(FAILURE) not in self.program.occasions:
-                is_secret = piece is not None and self._veil.hides(piece, "place")
-            else:
-                is_secret = memory.hider_of_tally(depth, deed, parameter, piece, is_count=False) is not None
-                if count != 1 and memory.hider_of_tally(depth, deed, parameter, piece, is_count=True) is not None:
-                    count = 1
-            if not is_secret:
-                tallies[deed, parameter, self._renamed(subject, type_)] = count
         return frame._replace(
             fields=Entries(fields),
-            tallies=Entries(tallies),
+            tallies=self._tallies(depth, frame.tallies) if frame.tallies else frame.tallies,
             start=self._start(depth, frame),
             revealed=pset(map(self._piece, frame.revealed)) if frame.revealed else frame.revealed,
         )
+
+    def _tallies(self, depth: int, tallies: Entries) -> Entries:
+        """Of its frame, a tally's secrecy depends only on whether the occasion is the side's own."""
+        is_own, known, guessed = self._known.memory.is_own(depth), self._cache.tallies, {}
+        for key, count in tallies.items():
+            if (key, is_own) not in known:
+                known[key, is_own] = self._tally(depth, key)
+            renamed, is_counted = known[key, is_own]
+            if renamed:
+                guessed[renamed] = count if is_counted else 1
+        return Entries(guessed)
+
+    def _tally(self, depth: int, key: TallyKey) -> tuple[TallyKey | None, bool]:
+        """Its key in the guess, or None if it is secret; and whether the side knows how often the deed was done."""
+        (deed, parameter, subject), type_ = key, subject_type(self.program, key)
+        piece = subject if type_ and type_.form is Form.PIECE else None
+        if deed.removeprefix(FAILURE) not in self.program.occasions:
+            is_secret, is_counted = piece is not None and self._veil.hides(piece, "place"), True
+        else:
+            hider = self._known.memory.hider_of_tally
+            is_secret = hider(depth, deed, parameter, piece, is_count=False) is not None
+            is_counted = hider(depth, deed, parameter, piece, is_count=True) is None
+        return None if is_secret else (deed, parameter, self._renamed(subject, type_)), is_counted
 
     def _is_secret(self, depth: int, key: str, pieces: list[int]) -> bool:
         is_unseen = any(self._veil.hides(piece, "place") for piece in pieces)
@@ -109,8 +160,7 @@ class Guess:
 
     def _start(self, depth: int, frame: Frame) -> tuple[tuple[int, Value], ...]:
         """A fact that was hidden as the occasion opened is taken to have been what it is taken to be now."""
-        hideable = {name for names in self._veil.hideable.values() for name in names}
-        start = []
+        hideable, start = self._cache.part("hideable", None, self._hideable_names), []
         for column, values in frame.start:
             if values is self._known.memory.position.facts[column]:
                 start.append((column, self._facts[column]))
@@ -125,11 +175,20 @@ class Guess:
                 now = self._facts[column]
                 hidden = self._hidden_at_start(depth, attribute.name) if guessed != now else ()
                 if attribute.owner:
-                    guessed = tuple(now[piece] if piece in hidden else value for piece, value in enumerate(guessed))
+                    guessed = self._patched(guessed, {one: now[one] for one in hidden if one is not None})
                 elif None in hidden:
                     guessed = now
             start.append((column, guessed))
         return tuple(start)
+
+    def _hideable_names(self) -> set[str]:
+        return {name for names in self._veil.hideable.values() for name in names}
+
+    def _patched(self, values: tuple[Value, ...], changes: dict[int, Value]) -> tuple[Value, ...]:
+        patch = tuple((piece, value) for piece, value in changes.items() if values[piece] != value)
+        if not patch:
+            return values
+        return self._cache.part(patch, values, lambda: tuple(changes.get(at, one) for at, one in enumerate(values)))
 
     def _hidden_at_start(self, depth: int, attribute: str) -> set[int | None]:
         """The pieces, as they are dealt, of which an attribute may have been hidden. None stands for the game."""
