@@ -6,6 +6,7 @@ clause is then tried only against those in which it held.
 
 from __future__ import annotations
 
+import gc
 import re
 import signal
 import threading
@@ -32,6 +33,8 @@ from .mutants import ATTACHED, Mutator, Probes, mark_of
 
 _PATIENCE = 10
 """An example fails once it has taken this many times its usual time, and this many seconds more."""
+_SLOW = 3
+"""Seconds spent on one clause, after which its garbage is worth collecting."""
 
 
 class Unpinned(Model):
@@ -140,7 +143,12 @@ class _Bench:
         return tuple(one for _, one in sorted(ranked))
 
     def is_pinned(self, task: tuple[int, tuple[_Try, ...]]) -> bool:
-        number, tries = task
+        started, is_pinned = time.process_time(), self._fails(*task)
+        if time.process_time() - started > _SLOW:
+            gc.collect()  # Its engine's caches are in cycles, and a few runaway searches would fill the memory.
+        return is_pinned
+
+    def _fails(self, number: int, tries: Sequence[_Try]) -> bool:
         change, engines = self.mutator.without(self.marks[number]), dict[int, tuple[Engine, Openings]]()
         for index, seconds, is_early in tries:
             example, board = self.examples[index], self._boards[index]
