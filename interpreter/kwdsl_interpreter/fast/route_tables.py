@@ -40,6 +40,8 @@ _NOWHERE = frozenset[int]()
 _FILLS_KEPT = 64
 _SLOPES_KEPT = 8
 _SEARCHES_KEPT = 128
+_WALKERS_KEPT = 8192
+"""In one position. A piece is another walker in each party that is tried, and there may be no end of parties."""
 _PLACES_KEYED = 1500
 """Sets of more places than this cost more to hash and keep than sharing a search would save."""
 _ROWS_KEPT = 20_000
@@ -83,12 +85,14 @@ class TabledRoute:
 
     def steps(self, position: Position, env: Env) -> Steps:
         known, key = self._steps.table(position), tuple(env.values())
-        if key not in known:
+        if (steps := known.get(key)) is None:
+            if len(known) >= _WALKERS_KEPT:
+                known.clear()
             try:
-                known[key] = _TabledSteps(self, position, env)
+                steps = known[key] = _TabledSteps(self, position, env)
             except _FAILURES:  # A part that was hoisted out of its condition cannot be evaluated on its own.
-                known[key] = Steps(self.host, position, self.route, env)
-        return known[key]
+                steps = known[key] = Steps(self.host, position, self.route, env)
+        return steps
 
 
 class _TabledSteps(Steps):
