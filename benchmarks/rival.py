@@ -40,15 +40,22 @@ class Player:
         self.seconds = 0.0
 
     def start(self, game: str, seed: int) -> None:
-        self.state, self.random = kwdsl.load(game).start(), Random(f"{seed}/bot")
+        self.game, self.random = kwdsl.Game.new(kwdsl.load(game), dice="manual"), Random(f"{seed}/bot")
+
+    @property
+    def state(self) -> kwdsl.State:
+        return self.game.state
 
     def follow(self, texts: list[str]) -> None:
         for text in texts:
-            self.state = self.state.apply(text)
+            self.game = self.game.do(text)
 
     def choose(self) -> str:
         began = process_time()
-        text: str = self.bots.doctrine_action(self.state, self.random).text
+        memories = {}
+        if hasattr(self.game, "advice"):  # An older bot remembers nothing.
+            memories["memories"] = import_module("kwdsl.record.game").memories_of(self.game)
+        text: str = self.bots.doctrine_action(self.state, self.random, **memories).text
         self.seconds += process_time() - began
         return text
 

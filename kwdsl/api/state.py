@@ -171,15 +171,9 @@ class State(Immutable):
 
         It rests only on what the side to act may know. `random` breaks ties. `strength` is quick, normal or strong.
         """
-        from kwdsl.doctrine.advice import adviser_for
-        from kwdsl.doctrine.strengths import EFFORTS
-        from kwdsl.referee.rules import one_of
+        from kwdsl.doctrine.advice import advice
 
-        effort = EFFORTS[one_of("strength", strength, list(EFFORTS))]
-        with self._turn.rules.running:
-            return adviser_for(self._turn, random or Random(0), effort).explanation(
-                None if action is None else str(action)
-            )
+        return advice(self._turn, action, random, strength)
 
     def view(self, side: str | None = None) -> View:
         """All that a front end draws."""

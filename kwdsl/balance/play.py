@@ -9,12 +9,14 @@ from functools import lru_cache
 from random import Random
 from typing import Literal, NamedTuple
 
+from kwdsl.api.action import Action
 from kwdsl.api.state import State, turn_of
-from kwdsl.bots import BOTS
+from kwdsl.bots import BOTS, STRENGTHS, doctrine_action
 from kwdsl.bots.own import BotFailed
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee.errors import IllegalAction, UsageError
 from kwdsl.referee.guessing.figures import with_figures
+from kwdsl.referee.guessing.sightings import NO_MEMORIES, first_sight, remembered
 from kwdsl.referee.turn import Turn
 from kwdsl.storage.paths import code_digest
 from kwdsl_interpreter.results import Model
@@ -75,6 +77,7 @@ class _Playing:
         self.actions, self.attempted = 0, ""
         self.streams: dict[str, Random] = {}
         self.bots = {**BOTS, **{name: bot.loaded() for name, bot in job.own_bots.items()}}
+        self.memories = NO_MEMORIES
 
     def _stream(self, actor: str) -> Random:
         """One for each side and each named die, afresh each turn, so that a pair shares its luck after it parts."""
@@ -91,17 +94,27 @@ class _Playing:
             return State(Turn(with_figures(turn.rules, *figures), turn.position))
         return self.game.state
 
+    def _choice(self, actor: str) -> Action:
+        state, random = self._state_for(actor), self._stream(actor)
+        if actor == "chance":
+            return state.sample(random)
+        if (name := self.job.bots[actor]) in STRENGTHS:
+            return doctrine_action(state, random, STRENGTHS[name], self.memories)
+        return self.bots[name](state, random)
+
     def _act(self, actor: str) -> None:
-        choose = State.sample if actor == "chance" else self.bots[self.job.bots[actor]]
-        action = choose(self._state_for(actor), self._stream(actor))
+        action = self._choice(actor)
         self.attempted = action.text
-        self.game.take(action)
+        happenings = self.game.take(action)
+        self.memories = remembered(self.memories, happenings, turn_of(self.game.state))
         self.script.append(action.text)
         self.actions += actor != "chance"
         self.attempted = ""
 
     def play_out(self) -> Result:
         try:
+            if not STRENGTHS.keys().isdisjoint(self.job.bots.values()):
+                self.memories = first_sight(turn_of(self.game.state))
             while (actor := self.game.state.actor) and len(self.script) < self.job.max_actions:
                 self._act(actor)
         except BotFailed as error:

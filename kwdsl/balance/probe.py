@@ -43,7 +43,8 @@ class Probe:
         self.state = State(turn)
         self.rules.update(self._noting.noted - {NO_RULE})
 
-    def take(self, action: Action) -> None:
+    def take(self, action: Action) -> list[Happening]:
+        """Plays an action, and gives what happened in it."""
         before, happenings = turn_of(self.state), list[Happening]()
         program, actor = before.rules.program, before.actor
         self._noting.noted = set()
@@ -56,6 +57,7 @@ class Probe:
                 hexes = fought_over(program, before.position, actor, answer, passed)
                 self.fights.update(program.board.labels[at] for at in hexes)
         self._arrive(after)
+        return happenings
 
     @property
     def game_turn(self) -> int | None:

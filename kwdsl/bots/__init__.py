@@ -8,6 +8,7 @@ from typing import get_args
 from kwdsl.api.action import Action, chosen_action
 from kwdsl.api.state import State, turn_of
 from kwdsl.doctrine.strengths import EFFORTS, NORMAL, Effort, Strength
+from kwdsl.referee.guessing.sightings import NO_MEMORIES, Memories
 from kwdsl_interpreter.actions.decisions import Prompt
 from kwdsl_interpreter.frozen import FrozenDict
 
@@ -35,7 +36,9 @@ def _is_stop(state: State, action: Action) -> bool:
     return action.name == "done" or bool(is_debt and declared and not declared.parameters)
 
 
-def doctrine_action(state: State, random: Random, strength: Strength = "normal") -> Action:
+def doctrine_action(
+    state: State, random: Random, strength: Strength = "normal", memories: Memories = NO_MEMORIES
+) -> Action:
     """What the rulebook's doctrine scores highest. In a rulebook with none, what the tree search finds best."""
     from kwdsl.doctrine.advice import adviser_for  # Most commands have no use for the bot's search.
 
@@ -43,7 +46,7 @@ def doctrine_action(state: State, random: Random, strength: Strength = "normal")
     if not isinstance(turn.pending, Prompt):
         return random_action(state, random)
     with turn.rules.running:
-        return chosen_action(turn, adviser_for(turn, random, EFFORTS[strength]).choice())
+        return chosen_action(turn, adviser_for(turn, random, EFFORTS[strength], memories).choice())
 
 
 def search_action(state: State, random: Random, effort: Effort = NORMAL) -> Action:
@@ -61,10 +64,11 @@ def _doctrine_or_random(state: State, random: Random) -> Action:
     return (doctrine_action if turn_of(state).rules.program.has_doctrine else random_action)(state, random)
 
 
+STRENGTHS: Mapping[str, Strength] = FrozenDict(doctrine="normal", **{name: name for name in get_args(Strength)})
+"""The names under which the bot follows doctrine, and so can use memories."""
 Bot = Callable[[State, Random], Action]
 BOTS: Mapping[str, Bot] = FrozenDict(
-    doctrine=doctrine_action,
-    **{strength: partial(doctrine_action, strength=strength) for strength in get_args(Strength)},
+    **{name: partial(doctrine_action, strength=strength) for name, strength in STRENGTHS.items()},
     search=search_action,
     random=random_action,
 )

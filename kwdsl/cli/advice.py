@@ -22,9 +22,8 @@ def advice(
 ) -> None:
     """Say what the bot would do and why, or what its doctrine makes of an action."""
     game = opened(file)
-    state = game.state if at is None else game.at(at)
-    played = game.actions[at] if at is not None and at < len(game.actions) else None
+    played = game.actions[at] if at is not None and -len(game.actions) <= at < len(game.actions) else None
     if isinstance(played, Edit):
         played = None
-    found = state.advice(" ".join(action) if action else played)
+    found = game.advice(" ".join(action) if action else played, at=at)
     say_json(found) if as_json else say(found)

@@ -12,6 +12,7 @@ import typer
 
 from kwdsl import Action, Explanation, Game, Odds, State, UsageError, load
 from kwdsl.bots import doctrine_action
+from kwdsl.record.game import memories_of
 
 from . import display
 from .common import AsJson, command, say, say_json
@@ -71,7 +72,7 @@ def demo(
             if (standing := display.tracks(state.view())) != tracks:
                 tell(tracks := standing)
             tally, heading = Counter(), now
-        action = doctrine_action(state, random)
+        action = doctrine_action(state, random, memories=memories_of(record))
         record = record.do(action)
         tally[action.name] += action.name != "done" and not action.free
         if not refused and tries < _TRIES and not action.free:

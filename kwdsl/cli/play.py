@@ -4,18 +4,19 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Annotated
 
 import typer
 
-from kwdsl import Game, IllegalAction, MalformedAction, RecordError, UndoRefused, UsageError
-from kwdsl.bots import BOTS, Bot, doctrine_action
+from kwdsl import Action, Game, IllegalAction, MalformedAction, RecordError, State, UndoRefused, UsageError
+from kwdsl.bots import BOTS, STRENGTHS, Bot, doctrine_action
 from kwdsl.bots.own import BotFailed, OwnBot, bot_named
 from kwdsl.record import disk
 from kwdsl.record.errors import ForceNeeded
-from kwdsl.record.game import playthrough_of
+from kwdsl.record.game import memories_of, playthrough_of
 from kwdsl.text import counted
 
 from . import display
@@ -37,7 +38,7 @@ HELP = """Type an action, or one of these. Tab completes.
 _WORDS = ("moves", "advice", "show", "map", "log", "undo", "help", "quit")
 
 
-def _seated(bots: list[str], sides: tuple[str, ...]) -> dict[str, Bot]:
+def _seated(bots: list[str], sides: tuple[str, ...]) -> dict[str, OwnBot | str]:
     """Each of `bots` is SIDE, or SIDE=BOT."""
     names: dict[str, str] = {}
     for given in bots:
@@ -48,8 +49,7 @@ def _seated(bots: list[str], sides: tuple[str, ...]) -> dict[str, Bot]:
             raise UsageError(f"A bot can play {' or '.join(sides)}.{example}")
         if names.setdefault(side, name) != name:
             raise UsageError(f"Two bots are given for {side}.")
-    found = {side: bot_named(name) for side, name in names.items()}
-    return {side: bot.loaded() if isinstance(bot, OwnBot) else BOTS[bot] for side, bot in found.items()}
+    return {side: bot_named(name) for side, name in names.items()}
 
 
 class PromptGame:
@@ -57,7 +57,15 @@ class PromptGame:
 
     def __init__(self, file: Path, bots: list[str], seed: int | None) -> None:
         self.file, self.game, self.random = file, opened(file), Random(seed)
-        self.bots = _seated(bots, self.game.book.sides)
+        self.bots = {side: self._loaded(bot) for side, bot in _seated(bots, self.game.book.sides).items()}
+
+    def _loaded(self, bot: OwnBot | str) -> Bot:
+        if isinstance(bot, OwnBot):
+            return bot.loaded()
+        return partial(self._doctrine, name=bot) if bot in STRENGTHS else BOTS[bot]
+
+    def _doctrine(self, state: State, random: Random, name: str = "doctrine") -> Action:
+        return doctrine_action(state, random, STRENGTHS[name], memories_of(self.game))
 
     @property
     def side(self) -> str | None:
@@ -138,7 +146,7 @@ class PromptGame:
             case "odds":
                 say(state.odds(rest, side=self.viewer) if rest else state.compare_odds(side=self.viewer))
             case "advice":
-                say(state.advice(rest or None))
+                say(game.advice(rest or None))
             case "show" if not rest:
                 say(f"{display.forces(state.view(self.viewer))}\n{display.asked(state, self.viewer)}")
             case "map" if not rest:
@@ -148,7 +156,7 @@ class PromptGame:
             case "undo" | "undo!":
                 self.undo(word.endswith("!"))
             case _:
-                self.act(doctrine_action(state, self.random) if word == "bot" and state.actor else line)
+                self.act(self._doctrine(state, self.random) if word == "bot" and state.actor else line)
         return game is not self.game
 
     def completions(self, typed: str) -> Iterator[tuple[str, str]]:

@@ -6,7 +6,9 @@ from random import Random
 
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.guessing.guess import Guess
+from kwdsl.referee.guessing.sightings import NO_MEMORIES, NOTHING_SEEN, Memories
 from kwdsl.referee.guessing.stand_ins import engine_for
+from kwdsl.referee.rules import one_of
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
 from kwdsl_interpreter.actions.notation import Malformed
@@ -20,7 +22,7 @@ from kwdsl_interpreter.naming import Words
 from .mcts.advice import Searcher
 from .prospects import VICTORY, Outlook
 from .search import Plan, Search, plans
-from .strengths import NORMAL, Effort
+from .strengths import EFFORTS, NORMAL, Effort
 
 
 def _figure(number: Number, sign: str = "") -> str:
@@ -34,7 +36,7 @@ class Adviser:
     result is legal.
     """
 
-    def __init__(self, turn: Turn, random: Random, effort: Effort = NORMAL) -> None:
+    def __init__(self, turn: Turn, random: Random, effort: Effort = NORMAL, memories: Memories = NO_MEMORIES) -> None:
         engine, prompt = turn.rules.engine, turn.pending
         if not isinstance(prompt, Prompt):
             raise UsageError("No side has a decision to make here.")
@@ -42,8 +44,10 @@ class Adviser:
         self.words = self.guessed_words = turn.words(prompt.actor)
         self.guessed, self.effort = prompt, effort
         self.guessed_engine = engine_for(engine, self.words.visibility)
-        guess = Guess(engine.program, turn.position, self.words.visibility) if self.words.visibility.hideable else None
-        if guess and (self.words.visibility.hidden or guess.position != turn.position):
+        if not (visibility := self.words.visibility).hideable:
+            return
+        guess = Guess(engine.program, turn.position, visibility, seen=memories.get(prompt.actor, NOTHING_SEEN))
+        if visibility.hidden or guess.position != turn.position:
             self.guessed = Prompt(self.guessed_engine.fast, guess.position, prompt.decide)
             self.guessed_words = Words(engine.program, guess.visibility)
 
@@ -116,6 +120,18 @@ class Adviser:
                     yield part, by(f"{_figure(part, '+')} to the position", score.guard)
 
 
-def adviser_for(turn: Turn, random: Random, effort: Effort) -> Adviser | Searcher:
+def adviser_for(turn: Turn, random: Random, effort: Effort, memories: Memories = NO_MEMORIES) -> Adviser | Searcher:
     """The bot follows the rulebook's doctrine, and searches if there is none."""
-    return (Adviser if turn.rules.program.has_doctrine else Searcher)(turn, random, effort)
+    return (
+        Adviser(turn, random, effort, memories) if turn.rules.program.has_doctrine else Searcher(turn, random, effort)
+    )
+
+
+def advice(
+    turn: Turn, action: object, random: Random | None, strength: str, memories: Memories = NO_MEMORIES
+) -> Explanation:
+    """What `State.advice` and `Game.advice` answer."""
+    effort = EFFORTS[one_of("strength", strength, list(EFFORTS))]
+    with turn.rules.running:
+        adviser = adviser_for(turn, random or Random(0), effort, memories)
+        return adviser.explanation(None if action is None else str(action))

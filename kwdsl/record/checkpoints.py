@@ -1,4 +1,4 @@
-"""Positions in the user's cache folder, so that a long game opens without being replayed.
+"""Positions and the sides' memories in the user's cache folder, so that a long game opens without being replayed.
 
 A key is a hash of our code, the rules, the settings and every action so far. So a checkpoint is only ever found by
 the replay that would have come to it, and it vouches that those actions are legal. Any trouble is a miss.
@@ -7,9 +7,11 @@ the replay that would have come to it, and it vouches that those actions are leg
 import hashlib
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
+from kwdsl.referee.guessing.sightings import Memories, Sightings
 from kwdsl.storage.cache import DiskCache
 from kwdsl.storage.paths import cache_folder, code_digest
 from kwdsl_interpreter.position import Position
@@ -34,6 +36,10 @@ def _cache() -> DiskCache:
     return DiskCache(cache_folder() / "positions", ".position", KEPT_FILES, KEPT_BYTES, private=True, compressed=True)
 
 
+def _memories() -> DiskCache:
+    return replace(_cache(), folder=cache_folder() / "memories", suffix=".memories")
+
+
 def stored() -> set[str]:
     return _cache().names()
 
@@ -52,4 +58,19 @@ def store(positions: dict[str, Position], replacing: Sequence[str] = ()) -> None
     for key in replacing:
         cache.discard(key)
     if len(positions) > len(replacing):
+        cache.prune()
+
+
+def fetch_memories(key: str) -> Memories | None:
+    found = _memories().fetch(key)
+    return {side: Sightings(*parts) for side, parts in found.items()} if isinstance(found, dict) else None
+
+
+def store_memories(due: Mapping[str, Memories]) -> None:
+    """Those that are stored already are left as they are."""
+    cache = _memories()
+    if missing := due and due.keys() - cache.names():
+        for key in missing:
+            with suppress(TypeError):
+                cache.store(key, {side: tuple(sightings) for side, sightings in due[key].items()})
         cache.prune()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from random import Random
 from typing import Literal
 
 from kwdsl.api.action import Action
@@ -14,6 +15,7 @@ from kwdsl.api.state import State, turn_of
 from kwdsl.referee.battle.results import Battle
 from kwdsl.referee.edits import statements_of
 from kwdsl.referee.errors import UsageError
+from kwdsl.referee.guessing.sightings import Memories
 from kwdsl.referee.remedies.results import Remedies
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.results import LogEntry
@@ -175,6 +177,20 @@ class Game(Immutable):
         text, count = None if action is None else str(action), self._playthrough.checked_count(at)
         return self._playthrough.battle(text, count, side or self.viewer(at), odds=odds)
 
+    def advice(
+        self,
+        action: Action | str | None = None,
+        random: Random | None = None,
+        strength: str = "normal",
+        *,
+        at: int | None = None,
+    ) -> Explanation:
+        """As `State.advice`, of any position. Here the bot remembers what the side to act has seen of hidden pieces."""
+        from kwdsl.doctrine.advice import advice
+
+        count = self._playthrough.checked_count(at)
+        return advice(self._playthrough.turn_at(count), action, random, strength, memories_of(self, count))
+
     def log(self, side: str | None = None, *, since: int = 0) -> list[LogEntry]:
         """What each action after the first `since` was and led to, as `side` may know it."""
         viewer = turn_of(self.state).viewer(side or self.viewer())
@@ -197,6 +213,12 @@ class Game(Immutable):
 def with_note(game: Game, text: str) -> Game:
     """The game with a line from the referee in its record, and in every side's log."""
     return Game(playthrough_of(game).with_note(text))
+
+
+def memories_of(game: Game, at: int | None = None) -> Memories:
+    """What each side remembers, for the bot."""
+    playthrough = playthrough_of(game)
+    return playthrough.timeline.memories(playthrough.checked_count(at))
 
 
 def numbering(game: Game, side: str) -> Numbering:

@@ -13,7 +13,7 @@ from kwdsl.api.rulebook import Rulebook, rules_of, settings_of
 from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
 from kwdsl.referee.battle.results import Battle
-from kwdsl.referee.edits import Statement, edited, statements_of
+from kwdsl.referee.edits import Statement, edited
 from kwdsl.referee.errors import UsageError
 from kwdsl.referee.turn import REFEREE, Turn
 from kwdsl_interpreter.actions.notation import tokens_of
@@ -257,14 +257,10 @@ class Playthrough:
 
     def happenings(self, number: int) -> list[Happening]:
         """What happened in the action of that number, counted from 1; or for 0, in setting up."""
-        found: list[Happening] = []
-        if number and isinstance(text := self.timeline.texts[number - 1], Edit):
-            return edited(self.turn_at(number - 1), statements_of(text.statements), force=True).happenings
         if number:
-            turn = self.turn_at(number - 1)
-            turn.after(turn.admit(self.timeline.texts[number - 1]), found.append)
-        else:
-            Turn.first(self.timeline.terms.rules, self.timeline.terms.settings, found.append)
+            return self.timeline.replay(number)[0]
+        found: list[Happening] = []
+        Turn.first(self.timeline.terms.rules, self.timeline.terms.settings, found.append)
         return found
 
     def _depth_at(self, count: int) -> int:

@@ -14,9 +14,12 @@ from pyrsistent import PVector, pvector
 
 from kwdsl.api.state import State, turn_of
 from kwdsl.compiler.diagnostics import RulebookError
+from kwdsl.referee.edits import edited, statements_of
 from kwdsl.referee.errors import IllegalAction, UsageError
+from kwdsl.referee.guessing.sightings import NO_MEMORIES, Memories, first_sight, remembered
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.referee.turn import Turn
+from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.position import Position
 
 from . import checkpoints
@@ -81,13 +84,16 @@ class Timeline:
     """One for the start and for each action, shared with the timelines that this one grew from or into."""
     runners: PVector[dict[str, str]]
     """For each action, room to cache by viewer whose run of secret actions it stands in. It is shared like `cells`."""
+    recalled: PVector[list[Memories | None]]
+    """Like `cells`, for what the sides remember. Only those at each interval and the last one wanted are filled."""
     rolls: int = 0
 
     @classmethod
     def replayed(cls, terms: Terms, texts: Sequence[str], *, any_dice: bool = False) -> Timeline:
         """Raises `Unplayable`. With `any_dice`, those that are not the seed's move `seeded_from` past them."""
         cells: PVector[list[Position | None]] = pvector([None] for _ in range(len(texts) + 1))
-        line = cls(terms, pvector(texts), cells, pvector({} for _ in texts), sum(map(_is_roll, texts)))
+        recalled: PVector[list[Memories | None]] = pvector([None] for _ in cells)
+        line = cls(terms, pvector(texts), cells, pvector({} for _ in texts), recalled, sum(map(_is_roll, texts)))
         known, state = line._nearest(len(texts))
         rolls, seeded_from = sum(map(_is_roll, texts[:known])), terms.seeded_from
         for count, text in enumerate(texts[known:], known):
@@ -117,13 +123,15 @@ class Timeline:
             self.texts.append(text),
             self.cells.append(cell),
             self.runners.append({}),
+            self.recalled.append([None]),
             self.rolls + _is_roll(text),
         )
 
     def first(self, count: int) -> Timeline:
         terms = replace(self.terms, seeded_from=min(count, self.terms.seeded_from))
         rolls = self.rolls - sum(map(_is_roll, self.texts[count:]))
-        return Timeline(terms, self.texts[:count], self.cells[: count + 1], self.runners[:count], rolls)
+        cells, recalled = self.cells[: count + 1], self.recalled[: count + 1]
+        return Timeline(terms, self.texts[:count], cells, self.runners[:count], recalled, rolls)
 
     def state(self, count: int) -> State:
         known, state = self._nearest(count)
@@ -139,6 +147,42 @@ class Timeline:
         if self.cells[count][0] is None:
             self.cells[count][0] = position
 
+    def replay(self, number: int) -> tuple[list[Happening], Turn]:
+        """What happened in the action of that number, counted from 1, and the turn that it led to."""
+        turn, text, found = turn_of(self.state(number - 1)), self.texts[number - 1], list[Happening]()
+        if isinstance(text, Edit):
+            done = edited(turn, statements_of(text.statements), force=True)
+            return done.happenings, done.turn
+        return found, turn.after(turn.admit(text), found.append)
+
+    def memories(self, count: int) -> Memories:
+        """What the sides remember after so many actions. It is the same whatever has been cached."""
+        known, memories = self._nearest_memories(count)
+        for number in range(known + 1, count + 1) if memories else ():
+            happenings, turn = self.replay(number)
+            self.remember(number, turn.position)
+            memories = remembered(memories, happenings, turn)
+            if number % INTERVAL == 0:
+                self.recalled[number][0] = memories
+        if known % INTERVAL:
+            self.recalled[known][0] = None
+        self.recalled[count][0] = memories
+        if memories and count - known > INTERVAL:
+            self.keep()
+        return memories
+
+    def _nearest_memories(self, count: int) -> tuple[int, Memories]:
+        """As `_nearest`. The last few cells are all looked at first, so that a game in play reads no file."""
+        for index in range(count, max(count - INTERVAL, -1), -1):
+            if (found := self.recalled[index][0]) is not None:
+                return index, found
+        if not first_sight(turn_of(self.state(count))):
+            return count, NO_MEMORIES
+        for index in range(count - count % INTERVAL, 0, -INTERVAL):
+            if found := self.recalled[index][0] or checkpoints.fetch_memories(self._keys[index]):
+                return index, found
+        return 0, first_sight(turn_of(self.state(0)))
+
     def keep(self) -> None:
         """Writes a checkpoint at every interval and at the end, and discards those of earlier ends."""
         if len(self) < INTERVAL:
@@ -148,6 +192,8 @@ class Timeline:
         if missing := {key: position for key, position in due if position and key not in stored}:
             ends = [key for count, key in enumerate(keys[:-1]) if key in stored and count % INTERVAL]
             checkpoints.store(missing, replacing=ends)
+        recalled = ((keys[count], self.recalled[count][0]) for count in range(INTERVAL, len(self) + 1, INTERVAL))
+        checkpoints.store_memories({key: memories for key, memories in recalled if memories})
 
     @cached_property
     def _keys(self) -> list[str]:

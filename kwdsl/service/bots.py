@@ -10,6 +10,7 @@ from time import monotonic
 from kwdsl import RecordError, RulebookError
 from kwdsl.bots import doctrine_action
 from kwdsl.record.disk import Conflict
+from kwdsl.record.game import memories_of
 
 from .saved import SavedGame, Version
 from .store import Store
@@ -95,7 +96,8 @@ class Bots:
                 return False
             game = version.game
             random = Random() if game.seed is None else Random(f"{game.seed}/bot/{len(game.actions)}")
-            saved.save(game.do(doctrine_action(game.state, random, version.seating.strength)), over=version)
+            action = doctrine_action(game.state, random, version.seating.strength, memories_of(game))
+            saved.save(game.do(action), over=version)
         except Conflict:
             pass
         except (RulebookError, RecordError) as error:

@@ -77,6 +77,7 @@ def answers(game):
         "State.why_not": state.why_not("move", "Able"),
         "State.how": state.how("move Able to 0101"),
         "Game.how": game.how("move Able to 0101", 0),
+        "Game.advice": game.advice(at=0),
         "Game.at": state,
         "Game.do": game.undo(force=True).do(game.actions[-1]),
         "Game.dumps": game.dumps(),

@@ -131,11 +131,11 @@ def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(simulate, monkeypat
 
 
 def test_a_game_that_runs_out_of_memory_is_not_kept(simulate, monkeypatch):
-    def exhausted(state, random):
+    def exhausted(*_):
         raise MemoryError
 
     simulate(SKIRMISH, "--games", 1, "--out", "o")
-    monkeypatch.setattr(play, "BOTS", {"doctrine": exhausted})
+    monkeypatch.setattr(play, "doctrine_action", exhausted)
     assert "ran out of memory. 1 of 2 games are kept" in simulate(SKIRMISH, "--games", 2, "--out", "o", status=2)
     assert len(lines("o")) == 1
 

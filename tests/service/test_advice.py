@@ -31,7 +31,7 @@ def test_there_is_no_advice_once_the_game_is_over(service):
 def test_the_bot_plays_at_the_strength_that_the_game_was_given(service, monkeypatch):
     used = []
     monkeypatch.setattr(
-        bots, "doctrine_action", lambda state, random, strength: used.append(strength) or state.sample(random)
+        bots, "doctrine_action", lambda state, random, strength, _: used.append(strength) or state.sample(random)
     )
     seats = call(service, "create", game="ebb-and-flow", players={"communist": "bot", "un": "bot"}, strength="quick")
     service.bots.move_all()

@@ -1,7 +1,7 @@
 """A position that agrees with all that a side can see, and owes nothing to what it cannot."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeVar
 from zlib import crc32
@@ -13,9 +13,10 @@ from kwdsl_interpreter.ir.program import PLACES, Program, state_of
 from kwdsl_interpreter.ir.types import Form, Value
 from kwdsl_interpreter.position import Entries, Frame, Position, TallyKey
 from kwdsl_interpreter.secrecy import SideEvaluator, flows_of, pieces_in
-from kwdsl_interpreter.visibility import Hidden, Visibility
+from kwdsl_interpreter.visibility import Visibility
 
 from .deal import Deal, changing, subject_type
+from .sightings import NOTHING_SEEN, Sightings
 from .stand_ins import stand_in
 
 _T = TypeVar("_T")
@@ -28,7 +29,7 @@ class _Cache:
     A column that has not changed is guessed as the very same object, and so the evaluator's caches know it at once.
     """
 
-    def __init__(self, secrets: tuple[Hidden, Hidden, dict[int, int]] | None = None) -> None:
+    def __init__(self, secrets: object = None) -> None:
         self.secrets = secrets
         self.tallies: dict[tuple[TallyKey, bool], tuple[TallyKey | None, bool]] = {}
         self._parts: dict[tuple[Hashable, int], tuple[object, Value]] = {}
@@ -50,21 +51,48 @@ def _latest(program: Program, side: str | None) -> list[_Cache]:
     return [_Cache()]
 
 
+def _matched(known: Mapping[int, frozenset[int | None]], places: Sequence[int | None]) -> dict[int, int]:
+    """For some indices of `places`, a piece that may be there: a largest matching, found by augmenting paths."""
+    indices, placed = defaultdict(list), dict[int, int]()
+    for at, place in enumerate(places):
+        indices[place].append(at)
+
+    def put(piece: int, tried: set[int]) -> bool:
+        for at in sorted((at for place in known[piece] for at in indices[place]), key=lambda at: (at in placed, at)):
+            if at not in tried:
+                tried.add(at)
+                if at not in placed or put(placed[at], tried):
+                    placed[at] = piece
+                    return True
+        return False
+
+    for piece in known:
+        put(piece, set())
+    return placed
+
+
 class Guess:
     """Nameless pieces that look alike are dealt out afresh, in an order that depends only on their names.
 
-    A hidden state has the value that it starts with, and so a piece whose place is hidden is nowhere. A secret field
-    has a stand-in, and a secret deed was never done.
+    One that the side has `seen` is dealt to a place where it may be. A hidden state has the value that was last seen,
+    or else that which it starts with, and so a piece whose place is hidden is nowhere. A secret field has a stand-in,
+    and a secret deed was never done.
     """
 
     def __init__(
-        self, program: Program, position: Position, visibility: Visibility, roles: dict[int, int] | None = None
+        self,
+        program: Program,
+        position: Position,
+        visibility: Visibility,
+        roles: dict[int, int] | None = None,
+        seen: Sightings = NOTHING_SEEN,
     ) -> None:
         """`roles` is a deal to use in place of that one."""
-        self.program, self._veil = program, visibility
+        self.program, self._veil, self._seen = program, visibility, seen
         deal = Deal(program, self._deal(position) if roles is None else roles)
         self._piece, self._renamed, self._renamed_each = deal.piece, deal.value, deal.values
-        room, secrets = _latest(program, visibility.side), (visibility.hidden, visibility.hideable, dict(deal.roles))
+        room = _latest(program, visibility.side)
+        secrets = visibility.hidden, visibility.hideable, dict(deal.roles), seen.states
         self._cache = room[0]
         if self._cache.secrets != secrets:
             self._cache = room[0] = _Cache(secrets)
@@ -93,7 +121,12 @@ class Guess:
         dealt: dict[int, int] = {}
         for pieces in alike.values():
             shuffled = sorted(pieces, key=lambda piece: crc32(program.pieces[piece].name.encode()))
-            dealt.update(zip(sorted(pieces, key=seat), shuffled, strict=True))
+            seats = sorted(pieces, key=seat)
+            known = {piece: self._seen.places[piece] for piece in shuffled if piece in self._seen.places}
+            placed = _matched(known, [places[piece] for piece in seats]) if known else {}
+            taken = set(placed.values())
+            others = (piece for piece in shuffled if piece not in taken)
+            dealt.update((piece, placed[at] if at in placed else next(others)) for at, piece in enumerate(seats))
         return dealt
 
     def _column(self, column: int, values: Value) -> Value:
@@ -115,7 +148,10 @@ class Guess:
             for piece, hidden in visibility.hidden.items():
                 if piece is not None:
                     is_secret = first.name in hidden or ("place" in hidden and "id" in hidden)
-                    guessed[self._piece(piece)] = initial[self._piece(piece)] if is_secret else known[piece]
+                    dealt = self._piece(piece)
+                    guessed[dealt] = (
+                        self._seen.states.get((column, dealt), initial[dealt]) if is_secret else known[piece]
+                    )
         return values if tuple(guessed) == values else tuple(guessed)
 
     def _frame(self, depth: int, frame: Frame) -> Frame:

@@ -49,10 +49,13 @@ class Questions(BaseService):
     @call
     def advice(self, request: m.Advise) -> Explanation:
         """For the side to act: what the bot would play, as the `value`, and why; or its score for `action`."""
-        state, viewer = self._asked(self._seat(request), request)
+        seat = self._seat(request)
+        state, viewer = self._asked(seat, request)
         if state.actor in turn_of(state).rules.program.sides and viewer not in (state.actor, REFEREE):
             raise Refusal("denied", f"It is for {state.actor} to act, and advice would show what {state.actor} knows.")
-        return state.advice(request.action, strength=request.strength)
+        if request.suppose:  # Stand-ins have no past.
+            return state.advice(request.action, strength=request.strength)
+        return seat.game.advice(request.action, strength=request.strength, at=seat.true_count(request.at, request.side))
 
     @call
     def battle(self, request: m.Follow) -> m.Fighting:

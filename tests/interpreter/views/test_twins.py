@@ -25,7 +25,7 @@ from kwdsl.api.state import turn_of
 from kwdsl.bots import search_action
 from kwdsl.doctrine.strengths import EFFORTS
 from kwdsl.picture.thumbnail import public_tops
-from kwdsl.record.game import numbering, playthrough_of
+from kwdsl.record.game import memories_of, numbering, playthrough_of
 from kwdsl.service import Service
 from kwdsl.service.lobby.summaries import public_turn
 from kwdsl.web.app import make_app
@@ -140,7 +140,8 @@ ASKS = {
     "a thumbnail's counters": lambda m: public_tops([m.state.view(side) for side in m.game.book.sides]),
     "asking ahead": lambda m: [outcome(ask, t, side=m.side) for t in to_come(m) for ask in (m.state.why, m.state.odds)],
     "how": lambda m: {text: outcome(m.game.how, text, m.at, m.side) for text in (m.actions[-1], m.questions[-1])},
-    "advice": to_act(lambda m: m.state.advice()),
+    "advice": to_act(lambda m: m.game.advice(at=m.at)),
+    "what the bot remembers": lambda m: memories_of(m.game, m.at).get(m.side),
     "the tree search": to_act(lambda m: search_action(m.state, Random(1), EFFORTS["quick"]).text),
     "a bot's seat": to_act(seated),
 }
