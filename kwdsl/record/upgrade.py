@@ -1,9 +1,11 @@
 """Moving a game to newer rules, and telling what that would change."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from kwdsl.api.rulebook import Rulebook, rules_of
 from kwdsl.api.state import State, turn_of
 from kwdsl.referee.rules import CompiledRules
 from kwdsl.referee.turn import REFEREE
+from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.results import LogEntry
 
 from . import disk, rules
@@ -54,12 +57,29 @@ class Upgrade:
 
     def _effects(self, number: int, viewer: str | None) -> Iterator[str]:
         was, now = (playthrough_of(game).log_entry(number, viewer) for game in (self.old, self.new))
+        old, new = (self._major(entry) for entry in (was, now))
         if was.actor != now.actor:
             yield f"Action {number}, `{was.action}`, was taken by {was.actor}, and would be by {now.actor}."
-        elif sorted(_major(was)) != sorted(_major(now)):
-            before, after = ([text for text in _major(a) if text not in _major(b)] for a, b in ((was, now), (now, was)))
+        elif sorted(plain for plain, _ in old) != sorted(plain for plain, _ in new):
+            before, after = ([text for plain, text in a if plain not in dict(b)] for a, b in ((old, new), (new, old)))
             led, leads = ("; ".join(texts) or "nothing of the kind" for texts in (before, after))
             yield f"Action {number}, `{was.action}`, led to {led}. It would lead to {leads}."
+
+    def _major(self, entry: LogEntry) -> list[tuple[str, str]]:
+        """Each effect that is not minor, as it is compared and as it is told. A new title is no change to the game."""
+        texts = [effect.text for effect in entry.effects if not effect.minor]
+        if not self._retitled:
+            return [(text, text) for text in texts]
+        titles = "|".join(map(re.escape, sorted(self._retitled, key=len, reverse=True)))
+        return [(re.sub(rf"(?<!\w)({titles})(?!\w)", lambda m: self._retitled[m[0]], text), text) for text in texts]
+
+    @cached_property
+    def _retitled(self) -> dict[str, str]:
+        """The words and places that the two rules show differently: the plain name for each of their titles."""
+        old, new = (rules_of(game.book).program for game in (self.old, self.new))
+        names = (*(word for words in old.kinds.values() for word in words), *old.board.places)
+        changed = [name for name in names if old.titles.get(name) != new.titles.get(name)]
+        return {title: spaced(name) for name in changed for one in (old, new) if (title := one.titles.get(name))}
 
     def _present(self, side: str) -> Iterator[str]:
         was, now = _facts(self.old.state, side), _facts(self.new.state, side)
@@ -86,10 +106,6 @@ class Upgrade:
                     backup.unlink()
             raise
         return backup
-
-
-def _major(entry: LogEntry) -> list[str]:
-    return [effect.text for effect in entry.effects if not effect.minor]
 
 
 def _facts(state: State, side: str) -> dict[str, object]:

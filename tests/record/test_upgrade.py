@@ -71,6 +71,20 @@ def test_a_legal_upgrade_that_changes_the_game_needs_force(installed, run):
     assert (total(), total("a.json.1.bak")) == (91, 71)
 
 
+def test_a_new_title_is_no_change_to_the_game(installed, run):
+    mood = 'rule 2 "Moods."\n    kind mood: calm, {}, sad\n    state feeling: mood = calm\n'
+    mood += "    after count: set feeling to {}\n"
+    installed(mood.format('on_edge "tense"', "on_edge"))
+    start(run)
+    installed(mood.format('on_edge "Tense (or worse)"', "on_edge"))
+    assert "nothing in the game changed" in run("upgrade", "a.json")
+    installed(mood.format("on_edge", "sad"))
+    assert run("upgrade", "a.json", "--json", status=1)["differences"] == [
+        "Action 1, `count 1`, led to feeling: calm → Tense (or worse). It would lead to feeling: calm → sad.",
+        "feeling is on_edge, and would be sad.",
+    ]
+
+
 def test_an_upgrade_tells_no_secret(installed, run):
     secret = 'rule 2 "Secret."\n    hide total from everyone\n'
     installed(secret)
