@@ -30,7 +30,13 @@ SHIPPED = (
 _PACKAGE = Path(__file__).parents[1]
 STATIC = _PACKAGE / "web" / "static"
 _UNUSED = ("pydantic/v1/", "pydantic/mypy.py", "lark/tools/", "lark/__pyinstaller/")
-_UNUSED_STDLIB = ("_pyrepl/", "doctest", "multiprocessing/", "pdb", "pydoc", "unittest/", "wsgiref/", "xmlrpc/")
+UNUSED_STDLIB = (
+    *("_pydatetime", "_pyio", "_pyrepl", "argparse", "bdb", "cProfile", "configparser", "ctypes", "doctest", "ftplib"),
+    *("http", "imaplib", "mailbox", "modulefinder", "multiprocessing", "optparse", "pdb", "pickletools", "plistlib"),
+    *("poplib", "profile", "pstats", "pydoc", "pydoc_data", "smtplib", "socketserver", "sqlite3", "tarfile", "trace"),
+    *("unittest", "wave", "wsgiref", "xmlrpc"),
+)
+"""Modules and packages that a site leaves out. They serve networks, terminals, debugging and other systems."""
 _KEPT = (".py", ".html", ".lark", "-emscripten.so")
 
 _COMPILE = """
@@ -100,7 +106,8 @@ def _stdlib(runtime: Runtime, loaded: set[str]) -> bytes:
     """Its entries are not compressed, since the whole compresses better."""
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, data in _unzipped((runtime.pyodide / "python_stdlib.zip").read_bytes()).items():
-            if f"/lib/python314.zip/{name}" not in loaded and not name.startswith(_UNUSED_STDLIB):
+            module = name.partition("/")[0].partition(".")[0]
+            if f"/lib/python314.zip/{name}" not in loaded and module not in UNUSED_STDLIB:
                 archive.writestr(zipfile.ZipInfo(name), data)
     return packed.getvalue()
 

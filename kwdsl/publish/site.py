@@ -27,6 +27,8 @@ from .runtime import PYODIDE, Runtime, Say, fetched, program
 MARKER = "kwdsl-site.json"
 """Says that a folder is a site of ours, and lists the names in it that publishing may replace."""
 _AT_THE_TOP = ("icon.svg", "kwdsl-table.js", "site/launch.js")
+_UNUSED = re.compile(r"index\.html|workshop/.+/.+")
+"""A site has a page of its own, and never opens the workshop's tabs."""
 _OWN_NAME = re.compile(r"(game|runtime)-[0-9a-f]{12}|index\.html|LICENCES\.txt|icon\.svg|kwdsl-table\.js|launch\.js")
 
 Files = dict[str, bytes]
@@ -72,7 +74,7 @@ def _files(contents: Contents, runtime: Runtime, image: Image, pictures: Mapping
         },
     )
     static = {path.relative_to(STATIC).as_posix(): path for path in sorted(STATIC.rglob("*")) if path.is_file()}
-    own = {name: path.read_bytes() for name, path in static.items() if name != "index.html"}
+    own = {name: path.read_bytes() for name, path in static.items() if not _UNUSED.fullmatch(name)}
     files |= {Path(name).name: own.pop(name) for name in _AT_THE_TOP}
     own |= {"memory.bin": _packed(image.memory), "files.bin": _packed(image.files), "stdlib.bin": _packed(image.stdlib)}
     if pictures:

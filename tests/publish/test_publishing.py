@@ -57,6 +57,7 @@ def test_a_site_can_import_only_what_it_is_given():
     shipped = tuple(f"kwdsl.{part.removesuffix('.py').replace('/', '.')}." for part in image.SHIPPED)
     ours = {name for name in reached if name.startswith("kwdsl.")}
     assert {name for name in ours if not f"{name}.".startswith(shipped)} <= {"kwdsl.publish"}
+    assert not {name.partition(".")[0] for name in reached}.intersection(image.UNUSED_STDLIB)
     others = {name.partition(".")[0] for name in reached - ours} - sys.stdlib_module_names
     wheels = {name.replace("-", "_") for name in runtime._pinned()}
     # Only files on a disk need these, and each is imported by the function that uses it.
