@@ -1,4 +1,4 @@
-"""Reach and supply on a made-up field, beside a hand-written search; and on a field ten times as large.
+"""Reach and supply on a made-up field, beside a search in plain Python; and on a field ten times as large.
 
 python benchmarks/searches.py
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kwdsl import UsageError
+from kwdsl.cli import INTERRUPTED
 from kwdsl.cli.common import say, say_json
 from kwdsl.text import counted
 
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from kwdsl.balance.journal import Journal
     from kwdsl.balance.play import Result, Task
     from kwdsl.workers import Workers
-
-INTERRUPTED = 130
 
 Seed = Annotated[int, typer.Option(help="Another seed plays other games.")]
 MaxActions = Annotated[int, typer.Option(min=1, help="Give a game up after so many actions and dice.")]

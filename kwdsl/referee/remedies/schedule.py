@@ -116,7 +116,7 @@ def _compiles(turn: Turn, edit: str) -> bool:
 
 
 def called(turn: Turn, position: Position, now: Date, step: int | None = None) -> str:
-    """Such as "the UN Movement Phase of turn 3". The turn is left out if it is the same as `now`."""
+    """Such as "the Red Movement Phase of turn 3". The turn is left out if it is the same as `now`."""
     program, words, phase = turn.rules.program, turn.rules.engine.open_words, phase_of(position)
     title = "game" if phase is None else title_of_block(program, phase)
     for side in list(sides_at(position, program).values())[:1]:

@@ -10,7 +10,7 @@ import { distance } from "../../table/map/geometry.js";
 
 const BUCKET = 64;
 /** A little more than the distance from a cell's centre to its corner. */
-export const REACH = 40;
+const REACH = 40;
 
 export class Mesh {
   /** @type {Side[]} */
