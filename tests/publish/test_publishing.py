@@ -61,7 +61,7 @@ def test_a_site_can_import_only_what_it_is_given():
     others = {name.partition(".")[0] for name in reached - ours} - sys.stdlib_module_names
     wheels = {name.replace("-", "_") for name in runtime._pinned()}
     # Only files on a disk need these, and each is imported by the function that uses it.
-    lazy = {"chardet", "defusedxml", "filelock", "openpyxl", "python_calamine"}
+    lazy = {"chardet", "defusedxml", "filelock", "python_calamine"}
     assert others - wheels - lazy <= {"kwdsl", "kwdsl_interpreter"}
     script = "import sys, kwdsl.publish.worker.warming; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
