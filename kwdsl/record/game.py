@@ -34,6 +34,8 @@ class Game(Immutable):
     _REFUSAL = "A game cannot be changed. Use `do` or `undo` to get another."
 
     def __init__(self, playthrough: Playthrough) -> None:
+        if not isinstance(playthrough, Playthrough):
+            raise UsageError("Start a game with `Game.new(book)`, `Game.open(path)` or `Game.loads(text)`.")
         object.__setattr__(self, "_playthrough", playthrough)
 
     @classmethod
@@ -56,6 +58,8 @@ class Game(Immutable):
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Game:
         """The game in a record, under the rules that it holds. Raises `RecordError`."""
+        if isinstance(path, str) and path.startswith("{") and len(path) > 1000:  # No message may repeat its secrets.
+            raise RecordError("This is the text of a record, and not a file's name. To read it, use `Game.loads`.")
         return cls(Playthrough.open(path))
 
     @classmethod
@@ -132,6 +136,8 @@ class Game(Immutable):
 
         With `by_referee`, the log says that the referee took the action in the side's place.
         """
+        if isinstance(action, Explanation):
+            raise UsageError("This is an explanation, and not an action. If it is advice, its `value` is the action.")
         return type(self)(self._playthrough.played(str(action), by_referee=by_referee).rolled())
 
     def edit(self, *edits: str, force: bool = False) -> Game:

@@ -157,6 +157,8 @@ class Playthrough:
         length = len(self.timeline)
         if count is None:
             return length
+        if isinstance(count, str):
+            raise UsageError(f"A position is a count of actions, and {count!r} is not. Name a side with `side=`.")
         if not -length <= count <= length:
             raise UsageError(f"There is no position {count}: the game has {length} actions.")
         return count if count >= 0 else length + count

@@ -29,9 +29,9 @@ def _reply(service: Service, line: bytes) -> dict[str, object]:
             request = json.loads(line)
         except (ValueError, RecursionError) as error:
             raise Refusal("usage", f"This line is not JSON: {error}.") from None
+        tag = request.pop("id", None) if isinstance(request, dict) else None
         if not isinstance(request, dict) or not isinstance(request.get("call"), str):
             raise Refusal("usage", 'A request is an object that names its call, as in {"call": "catalogue"}.')
-        tag = request.pop("id", None)
         return {"id": tag, "result": service.call(request.pop("call"), request).model_dump(mode="json", context=REMOTE)}
     except Refusal as refusal:
         return {"id": tag, **refusal.failure.model_dump(mode="json", context=REMOTE)}

@@ -27,6 +27,8 @@ IDLE_SECONDS = 300.0
 SCRATCH_GAMES = 10
 """How many games are kept that were opened only to look at."""
 NO_SEAT = "This link is not a seat at any game here. It may have been withdrawn. Ask the host for a new one."
+_SHORTEST_TOKEN = 16
+_NOT_A_TOKEN = f"{NO_SEAT} In a call, `seat` is a token that `create` gave, and not the name of a side."
 DELETED = f"{HIDDEN}/deleted"
 """Holds a folder for each deleted game."""
 
@@ -102,7 +104,7 @@ class Store:
                 self._games.pop(known.name, None)
             saved = found or self.known(token)
         if saved is None:
-            raise Refusal("denied", NO_SEAT)
+            raise Refusal("denied", NO_SEAT if len(token) >= _SHORTEST_TOKEN else _NOT_A_TOKEN)
         return saved
 
     def token_for(self, ticket: str) -> str:

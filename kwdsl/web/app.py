@@ -62,6 +62,10 @@ def make_app(
             return refused(Refusal("usage", "A call is made with POST."))
         return refused(Refusal("usage", f"There is no call {name!r}. The calls are {', '.join(CALLS)}, watch."))
 
+    @app.post("/{name}", include_in_schema=False)
+    def unversioned(name: str) -> Response:
+        return refused(Refusal("usage", f"A call is made at `v1/NAME`, and not at {name!r}."))
+
     if names is not None:
         app.mount(WORKSHOP, make_workshop(service))
     mimetypes.add_type("text/javascript", ".js")  # Some systems map it to a type that browsers will not run.
@@ -72,6 +76,9 @@ def make_app(
 def _invalid(request: Request, error: RequestValidationError) -> Response:
     if "json" not in request.headers.get("content-type", ""):
         return refused(Refusal("usage", "Send a JSON object, with the header `Content-Type: application/json`."))
+    if broken := next((one for one in error.errors() if one["type"] == "json_invalid"), None):
+        cause = f"{broken['ctx']['error']}, at character {broken['loc'][-1]}"
+        return refused(Refusal("usage", f"The body of this request is not JSON: {cause}."))
     return refused(Refusal.of_fields(error.errors()))
 
 

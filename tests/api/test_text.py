@@ -37,3 +37,17 @@ def test_bad_text_is_refused_with_its_cause(game, tmp_path):
     for wrong in (None, tmp_path / "game.json", {"format": "kwdsl-record"}):
         with pytest.raises(kwdsl.UsageError, match="Game.open"):
             kwdsl.Game.loads(wrong)
+
+
+def test_a_slip_names_the_right_call(game):
+    with pytest.raises(kwdsl.RecordError, match=r"^This is the text of a record.*Game\.loads`\.$"):
+        kwdsl.Game.open(game.dumps())
+    with pytest.raises(kwdsl.UsageError, match=r"Game\.new"):
+        kwdsl.Game(game.book)
+    with pytest.raises(kwdsl.UsageError, match="side="):
+        game.why("Able", "red")
+    start = kwdsl.Game.new(game.book, seed=1)
+    advice = start.advice(strength="quick")
+    with pytest.raises(kwdsl.UsageError, match="`value`"):
+        start.do(advice)
+    assert start.do(advice.value).actions[0] == advice.value

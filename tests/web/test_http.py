@@ -97,8 +97,11 @@ def test_a_newcomers_slips_are_named(site):
         (form, "Content-Type: application/json"),
         (site.http.post("v1/craete", json={}), "There is no call 'craete'"),
         (site.http.get("v1/catalogue"), "made with POST"),
+        (site.http.post("create", json={}), "v1/NAME"),
+        (site.http.post("v1/create", content="{game}", headers={"Content-Type": "application/json"}), "is not JSON"),
     ):
         assert (reply.status_code, words in reply.json()["message"]) == (400, True)
+    assert "not the name of a side" in site.http.post("v1/view", json={"seat": "communist"}).json()["message"]
 
 
 def test_only_the_tables_own_files_are_served(site, seat):
