@@ -10,6 +10,7 @@ from .ir.expressions import Cell, Column, Expr, Field, Guard, Tally, Throughout
 from .ir.instructions import Decide
 from .ir.program import Program, Route
 from .ir.types import TRUTH, Env, Form, Value
+from .memo import Recent
 from .position import EMPTY_STACK, Position
 
 _PROMPTS_KEPT = 32
@@ -20,17 +21,12 @@ class Evaluator(ABC):
         self.program = program
         self.reads = DependencyAnalysis(program)
         self.operations = program.operations
-        self.prompts: dict[int, Any] = {}
+        self.prompts = Recent[Any](_PROMPTS_KEPT)
         """Room for `decisions.prompt_at` to keep the last few decisions, by the identity of their positions."""
         self.prompt_maker: Callable[[Position, Decide], Any] | None = None
         """It makes a quicker kind of `Prompt`, if this evaluator has one."""
         self.steps_maker: Callable[[Route], Callable[[Position, Env], Any]] | None = None
         """Likewise for a route's `Steps`."""
-
-    def keep_prompt(self, position: Position, prompt: object) -> None:
-        if len(self.prompts) >= _PROMPTS_KEPT:
-            self.prompts = {}
-        self.prompts[id(position)] = prompt
 
     @property
     def all_seeing(self) -> "Evaluator":

@@ -1,8 +1,9 @@
 """Caches that live outside positions. Each keys its results on all that they depend on, so none changes an answer.
 
-They take no locks. A list of tables is replaced and never edited, so threads that race only repeat work.
+They take no locks. Each change to one is a single step or a replacement, so threads that race only repeat work.
 """
 
+from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import compress, count
 from operator import itemgetter, ne
@@ -63,33 +64,52 @@ class Latest(Generic[_T]):
         return last[1]
 
 
+class Recent(dict[Hashable, _T]):
+    """The last few entries that were kept. Each new one drops the oldest."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._order = size, deque[Hashable]()
+
+    def keep(self, key: Hashable, value: _T) -> None:
+        self[key] = value
+        self._order.append(key)
+        if len(self._order) > self._size:
+            self.pop(self._order.popleft(), None)
+
+
+_Column = tuple[object, ...]
 _CHUNK = 64
-_differences: dict[tuple[int, int], tuple[object, object, list[int]]] = {}
+_TRACED = 40
+_differences = Recent[tuple[_Column, _Column, list[int]]](4 * _KEPT)
 """Many caches ask about the same two columns, one after another."""
-_origins: dict[int, tuple[object, tuple[object, ...], Collection[int]]] = {}
-"""For the last few columns that were made, by their identity: the column, the one before it, and what was changed."""
-_TRACED = 8
+_histories = Recent[tuple[_Column, int, tuple[int, ...], tuple[int, ...]]](128)
+"""For the last few columns that were made, by their identity: the column, its serial number, and its latest changes.
+
+Those are the indices that were changed, latest first, and beside each the serial number of the column that undoing
+it would give; or 0, if that is part of the way through a change.
+"""
+_serials = count(1)
 
 
-def note_change(old: tuple[object, ...], new: tuple[object, ...], indices: Collection[int]) -> None:
+def note_change(old: _Column, new: _Column, indices: Collection[int]) -> None:
     """Spares `changed` the search."""
     if new is not old:
-        if len(_origins) >= 24 * _TRACED:
-            _origins.clear()
-        _origins[id(new)] = new, old, indices
+        if (history := _histories.get(id(old))) is None:
+            _histories.keep(id(old), history := (old, next(_serials), (), ()))
+        _, serial, moved, earlier = history
+        moved, earlier = (*indices, *moved[:_TRACED]), (0,) * (len(indices) - 1) + (serial,) + earlier[:_TRACED]
+        _histories.keep(id(new), (new, next(_serials), moved, earlier))
 
 
-def traced(old: tuple[object, ...], new: tuple[object, ...]) -> list[int] | None:
+def traced(old: _Column, new: _Column) -> Sequence[int] | None:
     """Like `changed`, but None unless the one column was made from the other by a few changes that were noted."""
-    moved: list[int] = []
-    while (origin := _origins.get(id(new))) and len(moved) < _TRACED:
-        moved += origin[2]
-        if (new := origin[1]) is old:
-            return moved
+    before, after = _histories.get(id(old)), _histories.get(id(new))
+    if before and after and before[1] in after[3]:
+        return after[2][: after[3].index(before[1]) + 1]
     return None
 
 
-def changed(old: tuple[object, ...], new: tuple[object, ...]) -> list[int]:
+def changed(old: _Column, new: _Column) -> Sequence[int]:
     """The indices at which two columns of the facts differ, and perhaps a few more."""
     if (moved := traced(old, new)) is not None:
         return moved
@@ -100,9 +120,7 @@ def changed(old: tuple[object, ...], new: tuple[object, ...]) -> list[int]:
     for at in range(0, len(new), _CHUNK):  # Most chunks are equal, and a whole one is quick to compare.
         if (some := old[at : at + _CHUNK]) != (others := new[at : at + _CHUNK]):
             found += compress(count(at), map(ne, some, others))
-    if len(_differences) >= 4 * _KEPT:
-        _differences.clear()
-    _differences[key] = old, new, found  # While they are kept, no other columns have their identities.
+    _differences.keep(key, (old, new, found))  # While they are kept, no other columns have their identities.
     return found
 
 

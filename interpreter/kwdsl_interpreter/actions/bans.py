@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from kwdsl_interpreter.ir import expressions as x
@@ -35,7 +35,7 @@ class Tests(NamedTuple):
     places: tuple[x.Expr, ...]
     """Hints: each is a collection of places outside which no piece can join, unless it is nothing."""
     candidates: tuple[x.Expr, ...]
-    """Hints: for each of those, the pieces that are there."""
+    """Hints: each holds all the pieces that can join, since they are in such places or may be excused from that."""
     hopeless: tuple[x.Expr, ...]
     """Hints: each holds if a later parameter can have no value, with this set or any larger one."""
 
@@ -63,14 +63,22 @@ def _tests(program: Program, action: Action, stage: int) -> Tests:
         members.append(on_member)
         del growing[0]
     runs = ((key, [ban.guard for ban in run]) for key, run in groupby(members, lambda b: (b.member, b.alone)))
-    places = tuple(found for ban in members for found in _places(program, ban))
+    pieces, places, candidates = action.parameters[stage].type, list[x.Expr](), list[x.Expr]()
+    for ban in members:
+        for where in _places(program, ban):
+            there = _pieces_in(where, pieces)
+            if not ban.guard.exceptions:
+                places.append(where)
+                candidates.append(there)
+            elif excused := _excusable(program, ban, pieces):
+                candidates.append(x.Op(pieces, where.span, Builtin.UNION, (there, excused)))
     return Tests(
         _gathered(action, bans),
         _gathered(action, growing),
         _gathered(action, closed),
         tuple(Joining(x.any_of(guards, guards[0].span), *key) for key, guards in runs),
-        places,
-        tuple(_pieces_in(one, action.parameters[stage].type) for one in places),
+        tuple(places),
+        tuple(candidates),
         tuple(filter(None, (_hopeless(program, action, stage, k) for k in range(stage + 1, len(action.parameters))))),
     )
 
@@ -111,10 +119,22 @@ def _pieces_in(places: x.Expr, pieces: Type) -> x.Expr:
     return x.Over(pieces, places.span, x.Gather.SET, _PLACE, places, None, here)
 
 
+def _excusable(program: Program, ban: Ban, pieces: Type) -> x.Expr | None:
+    """The pieces that might be excused from a ban, if each of its exceptions begins by asking about the piece alone."""
+    span, tests = ban.guard.span, list[x.Expr]()
+    for exception in ban.guard.exceptions:
+        leading = tuple(takewhile(lambda part: x.free_names(part) <= {ban.member}, x.conjuncts(exception.condition)))
+        if not leading:
+            return None
+        tests.append(x.And(TRUTH, span, leading))
+    everyone = x.Const(pieces, span, frozenset(program.pieces_of(pieces.member.name)))
+    return x.Over(pieces, span, x.Gather.EACH, ban.member, everyone, x.any_of(tests, span), None)
+
+
 def _places(program: Program, ban: Ban) -> Iterator[x.Expr]:
-    """For a ban `unless PIECE.hex in S` or `unless PIECE.hex is H`, where the piece must be."""
+    """For a ban `unless PIECE.hex in S` or `unless PIECE.hex is H`, where the piece must be if it has no exception."""
     condition, span = _plain(ban.guard.condition), ban.guard.span
-    for required in x.conjuncts(condition.part) if isinstance(condition, x.Not) and not ban.guard.exceptions else ():
+    for required in x.conjuncts(condition.part) if isinstance(condition, x.Not) else ():
         match required:
             case x.Op(builtin=Builtin.IN | Builtin.IS, args=(x.Read(subject=x.Local() as piece) as read, where)):
                 is_about_place = piece.name == ban.member and program.attributes[read.attribute].column == PLACES

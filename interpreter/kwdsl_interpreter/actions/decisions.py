@@ -58,7 +58,7 @@ def prompt_at(evaluator: Evaluator, position: Position, decide: Decide) -> Promp
     if prompt is None:
         make = evaluator.prompt_maker
         prompt = make(position, decide) if make else Prompt(evaluator, position, decide)
-        evaluator.keep_prompt(position, prompt)
+        evaluator.prompts.keep(id(position), prompt)
     return prompt
 
 

@@ -91,7 +91,8 @@ class PageWriter:
             case i.Chance():
                 return ["return (p.at(pc),)"]
             case i.Walk():
-                return [f"return {self._bind(self._machine.walk)}({self._bind(step)}, p.at(pc))"]
+                given = f"{self._bind(step)}, p.at(pc), {self._value(step.path)}, {self._value(step.pieces)}"
+                return [f"return {self._bind(self._machine.walk)}({given})"]
             case i.Place() | i.Win() | i.End() | i.Reveal() | i.Note() | i.Cancel() | i.ResetSnapshots():
                 return _PLAIN
             case _:
@@ -100,7 +101,7 @@ class PageWriter:
     def _decide(self, step: i.Decide, pc: int) -> list[str]:
         """The prompt is kept, with what it has proved, for whoever answers it."""
         lines = ["p = p.at(pc)", f"prompt = {self._bind(FastPrompt)}({self._bind(self._host.agendas(step))}, p)"]
-        waits = ["if prompt.is_open():", f"    {self._bind(self._host.keep_prompt)}(p, prompt)", "    return (p,)"]
+        waits = ["if prompt.is_open():", f"    {self._bind(self._host.prompts.keep)}(id(p), prompt)", "    return (p,)"]
         if step.otherwise is not None:
             waits.append(f"pc = {step.otherwise:d}")
         else:

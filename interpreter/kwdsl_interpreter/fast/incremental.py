@@ -20,11 +20,15 @@ from kwdsl_interpreter.ir.types import Env, Form, Value
 from kwdsl_interpreter.memo import changed, stamp_of, traced
 from kwdsl_interpreter.position import Facts, Position
 
+from .fusion import fused
 from .writer import Function
 
 _FEW = 12
-"""With fewer members than this, working a set out afresh is quicker."""
+"""A fixed collection with fewer members than this is quicker to go through afresh."""
+_SPARSE = 32
+"""In a column with this many entries for each member, it is quicker to compare the members' own."""
 _VERSIONS = 3
+_NOBODY = frozenset[Value]()
 _NOTHING = frozenset((None,))
 _Shares = dict[Value, Collection[Value]]
 
@@ -37,7 +41,14 @@ class Footprint(NamedTuple):
     shared: tuple[int, ...]
 
 
-def footprint(reads: DependencyAnalysis, expr: x.Over) -> Footprint | None:
+def kept_form(reads: DependencyAnalysis, loop: x.Over) -> tuple[x.Over, Footprint | None]:
+    """An equal loop that is the cheapest to keep, with its footprint; or the loop and None, if it is not to be kept."""
+    if (own := _footprint(reads, loop)) and (whole := _footprint(reads, single := fused(reads.program, loop))):
+        return single, whole
+    return loop, own
+
+
+def _footprint(reads: DependencyAnalysis, expr: x.Over) -> Footprint | None:
     """None unless the set is worth keeping. One is kept for each value of its locals, so those must be few."""
     inner = [part for part in (expr.where, expr.body) if part]
     if expr.mode not in (x.Gather.EACH, x.Gather.SET) or expr.source.type.form is not Form.SET:
@@ -45,7 +56,8 @@ def footprint(reads: DependencyAnalysis, expr: x.Over) -> Footprint | None:
     source = reads.of(expr.source)
     if reads.of_all(inner).stack or source.stack or not (source.costly or isinstance(expr.source, x.Const)):
         return None
-    outer = x.free_names(expr)
+    if expr.name in (outer := x.free_names(expr)):
+        return None
     used = (part for part in within(reads.program, expr, enter=False) if isinstance(part, x.Local))
     if any(part.name in outer and part.type.form is not Form.KIND for part in used):
         return None
@@ -96,24 +108,22 @@ class _Kept:
 
 
 class KeptSet:
-    """`shares(position, members, *locals)` gives what each member that counts adds to the set."""
-
-    def __init__(self, reads: Footprint, shares: Function) -> None:
-        self._own, self._shared, self._shares = reads.own, reads.shared, shares
+    def __init__(self, reads: Footprint) -> None:
+        self._own, self._shared = reads.own, reads.shared
         self._kept: dict[tuple[Value, ...], _Kept] = {}
 
-    def value(self, position: Position, members: frozenset[Value], *key: Value) -> frozenset[Value]:
-        """It is the very same object for as long as it is equal, so that other caches know it at a glance."""
-        facts, kept = (
-            position.facts,
-            self._kept.pop(key, None),
-        )  # While it is out, no other thread can see it half done.
-        stale = self._stale(kept, facts, members) if kept and len(members) >= _FEW else None
-        if kept is None or stale is None:
-            kept = _Kept(facts, members, self._shares(position, members, *key))
+    def value(self, position: Position, shares: Function, members: frozenset[Value], *key: Value) -> frozenset[Value]:
+        """`shares(position, members, *key)` gives what each member that counts adds to the set.
+
+        The result is the very same object for as long as it is equal, so that other caches know it at a glance.
+        """
+        facts = position.facts
+        kept = self._kept.pop(key, None)  # While it is out, no other thread can see it half done.
+        if kept is None or (stale := self._stale(kept, facts, members)) is None:
+            kept = _Kept(facts, members, shares(position, members, *key))
         else:
             if stale:
-                _update(kept, stale, self._shares(position, members.intersection(stale), *key))
+                _update(kept, stale, shares(position, stale & members, *key))
             kept.facts, kept.members = facts, members
         result = kept.result
         self._kept[key] = kept
@@ -125,10 +135,13 @@ class KeptSet:
         for column in self._shared:
             if old[column] is not facts[column] and old[column] != facts[column]:
                 return None
-        stale: frozenset[Value] = frozenset() if members is kept.members else members ^ kept.members
+        stale = _NOBODY if members is kept.members else members ^ kept.members
         for column in self._own:
-            if old[column] is not facts[column]:
-                stale |= members.intersection(changed(old[column], facts[column]))
+            if (before := old[column]) is not (after := facts[column]):
+                if len(after) > _SPARSE * len(members):
+                    stale = stale.union(member for member in members if before[member] != after[member])
+                else:
+                    stale |= members.intersection(changed(before, after))
         return stale if 3 * len(stale) <= len(members) else None
 
 
@@ -196,6 +209,10 @@ def has_support(reads: DependencyAnalysis, formula: Formula) -> bool:
     own = reads.of_declaration(formula)
     if own.stack or PLACES not in own.columns or any(one.type.form is not Form.KIND for one in formula.parameters):
         return False
+    if isinstance(formula.base, x.Over) and not formula.is_modified:
+        loop, is_kept = kept_form(reads, formula.base)
+        if is_kept and isinstance(loop.source, x.Const):
+            return False  # A `KeptSet` finds out as quickly that none of its members has moved.
     parts = (part for top in expressions_of(formula) for part in within(reads.program, top))
     return not any(
         isinstance(part, x.Occupants | x.Trip | x.Can) or (_is_looked_up(part) and part.type.member.form is Form.PIECE)

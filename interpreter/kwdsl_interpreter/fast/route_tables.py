@@ -19,13 +19,14 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial, reduce
 from heapq import heappop, heappush
 from operator import itemgetter
+from typing import TypeGuard
 
 from kwdsl_interpreter.errors import FAST_PATH_ERRORS, Fault
 from kwdsl_interpreter.ir import expressions as x
 from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.program import Route
 from kwdsl_interpreter.ir.types import Env, Value
-from kwdsl_interpreter.memo import Latest
+from kwdsl_interpreter.memo import Latest, Recent
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.routes.fills import Fill, Slope, flooded
 from kwdsl_interpreter.routes.search import SCALE, Arrival, RouteSearch, ticks
@@ -48,8 +49,10 @@ _ROWS_KEPT = 20_000
 _TABLES_KEPT = 48
 """A table of a whole map takes a megabyte or two."""
 
-_Row = tuple[tuple[int, Number], ...]
-"""Steps from one place, each with its cost, the cheapest first."""
+_Step = tuple[int, Number]
+"""Where it leads, and its cost."""
+_Row = tuple[_Step, ...]
+"""Steps from one place, the cheapest first."""
 
 
 class _EdgeTable:
@@ -59,8 +62,8 @@ class _EdgeTable:
         self.targets: dict[int, tuple[int, ...]] = {}
         """By place, where the steps from it that no tabled rule forbids lead."""
         self.sources: dict[int, tuple[int, ...]] = {}
-        self.costs: dict[tuple[int, ...], Number] = {}
-        """By a step's ends, and then for each of the cost's sets that holds either, its number and which it holds."""
+        self.costs: dict[int, Number] = {}
+        """By a step's ends, and then two bits for each of the cost's sets, which say whether it holds them."""
         self.rows: dict[int, _Row] = {}
         """For places where no step touches any of the cost's sets."""
         self.touched_rows: dict[tuple[int, bytes], _Row] = {}
@@ -70,14 +73,16 @@ class _EdgeTable:
 
 
 class TabledRoute:
-    """A route's rules, sorted, with the caches that last between positions. A full cache is dropped whole."""
+    """A route's rules, sorted, with the caches that last between positions."""
 
     def __init__(self, host: Host, route: Route) -> None:
         self.host, self.route, self.rules = host, route, SortedRules(host, route)
         self.tables: dict[tuple[Value, ...], _EdgeTable] = {}
-        self.fills: dict[tuple[object, ...], Leads] = {}
-        self.searches: dict[Hashable, RouteSearch] = {}
+        self.fills, self.searches = Recent[Leads](_FILLS_KEPT), Recent[RouteSearch](_SEARCHES_KEPT)
+        self.pairs: dict[_Step, _Step] = {}
+        """One copy of each step, for all the rows that hold it."""
         self.searches_here = Latest[RouteSearch]()
+        self.count = len(host.program.board.places)
         self.start = host.function(route.start)
         self.prepare = host.timed(route, self.rules.prepare)
         self.is_barred = route.bans and host.function(x.any_of(route.bans, route.start.span))
@@ -116,7 +121,7 @@ class _TabledSteps(Steps):
         key, self.cost_sets, self.bans, self.ban_checks, self.stops, self.stop_checks = prepared
         if (table := tabled.tables.get(key)) is None:
             if len(tabled.tables) >= _TABLES_KEPT:
-                tabled.tables = {}
+                tabled.tables, tabled.pairs = {}, {}
             table = tabled.tables[key] = _EdgeTable()
         self.table, self._is_prepared = table, True
 
@@ -140,12 +145,40 @@ class _TabledSteps(Steps):
         except _FAILURES:
             return any(self.applying(self.route.step_bans, self.step_env(here, to, first)))
 
+    def _pays_as(self, other: Steps) -> TypeGuard[_TabledSteps]:
+        """Whether a walker pays the same as this one for each step, and its stops are all sets of places."""
+        if type(other) is not _TabledSteps or other.stop_checks or not self.tabled.rules.cost.is_tabled:
+            return False
+        return other.table is self.table and other.cost_sets == self.cost_sets
+
+    def has_step(self, party: Sequence[Steps]) -> bool:
+        if self.length or len(alike := list(filter(self._pays_as, party))) < len(party):
+            return super().has_step(party)
+        return self._nearest(alike) is not None
+
+    def _nearest(self, party: Sequence[_TabledSteps]) -> _Step | None:
+        """The cheapest first step that is open to all of a party who pay alike."""
+        start, budget = self.start, _budget(party)
+        assert start is not None
+        for to, cost in self._row(start, True):
+            if cost > budget:
+                break
+            for one in party:
+                if to == start or one.is_closed(start, to):
+                    break
+            else:
+                return to, cost
+        return None
+
+    def is_closed(self, start: int, to: int) -> bool:
+        """Whether a ban outside the table applies to a first step."""
+        for places in self.bans:
+            if to in places:
+                return True
+        return bool(self.ban_checks) and self.is_forbidden(start, to, True)
+
     def party_search(self, party: Sequence[Steps], start: int) -> RouteSearch:
-        alike: list[_TabledSteps] = []
-        for one in party:
-            if type(one) is _TabledSteps and one.table is self.table and one.cost_sets == self.cost_sets:
-                alike += () if one.stop_checks else (one,)
-        if len(alike) < len(party) or not self.tabled.rules.cost.is_tabled:
+        if len(alike := list(filter(self._pays_as, party))) < len(party):
             return super().party_search(party, start)
         best: dict[int, Number] = {start: 0}
         parents: dict[int, int] = {}
@@ -162,11 +195,16 @@ class _TabledSteps(Steps):
         It fills in each place's cost and the place before it. Nothing here takes time in proportion to the size of a
         zone, unless there are more sets than usual.
         """
-        budget: Number = BOUNDLESS
-        bans, stops, checks, checkers = self.bans, self.stops, list[Check](), []
+        # Many searches only prove that there is some way to go, so the nearest place is given with the least work.
+        if (first := self._nearest(party)) is None:
+            return
+        nearest = None
+        if first[1]:  # A free step might lead on to a place that comes sooner.
+            nearest, best[first[0]] = first
+            parents[nearest] = start
+            yield nearest
+        budget, bans, stops, checks, checkers = _budget(party), self.bans, self.stops, list[Check](), []
         for one in party:
-            if one.limit is not None and one.limit < budget:
-                budget = one.limit
             if one is not self:
                 bans, stops = _merged(bans, one.bans), _merged(stops, one.stops)
             if one.ban_checks:
@@ -174,15 +212,6 @@ class _TabledSteps(Steps):
                 checkers.append(one)
         banned, also_banned = bans if len(bans) == 2 else (_united(bans[:1]), _united(bans[1:]))
         suspect, passed, stride = _suspects(checks) if checks else (_NOWHERE, None, 0)
-        # Most searches only prove that there is some way to go, so the nearest place is given with the least work.
-        nearest = None
-        for to, cost in self._row(start, True):
-            if not 0 < cost <= budget or to == start:
-                break
-            if not (to in banned or to in also_banned or any(one.is_forbidden(start, to, True) for one in checkers)):
-                best[to], parents[to], nearest = cost, start, to
-                yield to
-                break
         stopping = _united(stops)
         rows, targets, in_cost_sets = self.table.rows, self.table.targets, _united(self.cost_sets)
         # Few totals differ, so only they go in the heap, and the places wait in a list for each.
@@ -243,7 +272,8 @@ class _TabledSteps(Steps):
             key = (here, touched) if 1 in touched else None
             if (row := table.touched_rows.get(key) if key else table.rows.get(here)) is not None:
                 return row
-            row = tuple(sorted([(to, self._ticks(here, to, first)) for to in targets], key=_BY_COST))
+            steps = sorted([(to, self._ticks(here, to, first)) for to in targets], key=_BY_COST)
+            row = tuple(map(self.tabled.pairs.setdefault, steps, steps))
         except _FAILURES:
             return tuple(sorted([(to, cost) for to, cost, _ in self.onward(here, first)], key=_BY_COST))
         if key is None:
@@ -269,10 +299,9 @@ class _TabledSteps(Steps):
         """One step's cost."""
         if self.route.cost is None:
             return SCALE
-        key: tuple[int, ...] = here, to
-        for number, places in enumerate(self.cost_sets):
-            if here in places or to in places:
-                key += number, here in places, to in places
+        key = here * self.tabled.count + to
+        for places in self.cost_sets:
+            key = 4 * key + 2 * (here in places) + (to in places)
         if (cost := self.table.costs.get(key)) is None:
             rules = self.tabled.rules
             if (cost := ticks(rules.of_step(self.route.cost)(self.position, self.env, here, to, first))) < 0:
@@ -312,18 +341,19 @@ class _TabledSteps(Steps):
         A walker does not hold its own search, since that cycle would leave both to the garbage collector.
         """
         tabled, settlers = self.tabled, self._settlers()
-        key: tuple[object, ...]
+        key: Hashable
         is_vast = sum(map(len, self.bans + self.stops + self.cost_sets)) > _PLACES_KEYED
         if settlers is None or is_vast or self.stop_checks or not tabled.rules.cost.is_tabled:
             known, key = tabled.searches_here.table(self.position), (*self.env.values(),)
+            keep = known.__setitem__
         else:
             key = self.table, self.start, self.limit, self.length, self.cost_sets, self.bans, self.stops, settlers
-            if len(known := tabled.searches) >= _SEARCHES_KEPT:
-                known = tabled.searches = {}
+            known, keep = tabled.searches, tabled.searches.keep
         if (found := known.get(key)) is None or not found.is_sound:
             assert self.start is not None
-            found = known[key] = searched([self]) if self.length else self.party_search((self,), self.start)
+            found = searched([self]) if self.length else self.party_search((self,), self.start)
             found.held = self.ban_checks
+            keep(key, found)
         return found
 
     def filled(self, goal: Places) -> Leads:
@@ -331,13 +361,11 @@ class _TabledSteps(Steps):
         try:
             if self.ban_checks:
                 return self._flooded(goal)
-            known, key = self.tabled.fills, (self.table, self.bans, goal)
-            if key not in known:
-                if len(known) >= _FILLS_KEPT:
-                    known = self.tabled.fills = {}
+            if (found := self.tabled.fills.get(key := (self.table, self.bans, goal))) is None:
                 slope = self._slope(goal)
-                known[key] = Fill(slope, _united(self.bans)) if slope else self._flooded(goal)
-            return known[key]
+                found = Fill(slope, _united(self.bans)) if slope else self._flooded(goal)
+                self.tabled.fills.keep(key, found)
+            return found
         except _FAILURES:
             return super().filled(goal)
 
@@ -347,15 +375,22 @@ class _TabledSteps(Steps):
             table.slopes = {goal: None, **(slopes if len(slopes) < _SLOPES_KEPT else {})}
             return None
         if slopes[goal] is None:
-            slopes[goal] = Slope(goal, self._sources, len(self.evaluator.program.board.places))
+            slopes[goal] = Slope(goal, self._sources, self.tabled.count)
         return slopes[goal]
 
     def _flooded(self, goal: Places) -> Leads:
         def allows(here: int, to: int) -> bool:
             return not self._applies(self.ban_checks, here, to, False)
 
-        count = len(self.evaluator.program.board.places)
-        return flooded(goal, self._sources, count, _united(self.bans), allows if self.ban_checks else None)
+        return flooded(goal, self._sources, self.tabled.count, _united(self.bans), allows if self.ban_checks else None)
+
+
+def _budget(party: Sequence[Steps]) -> Number:
+    budget: Number = BOUNDLESS
+    for one in party:
+        if one.limit is not None and one.limit < budget:
+            budget = one.limit
+    return budget
 
 
 def _arrival(best: dict[int, Number], parents: dict[int, int], end: int) -> Arrival:

@@ -8,6 +8,7 @@ function, h a hoisted value, t a temporary and v a local of the rules.
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from sys import intern
 from types import CodeType
 
 from kwdsl_interpreter.ir.types import Value
@@ -20,6 +21,11 @@ _FACTS = re.compile(r"\bf\b")
 def compiled(text: str) -> CodeType:
     """Rules of the same shape have the same text, since their constants are bound and not written."""
     return compile(text, "<rules>", "exec")
+
+
+def _copied(code: CodeType) -> CodeType:
+    """Python tunes a code object to the globals that it runs with, so modules that shared one would undo the tuning."""
+    return code.replace(co_consts=tuple(_copied(one) if isinstance(one, CodeType) else one for one in code.co_consts))
 
 
 def indented(lines: Iterable[str]) -> list[str]:
@@ -36,7 +42,7 @@ class ModuleWriter:
 
     def fresh(self, letter: str) -> str:
         self._count += 1
-        return f"{letter}{self._count}"
+        return intern(f"{letter}{self._count}")
 
     def bind(self, value: object) -> str:
         """A name by which the text can refer to an object."""
@@ -55,7 +61,7 @@ class ModuleWriter:
     def build(self, name: str) -> Function:
         """Compiles the functions that have been added since the last call, and gives one of them."""
         text, self._lines = "\n".join(self._lines), []
-        exec(compiled(text), self.namespace)
+        exec(_copied(compiled(text)), self.namespace)
         function = self.namespace[name]
         assert callable(function)
         return function

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from enum import StrEnum
 from functools import cache, lru_cache
@@ -324,17 +324,18 @@ def substituted(expr: Expr, old: Expr, new: Expr) -> Expr:
     return replace(expr, **changes)
 
 
-def with_local(expr: Expr, name: str, value: Expr) -> Expr:
-    """With `value` wherever a local stands. The expression must not bind that name again."""
-    if name not in free_names(expr):
+def with_locals(expr: Expr, values: Mapping[str, str | Const]) -> Expr:
+    """With another name, or a constant, for each of some locals. The expression must bind no name of its own."""
+    if free_names(expr).isdisjoint(values):
         return expr
     if isinstance(expr, Local):
-        return value
+        value = values[expr.name]
+        return replace(expr, name=value) if isinstance(value, str) else value
 
     def changed(part: Any) -> object:
         if isinstance(part, tuple):
             return tuple(map(changed, part))
-        return with_local(part, name, value) if part.__class__ in _CLASSES else part
+        return with_locals(part, values) if part.__class__ in _CLASSES else part
 
     changes: dict[str, Any] = {field: changed(getattr(expr, field)) for field in _own_fields(expr.__class__)}  # type: ignore[arg-type]
     return replace(expr, **changes)

@@ -97,3 +97,8 @@ class Formula:
     sets: tuple[Modifier, ...] = ()
     stages: tuple[Stage, ...] = ()
     is_value: bool = False
+
+    @property
+    def is_modified(self) -> bool:
+        """Whether it may be anything but its base."""
+        return bool(self.sets) or any(stage.modifiers or stage.rounding for stage in self.stages)

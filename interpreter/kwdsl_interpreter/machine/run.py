@@ -193,7 +193,7 @@ class Machine:
             case i.Commit():
                 return self._commit(step, position)
             case i.Walk():
-                return self.walk(step, position)
+                return self.walk(step, position, self._value(step.path, position), self._value(step.pieces, position))
             case i.Place():
                 return self._place(step, position)
             case i.Chance():
@@ -382,14 +382,13 @@ class Machine:
                 position = self.opened(position, block, {type_name: piece, "hex": place})
         return position
 
-    def walk(self, step: i.Walk, position: Position) -> Position:
+    def walk(self, step: i.Walk, position: Position, path: Path, pieces: Iterable[int]) -> Position:
         """One step of a path. The move ends early where events have made its next step illegal."""
         frame = position.top
-        path: Path = self._value(step.path, position)
-        index = frame.fields.get(WALKED, 0)
-        drops, places = dict(path.drops), position.facts[PLACES]
-        walking = (p for p in self._value(step.pieces, position) if drops.get(p, len(path.places)) > index)
-        movers = frozenset(piece for piece in walking if places[piece] == path.places[index])
+        index, places = frame.fields.get(WALKED, 0), position.facts[PLACES]
+        if drops := dict(path.drops):
+            pieces = [piece for piece in pieces if drops.get(piece, len(path.places)) > index]
+        movers = frozenset([piece for piece in pieces if places[piece] == path.places[index]])
         # The first step was judged a moment ago, unless the mover could not see everything.
         is_in_doubt = index or self.program.concealable
         is_over = index + 1 == len(path.places) or not movers

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.ir.types import Value
-from kwdsl_interpreter.memo import note_change
+from kwdsl_interpreter.memo import Recent, note_change
 from kwdsl_interpreter.position import Position, TallyKey
 
 
@@ -39,6 +39,16 @@ def stored(
     return position.with_column(column, _with(position.facts[column], subjects, value))
 
 
+_carriers = Recent[tuple[Value, frozenset[int | None]]](8)
+
+
+def _laden(holders: tuple[int | None, ...]) -> frozenset[int | None]:
+    """The pieces that carry something. The column is known by its identity, since it seldom changes."""
+    if (known := _carriers.get(id(holders))) is None:
+        _carriers.keep(id(holders), known := (holders, frozenset(holders)))
+    return known[1]
+
+
 def placed(
     program: Program, position: Position, pieces: Iterable[int], place: int | None, carrier: int | None = None
 ) -> Position:
@@ -50,7 +60,7 @@ def placed(
             position = position.with_column(column, _with(holders, own, carrier))
     for _ in columns:  # Cargo may have cargo, but never of its own type, so one round for each type is enough.
         for column in columns.values():
-            if not moved.isdisjoint(holders := position.facts[column]):
+            if not moved.isdisjoint(_laden(holders := position.facts[column])):
                 moved |= {piece for piece, holder in enumerate(holders) if holder in moved}
     after = position.with_column(PLACES, _with(position.facts[PLACES], moved, place))
     note_change(position.facts[PLACES], after.facts[PLACES], moved)

@@ -55,8 +55,9 @@ def paths_along(evaluator: Evaluator, position: Position, trips: Iterable[Trip],
 
 def has_path(evaluator: Evaluator, position: Position, trips: Iterable[Trip], env: Env) -> bool:
     """Whether `paths_along` would give any."""
-    for trip in trips:  # noqa: SIM110
-        if _search(evaluator, position, trip, env)[1].after(0, 1):
+    for trip in trips:
+        party = party_of(evaluator, position, trip.route, trip_args(evaluator, position, trip, env), trip.party)
+        if can_set_out(party) and party[0].has_step(party):
             return True
     return False
 

@@ -7,7 +7,7 @@ from itertools import islice
 from threading import Lock
 
 from kwdsl_interpreter.errors import Fault
-from kwdsl_interpreter.ir.arithmetic import Number, exact
+from kwdsl_interpreter.ir.arithmetic import Number
 
 SCALE = 720_720
 """Ticks to a point. Searches count in ticks, so that halves and thirds add up as whole numbers."""
@@ -17,7 +17,8 @@ Arrival = tuple[Number, int, "Arrival | None"]
 
 
 def ticks(points: Number) -> Number:
-    return points * SCALE if isinstance(points, int) else exact(points * SCALE)
+    top, bottom = points.as_integer_ratio()
+    return points * SCALE if SCALE % bottom else top * (SCALE // bottom)  # A `Fraction` is slow to multiply.
 
 
 @lru_cache(maxsize=4096)

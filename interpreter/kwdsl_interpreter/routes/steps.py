@@ -140,6 +140,10 @@ class Steps:
     def search(self) -> RouteSearch:
         return searched([self])
 
+    def has_step(self, party: Sequence[Steps]) -> bool:
+        """Whether any place is in reach of a party that can set out, and whose first member is this walker."""
+        return bool(explore(party).after(0, 1))
+
     def party_search(self, party: Sequence[Steps], start: int) -> RouteSearch:
         """Each place in reach of a party whose first member is this walker."""
         return RouteSearch.of(_explore_together(party, start) if len(party) > 1 else _explore_alone(self, start))

@@ -14,7 +14,8 @@ from kwdsl_interpreter.actions.decisions import Prompt, sampled
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.fast.evaluator import FastEvaluator
-from kwdsl_interpreter.machine import Machine
+from kwdsl_interpreter.fast.fusion import fused
+from kwdsl_interpreter.machine import Machine, placed
 from kwdsl_interpreter.reference import ReferenceEvaluator
 
 SMALL = [*map(str, sorted((ROOT / "examples/classics").glob("*.kw"))), str(SKIRMISH), *ON_THE_LIBRARY]
@@ -159,3 +160,49 @@ def test_a_kept_set_follows_any_change_of_places(field):
         plain = ReferenceEvaluator(engine.program)
         for question in questions:
             assert engine.fast.value(question, position, {}) == plain.value(question, position, {})
+
+
+CHAINS = """\
+    define tall(team: side) = each one in forces(team) where one.hex.row is 2
+    define short(side) = forces(side) - tall(side)
+    define risky(side) = each foe in short(side) where 1 / (foe.hex.column - total) is more than 0
+    define spots(side) = set of unit.hex for unit in risky(side) where unit.hex.column is not 5
+    define red_spots = short(red).hex
+    define others(side) = (forces(side) - risky(blue)).hex
+"""
+
+
+def test_a_fused_chain_of_filters_gives_the_same_sets_and_the_same_faults(field):
+    book, random, faults = field(FIGHT + CHAINS), Random(1), 0
+    (engine, position), rules = eager(book), turn_of(book.start()).rules
+    program = engine.program
+    loops = [program.formulas[name].base for name in ("tall", "risky", "spots", "red_spots", "others")]
+    assert [fused(program, loop) is not loop for loop in loops] == [True, True, True, True, False]
+    questions = [
+        rules.question(text) for text in ("tall(blue)", "spots(red)", "spots(blue)", "red_spots", "others(red)")
+    ]
+    for _ in range(150):
+        position = placed(program, position, [random.randrange(24)], random.choice([*range(24), None]))
+        if random.random() < 0.2:
+            position = position.with_column(program.attributes["total"].column, random.randrange(30))
+        plain = ReferenceEvaluator(program)
+        for question in questions:
+            expected = outcome(plain.value, question, position, {})
+            assert outcome(engine.fast.value, question, position, {}) == expected
+            faults += type(expected) is tuple
+    assert 10 < faults < 300
+
+
+@pytest.mark.parametrize(
+    "exception", ["unit.start.column is 7 and hex.row is 2", "hex.row is 2 and unit.start.column is 7"]
+)
+def test_a_set_that_is_narrowed_to_some_places_keeps_the_pieces_that_are_excused(field, exception):
+    book = field(
+        '    action raid(hex in {b2}, party: set of unit in forces(red)) reads "raid {hex} with {party}"\n'
+        "    sequence\n        for unit in units: place unit in unit.start\n        red must raid\n"
+        "    forbid raid when count of party is more than 1\n"
+        'rule 3 "Near."\n    forbid raid with unit unless unit.hex in neighbours(hex)\n'
+        f'rule 4 "Far."\n    allow raid with unit when {exception} despite 3\n'
+    )
+    assert {action.text for action in book.start().actions()} == {f"raid b2 with red{n}" for n in (0, 1, 2, 6)}
+    assert play_both(book, ReferenceEvaluator, 9) is None

@@ -14,3 +14,22 @@ def test_both_evaluators_find_the_same_paths_in_the_same_order(skirmish, cost):
         for evaluator in (engine.fast, ReferenceEvaluator(engine.program))
     )
     assert fast == plain and len(fast) > 6
+
+
+@pytest.mark.parametrize(
+    ("terms", "ban", "expected"),
+    [
+        ("paying 2 within 2", "no", True),
+        ("paying 3 within 2", "no", False),
+        ("paying 0 within 0", "no", True),
+        ("paying 1 within 2", "to in neighbours(0302)", False),
+        ("paying 1 within 2", "first_step and to is not 0303", True),
+        ("paying (if to is 0303 then 3 else 1) within 2", "first_step and to is not 0303", False),
+        ("exactly 2", "not first_step", False),
+    ],
+)
+def test_both_evaluators_know_whether_there_is_any_step(skirmish, terms, ban, expected):
+    turn = turn_of(skirmish(f'rule H1 "x"\n    route roam from 0302 {terms}\n    forbid roam when {ban}').start())
+    for evaluator in (turn.rules.engine.fast, ReferenceEvaluator(turn.rules.program)):
+        party = party_of(evaluator, turn.position, "roam", (), False)
+        assert party[0].has_step(party) is expected
