@@ -12,7 +12,7 @@ def late_august(*edits):
         kwdsl.load("korean-war")
         .start()
         .edit(
-            "begin at second_action_phase > operations_segment when turn is 3",
+            "begin at operations_segment when turn is 3 and within second_action_phase",
             "place units, assets in aside",
             *edits,
         )
@@ -20,21 +20,21 @@ def late_august(*edits):
 
 
 def played_out(state):
-    """Every die is a 5. Gives the end of the game, and the sides' actions."""
-    random, actions = Random(1), []
+    """Every die is a 5. Gives the end of the game."""
+    random = Random(1)
     while state.actor:
-        action = "roll 5" if state.actor == "chance" else doctrine_action(state, random).text
-        state, actions = state.apply(action), [*actions, action]
-    return state, actions
+        state = state.apply("roll 5" if state.actor == "chance" else doctrine_action(state, random))
+    return state
 
 
-def test_a_spare_division_fills_the_empty_city_that_the_enemy_can_reach():
-    state, _ = played_out(late_august("set {2021}.captured to yes", "place NK-1-Div in 2716", "place US-5-Rgt in 1525"))
-    assert state.ask("controller(2021)").value == "nk" and state.ask("NK-1-Div in 2021").value
+def test_a_division_takes_two_open_cities_in_one_activation():
+    """Taejon and Kumch'on lie on one road, well within the 24 hexes of road that three Action Points give (7.3)."""
+    state = played_out(late_august("set (cities_of(un) - {2317, 2021}).captured to yes", "place NK-1-Div in 2716"))
+    assert state.ask("count of cities_of(un)").value == 0
 
 
 def test_a_regiment_lands_at_inchon_and_marches_on_an_empty_seoul():
-    state, _ = played_out(
+    state = played_out(
         late_august(
             "set {3713, 3815}.captured to yes",
             "place Garrison-1 in 3713",
@@ -47,8 +47,8 @@ def test_a_regiment_lands_at_inchon_and_marches_on_an_empty_seoul():
     assert state.ask("controller(3713) is un and controller(seoul) is un").value
 
 
-def test_tanks_are_committed_against_infantry_in_the_open():
+def test_tanks_are_committed_against_infantry_with_no_tanks_of_its_own():
     state = kwdsl.load("korean-war").start()
-    for action in ("roll 5", "activate NK-1-Div", "move tactical to 4213", "attack normal"):
+    for action in ("roll 5", "activate NK-1-Div", "move tactical to 4314", "attack normal"):
         state = state.apply(action)
     assert doctrine_action(state, Random(1)).text == "commit NK-203-Tank"
