@@ -1,5 +1,6 @@
 """Runs the app on a socket, with the bots and the folder's watcher beside it."""
 
+import gc
 import math
 import socket
 import sys
@@ -17,6 +18,8 @@ from .streams import Streams
 
 _SWITCH_SECONDS = 0.0005
 """A quick call gives up the GIL at each of a dozen system calls, and waits this long for it while a slow call runs."""
+_GC_THRESHOLDS = 10_000, 1, 100
+"""A collection holds up every call, so the young generations are kept small, and the whole heap is seldom searched."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -53,14 +56,16 @@ class Server:
 
     def run(self) -> None:
         """Until `stop` or an interrupt."""
-        usual_interval = sys.getswitchinterval()
+        usual_interval, usual_thresholds = sys.getswitchinterval(), gc.get_threshold()
         sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.set_threshold(*_GC_THRESHOLDS)
         self._background.start()
         try:
             self._uvicorn.run([self._listener])
         finally:
             self._background.stop()
             sys.setswitchinterval(usual_interval)
+            gc.set_threshold(*usual_thresholds)
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True

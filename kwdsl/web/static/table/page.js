@@ -120,7 +120,7 @@ export async function showTable(seat, fragment) {
   }
 
   const board = new Board($("map"), geometry, layers.base);
-  const camera = new Camera($("map"), board.sheets, geometry.bounds, (event) => {
+  const camera = new Camera($("map"), board.look.bind(board), geometry.bounds, (event) => {
     const place = placeAt(camera, geometry, event);
     if (place) click(place);
   });

@@ -55,8 +55,18 @@ export class Board {
       return s(`pattern.tone${index}`, { id: `hatch${index}`, ...tile }, s("rect", { width: 2.5, height: 9 }));
     });
     // The ground is a sheet of its own, so that lighting a hex does not repaint it.
-    this.sheets = [s("svg.ground", drawn(ground)), s("svg.live", s("defs", hatches), Object.values(this.layer))];
+    this.sheets = [s("svg.ground", s("g", drawn(ground))), s("svg.live", s("defs", hatches), Object.values(this.layer))];
     fill(element, this.sheets);
+  }
+
+  /** @param {number[]} window The left, top, width and height of the part of the map to show. */
+  look(window) {
+    const [[ground, live], [left, top, width, height]] = [this.sheets, window];
+    live.setAttribute("viewBox", window.join(" "));
+    // A new `viewBox` has all the ground's text laid out again, and a translation does not.
+    const size = `0 0 ${width} ${height}`;
+    if (ground.getAttribute("viewBox") !== size) ground.setAttribute("viewBox", size);
+    ground.firstElementChild?.setAttribute("transform", `translate(${-left} ${-top})`);
   }
 
   /**

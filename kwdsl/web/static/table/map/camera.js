@@ -10,6 +10,8 @@ import { distance } from "./geometry.js";
 export const DRAG = 6;
 /** The scale at which a counter can be read. */
 const LEGIBLE = 0.95;
+/** Below this scale the hexes lose their numbers. At or above it, the camera keeps to the scale that the player chose. */
+const FAR = 0.6;
 /** A map that fits the window at this scale is always shown whole. */
 const FITS = 0.75;
 const CROWD_RADIUS = 330;
@@ -29,13 +31,13 @@ export class Camera {
 
   /**
    * @param {HTMLElement} element
-   * @param {Element[]} sheets
+   * @param {(window: number[]) => void} onMove Given the left, top, width and height of what is in sight.
    * @param {number[]} bounds
    * @param {(event: PointerEvent) => void} onTap For a press that did not become a drag.
    */
-  constructor(element, sheets, bounds, onTap) {
+  constructor(element, onMove, bounds, onTap) {
     this.element = element;
-    this.sheets = sheets;
+    this.onMove = onMove;
     this.bounds = bounds;
     element.addEventListener("pointerdown", (event) => {
       if (event.button !== 0) return;
@@ -111,6 +113,7 @@ export class Camera {
 
   /** @param {Point[]} points Goes to the thick of them, near enough to read a counter. */
   visit(points) {
+    const isTooFar = this.#isOverview || this.scale < FAR;
     this.#isOverview = false;
     if (!points.length || this.#wholeScale >= FITS) {
       this.whole();
@@ -123,7 +126,7 @@ export class Camera {
       .map((point) => points.filter((other) => distance(point, other) < CROWD_RADIUS))
       .reduce((best, one) => (one.length > best.length ? one : best));
     const mean = (/** @type {number} */ axis) => crowd.reduce((sum, point) => sum + point[axis], 0) / crowd.length;
-    this.scale = Math.max(this.scale, LEGIBLE);
+    if (isTooFar) this.scale = Math.max(this.scale, LEGIBLE);
     this.#centre(mean(0), mean(1));
   }
 
@@ -169,8 +172,7 @@ export class Camera {
 
   #apply() {
     const [width, height] = this.size.map((length) => length / this.scale);
-    const box = `${this.x - width / 2} ${this.y - height / 2} ${width} ${height}`;
-    for (const sheet of this.sheets) sheet.setAttribute("viewBox", box);
-    this.element.classList.toggle("far", this.scale < 0.6);
+    this.onMove([this.x - width / 2, this.y - height / 2, width, height]);
+    this.element.classList.toggle("far", this.scale < FAR);
   }
 }
