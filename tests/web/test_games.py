@@ -138,6 +138,65 @@ def test_the_top_of_ones_own_stack_is_the_unit_that_the_enemy_sees(site, visit):
     assert tops() == ["C-191", "C-191"]
 
 
+def test_neither_a_garrison_nor_a_beachhead_covers_a_division(site, visit):
+    seat = site.create("korean-war").here
+    site.edit(seat, "place NK-1-Div, Garrison-1 in 4214", "place US-24-Div, Beachhead-1 in 3814")
+    player = visit(seat)
+    for hex_, marker, division in (("4214", "Garrison-1", "NK-1-Div"), ("3814", "Beachhead-1", "US-24-Div")):
+        counters = player.page.locator(f'.stacks [data-place="{hex_}"] [data-piece]').all()
+        *beneath, top = (counter.get_attribute("data-piece") for counter in counters)
+        assert top == division and marker in beneath
+        player.click_hex(hex_, button="right")
+        assert player.text("#answer h2").startswith(division)
+
+
+def test_the_turn_tab_has_the_order_that_the_player_chose(site, visit):
+    seat = site.create("ebb-and-flow").here
+    site.act(seat, "done", "done")
+    player = visit(seat)
+    player.press("Turn")
+    for order, phases in (("fight", ["Combat Phase", "Movement Phase"]), ("move", ["Movement Phase", "Combat Phase"])):
+        player.choose(f"{order} first")
+        listed = player.page.locator(".sequence li").all_inner_texts()
+        assert [phase for phase in listed[listed.index("UN Player Turn") :] if phase in phases] == phases
+        assert player.text(".sequence [aria-current]") == phases[0] and player.is_in_sight("[data-choice=done]")
+        player.press("Undo")
+
+
+def test_the_turn_tab_points_at_air_commitment(site, visit):
+    player = visit(site.create("fire-and-ice", scenario="inchon").here)
+    player.press("Turn")
+    assert player.text(".sequence [aria-current]") == "Air Commitment"
+
+
+def test_neither_a_double_click_nor_giving_up_costs_a_unit_unasked(site, visit):
+    seat = site.create("fire-and-ice", dice="manual").here
+    site.act(seat, *(f"draw Communist-Objective-{name}" for name in ("1a", "1b", "1c", "1d", "1e", "3a")))
+    site.act(seat, "done", "activate NK-HQ-II", "activate NK-1", "done", "attack 1944 with NK-1 as meeting")
+    site.act(seat, "draw Meeting-1", "draw Meeting-2", "draw Meeting-3", "keep Meeting-3", "resolve 1944")
+    site.act(seat, "done", "roll 5", "roll 2")
+    player, before = visit(seat), site.game(seat).actions
+    player.page.mouse.dblclick(*player.point_of("1944"))
+    player.settle()
+    assert player.game.actions == before
+    player.page.locator('[data-choice="give up all"]').dblclick()
+    expect(player.page.locator("dialog")).to_contain_text("Every unit of yours that took part is eliminated")
+    assert player.game.actions == before
+
+
+def test_the_camera_keeps_the_players_scale_and_the_ground_under_the_counters(site, visit):
+    player = visit(site.create("ebb-and-flow").here)
+    player.page.get_by_label("Zoom out").click()
+    before = player.page.get_attribute("#map .live", "viewBox").split()
+    player.page.locator("#decision summary").click()
+    player.choose("move NK-37")
+    after = player.page.get_attribute("#map .live", "viewBox").split()
+    assert after[:2] != before[:2] and after[2:] == before[2:]
+    hex_ = player.place_of("NK-37")
+    number, (x, y) = player.page.locator(".numbers").get_by_text(hex_).bounding_box(), player.point_of(hex_)
+    assert number["x"] < x < number["x"] + number["width"] and 0 < y - number["y"] < 30
+
+
 def test_a_hex_that_is_not_lit_says_why_when_asked(site, visit):
     """Ebb & Flow 10.18: a stack that has lost a step can no longer retreat."""
     seat = site.create("ebb-and-flow", dice="manual").here
@@ -153,8 +212,8 @@ def test_a_hex_that_is_not_lit_says_why_when_asked(site, visit):
 
 def test_a_piece_chosen_from_the_panel_is_brought_into_sight(site, visit):
     player = visit(site.create("fire-and-ice").here, size=(820, 1180))
-    counter = player.page.locator('.stacks [data-piece="NK-12"]')
+    counter = player.page.locator('.stacks [data-piece="NK-6"]')
     expect(counter).not_to_be_in_viewport()
     player.page.locator("#decision summary").click()
-    player.choose("move NK-12 to")
+    player.choose("move NK-6 to")
     expect(counter).to_be_in_viewport()

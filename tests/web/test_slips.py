@@ -117,6 +117,7 @@ def test_done_and_a_refusal_are_in_sight(site, visit, size):
     player = visit(site.create("ebb-and-flow").here, size=size)
     player.page.locator("#decision summary").click()
     assert player.is_in_sight("[data-choice=done]")
+    assert player.page.locator("#map").bounding_box()["height"] > 0.45 * size[1]
     player.click_hex("2014", "2016")
     assert player.is_in_sight("#answer .forbids q") and player.is_in_sight("[data-choice=done]")
     assert player.page.evaluate("document.documentElement.scrollWidth") <= size[0]

@@ -223,3 +223,17 @@ def test_the_lit_column_of_a_wide_table_is_in_sight(site, visit):
     player = visit(seat)
     player.click_piece("Line-1")
     assert player.is_in_sight("#battle thead .lit")
+
+
+def test_a_hand_shows_the_text_of_its_cards_and_the_enemys_does_not(site, visit):
+    shutil.copytree(ROOT / "examples" / "crown-and-commons", site.folder / "crown")
+    seat = site.create("crown", dice="manual").here
+    site.act(seat, *(f"draw {card}" for card in ("Plague", "Muster", "Foray", "Storm", "Levy", "Campaign")))
+    player = visit(seat, size=(390, 760))
+    assert "the enemy discards a card at random" in player.text('#decision [data-piece="Plague"]')
+    assert "worth 2 operations" in player.text('#decision [data-piece="Muster"]')
+    player.page.locator('#decision [data-piece="Plague"]').click()
+    player.press("Play Plague as event", "#decision")
+    assert "the enemy discards a card at random" in player.text("#decision .printed")
+    player.press("Boxes")
+    assert player.count("[data-box=hands] .worded") == 3 and "two columns" not in player.page.content()

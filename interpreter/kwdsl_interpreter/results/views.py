@@ -52,6 +52,8 @@ class PieceView(Model):
     """What each figure of the `label` means, if the rulebook says."""
     order: Amount = None
     """Its rank in a stack, with the greatest on top; None if the rulebook gives it none."""
+    text: tuple[str, ...] = ()
+    """The lines of its card that play cannot change, such as what an event does; empty if it is `hidden`."""
 
 
 class LookView(Model):

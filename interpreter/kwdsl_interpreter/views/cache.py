@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.evaluator import Evaluator
@@ -46,6 +47,11 @@ def _is_constant(remark: Remark) -> bool:
     return is_plain and isinstance(remark.context, Const) and isinstance(remark.condition, Const)
 
 
+def _expressions_in(remark: Remark) -> list[Expr]:
+    holes = [part.expr for part in remark.parts if isinstance(part, Hole)]
+    return [remark.context, remark.condition, *holes, *([remark.items] if remark.items else [])]
+
+
 class ViewCache:
     """One for each program. A `restricted` evaluator is one that raises `Secret` for what the viewer may not know."""
 
@@ -54,6 +60,7 @@ class ViewCache:
         self._hexes: dict[Hashable, HexView] = {}
         self._pieces: dict[Hashable, PieceView] = {}
         self._fixed_figures: dict[str, tuple[str, ...]] = {}
+        self._texts: dict[int, tuple[str, ...]] = {}
         self._names_a_piece: dict[Expr, bool] = {}
         self._looks: dict[Look, tuple[list[Value], list[LookView]]] = {}
 
@@ -121,6 +128,7 @@ class ViewCache:
                     hidden=hidden is not None,
                     figures=figures,
                     order=order,
+                    text=self._text(piece, position, narrator.engine) if hidden is None else (),
                 )
             yield kept[key]
 
@@ -136,6 +144,26 @@ class ViewCache:
         if all(_is_constant(remark) for remark in remarks):
             self._fixed_figures[type_name] = figures
         return figures
+
+    @cached_property
+    def _printed_lines(self) -> dict[str, list[Remark]]:
+        """For each type of piece, the lines of its card that read nothing which play can change."""
+        return {
+            name: [
+                remark
+                for remark in self.program.remarks_on(Sort.THING, name, Aspect.CARD)
+                if all(self.fast.reads.of(expr).static for expr in _expressions_in(remark))
+            ]
+            for name in {piece.type for piece in self.program.pieces}
+        }
+
+    def _text(self, piece: int, position: Position, engine: Engine) -> tuple[str, ...]:
+        """It follows from the rulebook alone, so it is no secret from one who knows which piece this is."""
+        if piece not in self._texts:
+            type_name, narrator = self.program.pieces[piece].type, Narrator(engine, engine.open_words)
+            lines = (narrator.told(remark, position, {type_name: piece}) for remark in self._printed_lines[type_name])
+            self._texts[piece] = tuple(told.text for line in lines for told in line if told and told.text)
+        return self._texts[piece]
 
     def _order(self, piece: int, position: Position, restricted: ReferenceEvaluator) -> Value:
         """It is asked of every piece in every view, so it does without a narrator's text."""

@@ -88,6 +88,23 @@ def test_a_line_that_rests_on_a_secret_is_left_out(skirmish):
     assert [book.start().view(side).decision.prompt for side in book.sides] == ["Able is strong.", "Red may move."]
 
 
+def test_a_pieces_text_is_what_play_cannot_change_and_is_hidden_with_it(skirmish):
+    book = skirmish("""
+        rule S "x"
+            hide strength of unit from enemy(unit.side)
+        replace describe unit
+            card "Its strength is {unit.strength}."
+            card "It leads." when unit is Able
+            card "It stands in {unit.hex}."
+    """)
+
+    def texts(side):
+        return [piece.text for piece in book.start().view(side).pieces if piece.name in ("Able", "Yoke")]
+
+    able, yoke = ("Its strength is 3.", "It leads."), ("Its strength is 1.",)
+    assert (texts("red"), texts("blue"), texts("referee")) == ([able, ()], [(), yoke], [able, yoke])
+
+
 def test_a_line_that_fails_says_where_and_play_goes_on(skirmish):
     (line,) = status(skirmish('replace describe game: track "{1 / (turn - 1)}"'))
     assert line.startswith(f"{FAILED} v.kw:2.")

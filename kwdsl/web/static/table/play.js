@@ -250,7 +250,8 @@ export class Play {
 }
 
 /**
- * Picks the pieces, where the decision can only be about one piece, or about one stack that must act.
+ * Picks the pieces, where the decision can only be about one piece, or about one stack that must act; or the word that
+ * every answer begins with.
  * @param {Menu} menu
  * @param {Scene} scene
  */
@@ -261,6 +262,8 @@ async function obviousStart(menu, scene) {
   const isOneStack = names.length === 1 || (places.size === 1 && !scene.view.boxes.some((box) => places.has(box)));
   const isForced = scene.view.decision?.decline === null && isOneStack;
   const isOneAction = verbs.filter((verb) => !verb.free && verb.text !== "done").length === 1;
+  const isOneWord = openers.length === 1 && openers[0].kind === "word" && !openers[0].complete;
+  if (isOneAction && isOneWord && !scene.supposed) return drafts.take(menu, [], openers);
   // A draft that is already whole is offered only if there is no other answer.
   const isWhole = openers.some((choice) => choice.complete);
   const isSingle = names.length === 1;

@@ -231,8 +231,12 @@ function stage({ over, decided, dice, story, odds }) {
   return dice.length ? "Undecided" : "Before the roll";
 }
 
-/** @param {Battle} battle */
-export const battleHeading = (battle) => [h("b", battle.title), h("span.stage", stage(battle))];
+/** @param {Battle} battle Its odds are given here for when the panel is folded. */
+export const battleHeading = (battle) => [
+  h("b", battle.title),
+  h("span.stage", stage(battle)),
+  battle.odds && !battle.decided && h("em.brief", oddsBrief(battle.odds)),
+];
 
 /**
  * The battle at whatever stage it has reached, for a column 320 to 400 pixels wide.

@@ -55,7 +55,10 @@ export class Board {
       return s(`pattern.tone${index}`, { id: `hatch${index}`, ...tile }, s("rect", { width: 2.5, height: 9 }));
     });
     // The ground is a sheet of its own, so that lighting a hex does not repaint it.
-    this.sheets = [s("svg.ground", s("g", drawn(ground))), s("svg.live", s("defs", hatches), Object.values(this.layer))];
+    this.sheets = [
+      s("svg.ground", s("g", drawn(ground))),
+      s("svg.live", s("defs", hatches), Object.values(this.layer)),
+    ];
     fill(element, this.sheets);
   }
 

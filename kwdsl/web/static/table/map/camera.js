@@ -10,6 +10,8 @@ import { distance } from "./geometry.js";
 export const DRAG = 6;
 /** The scale at which a counter can be read. */
 const LEGIBLE = 0.95;
+/** A phone is held nearer to the eye, so it starts with more of the map in sight. */
+const HANDHELD = 0.8;
 /** Below this scale the hexes lose their numbers. At or above it, the camera keeps to the scale that the player chose. */
 const FAR = 0.6;
 /** A map that fits the window at this scale is always shown whole. */
@@ -19,7 +21,7 @@ const CROWD_RADIUS = 330;
 export class Camera {
   x = 0;
   y = 0;
-  scale = 1;
+  scale = matchMedia("(pointer: coarse) and ((max-width: 640px) or (max-height: 440px))").matches ? HANDHELD : 1;
   /** Whether a press there takes hold of something else, and so must not pan the map. */
   isHeld = (/** @type {PointerEvent} */ event) => !event;
   /** @type {Map<number, Point>} */

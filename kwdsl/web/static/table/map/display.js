@@ -135,8 +135,9 @@ function front({ view }, { geometry }) {
   const posts = view.pieces.flatMap(({ place, attributes }) =>
     geometry.points(attributes.side ? [place] : []).map((point) => ({ point, side: attributes.side })),
   );
+  // Another side's piece in the same hex is a marker, which may lie far behind the front.
   const gaps = posts.map(({ point, side }) =>
-    Math.min(...posts.filter((other) => other.side !== side).map((other) => distance(point, other.point))),
+    Math.min(...posts.filter((other) => other.side !== side).map((other) => distance(point, other.point) || Infinity)),
   );
   const reach = 2 * Math.min(...gaps);
   return posts.filter((_, index) => gaps[index] <= reach).map((post) => post.point);

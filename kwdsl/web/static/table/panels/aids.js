@@ -1,7 +1,7 @@
 // Play aids that only show the view: the standing, the turn track, the boxes and the key.
 
 import { button, capital, drawn, h, s, shown, spaced } from "../../dom.js";
-import { askable, counterButton, counterPicture, heading } from "./parts.js";
+import { askable, counterPicture, heading, LARGEST_HAND, pieceButton } from "./parts.js";
 
 /** @import { Schema } from "../../api.js" */
 /** @import { Scene } from "../state.js" */
@@ -144,7 +144,7 @@ export function boxesPanel(scene, { pick, card, wasOpen }) {
         ),
         [...sides].map(([side, own]) => [
           sides.size > 1 && side && h("h4", heading(view, side)),
-          own.map((name) => counterButton(scene, name, () => pick(box, name))),
+          own.map((name) => pieceButton(scene, name, own.length <= LARGEST_HAND, () => pick(box, name))),
         ]),
       );
     });

@@ -5,7 +5,7 @@ import { oddsBrief } from "../battle/panel.js";
 import { mixed } from "../map/board.js";
 import { isPiece } from "../menu.js";
 import { placeOf } from "../state.js";
-import { counterButton, heading } from "./parts.js";
+import { heading, LARGEST_HAND, pieceButton } from "./parts.js";
 
 /** @import { Schema } from "../../api.js" */
 /** @import { Step } from "../draft.js" */
@@ -15,6 +15,8 @@ import { counterButton, heading } from "./parts.js";
 
 const FEW_PLACES = 8;
 const FEW_PIECES = 6;
+/** More cards than this would push the other actions out of sight. */
+const FEW_CARDS = 3;
 const FEW_WORDS = 16;
 
 /** @param {Choice} choice */
@@ -102,9 +104,10 @@ export function choiceControls({ scene }, choices, steps, { play, geometry }, is
         : "Add another counter."
       : isOnMap
         ? "Click a framed counter."
-        : "Pick a counter.";
+        : `Pick the ${spaced(scene.pieces.get(groups[0][0].word)?.type ?? "counter")}.`;
+    const hasRoom = groups.length <= (isBrief ? FEW_CARDS : LARGEST_HAND);
     const counters = groups.map((same) => {
-      const counter = counterButton(scene, same[0].word, pick(same), { "data-choice": same[0].text });
+      const counter = pieceButton(scene, same[0].word, hasRoom, pick(same), { "data-choice": same[0].text });
       return same[0].complete && same[0].odds && !last ? h("span.forecast", counter, oddsSlot(same[0])) : counter;
     });
     if (counters.length <= FEW_PIECES || (!isOnMap && !isBrief))

@@ -7,7 +7,7 @@ import { isPiece } from "../menu.js";
 import { ARMING_MS, offerOf } from "../play.js";
 import { countOf, placeOf } from "../state.js";
 import { choiceControls, oddsSlot, showOdds } from "./choices.js";
-import { askable, heading, playedAs, ruleChip } from "./parts.js";
+import { askable, heading, playedAs, printedText, ruleChip } from "./parts.js";
 
 /** @import { Schema } from "../../api.js" */
 /** @import { Geometry } from "../map/geometry.js" */
@@ -40,6 +40,11 @@ export function showDecision(element, store, tools) {
     else fill(body, menu && (isBegun(draft) ? building(state, menu, facts, tools) : starting(state, menu, tools)));
     fill(footer, scene.mayAct ? closing(state, tools) : leaving(state, tools));
     showOdds(element, state.forecasts);
+  });
+  // A phone gives the map more room while it is there that the choices lie.
+  store.watch(["scene", "menu"], ({ scene, menu }) => {
+    const isOnMap = menu?.openers.some((choice) => tools.geometry.has(placeOf(scene, choice.word)));
+    if (menu || !scene.mayAct) element.classList.toggle("on-map", isOnMap ?? scene.view.decision !== null);
   });
   // These arrive later, and are filled in without replacing a button that may be under the pointer.
   store.watch(["forecasts"], ({ forecasts }) => showOdds(element, forecasts));
@@ -136,8 +141,10 @@ function starting(state, menu, tools) {
   const verbs = menu.verbs.filter((verb) => verb.text !== "done" && !verb.free);
 
   const isGrave = (/** @type {Choice} */ verb) => Boolean(offerOf(decision, verb)?.grave);
+  // An action that is one word, such as ending a sequence, comes after those that use pieces. Grave ones come last.
+  const rank = (/** @type {Choice} */ verb) => (isGrave(verb) ? 2 : Number(verb.complete));
   const main = verbs
-    .toSorted((one, other) => Number(isGrave(one)) - Number(isGrave(other)))
+    .toSorted((one, other) => rank(one) - rank(other))
     .flatMap((verb) => actionsOf(verb, menu.following.get(verb.text) ?? []))
     .map(({ verb, next }, _, all) => {
       const help = offerOf(decision, verb)?.help;
@@ -210,7 +217,7 @@ function building(state, menu, facts, tools) {
   const earlier = draft.steps.slice(0, -1);
   const instead = (/** @type {Choice} */ other, /** @type {() => unknown} */ work) =>
     button(
-      offerOf(scene.view.decision, other)?.name === choice.action
+      offerOf(scene.view.decision, other)?.title === offer?.title
         ? capital(spaced(other.text))
         : (offerOf(scene.view.decision, other)?.title ?? other.text),
       () => play.gesture(work),
@@ -232,6 +239,7 @@ function building(state, menu, facts, tools) {
     ];
   return [
     h("p.draft", capital(spaced(choice.text)), !choice.complete && " …"),
+    party.length === 1 && h("p.printed", printedText(scene, party[0])),
     offer?.grave ? h("p.warning", "⚠ ", offer.grave) : !choice.complete && offer?.help && h("p.help", offer.help),
     facts,
     ways.length > 0 && h("p.row.minor", h("small", "Or:"), ways),

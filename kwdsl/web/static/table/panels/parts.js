@@ -6,6 +6,9 @@ import { button, capital, drawn, h, ruleLabel, s, titleOf } from "../../dom.js";
 /** @import { Attributes } from "../../dom.js" */
 /** @import { Scene } from "../state.js" */
 
+/** The most pieces in a list that have their text beside them. */
+export const LARGEST_HAND = 12;
+
 /**
  * @param {Scene} scene
  * @param {string} name
@@ -39,10 +42,35 @@ export function pieceText({ view, pieces }, name) {
  */
 export function counterButton(scene, name, onclick, attributes = {}) {
   const [picture, text] = [counterPicture(scene, name), pieceText(scene, name)];
-  const common = { "data-piece": name, title: text, ...attributes };
+  const common = { "data-piece": name, title: `${text}\n${printedText(scene, name)}`.trim(), ...attributes };
   return picture
     ? button(picture, onclick, { class: "counter", "aria-label": text, ...common })
     : button(name, onclick, common);
+}
+
+/**
+ * A counter's button with the piece's text beside it, as on a card in a hand. Where there is no room, only the counter.
+ * @param {Scene} scene
+ * @param {string} name
+ * @param {boolean} hasRoom
+ * @param {() => unknown} onclick
+ * @param {Attributes} [attributes]
+ */
+export function pieceButton(scene, name, hasRoom, onclick, attributes = {}) {
+  const text = hasRoom && printedText(scene, name);
+  if (!text) return counterButton(scene, name, onclick, attributes);
+  const face = [counterPicture(scene, name), h("span", h("b", name), " ", text)];
+  return button(face, onclick, { class: "worded", "data-piece": name, ...attributes });
+}
+
+/**
+ * What is printed on a piece that lies in a box, if anything.
+ * @param {Scene} scene
+ * @param {string} name
+ */
+export function printedText({ view, pieces }, name) {
+  const piece = pieces.get(name);
+  return piece && view.boxes.some((box) => box === piece.place) ? piece.text.join(" ") : "";
 }
 
 /**

@@ -98,9 +98,11 @@ export function showStory(element, store, { link, session, replay, questions }) 
     label.textContent = at === count ? `${count} played` : `After ${at} of ${count}`;
   });
 
+  store.watch(["tab"], ({ tab }) => controls.classList.toggle("wanted", tab === "Log"));
   store.watch(["scene", "log", "isReplaying", "isPaused", "isLookingBack"], (state) => {
     const { scene, isReplaying, isPaused, isLookingBack } = state;
     const isWatching = isReplaying || (!scene.mayAct && !isLookingBack && scene.view.decision !== null);
+    controls.classList.toggle("idle", !isWatching && !isLookingBack);
     const from = isLookingBack ? scene.at : startOfOthers(state);
     const labels = isWatching
       ? [isPaused ? "Resume" : "Pause", isReplaying && "Skip"]

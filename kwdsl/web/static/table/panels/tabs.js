@@ -43,4 +43,4 @@ export function showTabs(bar, element, store, tabs) {
 }
 
 /** Whether a tab's panel would cover the map, so that none is open until it is asked for. */
-export const isCramped = () => matchMedia("(max-width: 640px)").matches;
+export const isCramped = () => matchMedia("(max-width: 640px), (max-height: 440px)").matches;
