@@ -16,11 +16,22 @@ EXAMPLES = ROOT / "examples" / "embedding"
 
 def test_the_engine_answers_every_line_and_outlives_bad_ones(monkeypatch):
     monkeypatch.setattr("kwdsl.service.lines.UPLOAD_LIMIT", 5000)
-    lines = [b"{", b"[]", b"\xff", b"[" * 4000, b"x" * 12_000, b'{"call": "nap"}', b"", b'{"id": 7, "call": "view"}']
+    lines = [
+        b"{",
+        b"[]",
+        b"\xff",
+        b"[" * 4000,
+        b"x" * 12_000,
+        b'{"id": 6}',
+        b'{"call": "nap"}',
+        b"",
+        b'{"id": 7, "call": "view"}',
+    ]
     lines.append(b'{"id": "last", "call": "describe", "game": "skirmish"}')
     result = CliRunner().invoke(app, ["engine", "--rules", str(SKIRMISH)], input=b"\n".join(lines))
     *bad, good = map(json.loads, result.stdout.splitlines())
-    assert [reply["error"] for reply in bad] == [*["usage"] * 4, "too_large", "usage", "usage"]
+    assert [reply["error"] for reply in bad] == [*["usage"] * 4, "too_large", *["usage"] * 3]
+    assert bad[-3]["id"] == 6
     assert (bad[-1]["id"], bad[-1]["message"]) == (7, "`seat`: Field required.")
     assert (good["id"], good["result"]["sides"]) == ("last", {"red": "Red", "blue": "Blue"})
 
