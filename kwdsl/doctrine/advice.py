@@ -18,6 +18,7 @@ from kwdsl_interpreter.explain.reasons import Explanation, Reason
 from kwdsl_interpreter.ir.arithmetic import Number
 from kwdsl_interpreter.ir.expressions import Guard
 from kwdsl_interpreter.naming import Words
+from kwdsl_interpreter.results import Rule
 
 from .mcts.advice import Searcher
 from .prospects import VICTORY, Outlook
@@ -27,6 +28,16 @@ from .strengths import EFFORTS, NORMAL, Effort
 
 def _figure(number: Number, sign: str = "") -> str:
     return f"{float(number):{sign}.2f}".rstrip("0").rstrip(".")
+
+
+def _by_doctrine(shares: list[tuple[Number, Reason]]) -> Iterator[Reason]:
+    """One reason for each doctrine, which lists all its scores."""
+    grouped: dict[Rule | None, list[Reason]] = {}
+    for _, reason in shares:
+        grouped.setdefault(reason.rule, []).append(reason)
+    for first, *others in grouped.values():
+        scores = listed(one.text.removesuffix(" by") for one in (first, *others))
+        yield first.model_copy(update={"text": f"{scores} by"}) if others else first
 
 
 class Adviser:
@@ -92,9 +103,11 @@ class Adviser:
             notes.insert(0, "`done` is always worth 0, and the bot takes it when it finds nothing worth more")
         elif not shares:
             notes.insert(0, "No doctrine scores this")
+        if not isinstance(answer, Done):
+            notes.append("Worth is in the doctrine's own points, measured against doing nothing, which is worth 0")
         if self.guessed is not self.prompt:
             notes.append("What this side cannot see is guessed")
-        reasons = (*(reason for _, reason in shares), *(Reason(text=f"{note}.") for note in notes))
+        reasons = (*_by_doctrine(shares), *(Reason(text=f"{note}.") for note in notes))
         return Explanation(question=action or "advice", verdict="value", summary=summary, value=text, reasons=reasons)
 
     def _shares(self, deed: LegalAction) -> Iterator[tuple[Number, Reason]]:

@@ -73,3 +73,10 @@ def test_the_command_explains_a_move_that_was_played(skirmish, tmp_path):
     output = CliRunner().invoke(app, ["advice", str(path), "--at", "0"]).output
     assert "Doctrine scores `attack Zebra with Able` at 3.33." in output
     assert "`attack Yoke with Able` would be worth 6.67" in output
+
+
+def test_advice_shows_each_doctrine_once_and_says_what_worth_is_measured_against(skirmish):
+    book = skirmish('doctrine D9 "Keep moving."\n    score move by 4\n    score move by 0 - 1\n')
+    found = book.start().advice()
+    assert [reason.text for reason in found.reasons if reason.rule and reason.rule.label == "D9"] == ["+4 and -1 by"]
+    assert "measured against doing nothing" in str(found)
