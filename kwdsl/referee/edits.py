@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kwdsl.compiler.diagnostics import Diagnostic, Problem
+from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.errors import Fault
 from kwdsl_interpreter.explain.reasons import Explanation
 from kwdsl_interpreter.frozen import FrozenDict
@@ -18,6 +19,9 @@ from .rules import QUESTION_LIMIT
 from .turn import Turn
 
 _STATEMENT = re.compile(r"""#.*|((?:"[^"]*"|'[^']*'|[^;#])+)""")
+_WORD = re.compile(r"\w+")
+_LONGEST_NAME, _IDS = 8, 5
+"""The most words of a piece's name that are matched, and the most ids that are suggested."""
 _CAUSES = {
     "waits": "it needs a decision or a die",
     "fails": "it cannot be worked out apart from a move in play",
@@ -125,9 +129,31 @@ def _compiled(turn: Turn, statements: Sequence[Statement]) -> list[Change]:
             changes.append(turn.rules.edit(statement.text))
         except Problem as problem:
             mistakes.append(_quoted(statement, problem.message, problem))
+            mistakes += _ids_meant(turn.rules.program, statement.text, problem.span.column - 1)
     if mistakes:
         raise UsageError("\n".join(mistakes))
     return changes
+
+
+def _ids_meant(program: Program, text: str, at: int) -> list[str]:
+    """A line with the ids of the pieces whose `name` holds the most words around a mistake, and at least two.
+
+    It reads only the counter sheet, and so can betray no secret.
+    """
+    words = list(_WORD.finditer(text))
+    names = {
+        piece.name: f" {' '.join(_WORD.findall(name))} ".casefold()
+        for index, piece in enumerate(program.pieces)
+        if (attribute := program.attributes.get(f"{piece.type}.name")) and attribute.column is None
+        if isinstance(name := attribute.values[index], str)
+    }
+    for length in range(_LONGEST_NAME, 1, -1):
+        for run in (words[start : start + length] for start in range(len(words) - length + 1)):
+            if run[0].start() <= at < run[-1].end():
+                typed = " ".join(word[0] for word in run)
+                if ids := [f"`{id_}`" for id_, name in names.items() if f" {typed} ".casefold() in name]:
+                    return [f"    An edit names a piece by its id. For {typed}, write {listed(ids[:_IDS], 'or')}."]
+    return []
 
 
 def _quoted(statement: Statement, message: str, problem: Problem | None = None) -> str:

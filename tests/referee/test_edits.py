@@ -128,3 +128,14 @@ def test_the_program_is_left_as_it_was():
     state = book.start().edit("place Able in 0101", "begin at combat")
     assert (program.blocks, program.attributes) == (blocks, attributes)
     assert state == book.start().edit("begin at combat; place Able in 0101")
+
+
+def test_a_piece_that_is_called_by_its_name_has_its_id_suggested(skirmish):
+    book = skirmish(
+        'rule G "Guns."\n    piece gun from "guns.csv"\n        name: text\n',
+        guns="id,name\nG1,1st Heavy Battery\nG2,21st Heavy Battery\n",
+    )
+    with pytest.raises(kwdsl.UsageError, match=r"For 1st heavy battery, write `G1`\.$"):
+        book.start().edit("place 1st heavy battery in 0101")
+    with pytest.raises(kwdsl.UsageError, match="For Heavy Battery, write `G1` or `G2`"):
+        book.start().edit("place Able, Heavy Battery in 0101")
