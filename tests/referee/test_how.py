@@ -141,3 +141,16 @@ def test_every_way_makes_its_action_legal_in_a_real_game(game):
 def test_the_same_question_has_the_same_answer():
     state = kwdsl.load("ebb-and-flow").start()
     assert state.how("move C-189 to 1410 via 1913") == state.how("move C-189 to 1410 via 1913")
+
+
+def test_a_way_names_the_modifiers_that_it_brings_and_removes(skirmish):
+    book = skirmish("""
+        rule M1 "A rested company attacks one column right."
+            state unit.rested: truth = no
+            add 1 to shifts when any unit in force where unit is rested
+        rule M2 "A tired one attacks one column left."
+            subtract 1 from shifts when no unit in force where unit is rested
+    """)
+    game = kwdsl.Game.new(book).edit("begin at combat", "place Baker in 0501")
+    text = next(way.text for way in game.how("attack Yoke with Baker").ways if "rested" in " ".join(way.suppose))
+    assert "brings the modifier +1 of rule M1" in text and "removes the modifier -1 of rule M2" in text

@@ -24,7 +24,7 @@ from .obstacles import Obstacles
 from .results import Remedies, Way
 from .search import FAILURES, TRIAL, Plan, Search, suppositions
 from .strength import Strength, strength
-from .wording import clauses
+from .wording import clauses, modifier_changes
 
 _NEAREST, _OPTIONS, _SETS = 8, 8, 8
 """The most pieces that are tried as joiners, answers that are tried at one decision, and sets of those."""
@@ -203,6 +203,8 @@ class Attack:
         gain = self._gain(found) if addition.pieces or addition.options else ""
         text = f"{capitalised(self._worded(addition))}{gain}."
         text += "" if found.hidden_by is not None else f" {_heading(found, self.now)}"
+        if not addition.options and found.hidden_by is None and self.now.hidden_by is None:
+            text = " ".join((text.strip(), *modifier_changes(self.now.modifiers(), found.modifiers())))
         return Tried(addition, Way(text=text.strip(), suppose=suppositions(plan), action=action), found)
 
     def _may_choose(self, turn: Turn, text: str) -> bool:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from kwdsl.referee.forecast.assumptions import arbitrary, evident
+from kwdsl.referee.forecast.branches import Taken
+from kwdsl.referee.forecast.modifiers import modifiers_of
+from kwdsl.referee.forecast.results import Modifier
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.actions.battles import Battle, battle_of, odds_lines
 from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Prompt
@@ -42,6 +46,8 @@ class Strength(NamedTuple):
     """What the rank was worked out from."""
     pauses: tuple[tuple[tuple[str, ...], Turn], ...]
     """Each decision that was passed on the way, with the answers that lead up to it."""
+    modifiers: Callable[[], list[Modifier]]
+    """Finds those behind the `heading`, which takes longer than all the rest."""
 
 
 def strength(turn: Turn, text: str, viewer: str | None) -> Strength | None:
@@ -59,7 +65,7 @@ class _Run:
     def __init__(self, turn: Turn, viewer: str | None, battle: Battle) -> None:
         self.turn, self.engine, self.battle, self.words = turn, turn.rules.engine, battle, turn.words(viewer)
         self.narrator = Narrator(self.engine, self.words)
-        self.happenings: list[Happening] = []
+        self.viewer, self.happenings = viewer, list[Happening]()
 
     def followed(self, answer: Answer, text: str) -> Strength | None:
         machine = Machine(self.engine.fast, observer=self.happenings.append, scout=self.engine.fast)
@@ -122,8 +128,13 @@ class _Run:
                     tuple(self._heading(before_dice.position)),
                     tuple(self._figures(before_dice.position)),
                 )
-                return Strength(rank, key, column, heading, figures, self._hider(fixed), fixed, (value, scope), pauses)
+                hider, modifiers = self._hider(fixed), cache(partial(self._modifiers, heading, before_dice.position))
+                return Strength(rank, key, column, heading, figures, hider, fixed, (value, scope), pauses, modifiers)
         return None
+
+    def _modifiers(self, heading: tuple[Told, ...], position: Position) -> list[Modifier]:
+        lines = (Taken(told, position, tuple(self.happenings)) for told in heading)
+        return [modifier for line in lines for modifier in modifiers_of(self.narrator, self.viewer, line)]
 
     def _hider(self, fixed: dict[str, tuple[x.Expr, Scope]]) -> int | None:
         """A field that holds pieces tells nothing until a figure is worked out from it."""

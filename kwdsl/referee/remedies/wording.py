@@ -1,11 +1,12 @@
 """A plan in a player's words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 
+from kwdsl.referee.forecast.results import Modifier
 from kwdsl.referee.turn import Turn
-from kwdsl_interpreter.english import capitalised, listed
+from kwdsl_interpreter.english import capitalised, listed, spaced
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.explain.phrases import negated
 from kwdsl_interpreter.explain.questions import explainer_at
@@ -29,6 +30,17 @@ def worded(search: Search, plan: Plan, action: str = "", question: x.Expr | None
     if not all(change.suppose for change in plan):
         return Way(text=text)
     return Way(text=text, suppose=suppositions(plan), action=action)
+
+
+def modifier_changes(before: Sequence[Modifier], after: Sequence[Modifier]) -> Iterator[str]:
+    """A sentence for each modifier that an attack has gained, and then for each that it has lost."""
+    for verb, own, others in (("brings", after, before), ("removes", before, after)):
+        told = {(one.change, one.rule) for one in others}
+        for one in own:
+            if (one.change, one.rule) not in told:
+                told.add((one.change, one.rule))
+                change, cause = one.change.removeprefix("It is "), "; ".join(one.causes) or one.rule.statement
+                yield f"This {verb} the modifier {change} of rule {spaced(one.rule.label)} ({cause.rstrip('.')})."
 
 
 def _line(search: Search, plan: Plan) -> str:
