@@ -25,6 +25,7 @@ from kwdsl_interpreter.views.wording import Narrator
 from .errors import UsageError, refusal
 from .forecast.assumptions import BRANCH_LIMIT, TooManyBranches, evident
 from .forecast.branches import Branches
+from .forecast.provenance import Figure, any_reconstructed, figures_fixed
 from .forecast.results import UNDECIDED, UNKNOWN, Odds, OddsComparison, Possibility
 from .forecast.table import Table
 from .turn import Turn
@@ -111,16 +112,19 @@ def _odds(
     battle = battle_of(rules.program, position, answer)
     try:
         if of and answer:
-            tree = ChanceTree(rules.engine, position, words, rules.question(of), assuming)
+            tree = _TracedTree(rules.engine, position, words, rules.question(of), assuming)
             if battle:
                 tree.look_to_end_of(battle)
             outcomes = tuple(tree.possibilities(answer))
-            return Odds(action=action, of=of, outcomes=outcomes, assumed=tuple(tree.assumed))
+            mark = any_reconstructed(rules.engine, viewer, words.visibility, tree.figures())
+            return Odds(action=action, of=of, outcomes=outcomes, assumed=tuple(tree.assumed), reconstructed=mark)
         assert battle
         of, narrator = battle.result, Narrator(rules.engine, words)
         result = rules.question(of) if of else None
-        branches = Branches(narrator, position, battle, result).followed(answer, tuple(assuming))
-        return Table(narrator, position, branches, result.type if result else None).odds(action, of, viewer)
+        dice = Branches(narrator, position, battle, result)
+        branches = dice.followed(answer, tuple(assuming))
+        table = Table(narrator, position, branches, result.type if result else None, dice.fixings)
+        return table.odds(action, of, viewer)
     except (TooManyBranches, RecursionError):
         message = f"These odds have more than {BRANCH_LIMIT:,} branches. Ask about something sooner."
         raise UsageError(message) from None
@@ -251,3 +255,25 @@ class ChanceTree:
         total = self._after(position, chosen, left)
         self._deciding.remove(position)
         return total
+
+
+class _TracedTree(ChanceTree):
+    """Keeps what was worked out on the way, which the bot's trees have no need of."""
+
+    def __init__(self, engine: Engine, position: Position, words: Words, expr: Expr, assuming: Sequence[str]) -> None:
+        super().__init__(engine, position, words, expr, assuming)
+        self._happenings: list[Happening] = []
+        self._taken: dict[Value, Position] = {}
+
+    def figures(self) -> Iterator[Figure]:
+        """The expression, where it first had each of its values, and every figure that was fixed."""
+        yield from ((self.expr, position, {"actor": self._actor}) for position in self._taken.values())
+        yield from figures_fixed(self._happenings)
+
+    def value_at(self, position: Position) -> Value:
+        self._taken.setdefault(value := super().value_at(position), position)
+        return value
+
+    def _watch(self, happening: Happening) -> None:
+        self._happenings.append(happening)
+        super()._watch(happening)

@@ -199,3 +199,11 @@ def test_a_side_with_secrets_kept_from_it_gets_only_a_page_of_what_it_sees(write
             game.export(kind, question)
     assert "Yoke" not in game.export("page", "fielded(blue)")
     assert "Yoke" in game.export("page", "fielded(blue)", side="referee")
+
+
+def test_the_page_of_an_attack_has_its_odds(battle):
+    attack = "attack Yoke with Able"
+    for question in (attack, f"odds {attack}", f"the odds of {attack}"):
+        page = battle.export("page", question)
+        assert "<h2>The odds</h2>" in page and re.search(r"5-6 +33% +routed +Yoke is lost", page)
+    assert "The odds</h2>" not in battle.export("page", "Able")

@@ -44,3 +44,10 @@ def test_odds_of_an_illegal_or_resultless_action_are_refused(state):
         state.odds("done")
     with pytest.raises(kwdsl.MalformedAction):
         state.odds(ATTACK, assuming=["redcue C-29"])
+
+
+def test_the_action_is_read_as_why_reads_it(state):
+    assert state.odds("attack 2014 from 2013") == state.odds(ATTACK)
+    assert state.odds("can C-29 attack ROK-1").action == "attack 2014 with C-29"
+    with pytest.raises(kwdsl.MalformedAction, match="The form is"):
+        state.odds("attack 2014")

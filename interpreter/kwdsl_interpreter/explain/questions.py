@@ -81,6 +81,8 @@ def _unsettled(
     home = list(position.frames())[-depth].names[0]
     name = explainer_at(engine, position, side).phrases.of_field(expr)
     summary = f"{capitalised(name)} of this {engine.program.title_of(home).removeprefix('the ')} is not settled yet."
+    if isinstance(pending := engine.pending(position), Prompt) and not pending.decide.must:
+        summary += " A decision comes first: play or suppose an answer to it, or `done` to decline."
     told = tuple(
         episode(
             engine, side, position, depth, replace(history, cut=len(history.happenings(history.action))), history.action

@@ -182,9 +182,15 @@ class Explanation(Model):
         return list(lines.values())[:_FURTHER_RULES]
 
 
+def rests_on_reconstructed(reasons: Iterable[Reason]) -> bool:
+    applied = (one for reason in reasons for one in reason.walk())
+    return any("reconstructed" in (one.source, one.rule and one.rule.source) for one in applied)
+
+
 def _rests_on(reasons: Iterable[Reason], *, is_full: bool = False) -> list[str]:
     """What in an answer is not as printed. A ruling on the decision that is awaited has no bearing on it."""
-    applied = [one for reason in reasons if reason.role != "awaits" for one in reason.walk()]
+    bearing = [reason for reason in reasons if reason.role != "awaits"]
+    applied = [one for reason in bearing for one in reason.walk()]
     rulings = dict.fromkeys(one.rule for one in applied if one.rule and one.rule.source == "ruling")
     rests = []
     if numbers := list(dict.fromkeys(rule.number for rule in rulings)):
@@ -193,7 +199,7 @@ def _rests_on(reasons: Iterable[Reason], *, is_full: bool = False) -> list[str]:
             if len(numbers) > 1
             else f"our ruling on an unclear point in rule {numbers[0]}"
         )
-    if any("reconstructed" in (one.source, one.rule and one.rule.source) for one in applied):
+    if rests_on_reconstructed(bearing):
         rests.append("reconstructed values")
     if not rests:
         return []

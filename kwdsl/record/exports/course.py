@@ -1,11 +1,14 @@
 """The position that is exported, and the way that the game came to it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from kwdsl.record.entries import Edit
 from kwdsl.record.playthrough import Playthrough
 from kwdsl.referee.edits import breaches
+from kwdsl.referee.errors import IllegalAction, UsageError
+from kwdsl.referee.forecast.results import Odds
 from kwdsl.referee.supposing import supposed
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.explain.history import LOOK_BACK
@@ -41,6 +44,15 @@ class Course:
         if self.suppositions:
             return self.game.why_supposing(question, self.count, self.supposed.chooser, self.supposed)
         return self.game.why(question, self.count, self.side)
+
+    def odds(self, action: str) -> Odds | None:
+        """None if the action has none, or the side may not be told whether it is legal."""
+        from kwdsl.referee import ahead
+
+        viewer = self.turn.viewer(self.supposed.chooser) if self.suppositions else self.viewer
+        with suppress(UsageError, IllegalAction):
+            return ahead.odds(self.turn, action, None, (), viewer)
+        return None
 
     def view(self) -> View:
         return self.supposed.view() if self.suppositions else self.turn.view(self.viewer)

@@ -63,10 +63,12 @@ def why(turn: Turn, text: str, viewer: str | None, history: History | None = Non
 
 
 def odds(turn: Turn, action: str, of: str | None, assuming: Sequence[str], viewer: str | None) -> Odds:
-    """As `odds.odds`. Semicolons may separate the action from some that lead up to it."""
+    """As `odds.odds`. The action is read as by `why`, and semicolons may part it from some that lead up to it."""
     from kwdsl.referee import odds as present_odds  # It is slow to import, and `why` does without it.
 
     parts = [" ".join(part.split()) for part in action.split(";")]
+    parts[-1] = _meant(turn, parts[-1], viewer)
+    action = "; ".join(parts)
     if not of and (sequel := _sequel(turn, parts[-1], viewer)):
         parts.append(sequel)
     if len(parts) == 1 and (_is_told(turn, viewer) and turn.legal_answer(action, viewer)):
@@ -82,6 +84,19 @@ def odds(turn: Turn, action: str, of: str | None, assuming: Sequence[str], viewe
         raise refusal(then._replace(is_named=True).verdict())
     found = present_odds.odds(then.turn, then.action, of, assuming, then.viewer)
     return found.model_copy(update={"ahead": then.caption})
+
+
+def _meant(turn: Turn, text: str, viewer: str | None) -> str:
+    """The whole action that `why` would read a text as, or else the text."""
+    if _reading(turn, text, viewer) or turn.legal_answer(text, viewer):
+        return text
+    with suppress(UsageError):
+        found = questions.why(turn, text, viewer)
+        if found.verdict == "ambiguous":
+            raise refusal(found)
+        if found.reading and _reading(turn, found.reading, viewer):
+            return found.reading
+    return text
 
 
 def _is_told(turn: Turn, viewer: str | None) -> bool:

@@ -133,7 +133,7 @@ class _Report:
             return _Foreseen(self._before_dice(tree.latest), odds=lambda _: hidden)
         except (TooManyBranches, RecursionError):
             return _Foreseen(self._before_dice(tree.latest))
-        table = Table(self._narrator, position, branches, result.type if result else None)
+        table = Table(self._narrator, position, branches, result.type if result else None, tree.fixings)
         return _Foreseen(
             self._before_dice(branches[0]),
             table.heading,

@@ -16,7 +16,7 @@ _BARE = re.compile(r" is (not )?among |, which is |, not | gives .* at .*column 
 """How the explainer words a membership, a comparison and a look-up in a table."""
 
 
-class _Explainer(Explainer):
+class ScreeningExplainer(Explainer):
     evaluator_class = ScreeningEvaluator
 
 
@@ -31,7 +31,7 @@ def modifiers_by_hole(
 
     Without a `history`, that moment is known only if it came after the odds were asked for.
     """
-    explainer = _Explainer(
+    explainer = ScreeningExplainer(
         narrator.engine, side, narrator.words.visibility, history or History(lambda _: taken.past, 0)
     )
     for hole in taken.told.holes:

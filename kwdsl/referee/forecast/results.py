@@ -91,6 +91,8 @@ class Odds(Model):
     """A few words by which to compare it with other answers, such as "3:1, defenders retreat 50%"."""
     ahead: str = ""
     """For an action that cannot be taken yet, a sentence that says what is supposed so that it can."""
+    reconstructed: bool = False
+    """Whether a factor, table cell or other value behind them is reconstructed, and not from the printed game."""
 
     @property
     def distribution(self) -> dict[Value, Fraction]:
@@ -220,6 +222,8 @@ def _caveats(answers: Sequence[Odds]) -> Iterator[str]:
         yield _PARTIAL
     for assumed in dict.fromkeys(assumed for one in answers for assumed in one.assumed):
         yield f"Assuming that {assumed}."
+    if any(one.reconstructed for one in answers):
+        yield "This rests on reconstructed values."
 
 
 def _columns(table: Sequence[Sequence[str]]) -> Iterator[str]:

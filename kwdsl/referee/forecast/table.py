@@ -2,16 +2,18 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import groupby
+from itertools import chain, groupby
 
 from kwdsl_interpreter.english import capitalised
 from kwdsl_interpreter.ir.types import Form, Type
 from kwdsl_interpreter.ir.wording import Aspect, Hole, Remark
+from kwdsl_interpreter.machine import Happening
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.views.wording import Narrator
 
 from .branches import Branch, Taken
 from .modifiers import modifiers_of
+from .provenance import Figure, any_reconstructed, figures_fixed
 from .results import UNDECIDED, Modifier, Odds, Possibility, Row, percent
 
 _EXPLAINED = 40
@@ -20,9 +22,17 @@ _NO_DICE = "No die is rolled, so nothing is left to chance"
 
 
 class Table:
-    """`type_` is that of the result, if the battle names one."""
+    """`type_` is that of the result, if the battle names one, and `fixings` are the ways in which it was fixed."""
 
-    def __init__(self, narrator: Narrator, position: Position, branches: Sequence[Branch], type_: Type | None) -> None:
+    def __init__(
+        self,
+        narrator: Narrator,
+        position: Position,
+        branches: Sequence[Branch],
+        type_: Type | None,
+        fixings: Sequence[Happening],
+    ) -> None:
+        self._fixings = fixings
         self._narrator, self._position, self._branches, self._type = narrator, position, branches, type_
         self._rank = {remark: index for index, remark in enumerate(narrator.program.remarks)}
         self._constant = set.intersection(*({one.told.text for one in self._taken(branch)} for branch in branches))
@@ -31,8 +41,9 @@ class Table:
 
     def odds(self, action: str, of: str, side: str | None, modifiers: Sequence[Modifier] | None = None) -> Odds:
         """`modifiers` are those of the heading, if the caller has worked them out."""
+        narrator = self._narrator
         if modifiers is None:
-            modifiers = [modifier for one in self.heading for modifier in modifiers_of(self._narrator, side, one)]
+            modifiers = [modifier for one in self.heading for modifier in modifiers_of(narrator, side, one)]
         known = {(modifier.change, modifier.rule) for modifier in modifiers}
         modifiers = [*modifiers, *(one for one in self._row_modifiers(side) if (one.change, one.rule) not in known)]
         assumed = (sentence for one in self._branches for sentence in one.assumed[: one.relied_on])
@@ -51,7 +62,14 @@ class Table:
             rows=rows,
             partial=any(one.is_partial for one in self._branches),
             brief=capitalised(brief),
+            reconstructed=any_reconstructed(narrator.engine, side, narrator.words.visibility, self._figures()),
         )
+
+    def _figures(self) -> Iterator[Figure]:
+        """The heading's figures stand for those that were fixed before the odds were asked for."""
+        yield from figures_fixed(self._fixings[:1])
+        yield from ((hole.expr, one.position, one.told.env) for one in self.heading for hole in one.told.holes)
+        yield from figures_fixed(chain(self._branches[0].past, self._fixings, *(one.past for one in self._branches)))
 
     def _is_uneventful(self) -> bool:
         """Whether it ends with no die and no result, as an unopposed landing does."""

@@ -41,7 +41,8 @@ def test_a_result_that_is_not_settled_is_not_taken_from_the_battle_before(skirmi
     game = game.do("attack Able with Yoke")
     assert (game.why("result").verdict, game.why("result").summary) == (
         "unknown",
-        "The result of this attack is not settled yet.",
+        "The result of this attack is not settled yet. A decision comes first: play or suppose an answer to it, or"
+        " `done` to decline.",
     )
     assert game.why("column").summary.endswith("If every option that is left is declined, it will be 1:2.")
 

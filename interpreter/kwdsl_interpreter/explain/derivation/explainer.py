@@ -22,7 +22,7 @@ from kwdsl_interpreter.ir.builtins import Builtin
 from kwdsl_interpreter.ir.formulas import Change, Formula, Modifier
 from kwdsl_interpreter.ir.instructions import Store
 from kwdsl_interpreter.ir.program import PLACES
-from kwdsl_interpreter.ir.types import PLACE, TRUTH, Env, Type, Value
+from kwdsl_interpreter.ir.types import PLACE, TRUTH, Env, Form, Type, Value
 from kwdsl_interpreter.position import Position
 from kwdsl_interpreter.results import Rule
 from kwdsl_interpreter.visibility import Visibility
@@ -186,6 +186,10 @@ class Explainer(BaseExplainer):
             who, quality = self.words.shown(subject, expr.subject.type), self.program.title_of(expr.attribute)
             text = f"{who} is {quality}" if value else f"{who} is not {quality}"
         source = attribute.sources[subject] if attribute.sources else "printed"
+        if source != "printed" and expr.subject.type.form is Form.PIECE and self.words.visibility.hides(subject, "id"):
+            # A mark that only some pieces bear would help to tell which this is.
+            alike = self.program.pieces_of(self.program.pieces[subject].type)
+            source = source if all(attribute.sources[piece] == source for piece in alike) else "printed"
         return self.fact(text, source=source, **self.mentions((subject, expr.subject.type)))
 
     def _field(self, expr: x.Field, value: Value) -> list[Reason]:
