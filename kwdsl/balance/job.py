@@ -60,6 +60,18 @@ class Job:
         digest = hashlib.sha256(json.dumps(self.identity()).encode()).hexdigest()
         return f"{rules_of(self.arms[0].book).sources.layers[0].name}-{digest[:8]}"
 
+    @property
+    def caveat(self) -> str:
+        """What to say if a bot has to search for want of doctrine, and otherwise nothing."""
+        lacking = [arm.name for arm in self.arms if not rules_of(arm.book).program.has_doctrine]
+        if not lacking or all(bot == "random" or bot in self.own_bots for bot in self.bots.values()):
+            return ""
+        which = "This game" if len(lacking) == len(self.arms) else f"The {lacking[0]}"
+        return (
+            f"{which} has no doctrine, so the bot searches, which suits only short games. In a wargame it is slow and"
+            ' little better than chance. To give it doctrine, see "The bot" in docs/library.md.'
+        )
+
 
 def plan(
     game: str,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from math import ceil
+from statistics import median
 from typing import Literal
 
 from kwdsl_interpreter.results import Model
@@ -41,7 +41,7 @@ class Change(Model):
 class Spread(Model):
     mean: float
     least: int
-    median: int
+    median: int | float
     greatest: int
 
 
@@ -125,10 +125,12 @@ def summarise(job: Job, results: Sequence[Sequence[Result]]) -> Summary:
         if all(one.status == "finished" for one in pair)
     ]
     is_paired = len(job.arms) > 1
+    if any(map(is_reconstructed, books)):
+        note = "These figures describe bots playing on reconstructed components, not people playing the printed game."
+    else:
+        note = "These figures describe bots, not people. This rulebook marks no component as reconstructed."
     return Summary(
-        note="These figures describe bots playing on reconstructed components, not people playing the printed game."
-        if any(map(is_reconstructed, books))
-        else "These figures describe bots, not people. This rulebook marks no component as reconstructed.",
+        note=f"{note} {job.caveat}".strip(),
         game=books[0].title,
         scenario=job.scenario,
         sides={side: title for book in books for side, title in side_titles(book).items()},
@@ -162,8 +164,13 @@ def _change(side: str | None, pairs: Sequence[tuple[_Credited, _Credited]]) -> C
 def _spread(values: Sequence[int]) -> Spread | None:
     if not values:
         return None
-    median = sorted(values)[ceil(len(values) / 2) - 1]
-    return Spread(mean=round(sum(values) / len(values), 2), least=min(values), median=median, greatest=max(values))
+    middle = median(values)
+    return Spread(
+        mean=round(sum(values) / len(values), 2),
+        least=min(values),
+        median=middle if middle % 1 else int(middle),
+        greatest=max(values),
+    )
 
 
 def _arm(arm: Arm, results: Sequence[Result], sides: Sequence[str | None]) -> ArmSummary:

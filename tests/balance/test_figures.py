@@ -12,7 +12,10 @@ import pytest
 from support import ROOT, SKIRMISH, flat
 from typer.testing import CliRunner
 
+from kwdsl.balance.job import plan
 from kwdsl.balance.probe import Probe
+from kwdsl.balance.report.wording import spread
+from kwdsl.balance.summary import _spread
 from kwdsl.bots import random_action
 from kwdsl.cli import app as cli
 
@@ -217,3 +220,17 @@ def test_bad_usage_is_named_and_writes_nothing(simulate, variant, tmp_path, args
     variant('rule V "Longer."\n    add 1 to last_turn')
     assert message in simulate(SKIRMISH, *args, status=2)
     assert [path.name for path in tmp_path.iterdir()] == ["v.kw"]
+
+
+def test_a_game_without_doctrine_says_so_before_play_and_beside_the_figures(simulate, march):
+    shown = " ".join(simulate(march(), "--games", 1, "--out", "out").split())
+    before, _, after = shown.partition("bots: search")
+    for text in (before, after, Path("out/report.html").read_text(encoding="utf-8")):
+        assert "This game has no doctrine" in text and "docs/library.md" in text
+    assert "no doctrine" not in simulate(march(), "--games", 1, "--bot", "random")
+    assert not plan(str(SKIRMISH), max_actions=1).caveat
+
+
+@pytest.mark.parametrize(("values", "median"), [([23, 41], "32"), ([23, 42], "32.5"), ([50, 23, 41], "41")])
+def test_the_median_of_an_even_number_of_games_is_midway(values, median):
+    assert spread(_spread(values)).startswith(f"median {median},")
