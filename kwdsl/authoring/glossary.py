@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple, cast
 
 from kwdsl.api.rulebook import Rulebook, rules_of
+from kwdsl.authoring.mentions import mentioned_by
 from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir.dependencies import expressions_of
@@ -18,6 +19,7 @@ from kwdsl_interpreter.results import Model
 
 _PROSE = re.compile(r'"[^"\n]*"|#.*|^\s*(?:\||rule |doctrine |also ).*|\b(?:despite|waive) [\w., ]*', re.MULTILINE)
 """The parts of a rule's text that hold no names: strings, comments, rows, and the labels of rules."""
+_VALUES = ("table", "option", "state", "value", "define")
 _FEW = 5
 """A handler that stands in all of a game's actions may have named each one, if there are no more than this."""
 
@@ -70,12 +72,12 @@ def declared_by(program: Program, rule: int) -> tuple[Term, ...]:
 
 def used_by(program: Program, rule: int, text: str) -> tuple[Term, ...]:
     """The names from elsewhere that stand in a rule's text, in order. Kinds and printed attributes are left out."""
-    by_word, found = _by_word(program), list[Term]()
-    plain_words = {word for words in program.kinds.values() for word in words}
-    for dot, word in dict.fromkeys(re.findall(r"(\.?)\b([^\W\d][\w-]*)", _PROSE.sub(" ", text))):
+    by_word, found, code = _by_word(program), list[Term](), _PROSE.sub(" ", text)
+    meant, label = mentioned_by(program, rule, text, code), program.rules[rule].label
+    for word in dict.fromkeys(re.findall(r"\b[^\W\d][\w-]*", code)):
         for term, index in by_word.get(word, ()):
-            is_meant = (dot or word not in plain_words) if "." in term.name else not dot
-            if is_meant and index != rule and term not in found:
+            space = "value" if term.sort in _VALUES else "route" if term.sort == "route" else "occasion"
+            if index != rule and ((space, term.name) in meant or label in term.changed_by):
                 found.append(term)
     return tuple(found)
 

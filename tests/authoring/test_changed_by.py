@@ -69,3 +69,24 @@ def test_a_comment_that_says_what_changes_a_name_lists_just_those_rules(game):
         for name, told in re.findall(r"`(\w+)` is changed by (.*)", text):
             changers = {label.split()[0] for term in terms if term.name == name for label in term.changed_by}
             assert set(re.findall(r"\d+\.\d[\d.]*\w?(?<!\.)", told)) == changers, f"{path.name}: {name}"
+
+
+def test_a_name_is_never_explained_by_another_thing_of_the_same_name(write):
+    more = """
+    rule 7 "Units tire."
+        state unit.losses: number = 0
+        procedure rest(unit): set unit.losses to 0
+        action tire(unit): do rest(unit)
+        offer tire for 1 losses
+    rule 8 "A field, an account and a keyword have the names of a route, a value, a state and an action."
+        after tire
+            fix dash = 1
+            fix pace = dash
+            red must pay pace losses
+            move unit to 0101
+    rule 9 "These are the things themselves."
+        after move when unit.losses is pace(unit) and dash(unit) reaches 0202: do rest(unit)
+    """
+    game = write("game.kw", GAME + more)
+    assert [term.name for term in look_up(game, (), "8")[0].uses] == ["tire"]
+    assert [term.name for term in look_up(game, (), "9")[0].uses] == ["move", "unit.losses", "pace", "dash", "rest"]
