@@ -58,9 +58,11 @@ class RulebookError(Exception):
 class Problem(Exception):
     """One fault. Raising it abandons the clause at hand; the rest are still checked."""
 
-    def __init__(self, message: str, span: Span, help: str = "") -> None:
+    def __init__(self, message: str, span: Span, help: str = "", cause: Span | None = None) -> None:
         super().__init__(message)
         self.message, self.span, self.help = message, span, help
+        self.cause = cause
+        """The place in the rules that failed, if `span` is the line of an example that led there."""
 
 
 class AlreadyReported(Exception):

@@ -27,7 +27,7 @@ from kwdsl_interpreter.actions.decisions import Answer, ChanceResult, Prompt, ch
 from kwdsl_interpreter.actions.notation import Malformed
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed
-from kwdsl_interpreter.errors import Fault, NotYet, Secret
+from kwdsl_interpreter.errors import Fault, NotYet, Secret, Span
 from kwdsl_interpreter.evaluator import Evaluator
 from kwdsl_interpreter.explain import questions, timing, verdicts
 from kwdsl_interpreter.explain.derivation import Explainer
@@ -123,7 +123,7 @@ class Rehearsal:
                     except Problem as problem:
                         return self._with_awaited(self._with_log(problem))
                     except Fault as fault:
-                        return self._with_awaited(self._with_log(Problem(fault.message, fault.span)))
+                        return self._with_awaited(self._with_log(_met_at(step.span, fault)))
         except (Overdue, RecursionError, MemoryError) as error:
             return overwhelmed(error, self.example.span)
         except Fault as fault:
@@ -136,7 +136,7 @@ class Rehearsal:
         if all(line in " ".join(problem.help.split()) for line in lines):
             return problem
         log = "\n      | ".join(("The log ends:", *lines))
-        return Problem(problem.message, problem.span, "\n    ".join(filter(None, (problem.help, log))))
+        return _with_help(problem, log)
 
     def _with_awaited(self, problem: Problem) -> Problem:
         """The usual cause of a failure is that play is not where the example's author thought."""
@@ -148,7 +148,7 @@ class Rehearsal:
         opening = " ".join(where.removeprefix("The game is over. ").split()).partition(", by rule")[0]
         if opening in " ".join(problem.help.split()):
             return problem
-        return Problem(problem.message, problem.span, "\n    ".join(filter(None, (problem.help, where))))
+        return _with_help(problem, where)
 
     def _take(self, step: ExampleStep) -> None:
         """Raises `Problem` if it cannot be done, or if what it expects is not so."""
@@ -311,6 +311,17 @@ class Rehearsal:
         else:
             if not step.sees:
                 raise Problem(f"Nothing hides this from {step.side}.", step.span)
+
+
+def _met_at(step: Span, fault: Fault) -> Problem:
+    """It leads with the example's line, even if the fault lies in a rule."""
+    if (fault.span.file, fault.span.line) == (step.file, step.line):
+        return Problem(fault.message, fault.span)
+    return Problem(fault.message, step, cause=fault.span)
+
+
+def _with_help(problem: Problem, more: str) -> Problem:
+    return Problem(problem.message, problem.span, "\n    ".join(filter(None, (problem.help, more))), problem.cause)
 
 
 def _listing(reasons: list[Reason]) -> str:

@@ -102,3 +102,10 @@ def test_the_new_words_are_still_names(failure):
 def test_the_formatter_keeps_them():
     text = 'example "E"\n    play until combat when turn is 2\n    play as if results gives "held"\n'
     assert formatted(text.replace(" un", "   un").replace(" gi", "  gi")) == text
+
+
+def test_a_fault_in_a_rule_leads_with_the_examples_line(failure):
+    rules = 'rule H "x"\n    in attack: value weight = count of force'
+    told = failure("expect turn is 1", "expect weight is 1", rules=rules)
+    assert "v.kw:6:" in told.split()[0]
+    assert "v.kw:3: in attack: value weight = count of force" in told.partition("It arises at")[2]

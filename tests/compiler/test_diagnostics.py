@@ -62,3 +62,24 @@ def test_the_grammar_has_no_conflicts():
         terminal.priority = next(serial)
 
     assert Lark(grammar_text(), parser="lalr", start=["file", "question"], strict=True, edit_terminals=ranked).rules
+
+
+def test_a_variant_in_its_games_folder_is_told_how_to_name_the_game(write):
+    write("pass/game.kw", 'game "Pass"\nsides red\nrule 1 "x"\n    sequence: red wins\n')
+    with pytest.raises(kwdsl.RulebookError, match=r'in quotes, and starts from the folder .* is "game.kw"'):
+        check(write("pass/dug-in.kw", 'variant "Dug in" of pass\n'))
+    assert check(write("pass/dug-in.kw", 'variant "Dug in" of "game.kw"\n')) == []
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "after taking_losses when result is Pinned: attacker wins",
+        "state unit.fears: outcome = Ar\n    after taking_losses when result in defenders.fears: attacker wins",
+    ],
+)
+def test_results_are_not_idle_if_all_but_one_are_named_or_an_attribute_can_match_them(write, use):
+    text = (MISTAKES / "warn-idle-results.kw").read_text(encoding="utf-8")
+    text = text.replace("../../../examples", SKIRMISH.parent.as_posix())
+    found = check(write("v.kw", f"{text}    {use}\n"))
+    assert [one.message for one in found if "No rule names" in one.message] == []

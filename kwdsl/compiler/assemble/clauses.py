@@ -151,6 +151,11 @@ class Assembly:
     def where(self, span: Span) -> str:
         return f"{self.sources.path(span.file)}:{span.line}"
 
+    def added_term(self, mechanic: Span, term: str) -> str:
+        """What to write after a `use` to give it one more term. `mechanic` is where the `use` names it."""
+        line = "".join((self.sources.text(mechanic.file) or "").split("\n")[mechanic.line - 1 : mechanic.line])
+        return f", {term}" if line[mechanic.end - 1 :].split()[:1] == ["with"] else f"with {term}"
+
     def are_strangers(self, one: Span, other: Span) -> bool:
         """Whether two places are in variants of which neither is built on the other."""
         a, b = one.layer, other.layer

@@ -195,7 +195,7 @@ class _Assembler:
                     help = "In a rule, declare a figure with `value`." if isinstance(node, ast.Given) else ""
                     raise Problem("This can stand only in a mechanic.", node.span, help)
                 if isinstance(node, ast.Given):
-                    home.append(replace(around.placed(as_value(node)), figure=node.type))
+                    home.append(replace(around.placed(as_value(node, self.out)), figure=node.type))
                 else:
                     draft.needs += ((around.use, need) for need in node.members)
             case ast.ClauseBase():

@@ -80,12 +80,13 @@ class Mechanics:
         return found
 
 
-def as_value(given: ast.Given) -> ast.ValueDef:
+def as_value(given: ast.Given, assembly: Assembly) -> ast.ValueDef:
     """A figure is a value like any other, once it has an expression."""
     if given.value is None:
         name, about = given.name.text, listed(parameter.name.text for parameter in given.parameters)
-        help = f"Add `with {name} = …`. Its type is {given.type.text}"
-        help += f", and it may speak of {about}." if about else "."
+        term = assembly.added_term(given.span, f"{name} = …")
+        help = f"Add `{term}`. Its type is {given.type.text}"
+        help += f", and it may speak of {about}." if given.parameters else "."
         raise Problem(f"This mechanic must be given {name}.", given.span._replace(origin=()), help)
     return ast.ValueDef(given.span, given.text, given.name, given.parameters, given.reads, given.value, given.stages)
 

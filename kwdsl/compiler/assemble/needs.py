@@ -45,7 +45,8 @@ def _lack(use: ast.Use, sort: str, name: str, others: list[str], assembly: Assem
         if isinstance(term, ast.NameTerm) and term.own.text == name:
             return unknown(what, name, term.own.span, others, f"{use.name.text} needs one as its {term.original.text}.")
     own = others[0] if len(others) == 1 else next(iter(nearest(name, others, 1)), "YOURS")
-    help = f"Declare it. If yours has another name, add `with {own} as {name}`."
+    added = assembly.added_term(use.name.span, f"{own} as {name}")
+    help = f"Declare it. If yours has another name, add `{added}`."
     if name in assembly.lapsed:
         help = f"It was declared by rule {assembly.lapsed[name]}."
     elif sources := mechanics_declaring(sort, name):

@@ -59,6 +59,23 @@ class Comparisons:
             subject = self.checker.check(node.left, scope)
             if found := self.resolver.quality(subject, node.right.name, node.span, scope):
                 return found
+            if subject.type.is_collection:
+                return self._is_of_several(node, subject.type, scope)
+        return self._equal(node, scope)
+
+    def _is_of_several(self, node: ast.Comparison, type_: Type, scope: Scope) -> x.Expr:
+        """Two collections may be compared, but a word such as `supplied` is said only of one member."""
+        try:
+            return self._equal(node, scope)
+        except Problem:
+            if not self.resolver.is_quality(node.right, type_.member, scope):
+                raise
+        one, word = type_.member, node.right.text
+        among, test = f"{one} in {node.left.text}", f"{one} {node.relation.value} {word}"
+        help = f"Write `every {among} satisfies {test}`, or `any {among} where {test}`."
+        raise Problem(f"This is {article(type_)}, but only one {one} can be {word}.", node.left.span, help)
+
+    def _equal(self, node: ast.Comparison, scope: Scope) -> x.Expr:
         left, right = self.pair(node.left, node.right, scope)
         are_places = left.type.is_place and right.type.is_place
         if not (fits(left.type, right.type) or fits(right.type, left.type) or are_places):

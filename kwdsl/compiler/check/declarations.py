@@ -57,6 +57,7 @@ class Declarations:
 
     def enter(self) -> None:
         self._built_in_occasions()
+        self._readings()
         for clause in self.assembly.clauses:
             if isinstance(node := clause.node, ast.FormulaDef | ast.RouteDef | ast.RoutineDef):
                 with self.report.catching():
@@ -113,6 +114,15 @@ class Declarations:
             parameters, partial(self.occasions_around, clause), lambda: base().type
         )
 
+    def _readings(self) -> None:
+        for formula in (clause.node for clause in self.assembly.of(ast.Definition, ast.ValueDef)):
+            if formula.reads:
+                self.names.readings[formula.name.text] = formula.reads.text
+        for node in (clause.node for clause in self.assembly.of(ast.Describe)):
+            for line in node.lines:
+                if isinstance(line, ast.RemarkLine) and line.aspect.text == "title" and line.templates:
+                    self.names.readings |= {topic.name.text: line.templates[0].string.text for topic in node.topics}
+
     def _base(self, clause: Clause, node: ast.FormulaDef, parameters: tuple[Name, ...]) -> x.Expr:
         """A value that starts as `nothing` or `{}` takes its type from the first rule that sets it."""
         scope = Scope(locals_of(parameters, node.span), self.names.scope_of(clause.inside))
@@ -137,7 +147,8 @@ class Declarations:
             if not (problem.span.origin and any(part.span == problem.span for part in node.value.walk())):
                 raise
             name, default = node.name.text, node.value.text
-            help = f"This mechanic takes {name} to be `{default}` unless you give it: add `with {name} = …`."
+            term = self.assembly.added_term(problem.span, f"{name} = …")
+            help = f"This mechanic takes {name} to be `{default}` unless you give it: add `{term}`."
             raise Problem(problem.message, problem.span._replace(origin=()), help) from None
 
     def _route(self, name: ast.Identifier) -> None:

@@ -125,7 +125,12 @@ class Checker:
                 assert_never(node)
 
     def typed(self, node: ast.Expression, scope: Scope, want: Type) -> x.Expr:
-        return coerced(self.check(node, scope, want), want, node)
+        try:
+            return coerced(self.check(node, scope, want), want, node)
+        except Problem as problem:
+            if want.is_collection and self.resolver.is_quality(node, one := want.member, scope):
+                problem.help = f"For all of that sort, write `each {one} where {one} is {node.text}`."
+            raise
 
     def truth(self, node: ast.Expression, scope: Scope) -> x.Expr:
         return self.typed(node, scope, t.TRUTH)

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from kwdsl.compiler.diagnostics import AlreadyReported, Problem, unknown
 from kwdsl.compiler.syntax import ast
+from kwdsl_interpreter.english import spaced
 from kwdsl_interpreter.errors import Span
 from kwdsl_interpreter.ir import types as t
 from kwdsl_interpreter.ir.board import Board
@@ -136,6 +137,8 @@ class Names:
     """Names that only the lines after them in one handler know."""
     paths: dict[str, ast.PathParameter] = field(default_factory=dict)
     """By action, the path that is chosen in it."""
+    readings: dict[str, str] = field(default_factory=dict)
+    """What explanations call a name: its title, or its `reads`. A designer may write that in place of the name."""
 
     @classmethod
     def of(cls, program: Program) -> Names:
@@ -149,6 +152,7 @@ class Names:
             attributes=program.attributes,
             tables=program.tables,
             hexside_kind=program.hexside_kind,
+            readings={name: formula.reads for name, formula in program.formulas.items()} | program.titles,
         )
         for name, formula in program.formulas.items():
             names.formulas[name] = LazySignature(
@@ -175,7 +179,13 @@ class Names:
         if name.text in self.lapsed:
             message = f"{name.text} was declared by rule {self.lapsed[name.text]}."
             return Problem(message, name.span, f"To change {name.text} and keep what uses it, `replace` it instead.")
-        return unknown(what, name.text, name.span, among, otherwise)
+        among, words = list(among), spaced(name.text).casefold()
+        problem = unknown(what, name.text, name.span, among, otherwise)
+        for one in (one for one in among if one.casefold() != name.text.casefold()):
+            if (reading := self.readings.get(one, "")).casefold() in (words, f"the {words}"):
+                problem.help = f'Did you mean {one}, which reads as "{reading}"?'
+                break
+        return problem
 
     def named_type(self, name: str) -> Type | None:
         if name in self.piece_types:

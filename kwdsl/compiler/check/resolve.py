@@ -1,5 +1,6 @@
 """Resolves the leaves of expressions: literals, names and attributes. It never checks a subexpression."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from kwdsl.compiler.diagnostics import AlreadyReported, Problem
@@ -327,6 +328,13 @@ class Resolver:
             return None
         words = (word for a in own.values() for word in names.kinds.get(a.type.member.name, ()))
         raise names.missing(f"sort of {subject.type}", name, (*words, *(a.name for a in own.values()), *names.formulas))
+
+    def is_quality(self, node: ast.Expression, type_: Type, scope: Scope) -> bool:
+        """Whether this is a word that one piece or hex of a type can be said to be."""
+        if isinstance(node, ast.NameExpr):
+            with suppress(Problem):
+                return self.quality(x.Local(type_, node.span, ""), node.name, node.span, scope) is not None
+        return False
 
 
 def _owner(type_: Type) -> str:

@@ -98,7 +98,11 @@ def base_of(layer: Layer) -> Path | None:
             except RulebookError as error:
                 line, column = text.count("\n", 0, found.start()) + 1, found.start(found.lastindex or 0) - found.start()
                 message = f"There is no game named {found[1] or found[2]} to base this variant on."
-                raise refuse(Path(layer.root, name), message, error.diagnostics[0].help, line, column + 1) from None
+                where = "A path goes in quotes, and starts from the folder of the variant's file"
+                if os.path.isfile(Path(layer.root, "game.kw")):
+                    where += ': the game beside it is "game.kw"'
+                help = f"{error.diagnostics[0].help}\n    {where}."
+                raise refuse(Path(layer.root, name), message, help, line, column + 1) from None
     return None
 
 

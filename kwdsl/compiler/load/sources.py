@@ -111,17 +111,25 @@ class Sources:
             end_column=span.end,
             severity="warning" if warning else "error",
             message=f"{cell}: {problem.message}" if cell else problem.message,
-            help="\n    ".join(filter(None, (problem.help, self._origin(span)))),
+            help="\n    ".join(filter(None, (self._cause(problem.cause), problem.help, self._origin(span)))),
             excerpt=lines[span.line - 1].replace("\t", " ") if 0 < span.line <= len(lines) else "",
         )
+
+    def _cause(self, span: Span | None) -> str:
+        if span is None:
+            return ""
+        where = f"It arises at {self.path(span.file)}:{span.line}: {self._line(span)}"
+        return "\n    ".join(filter(None, (where, self._origin(span))))
+
+    def _line(self, span: Span) -> str:
+        return "".join((self.text(span.file) or "").split("\n")[span.line - 1 : span.line]).strip()
 
     def _origin(self, span: Span) -> str:
         """Which line of a mechanic a message is about, if any."""
         if not span.origin:
             return ""
         file, line = span.written[:2]
-        written = "".join((self.text(file) or "").split("\n")[line - 1 : line]).strip()
-        return f"The mechanic says, at {file}:{line}: {written}"
+        return f"The mechanic says, at {file}:{line}: {self._line(span.written)}"
 
 
 @dataclass(frozen=True)

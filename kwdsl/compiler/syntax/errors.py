@@ -52,6 +52,7 @@ _MISTAKEN_LINES = {
     r"(add|subtract|limit) [^(]*\bround(ed|ing)? (up|down)\b": (
         "Only `multiply` and `divide` round the value. To round an amount, bracket it: (unit.strength / 2 rounded up)"
     ),
+    r'variant "[^"]*" of [^"\s]*[./\\]': "A path goes in quotes, and starts from the folder of the variant's file.",
     r"expect \S+ can see": "Write `sees`.",
     r".*\b[A-Z]\w* (Phase|Turn|Step)\b[^\"]*$": "A phase goes by its title in lower case, as in combat_phase.",
 }
@@ -90,6 +91,8 @@ def problem_of(file: str, text: str, error: UnexpectedInput, layout: Layout, spe
     before = text[:at].rpartition("\n")[2].lstrip()
     if known := _known_mistake(word, span, before, rest):
         return known
+    if test := _unjoined_test(word, before, phrases):
+        return Problem(f"`{word}` cannot stand here.", span, f"Write `{test} …`.")
     if word.startswith('"') and "NAME" in expected:
         return Problem("A name has no quotes.", span, f"Write {'_'.join(word[1:-1].lower().split())}.")
     if guess := suggestion(word, [phrase for phrase in phrases if phrase[0].isalpha()]):
@@ -131,6 +134,17 @@ def _known_mistake(word: str, span: Span, before: str, rest: str) -> Problem | N
         if rest.startswith(start):
             return Problem(f"`{word}` cannot stand here.", span, help)
     return None
+
+
+def _unjoined_test(word: str, before: str, phrases: list[str]) -> str:
+    """For `every unit in attackers is …` and the like, the same with the word that must come before the test."""
+    found = re.match(r".*\b((every|any|no|each) ([\w-]+)( in .*\S)?) +$", before)
+    if not found or word not in ("is", "are", "has", "can", "did", "where", "satisfies"):
+        return ""
+    joint = "satisfies" if found[2] == "every" else "where"
+    if joint not in phrases:
+        return ""
+    return f"{found[1]} {joint} {found[3]} is" if word in ("is", "are") else f"{found[1]} {joint}"
 
 
 def _misspelt_statement(span: Span, before: str) -> Problem | None:

@@ -24,6 +24,7 @@ from kwdsl_interpreter.reference import ReferenceEvaluator
 
 from .failures import Failures
 from .nesting import BLAMELESS_LENGTH, SAFE_LENGTH, longest_chain, too_deep
+from .results import idle_results
 
 _Usable = ast.FormulaDef | ast.StateDef | ast.TableDef | ast.BoxDef | ast.RouteDef | ast.KindDef
 """The declarations that do nothing unless some clause names them."""
@@ -58,6 +59,7 @@ class Lint:
             self._unknown_texts,
             self._barred_set_ups,
             self._forgiven_payments,
+            lambda: idle_results(self.assembly, self.program),
         ):
             yield from (problem for problem in check() if self._is_own(problem.span))
 
