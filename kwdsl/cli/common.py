@@ -5,6 +5,7 @@ The referee is slow to import, and `check` does without it, so only `opened` imp
 
 import json
 import os
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from copy import copy
@@ -78,6 +79,11 @@ def say(text: object = "", *, error: bool = False) -> None:
     """Text from a file or a user never reaches the terminal as a control code."""
     safe = CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", str(text))
     print(safe, file=sys.stderr if error else sys.stdout, flush=True)
+
+
+def invoked_as() -> str:
+    """How a suggested command begins: with the `run` script, if that started this one."""
+    return shlex.quote(os.environ.get("_RUN_SCRIPT") or "kwdsl")
 
 
 def say_json(data: object) -> None:

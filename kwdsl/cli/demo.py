@@ -15,7 +15,7 @@ from kwdsl.bots import doctrine_action
 from kwdsl.record.game import memories_of
 
 from . import display
-from .common import AsJson, command, say, say_json
+from .common import AsJson, command, invoked_as, say, say_json
 
 FIRST_GAME = "ebb-and-flow"
 ACTION_LIMIT = 20_000
@@ -58,6 +58,7 @@ def demo(
     file = save or next(name for name in names if not os.path.lexists(name))
     if os.path.lexists(file):
         raise UsageError(f"{file} already exists. Choose another name.")
+    kwdsl = invoked_as()
     tell = (lambda text="": None) if as_json else say
     record, random = Game.new(load(game), seed=seed), Random(seed)
     tell(f"{record.book.title}\nTwo bots play. Every ruling below comes from the rulebook's files.\n")
@@ -79,20 +80,20 @@ def demo(
             tries += 1
             if found := _refusal(state, action):
                 refused = at, found
-                tell(f'--- A refused move: kwdsl why {file} --at {at} "{found.question}"\n{found}\n')
+                tell(f'--- A refused move: {kwdsl} why {file} --at {at} "{found.question}"\n{found}\n')
         if not battle and len(record.actions) > at + 1 and (chances := _odds(state, action)):
             result = record.why(chances.of, side=state.actor)
             battle = len(record.actions), chances, result
-            tell(f'--- An attack: kwdsl odds {file} --at {at} "{action}"\n{chances}\n')
-            tell(f"--- Its result: kwdsl why {file} --at {battle[0]} --side {state.actor} {chances.of}\n{result}\n")
+            tell(f'--- An attack: {kwdsl} odds {file} --at {at} "{action}"\n{chances}\n')
+            tell(f"--- Its result: {kwdsl} why {file} --at {battle[0]} --side {state.actor} {chances.of}\n{result}\n")
     record.save(file, over=False)
     if as_json:
         shown = {"refused": refused and refused[1], "odds": battle and battle[1], "result": battle and battle[2]}
         say_json({"record": str(file), "actions": len(record.actions), "outcome": record.state.outcome, **shown})
         return
     say(_summary(heading, tally))
-    say(f"\n--- After {len(record.actions)} actions: kwdsl why {file} outcome\n{record.why('outcome')}")
-    say(f"\nThe record is in {file}. Try `kwdsl log {file}`, or start your own: kwdsl new {game} mine.json")
+    say(f"\n--- After {len(record.actions)} actions: {kwdsl} why {file} outcome\n{record.why('outcome')}")
+    say(f"\nThe record is in {file}. Try `{kwdsl} log {file}`, or start your own: {kwdsl} new {game} mine.json")
 
 
 def _summary(heading: str, tally: Counter[str]) -> str:

@@ -16,11 +16,12 @@ from kwdsl.referee.rules import CompiledRules, one_of
 from kwdsl.referee.turn import Turn
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.english import listed
-from kwdsl_interpreter.errors import Span
+from kwdsl_interpreter.errors import LIBRARY, Span
 from kwdsl_interpreter.ir.actions import Action, Ban, Mode, Timing
-from kwdsl_interpreter.ir.dependencies import DependencyAnalysis
+from kwdsl_interpreter.ir.dependencies import DependencyAnalysis, expressions_of
 from kwdsl_interpreter.ir.expressions import Guard, free_names
 from kwdsl_interpreter.ir.formulas import Formula
+from kwdsl_interpreter.ir.instructions import Instruction
 from kwdsl_interpreter.ir.program import PLACES, Block, Route
 from kwdsl_interpreter.meter import Clause, Meter
 from kwdsl_interpreter.results import Model
@@ -102,15 +103,13 @@ def _costs(rules: CompiledRules, spent: Iterable[tuple[Clause, float, float]]) -
     adviser, groups = _Adviser(rules), defaultdict[object, list[tuple[_Finding, float, float]]](list)
     for clause, share, uses in sorted(spent, key=lambda one: -one[1]):
         if (found := adviser.finding(clause, uses)).rule >= 0:
+            found = adviser.with_origin(found, clause)
             name = "" if isinstance(clause, Guard) else found.name
             groups[found.kind, name, found.span.key].append((found, share, uses))
     costs = []
     for group in groups.values():
         (found, *_), shares, uses_of_each = zip(*group, strict=True)
-        uses, advice = sum(uses_of_each), found.advice
-        if found.span.origin:
-            written = found.span.written
-            advice = f"It comes from the mechanic at {written.file}:{written.line}. {advice}".strip()
+        uses = sum(uses_of_each)
         cost = Cost(
             kind=found.kind,
             name=found.name,
@@ -120,7 +119,7 @@ def _costs(rules: CompiledRules, spent: Iterable[tuple[Clause, float, float]]) -
             share=sum(shares),
             uses=uses,
             text=found.text.replace("{}", f"{uses:,.0f}" if uses >= 10 else f"{uses:.2g}"),
-            advice=advice,
+            advice=found.advice,
         )
         costs.append(cost)
     return tuple(sorted(costs, key=lambda cost: -cost.share))
@@ -156,6 +155,20 @@ class _Adviser:
             case _:
                 assert_never(clause)
 
+    def with_origin(self, found: _Finding, clause: Clause) -> _Finding:
+        """Says where a mechanic's clause is written. There is no advice on the library's, which cannot be changed."""
+        written = found.span.written
+        if written.layer == LIBRARY:
+            where = written.file.removesuffix(".kw")
+            if added := [self.program.rules[rule].label for rule in _added_to(clause)]:
+                advice = f"Your part in it is in {'rule' if len(added) == 1 else 'rules'} {listed(added)}."
+                return found._replace(text=f"{found.text} It is the library's, in {where}.", advice=advice)
+            text = f"{found.text} This cost is the library's own, in {where}."
+            return found._replace(text=text, advice="There is no line of yours to change.")
+        if found.span.origin:
+            return found._replace(advice=f"It comes from the mechanic at {written.file}:{written.line}. {found.advice}")
+        return found
+
     def _span(self, block: Block) -> Span:
         own = (step.span for step in block.code if step.rule == block.rule)
         return next(own, block.code[0].span if block.code else self.program.rules[block.rule].span)
@@ -185,6 +198,16 @@ class _Adviser:
                 "such as `hex.units` in place of a whole army, or move the part about the map into a definition."
             )
         return "Its answers are remembered until a state that it reads changes, so ask it about fewer things."
+
+
+def _added_to(clause: Clause) -> list[int]:
+    """The rules whose own modifiers or handlers are timed as part of a clause."""
+    parts: Iterable[Guard | Instruction] = ()
+    if isinstance(clause, Formula):
+        parts = (part for part in expressions_of(clause) if isinstance(part, Guard))
+    elif isinstance(clause, Block):
+        parts = clause.code
+    return sorted({part.rule for part in parts if part.rule >= 0 and part.span.written.layer != LIBRARY})
 
 
 def _ban(action: Action, ban: Ban, uses: float) -> str:

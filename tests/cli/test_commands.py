@@ -1,7 +1,9 @@
 import json
+import os
+import subprocess
 
 import pytest
-from support import SKIRMISH, flat
+from support import ROOT, SKIRMISH, flat
 
 import kwdsl
 from kwdsl.cli.play import PromptGame
@@ -129,3 +131,14 @@ def test_rules_lists_names_without_those_of_doctrine(run):
     ]
     assert not [term for term in terms.values() if term["rule"].startswith("D")]
     assert "no such name" in run("rules", SKIRMISH, "--names", "zeppelin", status=1)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="The script needs bash.")
+def test_hints_begin_with_the_run_script_if_that_was_used(run, write, tmp_path, monkeypatch):
+    script = write("clone/run", (ROOT / "run").read_bytes())
+    write("clone/pyproject.toml", ""), write("clone/.venv/base.installed", "")
+    write("clone/.venv/bin/kwdsl", '#!/bin/sh\nprintf %s "$_RUN_SCRIPT"').chmod(0o755)
+    told = subprocess.run(["bash", script.name, "demo"], cwd=script.parent, capture_output=True, text=True, check=True)
+    monkeypatch.setenv("_RUN_SCRIPT", told.stdout)
+    assert "Watch it play: ./run demo mine" in run("init", "mine")
+    assert "Try `./run log kwdsl-demo.json`, or start your own: ./run new mine" in run("demo", "mine")

@@ -210,5 +210,6 @@ def test_the_command(book):
     whole = json.loads(run("--mutate", "--rule", "book.kw", "--jobs", "2", "--json").stdout)
     assert [one["line"] for one in whole["unpinned_clauses"]] == marked("idle", "never")
     assert json.loads(run("--mutate", "--rule", "4", "--json").stdout)["unpinned"] == ["4.1", "4.3"]
-    assert run("--mutate", "--rule", "5.3").exit_code == 0
+    shown = run("--mutate", "--rule", "5.3")
+    assert shown.exit_code == 0 and shown.output.splitlines()[-1].startswith("Every clause is pinned")
     assert [run(*args).exit_code for args in (("--mutate", "--rule", "99"), ("--rule", "4"))] == [2, 2]

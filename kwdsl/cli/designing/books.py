@@ -239,7 +239,11 @@ def test(
             say(textwrap.fill(f"Unexercised rules: {', '.join(results.unexercised) or 'none'}.", WIDTH))
         changed = f", {results.changed} changed by the variant" if results.changed else ""
         say(f"{results.passed} passed, {results.failed} failed{changed}")
-        if pinning:
-            say(f"{len(pinning.unpinned_clauses)} of {pinning.clauses} clauses unpinned")
+        if pinning and pinning.unpinned_clauses:
+            say(f"{len(pinning.unpinned_clauses)} of {counted(pinning.clauses, 'clause')} unpinned")
+        elif pinning and pinning.clauses:
+            say(f"Every clause is pinned ({pinning.clauses:,} tried): some example fails without it.")
+        elif pinning:
+            say("There is no clause to try.")
     if results.failed or (pinning and pinning.unpinned):
         raise typer.Exit(FAILED)

@@ -10,7 +10,7 @@ import typer
 
 from kwdsl import Game, UsageError
 from kwdsl.authoring.files import unformatted, write_all
-from kwdsl.cli.common import FAILED, AsJson, GameName, Variants, command, say, say_json
+from kwdsl.cli.common import FAILED, AsJson, GameName, Variants, command, invoked_as, say, say_json
 from kwdsl.cli.display import WIDTH, filled, wrapped
 from kwdsl.text import counted
 
@@ -51,8 +51,9 @@ def variant(
     """Start a variant, with any tables, counters or map as sheets to edit."""
     from kwdsl.authoring.starter import variant_files
 
-    then = f"kwdsl check {file}" if file.suffix == ".kw" else f"kwdsl diff {game} --variant {file}"
-    _written(variant_files(game, file, exports or (), as_workbook=xlsx), force, as_json, f"Edit, and then run: {then}")
+    then = f"check {file}" if file.suffix == ".kw" else f"diff {game} --variant {file}"
+    files = variant_files(game, file, exports or (), as_workbook=xlsx)
+    _written(files, force, as_json, f"Edit, and then run: {invoked_as()} {then}")
 
 
 @command()
@@ -68,7 +69,7 @@ def init(
     """Write a small, complete game to grow a new design from."""
     from kwdsl.authoring.starter import game_files
 
-    _written(game_files(folder, starter), force, as_json, f"Watch it play: kwdsl demo {folder}")
+    _written(game_files(folder, starter), force, as_json, f"Watch it play: {invoked_as()} demo {folder}")
 
 
 @command("import")
@@ -97,7 +98,7 @@ def import_(
             say(f"  {number}. {title}{', taken' if number == found.board else ''}")
         if len(found.boards) > _ROWS:
             say(f"  and {len(found.boards) - _ROWS} more, which --json lists")
-    say(f"\nTo paint the map, press Edit on the start page of: kwdsl serve {found.target.parent}")
+    say(f"\nTo paint the map, press Edit on the start page of: {invoked_as()} serve {found.target.parent}")
 
 
 @command()

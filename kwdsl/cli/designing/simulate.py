@@ -10,8 +10,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kwdsl.cli.common import FAILED, AsJson, GameName, Options, Scenario, Variants, chosen, command, say, say_json
-from kwdsl.cli.display import filled
+from kwdsl.cli.common import (
+    FAILED,
+    AsJson,
+    GameName,
+    Options,
+    Scenario,
+    Variants,
+    chosen,
+    command,
+    invoked_as,
+    say,
+    say_json,
+)
+from kwdsl.cli.display import WIDTH, filled
 from kwdsl.cli.progress import Jobs, progress
 from kwdsl.text import counted
 
@@ -99,6 +111,8 @@ def _play(job: Job, tasks: list[Task], journal: Journal, jobs: int | None, sched
         say(f"{kept:,} of {len(tasks):,} games were played earlier.", error=True)
     if not left:
         return
+    if job.caveat:
+        say(textwrap.fill(job.caveat, WIDTH), error=True)
     with workers_at(jobs, scheduler, len(left)) as workers, progress() as show:
         play_and_keep(job, left, journal, workers, lambda done: show("games", kept + done, len(tasks)))
 
@@ -124,11 +138,11 @@ def _lines(summary: Summary, folder: Path) -> Iterator[str]:
             yield f"  Left out: {wording.trouble(one)}.\n{textwrap.indent(one.problem, '    ')}"
             if one.record:
                 verb, action = ("do", [one.action]) if one.action else ("moves", [])
-                yield f"    See it: {shlex.join(['kwdsl', verb, str(folder / one.record), *action])}"
+                yield f"    See it: {invoked_as()} {shlex.join([verb, str(folder / one.record), *action])}"
         if others := sum(len(one.games) for one in arm.unfinished[_LISTED:]):
             yield f"  Left out: {counted(others, 'other game')}; see the report."
     if summary.pairs:
         yield f"\nChange with the variant, in {counted(summary.pairs, 'pair')}"
     for change in summary.changes:
         yield f"  {summary.title(change.side):<{width}}  {wording.points(change.change)}: {wording.verdict(change)}"
-    yield f"\nBrackets give 95% intervals.\n{summary.note}"
+    yield f"\nBrackets give 95% intervals.\n{textwrap.fill(summary.note, WIDTH)}"

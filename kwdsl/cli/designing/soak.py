@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kwdsl.cli.common import FAILED, AsJson, GameName, Scenario, Variants, command, say, say_json
+from kwdsl.cli.common import FAILED, AsJson, GameName, Scenario, Variants, command, invoked_as, say, say_json
 from kwdsl.cli.display import WIDTH
 from kwdsl.cli.progress import Jobs, progress
 from kwdsl.text import counted
@@ -15,6 +15,8 @@ from kwdsl.text import counted
 if TYPE_CHECKING:
     from kwdsl.trials.soak import Finding
 
+_NOTABLE = 0.03
+"""A smaller share of a profile is within the noise of measuring."""
 _HEADINGS = {
     "dead_end": "DEAD END",
     "endless": "ENDLESS GAME",
@@ -85,7 +87,9 @@ def profile(
     decisions: Annotated[int, typer.Option(min=1, help="How many decisions to measure.")] = 1000,
     seed: int = 0,
     bot: Annotated[str, typer.Option(help="random or doctrine.")] = "random",
-    top: Annotated[int, typer.Option(min=1, help="How many clauses to list.")] = 8,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="How many clauses to list. Default: up to 8, of 3% or more.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Play some decisions between bots, and say which rules take the time and how to quicken them."""
@@ -98,13 +102,15 @@ def profile(
         return
     say(f"{counted(report.decisions, 'decision')}, at {report.per_second:,.0f} a second. These take the most time:\n")
     advised = set[str]()
+    top = top or max(1, sum(cost.share >= _NOTABLE for cost in report.costs[:8]))
     for cost in report.costs[:top]:
         text = cost.text if cost.advice in advised else f"{cost.text} {cost.advice}"
         advised.add(cost.advice)
         say(f"{cost.share:4.0%}  Rule {cost.rule} [{cost.file}:{cost.line}]")
         say(textwrap.fill(text, WIDTH, initial_indent=" " * 6, subsequent_indent=" " * 6))
     if rest := report.costs[top:]:
-        say(f"{sum(cost.share for cost in rest):4.0%}  {counted(len(rest), 'other clause')}")
+        others = f"{counted(len(rest), 'other clause')}, of at most {rest[0].share:.1%} each"
+        say(f"{sum(cost.share for cost in rest):4.0%}  {others}")
     say(f"{report.referee:4.0%}  The referee's and the bot's own work")
 
 
@@ -118,7 +124,7 @@ def _described(finding: "Finding") -> str:
     lines.append(
         f"  {'Just before it' if finding.then else 'It is there'}, after {counted(finding.actions, 'action')}:"
     )
-    lines.append(f"    kwdsl show {path}")
+    lines.append(f"    {invoked_as()} show {path}")
     if finding.then:
         lines.append("  This leads to it:")
-    return "\n".join((*lines, *(f"    kwdsl do {path} {shlex.quote(text)}" for text in finding.then), ""))
+    return "\n".join((*lines, *(f"    {invoked_as()} do {path} {shlex.quote(text)}" for text in finding.then), ""))
