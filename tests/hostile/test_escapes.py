@@ -122,17 +122,20 @@ def test_nothing_from_a_rulebook_is_in_the_code_that_is_generated_for_it(folder,
     texts, compiled = [], writer.compiled
     monkeypatch.setattr(writer, "compiled", lambda text: texts.append(text) or compiled(text))
     edit(folder / "game.kw", '"the casualty box"', "\"'); __import__('os').abort() #\"")
-    state, random = kwdsl.load(folder).start(), Random(1)
+    book = kwdsl.load(folder)
+    rules_of(book).engine.fast.patience = 0  # So that every block and search is generated too.
+    state, random = book.start(), Random(1)
     while state.actor:
         state = state.apply(state.sample(random))
     tokens = [token for text in texts for token in tokenize.generate_tokens(io.StringIO(text).readline)]
     names = {token.string for token in tokens if token.type == tokenize.NAME}
-    generator = [path.read_text(encoding="utf-8") for path in Path(writer.__file__).parent.glob("*.py")]
+    generator = [path.read_text(encoding="utf-8") for path in Path(writer.__file__).parent.rglob("*.py")]
     generator += (one.value.python for one in Builtin)
     own = set(re.findall(r"\w+", " ".join(generator))) | set(keyword.kwlist)
     assert len(texts) > 10
     assert [name for name in names - own if not re.fullmatch(r"[cdhtv]\d+", name)] == []
     harmless = {"len", "set", "frozenset", "int", "min", "max", "map", "filter", "None", "True", "False"}
+    harmless |= {"id", "iter", "range", "sorted", "StopIteration"}
     assert names & set(dir(builtins)) <= harmless
     assert [token.string for token in tokens if token.type == tokenize.STRING] == []
 

@@ -112,6 +112,7 @@ function chances(odds) {
       ),
     odds.ahead && h("p.note", coded(odds.ahead)),
     odds.partial && h("p.note", "Some consequences may be missing, because they rest on what is hidden."),
+    odds.reconstructed && h("p.note", "These odds rest on reconstructed values."),
     odds.assumed.length > 0 &&
       h(
         "details.note",
