@@ -80,6 +80,13 @@ def test_it_finds_the_best_figure_and_writes_a_variant_that_can_be_tuned_again(t
     assert (figures["aim"], figures["care"]) == (int(aim["new"]), 3)
 
 
+def test_it_says_first_what_it_will_tune_and_how_many_games_that_takes(tune):
+    opening = (
+        "Tuning aim (now 6, range 0..20). It will play 3 rounds of 8 games, and then 10 games to check the result."
+    )
+    assert tune(*SHORT).startswith(opening)
+
+
 def test_a_figure_that_does_not_matter_stays(tune):
     said = tune("--figure", "care", "--rounds", 2, "--out", "out")
     assert "care stays 0.5" in said and "no variant was written" in said

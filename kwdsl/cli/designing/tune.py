@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -21,6 +21,7 @@ from .matches import Folder, MaxActions, Scheduler, Seed, check_place, play_and_
 if TYPE_CHECKING:
     from kwdsl.balance.job import Job
     from kwdsl.balance.play import Result, Task
+    from kwdsl.balance.tuning.figures import Range
     from kwdsl.balance.tuning.tuner import Tuning
 
 
@@ -62,6 +63,7 @@ def tune(
     folder, total = out or Path(f"tuning-{tuner.job.name}"), 2 * (rounds * pairs + check)
     wanted: list[Task] = []
     with journal_in(folder, tuner.job) as journal:
+        say(_opening(tuner.ranges, rounds, pairs, check), error=True)
         if journal.results:
             say(f"{counted(len(journal.results), 'game')} from earlier will not be played again.", error=True)
 
@@ -87,6 +89,18 @@ def tune(
         say_json({"folder": str(folder), "variant": variant and str(variant), **tuning.model_dump(mode="json")})
     else:
         say("\n".join(_lines(tuning, side_titles(book), variant)))
+
+
+def _opening(ranges: Sequence[Range], rounds: int, pairs: int, check: int) -> str:
+    from kwdsl.balance.tuning.figures import written
+
+    figures = (
+        f"{one.name} (now {written(one.start)}, range {written(one.low)}..{written(one.high)})" for one in ranges
+    )
+    return filled(
+        f"Tuning {', '.join(figures)}. It will play {counted(rounds, 'round')} of {2 * pairs:,} games,"
+        f" and then {2 * check:,} games to check the result."
+    )
 
 
 def _lines(tuning: Tuning, titles: dict[str, str], variant: Path | None) -> Iterator[str]:
