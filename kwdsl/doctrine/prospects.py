@@ -6,6 +6,7 @@ from random import Random
 
 from kwdsl.referee.forecast.assumptions import TooManyBranches
 from kwdsl.referee.odds import ChanceTree
+from kwdsl_interpreter.actions.battles import battle_of
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt
 from kwdsl_interpreter.engine import Engine
 from kwdsl_interpreter.errors import Fault
@@ -36,6 +37,8 @@ class Prospect(ChanceTree):
     def mean(self) -> Number:
         """Over the outcomes in which the expression comes to have a value; 0 if there are none."""
         try:
+            if battle := battle_of(self.engine.program, self.position, self.deed):
+                self.look_to_end_of(battle)
             found = self.distribution(self.deed)
         except (TooManyBranches, RecursionError):
             return 0

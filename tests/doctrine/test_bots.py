@@ -80,3 +80,19 @@ def test_advice_shows_each_doctrine_once_and_says_what_worth_is_measured_against
     found = book.start().advice()
     assert [reason.text for reason in found.reasons if reason.rule and reason.rule.label == "D9"] == ["+4 and -1 by"]
     assert "measured against doing nothing" in str(found)
+
+
+def test_a_choice_within_a_battle_can_expect_the_battles_result(skirmish):
+    book = skirmish(
+        CONTACT
+        + """rule H2 "Before the dice the attacker may shell, for a shift to the right."
+        in attack: action shell
+        before attack: actor may shell
+        add 1 to shifts when shell happened this attack
+    doctrine B1 "x"
+        score shell by 6 * expected (result is routed)
+    """
+    )
+    # 3 to 3 is shifted to the 2:1 column, which routs on four faces.
+    advice = book.start().apply("attack Zebra with Able").advice()
+    assert (advice.value, "+4 (expecting 0.67" in flat(advice)) == ("shell", True)
