@@ -1,4 +1,4 @@
-"""Random playouts of two classics, beside hand-written Python games. Needs the `bench` extra.
+"""Random playouts of two classics, beside other libraries' Python games. Needs the `bench` extra.
 
 python benchmarks/playouts.py
 """

@@ -114,7 +114,7 @@ def main() -> None:
     for name, search in (("reach", hand.reach), ("supply", hand.supply)):
         assert small.answers(name) == hand.answers(search)
         own, other, ratio = side_by_side(partial(small.answers, name), partial(hand.answers, search))
-        print(f"{name:7} {own * each:5.2f} ms, by hand {other * each:5.2f} ms: {ratio:.2f}x")
+        print(f"{name:7} {own * each:5.2f} ms, in plain Python {other * each:5.2f} ms: {ratio:.2f}x")
     large = field(10)
     for name in QUESTIONS:
         big, own, ratio = side_by_side(partial(large.answers, name), partial(small.answers, name), 5)

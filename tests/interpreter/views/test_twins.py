@@ -224,7 +224,8 @@ def generated(program, names, random):
     facts = [a.name for a in program.attributes.values() if not a.owner]
     own = [f"{one}.{a.name}" for a in program.attributes.values() for one in things.get(a.owner, ())]
     own += [f"{hex_}.{type_}s" for hex_ in things["hex"] for type_ in dict.fromkeys(piece.type for piece in pieces)]
-    for formula in program.formulas.values():
+    # Doctrine is left out. A whole plan may outrun the time limit when it is explained, and at no fixed place.
+    for formula in (one for one in program.formulas.values() if not program.is_doctrine(one.rule)):
         if all(arguments := [some(parameter.type) for parameter in formula.parameters]):
             facts.append(f"{formula.name}({', '.join(arguments)})" if arguments else formula.name)
     past = [f"{piece.name}.place at start of {occasion}" for piece in pieces for occasion in program.snapshots]
