@@ -13,6 +13,8 @@ from kwdsl.referee.guessing.figures import Figure
 from kwdsl.referee.rules import CompiledRules, one_of
 from kwdsl.storage.paths import code_digest
 
+from .margin import Margin
+
 Figures = tuple[Figure, ...]
 
 
@@ -39,6 +41,8 @@ class Job:
     """What each side's bot takes in place of the doctrine's figures, by the game's number and arm."""
     tuning: dict[str, object] = field(default_factory=dict)
     """The settings from which those follow, which stand for them in the `identity`."""
+    margin: Margin | None = None
+    """What is measured as each game ends."""
 
     def identity(self) -> dict[str, object]:
         """Equal for jobs whose games go alike. The keys are shown to a user whose job differs."""
@@ -50,6 +54,7 @@ class Job:
             "bots": self.bots,
             **({"bots' code": code} if code else {}),
             **self.tuning,
+            **({"margin": list(self.margin)} if self.margin else {}),
             "seed": self.seed,
             "limit of actions": self.max_actions,
             "version of kwdsl": code_digest(),

@@ -68,7 +68,7 @@ class Journal:
         if theirs is None:
             raise UsageError(f"{self.path}:1: This is not the start of a simulation's journal. {_ELSEWHERE}")
         ours = job.identity()
-        differing = [key for key in ours if theirs.get(key) != ours[key]]
+        differing = [key for key in ours | theirs if theirs.get(key) != ours.get(key)]
         if differing:
             what = listed([key for key in differing if _FOLLOWS_FROM.get(key) not in differing], "and")
             raise UsageError(f"{self.path.parent} holds another job, which differs in its {what}. {_ELSEWHERE}")

@@ -54,6 +54,8 @@ class Result(Model):
     """The sides that won together, if there was no one `winner`."""
     failed_bot: str = ""
     """The side whose own bot caused the fault. That says nothing of the rules, so it stops the job and is not kept."""
+    margin: float | None = None
+    """The job's, at the end."""
 
     @property
     def winners(self) -> tuple[str, ...]:
@@ -117,6 +119,7 @@ class _Playing:
                 self.memories = first_sight(turn_of(self.game.state))
             while (actor := self.game.state.actor) and len(self.script) < self.job.max_actions:
                 self._act(actor)
+            margin = self.job.margin.at(self.game.state) if self.job.margin and not actor else None
         except BotFailed as error:
             return self._result("fault", str(error)).model_copy(update={"failed_bot": actor})
         except (RulebookError, IllegalAction, UsageError) as error:
@@ -128,7 +131,7 @@ class _Playing:
         if actor:
             where = " > ".join(self.game.state.phase) or "play"
             return self._result("unending", f"Still in {where} after {self.job.max_actions:,} actions and dice.")
-        return self._result("finished")
+        return self._result("finished").model_copy(update={"margin": margin})
 
     def _result(self, status: Literal["finished", "fault", "unending"], problem: str = "") -> Result:
         outcome = self.game.state.outcome

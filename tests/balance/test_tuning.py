@@ -80,6 +80,40 @@ def test_it_finds_the_best_figure_and_writes_a_variant_that_can_be_tuned_again(t
     assert (figures["aim"], figures["care"]) == (int(aim["new"]), 3)
 
 
+ONE_SIDED = DARTS.replace("        for side in sides: if", "        red wins\n        for side in sides: if")
+
+
+@pytest.mark.parametrize("margin", ["red=blue.miss - red.miss", "Blue = red.miss - blue.miss"])
+def test_a_margin_tunes_a_game_that_one_side_always_wins(tune, write, margin):
+    asked, game = ("--figure", "aim=0..20", "--rounds", 12, "--check", 10), write("one-sided.kw", ONE_SIDED)
+    assert "aim stays 6" in tune(*asked, "--rounds", 2, "--out", "plain", game=game)
+    found = tune(*asked, "--margin", margin, "--out", "out", "--json", game=game)
+    assert 12 <= int(found["figures"][0]["new"]) <= 16
+    assert (found["check"]["verdict"], found["check"]["better"], found["check"]["by_margin"]) == ("better", 10, 10)
+    assert "margin decided 10 of those pairs" in " ".join(Path(found["variant"]).read_text().replace("#", "").split())
+    assert "differs in its margin" in tune(*asked, "--out", "out", game=game, status=2)
+
+
+def test_a_win_outweighs_any_margin(tune):
+    found = tune("--figure", "aim=13..15", "--rounds", 1, "--check", 6, "--margin", "red=red.miss", "--json")
+    assert (found["check"]["better"], found["check"]["by_margin"]) == (6, 0)
+
+
+@pytest.mark.parametrize(
+    ("margin", "message"),
+    [
+        ("red.miss", "is not a margin"),
+        ("", "is not a margin"),
+        ("green=red.miss", "There is no side 'green'"),
+        ("red=red.miss is 2", "is not a number"),
+        ("red=red.mist", "mist"),
+    ],
+)
+def test_a_bad_margin_is_refused_before_anything_is_written(tune, margin, message):
+    assert message in tune("--margin", margin, "--out", "out", status=2)
+    assert not Path("out").exists()
+
+
 def test_it_says_first_what_it_will_tune_and_how_many_games_that_takes(tune):
     opening = (
         "Tuning aim (now 6, range 0..20). It will play 3 rounds of 8 games, and then 10 games to check the result."

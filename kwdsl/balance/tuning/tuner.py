@@ -49,6 +49,8 @@ class Check(Model):
     """Those in which both games finished."""
     better: int
     worse: int
+    by_margin: int
+    """How many of those that went better or worse had the same result twice, and differed only in their margins."""
     lead: Estimate | None
     """The share of the pairs in which the new figures did better, less the share in which they did worse."""
     verdict: Literal["better", "worse", "unclear"]
@@ -71,6 +73,7 @@ class _Pair(NamedTuple):
     side: str
     first: Result
     second: Result
+    margin_side: str | None
 
     @property
     def is_finished(self) -> bool:
@@ -79,8 +82,18 @@ class _Pair(NamedTuple):
     @property
     def lead(self) -> float:
         """By how much the first lot of figures did better, from -1 to 1. A draw is half a win."""
+        if not self.is_finished:
+            return 0
         first, second = (self.side in one.winners if one.winners else 0.5 for one in (self.first, self.second))
-        return first - second if self.is_finished else 0
+        return first - second or self._lead_by_margin
+
+    @property
+    def _lead_by_margin(self) -> float:
+        """A better margin counts as much as a draw does against a loss."""
+        first, second = self.first.margin, self.second.margin
+        if first is None or second is None or first == second:
+            return 0
+        return 0.5 if (first > second) == (self.side == self.margin_side) else -0.5
 
 
 class Tuner:
@@ -145,7 +158,8 @@ class Tuner:
         }
         results = play(replace(self.job, figures=figures), [Task(*task) for task in figures])
         self._unfinished += (result for result in results if result.status != "finished")
-        return [_Pair(*pair) for pair in zip(alone.values(), results[::2], results[1::2], strict=True)]
+        margin_side = self.job.margin.side if self.job.margin else None
+        return [_Pair(*pair, margin_side) for pair in zip(alone.values(), results[::2], results[1::2], strict=True)]
 
     def _check(self, played: list[_Pair]) -> Check:
         pairs = [pair for pair in played if pair.is_finished]
@@ -161,6 +175,7 @@ class Tuner:
             pairs=len(pairs),
             better=better,
             worse=worse,
+            by_margin=sum(bool(pair.lead) and pair.first.winners == pair.second.winners for pair in pairs),
             lead=Estimate(value=(better - worse) / len(pairs), low=low, high=high) if pairs else None,
             verdict="better" if low > 0 else "worse" if high < 0 else "unclear",
             wins=tuple(SideWins(side=side, new=new[side], old=old[side]) for side in self._sides),

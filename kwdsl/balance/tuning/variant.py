@@ -22,9 +22,10 @@ _VERDICTS = (
 def finding(check: Check) -> str:
     if check.lead is None:
         return "No pair of games in the check finished, so the new figures are untried."
+    by_margin = f" The margin decided {check.by_margin:,} of those pairs." if check.by_margin else ""
     return (
         f"{dict(_VERDICTS)[check.verdict]} In {counted(check.pairs, 'pair')} of games on fresh seeds, they did"
-        f" better in {check.better:,} and worse in {check.worse:,}: a lead of {points(check.lead)}."
+        f" better in {check.better:,} and worse in {check.worse:,}: a lead of {points(check.lead)}.{by_margin}"
     )
 
 

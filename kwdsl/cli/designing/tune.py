@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -36,6 +37,13 @@ def tune(
             help="A figure to tune. Repeat for more. Default: all, each from 0 to twice what it is.",
         ),
     ] = None,
+    margin: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SIDE=NUMBER",
+            help="An expression that the side wants to be high at the end. It tells apart games with the same winner.",
+        ),
+    ] = None,
     rounds: Annotated[int, typer.Option(min=1, max=1000, help="How many times the figures are moved.")] = 20,
     pairs: Annotated[int, typer.Option(min=1, max=1000, help="Pairs of games in each round.")] = 8,
     check: Annotated[
@@ -53,13 +61,15 @@ def tune(
     """Fit the figures of a game's doctrine by self-play, and write them as a variant. Run it again to resume."""
     from kwdsl.balance.job import plan
     from kwdsl.balance.journal import journal_in
+    from kwdsl.balance.margin import margin_of
     from kwdsl.balance.probe import side_titles
     from kwdsl.balance.tuning.tuner import Tuner
     from kwdsl.balance.tuning.variant import write_variant
 
     check_place(jobs, scheduler)
     base = plan(game, scenario=scenario, options=chosen(options), seed=seed, max_actions=max_actions)
-    tuner, book = Tuner(base, figures or (), pairs), base.arms[0].book
+    book = base.arms[0].book
+    tuner = Tuner(replace(base, margin=None if margin is None else margin_of(book, margin)), figures or (), pairs)
     folder, total = out or Path(f"tuning-{tuner.job.name}"), 2 * (rounds * pairs + check)
     wanted: list[Task] = []
     with journal_in(folder, tuner.job) as journal:
