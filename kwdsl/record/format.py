@@ -153,11 +153,17 @@ def _taken_back(item: object) -> Played:
 def _encoded(entry: Entry) -> tuple[bytes, str]:
     """What an entry's checksum covers, and its line as far as that checksum."""
     if isinstance(entry, Played) and not entry.by_referee and not isinstance(entry.text, Edit):
-        text = json.dumps(entry.text)  # Nearly all are such, and every one is written again after each action.
-        return f"\n{text}".encode(), f'{{"do": {text}'
+        return _encoded_action(entry.text)
     fields = _fields(entry)
     covered = next(iter(fields.values())) if _is_format_1(entry) else fields
     return f"\n{json.dumps(covered, sort_keys=True)}".encode(), json.dumps(fields).removesuffix("}")
+
+
+@lru_cache(maxsize=16_384)
+def _encoded_action(action: str) -> tuple[bytes, str]:
+    """Nearly all entries are such, and every one is written again after each action."""
+    text = json.dumps(action)
+    return f"\n{text}".encode(), f'{{"do": {text}'
 
 
 class _Chain:

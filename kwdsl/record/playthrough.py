@@ -129,9 +129,13 @@ class Playthrough:
     def with_note(self, text: str) -> Playthrough:
         return replace(self, asides=(*self.asides, Aside(len(self.timeline), Note(text))))
 
-    def dumped(self) -> bytes:
-        """The content of its record. A checkpoint is kept, so that the record opens without a replay."""
-        self.timeline.keep()
+    def dumped(self, *, after: Playthrough | None = None) -> bytes:
+        """The content of its record. A checkpoint is kept, so that the record opens without a replay.
+
+        A game that is saved `after` each of its changes keeps one only now and then, since a player is waiting.
+        """
+        if after is None or not self.timeline.is_near(after.timeline):
+            self.timeline.keep()
         return dumped(self.record())
 
     def save(self, path: disk.Where, over: Playthrough | bool) -> None:

@@ -183,6 +183,10 @@ class Timeline:
                 return index, found
         return 0, first_sight(turn_of(self.state(0)))
 
+    def is_near(self, other: Timeline) -> bool:
+        """Whether both end in the same interval, and so need the same checkpoints but for that of the end."""
+        return self.terms.rules is other.terms.rules and len(self) // INTERVAL == len(other) // INTERVAL
+
     def keep(self) -> None:
         """Writes a checkpoint at every interval and at the end, and discards those of earlier ends."""
         if len(self) < INTERVAL:

@@ -165,7 +165,8 @@ class SavedGame:
             raise
 
     def _write(self, game: Game, seating: Seating, over: Stamp | None) -> Version:
-        stamp = self._storage.write(self.name, playthrough_of(game).dumped(), over)
+        before = playthrough_of(self._version.game) if self._version else None
+        stamp = self._storage.write(self.name, playthrough_of(game).dumped(after=before), over)
         self._version = version = Version(game, seating, self.name, stamp)
         self._announced = stamp, seating
         self.notify()

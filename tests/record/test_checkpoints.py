@@ -4,12 +4,14 @@ import stat
 from random import Random
 
 import pytest
+from calling import change
 from support import play
 
 import kwdsl
 from kwdsl.bots import random_action
 from kwdsl.record import checkpoints
 from kwdsl.record.timeline import INTERVAL
+from kwdsl.service import Service
 
 LENGTH = 99
 """The game counts from 1 to this, so the total after n actions is n(n + 1)/2."""
@@ -58,6 +60,18 @@ def test_log_why_and_undo_are_as_if_every_position_were_at_hand(tally, path):
         return game.log(), str(game.why("total", at=65)), game.undo().undo().do("count 7").state
 
     assert answers(kwdsl.Game.open(path)) == answers(counted(tally()))
+
+
+def test_a_served_game_opens_from_the_last_interval(tally, tmp_path, applied):
+    (tmp_path / "games").mkdir()
+    service = Service(tmp_path / "games", trust="all")
+    saved = service.store.add(kwdsl.Game.new(tally()), {"one": "here", "two": "here"}, ["tally"])
+    for n in range(1, LENGTH + 1):
+        change(service, "act", saved.current().seating.here, action=f"count {n}")
+    applied.clear()
+    game = kwdsl.Game.open(tmp_path / "games" / saved.name)
+    assert applied == ["count 97", "count 98", "count 99"]
+    assert totals(game) == RIGHT
 
 
 def test_a_mailed_continuation_is_replayed_from_where_it_left(path, applied, folder, monkeypatch):
