@@ -36,6 +36,7 @@ STROKES: dict[str, dict[str, object]] = {
     "dotted": {"stroke_width": 2, "stroke_dasharray": "1 4.3"},
     "ties": {"stroke_width": 5, "stroke_dasharray": "1.2 6.7", "stroke_linecap": "butt"},
 }
+_PATCH = 400
 _SIGN_PLACES = ((0, 0), (-15, 1), (15, 1), (0, -11))
 _MARK_PLACES = ((-21, -15), (21, -15), (-21, 16), (21, 16))
 
@@ -67,9 +68,13 @@ def stroke(look: Look, data: str) -> str:
 
 
 def _hexside(grid: Grid, look: Look) -> str:
-    pairs = (member.split(" ") for member in look.members)
+    """A path for each patch of the map, since a browser strokes the whole of a path for every tile that it touches."""
     aside = 3.5 if look.traits.get("stroke") == "ties" else 0.0
-    return stroke(look, "".join(grid.link(a, b, aside) if "link" in look.traits else grid.side(a, b) for a, b in pairs))
+    patches: dict[tuple[float, float], list[str]] = {}
+    for a, b in (member.split(" ") for member in look.members):
+        (x, y), data = grid.centre(a), grid.link(a, b, aside) if "link" in look.traits else grid.side(a, b)
+        patches.setdefault((x // _PATCH, y // _PATCH), []).append(data)
+    return "".join(stroke(look, "".join(parts)) for parts in patches.values())
 
 
 def _area(grid: Grid, names: Iterable[str], **attributes: object) -> str:

@@ -9,6 +9,7 @@ from kwdsl import picture
 from kwdsl.cli.app import app
 from kwdsl.compiler.lower import looks
 from kwdsl.picture import counters, terrain
+from kwdsl.picture.grid import Grid
 from kwdsl.picture.looks import of_map
 from kwdsl.picture.sheet import position
 
@@ -30,6 +31,14 @@ def test_a_picture_holds_the_pieces_the_names_and_the_key(game):
     assert {piece.place for piece in on_map} & bare
     assert {str(h.attributes.get("name") or "").upper() for h in view.hexes} - {""} <= {text.upper() for text in bare}
     assert {look.caption for look in view.looks if look.fixed} <= bare
+
+
+def test_every_hexside_of_a_look_is_drawn_once(ebb):
+    view = ebb.start().view()
+    grid, (river,) = Grid(view), [look for look in of_map(view) if look.caption == "River"]
+    paths = ElementTree.fromstring(terrain.base(view, grid, [river])).iter("path")
+    drawn = "".join(path.get("d") for path in paths if path.get("stroke") == river.traits["line"])
+    assert sorted(drawn.split("M")[1:]) == sorted(grid.side(*one.split())[1:] for one in river.members) != []
 
 
 def test_show_prints_the_picture_as_the_side_sees_it(ebb, tmp_path):
