@@ -163,3 +163,18 @@ export function storageKey(name) {
   const prefix = new URL(".", location.href).pathname;
   return prefix === "/" ? name : `kwdsl${prefix}${name}`;
 }
+
+/**
+ * Copies a link, and says how that went.
+ * @param {HTMLInputElement} input It selects its text when it is focused.
+ * @param {HTMLElement} status
+ */
+export async function copyLink(input, status) {
+  try {
+    await navigator.clipboard.writeText(input.value);
+    fill(status, "Copied.");
+  } catch {
+    input.focus(); // A page that is not served over HTTPS has no clipboard.
+    fill(status, "The link is selected. Copy it from there.");
+  }
+}

@@ -2,7 +2,7 @@
 
 /** @import { Request, Schema } from "../api.js" */
 import { call, site } from "../api.js";
-import { button, confirmed, fill, h } from "../dom.js";
+import { button, confirmed, copyLink, fill, h } from "../dom.js";
 import { linkTo, ownSeat, remember } from "./links.js";
 import { BOT_PLAYS, STRENGTHS, attempt, oneAtATime, problemBox } from "./parts.js";
 
@@ -122,15 +122,6 @@ class SeatsDialog {
     const input = h("input", { readonly: true, value: linkTo(seat), "aria-label": `Link for ${title}` });
     input.addEventListener("focus", () => input.select());
     const copied = h("small", { role: "status" });
-    const copy = async () => {
-      try {
-        await navigator.clipboard.writeText(input.value);
-        fill(copied, "Copied.");
-      } catch {
-        input.focus(); // A page that is not served over HTTPS has no clipboard.
-        fill(copied, "The link is selected. Copy it from here.");
-      }
-    };
     const replace = async () => {
       const body = h("p", "The old link stops working at once, and any table that is open on it closes.");
       if (await confirmed(`Replace the link for ${title}?`, body, "Replace the link"))
@@ -139,7 +130,7 @@ class SeatsDialog {
     return h(
       "div.address",
       input,
-      button("Copy", copy, { "aria-label": `Copy the link for ${title}` }),
+      button("Copy", () => copyLink(input, copied), { "aria-label": `Copy the link for ${title}` }),
       button("Replace", oneAtATime(replace), { "aria-label": `Replace the link for ${title}` }),
       h("a", { href: input.value, target: "_blank", "aria-label": `Open the link for ${title}` }, "Open"),
       copied,

@@ -59,7 +59,7 @@ export function lightsOfVerdict(geometry, { reasons, legal, verdict }) {
 export const movesOf = (entry) => entry.events.filter((event) => event.kind === "moved");
 
 /** @param {Schema["LogEntry"]} entry */
-export const battlesOf = (entry) => entry.events.flatMap((event) => (event.kind === "fought" ? event.places : []));
+const battlesOf = (entry) => entry.events.flatMap((event) => (event.kind === "fought" ? event.places : []));
 
 /**
  * @param {Scene} scene

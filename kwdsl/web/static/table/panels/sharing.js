@@ -1,6 +1,6 @@
 // On a published site: the dialog that gives a link to the position on show, with a question about it.
 
-import { button, fill, h } from "../../dom.js";
+import { button, copyLink, fill, h } from "../../dom.js";
 
 /** @import { Site } from "../../api.js" */
 /** @import { State } from "../state.js" */
@@ -30,15 +30,6 @@ export async function showSharing(site, seat, { scene, answer }) {
     fill(markup, `<script src="${script}"></script>\n<kwdsl-table src="${source}"></kwdsl-table>`);
     fill(copied);
   }
-  async function copy() {
-    try {
-      await navigator.clipboard.writeText(address.value);
-      fill(copied, "Copied.");
-    } catch {
-      address.focus(); // A page that is not served over HTTPS has no clipboard.
-      fill(copied, "The link is selected. Copy it from there.");
-    }
-  }
 
   /** @type {HTMLDialogElement} */
   const dialog = h(
@@ -52,7 +43,7 @@ export async function showSharing(site, seat, { scene, answer }) {
     h("details", h("summary", "Show it in a web page of your own"), markup),
     h(
       "p.row",
-      button("Copy the link", copy, { class: "primary", autofocus: true }),
+      button("Copy the link", () => copyLink(address, copied), { class: "primary", autofocus: true }),
       button("Close", () => dialog.close()),
       copied,
     ),
