@@ -237,3 +237,16 @@ def test_a_hand_shows_the_text_of_its_cards_and_the_enemys_does_not(site, visit)
     assert "the enemy discards a card at random" in player.text("#decision .printed")
     player.press("Boxes")
     assert player.count("[data-box=hands] .worded") == 3 and "two columns" not in player.page.content()
+
+
+def test_a_picked_unit_shows_on_top_of_its_stack(site, visit):
+    player = visit(site.create("ebb-and-flow").here)
+    player.click_piece("C-79")  # It lies under C-59.
+    assert "C-79" in player.page.locator(".lifted").text_content()
+    player.press("Cancel")
+    assert player.count(".lifted > g") == 0
+
+
+def test_a_unit_that_is_not_yet_in_play_is_offered_with_its_figures(site, visit):
+    player = visit(site.create("drive-on-pyongyang").here)
+    assert "Attack factor 7, Defense factor 7, Movement factor 9" in player.text('#decision [data-piece="UK-1-Arm"]')

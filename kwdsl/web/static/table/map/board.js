@@ -13,6 +13,7 @@ const LAYERS = /** @type {const} */ ([
   "reach",
   "glow",
   "stacks",
+  "lifted",
   "over",
   "scars",
   "fight",
@@ -131,6 +132,21 @@ export class Board {
       stack.classList.toggle("offered", offered.has(place));
       stack.classList.toggle("chosen", chosen.has(place));
     }
+  }
+
+  /**
+   * Shows a picked piece on top of its stack, unless the top one is picked too. The stack's own order is kept.
+   * @param {Scene} scene
+   * @param {string[]} picked
+   */
+  lift({ drawing, stacks }, picked) {
+    const faces = [...stacks].map(([place, names]) => {
+      const name = names.find((one) => picked.includes(one));
+      if (!name || name === names[0] || !this.geometry.has(place)) return null;
+      const [x, y] = this.geometry.points([place])[0];
+      return s("g", { transform: translate([x - 4, y - 4]) }, drawn(drawing.counters[name]));
+    });
+    fill(this.layer.lifted, faces);
   }
 
   /**

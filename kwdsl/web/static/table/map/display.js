@@ -65,6 +65,7 @@ export function showMap(store, board, camera) {
     const offered = [...options.filter(isPiece).map((choice) => choice.word), ...(draft.steps.length ? [] : joiners)];
     const places = (/** @type {string[]} */ names) => new Set(names.map((name) => placeOf(scene, name)));
     board.frame(places(offered), places(pickedPieces(draft)));
+    board.lift(scene, pickedPieces(draft));
     // Where a hex has several meanings, the first is the one that a click takes.
     const costs = new Map(
       options

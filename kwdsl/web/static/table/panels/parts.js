@@ -23,15 +23,21 @@ export function counterPicture(scene, name) {
  * @param {Scene} scene
  * @param {string} name
  */
-export function pieceText({ view, pieces }, name) {
+export const pieceText = (scene, name) => [name, ...particulars(scene, name)].join(" · ");
+
+/**
+ * @param {Scene} scene
+ * @param {string} name
+ */
+function particulars({ view, pieces }, name) {
   const piece = pieces.get(name);
-  if (!piece) return name;
+  if (!piece) return [];
   const values = piece.label.split("-");
   const isKeyed = piece.figures.length === values.length;
   const figures = isKeyed ? values.map((value, index) => `${piece.figures[index]} ${value}`).join(", ") : piece.label;
   const markers = view.looks.filter(({ members, traits }) => (traits.badge || traits.stripe) && members.includes(name));
   const notes = new Set(markers.map((look) => look.caption));
-  return [name, piece.attributes.name, figures, ...notes, piece.hidden && "hidden"].filter(Boolean).join(" · ");
+  return [piece.attributes.name, figures, ...notes, piece.hidden && "hidden"].filter(Boolean);
 }
 
 /**
@@ -50,6 +56,7 @@ export function counterButton(scene, name, onclick, attributes = {}) {
 
 /**
  * A counter's button with the piece's text beside it, as on a card in a hand. Where there is no room, only the counter.
+ * A piece that is not in play has no drawing, so its figures are given in words.
  * @param {Scene} scene
  * @param {string} name
  * @param {boolean} hasRoom
@@ -57,9 +64,10 @@ export function counterButton(scene, name, onclick, attributes = {}) {
  * @param {Attributes} [attributes]
  */
 export function pieceButton(scene, name, hasRoom, onclick, attributes = {}) {
-  const text = hasRoom && printedText(scene, name);
+  const picture = counterPicture(scene, name);
+  const text = hasRoom && (picture ? printedText(scene, name) : particulars(scene, name).join(" · "));
   if (!text) return counterButton(scene, name, onclick, attributes);
-  const face = [counterPicture(scene, name), h("span", h("b", name), " ", text)];
+  const face = [picture, h("span", h("b", name), " ", text)];
   return button(face, onclick, { class: "worded", "data-piece": name, ...attributes });
 }
 
