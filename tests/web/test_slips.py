@@ -131,3 +131,49 @@ def test_word_that_the_server_is_gone_goes_when_it_answers_again(small_game, vis
     player.choose("done")
     assert player.text("#banner") == "" and player.game.actions == ("done",)
     player.errors.clear()
+
+
+def test_ending_a_phase_with_a_unit_picked_asks_first(small_game, visit):
+    player = visit(small_game().here)
+    player.click_piece("Able")
+    player.page.locator("#decision [data-choice=done]").click()
+    assert "You have not finished" in player.text("dialog")
+    player.press("Go back", "dialog")
+    assert player.game.actions == () and "Able" in player.text(".draft")
+
+
+def test_a_click_on_a_friend_can_be_taken_as_picking_it(site, small_game, visit, write):
+    write("stacks.kw", 'variant "Stacks" of "skirmish"\nrepeal 5\n')
+    seat = small_game(variants=["stacks.kw"]).here
+    site.edit(seat, "place Able in 0102", "place Baker in 0202")
+    player = visit(seat)
+    player.click_hex("0102", "0202")
+    assert player.text(".draft") == "Move Able to 0202"
+    player.press("Pick Baker instead")
+    assert player.text(".draft") == "Move Baker to …"
+
+
+def test_an_answer_from_a_list_is_confirmed_and_the_only_piece_stays_picked(small_game, visit, write):
+    write(
+        "asks.kw",
+        """
+        variant "Asks" of "skirmish"
+        rule A "Red bids, and then gives up Able."
+            state stake: number = 0
+            action bid(amount: number in 1 to 40)
+                set stake to amount
+            action surrender(unit in {Able})
+                place unit in casualties
+            before movement when turn is 1 and side is red
+                red must bid
+                red must surrender
+        """,
+    )
+    player = visit(small_game(variants=["asks.kw"]).here)
+    player.page.locator("#decision select").select_option("35")
+    player.press("Choose", "#decision")
+    assert player.game.actions == ()
+    player.confirm()
+    player.click_hex(player.place_of("Able"))
+    player.confirm()
+    assert player.game.actions == ("bid 35", "surrender Able")

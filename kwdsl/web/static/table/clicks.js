@@ -69,6 +69,9 @@ async function carriedOn(menu, draft, { place, pieces, isCounter }) {
   const options = drafts.optionsOf(menu, draft);
   const picked = pieces.filter((name) => drafts.pickedPieces(draft).includes(name));
   const places = isCounter ? [] : drafts.forPlace(options, place);
+  // The page has picked the only piece that can act, so a click on it can only mean to pick it.
+  const isOnlyOne = draft.isObvious && picked.length === 1 && drafts.pickedPieces(draft).length === 1;
+  if (isOnlyOne && (!places.length || steps !== draft.steps)) return { ...draft };
   if (picked.length && (!places.length || steps !== draft.steps)) return drafts.without(menu, draft, picked);
   if (draft.held.length) {
     const targets = [...places, ...pieces.flatMap((name) => drafts.forPiece(options, name))];

@@ -103,15 +103,23 @@ export class Play {
    * A choice made by its button. One that needs nothing more is taken at once, unless it would start a battle.
    * @param {Choice[]} choices The one to take, and what else it could have meant.
    * @param {Step[]} steps
+   * @param {boolean} [isListed] Whether it came from a drop-down list, whose first entry is easily chosen by mistake.
    */
-  async choose(choices, steps) {
+  async choose(choices, steps, isListed = false) {
     const { menu } = this.store.state;
     if (!menu) return;
     const [choice] = choices;
-    const isPlain = choice.kind === "word" && choice.complete && (!choice.odds || this.#isFighting);
+    const isPlain = !isListed && choice.kind === "word" && choice.complete && (!choice.odds || this.#isFighting);
     const draft = await this.#current(drafts.take(menu, steps, choices));
     if (isPlain && !draft.steps.at(-1)?.next.length && !choices[1]) return this.commit(choice.text, choice.action);
     this.#show(draft);
+  }
+
+  /** @param {string[]} pieces They are picked in place of the draft. */
+  async pickInstead(pieces) {
+    const { menu } = this.store.state;
+    const found = menu && (await this.#current(drafts.takeStack(menu, [], pieces)));
+    if (found) this.#show(found);
   }
 
   /** @param {Choice} choice Another meaning of the draft's first click. */
@@ -165,9 +173,15 @@ export class Play {
     const { scene, draft } = this.store.state;
     const choice = drafts.lastChoice(draft);
     const label = scene.view.decision?.decline ?? "Done";
-    const body = h("p", "You have not confirmed ", h("b", choice?.text), ". It will not be done.");
-    if (!choice?.complete || (await this.#confirmed(`${label}?`, body, label, "Go back")))
-      await this.commit("done", "");
+    const begun = h("b", choice?.text ?? draft.held.join(", "), !choice?.complete && " …");
+    const body = h(
+      "p",
+      `You have not ${choice?.complete ? "confirmed" : "finished"} `,
+      begun,
+      ". It will not be done.",
+    );
+    const isDropping = choice?.complete || drafts.isPlayers(draft);
+    if (!isDropping || (await this.#confirmed(`${label}?`, body, label, "Go back"))) await this.commit("done", "");
   }
 
   /**

@@ -45,12 +45,14 @@ export function showOdds(element, forecasts) {
  */
 export function choiceControls({ scene }, choices, steps, { play, geometry }, isBrief) {
   const { view } = scene;
-  const pick = (/** @type {Choice[]} */ same) => () =>
-    play.gesture(() =>
-      steps
-        ? play.choose(same, steps)
-        : play.click(placeOf(scene, same[0].word), isPiece(same[0]) ? same[0].word : undefined),
-    );
+  const pick =
+    (/** @type {Choice[]} */ same, isListed = false) =>
+    () =>
+      play.gesture(() =>
+        steps
+          ? play.choose(same, steps, isListed)
+          : play.click(placeOf(scene, same[0].word), isPiece(same[0]) ? same[0].word : undefined),
+      );
   const last = steps?.at(-1)?.choice;
 
   /**
@@ -76,7 +78,7 @@ export function choiceControls({ scene }, choices, steps, { play, geometry }, is
   function list(groups, label, name) {
     const options = groups.map(([choice]) => h("option", label(choice), costOf(choice)));
     const select = h("select", { "aria-label": name }, options);
-    return [select, button("Choose", () => pick(groups[select.selectedIndex])())];
+    return [select, button("Choose", () => pick(groups[select.selectedIndex], true)())];
   }
 
   /** @param {Choice[][]} groups */
@@ -126,7 +128,7 @@ export function choiceControls({ scene }, choices, steps, { play, geometry }, is
     const [{ kind, odds, complete }] = groups[0];
     const hint = !hexes.length
       ? "Choose a box."
-      : kind === "path"
+      : kind === "path" && new Set(hexes.map(([choice]) => choice.cost)).size > 1
         ? `Click a lit ${geometry.noun}. Its number is the cost.`
         : odds && !complete && !last && steps
           ? "Click a target, or the units that are to attack."

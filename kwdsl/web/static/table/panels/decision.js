@@ -1,7 +1,7 @@
 // What is being decided: the rulebook's question, its answers, and the action being built.
 
 import { button, capital, coded, fill, h, spaced } from "../../dom.js";
-import { after, isBegun, lastChoice, pickedPieces, standing } from "../draft.js";
+import { after, forPiece, isBegun, lastChoice, pickedPieces, standing } from "../draft.js";
 import { told } from "../map/subjects.js";
 import { isPiece } from "../menu.js";
 import { ARMING_MS, offerOf } from "../play.js";
@@ -237,10 +237,15 @@ function building(state, menu, facts, tools) {
       button("Go on from here", steer(undefined), { title: "Choose the path yourself" }),
       party.length > 1 && party.map((name) => button(`Leave ${name} here`, steer(name))),
     ];
+  // A click on another of the player's units is read as a move to its hex, but he may have meant to pick it.
+  const there = choice.kind === "path" ? (scene.stacks.get(choice.word) ?? []) : [];
+  const movers = there.filter((name) => !party.includes(name) && forPiece(menu.openers, name).length > 0);
+  const pickInstead = () => play.gesture(() => play.pickInstead(movers));
   return [
     h("p.draft", capital(spaced(choice.text)), !choice.complete && " …"),
     party.length === 1 && h("p.printed", printedText(scene, party[0])),
     offer?.grave ? h("p.warning", "⚠ ", offer.grave) : !choice.complete && offer?.help && h("p.help", offer.help),
+    movers.length > 0 && h("p.row.minor", button(`Pick ${movers.join(", ")} instead`, pickInstead)),
     facts,
     ways.length > 0 && h("p.row.minor", h("small", "Or:"), ways),
     steering && h("p.row.minor", steering),
