@@ -30,7 +30,7 @@ _HANDLE = r"[\w-]+/\d+"
 _OPERATORS = "([.+*"
 _HOW_TO_ASK = (
     "The referee cannot read that. Ask with an action, a piece, a hex, a phrase from an answer, or `outcome`."
-    " `kwdsl rules GAME WORD` searches the rules."
+    " To search the rules for a word, use the table's Rules tab or `kwdsl rules GAME WORD`."
 )
 
 
@@ -99,7 +99,7 @@ def _unread(turn: Turn, text: str, as_action: Explanation, nearest: list[str]) -
         program = rules.program
         fields = (name for occasion in program.occasions.values() for name in occasion.fields)
         hint = suggestion(first, (*program.formulas, *program.attributes, *verbs, "outcome", *fields))
-        hint = hint or f"`kwdsl rules GAME {tokens[0]}` searches the rules for it."
+        hint = hint or f"To search the rules for it, use the table's Rules tab or `kwdsl rules GAME {tokens[0]}`."
         summary = f"No action or value is named {tokens[0]!r}. {hint}"
     elif first not in verbs and nearest and not suggestion(first, verbs):
         summary = "The referee cannot read that."

@@ -34,7 +34,7 @@ def approval(explainer: Explainer, position: Position, pending: Prompt | Chance,
     if answer.offer.price:
         cost, left = number_text(answer.cost), number_text(pending.balance)
         account = explainer.program.title_of(pending.decide.account)
-        price = f"It pays {cost} of the {left} {'owed' if pending.decide.must else 'left'} in {account}."
+        price = f"It counts for {cost} in {account}, and leaves {number_text(max(0, pending.balance - answer.cost))}."
         if pending.decide.at_least:
             price = f"It pays {cost}, and at least {left} in {account} must be paid."
         reasons.append(explainer.fact(price))
@@ -73,7 +73,7 @@ def _allowed(explainer: Explainer, position: Position, prompt: Prompt, offer: Of
     if rule != offer.guard.rule:
         reasons = [*secondary([offered]), explainer.fact(text, rule, role="offers")]
     if offer.is_free:
-        return [*reasons, explainer.fact("It does not use up the present decision.")]
+        return [*reasons, explainer.fact("It is a free action: the same question is asked again after it.")]
     asked = decision(explainer.engine, position, prompt, explainer.side)
     return [*reasons, explainer.fact(f"It answers: {asked.prompt}", prompt.decide.rule)]
 
@@ -136,7 +136,8 @@ def _preview(explainer: Explainer, start: Position, action: LegalAction) -> list
                 break
             position = machine.answer(position, Done())
     except Secret as secret:
-        hidden.append(explainer.fact("What would follow is unknown", reasons=[explainer.secret(secret)]))
+        cause = [explainer.secret(secret)]
+        hidden.append(explainer.fact("How it would turn out depends on something hidden", reasons=cause))
     reasons: list[Reason] = []
     for step, before, after in happenings:
         if len(after.stack) <= depth:

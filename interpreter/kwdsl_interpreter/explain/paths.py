@@ -89,7 +89,7 @@ def _price(explainer: BaseExplainer, steps: Steps, legs: list[Leg]) -> list[Reas
     text = f"{_COSTS}{_who(explainer, steps)} {total}"
     reasons: list[Reason] = []
     if route.budget and steps.budget is not None:
-        text += f" {'against' if spent(legs) > steps.budget else 'of'} {number_text(steps.budget)}"
+        text += f"{' against' if spent(legs) > steps.budget else ', out of'} {number_text(steps.budget)}"
         reasons += map(_modifiers_only, explainer.facts(route.budget, position, steps.env))
     if route.cost:
         with explainer.sparingly() if len(legs) > _DETAILED else nullcontext():

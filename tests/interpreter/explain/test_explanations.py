@@ -41,7 +41,7 @@ def test_a_legal_action_gives_its_offer_its_costs_and_the_bans_that_were_defeate
     state = scene("movement", "communist", "place C-29 in 2115").state
     text = flat(state.why("move C-29 to 2215").text(full=True))
     assert "Allowed to Communist by rule 5.2 order" in text
-    assert "the path costs C-29 2 of 6" in text
+    assert "the path costs C-29 2, out of 6" in text
     assert "+1 by rule 9.7" in text
     assert "the hexside between 2115 and 2215 is river (reconstructed)" in text
     why = scene("combat", "communist", "place NK-1 in 2013", "place Tk in 2014").state.why("attack 2014 with NK-1")
