@@ -52,3 +52,51 @@ def test_tanks_are_committed_against_infantry_with_no_tanks_of_its_own():
     for action in ("roll 5", "activate NK-1-Div", "move tactical to 4314", "attack normal"):
         state = state.apply(action)
     assert doctrine_action(state, Random(1)).text == "commit NK-203-Tank"
+
+
+def south_west(*edits):
+    """The UN is to move in July, and holds only Kunsan and Chonju. The road from Seoul forks to them at 2012."""
+    state = (
+        kwdsl.load("korean-war")
+        .start()
+        .edit(
+            "begin at operations_segment when turn is 2 and within first_action_phase",
+            "place units, assets in aside",
+            "set (cities_of(un) - {2111, 1914}).captured to yes",
+            *(f"do post_garrison({town})" for town in ("2317", "2021", "1211", "0717", "1625", "3422", "3713")),
+            "place NK-1-Div in 3815",
+            *edits,
+        )
+    )
+    return state.apply("roll 5").apply("pass").apply("roll 5")
+
+
+def after_activating(state, unit):
+    state, random = state.apply(f"activate {unit}"), Random(1)
+    while not state.ask(f"{unit} is fatigued").value:
+        state = state.apply(doctrine_action(state, random))
+    return state
+
+
+def open_cities(state):
+    """How many UN cities the division could enter with its 12 movement points, by 7.3."""
+    return state.ask("count of (each town in cities_of(un) where town in reach of march(NK-1-Div, strategic))").value
+
+
+def test_one_regiment_plugs_the_road_to_two_cities():
+    state = south_west("place ROK-1-Rgt in 1811")
+    assert open_cities(state) == 2
+    assert open_cities(after_activating(state, "ROK-1-Rgt")) == 0
+
+
+def test_a_regiment_does_not_leave_the_line_for_the_city_behind_it():
+    state = south_west("place ROK-1-Rgt in 2113")
+    assert open_cities(state) == 0
+    assert open_cities(after_activating(state, "ROK-1-Rgt")) == 0
+
+
+def test_an_outflanked_regiment_falls_back_to_where_it_bars_the_road():
+    """The road from Seoul to the south-west passes west of Taejon, behind a regiment that stands east of it."""
+    state = south_west("place ROK-1-Rgt in 2119")
+    assert open_cities(state) == 2
+    assert open_cities(after_activating(state, "ROK-1-Rgt")) == 0
