@@ -95,10 +95,11 @@ def test_the_printed_combat_of_the_korean_war_is_kept_current_through_each_choic
     # The river's -2 and the armor's +1 make the die run from -1 to 8, and a point of air from 0 to 9.
     assert [row[1] for row in lit(game.battle())[1]] == [str(roll) for roll in range(-1, 9)]
     assert [row[1] for row in lit(game.battle("air support 1"))[1]] == [str(roll) for roll in range(10)]
-    assert game.why(game.battle().heading[1].questions[0]).value == -1
+    assert game.why(game.battle().heading[-1].questions[0]).value == -1
     battle = play(game, "air support 1", "roll 8").battle()
     assert "65 against 6" in battle.heading[0].text and lit(battle) == ("10:1", [("clear", "8", "Dr3")])
-    assert [change for change, rule in changes(battle) if rule == "9.4"] == ["+1", "+1", "-2"]
+    by_rule = {one.rule.label: one.change for one in battle.modifiers if one.rule.number == "9.4"}
+    assert by_rule == {"9.4 armor_roll": "-3", "9.4 armor": "+1", "9.4 air": "+1", "9.4 river": "-2"}
     assert [die.value for die in battle.dice] == [7, 8]
 
 
