@@ -100,3 +100,40 @@ def test_an_outflanked_regiment_falls_back_to_where_it_bars_the_road():
     state = south_west("place ROK-1-Rgt in 2119")
     assert open_cities(state) == 2
     assert open_cities(after_activating(state, "ROK-1-Rgt")) == 0
+
+
+def before_seoul(*edits):
+    """The North is to move in July, with four Operations. Three regiments hold Seoul, and could form a division."""
+    state = (
+        kwdsl.load("korean-war")
+        .start()
+        .edit(
+            "begin at operations_segment when turn is 2 and within first_action_phase",
+            "place units, assets in aside",
+            "set {4313, 4021, 3713}.captured to yes",
+            "place ROK-1-Rgt, ROK-2-Rgt, ROK-3-Rgt in 3815",
+            *edits,
+        )
+    )
+    return state.apply("roll 9")
+
+
+def test_the_north_brings_up_a_third_division_and_storms_seoul_before_the_un_can_move():
+    state = before_seoul(
+        "place NK-1-Div in 3915", "place NK-2-Div in 3916", "place NK-3-Div in 4019", "place NK-4-Div in 3622"
+    )
+    random = Random(1)
+    assert doctrine_action(state, random).text == "activate NK-3-Div"
+    while state.actor != "un" or state.ask("within battle").value:
+        state = state.apply("roll 5" if state.actor == "chance" else doctrine_action(state, random))
+    assert state.ask("controller(seoul) is nk").value
+
+
+def test_the_first_division_to_reach_seoul_waits_on_the_near_bank_for_its_friends():
+    state = before_seoul("place NK-1-Div in 4213", "place NK-2-Div in 4316", "set un.close_air_support to 8")
+    state, random = state.apply("activate NK-1-Div"), Random(1)
+    while not state.ask("NK-1-Div is fatigued").value:
+        action = doctrine_action(state, random)
+        assert action.name != "attack"
+        state = state.apply(action)
+    assert state.ask("NK-1-Div.hex in {3915, 3916, 3816}").value
