@@ -63,7 +63,7 @@ def entry(
 
         action, past_at = told(engine, deed, viewer), partial(History, happenings, number)
         heading = turn_heading(engine, turn.position, viewer)
-        sentences, tells_action = story(engine, turn.position, deed.happenings, viewer, past_at)
+        sentences, tells_action, _ = story(engine, turn.position, deed.happenings, viewer, past_at)
         if not (tells_action or (isinstance(deed.answer, Done) and not action.endswith(IN_SECRET))):
             sentences = (plain_sentence(engine, turn.position, action, heading), *sentences)
         return LogEntry(
@@ -106,7 +106,7 @@ def _edit_entry(
 
         past_at, heading = partial(History, happenings, number), turn_heading(engine, turn.position, viewer)
         is_open = not turn.words(viewer).visibility.hideable
-        sentences, _ = story(engine, turn.position, done.happenings, viewer, past_at)
+        sentences = story(engine, turn.position, done.happenings, viewer, past_at).sentences
         later = turn_heading(engine, done.turn.position, viewer)
         closing = list(done.caveats) if is_open else []
         if done.turn.phase and (later, done.turn.phase) != (heading, turn.phase):
@@ -141,7 +141,8 @@ def merged(turn: Turn, run: Sequence[LogEntry], number: int, viewer: str | None)
     """
     with turn.rules.running:
         is_in_order = bool(secret_orders(turn.rules.engine, turn.position, viewer))
-    lines = dict.fromkeys(line for one in run for line in one.story)
+    # To explain a sentence would give away its place in the run.
+    lines = dict.fromkeys(line.model_copy(update={"questions": ()}) for one in run for line in one.story)
     happened = [event for one in run for event in one.events]
     verbs = {one.action.removesuffix(IN_SECRET) for one in run if one.actor == run[0].actor}
     found = [effect for one in run for effect in one.effects]

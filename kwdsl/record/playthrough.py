@@ -278,6 +278,9 @@ class Playthrough:
         turn = self.turn_at(count)
         viewer = turn.viewer(side)
         history = History(cache(self.happenings), count, number=self.numbering(viewer).number, depths=self._depth_at)
+        if count and not self._runner(count - 1, viewer):
+            if found := _of_sentence(self.turn_at(count - 1), text, viewer, history):
+                return found
         if viewer not in (None, turn.actor) and count < len(self.timeline) and not self._runner(count, viewer):
             played = self.log_entry(count + 1, viewer).action
             if tokens_of(played.casefold()) == tokens_of(text.casefold()):
@@ -289,7 +292,11 @@ class Playthrough:
         """As `why`, in a game that goes on from `count` as is `supposed`."""
         from kwdsl.referee import ahead
 
-        return ahead.why(supposed.turn, text, supposed.turn.viewer(side), self._history_to(count, supposed))
+        viewer, history = supposed.turn.viewer(side), self._history_to(count, supposed)
+        for back, step in enumerate(reversed(supposed.steps)):
+            if found := _of_sentence(step.before, text, viewer, replace(history, action=history.action - back)):
+                return found
+        return ahead.why(supposed.turn, text, viewer, history)
 
     def log_supposing(self, count: int, supposed: Supposed) -> list[LogEntry]:
         """The entries for what is `supposed` after `count` actions. Their numbers go on from the asker's own."""
@@ -394,3 +401,13 @@ class Playthrough:
         played = Played(self.timeline.texts[number - 1], number in self.by_referee)
         reached = partial(self.timeline.remember, number)
         return log.entry(self.turn_at(number - 1), played, number, viewer, earlier, reached)
+
+
+def _of_sentence(before: Turn, text: str, viewer: str | None, history: History) -> Explanation | None:
+    """The answer, if the text is a sentence of the action that was taken at `before`."""
+    from kwdsl_interpreter.explain.sentences import of_sentence
+
+    if text[:1].islower() or " " not in text:
+        return None
+    with before.rules.running:
+        return of_sentence(before.rules.engine, before.position, viewer, history, text)

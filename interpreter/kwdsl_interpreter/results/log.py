@@ -33,7 +33,7 @@ class Sentence(Model):
     phase: tuple[str, ...] = ()
     """The phases in which it happened, outermost first. They may be later than those of its action."""
     questions: tuple[str, ...] = ()
-    """What to ask `why`, at the entry's number, for the derivation of its figures."""
+    """What to ask `why`, at the entry's number, for its rule and the derivation of its figures."""
 
 
 class Moved(Model):

@@ -25,10 +25,24 @@ from .view import phases, player_titles
 from .wording import Narrator, Told
 
 
+class Origin(NamedTuple):
+    """Where a sentence comes from, so that it can be explained."""
+
+    happening: int
+    """The index of the happening that it tells of."""
+    rule: int
+    position: Position
+    """That from which its line was filled in."""
+    told: Told | None
+    """None if the rulebook has no line for it."""
+
+
 class Story(NamedTuple):
     sentences: tuple[Sentence, ...]
     tells_action: bool
     """Whether the rulebook has had its say on the action or die itself, even if that was to say nothing."""
+    origins: tuple[Origin, ...]
+    """One for each sentence."""
 
 
 def turn_heading(engine: Engine, position: Position, side: str | None) -> str:
@@ -74,6 +88,7 @@ def story(
     oldest, begun = start.depth, set[int]()
     for count, happening in enumerate(happenings[first:], first + 1):
         step, before, after = happening
+        teller.index = count - 1
         with suppress(Secret):
             if isinstance(step, i.Commit):
                 begun.add(before.depth)
@@ -85,7 +100,7 @@ def story(
             else:
                 teller.change(happening, past_at(count))
         oldest, begun = min(oldest, after.depth), {depth for depth in begun if depth <= after.depth}
-    return Story(teller.sentences(), teller.tells_action)
+    return teller.story()
 
 
 class _Teller:
@@ -97,17 +112,20 @@ class _Teller:
 
     def __init__(self, engine: Engine, side: str | None) -> None:
         self._engine, self._program, self._side = engine, engine.program, side
-        self._found: list[tuple[Sentence, Sequence[str]]] = []
+        self._found: list[tuple[Sentence, Origin, Sequence[str]]] = []
         """Each with the names of any pieces whose mention elsewhere makes it needless."""
         self._headings: dict[tuple[object, ...], str] = {}
         self._named: set[str] = set()
         """The pieces that some sentence is about, though it may give a long list only in part."""
         self.tells_action = False
+        self.index = 0
+        """That of the happening that is being told."""
 
-    def sentences(self) -> tuple[Sentence, ...]:
-        mentioned = {word.strip(".,:;()") for one, names in self._found if not names for word in one.text.split()}
+    def story(self) -> Story:
+        mentioned = {word.strip(".,:;()") for one, _, names in self._found if not names for word in one.text.split()}
         mentioned |= self._named
-        return tuple(one for one, names in self._found if not (names and mentioned.issuperset(names)))
+        kept = [(one, origin) for one, origin, names in self._found if not (names and mentioned.issuperset(names))]
+        return Story(tuple(one for one, _ in kept), self.tells_action, tuple(origin for _, origin in kept))
 
     def beginning(self, position: Position, past: Past) -> bool:
         """Whether the rulebook has a line for it."""
@@ -146,21 +164,18 @@ class _Teller:
             frame = next(frame for frame in before.frames() if set(frame.names) & set(step.occasions))
             action = self._program.actions.get(frame.names[0])
             what = f"attempt to {verb_of(action)}" if action else self._program.title_of(frame.names[0])
-            text = f"{capitalised(with_article(what))} comes to nothing."
-            self._found.append((self._sentence(text, before, step.rule, news=False), ()))
+            self._add(f"{capitalised(with_article(what))} comes to nothing.", before, step.rule, news=False)
         elif isinstance(step, i.Place) and is_worded_layer and self._stays_off_map(step, before):
             return
         elif (effect := effect_of(self._engine, happening, self._side, past)) and not effect.minor:
             names = self._moved(step, before, after) if is_worded_layer and isinstance(step, i.Place) else ()
-            sentence = self._sentence(f"{capitalised(effect.text)}.", before, step.rule, news=isinstance(step, i.Win))
-            questions = (effect.question,) if effect.question else ()
-            self._found.append((sentence.model_copy(update={"questions": questions}), names))
+            self._add(f"{capitalised(effect.text)}.", before, step.rule, news=isinstance(step, i.Win), names=names)
 
     def _reseating(self, happening: Happening, rule: int) -> None:
         """It is told even if nobody moves, since that too settles who plays what."""
         shown, titles = self._engine.open_words.shown, player_titles(self._program, happening.after)
         text = f"{listed(f'{title} plays {shown(side, SIDE)}' for side, title in titles.items())}."
-        self._found.append((self._sentence(text, happening.after, rule, news=True), ()))
+        self._add(text, happening.after, rule, news=True)
 
     def _cut_short(self, position: Position, past: Past) -> None:
         """The game ends without closing its occasions. Those whose own statements are over are still reported."""
@@ -210,17 +225,27 @@ class _Teller:
 
     def _tell(self, narrator: Narrator, lines: Sequence[Told], position: Position, rule: int) -> None:
         for told in (told for told in lines if told.text):
-            sentence = self._sentence(capitalised(told.text), position, rule, news=told.remark.aspect is Aspect.NEWS)
-            self._found.append((sentence.model_copy(update={"questions": narrator.line(told).questions}), ()))
+            self._add(capitalised(told.text), position, rule, news=told.remark.aspect is Aspect.NEWS, told=told)
             visibility = narrator.words.visibility
             for hole, value in zip(told.holes, told.values, strict=True):
                 seen = (piece for piece in pieces_in(value, hole.expr.type) if piece not in visibility.hidden)
                 self._named.update(map(visibility.name, seen))
 
-    def _sentence(self, text: str, position: Position, rule: int, *, news: bool) -> Sentence:
+    def _add(
+        self,
+        text: str,
+        position: Position,
+        rule: int,
+        *,
+        news: bool,
+        told: Told | None = None,
+        names: Sequence[str] = (),
+    ) -> None:
         program = self._program
         states = tuple(position.facts[a.column] for a in program.attributes.values() if a.column and not a.owner)
         if states not in self._headings:
             self._headings[states] = turn_heading(self._engine, position, self._side)
         label = self._engine.rules[rule].label if rule >= 0 else ""
-        return Sentence(text=text, rule=label, news=news, turn=self._headings[states], phase=phases(program, position))
+        turn, phase, questions = self._headings[states], phases(program, position), (text,) if label else ()
+        sentence = Sentence(text=text, rule=label, news=news, turn=turn, phase=phase, questions=questions)
+        self._found.append((sentence, Origin(self.index, rule, position, told), names))

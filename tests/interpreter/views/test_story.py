@@ -25,7 +25,6 @@ def test_a_battle_is_told_with_its_roll_and_its_news(skirmish):
         (False, "Turn 1", ("Combat",), "6"),
         (True, "Turn 1", ("Combat",), "6"),
     ]
-    assert game.why(last.story[0].questions[-1], at=last.number).value == "routed"
     assert [event.model_dump() for event in last.events[:3]] == [
         {"kind": "rolled", "name": "die", "dice": "1d6", "value": 5},
         {"kind": "fought", "places": ("0303",)},

@@ -112,6 +112,12 @@ ASKS = {
         for entry in m.game.log(m.side)[-6:]
         if entry.number and entry.actor not in (m.side, "chance")
     ],
+    "why a sentence": lambda m: [
+        m.game.why(question, numbering(m.game, m.side).true(entry.number), m.side)
+        for entry in m.game.log(m.side)[-4:]
+        for sentence in entry.story[:4]
+        for question in sentence.questions
+    ],
     "why not": lambda m: [outcome(m.state.why_not, "", text.split()[-1], m.side) for text in m.actions[:2]],
     "odds": lambda m: [outcome(m.state.odds, text, side=m.side) for text in m.actions],
     "odds of": to_act(lambda m: [outcome(m.state.odds, m.actions[0], of, side=m.side) for of in m.questions[::9]]),
