@@ -21,7 +21,7 @@ def is_refused(player, hex_, rule):
 def moves(player, piece, hex_):
     cost = player.page.text_content(f'.costs text[data-place="{hex_}"]')
     player.click_hex(hex_)
-    assert f"costs {piece} {cost} of" in player.text(".facts") and player.place_of(piece) != hex_
+    assert f"costs {piece} {cost}, out of" in player.text(".facts") and player.place_of(piece) != hex_
     player.click_hex(hex_)
     assert player.place_of(piece) == player.game.state.ask(f"{piece}.place", "referee").value == hex_
 

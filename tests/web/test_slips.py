@@ -177,3 +177,14 @@ def test_an_answer_from_a_list_is_confirmed_and_the_only_piece_stays_picked(smal
     player.click_hex(player.place_of("Able"))
     player.confirm()
     assert player.game.actions == ("bid 35", "surrender Able")
+
+
+def test_a_unit_that_cannot_join_an_attack_does_not_quietly_change_its_target(site, small_game, visit):
+    seat = small_game().here
+    site.edit(seat, "place Able in 0101", "place Yoke in 0102", "place Baker in 0403", "place Zebra in 0404")
+    site.act(seat, "done")
+    player = visit(seat)
+    player.click_hex("0102", "0403")
+    assert player.text(".draft") == "Baker …" and player.count("#decision .primary") == 0
+    player.click_hex("0404")
+    assert player.text(".draft") == "Attack Zebra with Baker"

@@ -123,5 +123,6 @@ async function heldWith(menu, draft, pieces) {
   const able = [];
   for (const name of pieces) if ((await menu.targetsOf([...able, name])).length) able.push(name);
   if (!able.length) return null;
-  return (await drafts.hold(menu, [...draft.held, ...able])) ?? drafts.hold(menu, able);
+  const aim = draft.steps.find(({ choice }) => menu.targets.includes(choice))?.choice.word;
+  return (await drafts.hold(menu, [...draft.held, ...able], aim)) ?? drafts.hold(menu, able, aim);
 }

@@ -120,12 +120,13 @@ export async function takeStack(menu, steps, pieces) {
  * Picks pieces whose target is still to be chosen, and chooses it if there is only one.
  * @param {Menu} menu
  * @param {string[]} pieces
+ * @param {string} [aim] The target so far. Another is left for the player to click, or he might miss the change.
  * @returns {Promise<Draft | null>}
  */
-export async function hold(menu, pieces) {
+export async function hold(menu, pieces, aim) {
   const targets = pieces.length ? await menu.targetsOf(pieces) : [];
   if (!targets.length) return null;
-  if (targets.some((target) => target.word !== targets[0].word)) return { ...NO_DRAFT, held: pieces, targets };
+  if (targets.some((target) => target.word !== (aim ?? targets[0].word))) return { ...NO_DRAFT, held: pieces, targets };
   return add(menu, await take(menu, [], targets), pieces);
 }
 

@@ -235,14 +235,15 @@ function building(state, menu, facts, tools) {
   const steering = choice.kind === "path" &&
     !isSteered && [
       button("Go on from here", steer(undefined), { title: "Choose the path yourself" }),
-      party.length > 1 && party.map((name) => button(`Leave ${name} here`, steer(name))),
+      party.length > 1 && party.map((name) => button(`Leave ${name} in ${choice.word}`, steer(name))),
     ];
   // A click on another of the player's units is read as a move to its hex, but he may have meant to pick it.
   const there = choice.kind === "path" ? (scene.stacks.get(choice.word) ?? []) : [];
   const movers = there.filter((name) => !party.includes(name) && forPiece(menu.openers, name).length > 0);
   const pickInstead = () => play.gesture(() => play.pickInstead(movers));
+  const isVerb = !choice.complete && menu.verbs.some((verb) => verb.text === choice.text);
   return [
-    h("p.draft", capital(spaced(choice.text)), !choice.complete && " …"),
+    h("p.draft", (isVerb && offer?.title) || capital(spaced(choice.text)), !choice.complete && " …"),
     party.length === 1 && h("p.printed", printedText(scene, party[0])),
     offer?.grave ? h("p.warning", "⚠ ", offer.grave) : !choice.complete && offer?.help && h("p.help", offer.help),
     movers.length > 0 && h("p.row.minor", button(`Pick ${movers.join(", ")} instead`, pickInstead)),
