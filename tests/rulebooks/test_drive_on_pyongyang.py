@@ -81,3 +81,75 @@ def test_no_base_rule_mentions_an_event():
         for name in names
         if re.search(rf"\b{name}\b", path.read_text(encoding="utf-8"))
     ] == []
+
+
+@pytest.fixture(scope="module")
+def opening():
+    return kwdsl.Game.new(kwdsl.load("drive-on-pyongyang"), dice="manual")
+
+
+@pytest.fixture(scope="module")
+def coalition_combat(opening):
+    return play(opening, "done", "fight first")
+
+
+@pytest.fixture(scope="module")
+def northern_combat(coalition_combat):
+    return play(coalition_combat, "done", "done", "done")
+
+
+def offer(state, name):
+    return next(one for one in state.decision.offers if one.name == name)
+
+
+def test_media_points_are_spelt_out_and_a_check_says_how_its_die_counts(opening):
+    assert "(half a die, rounded up) of the Coalition's 200 media perception points" in opening.state.decision.prompt
+    story = " ".join(one.text for one in play(opening, "commit UK-1-Arm", "done", "roll 5").log()[-1].story)
+    assert "rolls 5 for a MePP check, which costs half the roll, rounded up. The Coalition loses 3 MePPs" in story
+
+
+def test_the_odds_say_whether_a_de_reduces_or_eliminates(northern_combat):
+    # An envelopment, so that a DE is possible.
+    full = northern_combat.state.edit(
+        "place RoK-11-Mech in 3114", "place NK-820-Arm in 3113", "place NK-108-Mech in 3115"
+    )
+    attack = "attack 3114 with NK-820-Arm, NK-108-Mech"
+    fresh, worn = full.odds(attack), full.edit("set RoK-11-Mech.reduced to yes").odds(attack)
+    assert "reduced" in fresh.brief and "eliminated" not in f"{fresh.brief} {fresh}"
+    assert "eliminated" in worn.brief and "reduced" not in f"{worn.brief} {worn}"
+
+
+def test_a_loss_says_whether_it_reduces_or_eliminates(coalition_combat, northern_combat):
+    def repulsed(game, *actions):
+        return play(game, *actions, "done", "done", "roll 1").state
+
+    fatal = repulsed(northern_combat, "attack 2119 with NK-II-Inf-5")
+    assert "NK-II-Inf-5 has only one, and so is eliminated" in fatal.decision.prompt
+    assert "eliminated" in offer(fatal, "lose_step").grave
+    safe = repulsed(coalition_combat, "attack 1814 with US-1-Cav, US-4-Mech")
+    assert "reduced side" in safe.decision.prompt and not offer(safe, "lose_step").grave
+    worn = coalition_combat.state.edit("set US-4-Mech.reduced to yes")
+    mixed = play(worn, "attack 1814 with US-1-Cav, US-4-Mech", "done", "done", "roll 1")
+    assert "US-1-Cav would only be reduced, but US-4-Mech would be eliminated" in mixed.decision.prompt
+
+
+def test_a_retreat_says_when_the_stacking_limit_splits_it(coalition_combat):
+    # A corps and two divisions are four divisions, so they fit only in an empty hex.
+    battle = "attack 1814 with US-1-Cav, US-4-Mech", "done", "done", "roll 3"
+    assert "The stacking limit splits the stack" in play(coalition_combat.state, *battle).decision.prompt
+    roomy = play(coalition_combat.state.edit("place NK-Lt-1 in 3114"), *battle)
+    assert roomy.decision.prompt == "Retreat NK-620-Art, NK-IV-Inf-3 and NK-IV-Inf-8 one hex from 1814."
+
+
+def test_road_mode_is_explained_to_the_coalition_alone(coalition_combat):
+    moving = coalition_combat.do("done")
+    for words in ("needs no road", "double movement points", "never next to the enemy", "destroys no site"):
+        assert words in moving.state.decision.prompt
+    assert "road" not in moving.do("done").state.decision.prompt
+
+
+def test_air_supply_says_who_needs_it(coalition_combat):
+    assert offer(coalition_combat.state, "air_supply").help.startswith("No unit needs it now")
+    cut_off = coalition_combat.state.edit("place US-1-Cav in 3114")
+    ring = (f"place NK-Lt-{n} in {hex_}" for n, hex_ in enumerate(cut_off.ask("neighbours(3114)").value, 1))
+    assert offer(cut_off.edit(*ring), "air_supply").help.startswith("US-1-Cav is out of supply")
