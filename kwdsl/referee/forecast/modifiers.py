@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from kwdsl_interpreter.english import listed
 from kwdsl_interpreter.explain.derivation import Explainer
 from kwdsl_interpreter.explain.history import History
 from kwdsl_interpreter.explain.reasons import Reason
@@ -41,7 +42,7 @@ def modifiers_by_hole(
 def _cause(modifier: Reason) -> tuple[str, ...]:
     """The first fact that the rulebook words, or that names a piece or place. Failing that, the rule says it best.
 
-    If that fact is one term of a sum, the other terms come with it.
+    If that fact is one term of a sum, the other terms come with it. If it holds of other pieces too, they are named.
     """
     facts = [one for one in modifier.reasons if one.applied and not one.minor and one.role == "fact"]
     telling = [
@@ -51,11 +52,19 @@ def _cause(modifier: Reason) -> tuple[str, ...]:
         and not any(other.text.startswith(f"{fact.text},") for other in facts)
         and not _BARE.search(fact.text)
     ]
-    if telling and telling[0].figure and telling[0].rule:
-        return tuple(
-            one.text for one in telling if one.figure and one.line == telling[0].line and one.rule == telling[0].rule
-        )
-    return tuple(one.text for one in telling[:1])
+    if not telling:
+        return ()
+    first, *rest = telling
+    if first.figure and modifier.text.startswith("It is "):  # A figure that is set has no one cause among its operands.
+        return ()
+    if first.figure and first.rule:
+        return tuple(one.text for one in telling if one.figure and one.line == first.line and one.rule == first.rule)
+    others = [one.pieces[0] for one in rest if _is_same_of_another(first, one)]
+    return (first.text, f"likewise {listed(others)}") if others else (first.text,)
+
+
+def _is_same_of_another(fact: Reason, other: Reason) -> bool:
+    return bool(fact.pieces and other.pieces) and other.text == fact.text.replace(fact.pieces[0], other.pieces[0])
 
 
 def _within(reasons: Iterable[Reason], figure: str) -> Iterator[Modifier]:

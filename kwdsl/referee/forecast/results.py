@@ -42,7 +42,7 @@ class Modifier(Model):
     change: str
     """What it does to the figure, such as "+1" or "÷2"."""
     causes: tuple[str, ...]
-    """The fact that brings it about. It is empty where the statement of the rule says that better."""
+    """The facts that bring it about. It is empty where the statement of the rule says that better."""
     rule: Rule
     """The rule that makes the change."""
     question: str = ""

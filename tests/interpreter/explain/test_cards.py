@@ -117,3 +117,14 @@ def test_a_card_has_no_filler():
     assert "On the counter" not in str(state.why("RoK-1"))  # It shows only its type.
     depot = str(kwdsl.load("korean-war").start().why("NK-Depot-1"))
     assert "steps lost" not in depot and "amalgamate" not in depot
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_a_card_tells_of_a_later_action_only_if_its_option_is_on(skirmish, is_on):
+    book = skirmish("""
+        while long_game
+            rule R "In a long game a company may rest before its side fights."
+                action rest(unit in fielded(actor))
+                before combat: side may rest
+    """)
+    assert ("`rest`" in flat(book.start(options={"long_game": is_on}).why("Able"))) == is_on

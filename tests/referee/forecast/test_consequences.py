@@ -177,3 +177,17 @@ def test_the_command_compares_when_it_is_given_no_action(run):
     assert "attack 2116 with C-189" in [odds["action"] for odds in run("odds", "a.json", "--json")["answers"]]
     assert "6 against 6" in run("odds", "a.json", "attack 2116 with C-189")
     assert "needs an action" in run("odds", "a.json", "--of", "result", status=2)
+
+
+def test_a_modifier_names_every_piece_that_it_rests_on(skirmish):
+    book = skirmish("""
+        rule S "Tired companies attack one column to the left."
+            define tired(unit) = unit.side is red
+            subtract 1 from shifts when every unit in force satisfies unit is tired
+            begin at combat
+                place Able in 0101
+                place Baker in 0103
+                place Yoke in 0102
+    """)
+    (modifier,) = book.start().odds("attack Yoke with Able, Baker").modifiers
+    assert modifier.causes == ("Able is tired", "likewise Baker")

@@ -15,8 +15,9 @@ from kwdsl_interpreter.explain.outlines import Outline, broken_bans, given_env, 
 from kwdsl_interpreter.explain.reasons import Reason
 from kwdsl_interpreter.explain.timing import phase_title
 from kwdsl_interpreter.ir.actions import Action, Mode
+from kwdsl_interpreter.ir.dependencies import DependencyAnalysis
 from kwdsl_interpreter.ir.expressions import Const, Expr, free_names
-from kwdsl_interpreter.ir.instructions import Decide, Manner, Offer, Open
+from kwdsl_interpreter.ir.instructions import Decide, Jump, Manner, Offer, Open
 from kwdsl_interpreter.ir.program import PLACES, Program
 from kwdsl_interpreter.ir.types import SIDE, Form, Type, Value
 from kwdsl_interpreter.position import Position
@@ -35,6 +36,8 @@ class _Opening(NamedTuple):
     side: Expr
     offer: Offer
     phase: str
+    conditions: tuple[Expr, ...]
+    """Those on the way to it that depend only on the options."""
 
 
 def slots(action: Action, type_: Type) -> list[int]:
@@ -121,23 +124,33 @@ def _refusal(explainer: Explainer, position: Position, outline: Outline, questio
 @lru_cache(maxsize=8)
 def _openings(program: Program) -> list[_Opening]:
     """Each voluntary offer, with the phase that it stands in, in the order of play."""
-    found, visited = list[_Opening](), set[tuple[int, str]]()
+    found, visited = list[_Opening](), set[tuple[int, str, tuple[Expr, ...]]]()
+    reads, options = DependencyAnalysis(program), {program.attributes[name].column for name in program.options}
 
-    def visit(index: int, phase: str) -> None:
+    def is_on_options(condition: Expr) -> bool:
+        read = reads.of(condition)
+        return read.columns <= options and not read.stack and not free_names(condition)
+
+    def visit(index: int, phase: str, outer: tuple[Expr, ...]) -> None:
         block = program.blocks[index]
         phase = block.title if "phase" in block.names else phase
-        if (index, phase) not in visited:
-            visited.add((index, phase))
-            for step in block.code:
-                if isinstance(step, Open):
-                    visit(step.block, phase)
-                elif isinstance(step, Decide):
-                    for offer in (offer for offer in step.offers if not offer.is_free):
-                        if phase and not step.must and not offer.args:
-                            found.append(_Opening(step.side, offer, phase))
-                        visit(program.actions[offer.action].block, phase)
+        if (index, phase, outer) in visited:
+            return
+        visited.add((index, phase, outer))
+        branches = list[tuple[Expr, int]]()
+        for pc, step in enumerate(block.code):
+            conditions = tuple(dict.fromkeys((*outer, *(condition for condition, end in branches if pc < end))))
+            if isinstance(step, Jump) and step.unless and is_on_options(step.unless):
+                branches.append((step.unless, step.target))
+            elif isinstance(step, Open):
+                visit(step.block, phase, conditions)
+            elif isinstance(step, Decide):
+                for offer in (offer for offer in step.offers if not offer.is_free):
+                    if phase and not step.must and not offer.args:
+                        found.append(_Opening(step.side, offer, phase, conditions))
+                    visit(program.actions[offer.action].block, phase, conditions)
 
-    visit(0, "")
+    visit(0, "", ())
     return found
 
 
@@ -147,13 +160,13 @@ def later(explainer: Explainer, position: Position, piece: int, type_: Type, own
     current = next((program.blocks[frame.block].title for frame in position.frames() if "phase" in frame.names), "")
     is_own_turn = isinstance(prompt := explainer.engine.pending(position), Prompt) and prompt.actor == owner
     openings = sorted(_openings(program), key=lambda one: not _is_major(program.actions[one.offer.action]))
-    for side, offer, phase in openings if owner and not position.ending else ():
+    for side, offer, phase, conditions in openings if owner and not position.ending else ():
         action = program.actions[offer.action]
         if (isinstance(side, Const) and side.value != owner) or (phase == current and is_own_turn):
             continue
         if action.name not in suits:
             suits[action.name] = any(_suits(explainer, position, action, i, piece, owner) for i in slots(action, type_))
-        if suits[action.name] and _may_stand(explainer, position, offer, owner):
+        if suits[action.name] and _all_hold(explainer, position, (*conditions, offer.guard), owner):
             phases.setdefault(verb_of(action), {})[phase_title(phase)] = None
     by_phase: dict[str, list[str]] = {}
     for verb, titles in list(phases.items())[:_LATER]:
@@ -166,9 +179,9 @@ def _is_major(action: Action) -> bool:
     return bool(action.odds_of) or any(parameter.mode is Mode.PATH for parameter in action.parameters)
 
 
-def _may_stand(explainer: Explainer, position: Position, offer: Offer, owner: str | None) -> bool:
+def _all_hold(explainer: Explainer, position: Position, conditions: tuple[Expr, ...], owner: str | None) -> bool:
     with suppress(Fault, NotYet, Secret):
-        return bool(explainer.value(offer.guard, position, {"actor": owner}))
+        return all(explainer.value(condition, position, {"actor": owner}) for condition in conditions)
     return False
 
 

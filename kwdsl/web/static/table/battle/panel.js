@@ -249,6 +249,8 @@ export function battlePanel(battle, { ask, counter }) {
   const key = table && chartKey(table.chart);
   // Where nothing is rolled, the odds have a sentence that says so and the battle has no figures of its own.
   const remarks = battle.heading.length || consequences.length ? [] : (odds?.heading ?? []);
+  const chart = table && chartBox(table.chart, table);
+  const modifiers = modifierList(odds?.modifiers.length ? odds.modifiers : battle.modifiers, ask);
   return h(
     "section.battle",
     { "aria-label": battle.title },
@@ -262,9 +264,8 @@ export function battlePanel(battle, { ask, counter }) {
     ),
     remarks.length > 0 && h("p.figures", sentences(remarks)),
     outcome(battle),
-    table && chartBox(table.chart, table),
-    decided && storyList(battle.story),
-    modifierList(odds?.modifiers.length ? odds.modifiers : battle.modifiers, ask),
+    // A tall table would push the modifiers out of sight while they still matter.
+    decided ? [chart, storyList(battle.story), modifiers] : [modifiers, chart],
     !decided && consequences.length > 0 && h("p", h("b", "Whatever the dice: "), sentences(consequences)),
     odds && chances(odds),
     key && h("details.note", h("summary", "What the table's results mean"), key),

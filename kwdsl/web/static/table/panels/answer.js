@@ -26,6 +26,7 @@ import { counterButton, counterPicture, ruleChip } from "./parts.js";
  * @property {(place: string | null) => boolean} isOnLeft Whether a hex is in the left half of the window.
  */
 
+const CODE_NAME = /^\w+_\w+(\([^()]*\))?$/;
 const TITLES = new Map(Object.entries({ legal: "✓ Allowed", unknown: "? Unknown", value: "Why" }));
 
 /**
@@ -134,11 +135,13 @@ function explained({ scene }, answer, explanation, tools) {
   // The verdict on a legal attack holds the figures that it would fix.
   const isBattle = (ahead ?? explanation).legal && (ahead ?? explanation).reasons.some((one) => one.figure);
   const isRead = verdict !== "malformed" && verdict !== "ambiguous";
+  // A summary such as "attack_factor(C-189) is 6." is code, and the first reason says the same in words.
+  const isRestated = typeof value === "number" && CODE_NAME.test(question) && main[0]?.text.endsWith(` is ${value}`);
   const share = (/** @type {"page" | "example"} */ kind) => () => analysis.export(kind, question, answer.at);
   return h(
     "section",
     reading && h("p.note", "Read as ", h("b", reading), "."),
-    h("p.summary", coded(summary)),
+    !isRestated && h("p.summary", coded(summary)),
     story.length > 0 &&
       h(
         "ul.story",
