@@ -43,3 +43,45 @@ def test_the_column_for_a_city_has_six_times_the_defense_of_its_garrison(opening
     # Kaesong starts with the 105th (3), the IV Corps' armor (2) and a reserve division (1).
     column = "sum of attack_factor(unit) for unit in forces(coalition) where orders(unit) is 1813"
     assert 36 <= opening.ask(column).value < 60
+
+
+def after_moving(state, side, *edits):
+    """The position once the bot has made the side's moves of Turn 2."""
+    state = state.edit(*edits, f"begin at movement_phase when turn is 2 and side is {side}", force=True)
+    random = Random(1)
+    while (action := doctrine_action(state, random)).name != "done":
+        state = state.apply(action)
+    return state
+
+
+@pytest.fixture(scope="module")
+def line_with_a_gap(opening):
+    """Weak infantry holds row 26 from 2608 to 2616, but for 2612 to 2614. The rest of the field army is gone."""
+    spent = opening.ask("each unit in forces(north_korea) where unit.hex not in cities and unit.hex is south of 2701")
+    line = {"IV-Inf-4": 2608, "IV-Inf-5": 2609, "IV-Inf-6": 2610, "IV-Inf-7": 2611, "II-Inf-5": 2615, "II-Inf-6": 2616}
+    posts = [f"place NK-{unit} in {hex}" for unit, hex in line.items()]
+    losses = f"place {', '.join(map(str, spent.value))} in dead_pile"
+    return opening.edit(losses, *posts, "place US-1-Arm in 2213", force=True)
+
+
+def test_a_reserve_closes_the_gap_to_road_columns_and_the_units_beside_it_stay(line_with_a_gap):
+    # Road mode cannot pass next to an enemy (10.18), so 2613 is the one way through.
+    by_road = "2713 in reach of road(US-1-Arm)"
+    assert line_with_a_gap.ask(by_road).value
+    state = after_moving(line_with_a_gap, "north_korea", "place NK-V-Inf-5 in 2813")
+    assert hex_of(state, "NK-V-Inf-5") in {"2612", "2613", "2614"}
+    assert [hex_of(state, unit) for unit in ("NK-IV-Inf-7", "NK-II-Inf-5")] == ["2611", "2615"]
+    assert not state.ask(by_road).value
+
+
+def test_a_line_that_is_outflanked_falls_back(line_with_a_gap):
+    state = after_moving(line_with_a_gap, "north_korea", "place US-1-Arm in 2713")
+    assert all(state.ask(f"{unit}.hex is north of 2613").value for unit in ("NK-IV-Inf-7", "NK-II-Inf-5"))
+
+
+def test_a_captured_city_gets_a_guard_that_its_raiders_cannot_hurt(opening):
+    # 12 against the brigade's 3 is 4:1, fought at 1:1 in a city, where a 6 is DR. Against 4 or more it is harmless.
+    haeju = ["place NK-Res-1, NK-Res-2 in dead_pile", "place US-SBCT in 1906", "set 1906.control to coalition"]
+    raid = "place NK-620-Art, NK-Kangdong-Art in 1904"
+    state = after_moving(opening, "coalition", *haeju, raid, "place MN-1 in 1908")
+    assert state.ask("defense_in(1906)").value >= 4
