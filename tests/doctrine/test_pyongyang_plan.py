@@ -79,9 +79,10 @@ def test_a_line_that_is_outflanked_falls_back(line_with_a_gap):
     assert all(state.ask(f"{unit}.hex is north of 2613").value for unit in ("NK-IV-Inf-7", "NK-II-Inf-5"))
 
 
-def test_a_captured_city_gets_a_guard_that_its_raiders_cannot_hurt(opening):
-    # 12 against the brigade's 3 is 4:1, fought at 1:1 in a city, where a 6 is DR. Against 4 or more it is harmless.
-    haeju = ["place NK-Res-1, NK-Res-2 in dead_pile", "place US-SBCT in 1906", "set 1906.control to coalition"]
-    raid = "place NK-620-Art, NK-Kangdong-Art in 1904"
-    state = after_moving(opening, "coalition", *haeju, raid, "place MN-1 in 1908")
-    assert state.ask("defense_in(1906)").value >= 4
+def test_one_raider_draws_a_guard_to_each_of_three_empty_southern_cities(opening):
+    # Inchon and the two hexes of Seoul would together lose the war (4.12).
+    away = opening.ask("each unit in forces(coalition) where unit.hex is south of 1901").value
+    guards = "place US-MEB, US-SBCT, US-3-AC in 1715"
+    state = opening.edit(f"place {', '.join(map(str, away))} in dead_pile", guards, force=True)
+    state = after_moving(state, "coalition", "place NK-Lt-1 in 1512")
+    assert state.ask("every hex in seoul + {1213} satisfies hex in held(coalition)").value
