@@ -278,7 +278,7 @@ class Playthrough:
         turn = self.turn_at(count)
         viewer = turn.viewer(side)
         history = History(cache(self.happenings), count, number=self.numbering(viewer).number, depths=self._depth_at)
-        if count and not self._runner(count - 1, viewer):
+        if count and _may_be_sentence(text) and not self._runner(count - 1, viewer):
             if found := _of_sentence(self.turn_at(count - 1), text, viewer, history):
                 return found
         if viewer not in (None, turn.actor) and count < len(self.timeline) and not self._runner(count, viewer):
@@ -293,7 +293,7 @@ class Playthrough:
         from kwdsl.referee import ahead
 
         viewer, history = supposed.turn.viewer(side), self._history_to(count, supposed)
-        for back, step in enumerate(reversed(supposed.steps)):
+        for back, step in enumerate(reversed(supposed.steps) if _may_be_sentence(text) else ()):
             if found := _of_sentence(step.before, text, viewer, replace(history, action=history.action - back)):
                 return found
         return ahead.why(supposed.turn, text, viewer, history)
@@ -403,11 +403,14 @@ class Playthrough:
         return log.entry(self.turn_at(number - 1), played, number, viewer, earlier, reached)
 
 
+def _may_be_sentence(text: str) -> bool:
+    """This spares most questions the replay of an action."""
+    return " " in text and not text[0].islower()
+
+
 def _of_sentence(before: Turn, text: str, viewer: str | None, history: History) -> Explanation | None:
     """The answer, if the text is a sentence of the action that was taken at `before`."""
     from kwdsl_interpreter.explain.sentences import of_sentence
 
-    if text[:1].islower() or " " not in text:
-        return None
     with before.rules.running:
         return of_sentence(before.rules.engine, before.position, viewer, history, text)

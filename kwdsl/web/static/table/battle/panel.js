@@ -57,7 +57,7 @@ export function oddsTable(odds, { ask }) {
   const [first, ...more] = odds.heading;
   return h(
     "div.battle",
-    first && h("p.figures", sentences([first]), " ", why(odds.action, first, ask)),
+    first && h("p.figures", odds.ahead && "For example: ", sentences([first]), " ", why(odds.action, first, ask)),
     more.length > 0 && h("p", sentences(more)),
     modifierList(odds.modifiers, ask),
     chances(odds),
@@ -229,7 +229,7 @@ function stage({ over, decided, dice, story, odds }) {
   if (over) return "Over";
   if (decided) return "Decided";
   if (odds?.action) return story.length ? "If you choose this" : "Not yet declared";
-  return dice.length ? "Undecided" : "Before the roll";
+  return dice.length ? "Under way" : "Before the roll";
 }
 
 /** @param {Battle} battle Its odds are given here for when the panel is folded. */
