@@ -62,7 +62,7 @@ def test_a_last_step_that_another_unit_could_save_is_grave(opening):
 def test_a_division_with_steps_to_spare_is_reduced_without_a_warning(opening):
     game = play(opening, "activate NK-4-Div", "attack normal", "done", "done", "roll 0")
     assert not offer(game, "lose_step").grave
-    assert "It has 2 left, so it becomes a replacement counter, RPL2" in told(game.do("reduce NK-4-Div"))
+    assert "has 2 left. It fights on with weaker figures, as an RPL2" in told(game.do("reduce NK-4-Div"))
 
 
 def test_standing_on_a_last_step_is_grave(opening):
@@ -103,3 +103,18 @@ def test_interdiction_shows_the_arithmetic_of_the_printed_example(opening):
     assert "35 interdiction" in decision(game).prompt
     rolled = told(play(game, "done", "roll 7"))
     assert "total of 35" in rolled and "no depots yet" in rolled and "cost the NK 1 Movement Point" in rolled
+
+
+def test_the_question_says_why_a_second_attack_is_not_offered(opening):
+    game = play(opening, "activate NK-4-Div", "attack normal", "done", "done", "roll 2")
+    assert "1 Action Point left, but cannot attack twice from one hex" in decision(game).prompt
+    assert "twice" not in decision(opening.do("activate NK-4-Div")).prompt
+
+
+def test_joining_an_attack_is_said_to_be_free(opening):
+    assert "no Operation, and gains no fatigue" in offer(play(opening, *ATTACK), "join").help
+
+
+def test_ending_a_sequence_names_the_rolls_that_end_the_phase(opening):
+    game = play(opening, "pass", "roll 9", "activate ROK-3-Rgt", "done")
+    assert "A roll of 3 or less ends your Operations" in offer(game, "end_sequence").help
