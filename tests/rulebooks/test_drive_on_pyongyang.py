@@ -153,3 +153,25 @@ def test_air_supply_says_who_needs_it(coalition_combat):
     cut_off = coalition_combat.state.edit("place US-1-Cav in 3114")
     ring = (f"place NK-Lt-{n} in {hex_}" for n, hex_ in enumerate(cut_off.ask("neighbours(3114)").value, 1))
     assert offer(cut_off.edit(*ring), "air_supply").help.startswith("US-1-Cav is out of supply")
+
+
+def told(game):
+    return " ".join(sentence.text for sentence in game.log()[-1].story)
+
+
+def test_an_attacker_at_a_distance_is_not_told_to_retreat(game):
+    game = play(game, "done", "fight first", "attack 1813 with US-101-Amb", "done")
+    assert "US-101-Amb attacked from a distance and stays put" in told(play(game, "use netcentric", "roll 1"))
+    assert "except US-101-Amb, which attacked from a distance" in told(play(game, "done", "roll 1"))
+
+
+def test_the_advance_after_a_dn_says_when_there_is_no_retreat_to_follow(game):
+    game = play(game, "done", "fight first", "attack 1914 with US-1-Cav, US-4-Mech", "done", "use netcentric")
+    assert "None retreated" in play(game, "roll 4", "roll 4").state.view("referee").decision.prompt
+
+
+def test_the_help_names_a_hex_that_a_retreat_has_shielded(game):
+    game = play(game, "done", "fight first", "attack 1713 with US-1-Arm, US-3-Mech", "done", "done", "roll 2")
+    game = play(game, "retreat NK-IV-Inf-2, NK-IV-Inf-7 to 1613", "done")
+    offers = game.state.view("referee").decision.offers
+    assert "1613 is barred" in next(offer for offer in offers if offer.name == "attack").help
