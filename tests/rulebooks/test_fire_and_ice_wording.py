@@ -83,3 +83,14 @@ def test_a_retreat_warns_of_the_snafu_and_the_log_gives_its_cause_and_effect(sup
     game = play(game, "draw UN-Fuel-1", "place UN-Fuel-1 on RoK-7 as fuel_out")
     assert "For the retreat of RoK-7" in told(game, since=-2) and "no tank support" in told(game)
     assert "RoK-7 cannot retreat twice" in decision(game).prompt
+
+
+def test_a_chit_goes_back_once_when_its_attacker_is_eliminated(support):
+    game = play(support, "done", "roll 2", "roll 5", "eliminate NK-3")
+    assert told(game).count("goes back in its cup") == 1
+
+
+def test_a_new_month_says_why_air_support_is_gone(opening):
+    game = play(opening, *["done"] * 6, "place objective in 2449", "draw Communist-Objective-3b")
+    assert "air support is 0" not in told(game, since=0)
+    assert told(game.do("remove objective from 2449")).count("air support is 0") == 1
