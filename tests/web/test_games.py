@@ -132,7 +132,7 @@ def test_the_top_of_ones_own_stack_is_the_unit_that_the_enemy_sees(site, visit):
     assert tops() == ["C-190", "C-190"]
     player.choose("put")
     player.click_piece("C-189")
-    assert player.text(".draft") == "Put …"
+    assert player.text(".draft") == "Choose the top unit …"
     player.click_piece("C-191")
     player.confirm()
     assert tops() == ["C-191", "C-191"]
