@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from kwdsl_interpreter.actions.decisions import Answer, Done, LegalAction, Prompt, with_bound
 from kwdsl_interpreter.actions.notation import Reading
-from kwdsl_interpreter.english import listed, number_text, spaced
+from kwdsl_interpreter.english import capitalised, listed, number_text, spaced
 from kwdsl_interpreter.errors import Fault, Secret
 from kwdsl_interpreter.ir.actions import Mode
 from kwdsl_interpreter.ir.expressions import Field
@@ -34,7 +34,8 @@ def approval(explainer: Explainer, position: Position, pending: Prompt | Chance,
     if answer.offer.price:
         cost, left = number_text(answer.cost), number_text(pending.balance)
         account = explainer.program.title_of(pending.decide.account)
-        price = f"It counts for {cost} in {account}, and leaves {number_text(max(0, pending.balance - answer.cost))}."
+        rest = number_text(max(0, pending.balance - answer.cost))
+        price = f"{capitalised(account)}: this takes {cost}, and leaves {rest} of {left}."
         if pending.decide.at_least:
             price = f"It pays {cost}, and at least {left} in {account} must be paid."
         reasons.append(explainer.fact(price))

@@ -50,3 +50,7 @@ def test_the_prompt_and_the_explanation_say_at_least(exchange):
     state = exchange("at least 2")
     assert state.decision.prompt == "Red must pay at least 2 in points: forfeit."
     assert "It pays 3, and at least 2 in points must be paid" in flat(state.why("forfeit Able"))
+
+
+def test_the_explanation_says_what_is_left_to_pay(exchange):
+    assert "Points: this takes 2, and leaves 3 of 5." in flat(exchange("5").why("forfeit Baker"))
