@@ -137,3 +137,55 @@ def test_the_first_division_to_reach_seoul_waits_on_the_near_bank_for_its_friend
         assert action.name != "attack"
         state = state.apply(action)
     assert state.ask("NK-1-Div.hex in {3915, 3916, 3816}").value
+
+
+def behind_seoul(*edits):
+    """The North is to move in July. A ROK division stands just south of Seoul, and Sariwon lies empty to the north."""
+    state = (
+        kwdsl.load("korean-war")
+        .start()
+        .edit(
+            "begin at operations_segment when turn is 2 and within first_action_phase",
+            "place units, assets in aside",
+            "set {4313, 4021, 3713, 3815}.captured to yes",
+            "place ROK-Cap-Div in 3715",
+            "place NK-1-Div in 4712",
+            *edits,
+        )
+    )
+    return state.apply("roll 5")
+
+
+def test_a_city_behind_the_line_needs_no_guard():
+    needed = "rearguard(NK-1-Div, 4908) is more than 0 - far"
+    assert behind_seoul().ask(needed).value
+    assert not behind_seoul("place NK-2-Div in 3815", "place NK-3-Div in 4213").ask(needed).value
+
+
+def test_the_guard_of_pusan_stays_though_a_friend_bars_the_road():
+    state = late_august(
+        "set (cities_of(un) - {0928}).captured to yes",
+        "place US-2-Div in 0928",
+        "place US-5-Rgt in 1027",
+        "place UK-27-Bde in 0927",
+        "place NK-1-Div in 1025",
+    )
+    state = state.apply("roll 0").apply("roll 5")
+    assert after_activating(state, "US-2-Div").ask("US-2-Div.hex is pusan").value
+
+
+def test_the_un_keeps_its_depot_out_of_a_city_that_is_about_to_fall():
+    state = (
+        kwdsl.load("korean-war")
+        .start()
+        .edit(
+            "begin at depot_placement_segment when turn is 3 and within first_action_phase",
+            "place units, assets in aside",
+            "set (cities_of(un) - {0928, 1831}).captured to yes",
+            "place ROK-1-Rgt in 1831",
+            "place US-2-Div in 0928",
+            "place NK-1-Div in 2031",
+        )
+        .apply("done")
+    )
+    assert doctrine_action(state, Random(1)).text.endswith("in 0928")
