@@ -170,7 +170,11 @@ class Player:
         for _ in range(20):
             if len(self.game.actions) > before:
                 return
-            if self.count("#decision .primary"):
+            if self.count("dialog[open] .grave"):
+                with self.page.expect_response("**/v1/act"):
+                    self.page.locator("dialog[open] .grave").click()
+                self.settle()
+            elif self.count("#decision .primary"):
                 self.confirm()
             elif self.count("#decision .draft") and self.count("#decision select"):
                 self.press("Choose", "#decision")
