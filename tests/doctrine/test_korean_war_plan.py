@@ -5,18 +5,17 @@ from random import Random
 import kwdsl
 from kwdsl.bots import doctrine_action
 
+JULY = "operations_segment when turn is 2 and within first_action_phase"
+
+
+def cleared(moment, *edits):
+    """The game at that moment, with only what the edits place."""
+    return kwdsl.load("korean-war").start().edit(f"begin at {moment}", "place units, assets in aside", *edits)
+
 
 def late_august(*edits):
     """The last Operations Segment of the invasion, with only what the edits place. The North has the initiative."""
-    return (
-        kwdsl.load("korean-war")
-        .start()
-        .edit(
-            "begin at operations_segment when turn is 3 and within second_action_phase",
-            "place units, assets in aside",
-            *edits,
-        )
-    )
+    return cleared("operations_segment when turn is 3 and within second_action_phase", *edits)
 
 
 def played_out(state):
@@ -56,17 +55,12 @@ def test_tanks_are_committed_against_infantry_with_no_tanks_of_its_own():
 
 def south_west(*edits):
     """The UN is to move in July, and holds only Kunsan and Chonju. The road from Seoul forks to them at 2012."""
-    state = (
-        kwdsl.load("korean-war")
-        .start()
-        .edit(
-            "begin at operations_segment when turn is 2 and within first_action_phase",
-            "place units, assets in aside",
-            "set (cities_of(un) - {2111, 1914}).captured to yes",
-            *(f"do post_garrison({town})" for town in ("2317", "2021", "1211", "0717", "1625", "3422", "3713")),
-            "place NK-1-Div in 3815",
-            *edits,
-        )
+    state = cleared(
+        JULY,
+        "set (cities_of(un) - {2111, 1914}).captured to yes",
+        *(f"do post_garrison({town})" for town in ("2317", "2021", "1211", "0717", "1625", "3422", "3713")),
+        "place NK-1-Div in 3815",
+        *edits,
     )
     return state.apply("roll 5").apply("pass").apply("roll 5")
 
@@ -104,16 +98,8 @@ def test_an_outflanked_regiment_falls_back_to_where_it_bars_the_road():
 
 def before_seoul(*edits):
     """The North is to move in July, with four Operations. Three regiments hold Seoul, and could form a division."""
-    state = (
-        kwdsl.load("korean-war")
-        .start()
-        .edit(
-            "begin at operations_segment when turn is 2 and within first_action_phase",
-            "place units, assets in aside",
-            "set {4313, 4021, 3713}.captured to yes",
-            "place ROK-1-Rgt, ROK-2-Rgt, ROK-3-Rgt in 3815",
-            *edits,
-        )
+    state = cleared(
+        JULY, "set {4313, 4021, 3713}.captured to yes", "place ROK-1-Rgt, ROK-2-Rgt, ROK-3-Rgt in 3815", *edits
     )
     return state.apply("roll 9")
 
@@ -141,17 +127,12 @@ def test_the_first_division_to_reach_seoul_waits_on_the_near_bank_for_its_friend
 
 def behind_seoul(*edits):
     """The North is to move in July. A ROK division stands just south of Seoul, and Sariwon lies empty to the north."""
-    state = (
-        kwdsl.load("korean-war")
-        .start()
-        .edit(
-            "begin at operations_segment when turn is 2 and within first_action_phase",
-            "place units, assets in aside",
-            "set {4313, 4021, 3713, 3815}.captured to yes",
-            "place ROK-Cap-Div in 3715",
-            "place NK-1-Div in 4712",
-            *edits,
-        )
+    state = cleared(
+        JULY,
+        "set {4313, 4021, 3713, 3815}.captured to yes",
+        "place ROK-Cap-Div in 3715",
+        "place NK-1-Div in 4712",
+        *edits,
     )
     return state.apply("roll 5")
 
@@ -175,17 +156,11 @@ def test_the_guard_of_pusan_stays_though_a_friend_bars_the_road():
 
 
 def test_the_un_keeps_its_depot_out_of_a_city_that_is_about_to_fall():
-    state = (
-        kwdsl.load("korean-war")
-        .start()
-        .edit(
-            "begin at depot_placement_segment when turn is 3 and within first_action_phase",
-            "place units, assets in aside",
-            "set (cities_of(un) - {0928, 1831}).captured to yes",
-            "place ROK-1-Rgt in 1831",
-            "place US-2-Div in 0928",
-            "place NK-1-Div in 2031",
-        )
-        .apply("done")
-    )
+    state = cleared(
+        "depot_placement_segment when turn is 3 and within first_action_phase",
+        "set (cities_of(un) - {0928, 1831}).captured to yes",
+        "place ROK-1-Rgt in 1831",
+        "place US-2-Div in 0928",
+        "place NK-1-Div in 2031",
+    ).apply("done")
     assert doctrine_action(state, Random(1)).text.endswith("in 0928")
